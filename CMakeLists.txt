@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(tare VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A benchmark and conformance suite for tracers and garbage collectors")
+
+include(cmake/options.cmake)
+include(cmake/targets.cmake)
+include(cmake/plugins.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(harness/catalogue)
+add_subdirectory(include/tare)
+add_subdirectory(tracers)
+add_subdirectory(collectors)
+add_subdirectory(workloads)
+add_subdirectory(reports)
+add_subdirectory(harness)

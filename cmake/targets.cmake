@@ -1,0 +1,59 @@
+# How tare declares its own libraries and tests.
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# tare_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines tare::NAME.
+function(tare_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  if(arg_SOURCES)
+    add_library(tare_${name} STATIC ${arg_SOURCES})
+    set_target_properties(tare_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(tare_${name} PRIVATE -fno-semantic-interposition)
+    target_link_libraries(tare_${name} PRIVATE ${arg_PRIVATE})
+    set(scope PUBLIC)
+  else()
+    add_library(tare_${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_link_libraries(tare_${name} ${scope} ${arg_PUBLIC})
+  target_include_directories(tare_${name} ${scope} "$<BUILD_INTERFACE:${tare_SOURCE_DIR}>"
+                             "$<BUILD_INTERFACE:${tare_SOURCE_DIR}/include>")
+  target_compile_features(tare_${name} ${scope} cxx_std_20)
+  add_library(tare::${name} ALIAS tare_${name})
+endfunction()
+
+if(TARE_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  include(GoogleTest)
+  add_custom_target(tests)
+  add_custom_target(sanitized_tests)
+endif()
+
+# tare_test(NAME [SANITIZED] SOURCES file... LIBRARIES target... [DEPENDS target...]) defines the
+# program NAME_test. SANITIZED tests also run under the tsan and asan presets.
+function(tare_test name)
+  if(NOT TARE_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name}_test PRIVATE TARE_TEST_DATA="${TARE_TEST_DATA}"
+                             TARE_SOURCE_DIR="${tare_SOURCE_DIR}"
+                             TARE_BINARY_DIR="${tare_BINARY_DIR}")
+  add_dependencies(tests ${name}_test)
+  if(arg_DEPENDS)
+    add_dependencies(${name}_test ${arg_DEPENDS})
+  endif()
+  set(label plain)
+  if(arg_SANITIZED)
+    set(label sanitized)
+    add_dependencies(sanitized_tests ${name}_test)
+  endif()
+  # RC_PARAMS seeds RapidCheck, so that a property test fails every time or never.
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${label} TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()

@@ -1,0 +1,167 @@
+#include "collectors/moving/moving_collector.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace tare {
+
+struct MovingCollector::Header {
+  static constexpr std::uint32_t kAlive = 0x600d0b1e;
+
+  Header* next = nullptr;
+  const Layout* layout = nullptr;
+  std::size_t bytes = 0;
+  Header* forwarded = nullptr;  // During a collection: the copy, or itself if it is pinned.
+  std::atomic<std::uint32_t> pins{0};
+  std::uint32_t magic = kAlive;
+
+  void* object() { return this + 1; }
+  static Header* of(void* object);
+};
+
+namespace {
+
+// Flips bits that no user-space address has, so that using the result faults.
+constexpr std::uintptr_t kScramble = std::uintptr_t{0x5a} << 56 | std::uintptr_t{0x5a} << 48;
+constexpr int kPoison = 0xdb;
+
+[[noreturn]] void contract_broken(const char* how) {
+  std::fprintf(stderr, "the heap contract was broken: %s\n", how);
+  std::abort();
+}
+
+void* scrambled(void* object) {
+  if (object == nullptr) return nullptr;
+  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(object) ^ kScramble);
+}
+
+}  // namespace
+
+MovingCollector::Header* MovingCollector::Header::of(void* object) {
+  Header* header = static_cast<Header*>(object) - 1;
+  if (header->magic != kAlive) contract_broken("an address was kept across a safepoint");
+  return header;
+}
+
+void* MovingCollector::Mutator::load(void* const* slot) noexcept {
+  if (*slot != nullptr && (reinterpret_cast<std::uintptr_t>(*slot) & kScramble) != kScramble) {
+    contract_broken("a pointer field was written without store");
+  }
+  return scrambled(*slot);
+}
+
+void MovingCollector::Mutator::store(void* holder, void** slot, void* value) noexcept {
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(slot) - reinterpret_cast<std::uintptr_t>(holder);
+  if (offset >= Header::of(holder)->bytes) contract_broken("a store named the wrong holder");
+  *slot = value == nullptr ? nullptr : scrambled(Header::of(value)->object());
+}
+
+void MovingCollector::Mutator::pin(void* object) noexcept {
+  if (object != nullptr) ++Header::of(object)->pins;
+}
+
+void MovingCollector::Mutator::unpin(void* object) noexcept {
+  if (object != nullptr) --Header::of(object)->pins;
+}
+
+std::vector<Parameter> MovingCollector::parameters() {
+  return {{.name = "period",
+           .help = "allocations between collections; 0 for half as many as there are live objects",
+           .value = "0"}};
+}
+
+MovingCollector::MovingCollector(World& world, const CollectorConfig& config)
+    : world_(world),
+      limit_bytes_(config.heap_limit_bytes != 0 ? config.heap_limit_bytes : UINT64_MAX),
+      period_(config.settings.has("period") ? config.settings.count("period", 0, INT32_MAX) : 0),
+      allocations_until_collection_(1) {}
+
+MovingCollector::~MovingCollector() { free_all_but_pinned(objects_.exchange(nullptr)); }
+
+HeapUsage MovingCollector::usage() const {
+  return {.live_bytes = live_bytes_, .used_bytes = used_bytes_, .committed_bytes = used_bytes_};
+}
+
+void MovingCollector::report(std::vector<Metric>& metrics) const {
+  metrics.push_back({.name = "moved_objects",
+                     .value = static_cast<double>(moved_objects_),
+                     .unit = "count",
+                     .better = Better::kNeither,
+                     .source = Source::kReported});
+}
+
+void* MovingCollector::allocate(MutatorThread& thread, const Layout& layout, std::size_t bytes) {
+  thread.safepoint();
+  const auto fits = [&] { return used_bytes_ + bytes <= limit_bytes_; };
+  if (--allocations_until_collection_ == 0 || !fits()) collect(thread);
+  if (!fits()) throw OutOfMemory();
+  return new_object(layout, bytes)->object();
+}
+
+MovingCollector::Header* MovingCollector::new_object(const Layout& layout, std::size_t bytes) {
+  void* block = std::calloc(1, sizeof(Header) + bytes);
+  if (block == nullptr) throw OutOfMemory();
+  auto* header = new (block) Header{.layout = &layout, .bytes = bytes};
+  header->next = objects_.exchange(header);
+  used_bytes_ += bytes;
+  return header;
+}
+
+void MovingCollector::collect(MutatorThread& thread) {
+  Coordinator coordinator(world_, &thread);
+  Pause pause(coordinator, "full");
+  const std::uint64_t used_before = used_bytes_.exchange(0);
+  Header* old_objects = objects_.exchange(nullptr);
+  std::vector<Header*> unscanned;
+  world_.for_each_root([&](void** slot) { *slot = evacuate(*slot, unscanned); });
+  std::uint64_t live_objects = 0;
+  for (; !unscanned.empty(); ++live_objects) {
+    Header* header = unscanned.back();
+    unscanned.pop_back();
+    header->layout->for_each_slot(header->object(), header->bytes, [&](void** slot) {
+      *slot = scrambled(evacuate(Mutator::load(slot), unscanned));
+    });
+  }
+  free_all_but_pinned(old_objects);
+  live_bytes_ = used_bytes_.load();
+  // In proportion to the live objects, so that a test's time stays linear in its allocations.
+  allocations_until_collection_ =
+      static_cast<std::int64_t>(period_ != 0 ? period_ : live_objects / 2 + 1);
+  pause.note_heap({live_bytes_, used_before, used_before});
+}
+
+void* MovingCollector::evacuate(void* object, std::vector<Header*>& unscanned) {
+  if (object == nullptr) return nullptr;
+  Header* header = Header::of(object);
+  if (header->forwarded == nullptr) {
+    if (header->pins != 0) {
+      header->forwarded = header;
+      used_bytes_ += header->bytes;
+    } else {
+      header->forwarded = new_object(*header->layout, header->bytes);
+      std::memcpy(header->forwarded->object(), object, header->bytes);
+      ++moved_objects_;
+    }
+    unscanned.push_back(header->forwarded);
+  }
+  return header->forwarded->object();
+}
+
+void MovingCollector::free_all_but_pinned(Header* objects) {
+  while (Header* header = objects) {
+    objects = header->next;
+    if (header->forwarded == header) {
+      header->forwarded = nullptr;
+      header->next = objects_.exchange(header);
+    } else {
+      std::memset(static_cast<void*>(header), kPoison, sizeof(Header) + header->bytes);
+      asm volatile("" : : "r"(header) : "memory");  // Or the stores are dropped as dead.
+      std::free(header);
+    }
+  }
+}
+
+}  // namespace tare

@@ -1,0 +1,82 @@
+// The collector contract: what a collector gives. tare/heap.h has the other side, what a program
+// must do. Threads, roots, safepoints and pauses come from runtime/mutators.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <new>
+#include <string_view>
+
+#include "runtime/base/settings.h"
+#include "runtime/mutators/coordinator.h"
+#include "tare/layout.h"
+#include "tare/metrics.h"
+
+namespace tare {
+
+struct CollectorPromises {
+  bool reclaims = true;     // Unreachable objects are freed.
+  bool precise = false;     // All of them: nothing is kept because an integer looks like a pointer.
+  bool concurrent = false;  // It marks while mutators run.
+  bool moving = false;
+  bool interior_pointers = false;
+  bool finalizers = false;
+  bool weak_references = false;
+  bool heap_limit = false;  // It keeps to CollectorConfig::heap_limit_bytes.
+};
+
+struct CollectorConfig {
+  // As GOGC: finish a cycle by the time the heap is this much larger than the live data.
+  unsigned headroom_percent = 100;
+  // If not 0, replaces the headroom: use this much freely, and never more.
+  std::uint64_t heap_limit_bytes = 0;
+  unsigned cpus = 1;  // How many the process may run on.
+  Settings settings;  // Holds the collector's own parameters.
+};
+
+// What allocate throws when a full collection leaves no room under the limit.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  const char* what() const noexcept override { return "the collected heap is out of memory"; }
+};
+
+// A collector's state for one thread, which makes it, uses it and destroys it while running.
+//
+// These hooks are optional. One that is absent compiles to a plain load or store, or to nothing.
+// None of them is a safepoint, and none may throw.
+//
+//   void* load(void* const* slot);                       Every read of a pointer field.
+//   void store(void* holder, void** slot, void* value);  Every write of one; it does the write.
+//   void copy(void* holder, void** to, void* const* from, std::size_t count);
+//                                            As memmove. If absent, a loop of load and store.
+//   void* load_root(void* const* slot);      A read of a global, or of another task's root.
+//   void store_root(void** slot, void* value);  A write of one. A task's own roots have no hook.
+//   void enter_task(RootStack& stack);       This thread is about to run the stack's task,
+//   void leave_task(RootStack& stack);       and has stopped changing the stack.
+//   void pin(void* object);                  Don't move it until unpinned as often. It is rooted
+//   void unpin(void* object);                meanwhile. Another thread may do the unpinning.
+template <class M>
+concept CollectorMutator = requires(M mutator, std::size_t bytes) {
+  // Timed. Zeroed memory, aligned to a word, or OutOfMemory. `bytes` is the layout's fixed part
+  // and whole elements, and is a constant where there are none. It may be a safepoint, and must be
+  // one at least every few tens of microseconds in a loop that does nothing else.
+  { mutator.template allocate<kLayoutOf<Array<char>>>(bytes) } -> std::same_as<void*>;
+  // Returns after a whole cycle that began after the call. A safepoint.
+  mutator.collect();
+};
+
+// A world has one collector, made before its first thread and destroyed after its last.
+//
+// Optional: `bool step(Mutator&)` does a little marking and says whether more remains, so that a
+// test can drive a cycle.
+template <class C>
+concept Collector = std::constructible_from<C, World&, const CollectorConfig&> &&
+                    std::constructible_from<typename C::Mutator, C&, MutatorThread&> &&
+                    CollectorMutator<typename C::Mutator> && requires(const C collector) {
+                      { C::kSummary } -> std::convertible_to<std::string_view>;
+                      { C::kPromises } -> std::convertible_to<CollectorPromises>;
+                      // Callable from any thread.
+                      { collector.usage() } -> std::same_as<HeapUsage>;
+                    };
+
+}  // namespace tare

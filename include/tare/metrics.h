@@ -1,0 +1,45 @@
+// Figures that a workload or plug-in reports. Every plug-in may also have these two members:
+//
+//   static std::vector<Parameter> parameters();      // What `--set` can give it.
+//   void report(std::vector<Metric>& metrics) const;  // Called once, after the workload.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tare {
+
+enum class Better : std::uint8_t { kLower, kHigher, kNeither };
+
+enum class Source : std::uint8_t {
+  kClock,      // Timed by tare.
+  kHardware,   // Counted by the PMU.
+  kSoftware,   // Counted by the kernel or by tare.
+  kSimulated,  // Counted by a simulator.
+  kReported,   // The runtime's own word.
+};
+
+struct Metric {
+  std::string name;
+  std::optional<double> value;  // Empty, and never 0, if it could not be measured.
+  std::string unit;             // "ns", "bytes", "count", "ratio", or a rate such as "1/s".
+  Better better = Better::kLower;
+  Source source = Source::kSoftware;
+  std::string reason;       // Why there is no value.
+  std::string note;         // What a reader must know about the value.
+  std::uint64_t count = 0;  // For a percentile, how many observations it is of.
+};
+
+// A table that a plot needs.
+struct Series {
+  using Value = std::variant<double, std::string>;
+
+  std::string name;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Value>> rows;
+};
+
+}  // namespace tare

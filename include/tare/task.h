@@ -1,0 +1,64 @@
+// What a workload's code runs as: a task, with the heap and the tracer of the thread it is on.
+#pragma once
+
+#include "tare/roots.h"
+#include "tare/tracer.h"
+
+namespace tare {
+
+// The plug-ins under test.
+template <Tracer T, Collector C>
+struct Plugins {
+  T& tracer;
+  C& collector;
+  World& world;
+};
+
+// One OS thread's attachment to them.
+template <Tracer T, Collector C>
+struct AttachedThread {
+  explicit AttachedThread(const Plugins<T, C>& plugins)
+      : writer(plugins.tracer.attach_thread()), heap(plugins.world, plugins.collector) {}
+
+  // First in and last out: attaching may be slow, and a pause would have to wait for it.
+  typename T::Writer writer;
+  HeapThread<C> heap;
+};
+
+template <Tracer T, Collector C>
+class Task : public Heap<C> {
+ public:
+  explicit Task(World& world) : Heap<C>(world) {}
+
+  // Ended by Heap::leave.
+  void enter(AttachedThread<T, C>& thread) noexcept {
+    Heap<C>::enter(thread.heap);
+    writer_ = &thread.writer;
+    writer_->switch_task(this->id());
+  }
+
+  template <Event E>
+  [[gnu::always_inline]] void emit(const E& event) noexcept {
+    writer_->emit(event);
+  }
+  template <Event E>
+  [[gnu::always_inline]] void emit_on_cpu(const E& event) noexcept {
+    writer_->emit_on_cpu(event);
+  }
+
+ private:
+  typename T::Writer* writer_ = nullptr;
+};
+
+// A plain thread as a task. Wrap its waits and joins in a BlockingRegion.
+template <Tracer T, Collector C>
+class ThreadTask : private AttachedThread<T, C>, public Task<T, C> {
+ public:
+  explicit ThreadTask(const Plugins<T, C>& plugins)
+      : AttachedThread<T, C>(plugins), Task<T, C>(plugins.world) {
+    this->enter(*this);
+  }
+  ~ThreadTask() { this->leave(); }
+};
+
+}  // namespace tare

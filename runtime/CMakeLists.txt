@@ -1,0 +1,3 @@
+add_subdirectory(base)
+add_subdirectory(probes)
+add_subdirectory(mutators)

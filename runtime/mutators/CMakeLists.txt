@@ -1,0 +1,2 @@
+tare_library(mutators SOURCES coordinator.cc global_roots.cc mutator_thread.cc root_stack.cc world.cc
+             PUBLIC tare::base)

@@ -1,0 +1,71 @@
+#include "runtime/mutators/coordinator.h"
+
+#include "runtime/base/clock.h"
+
+namespace tare {
+
+Coordinator::Coordinator(World& world, MutatorThread* self) : world_(world), self_(self) {
+  if (world_.coordinator_mutex_.try_lock()) return;
+  // The holder may be waiting for this thread, so it has to wait as a blocked one.
+  if (self_ != nullptr) self_->enter_blocked();
+  world_.coordinator_mutex_.lock();
+  if (self_ != nullptr) self_->leave_blocked();
+}
+
+Coordinator::~Coordinator() { world_.coordinator_mutex_.unlock(); }
+
+void Coordinator::handshake(FunctionRef<void(MutatorThread&)> action) noexcept {
+  world_.handshake_ = &action;
+  for (MutatorThread* thread : threads()) {
+    if (thread == self_) continue;
+    // Counted before it is asked, so that its answer can't take the count below zero.
+    world_.awaited_.fetch_add(2, std::memory_order_relaxed);
+    std::uint32_t state = thread->state_.load(std::memory_order_relaxed);
+    std::uint32_t request = 0;
+    do {
+      request =
+          (state & MutatorThread::kBlocked) != 0 ? MutatorThread::kHeld : MutatorThread::kHandshake;
+    } while (
+        !thread->state_.compare_exchange_weak(state, state | request, std::memory_order_acq_rel));
+    if (request == MutatorThread::kHeld) {
+      action(*thread);
+      thread->release_hold();
+      world_.awaited_.fetch_sub(2, std::memory_order_relaxed);
+    }
+  }
+  if (self_ != nullptr) action(*self_);
+  world_.await_acknowledgements();
+  world_.handshake_ = nullptr;
+}
+
+Pause::Pause(Coordinator& coordinator, std::string_view kind) noexcept
+    : coordinator_(coordinator), record_{.kind = kind, .start_ns = monotonic_ns()} {
+  World& world = coordinator_.world_;
+  world.last_to_acknowledge_.store(kNoTask, std::memory_order_relaxed);
+  for (MutatorThread* thread : coordinator_.threads()) {
+    if (thread == coordinator_.self_) continue;
+    world.awaited_.fetch_add(2, std::memory_order_relaxed);
+    // The acquire takes over the writes of a thread that is blocked already.
+    const auto state = thread->state_.fetch_or(MutatorThread::kHeld, std::memory_order_acq_rel);
+    if ((state & MutatorThread::kBlocked) != 0) {
+      world.awaited_.fetch_sub(2, std::memory_order_relaxed);
+    }
+  }
+  world.await_acknowledgements();
+  record_.safepoint_ns = monotonic_ns() - record_.start_ns;
+  record_.late_task = world.last_to_acknowledge_.load(std::memory_order_relaxed);
+  world.globals_.drop_released();
+}
+
+Pause::~Pause() {
+  World& world = coordinator_.world_;
+  // Taken first, so that a released mutator that asks for the pauses finds this one.
+  const std::lock_guard lock(world.pauses_mutex_);
+  for (MutatorThread* thread : coordinator_.threads()) {
+    if (thread != coordinator_.self_) thread->release_hold();
+  }
+  record_.duration_ns = monotonic_ns() - record_.start_ns;
+  world.pauses_.push_back(record_);
+}
+
+}  // namespace tare

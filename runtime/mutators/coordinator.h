@@ -1,0 +1,52 @@
+// How a collector stops the world, or has each thread do something without stopping the rest.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "runtime/base/function_ref.h"
+#include "runtime/mutators/mutator_thread.h"
+
+namespace tare {
+
+// The sole right to pause or handshake. No thread joins or leaves the world while it is held.
+class Coordinator {
+ public:
+  // `self` is the calling thread if that is a running mutator, and otherwise null. This is a
+  // safepoint: another coordinator may come first, so check again whether there is work to do.
+  Coordinator(World& world, MutatorThread* self);
+  ~Coordinator();
+  Coordinator(const Coordinator&) = delete;
+  Coordinator& operator=(const Coordinator&) = delete;
+
+  // Runs `action` once for each thread: on that thread at its next safepoint or, if it is blocked,
+  // here on its behalf. Actions overlap one another. Returns when all have finished.
+  void handshake(FunctionRef<void(MutatorThread&)> action) noexcept;
+
+  std::span<MutatorThread* const> threads() const noexcept { return world_.threads_; }
+
+ private:
+  friend class Pause;
+
+  World& world_;
+  MutatorThread* self_;
+};
+
+// Every mutator but the caller is stopped while a Pause lives.
+class Pause {
+ public:
+  // `kind` must have static storage.
+  Pause(Coordinator& coordinator, std::string_view kind) noexcept;
+  ~Pause();
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+
+  // The sizes that this pause is plotted against.
+  void note_heap(const HeapUsage& heap) noexcept { record_.heap = heap; }
+
+ private:
+  Coordinator& coordinator_;
+  PauseRecord record_;
+};
+
+}  // namespace tare

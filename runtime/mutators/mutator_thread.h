@@ -1,0 +1,74 @@
+// An OS thread that may touch the heap.
+//
+// It is either running, when a pause or handshake must wait for its next safepoint, or blocked,
+// when it has promised to leave the heap and its roots alone and nobody waits for it. One word
+// holds that state and the coordinator's requests, so each change of either is a single atomic
+// operation and no request can slip between a thread's last check and its going to sleep.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/mutators/world.h"
+
+namespace tare {
+
+class MutatorThread {
+ public:
+  // Registers the calling thread, as running. Waits for a pause in progress.
+  explicit MutatorThread(World& world);
+  ~MutatorThread();
+  MutatorThread(const MutatorThread&) = delete;
+  MutatorThread& operator=(const MutatorThread&) = delete;
+
+  // Lets a requested pause or handshake happen. Addresses not held in roots are stale afterwards.
+  [[gnu::always_inline]] void safepoint() noexcept {
+    // Relaxed: a request only has to be seen soon, and serve_requests() does the ordering.
+    if (state_.load(std::memory_order_relaxed) != 0) [[unlikely]]
+      serve_requests();
+  }
+
+  // Around anything that may wait. Both are safepoints. BlockingRegion pairs them.
+  void enter_blocked() noexcept;
+  void leave_blocked() noexcept;
+
+  World& world() const noexcept { return world_; }
+
+  // The two below are written by this thread while it is running. Others may read them in a pause,
+  // or in a handshake on its behalf.
+  RootStack* stack = nullptr;       // Of the task on this thread; null between tasks.
+  void* collector_state = nullptr;  // The collector's own, typically its Mutator.
+
+ private:
+  friend class Coordinator;
+  friend class Pause;
+
+  static constexpr std::uint32_t kBlocked = 1;    // Set and cleared by this thread.
+  static constexpr std::uint32_t kHeld = 2;       // By the coordinator: block, and stay blocked.
+  static constexpr std::uint32_t kHandshake = 4;  // By the coordinator; cleared by this thread.
+  static constexpr std::uint32_t kAsleep = 8;     // This thread needs a wake when kHeld clears.
+
+  void serve_requests() noexcept;
+  void run_handshake() noexcept;
+  void release_hold() noexcept;
+  TaskId task() const noexcept;
+
+  std::atomic<std::uint32_t> state_{0};
+  World& world_;
+};
+
+// For a system call, a lock or a join: collection goes on without this thread meanwhile.
+class BlockingRegion {
+ public:
+  explicit BlockingRegion(MutatorThread& thread) noexcept : thread_(thread) {
+    thread_.enter_blocked();
+  }
+  ~BlockingRegion() { thread_.leave_blocked(); }
+  BlockingRegion(const BlockingRegion&) = delete;
+  BlockingRegion& operator=(const BlockingRegion&) = delete;
+
+ private:
+  MutatorThread& thread_;
+};
+
+}  // namespace tare

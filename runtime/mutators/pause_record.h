@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/base/task_id.h"
+
+namespace tare {
+
+struct HeapUsage {
+  std::uint64_t live_bytes = 0;       // What the last finished marking found reachable.
+  std::uint64_t used_bytes = 0;       // Allocated and not yet known to be dead.
+  std::uint64_t committed_bytes = 0;  // Taken from the system and not given back.
+};
+
+struct PauseRecord {
+  std::string_view kind;           // Such as "mark-start". It has static storage.
+  std::uint64_t start_ns = 0;      // monotonic_ns() at the request to stop.
+  std::uint64_t duration_ns = 0;   // From the request until the mutators are released.
+  std::uint64_t safepoint_ns = 0;  // The part of that spent waiting for them to stop.
+  TaskId late_task = kNoTask;      // The last to stop, if any had to be waited for.
+  HeapUsage heap;
+};
+
+}  // namespace tare

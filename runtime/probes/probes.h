@@ -1,0 +1,70 @@
+// USDT probes under the provider `tare`.
+//
+// Each probe has a semaphore, which the kernel raises for an attached tool and ProbeAttachment
+// raises for a sink in this process. An idle probe therefore costs one load and an untaken
+// branch, and its arguments are not computed. The USDT site itself is out of line, in probes.cc.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/probes/list.h"
+
+// TARE_PROBE(rt__run__task, task_id);
+#define TARE_PROBE(name, ...)                                                          \
+  do {                                                                                 \
+    if (__atomic_load_n(&tare_##name##_semaphore, __ATOMIC_RELAXED) != 0) [[unlikely]] \
+      ::tare::probe_sites::name(__VA_ARGS__);                                          \
+  } while (false)
+
+// <sys/sdt.h> fixes the semaphores' names and type.
+#define TARE_DECLARE_SEMAPHORE(name, arity) extern "C" unsigned short tare_##name##_semaphore;
+TARE_PROBE_LIST(TARE_DECLARE_SEMAPHORE)
+#undef TARE_DECLARE_SEMAPHORE
+
+namespace tare {
+
+#define TARE_PROBE_ENUMERATOR(name, arity) name,
+enum class Probe : std::uint8_t { TARE_PROBE_LIST(TARE_PROBE_ENUMERATOR) };
+#undef TARE_PROBE_ENUMERATOR
+
+#define TARE_PROBE_NAME(name, arity) std::string_view(#name),
+inline constexpr std::array kProbeNames{TARE_PROBE_LIST(TARE_PROBE_NAME)};
+#undef TARE_PROBE_NAME
+
+struct ProbeHit {
+  Probe probe;
+  std::array<std::uint64_t, 2> arguments;  // Those that the probe lacks are 0.
+};
+
+// Sends every probe hit to `on_hit`, on the thread that hit it, for as long as it lives. At most
+// one exists at a time. The destructor waits for calls in progress.
+class ProbeAttachment {
+ public:
+  using Callback = void (*)(void* sink, const ProbeHit& hit) noexcept;
+
+  ProbeAttachment(Callback on_hit, void* sink);
+  ~ProbeAttachment();
+  ProbeAttachment(const ProbeAttachment&) = delete;
+  ProbeAttachment& operator=(const ProbeAttachment&) = delete;
+
+  void deliver(const ProbeHit& hit) const noexcept { on_hit_(sink_, hit); }
+
+ private:
+  Callback on_hit_;
+  void* sink_;
+};
+
+namespace probe_sites {
+
+#define TARE_PROBE_PARAMETERS_0
+#define TARE_PROBE_PARAMETERS_1 std::uint64_t first
+#define TARE_PROBE_PARAMETERS_2 std::uint64_t first, std::uint64_t second
+#define TARE_DECLARE_SITE(name, arity) \
+  [[gnu::cold]] void name(TARE_PROBE_PARAMETERS_##arity) noexcept;
+TARE_PROBE_LIST(TARE_DECLARE_SITE)
+#undef TARE_DECLARE_SITE
+
+}  // namespace probe_sites
+}  // namespace tare

@@ -1,0 +1,73 @@
+// Runs a workload inside a test.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "collectors/moving/moving_collector.h"
+#include "tare/workload.h"
+#include "tracers/null/null_tracer.h"
+
+namespace tare::testing {
+
+using SettingValues = std::map<std::string, std::string>;
+
+// Keeps what the workload says, and times nothing.
+struct RecordedTrial {
+  std::uint64_t operations = 0;
+  std::uint64_t events = 0;
+  std::map<std::string, std::uint64_t> checks;
+  std::map<std::string, Metric> metrics;
+  std::map<std::string, Series> series;
+  std::size_t pauses = 0;
+};
+
+class TrialRecorder final : public Trial {
+ public:
+  explicit TrialRecorder(RecordedTrial& into) : into_(into) {}
+
+  void start_timing() override {}
+  void stop_timing(std::uint64_t operations, std::uint64_t events) override {
+    into_.operations = operations;
+    into_.events = events;
+  }
+  void add_check(std::string_view name, std::uint64_t value) override {
+    into_.checks[std::string(name)] = value;
+  }
+  void add_metric(Metric metric) override { into_.metrics[metric.name] = metric; }
+  void add_series(Series series) override { into_.series[series.name] = series; }
+
+ private:
+  RecordedTrial& into_;
+};
+
+// The workload's smoke preset, changed by `values`. They may also set the moving collector's
+// `period`: 1 moves everything at every allocation.
+template <Workload W>
+WorkloadConfig smoke_config(const SettingValues& values = {}, std::string input = {}) {
+  std::vector<Parameter> parameters = W::describe().parameters;
+  for (Parameter& parameter : parameters) {
+    if (!parameter.smoke.empty()) parameter.value = parameter.smoke;
+  }
+  parameters.push_back(MovingCollector::parameters().front());
+  WorkloadConfig config{.settings = Settings(parameters), .input = std::move(input)};
+  for (const auto& [name, value] : values) config.settings.set(name, value);
+  return config;
+}
+
+template <Workload W, Tracer T = NullTracer, Collector C = MovingCollector>
+RecordedTrial run_workload(const WorkloadConfig& config, std::uint64_t heap_limit_bytes = 0) {
+  W workload(config);
+  World world;
+  T tracer(TracerConfig{.budget_bytes = 1 << 20, .settings = config.settings});
+  C collector(world,
+              CollectorConfig{.heap_limit_bytes = heap_limit_bytes, .settings = config.settings});
+  RecordedTrial recorded;
+  TrialRecorder trial(recorded);
+  workload.run(Plugins<T, C>{tracer, collector, world}, trial);
+  recorded.pauses = world.pauses().size();
+  return recorded;
+}
+
+}  // namespace tare::testing

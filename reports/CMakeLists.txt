@@ -1,0 +1,4 @@
+add_subdirectory(results)
+add_subdirectory(stats)
+add_subdirectory(table)
+add_subdirectory(html)

@@ -1,0 +1,335 @@
+// results.json, both ways. The two share a file so that nlohmann-json is compiled once.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "reports/results/results.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+
+namespace tare::results {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kFormat = "tare-results";
+constexpr std::uint64_t kVersion = 1;
+constexpr int kDeepestNesting = 32;
+
+// Writing.
+
+Json encode(double number) {
+  const bool whole = std::abs(number) < 0x1p53 && number == std::trunc(number);
+  if (whole && !(number == 0 && std::signbit(number))) return static_cast<std::int64_t>(number);
+  return std::isfinite(number) ? Json(number) : Json();
+}
+
+Json encode(const std::string& text) { return text; }
+Json encode(std::uint64_t number) { return number; }
+
+Json encode(const Value& value) {
+  return std::visit([](const auto& held) { return encode(held); }, value);
+}
+
+template <class T>
+Json encode(const std::vector<T>& list) {
+  Json array = Json::array();
+  for (const T& element : list) array.push_back(encode(element));
+  return array;
+}
+
+template <class T>
+Json encode_named(const std::vector<Named<T>>& list) {
+  Json object = Json::object();
+  for (const Named<T>& element : list) object[element.name] = encode(element.value);
+  return object;
+}
+
+void set_unless_empty(Json& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+Json encode_metric(const Metric& metric) {
+  Json json;
+  const auto set = [&](const char* key, std::optional<double> number) {
+    json[key] = number ? encode(*number) : Json();
+  };
+  set("value", metric.value);
+  set("low", metric.low);
+  set("high", metric.high);
+  set_unless_empty(json, "unit", metric.unit);
+  set_unless_empty(json, "better", metric.better);
+  set_unless_empty(json, "source", metric.source);
+  json["samples"] = encode(metric.samples);
+  if (metric.value && !std::isfinite(*metric.value)) json["reason"] = "not a finite number";
+  set_unless_empty(json, "reason", metric.reason);
+  set_unless_empty(json, "note", metric.note);
+  if (metric.count != 0) json["count"] = metric.count;
+  return json;
+}
+
+Json encode_cell(const Cell& cell) {
+  Json json;
+  json["name"] = cell.name;
+  json["workload"] = cell.workload;
+  json["family"] = cell.family;
+  json["tracer"] = cell.tracer;
+  json["collector"] = cell.collector;
+  json["probes"] = cell.probes;
+  json["params"] = encode_named(cell.params);
+  set_unless_empty(json, "input", cell.input);
+  json["status"] = std::string(to_string(cell.status));
+  set_unless_empty(json, "reason", cell.reason);
+  json["checks"] = encode_named(cell.checks);
+  Json& metrics = json["metrics"] = Json::object();
+  for (const Metric& metric : cell.metrics) metrics[metric.name] = encode_metric(metric);
+  Json& all_series = json["series"] = Json::object();
+  for (const Series& series : cell.series) {
+    Json& table = all_series[series.name];
+    table["columns"] = encode(series.columns);
+    table["rows"] = encode(series.rows);
+  }
+  return json;
+}
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Indents, but keeps a list of scalars on one line, so that a series has a line for each row.
+void print(const Json& json, std::size_t depth, std::string& out) {
+  const auto nested = [](const Json& element) { return element.is_structured(); };
+  if (!json.is_structured() || json.empty() ||
+      (json.is_array() && std::none_of(json.begin(), json.end(), nested))) {
+    out += dump(json);
+    return;
+  }
+  out += json.is_array() ? '[' : '{';
+  for (auto member = json.begin(); member != json.end(); ++member) {
+    out += member == json.begin() ? "\n" : ",\n";
+    out.append(depth + 1, ' ');
+    if (json.is_object()) out += dump(member.key()) + ": ";
+    print(*member, depth + 1, out);
+  }
+  out += '\n';
+  out.append(depth, ' ');
+  out += json.is_array() ? ']' : '}';
+}
+
+// Reading.
+
+// A JSON value that can say where it is. A member that is absent reads as null.
+class Node {
+ public:
+  Node(const Json& json, const std::string& origin) : json_(&json), step_(origin) {}
+
+  bool is_null() const { return json_->is_null(); }
+  const std::string& key() const { return step_; }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw UsageError(fmt::format("{}: {}", place(), cause));
+  }
+
+  void require(bool holds, std::string_view wanted) const {
+    if (holds) return;
+    fail(fmt::format("expected {}, found {}", wanted, is_null() ? "nothing" : json_->type_name()));
+  }
+
+  Node operator[](const char* name) const {
+    static const Json absent;
+    require(json_->is_object(), "an object");
+    const auto found = json_->find(name);
+    return {found == json_->end() ? absent : *found, this, name};
+  }
+
+  template <class Decode>
+  auto members(Decode decode) const {
+    require(is_null() || json_->is_object(), "an object");
+    return children(decode);
+  }
+
+  template <class Decode>
+  auto elements(Decode decode) const {
+    require(is_null() || json_->is_array(), "an array");
+    return children(decode);
+  }
+
+  std::string text() const {
+    require(json_->is_string(), "a string");
+    return json_->get<std::string>();
+  }
+  std::string text_or_empty() const { return is_null() ? "" : text(); }
+
+  std::uint64_t whole() const {
+    require(json_->is_number_unsigned(), "a whole number that isn't negative");
+    return json_->get<std::uint64_t>();
+  }
+
+  std::optional<double> number_or_empty() const {
+    if (is_null()) return std::nullopt;
+    require(json_->is_number(), "a number or null");
+    return json_->get<double>();
+  }
+  double number() const {
+    return number_or_empty().value_or(std::numeric_limits<double>::quiet_NaN());
+  }
+
+  Value value() const {
+    require(is_null() || json_->is_string() || json_->is_number(), "a number or a string");
+    return json_->is_string() ? Value(text()) : Value(number());
+  }
+
+ private:
+  Node(const Json& json, const Node* parent, std::string step)
+      : json_(&json), parent_(parent), step_(std::move(step)) {}
+
+  template <class Decode>
+  auto children(Decode decode) const {
+    std::vector<decltype(decode(*this))> list;
+    for (auto child = json_->begin(); child != json_->end(); ++child) {
+      list.push_back(decode(
+          Node(*child, this, json_->is_object() ? child.key() : std::to_string(list.size()))));
+    }
+    return list;
+  }
+
+  std::string place() const {
+    if (parent_ == nullptr) return step_;
+    if (parent_->json_->is_array()) return fmt::format("{}[{}]", parent_->place(), step_);
+    return parent_->place() + (parent_->parent_ == nullptr ? ": " : ".") + step_;
+  }
+
+  const Json* json_;
+  const Node* parent_ = nullptr;
+  std::string step_;  // The key or index within the parent; for the root, the file's name.
+};
+
+Metric decode_metric(const Node& node) {
+  return {.name = node.key(),
+          .value = node["value"].number_or_empty(),
+          .low = node["low"].number_or_empty(),
+          .high = node["high"].number_or_empty(),
+          .unit = node["unit"].text_or_empty(),
+          .better = node["better"].text_or_empty(),
+          .source = node["source"].text_or_empty(),
+          .samples = node["samples"].elements([](const Node& sample) { return sample.number(); }),
+          .reason = node["reason"].text_or_empty(),
+          .note = node["note"].text_or_empty(),
+          .count = node["count"].is_null() ? 0 : node["count"].whole()};
+}
+
+Series decode_series(const Node& node) {
+  Series series{.name = node.key()};
+  series.columns = node["columns"].elements([](const Node& column) { return column.text(); });
+  series.rows = node["rows"].elements([&](const Node& row) {
+    auto values = row.elements([](const Node& field) { return field.value(); });
+    if (values.size() != series.columns.size()) {
+      row.fail(fmt::format("{} values for {} columns", values.size(), series.columns.size()));
+    }
+    return values;
+  });
+  return series;
+}
+
+Status decode_status(const Node& node) {
+  const auto status = parse_status(node.text());
+  if (!status) node.fail(dump(node.text()) + " is not ok, failed, out-of-memory or skipped");
+  return *status;
+}
+
+Cell decode_cell(const Node& node) {
+  return {.name = node["name"].text(),
+          .workload = node["workload"].text(),
+          .family = node["family"].text_or_empty(),
+          .tracer = node["tracer"].text_or_empty(),
+          .collector = node["collector"].text_or_empty(),
+          .probes = node["probes"].text_or_empty(),
+          .params = node["params"].members(
+              [](const Node& param) { return Named<std::string>{param.key(), param.text()}; }),
+          .input = node["input"].text_or_empty(),
+          .status = decode_status(node["status"]),
+          .reason = node["reason"].text_or_empty(),
+          .checks = node["checks"].members(
+              [](const Node& check) { return Named<std::uint64_t>{check.key(), check.whole()}; }),
+          .metrics = node["metrics"].members(decode_metric),
+          .series = node["series"].members(decode_series)};
+}
+
+// The library copies nested values recursively, so a deep enough file would overflow the stack.
+void refuse_deep_nesting(std::string_view text, const std::string& origin) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') quoted = !quoted;
+    if (quoted) {
+      if (text[i] == '\\') ++i;
+    } else if (text[i] == ']' || text[i] == '}') {
+      --depth;
+    } else if ((text[i] == '[' || text[i] == '{') && ++depth > kDeepestNesting) {
+      throw UsageError(fmt::format("{}: at byte {}: nested deeper than the limit of {}", origin, i,
+                                   kDeepestNesting));
+    }
+  }
+}
+
+Json parse(std::string_view text, const std::string& origin) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    throw UsageError(origin + ": the file is UTF-16", "save it as UTF-8");
+  }
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw UsageError(origin + ": the file is empty");
+  }
+  refuse_deep_nesting(text, origin);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    // Drops the exception's id, and the input that it quotes, which may be long or binary.
+    std::string_view cause = error.what();
+    cause.remove_prefix(cause.find("] ") + 2);
+    throw UsageError(fmt::format("{}: {:.200}", origin, cause.substr(0, cause.find("; last read"))));
+  }
+}
+
+}  // namespace
+
+std::string to_json(const Results& results) {
+  Json json;
+  json["format"] = kFormat;
+  json["version"] = kVersion;
+  json["machine"] = encode_named(results.machine);
+  json["build"] = encode_named(results.build);
+  json["command"] = results.command;
+  json["seed"] = results.seed;
+  Json& cells = json["cells"] = Json::array();
+  for (const Cell& cell : results.cells) cells.push_back(encode_cell(cell));
+  std::string out;
+  print(json, 0, out);
+  return out + '\n';
+}
+
+Results from_json(std::string_view text, const std::string& origin) {
+  const Json json = parse(without_bom(text), origin);
+  if (!json.contains("format") || json["format"] != kFormat) {
+    throw UsageError(
+        fmt::format(R"({}: not tare's results: it lacks "format": "{}")", origin, kFormat),
+        "give the results.json that 'tare run' wrote");
+  }
+  const Node root(json, origin);
+  if (const std::uint64_t version = root["version"].whole(); version != kVersion) {
+    throw UsageError(fmt::format("{}: these results are version {}, and this tare reads version {}",
+                                 origin, version, kVersion),
+                     version > kVersion ? "read them with a newer tare" : "");
+  }
+  root["cells"].require(!root["cells"].is_null(), "an array");
+  const auto fact = [](const Node& node) { return Named<Value>{node.key(), node.value()}; };
+  return {.machine = root["machine"].members(fact),
+          .build = root["build"].members(fact),
+          .command = root["command"].text_or_empty(),
+          .seed = root["seed"].is_null() ? 1 : root["seed"].whole(),
+          .cells = root["cells"].elements(decode_cell)};
+}
+
+}  // namespace tare::results

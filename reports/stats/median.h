@@ -1,0 +1,27 @@
+// The median of a few repetitions, with an interval that assumes nothing about their distribution.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace tare::stats {
+
+struct Estimate {
+  double value = 0;
+  std::optional<double> low;  // Both empty for one sample.
+  std::optional<double> high;
+};
+
+// The median, and the narrowest pair of order statistics, equally far from the two ends, that holds
+// the true median with 95% confidence. Under six samples no pair does, and the interval is their
+// minimum and maximum. `samples` must be finite, and not empty.
+Estimate estimate_median(std::vector<double> samples);
+
+// The probability that the interval of `count` independent samples holds the true median.
+double interval_confidence(std::size_t count);
+
+// The smallest sample that at least `percent` of `samples` don't exceed. They must not be empty.
+double percentile(std::vector<double> samples, unsigned percent);
+
+}  // namespace tare::stats

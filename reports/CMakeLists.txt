@@ -1,4 +1,5 @@
 add_subdirectory(results)
 add_subdirectory(stats)
+add_subdirectory(labels)
 add_subdirectory(table)
 add_subdirectory(html)

@@ -1,1 +1,2 @@
-tare_library(table PUBLIC tare::results)
+tare_library(table SOURCES columns.cc table.cc terminal.cc
+             PUBLIC tare::labels PRIVATE tare::stats fmt::fmt)

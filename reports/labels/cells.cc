@@ -1,0 +1,127 @@
+#include "reports/labels/cells.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/labels/text.h"
+
+namespace tare::reports {
+namespace {
+
+Dimensions dimensions_of(const Cells& cells) {
+  Dimensions dimensions{"workload", "tracer", "collector", "probes", "input"};
+  for (const Cell* cell : cells) {
+    for (const auto& param : cell->params) add_once(dimensions, param.name);
+  }
+  return dimensions;
+}
+
+std::vector<std::string> settings_of(const Cells& cells, const std::string& dimension) {
+  std::vector<std::string> values;
+  for (const Cell* cell : cells) add_once(values, setting(*cell, dimension));
+  return values;
+}
+
+}  // namespace
+
+Cells all_cells(const results::Results& results) {
+  Cells cells;
+  for (const Cell& cell : results.cells) cells.push_back(&cell);
+  return cells;
+}
+
+const Metric* measured(const Cell& cell, std::string_view metric) {
+  const Metric* found = results::find(cell.metrics, metric);
+  const bool has_value = found != nullptr && found->value && std::isfinite(*found->value);
+  return has_value && cell.status == results::Status::kOk ? found : nullptr;
+}
+
+std::optional<double> value_of(const Cell& cell, std::string_view metric) {
+  const Metric* found = measured(cell, metric);
+  return found != nullptr ? found->value : std::nullopt;
+}
+
+Cells with_metric(const Cells& cells, std::string_view metric) {
+  return where(cells, [&](const Cell& cell) { return measured(cell, metric) != nullptr; });
+}
+
+bool is_baseline(const Cell& cell) { return cell.tracer == "null" && cell.probes == "off"; }
+
+bool is_microscope(const Cell& cell) {
+  return cell.workload == "events" || cell.workload == "footprint" || cell.workload == "retention";
+}
+
+std::optional<double> lost_share(const Cell& cell) {
+  const double lost = value_of(cell, "events_lost").value_or(0);
+  const double emitted = value_of(cell, "events_emitted").value_or(0);
+  if (lost <= 0 || emitted <= 0) return std::nullopt;
+  return lost / emitted;
+}
+
+std::string setting(const Cell& cell, std::string_view dimension) {
+  if (dimension == "workload") return cell.workload;
+  if (dimension == "tracer") return cell.tracer;
+  if (dimension == "collector") return cell.collector;
+  if (dimension == "probes") return cell.probes;
+  if (dimension == "input") return cell.input;
+  const auto* param = results::find(cell.params, dimension);
+  return param != nullptr ? param->value : "";
+}
+
+Dimensions varying(const Cells& cells) {
+  const std::vector<Cells> alike = group_by(cells, {"workload", "tracer", "collector", "probes"});
+  Dimensions dimensions = dimensions_of(cells);
+  std::erase_if(dimensions, [&](const std::string& dimension) {
+    std::vector<std::string> values = settings_of(cells, dimension);
+    std::erase(values, "");
+    return values.size() < 2 && std::all_of(alike.begin(), alike.end(), [&](const Cells& group) {
+             return settings_of(group, dimension).size() == 1;
+           });
+  });
+  return dimensions;
+}
+
+Dimensions without(Dimensions dimensions, const Dimensions& unwanted) {
+  std::erase_if(dimensions, [&](const std::string& name) { return contains(unwanted, name); });
+  return dimensions;
+}
+
+bool contains(const Dimensions& dimensions, std::string_view dimension) {
+  return std::find(dimensions.begin(), dimensions.end(), dimension) != dimensions.end();
+}
+
+std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions) {
+  std::vector<std::string> keys;
+  std::vector<Cells> groups;
+  for (const Cell* cell : cells) {
+    std::string key;
+    for (const std::string& dimension : dimensions) key += setting(*cell, dimension) + '\0';
+    const std::size_t index = add_once(keys, key);
+    groups.resize(keys.size());
+    groups[index].push_back(cell);
+  }
+  return groups;
+}
+
+std::string label(const Cell& cell, const Dimensions& dimensions) {
+  std::vector<std::string> parts;
+  for (const std::string& dimension : dimensions) {
+    const std::string value = setting(cell, dimension);
+    if (value.empty() || (dimension == "probes" && value == "off")) continue;
+    const bool bare = dimension == "workload" || dimension == "tracer" || dimension == "collector";
+    parts.push_back(bare ? value : join({dimension, value}, "="));
+  }
+  return join(parts, ", ");
+}
+
+std::string shared_settings(const Cells& cells) {
+  std::vector<std::string> parts;
+  for (const std::string& dimension : without(dimensions_of(cells), varying(cells))) {
+    const std::string value = join(settings_of(cells, dimension), "");
+    if (value.empty() || dimension == "workload") continue;
+    if (dimension != "probes" || value != "off") parts.push_back(join({dimension, value}, "="));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace tare::reports

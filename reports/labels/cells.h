@@ -1,0 +1,62 @@
+// Choosing, grouping and naming cells, whatever a run swept.
+//
+// A dimension is anything that can tell two cells apart: "workload", "tracer", "collector",
+// "probes", "input", or the name of a parameter.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/results/results.h"
+
+namespace tare::reports {
+
+using results::Cell;
+using results::Metric;
+using Cells = std::vector<const Cell*>;
+using Dimensions = std::vector<std::string>;
+
+Cells all_cells(const results::Results& results);
+
+template <class Predicate>
+Cells where(Cells cells, Predicate keep) {
+  std::erase_if(cells, [&](const Cell* cell) { return !keep(*cell); });
+  return cells;
+}
+
+// The cell's metric, if the cell succeeded and the metric has a value; otherwise null.
+const Metric* measured(const Cell& cell, std::string_view metric);
+std::optional<double> value_of(const Cell& cell, std::string_view metric);
+Cells with_metric(const Cells& cells, std::string_view metric);
+
+// Whether the others' overhead is measured against this cell.
+bool is_baseline(const Cell& cell);
+
+// Whether the workload does nothing but exercise a tracer, so that its overhead is no real
+// program's.
+bool is_microscope(const Cell& cell);
+
+// The share of the events emitted that the tracer refused, if it refused any.
+std::optional<double> lost_share(const Cell& cell);
+
+// The cell's value in that dimension; empty if it has none.
+std::string setting(const Cell& cell, std::string_view dimension);
+
+// The dimensions that tell these cells apart. A parameter that only some plug-ins have, and in
+// which those agree, is not one.
+Dimensions varying(const Cells& cells);
+Dimensions without(Dimensions dimensions, const Dimensions& unwanted);
+bool contains(const Dimensions& dimensions, std::string_view dimension);
+
+// The cells that agree in those dimensions, in order of first appearance.
+std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions);
+
+// "compact, probes=count, live=64MiB". Probes that are off go unsaid.
+std::string label(const Cell& cell, const Dimensions& dimensions);
+
+// What the cells have in common, the workload aside: "collector=stw, live=64MiB".
+std::string shared_settings(const Cells& cells);
+
+}  // namespace tare::reports

@@ -1,0 +1,93 @@
+#include "reports/table/columns.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "reports/labels/text.h"
+
+namespace tare::reports {
+namespace {
+
+struct KnownMetric {
+  std::string_view name;
+  std::string_view heading;
+  Topic topic;
+  std::string_view unit;  // Empty for the metric's own.
+};
+
+constexpr KnownMetric kKnownMetrics[] = {
+    {"wall_ns", "wall time", Topic::kCost},
+    {"overhead_ratio", "overhead", Topic::kCost, "times"},
+    {"ns_per_event", "per event", Topic::kCost},
+    {"clock_ns", "its clock", Topic::kCost},
+    {"working_set_bytes", "working set", Topic::kCost},
+    {"bytes_per_event", "bytes/event", Topic::kTrace},
+    {"events_lost", "events lost", Topic::kTrace},
+    {"probe_hits", "probe hits", Topic::kTrace},
+    {"retention_events", "events retained", Topic::kRetention},
+    {"budget_used_ratio", "budget used", Topic::kRetention, "share"},
+    {"live_bytes", "live heap", Topic::kPauses},
+    {"pause_count", "pauses", Topic::kPauses},
+    {"pause_p50_ns", "pause p50", Topic::kPauses},
+    {"pause_p99_ns", "pause p99", Topic::kPauses},
+    {"pause_max_ns", "pause max", Topic::kPauses},
+    {"pause_total_ns", "pause total", Topic::kPauses},
+    {"cpu_ns", "CPU time", Topic::kProcess},
+    {"peak_rss_bytes", "peak RSS", Topic::kProcess},
+    {"cache_misses", "cache misses", Topic::kCounters},
+    {"l1d_misses", "L1d misses", Topic::kCounters},
+    {"instructions", "instructions", Topic::kCounters},
+    {"cycles", "cycles", Topic::kCounters},
+    {"page_faults", "page faults", Topic::kCounters},
+};
+
+Column column_of(const Metric& metric) {
+  for (const KnownMetric& known : kKnownMetrics) {
+    if (known.name != metric.name) continue;
+    return {metric.name, std::string(known.heading), known.topic,
+            known.unit.empty() ? metric.unit : std::string(known.unit)};
+  }
+  Column column{metric.name, metric.name, Topic::kOther, metric.unit};
+  if (metric.source == "hardware" || metric.source == "simulated") column.topic = Topic::kCounters;
+  if (metric.unit.ends_with("/s")) {
+    column.topic = Topic::kCost;
+    constexpr std::string_view kRate = "_per_second";
+    if (metric.name.ends_with(kRate)) {
+      column.heading = metric.name.substr(0, metric.name.size() - kRate.size()) + "/s";
+      if (metric.unit == "1/s") column.unit = "count";
+    }
+  }
+  return column;
+}
+
+// The cell's metric of that name, preferring one with a value, which is sure to have its unit.
+const Metric* example_of(const Cells& cells, const std::string& name) {
+  const Metric* example = nullptr;
+  for (const Cell* cell : cells) {
+    if (const Metric* metric = measured(*cell, name)) return metric;
+    if (example == nullptr) example = results::find(cell->metrics, name);
+  }
+  return example;
+}
+
+}  // namespace
+
+std::vector<Column> columns_for(const Cells& cells, const std::vector<Topic>& topics) {
+  std::vector<std::string> names;
+  for (const KnownMetric& known : kKnownMetrics) names.emplace_back(known.name);
+  for (const Cell* cell : cells) {
+    for (const Metric& metric : cell->metrics) add_once(names, metric.name);
+  }
+  std::vector<Column> columns;
+  for (const Topic topic : topics) {
+    for (const std::string& name : names) {
+      const Metric* example = example_of(cells, name);
+      if (example == nullptr) continue;
+      Column column = column_of(*example);
+      if (column.topic == topic) columns.push_back(std::move(column));
+    }
+  }
+  return columns;
+}
+
+}  // namespace tare::reports

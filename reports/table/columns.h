@@ -1,0 +1,24 @@
+// Which metrics a table shows, under what headings.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reports/labels/cells.h"
+
+namespace tare::reports {
+
+enum class Topic : std::uint8_t { kCost, kTrace, kRetention, kPauses, kProcess, kCounters, kOther };
+
+struct Column {
+  std::string metric;
+  std::string heading;
+  Topic topic = Topic::kOther;
+  std::string unit;  // As format_quantity() takes it.
+};
+
+// A column for each metric of those topics that some cell has, in the order of `topics`.
+std::vector<Column> columns_for(const Cells& cells, const std::vector<Topic>& topics);
+
+}  // namespace tare::reports

@@ -1,0 +1,158 @@
+#include "reports/table/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reports/labels/quantity.h"
+#include "reports/labels/text.h"
+#include "reports/stats/median.h"
+
+namespace tare::reports {
+namespace {
+
+Cells succeeded(const Cells& cells) {
+  return where(cells, [](const Cell& cell) { return cell.status == results::Status::kOk; });
+}
+
+std::size_t repetitions_of(const Cell& cell) {
+  std::size_t repetitions = 0;
+  for (const Metric& metric : cell.metrics) {
+    repetitions = std::max(repetitions, metric.samples.size());
+  }
+  return repetitions;
+}
+
+Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
+  Entry entry{.metric = results::find(cell.metrics, column.metric)};
+  if (entry.metric == nullptr) return entry;
+  const Metric& metric = *entry.metric;
+  const auto footnote = [&](const std::string& text) {
+    entry.marks.push_back(add_once(footnotes, text) + 1);
+  };
+  if (measured(cell, column.metric) == nullptr) {
+    entry.value = "–";
+    footnote(metric.reason.empty() ? "no reason was recorded" : metric.reason);
+    return entry;
+  }
+  entry.value = format_quantity(*metric.value, column.unit);
+  if (metric.source == "simulated" || metric.source == "reported") entry.tag = metric.source;
+  if (!metric.note.empty()) footnote(metric.note);
+  if (metric.name == "pause_p99_ns" && metric.count > 0 && metric.count < 100) {
+    footnote("the p99 of fewer than 100 pauses is their maximum");
+  }
+  return entry;
+}
+
+// Takes from the entries the footnotes that all of them have, if they all have the same.
+Marks hoist_marks(std::vector<Entry>& entries) {
+  const Marks* shared = nullptr;
+  for (const Entry& entry : entries) {
+    if (entry.metric == nullptr) continue;
+    if (shared != nullptr && *shared != entry.marks) return {};
+    shared = &entry.marks;
+  }
+  Marks marks = shared != nullptr ? *shared : Marks{};
+  for (Entry& entry : entries) entry.marks.clear();
+  return marks;
+}
+
+void add_column(Table& table, const Cells& cells, const Column& column, Footnotes& footnotes) {
+  std::vector<Entry> entries;
+  for (const Cell* cell : cells) entries.push_back(make_entry(*cell, column, footnotes));
+  if (with_metric(cells, column.metric).empty()) {
+    table.unmeasured.push_back(column.heading);
+    std::set<std::size_t> marks(table.unmeasured_marks.begin(), table.unmeasured_marks.end());
+    for (const Entry& entry : entries) marks.insert(entry.marks.begin(), entry.marks.end());
+    table.unmeasured_marks.assign(marks.begin(), marks.end());
+    return;
+  }
+  table.columns.push_back(column);
+  table.column_marks.push_back(hoist_marks(entries));
+  for (std::size_t i = 0; i < cells.size(); ++i) table.rows[i].entries.push_back(entries[i]);
+}
+
+}  // namespace
+
+Table make_table(const Cells& cells, const std::vector<Topic>& topics, Footnotes& footnotes) {
+  const Cells shown = succeeded(cells);
+  const Dimensions dimensions = varying(cells);
+  Table table{.workload = cells.front()->workload,
+              .settings = shared_settings(cells),
+              .label_headings = dimensions};
+  std::set<std::size_t> repetitions;
+  for (const Cell* cell : shown) repetitions.insert(repetitions_of(*cell));
+  if (repetitions.size() > 1) {
+    table.label_headings.emplace_back("repetitions");
+  } else if (!repetitions.empty() && *repetitions.begin() > 0) {
+    table.settings = join({table.settings, count_of(*repetitions.begin(), "repetition")}, "; ");
+  }
+  for (const Cell* cell : shown) {
+    Row& row = table.rows.emplace_back();
+    for (const std::string& dimension : dimensions) row.labels.push_back(setting(*cell, dimension));
+    if (repetitions.size() > 1) row.labels.push_back(std::to_string(repetitions_of(*cell)));
+  }
+  for (const Column& column : columns_for(shown, topics)) {
+    add_column(table, shown, column, footnotes);
+  }
+  return table;
+}
+
+std::vector<std::string> describe_checks(const Cells& cells) {
+  std::vector<std::string> outcomes;
+  std::vector<Cells> agreeing;
+  for (const Cell* cell : succeeded(cells)) {
+    std::vector<std::string> parts;
+    for (const auto& check : cell->checks) {
+      parts.push_back(fmt::format("{}={}", check.name, check.value));
+    }
+    if (parts.empty()) continue;
+    const std::size_t index = add_once(outcomes, join(parts, ", "));
+    agreeing.resize(outcomes.size());
+    agreeing[index].push_back(cell);
+  }
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    const Dimensions own = without(varying(cells), varying(agreeing[i]));
+    const std::string which = outcomes.size() > 1 ? label(*agreeing[i].front(), own) : "";
+    outcomes[i] = fmt::format("checks ({}): {}",
+                              join({which, count_of(agreeing[i].size(), "cell")}, "; "), outcomes[i]);
+  }
+  return outcomes;
+}
+
+std::string describe_intervals(const Cells& cells) {
+  std::set<std::size_t> counts;
+  for (const Cell* cell : succeeded(cells)) counts.insert(repetitions_of(*cell));
+  counts.erase(0);
+  if (counts.empty()) return "";
+  std::string text = *counts.rbegin() > 1 ? "Figures are medians over repetitions." : "";
+  for (const std::size_t count : counts) {
+    const double confidence = stats::interval_confidence(count);
+    const double percent = std::floor(1000 * confidence) / 10;
+    std::string sentence = "One repetition gives no interval, so the noise is unknown.";
+    if (confidence >= 0.95) {
+      sentence = fmt::format(
+          "The interval of {} repetitions holds the true median with {:g}% confidence.", count,
+          percent);
+    } else if (count > 1) {
+      sentence = fmt::format(
+          "The interval of {} repetitions is their minimum to maximum, which holds the true median "
+          "with {:g}% confidence.",
+          count, percent);
+    }
+    text = join({text, sentence}, " ");
+  }
+  const bool too_few = stats::interval_confidence(*counts.begin()) < 0.95;
+  return too_few ? text + " For 95%, pass --repetitions 6 or more." : text;
+}
+
+std::string describe_cell(const Cell& cell, const Cells& cells) {
+  const Cells others = where(cells, [&](const Cell& c) { return c.workload == cell.workload; });
+  Dimensions dimensions{"workload", "tracer", "collector"};
+  for (const std::string& dimension : varying(others)) add_once(dimensions, dimension);
+  return label(cell, dimensions);
+}
+
+}  // namespace tare::reports

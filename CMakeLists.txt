@@ -5,6 +5,7 @@ project(tare VERSION 0.1.0 LANGUAGES CXX
 include(cmake/options.cmake)
 include(cmake/targets.cmake)
 include(cmake/plugins.cmake)
+include(cmake/subjects.cmake)
 
 add_subdirectory(runtime)
 add_subdirectory(harness/catalogue)

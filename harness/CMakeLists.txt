@@ -1,0 +1,2 @@
+add_subdirectory(counters)
+add_subdirectory(subject)

@@ -1,1 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(shapes)
+add_subdirectory(events)
+add_subdirectory(footprint)
+add_subdirectory(retention)

@@ -1,12 +1,14 @@
-// Figures that a workload or plug-in reports. Every plug-in may also have these two members:
+// Figures that a workload or plug-in reports. Every plug-in may also have these members:
 //
 //   static std::vector<Parameter> parameters();      // What `--set` can give it.
 //   void report(std::vector<Metric>& metrics) const;  // Called once, after the workload.
+//   void report(std::vector<Series>& series) const;   // Likewise.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -32,6 +34,10 @@ struct Metric {
   std::string note;         // What a reader must know about the value.
   std::uint64_t count = 0;  // For a percentile, how many observations it is of.
 };
+
+inline Metric time_metric(std::string name, std::optional<double> ns) {
+  return {std::move(name), ns, "ns", Better::kLower, Source::kClock};
+}
 
 // A table that a plot needs.
 struct Series {

@@ -24,6 +24,9 @@ struct TracerPromises {
   std::uint64_t clock_resolution_ns = 1;
 };
 
+inline constexpr std::uint64_t kLeastBudgetBytes = std::uint64_t{64} << 10;
+inline constexpr std::uint64_t kMostBudgetBytes = std::uint64_t{2} << 30;
+
 struct TracerConfig {
   std::uint64_t budget_bytes = 0;  // For the events of all threads and CPUs together.
   Settings settings;               // Holds the tracer's own parameters.

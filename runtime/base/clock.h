@@ -30,4 +30,16 @@ inline std::uint64_t thread_cpu_ns() noexcept { return read_clock_ns(CLOCK_THREA
 #endif
 }
 
+// Likewise, but after all earlier instructions and before all later ones, to time just a few.
+[[gnu::always_inline]] inline std::uint64_t read_ticks_in_order() noexcept {
+#ifdef TARE_X86_64
+  asm volatile("lfence" ::: "memory");
+  const std::uint64_t ticks = read_ticks();
+  asm volatile("lfence" ::: "memory");
+  return ticks;
+#else
+  return read_ticks();
+#endif
+}
+
 }  // namespace tare

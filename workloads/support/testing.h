@@ -51,6 +51,7 @@ WorkloadConfig smoke_config(const SettingValues& values = {}, std::string input 
     if (!parameter.smoke.empty()) parameter.value = parameter.smoke;
   }
   parameters.push_back(MovingCollector::parameters().front());
+  parameters.push_back({.name = "budget", .value = "1MiB"});
   WorkloadConfig config{.settings = Settings(parameters), .input = std::move(input)};
   for (const auto& [name, value] : values) config.settings.set(name, value);
   return config;
@@ -60,7 +61,7 @@ template <Workload W, Tracer T = NullTracer, Collector C = MovingCollector>
 RecordedTrial run_workload(const WorkloadConfig& config, std::uint64_t heap_limit_bytes = 0) {
   W workload(config);
   World world;
-  T tracer(TracerConfig{.budget_bytes = 1 << 20, .settings = config.settings});
+  T tracer(TracerConfig{config.settings.bytes("budget", 0, kMostBudgetBytes), config.settings});
   C collector(world,
               CollectorConfig{.heap_limit_bytes = heap_limit_bytes, .settings = config.settings});
   RecordedTrial recorded;

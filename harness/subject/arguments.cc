@@ -1,0 +1,89 @@
+#include "harness/subject/arguments.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "runtime/base/errors.h"
+
+namespace tare::subject {
+namespace {
+
+// "a=b=c" is "a" and "b=c".
+std::pair<std::string, std::string> split_at_equals(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    throw UsageError(fmt::format("cannot read the argument '{}'", text), "see --help");
+  }
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc{} || *rest != '\0') {
+    throw UsageError(fmt::format("the seed '{}' is not a whole number", text));
+  }
+  return seed;
+}
+
+void apply_option(std::string_view word, Arguments& arguments) {
+  const auto [option, value] = split_at_equals(word);
+  if (option == "--workload") {
+    arguments.workload = value;
+  } else if (option == "--set") {
+    arguments.settings.push_back(split_at_equals(value));
+  } else if (option == "--seed") {
+    arguments.seed = parse_seed(value);
+  } else if (option == "--input") {
+    arguments.input = value;
+  } else if (option == "--probes") {
+    arguments.probes = value;
+  } else if (option == "--counters") {
+    arguments.counters = value;
+  } else if (option == "--result") {
+    arguments.result = value;
+  } else {
+    throw UsageError(fmt::format("there is no option '{}'", option), "see --help");
+  }
+}
+
+}  // namespace
+
+const char* const kUsage =
+    R"(A tare subject: the workloads, compiled against one tracer and one collector.
+
+  --describe         print the plug-ins, workloads and parameters as JSON
+  --workload=NAME    run only this workload
+  --set=KEY=VALUE    give a parameter; repeatable
+  --seed=N           default 1
+  --input=FILE       for a workload that takes one
+  --probes=SINK      default off
+  --counters=A,B     default cache_misses,l1d_misses,instructions,cycles,page_faults
+  --validate         check the parameters and input, and print the memory needed
+  --result=FILE      write checks, metrics and series to FILE as JSON
+
+Google Benchmark's options work too:
+
+)";
+
+Arguments parse_arguments(std::span<const char* const> words) {
+  Arguments arguments;
+  for (const std::string_view word : words) {
+    if (word == "--describe") {
+      arguments.describe = true;
+    } else if (word == "--validate") {
+      arguments.validate = true;
+    } else {
+      apply_option(word, arguments);
+    }
+  }
+  if (arguments.workload.empty() &&
+      (arguments.validate || !arguments.result.empty() || !arguments.input.empty())) {
+    throw UsageError("--validate, --result and --input are for one workload",
+                     "add --workload=NAME");
+  }
+  return arguments;
+}
+
+}  // namespace tare::subject

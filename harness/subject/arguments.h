@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/counters/encoding.h"
+
+namespace tare::subject {
+
+// docs/subject-protocol.md says what each means.
+struct Arguments {
+  bool describe = false;
+  bool validate = false;
+  std::string workload;  // Empty for every workload.
+  std::vector<std::pair<std::string, std::string>> settings;
+  std::uint64_t seed = 1;
+  std::string input;
+  std::string probes = "off";
+  std::string counters{counters::kDefaultNames};
+  std::string result;
+};
+
+extern const char* const kUsage;
+
+// Throws UsageError.
+Arguments parse_arguments(std::span<const char* const> words);
+
+}  // namespace tare::subject

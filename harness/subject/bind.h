@@ -1,0 +1,109 @@
+// Compiles workloads against one tracer and one collector. The main file that CMake generates for
+// each subject is a list of these calls.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "harness/subject/definition.h"
+#include "harness/subject/repetition.h"
+
+namespace tare::subject {
+
+template <class Plugin>
+PluginInfo plugin_info(std::string name) {
+  PluginInfo info{std::move(name), Plugin::kSummary};
+  if constexpr (requires { Plugin::parameters(); }) info.parameters = Plugin::parameters();
+  return info;
+}
+
+template <class Plugin>
+void report_plugin(const Plugin& plugin, Trial& trial) {
+  if constexpr (requires(std::vector<Metric>& metrics) { plugin.report(metrics); }) {
+    std::vector<Metric> metrics;
+    plugin.report(metrics);
+    for (Metric& metric : metrics) trial.add_metric(std::move(metric));
+  }
+  if constexpr (requires(std::vector<Series>& series) { plugin.report(series); }) {
+    std::vector<Series> all;
+    plugin.report(all);
+    for (Series& series : all) trial.add_series(std::move(series));
+  }
+}
+
+template <ProbeSink S>
+class BoundSink final : public AnySink {
+ public:
+  explicit BoundSink(const Settings& settings) : sink_(settings) {}
+
+  std::unique_ptr<ProbeAttachment> attach() override {
+    if constexpr (ListeningProbeSink<S>) {
+      return std::make_unique<ProbeAttachment>(
+          [](void* sink, const ProbeHit& hit) noexcept { static_cast<S*>(sink)->on_probe(hit); },
+          &sink_);
+    } else {
+      return nullptr;
+    }
+  }
+  void report_to(Trial& trial) const override { report_plugin(sink_, trial); }
+
+ private:
+  S sink_;
+};
+
+template <Workload W, Tracer T, Collector C>
+class BoundWorkload final : public AnyWorkload {
+ public:
+  explicit BoundWorkload(const WorkloadConfig& config) : workload_(config) {}
+
+  MemoryNeeds memory_needs() const override { return workload_.memory_needs(); }
+
+  void run(const TracerConfig& tracer_config, const CollectorConfig& collector_config,
+           Repetition& repetition) override {
+    T tracer(tracer_config);
+    C collector(repetition.world(), collector_config);
+    workload_.run(Plugins<T, C>{tracer, collector, repetition.world()}, repetition);
+    if constexpr (T::kPromises.records) {
+      repetition.add_trace([&](TraceVisitor visit) { return tracer.read_back(visit); },
+                           tracer_config.budget_bytes);
+    }
+    report_plugin(tracer, repetition);
+    report_plugin(collector, repetition);
+  }
+
+ private:
+  W workload_;
+};
+
+template <Tracer T, Collector C>
+struct Subject : Definition {
+  Subject(std::string tracer_name, std::string collector_name) {
+    tracer = plugin_info<T>(std::move(tracer_name));
+    tracer_promises = T::kPromises;
+    collector = plugin_info<C>(std::move(collector_name));
+    collector_promises = C::kPromises;
+    try_plugins = [](const TracerConfig& tracer_config, const CollectorConfig& collector_config) {
+      const auto world = std::make_unique<World>();
+      [[maybe_unused]] const T tried_tracer(tracer_config);
+      [[maybe_unused]] const C tried_collector(*world, collector_config);
+    };
+  }
+
+  template <Workload W>
+  void add_workload(std::string name) {
+    workloads.push_back({std::move(name), W::describe(),
+                         [](const WorkloadConfig& config) -> std::unique_ptr<AnyWorkload> {
+                           return std::make_unique<BoundWorkload<W, T, C>>(config);
+                         }});
+  }
+
+  template <ProbeSink S>
+  void add_probe_sink(std::string name) {
+    sinks.push_back(
+        {plugin_info<S>(std::move(name)), [](const Settings& settings) -> std::unique_ptr<AnySink> {
+           return std::make_unique<BoundSink<S>>(settings);
+         }});
+  }
+};
+
+}  // namespace tare::subject

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "harness/subject/arguments.h"
+#include "harness/subject/definition.h"
+#include "harness/subject/outcome.h"
+
+namespace tare::subject {
+
+// The workload's own parameters, and those that tare adds to it.
+std::vector<Parameter> parameters_of(const WorkloadEntry& workload);
+
+// The workloads that the arguments ask for. Throws UsageError for an unknown workload or sink, or a
+// parameter that none of them has.
+std::vector<const WorkloadEntry*> chosen_workloads(const Definition& definition,
+                                                   const Arguments& arguments);
+
+// One workload with its parameters and input read, ready to run once. Everything here may throw
+// UsageError.
+class Cell {
+ public:
+  Cell(const Definition& definition, const WorkloadEntry& workload, const Arguments& arguments);
+
+  // Lets the plug-ins judge their own parameters, and estimates the run's peak memory.
+  std::uint64_t validate() const;
+
+  Outcome run();
+
+ private:
+  const Definition& definition_;
+  Settings settings_;
+  TracerConfig tracer_;
+  std::vector<counters::Encoding> counters_;
+  std::unique_ptr<AnySink> sink_;
+  std::unique_ptr<AnyWorkload> workload_;
+  CollectorConfig collector_;
+};
+
+}  // namespace tare::subject

@@ -1,0 +1,64 @@
+// What one subject is made of, with the plug-ins' types erased. bind.h makes it from the types.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tare/probe_sink.h"
+#include "tare/workload.h"
+
+namespace tare::subject {
+
+class Repetition;
+
+struct PluginInfo {
+  std::string name;
+  std::string_view summary;
+  std::vector<Parameter> parameters;
+};
+
+class AnySink {
+ public:
+  virtual ~AnySink() = default;
+  // Null if the sink leaves the probes idle.
+  virtual std::unique_ptr<ProbeAttachment> attach() = 0;
+  virtual void report_to(Trial& trial) const = 0;
+};
+
+struct SinkEntry {
+  PluginInfo info;
+  std::unique_ptr<AnySink> (*make)(const Settings&);
+};
+
+class AnyWorkload {
+ public:
+  virtual ~AnyWorkload() = default;
+  virtual MemoryNeeds memory_needs() const = 0;
+  virtual void run(const TracerConfig& tracer, const CollectorConfig& collector,
+                   Repetition& repetition) = 0;
+};
+
+struct WorkloadEntry {
+  std::string name;
+  WorkloadInfo info;
+  std::unique_ptr<AnyWorkload> (*make)(const WorkloadConfig&);
+};
+
+struct Definition {
+  std::string compiler;
+  std::string flags;
+  PluginInfo tracer;
+  TracerPromises tracer_promises;
+  PluginInfo collector;
+  CollectorPromises collector_promises;
+  // Makes and destroys each plug-in, which throws UsageError if it rejects its settings.
+  void (*try_plugins)(const TracerConfig&, const CollectorConfig&) = nullptr;
+  std::vector<SinkEntry> sinks;
+  std::vector<WorkloadEntry> workloads;
+};
+
+// The whole program, as docs/subject-protocol.md describes it. Returns the exit code.
+int main(const Definition& definition, int argc, char** argv);
+
+}  // namespace tare::subject

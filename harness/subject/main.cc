@@ -1,0 +1,83 @@
+// A subject as a Google Benchmark program: one benchmark per workload, of one iteration, whose time
+// is the timed region's and whose counters are the metrics.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/subject/cell.h"
+#include "harness/subject/protocol.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+
+namespace tare::subject {
+namespace {
+
+int report_usage_error(const UsageError& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  if (!error.fix().empty()) fmt::print(stderr, "{}\n", error.fix());
+  return 2;
+}
+
+// Returns the exit code that the repetition calls for.
+int measure(benchmark::State& state, Cell& cell, const std::string& result_path) {
+  Outcome outcome;
+  while (state.KeepRunning()) {
+    outcome = cell.run();
+    if (outcome.status != Outcome::Status::kOk) state.SkipWithError(outcome.reason.c_str());
+    for (const Metric& metric : outcome.metrics) {
+      if (!metric.value) continue;
+      if (metric.name == "wall_ns") state.SetIterationTime(*metric.value * 1e-9);
+      state.counters[metric.name] = *metric.value;
+    }
+  }
+  if (!result_path.empty()) write_file_atomically(result_path, result_json(outcome));
+  return outcome.status == Outcome::Status::kOk ? 0 : 1;
+}
+
+// Google Benchmark itself exits 0 after an error, and after a filter that matches nothing.
+int run_benchmarks(const Definition& definition, const Arguments& arguments) {
+  int exit_code = 0;
+  for (const WorkloadEntry* workload : chosen_workloads(definition, arguments)) {
+    const auto run = [&, workload](benchmark::State& state) {
+      try {
+        Cell cell(definition, *workload, arguments);
+        exit_code = std::max(exit_code, measure(state, cell, arguments.result));
+      } catch (const UsageError& error) {
+        // An exception must not pass through the library.
+        std::exit(report_usage_error(error));
+      }
+    };
+    benchmark::RegisterBenchmark(workload->name.c_str(), run)
+        ->Iterations(1)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+  return benchmark::RunSpecifiedBenchmarks() == 0 ? 2 : exit_code;
+}
+
+}  // namespace
+
+int main(const Definition& definition, int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, [] {
+    fmt::print("{}", kUsage);
+    benchmark::PrintDefaultHelp();
+  });
+  try {
+    const Arguments arguments = parse_arguments({argv + 1, argv + argc});
+    if (arguments.describe) {
+      fmt::print("{}", description_json(definition));
+      return 0;
+    }
+    if (arguments.validate) {
+      const Cell cell(definition, *chosen_workloads(definition, arguments).front(), arguments);
+      fmt::print("{{\"memory_bytes\": {}}}\n", cell.validate());
+      return 0;
+    }
+    return run_benchmarks(definition, arguments);
+  } catch (const UsageError& error) {
+    return report_usage_error(error);
+  }
+}
+
+}  // namespace tare::subject

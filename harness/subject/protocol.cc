@@ -1,0 +1,127 @@
+#include "harness/subject/protocol.h"
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/subject/cell.h"
+
+namespace tare::subject {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& document) {
+  return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json json_of(const std::vector<Parameter>& parameters) {
+  Json list = Json::array();
+  for (const Parameter& parameter : parameters) {
+    Json entry{{"name", parameter.name}, {"help", parameter.help}, {"default", parameter.value}};
+    if (!parameter.smoke.empty()) entry["smoke"] = parameter.smoke;
+    if (!parameter.full.empty()) entry["full"] = parameter.full;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+Json json_of(const PluginInfo& plugin) {
+  return {{"name", plugin.name},
+          {"summary", plugin.summary},
+          {"parameters", json_of(plugin.parameters)}};
+}
+
+Json json_of(const TracerPromises& promises) {
+  return {{"records", promises.records},
+          {"bounded_memory", promises.bounded_memory},
+          {"signal_safe", promises.signal_safe},
+          {"fork_safe", promises.fork_safe},
+          {"survives_crash", promises.survives_crash},
+          {"clock_resolution_ns", promises.clock_resolution_ns}};
+}
+
+Json json_of(const CollectorPromises& promises) {
+  return {{"reclaims", promises.reclaims},
+          {"precise", promises.precise},
+          {"concurrent", promises.concurrent},
+          {"moving", promises.moving},
+          {"interior_pointers", promises.interior_pointers},
+          {"finalizers", promises.finalizers},
+          {"weak_references", promises.weak_references},
+          {"heap_limit", promises.heap_limit}};
+}
+
+Json json_of(const WorkloadEntry& workload) {
+  return {{"name", workload.name},
+          {"family", workload.info.family},
+          {"summary", workload.info.summary},
+          {"input", workload.info.input},
+          {"default_tracer", workload.info.default_tracer},
+          {"parameters", json_of(parameters_of(workload))}};
+}
+
+Json json_of(const Metric& metric) {
+  constexpr std::array kBetter{"lower", "higher", "neither"};
+  constexpr std::array kSources{"clock", "hardware", "software", "simulated", "reported"};
+  Json entry{{"value", nullptr},
+             {"unit", metric.unit},
+             {"better", kBetter.at(static_cast<std::size_t>(metric.better))},
+             {"source", kSources.at(static_cast<std::size_t>(metric.source))}};
+  if (metric.value && std::isfinite(*metric.value)) {
+    entry["value"] = *metric.value;
+  } else {
+    entry["reason"] = metric.reason.empty() ? "not a finite number" : metric.reason;
+  }
+  if (!metric.note.empty()) entry["note"] = metric.note;
+  if (metric.count != 0) entry["count"] = metric.count;
+  return entry;
+}
+
+Json json_of(const Series& series) {
+  Json rows = Json::array();
+  for (const auto& values : series.rows) {
+    Json& row = rows.emplace_back(Json::array());
+    for (const Series::Value& value : values) {
+      std::visit([&](const auto& item) { row.emplace_back(item); }, value);
+    }
+  }
+  return {{"columns", series.columns}, {"rows", std::move(rows)}};
+}
+
+}  // namespace
+
+std::string description_json(const Definition& definition) {
+  Json document{{"format", "tare-subject-description"},
+                {"version", 1},
+                {"build", {{"compiler", definition.compiler}, {"flags", definition.flags}}},
+                {"tracer", json_of(definition.tracer)},
+                {"collector", json_of(definition.collector)},
+                {"probes", Json::array()},
+                {"workloads", Json::array()}};
+  document["tracer"]["promises"] = json_of(definition.tracer_promises);
+  document["collector"]["promises"] = json_of(definition.collector_promises);
+  for (const SinkEntry& sink : definition.sinks) document["probes"].push_back(json_of(sink.info));
+  for (const WorkloadEntry& entry : definition.workloads) {
+    document["workloads"].push_back(json_of(entry));
+  }
+  return dump(document);
+}
+
+std::string result_json(const Outcome& outcome) {
+  constexpr std::array kStatuses{"ok", "failed", "out-of-memory"};
+  Json document{{"format", "tare-subject-result"},
+                {"version", 1},
+                {"status", kStatuses.at(static_cast<std::size_t>(outcome.status))}};
+  if (outcome.status != Outcome::Status::kOk) {
+    document["reason"] = outcome.reason;
+    return dump(document);
+  }
+  for (const char* key : {"checks", "metrics", "series"}) document[key] = Json::object();
+  for (const auto& [name, value] : outcome.checks) document["checks"][name] = value;
+  for (const Metric& metric : outcome.metrics) document["metrics"][metric.name] = json_of(metric);
+  for (const Series& series : outcome.series) document["series"][series.name] = json_of(series);
+  return dump(document);
+}
+
+}  // namespace tare::subject

@@ -1,0 +1,62 @@
+#include "harness/subject/repetition.h"
+
+#include <valgrind/callgrind.h>
+
+#include <algorithm>
+
+#include "harness/subject/figures.h"
+#include "runtime/base/clock.h"
+
+namespace tare::subject {
+
+Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink)
+    : counters_(counters), sink_(sink) {}
+
+void Repetition::start_timing() {
+  attachment_ = sink_.attach();
+  counters_.start();
+  start_cpu_ns_ = process_cpu_ns();
+  start_ns_ = monotonic_ns();
+  CALLGRIND_START_INSTRUMENTATION;
+}
+
+void Repetition::stop_timing(std::uint64_t operations, std::uint64_t events) {
+  CALLGRIND_STOP_INSTRUMENTATION;
+  stop_ns_ = monotonic_ns();
+  const std::uint64_t cpu_ns = process_cpu_ns() - start_cpu_ns_;
+  counters_.stop();
+  attachment_.reset();
+  add_work_figures({stop_ns_ - start_ns_, cpu_ns, operations, events}, *this);
+  add_metric(peak_rss());
+}
+
+void Repetition::add_check(std::string_view name, std::uint64_t value) {
+  outcome_.checks.emplace_back(name, value & ((std::uint64_t{1} << 53) - 1));
+}
+
+void Repetition::add_metric(Metric metric) { outcome_.metrics.push_back(std::move(metric)); }
+
+void Repetition::add_series(Series series) { outcome_.series.push_back(std::move(series)); }
+
+void Repetition::add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back,
+                           std::uint64_t budget_bytes) {
+  std::uint64_t readable_events = 0;
+  const TraceTotals totals = read_back([&](const TraceRecord& /*record*/) { ++readable_events; });
+  add_trace_figures(totals, readable_events, budget_bytes, *this);
+}
+
+Outcome Repetition::finish() {
+  if (start_ns_ == 0 || stop_ns_ < start_ns_) {
+    throw CheckFailure("the workload did not call start_timing and then stop_timing");
+  }
+  if (std::none_of(outcome_.checks.begin(), outcome_.checks.end(),
+                   [](const auto& check) { return check.first == "checksum"; })) {
+    throw CheckFailure("the workload gave no checksum");
+  }
+  add_pause_figures(world_->pauses(), start_ns_, stop_ns_, *this);
+  for (Metric& metric : counters_.metrics()) add_metric(std::move(metric));
+  sink_.report_to(*this);
+  return std::move(outcome_);
+}
+
+}  // namespace tare::subject

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "harness/counters/counters.h"
+#include "harness/subject/definition.h"
+#include "harness/subject/outcome.h"
+
+namespace tare::subject {
+
+// Measures one run of a workload. Make it before the plug-ins, so that the counters follow their
+// threads.
+class Repetition final : public Trial {
+ public:
+  Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink);
+
+  void start_timing() override;
+  void stop_timing(std::uint64_t operations, std::uint64_t events) override;
+  void add_check(std::string_view name, std::uint64_t value) override;
+  void add_metric(Metric metric) override;
+  void add_series(Series series) override;
+
+  World& world() noexcept { return *world_; }
+
+  // Reads the trace back, and adds what it cost in bytes and in lost events.
+  void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, std::uint64_t budget_bytes);
+
+  // Throws CheckFailure if the workload timed nothing, or gave no checksum.
+  Outcome finish();
+
+ private:
+  counters::Counters counters_;
+  AnySink& sink_;
+  std::unique_ptr<ProbeAttachment> attachment_;
+  std::unique_ptr<World> world_ = std::make_unique<World>();
+  std::uint64_t start_ns_ = 0;
+  std::uint64_t start_cpu_ns_ = 0;
+  std::uint64_t stop_ns_ = 0;
+  Outcome outcome_;
+};
+
+}  // namespace tare::subject

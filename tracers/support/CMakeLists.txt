@@ -1,0 +1,1 @@
+tare_library(tracer_support SOURCES message.cc PUBLIC tare::contracts)

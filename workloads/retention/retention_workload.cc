@@ -1,0 +1,106 @@
+#include "workloads/retention/retention_workload.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/units.h"
+#include "workloads/retention/survival.h"
+
+namespace tare {
+namespace {
+
+// An `empty` event has no field to hold its number.
+shapes::Shape numbered_shape(const Settings& settings) {
+  settings.choice("shape", {"ints", "string", "packet"});
+  return shapes::shape_of(settings);
+}
+
+std::uint32_t events_to_emit(const Settings& settings) {
+  // The smallest shape has 8 bytes of fields, so this overfills the budget at least twice.
+  return static_cast<std::uint32_t>(settings.text("events") == "auto"
+                                        ? shapes::budget_of(settings) / 4
+                                        : settings.count("events", 1, UINT32_MAX));
+}
+
+}  // namespace
+
+WorkloadInfo RetentionWorkload::describe() {
+  return {.family = "tracer microscope",
+          .summary = "overfills the budget from many threads, and reads back what survives",
+          .default_tracer = "compact",
+          .parameters = {
+              {"shape", "ints, string or packet", "ints"},
+              {"threads", "threads that emit, taking turns", "64", "8"},
+              {"skew", "percent of the events that the busiest thread emits; 0 for even", "0"},
+              {"pin", "on pins the threads round-robin over the CPUs; off lets them move", "on"},
+              {"rate", "events a second, at which retention_ns states the window", "100k"},
+              {"events", "events in all; auto is one for every 4 bytes of the budget", "auto"},
+              {"budget", "memory for the trace, over all threads and CPUs", "4MiB", "512KiB"}}};
+}
+
+RetentionWorkload::RetentionWorkload(const WorkloadConfig& config)
+    : config_(config),
+      shape_(numbered_shape(config.settings)),
+      threads_(static_cast<std::uint32_t>(config.settings.count("threads", 1, 1024))),
+      pinned_(config.settings.choice("pin", {"off", "on"}) == 1),
+      events_per_second_(config.settings.count("rate", 1, 1'000'000'000'000)),
+      events_(events_to_emit(config.settings)),
+      turns_(retention::plan_turns(events_, threads_, config.settings.number("skew", 0, 100),
+                                   config.seed)) {}
+
+MemoryNeeds RetentionWorkload::memory_needs() const {
+  return {.other_bytes = events_ / 8 + threads_ * 64 * kKiB};
+}
+
+void RetentionWorkload::pin_to_nth_cpu(std::size_t index) {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return;
+  std::size_t to_pass = index % static_cast<std::size_t>(CPU_COUNT(&cpus));
+  int cpu = 0;
+  while (!CPU_ISSET(cpu, &cpus) || to_pass-- > 0) ++cpu;
+  CPU_ZERO(&cpus);
+  CPU_SET(cpu, &cpus);
+  sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
+bool RetentionWorkload::mark_survivor(const TraceRecord& record, const std::vector<TaskId>& tasks,
+                                      std::vector<bool>& survives) const {
+  const auto* number =
+      record.fields.empty() ? nullptr : std::get_if<std::uint64_t>(record.fields.data());
+  if (number == nullptr || *number >= events_ || survives[*number]) return false;
+  survives[*number] = true;
+  std::uint64_t emitted = 0;
+  shapes::with_event_type(shape_, [&]<Event E>(E /*type*/) {
+    emitted = shapes::fingerprint(numbered<E>(static_cast<std::uint32_t>(*number)));
+  });
+  const auto turn = std::partition_point(
+      turns_.begin(), turns_.end(), [&](const auto& some) { return some.end_event <= *number; });
+  return shapes::fingerprint(*record.event, record.fields) == emitted &&
+         record.context == TraceContext::kTask && record.context_id == tasks[turn->thread];
+}
+
+std::uint64_t RetentionWorkload::checksum() const {
+  std::uint64_t checksum = 0;
+  for (const retention::Turn& turn : turns_) {
+    checksum = fold(fold(checksum, turn.thread), turn.end_event);
+  }
+  return checksum;
+}
+
+void RetentionWorkload::report(const std::vector<bool>& survives, Trial& trial) const {
+  const std::uint64_t window = retention::gap_free_events(survives);
+  Metric metric{"retention_events", static_cast<double>(window), "count", Better::kHigher};
+  if (window == events_) metric.note = "every event survived, so this is only a lower bound";
+  trial.add_metric(metric);
+  metric.name = "retention_ns";
+  metric.unit = "ns";
+  metric.value =
+      static_cast<double>(window) * kNsPerSecond / static_cast<double>(events_per_second_);
+  if (metric.note.empty()) metric.note = "at " + config_.settings.text("rate") + " events a second";
+  trial.add_metric(metric);
+  trial.add_series(retention::survival_by_age(survives));
+}
+
+}  // namespace tare

@@ -1,0 +1,77 @@
+// How much history a tracer keeps in its budget. Threads emit numbered events, several budgets'
+// worth, and the workload then reads back which of them survive.
+#pragma once
+
+#include <vector>
+
+#include "workloads/retention/turns.h"
+#include "workloads/shapes/read_back_check.h"
+#include "workloads/shapes/shapes.h"
+#include "workloads/support/threads.h"
+
+namespace tare {
+
+class RetentionWorkload {
+ public:
+  static WorkloadInfo describe();
+  explicit RetentionWorkload(const WorkloadConfig& config);
+  MemoryNeeds memory_needs() const;
+
+  template <Tracer T, Collector C>
+  void run(const Plugins<T, C>& plugins, Trial& trial) {
+    retention::TurnTaking turn_taking(turns_, threads_);
+    std::vector<TaskId> tasks(threads_);
+    ThreadTask caller(plugins);
+    trial.start_timing();
+    run_on_threads(plugins, caller, threads_, [&](std::size_t index, Task<T, C>& task) {
+      if (pinned_) pin_to_nth_cpu(index);
+      tasks[index] = task.id();
+      const auto emit_turn = [&](const retention::Turn& turn) {
+        shapes::with_event_type(shape_, [&]<Event E>(E /*type*/) {
+          for (std::uint32_t number = turn.first_event; number < turn.end_event; ++number) {
+            task.emit(numbered<E>(number));
+          }
+        });
+      };
+      turn_taking.take_turns(static_cast<std::uint32_t>(index), task.thread(), emit_turn);
+    });
+    trial.stop_timing(events_, events_);
+
+    std::vector<bool> survives(events_);
+    shapes::check_trace(plugins.tracer, config_.settings, events_, [&](const TraceRecord& record) {
+      return mark_survivor(record, tasks, survives);
+    });
+    trial.add_check("checksum", checksum());
+    if (T::kPromises.records) report(survives, trial);
+  }
+
+ private:
+  // The first field is the number, and the others follow from it.
+  template <Event E>
+  E numbered(std::uint32_t number) const {
+    E event{};
+    Random random(config_.seed, number);
+    shapes::fill(event, random);
+    if constexpr (std::same_as<E, events::Ints>) event.first = number;
+    if constexpr (std::same_as<E, events::String>) event.id = number;
+    if constexpr (std::same_as<E, events::Packet>) event.source = number;
+    return event;
+  }
+
+  static void pin_to_nth_cpu(std::size_t index);
+  // Returns whether the record is, field for field and by its task, an event not seen before.
+  bool mark_survivor(const TraceRecord& record, const std::vector<TaskId>& tasks,
+                     std::vector<bool>& survives) const;
+  std::uint64_t checksum() const;
+  void report(const std::vector<bool>& survives, Trial& trial) const;
+
+  WorkloadConfig config_;
+  shapes::Shape shape_;
+  std::uint32_t threads_;
+  bool pinned_;
+  std::uint64_t events_per_second_;
+  std::uint32_t events_;
+  std::vector<retention::Turn> turns_;
+};
+
+}  // namespace tare

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/base/random.h"
+#include "workloads/packets/traffic.h"
+
+namespace tare::packets {
+
+inline constexpr std::uint8_t kTcp = 6;
+inline constexpr std::uint8_t kUdp = 17;
+
+// The high and low halves of an IPv6 address. An IPv4 address is {0, address}.
+using Address = std::array<std::uint64_t, 2>;
+
+// One direction of a conversation, by the outermost IP header. All zeroes if there is none.
+struct FlowKey {
+  Address source{};
+  Address destination{};
+  // 0 unless the packet holds TCP or UDP ports, which a later fragment does not.
+  std::uint16_t source_port = 0;
+  std::uint16_t destination_port = 0;
+  std::uint8_t protocol = 0;  // After any IPv6 extension headers.
+  std::uint8_t ip_version = 0;
+
+  bool operator==(const FlowKey&) const = default;
+
+  std::uint64_t hash() const noexcept {
+    const std::uint64_t rest = std::uint64_t{source_port} << 32 |
+                               std::uint64_t{destination_port} << 16 |
+                               std::uint64_t{protocol} << 8 | ip_version;
+    return mix(fold(fold(rest, source[0]), source[1]) +
+               fold(fold(1, destination[0]), destination[1]));
+  }
+};
+
+struct Headers {
+  FlowKey key;
+  std::uint8_t tcp_flags = 0;
+
+  bool operator==(const Headers&) const = default;
+  bool is_ip() const noexcept { return key.ip_version != 0; }
+};
+
+// Takes any bytes, and reads none outside `frame`. Parsing stops at the first header that is cut
+// off or malformed, and what came before it stands.
+Headers parse_headers(LinkType link, std::string_view frame) noexcept;
+
+// Without VLAN tags. 0 for a link type that tare doesn't parse.
+std::size_t link_header_bytes(LinkType link) noexcept;
+
+}  // namespace tare::packets

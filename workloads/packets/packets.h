@@ -1,0 +1,109 @@
+// The receive path of a network monitor: parse each packet, count it in its flow, and trace it.
+//
+// Flows are dealt to the workers by their hash before the run, as a network card's receive-side
+// scaling deals them to queues, so each worker has a queue and a flow table to itself.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tare/catalogue.h"
+#include "tare/workload.h"
+#include "workloads/packets/flow_table.h"
+#include "workloads/packets/receive_queue.h"
+#include "workloads/support/timed_region.h"
+
+namespace tare {
+
+class PacketsWorkload {
+ public:
+  static WorkloadInfo describe();
+  explicit PacketsWorkload(const WorkloadConfig& config);
+  MemoryNeeds memory_needs() const;
+
+  template <Tracer T, Collector C>
+  void run(const Plugins<T, C>& plugins, Trial& trial) {
+    std::vector<Outcome> outcomes(shares_.size());
+    TimedRegion region(trial, shares_.size());
+    ThreadTask caller(plugins);
+    region.run(plugins, caller, [&](std::size_t index, Task<T, C>& task) {
+      outcomes[index] = work(task, shares_[index], region);
+    });
+    report(outcomes, region.elapsed_ns(), trial);
+  }
+
+ private:
+  struct Share {
+    std::vector<packets::Frame> frames;
+    std::size_t flows = 0;
+  };
+  struct Outcome {
+    packets::Tally warm_up;  // One pass.
+    packets::Tally timed;
+  };
+
+  template <Tracer T, Collector C>
+  Outcome work(Task<T, C>& task, const Share& share, TimedRegion& region) const {
+    packets::ReceiveQueue queue = [&] {
+      const BlockingRegion opening_sockets(task.thread());
+      return packets::ReceiveQueue(traffic_, share.frames, batch_, transport_);
+    }();
+    packets::FlowTable<C> table(task, share.flows);
+    Outcome outcome;
+    receive(task, queue, 1, table, outcome.warm_up);
+    table.expire_all(outcome.warm_up);
+    region.enter(task.thread());
+    receive(task, queue, passes_, table, outcome.timed);
+    region.leave(task.thread(), outcome.timed.packets, outcome.timed.packets);
+    table.expire_all(outcome.timed);
+    return outcome;
+  }
+
+  template <Tracer T, Collector C>
+  void receive(Task<T, C>& task, packets::ReceiveQueue& queue, std::uint64_t passes,
+               packets::FlowTable<C>& table, packets::Tally& tally) const {
+    queue.replay(passes);
+    for (;;) {
+      const std::span<const packets::Packet> batch = queue.next_batch(task.thread());
+      if (batch.empty()) return;
+      for (const packets::Packet& packet : batch) {
+        tally.add_packet(packet);
+        if (packet.headers.is_ip()) table.add(packet, tally);
+        if (on_cpu_) {
+          task.emit_on_cpu(event_for(packet));
+        } else {
+          task.emit(event_for(packet));
+        }
+        task.safepoint();
+      }
+    }
+  }
+
+  // The event's addresses have 32 bits, so one of IPv6 is folded by exclusive or.
+  static events::Packet event_for(const packets::Packet& packet) noexcept {
+    const auto folded = [](const packets::Address& address) {
+      const std::uint64_t both = address[0] ^ address[1];
+      return static_cast<std::uint32_t>(both ^ both >> 32);
+    };
+    const packets::FlowKey& key = packet.headers.key;
+    return {.source = folded(key.source),
+            .source_port = key.source_port,
+            .destination = folded(key.destination),
+            .destination_port = key.destination_port,
+            .protocol = key.protocol,
+            .length = packet.wire_bytes};
+  }
+
+  void load_traffic(const WorkloadConfig& config);
+  void report(const std::vector<Outcome>& outcomes, std::uint64_t elapsed_ns, Trial& trial) const;
+
+  std::size_t batch_;
+  packets::Transport transport_;
+  bool on_cpu_;
+  std::vector<Share> shares_;  // One for each worker.
+  packets::Traffic traffic_;
+  packets::Tally expected_;  // Of one pass.
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace tare

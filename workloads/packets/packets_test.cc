@@ -1,0 +1,205 @@
+#include "workloads/packets/packets.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <nlohmann/json.hpp>
+
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "workloads/support/testing.h"
+
+namespace tare {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using testing::RecordedTrial;
+using testing::SettingValues;
+
+RecordedTrial run_packets(const SettingValues& values = {}, const std::string& input = {}) {
+  return testing::run_workload<PacketsWorkload>(
+      testing::smoke_config<PacketsWorkload>(values, input));
+}
+
+// The cause and the fix.
+std::string refusal_of(const SettingValues& values, const std::string& input = {}) {
+  try {
+    const PacketsWorkload workload(testing::smoke_config<PacketsWorkload>(values, input));
+  } catch (const UsageError& error) {
+    return error.what() + ("\n" + error.fix());
+  }
+  return "accepted";
+}
+
+struct CaptureFile {
+  explicit CaptureFile(std::string_view contents) { write_file_atomically(path, contents); }
+  ~CaptureFile() { unlink(path.c_str()); }
+
+  std::string path = ::testing::TempDir() + "tare_" + std::to_string(getpid()) + ".pcap";
+};
+
+std::string words(std::initializer_list<std::uint32_t> values) {
+  return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(std::uint32_t)};
+}
+
+std::string pcap_header(std::uint32_t link) {
+  return words({0xa1b2c3d4, 0x00040002, 0, 0, 262144, link});
+}
+
+// UDP in raw IPv4, from 10.0.0.1:258 to 10.0.0.2:772.
+std::string pcap_record(std::uint32_t captured, std::uint32_t wire) {
+  std::string frame("\x45\0\0\0\0\0\0\0\x40\x11\0\0\x0a\0\0\x01\x0a\0\0\x02\x01\x02\x03\x04", 24);
+  frame.resize(captured);
+  return words({0, 0, captured, wire}) + frame;
+}
+
+constexpr std::uint32_t kRawLink = 101;
+
+TEST(Packets, ChecksDependOnTheTrafficAlone) {
+  const RecordedTrial plain = run_packets();
+  EXPECT_EQ(plain.checks.at("packets"), 2000U);
+  EXPECT_EQ(plain.checks.at("tcp") + plain.checks.at("udp"), 2000U);
+  EXPECT_GT(plain.checks.at("flows"), 2 * 64U);
+  EXPECT_EQ(plain.operations, 6000U);
+  EXPECT_EQ(plain.events, 6000U);
+  for (const SettingValues& values :
+       std::vector<SettingValues>{{{"workers", "3"}, {"batch", "1"}},
+                                  {{"batch", "1024"}, {"passes", "1"}, {"context", "task"}},
+                                  {{"transport", "udp"}, {"workers", "2"}, {"batch", "500"}},
+                                  {{"period", "1"}, {"workers", "2"}, {"passes", "2"}}}) {
+    EXPECT_EQ(run_packets(values).checks, plain.checks);
+  }
+  WorkloadConfig reseeded = testing::smoke_config<PacketsWorkload>();
+  reseeded.seed = 2;
+  EXPECT_NE(testing::run_workload<PacketsWorkload>(reseeded).checks.at("checksum"),
+            plain.checks.at("checksum"));
+}
+
+TEST(Packets, LineRateCountsFramingAndTheLeastFrame) {
+  const auto line_rate = [](const RecordedTrial& trial) {
+    return *trial.metrics.at("packets_per_second").value /
+           *trial.metrics.at("line_rate_ratio").value;
+  };
+  EXPECT_NEAR(line_rate(run_packets({{"size", "64"}})), 148'809'524, 1);
+  EXPECT_NEAR(line_rate(run_packets({{"size", "1518"}})), 8'127'438, 1);
+  const CaptureFile file(pcap_header(kRawLink) + pcap_record(28, 28) + pcap_record(28, 1500));
+  EXPECT_NEAR(line_rate(run_packets({}, file.path)), 12.5e9 * 2 / (84 + 1538), 1);
+}
+
+struct PacketCounter : NullTracer {
+  using NullTracer::NullTracer;
+  static inline std::atomic<int> in_task, on_cpu;
+
+  struct Writer {
+    void switch_task(TaskId /*task*/) noexcept {}
+    void emit(const events::Packet& event) noexcept { in_task += is_the_record(event); }
+    void emit_on_cpu(const events::Packet& event) noexcept { on_cpu += is_the_record(event); }
+  };
+  Writer attach_thread() { return {}; }
+
+  static bool is_the_record(const events::Packet& event) {
+    return event.source == 0x0a000001 && event.source_port == 258 &&
+           event.destination == 0x0a000002 && event.destination_port == 772 &&
+           event.protocol == 17 && event.length == 900;
+  }
+};
+
+TEST(Packets, TracesEachPacketInTheChosenContext) {
+  const CaptureFile file(pcap_header(kRawLink) + pcap_record(28, 900));
+  for (const SettingValues& values :
+       std::vector<SettingValues>{{{"passes", "9"}}, {{"passes", "99"}, {"context", "task"}}}) {
+    testing::run_workload<PacketsWorkload, PacketCounter>(
+        testing::smoke_config<PacketsWorkload>(values, file.path));
+  }
+  EXPECT_EQ(PacketCounter::on_cpu, 10);
+  EXPECT_EQ(PacketCounter::in_task, 100);
+}
+
+struct StoreLosingCollector : MovingCollector {
+  using MovingCollector::MovingCollector;
+  struct Mutator : MovingCollector::Mutator {
+    using MovingCollector::Mutator::Mutator;
+    void store(void* holder, void** slot, void* value) noexcept {
+      if (value != nullptr && ++stores == 500) return;
+      MovingCollector::Mutator::store(holder, slot, value);
+    }
+    int stores = 0;
+  };
+};
+
+TEST(Packets, NoticesOneLostStore) {
+  const WorkloadConfig config = testing::smoke_config<PacketsWorkload>();
+  EXPECT_THROW((testing::run_workload<PacketsWorkload, NullTracer, StoreLosingCollector>(config)),
+               CheckFailure);
+}
+
+TEST(Packets, FitsTheHeapItAsksForAndNotHalfOfIt) {
+  const WorkloadConfig config = testing::smoke_config<PacketsWorkload>({{"workers", "2"}});
+  const std::uint64_t live_bytes = PacketsWorkload(config).memory_needs().live_bytes;
+  EXPECT_NO_THROW(testing::run_workload<PacketsWorkload>(config, live_bytes * 5 / 4));
+  EXPECT_THROW(testing::run_workload<PacketsWorkload>(config, live_bytes / 2), OutOfMemory);
+}
+
+TEST(Packets, ReplaysEmptyAndHugeFramesOnMoreWorkersThanFlows) {
+  const CaptureFile file(pcap_header(kRawLink) + pcap_record(0, 40) +
+                         pcap_record(200'000, 200'000));
+  const RecordedTrial trial = run_packets({{"transport", "udp"}, {"workers", "4"}}, file.path);
+  EXPECT_EQ(trial.checks.at("wire_bytes"), 200'040U);
+  EXPECT_EQ(trial.checks.at("udp"), 1U);
+  EXPECT_EQ(trial.checks.at("flows"), 1U);
+}
+
+TEST(Packets, RefusesBadCapturesWithTheCause) {
+  const std::string good = pcap_header(kRawLink) + pcap_record(28, 28) + pcap_record(28, 28);
+  const std::string section = words({0x0a0d0d0a, 28, 0x1a2b3c4d, 1, ~0U, ~0U, 28});
+  const auto interface = [](std::uint32_t link) { return words({1, 20, link, 0, 20}); };
+  const std::string block = words({6, 36, 0, 0, 0, 4, 4, 0, 36});
+  for (const auto& [contents, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "the file is empty"},
+           {good.substr(0, 10), "cut off in its header"},
+           {good.substr(0, 24), "no packets"},
+           {good.substr(0, 30), "packet 1: the file is cut off"},
+           {good.substr(0, good.size() - 1), "packet 2: the file is cut off"},
+           {good + words({0, 0, 1 << 30, 1 << 30}), "packet 3: cannot read it"},
+           {"time,source,destination\n1,2,3\n", "not a pcap or pcapng capture"},
+           {"\x1f\x8b\x08 and so on", "gzip -dc"},
+           {section + interface(1), "no packets"},
+           {section + interface(1) + block + block.substr(0, 20), "packet 2: the file is cut off"},
+           {section + interface(1) + block + interface(0), "one interface at a time"}}) {
+    const CaptureFile file(contents);
+    EXPECT_THAT(refusal_of({}, file.path), AllOf(HasSubstr(file.path), HasSubstr(cause)));
+  }
+  const CaptureFile file(good);
+  EXPECT_THAT(refusal_of({}, file.path + ".absent"), HasSubstr("No such file"));
+  EXPECT_THAT(refusal_of({}, ::testing::TempDir()), HasSubstr("Is a directory"));
+  EXPECT_THAT(refusal_of({{"size", "64"}}, file.path), HasSubstr("their own sizes"));
+  EXPECT_THAT(refusal_of({{"size", "63"}}), HasSubstr("from 64 to 9216"));
+  ASSERT_EQ(truncate(file.path.c_str(), packets::kMaxTrafficBytes + 1), 0);
+  EXPECT_THAT(refusal_of({}, file.path), AllOf(HasSubstr("limit of 1 GiB"), HasSubstr("tcpdump")));
+}
+
+TEST(Packets, RealCapturesGiveTheirKnownCounts) {
+  const std::string folder = TARE_TEST_DATA "/captures/";
+  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
+  const auto captures = nlohmann::json::parse(read_file(folder + "expected.json", kMiB));
+  ASSERT_FALSE(captures.empty());
+  for (const auto& [name, known] : captures.items()) {
+    SCOPED_TRACE(name);
+    if (!known.at("libpcap_error").is_null()) {
+      EXPECT_THAT(refusal_of({}, folder + name),
+                  HasSubstr(known.at("libpcap_error").get<std::string>()));
+      continue;
+    }
+    const RecordedTrial trial = run_packets({}, folder + name);
+    for (const char* check : {"packets", "wire_bytes", "captured_bytes", "tcp", "udp"}) {
+      EXPECT_EQ(trial.checks.at(check), known.at(check).get<std::uint64_t>()) << check;
+    }
+    EXPECT_EQ(run_packets({{"transport", "udp"}, {"workers", "2"}}, folder + name).checks,
+              trial.checks);
+  }
+}
+
+}  // namespace
+}  // namespace tare

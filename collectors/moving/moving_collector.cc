@@ -97,7 +97,11 @@ void* MovingCollector::allocate(MutatorThread& thread, const Layout& layout, std
   thread.safepoint();
   const auto fits = [&] { return used_bytes_ + bytes <= limit_bytes_; };
   if (--allocations_until_collection_ == 0 || !fits()) collect(thread);
-  if (!fits()) throw OutOfMemory();
+  // Other threads may have filled the heap with garbage again before this one woke.
+  while (!fits()) {
+    if (live_bytes_ + bytes > limit_bytes_) throw OutOfMemory();
+    collect(thread);
+  }
   return new_object(layout, bytes)->object();
 }
 

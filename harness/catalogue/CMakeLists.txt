@@ -8,3 +8,5 @@ tare_library(catalogue_reader SOURCES reader.cc PUBLIC tare::base PRIVATE tare::
 
 add_executable(tare-catalogue generate_header.cc)
 target_link_libraries(tare-catalogue PRIVATE tare::catalogue_reader fmt::fmt)
+
+tare_test(catalogue SOURCES reader_test.cc LIBRARIES tare::catalogue_reader)

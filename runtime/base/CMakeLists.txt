@@ -3,3 +3,5 @@ tare_library(base SOURCES files.cc futex.cc settings.cc units.cc
 if(TARE_PORTABLE)
   target_compile_definitions(tare_base PUBLIC TARE_PORTABLE)
 endif()
+
+tare_test(base SOURCES base_test.cc LIBRARIES tare::base)

@@ -1,0 +1,61 @@
+// Which workers are asleep, and when to wake one.
+//
+// A worker is running fibers, searching for one, or idle. New work wakes one idle worker, and none
+// if somebody is searching already; a searcher that finds work wakes the next if more is left.
+//
+// No work is overlooked. Its maker queues it and then reads the counts here; a searcher changes the
+// counts and then looks at the queues again. All four steps are sequentially consistent, so at
+// least one of the two sees the other.
+//
+// One idle worker, the timekeeper, sleeps only until the earliest timer.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "workloads/fibers/timers.h"
+
+namespace tare::fibers {
+
+class alignas(kCacheLineBytes) IdleWorkers {
+ public:
+  // One worker's.
+  struct Sleeper {
+    std::atomic<std::uint32_t> woken{0};
+    std::uint64_t until_ns = kForever;
+
+    void sleep() const noexcept;
+  };
+
+  IdleWorkers(std::size_t workers, const Timers& timers);
+
+  void start_searching() noexcept { searching_.fetch_add(1); }
+  void stop_searching() noexcept { searching_.fetch_sub(1); }
+
+  // Turns a searcher idle. Returns false if now all are, with no timer to wake them.
+  [[nodiscard]] bool enter(Sleeper& sleeper) noexcept;
+  // Turns it back into a searcher, whether or not it was woken.
+  void leave(Sleeper& sleeper) noexcept;
+
+  bool would_wake() const noexcept { return idle_.load() != 0 && searching_.load() == 0; }
+  bool timer_unwatched() const noexcept { return timers_.earliest_ns() < watched_ns_.load(); }
+  void wake_one() noexcept;
+  void wake_all() noexcept;
+
+ private:
+  Sleeper& pop_sleeper() noexcept;
+
+  std::atomic<std::size_t> idle_{0};  // The size of sleepers_.
+  std::atomic<std::size_t> searching_{0};
+  std::atomic<std::uint64_t> watched_ns_{kForever};  // When the timekeeper will wake.
+  const std::size_t workers_;
+  const Timers& timers_;
+
+  std::mutex mutex_;  // Guards the two below, and writes to idle_, watched_ns_ and Sleeper::woken.
+  std::vector<Sleeper*> sleepers_;
+  const Sleeper* timekeeper_ = nullptr;
+};
+
+}  // namespace tare::fibers

@@ -1,0 +1,62 @@
+// What the workers of one run share, and how the run starts and ends.
+//
+// It ends when the last fiber returns or the first one throws. Either way the scheduler is then
+// stopping: each worker leaves at its next switch, and the queues are never read again. When the
+// first worker is alone it resumes every fiber that is left, wherever it was waiting. Each takes
+// itself off its channels and timer and throws Cancelled, so its destructors run.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "workloads/fibers/stack_pool.h"
+#include "workloads/fibers/worker.h"
+
+namespace tare::fibers {
+
+class Scheduler {
+ public:
+  explicit Scheduler(const RunOptions& options);
+
+  // See run_workers.
+  void run(FunctionRef<void(WorkerLoop)> attach, const FiberRecipe& first);
+
+  // The caller queues it.
+  FiberCore& make_fiber(const FiberRecipe& recipe, TaskId parent);
+  void retire(FiberCore& finished) noexcept;
+
+  // Stops the run, which throws the first error that it was given.
+  void fail(std::exception_ptr error) noexcept;
+  void fail_with_deadlock() noexcept;
+  bool stopping() const noexcept { return stopping_.load(); }
+
+  // Whether any queue holds a fiber.
+  bool has_work() const noexcept;
+
+  const std::vector<std::unique_ptr<Worker>>& workers() const noexcept { return workers_; }
+  SharedQueue& shared_queue() noexcept { return shared_queue_; }
+  Timers& timers() noexcept { return timers_; }
+  IdleWorkers& idle_workers() noexcept { return idle_workers_; }
+
+ private:
+  void lead(FunctionRef<void(WorkerLoop)> attach, const FiberRecipe& first, MutatorThread& thread,
+            void* attachment);
+  void stop() noexcept;
+
+  SharedQueue shared_queue_;
+  Timers timers_;
+  IdleWorkers idle_workers_;
+  std::atomic<bool> stopping_{false};
+  std::vector<std::unique_ptr<Worker>> workers_;
+
+  alignas(kCacheLineBytes) std::atomic<std::size_t> fibers_{0};  // Made and not yet retired.
+  StackPool first_stack_;
+  StackPool stacks_;
+  std::mutex error_mutex_;
+  std::exception_ptr error_;
+};
+
+}  // namespace tare::fibers

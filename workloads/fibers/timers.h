@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/base/cpu.h"
+#include "runtime/base/futex.h"
+#include "workloads/fibers/spin_lock.h"
+#include "workloads/fibers/wait.h"
+
+namespace tare::fibers {
+
+// The deadlines of parked fibers, in a binary heap that all workers share, so that a timer is not
+// held up by the worker that set it.
+class Timers {
+ public:
+  // Claims `wait` at the deadline, unless destroyed first.
+  class Timer {
+   public:
+    Timer(Timers& timers, Wait& wait, std::uint64_t deadline_ns);
+    ~Timer();
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+
+   private:
+    friend class Timers;
+    static constexpr std::size_t kFired = SIZE_MAX;
+
+    Timers& timers_;
+    Wait& wait_;
+    std::size_t index_ = kFired;  // In the heap.
+  };
+
+  // kForever if no timer is set.
+  std::uint64_t earliest_ns() const noexcept { return earliest_ns_.load(); }
+
+  // Fills the start of `into` with fibers whose time has come, earliest first, for the caller to
+  // queue. Returns how many there are.
+  std::size_t claim_due(std::uint64_t now_ns, std::span<FiberCore*> into) noexcept;
+
+ private:
+  struct Entry {
+    std::uint64_t deadline_ns;
+    Timer* timer;
+  };
+
+  void erase(std::size_t index) noexcept;
+  void settle(std::size_t hole, Entry entry) noexcept;
+  void publish_earliest() noexcept;
+
+  alignas(kCacheLineBytes) std::atomic<std::uint64_t> earliest_ns_{kForever};
+  alignas(kCacheLineBytes) SpinLock lock_;  // Guards the heap, and the timers in it.
+  std::vector<Entry> heap_;
+};
+
+}  // namespace tare::fibers

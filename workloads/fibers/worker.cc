@@ -1,0 +1,164 @@
+#include "workloads/fibers/worker.h"
+
+#include <array>
+
+#include "runtime/base/clock.h"
+#include "runtime/probes/probes.h"
+#include "workloads/fibers/scheduler.h"
+
+namespace tare::fibers {
+namespace {
+
+// Fibers that keep waking one another share the run-next slot, and would starve the ring; a busy
+// ring would starve the shared queue. These bound both.
+constexpr std::uint32_t kLongestRunNextStreak = 64;
+constexpr std::uint32_t kTurnsPerSharedTurn = 61;  // A prime, so as not to beat with a workload.
+// Reading the clock costs about as much as a switch.
+constexpr std::uint32_t kSwitchesPerTimerCheck = 8;
+// Together, a search of about as long as a futex takes to wake a thread.
+constexpr int kSearchRounds = 8;
+constexpr int kPausesPerRound = 128;
+
+void pause_for_a_round() noexcept {
+  for (int turn = 0; turn < kPausesPerRound; ++turn) cpu_relax();
+}
+
+}  // namespace
+
+Worker::Worker(Scheduler& scheduler, std::size_t index) noexcept
+    : queue_(scheduler.shared_queue()), scheduler_(scheduler), random_(0, index) {}
+
+void Worker::work(MutatorThread& thread, void* attachment) noexcept {
+  thread_ = &thread;
+  attachment_ = attachment;
+  context_.adopt_thread();
+  IdleWorkers& idle = scheduler_.idle_workers();
+  while (!scheduler_.stopping()) {
+    thread.safepoint();
+    if (switches_.load(std::memory_order_relaxed) % kSwitchesPerTimerCheck == 0) queue_due_timers();
+    FiberCore* fiber = take_nearby();
+    if (fiber == nullptr) fiber = search();
+    if (fiber == nullptr) return;
+    // The fiber may run for long, so leave nothing behind that an idle worker could see to.
+    if (idle.would_wake() && (idle.timer_unwatched() || scheduler_.has_work())) idle.wake_one();
+    resume(*fiber);
+  }
+}
+
+void Worker::resume(FiberCore& fiber) noexcept {
+  const auto has_left = [&fiber] { return !fiber.on_worker_.load(std::memory_order_acquire); };
+  if (!has_left()) [[unlikely]]
+    wait_briefly(has_left);
+  fiber.on_worker_.store(true, std::memory_order_relaxed);
+  fiber.worker_ = this;
+  fiber.stop_ = FiberCore::Stop::kParked;
+  switches_.store(switches_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+
+  TARE_PROBE(rt__run__task, fiber.task_);
+  fiber.enter_thread(attachment_);
+  context_.run(fiber.context_);
+  TARE_PROBE(rt__pause__task, fiber.task_);
+
+  const FiberCore::Stop stop = fiber.stop_;
+  fiber.on_worker_.store(false, std::memory_order_release);  // If parked, no longer ours to touch.
+  if (stop == FiberCore::Stop::kFinished) {
+    scheduler_.retire(fiber);
+  } else if (stop == FiberCore::Stop::kYielded && !scheduler_.stopping()) {
+    scheduler_.shared_queue().push(std::array{&fiber});
+    queue_due_timers();  // A fiber that yields has usually run for a while.
+  }
+}
+
+void Worker::run_next(FiberCore& fiber) noexcept {
+  // The queues are abandoned then, and may name fibers that are gone.
+  if (scheduler_.stopping()) [[unlikely]]
+    return;
+  queue_.push_next(fiber);
+  if (scheduler_.idle_workers().would_wake()) scheduler_.idle_workers().wake_one();
+}
+
+FiberCore* Worker::take_nearby() noexcept {
+  if (++run_next_streak_ <= kLongestRunNextStreak) {
+    if (FiberCore* fiber = queue_.pop_next()) return fiber;
+  }
+  run_next_streak_ = 0;
+  if (++queue_turns_ % kTurnsPerSharedTurn == 0) {
+    if (FiberCore* fiber = take_shared(1)) return fiber;
+  }
+  if (FiberCore* fiber = queue_.pop()) return fiber;
+  if (FiberCore* fiber = take_shared(RunQueue::kCapacity / 8)) return fiber;
+  return queue_.pop_next();
+}
+
+FiberCore* Worker::take_shared(std::size_t most) noexcept {
+  std::array<FiberCore*, RunQueue::kCapacity / 2> batch;
+  const std::span room = std::span(batch).first(most);
+  return keep_rest(room.first(scheduler_.shared_queue().pop(room, scheduler_.workers().size())));
+}
+
+// Returns null only when the scheduler is stopping.
+FiberCore* Worker::search() noexcept {
+  const auto& workers = scheduler_.workers();
+  const auto count = static_cast<std::uint32_t>(workers.size());
+  scheduler_.idle_workers().start_searching();
+  FiberCore* fiber = nullptr;
+  for (int round = 1; !scheduler_.stopping(); ++round) {
+    thread_->safepoint();
+    queue_due_timers();
+    fiber = take_nearby();
+    const std::uint32_t first = random_.below(count);
+    for (std::uint32_t step = 0; step < count && fiber == nullptr; ++step) {
+      fiber = steal_from(*workers[(first + step) % count]);
+    }
+    if (fiber != nullptr) break;
+    if (count > 1 && round < kSearchRounds) {
+      pause_for_a_round();
+    } else {
+      sleep();
+      round = 0;
+    }
+  }
+  scheduler_.idle_workers().stop_searching();
+  return fiber;
+}
+
+FiberCore* Worker::steal_from(Worker& victim) noexcept {
+  std::array<FiberCore*, RunQueue::kCapacity / 2> batch;
+  if (FiberCore* fiber = keep_rest(std::span(batch).first(victim.queue_.pop_half(batch)))) {
+    return fiber;
+  }
+  if (!victim.queue_.has_next()) return nullptr;
+  // Its waker is probably about to park, and then it is best run where it is.
+  const std::uint32_t switches = victim.switches_.load(std::memory_order_relaxed);
+  pause_for_a_round();
+  if (victim.switches_.load(std::memory_order_relaxed) != switches) return nullptr;
+  return victim.queue_.pop_next();
+}
+
+// Returns the first of `fibers`, if any, and queues the others.
+FiberCore* Worker::keep_rest(std::span<FiberCore* const> fibers) noexcept {
+  if (fibers.empty()) return nullptr;
+  for (FiberCore* fiber : fibers.subspan(1)) queue_.push(*fiber);
+  return fibers.front();
+}
+
+void Worker::queue_due_timers() noexcept {
+  Timers& timers = scheduler_.timers();
+  if (timers.earliest_ns() == kForever) return;
+  const std::uint64_t now_ns = monotonic_ns();
+  if (now_ns < timers.earliest_ns()) return;
+  std::array<FiberCore*, 32> due;  // Few enough not to delay a pause.
+  for (FiberCore* fiber : std::span(due).first(timers.claim_due(now_ns, due))) queue_.push(*fiber);
+}
+
+void Worker::sleep() noexcept {
+  IdleWorkers& idle = scheduler_.idle_workers();
+  if (!idle.enter(sleeper_)) scheduler_.fail_with_deadlock();
+  if (!scheduler_.stopping() && !scheduler_.has_work()) {
+    const BlockingRegion asleep(*thread_);
+    sleeper_.sleep();
+  }
+  idle.leave(sleeper_);
+}
+
+}  // namespace tare::fibers

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "runtime/base/random.h"
+#include "workloads/fibers/idle_workers.h"
+#include "workloads/fibers/run_queue.h"
+
+namespace tare::fibers {
+
+class Scheduler;
+
+// One thread that runs fibers. Every switch passes through its own stack, where it has no task and
+// takes a safepoint. Only that thread calls its members, but for has_work.
+class Worker {
+ public:
+  Worker(Scheduler& scheduler, std::size_t index) noexcept;
+
+  // Runs fibers until the scheduler is stopping.
+  void work(MutatorThread& thread, void* attachment) noexcept;
+  // Runs `fiber` until it parks, yields or finishes. Only during or after work.
+  void resume(FiberCore& fiber) noexcept;
+  void run_next(FiberCore& fiber) noexcept;
+
+  bool has_work() const noexcept { return !queue_.empty(); }
+  Scheduler& scheduler() const noexcept { return scheduler_; }
+  MutatorThread& thread() const noexcept { return *thread_; }
+  Random& random() noexcept { return random_; }
+
+ private:
+  FiberCore* take_nearby() noexcept;
+  FiberCore* take_shared(std::size_t most) noexcept;
+  FiberCore* search() noexcept;
+  FiberCore* steal_from(Worker& victim) noexcept;
+  FiberCore* keep_rest(std::span<FiberCore* const> fibers) noexcept;
+  void queue_due_timers() noexcept;
+  void sleep() noexcept;
+
+  RunQueue queue_;
+  Scheduler& scheduler_;
+  MutatorThread* thread_ = nullptr;
+  void* attachment_ = nullptr;
+  std::atomic<std::uint32_t> switches_{0};  // Thieves read it to tell whether a fiber is lingering.
+  std::uint32_t queue_turns_ = 0;           // Switches that did not use the run-next slot.
+  std::uint32_t run_next_streak_ = 0;
+  Random random_;
+  Context context_;
+  IdleWorkers::Sleeper sleeper_;
+};
+
+}  // namespace tare::fibers

@@ -1,0 +1,87 @@
+#include "workloads/garbage/garbage.h"
+
+#include <algorithm>
+#include <string>
+
+namespace tare {
+namespace {
+
+constexpr std::uint32_t kSourceCount = 64;
+// Beyond a page or two, a parser's frames.
+constexpr std::uint64_t kParserStackBytes = 4 * kKiB;
+
+}  // namespace
+
+WorkloadInfo GarbageWorkload::describe() {
+  return {.family = "allocation-heavy",
+          .summary = "fibers parse source into syntax trees and retain them; half are replaced",
+          .uses_heap = true,
+          .parameters = {
+              {.name = "live",
+               .help = "bytes requested for the retained trees",
+               .value = "100MiB",
+               .smoke = "1MiB",
+               .full = "1GiB"},
+              {.name = "churn",
+               .help = "what the timed region allocates, as a multiple of live",
+               .value = "6"},
+              {.name = "min_churn",
+               .help = "the least that the timed region allocates, however small live is",
+               .value = "512MiB",
+               .smoke = "8MiB"},
+              {.name = "fibers", .help = "fibers that parse", .value = "1024", .smoke = "16"},
+              {.name = "workers", .help = "threads that run the fibers", .value = "1"},
+          }};
+}
+
+GarbageWorkload::GarbageWorkload(const WorkloadConfig& config)
+    : seed_(config.seed),
+      workers_(config.settings.count("workers", 1, 1024)),
+      fibers_(static_cast<std::uint32_t>(config.settings.count("fibers", 1, 1'000'000))) {
+  const std::uint64_t live_bytes = config.settings.bytes("live", 16 * kKiB, 1024 * kGiB);
+  const std::uint64_t churn = config.settings.count("churn", 1, 1'000'000);
+  const std::uint64_t min_churn_bytes = config.settings.bytes("min_churn", 0, 1024 * kGiB);
+
+  std::uint64_t total_bytes = 0;
+  for (std::uint32_t index = 0; index < kSourceCount; ++index) {
+    total_bytes += sources_.emplace_back(garbage::generate_source(Random(seed_, index))).bytes;
+  }
+  mean_tree_bytes_ = total_bytes / kSourceCount;
+  const std::uint64_t pairs = std::max<std::uint64_t>(1, live_bytes / (2 * mean_tree_bytes_));
+  slots_ = static_cast<std::uint32_t>(2 * pairs);
+  const std::uint64_t round_bytes = pairs * mean_tree_bytes_;
+  timed_rounds_ = std::max(2 * churn, (min_churn_bytes + round_bytes - 1) / round_bytes);
+}
+
+MemoryNeeds GarbageWorkload::memory_needs() const {
+  std::uint64_t text_bytes = 0;
+  std::uint64_t first_function_bytes = 0;
+  for (const garbage::Source& source : sources_) {
+    text_bytes += source.text.size();
+    first_function_bytes += source.first_function_bytes;
+  }
+  // Besides the table's trees, a function for each waiting fiber and a tree for each running one.
+  const std::uint64_t busy_fibers = std::min(fibers_, slots_ / 2);
+  const std::uint64_t unfinished_bytes =
+      busy_fibers * first_function_bytes / kSourceCount +
+      std::min<std::uint64_t>(busy_fibers, workers_) * mean_tree_bytes_;
+  return {.live_bytes = slots_ * (mean_tree_bytes_ + kWordBytes) + unfinished_bytes,
+          .other_bytes = text_bytes + fibers_ * fibers::kResidentBytesPerFiber +
+                         busy_fibers * kParserStackBytes};
+}
+
+const garbage::Source& GarbageWorkload::source_of(std::uint64_t serial) const noexcept {
+  return sources_[Random(seed_, kSourceCount + serial).below(kSourceCount)];
+}
+
+void GarbageWorkload::check_slot(std::uint32_t slot, std::uint64_t digest, Totals& totals) const {
+  const garbage::Source& source = source_of(last_serial(slot));
+  if (digest != source.digest) {
+    throw CheckFailure("the tree in slot " + std::to_string(slot) + " differs from its source");
+  }
+  totals.checksum = fold(fold(totals.checksum, last_serial(slot)), digest);
+  totals.objects += source.objects;
+  totals.bytes += source.bytes;
+}
+
+}  // namespace tare

@@ -1,0 +1,127 @@
+// Many fibers parse source into syntax trees and keep them in a table, after Go's benchmark of the
+// same name.
+//
+// Round 0 fills every slot. Each later round replaces the trees in the even slots, and so allocates
+// half of the live size; the odd slots stay old. Slots 2p and 2p + 1 belong to fiber p modulo the
+// number of fibers, so what the table ends up holding doesn't depend on the schedule.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tare/workload.h"
+#include "workloads/fibers/fiber.h"
+#include "workloads/fibers/wait_group.h"
+#include "workloads/garbage/digest.h"
+#include "workloads/garbage/parser.h"
+#include "workloads/garbage/source.h"
+
+namespace tare {
+
+class GarbageWorkload {
+ public:
+  static WorkloadInfo describe();
+  explicit GarbageWorkload(const WorkloadConfig& config);
+  MemoryNeeds memory_needs() const;
+
+  template <Tracer T, Collector C>
+  void run(const Plugins<T, C>& plugins, Trial& trial) {
+    Shared shared;
+    fibers::run_fibers(plugins, {.workers = workers_}, [&](fibers::Fiber<T, C>& self) {
+      shared.table.emplace(self, make_array<Ptr<garbage::Node>>(self, slots_));
+      run_rounds(self, shared, 0, 1);
+      run_rounds(self, shared, 1, kFirstTimedRound);
+      {
+        const BlockingRegion starting(self.thread());
+        trial.start_timing();
+      }
+      run_rounds(self, shared, kFirstTimedRound, kFirstTimedRound + timed_rounds_);
+      {
+        const BlockingRegion stopping(self.thread());
+        const std::uint64_t trees = timed_rounds_ * (slots_ / 2);
+        trial.stop_timing(trees, trees);
+      }
+      verify(self, *shared.table, trial);
+    });
+  }
+
+ private:
+  using Table = Global<garbage::Nodes>;
+
+  struct Shared {
+    std::optional<Table> table;
+    fibers::WaitGroup parsers;
+  };
+
+  struct Totals {
+    std::uint64_t checksum = 0;
+    std::uint64_t objects = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  // The rounds between the fill and this one grow the heap to its working size.
+  static constexpr std::uint64_t kFirstTimedRound = 3;
+
+  // Numbers every tree of the run. Its low half is the tree's stamp.
+  std::uint64_t serial(std::uint64_t round, std::uint32_t slot) const noexcept {
+    return round * slots_ + slot;
+  }
+  std::uint64_t last_serial(std::uint32_t slot) const noexcept {
+    return serial(slot % 2 == 0 ? kFirstTimedRound + timed_rounds_ - 1 : 0, slot);
+  }
+  const garbage::Source& source_of(std::uint64_t serial) const noexcept;
+  // Throws CheckFailure unless `digest` is what the slot should end with.
+  void check_slot(std::uint32_t slot, std::uint64_t digest, Totals& totals) const;
+
+  template <class Self>
+  void run_rounds(Self& self, Shared& shared, std::uint64_t first, std::uint64_t last) const {
+    shared.parsers.add(fibers_);
+    for (std::uint32_t index = 0; index < fibers_; ++index) {
+      self.spawn([this, &shared, first, last, index](Self& parser) {
+        for (std::uint64_t round = first; round < last; ++round) {
+          for (std::uint32_t slot = 2 * index; slot < slots_; slot += 2 * fibers_) {
+            store_tree(parser, *shared.table, round, slot);
+            if (round == 0) store_tree(parser, *shared.table, round, slot + 1);
+          }
+        }
+        shared.parsers.done(parser);
+      });
+    }
+    shared.parsers.wait(self);
+  }
+
+  template <class Self>
+  void store_tree(Self& self, const Table& table, std::uint64_t round, std::uint32_t slot) const {
+    const std::uint64_t number = serial(round, slot);
+    const garbage::Source& source = source_of(number);
+    garbage::Node* tree =
+        garbage::Parser(self, source.text, static_cast<std::uint32_t>(number)).file();
+    garbage::Nodes& trees = *table.get(self);
+    self.store(&trees, trees[slot], tree);
+    self.emit(events::TreeStored{.nodes = source.nodes, .slot = slot});
+  }
+
+  template <Collector C>
+  void verify(Heap<C>& heap, const Table& table, Trial& trial) const {
+    Totals totals;
+    for (std::uint32_t slot = 0; slot < slots_; ++slot) {
+      heap.safepoint();
+      garbage::Node* tree = heap.load((*table.get(heap))[slot]);
+      const auto stamp = static_cast<std::uint32_t>(last_serial(slot));
+      check_slot(slot, garbage::digest_tree(heap, tree, stamp), totals);
+    }
+    trial.add_check("checksum", totals.checksum);
+    trial.add_check("retained_objects", totals.objects);
+    trial.add_check("retained_bytes", totals.bytes);
+  }
+
+  std::uint64_t seed_;
+  std::size_t workers_;
+  std::uint32_t fibers_;
+  std::vector<garbage::Source> sources_;
+  std::uint64_t mean_tree_bytes_ = 0;
+  std::uint32_t slots_ = 0;  // Even.
+  std::uint64_t timed_rounds_ = 0;
+};
+
+}  // namespace tare

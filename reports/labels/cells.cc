@@ -74,9 +74,10 @@ Dimensions varying(const Cells& cells) {
   std::erase_if(dimensions, [&](const std::string& dimension) {
     std::vector<std::string> values = settings_of(cells, dimension);
     std::erase(values, "");
-    return values.size() < 2 && std::all_of(alike.begin(), alike.end(), [&](const Cells& group) {
-             return settings_of(group, dimension).size() == 1;
-           });
+    return values.size() < 2 &&
+           std::all_of(
+               alike.begin(), alike.end(),
+               [&](const Cells& group) { return settings_of(group, dimension).size() == 1; });
   });
   return dimensions;
 }

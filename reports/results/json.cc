@@ -289,7 +289,8 @@ Json parse(std::string_view text, const std::string& origin) {
     // Drops the exception's id, and the input that it quotes, which may be long or binary.
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find("] ") + 2);
-    throw UsageError(fmt::format("{}: {:.200}", origin, cause.substr(0, cause.find("; last read"))));
+    throw UsageError(
+        fmt::format("{}: {:.200}", origin, cause.substr(0, cause.find("; last read"))));
   }
 }
 

@@ -116,8 +116,8 @@ std::vector<std::string> describe_checks(const Cells& cells) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Dimensions own = without(varying(cells), varying(agreeing[i]));
     const std::string which = outcomes.size() > 1 ? label(*agreeing[i].front(), own) : "";
-    outcomes[i] = fmt::format("checks ({}): {}",
-                              join({which, count_of(agreeing[i].size(), "cell")}, "; "), outcomes[i]);
+    outcomes[i] = fmt::format(
+        "checks ({}): {}", join({which, count_of(agreeing[i].size(), "cell")}, "; "), outcomes[i]);
   }
   return outcomes;
 }
@@ -133,9 +133,9 @@ std::string describe_intervals(const Cells& cells) {
     const double percent = std::floor(1000 * confidence) / 10;
     std::string sentence = "One repetition gives no interval, so the noise is unknown.";
     if (confidence >= 0.95) {
-      sentence = fmt::format(
-          "The interval of {} repetitions holds the true median with {:g}% confidence.", count,
-          percent);
+      sentence =
+          fmt::format("The interval of {} repetitions holds the true median with {:g}% confidence.",
+                      count, percent);
     } else if (count > 1) {
       sentence = fmt::format(
           "The interval of {} repetitions is their minimum to maximum, which holds the true median "

@@ -66,7 +66,8 @@ Strip metric_strip(const Table& table, std::size_t index) {
   values = padded(values, Align::kRight);
   Strip strip{
       join({elide(column.heading, kLabelWidth), bracketed(table.column_marks[index])}, " ")};
-  for (std::size_t i = 0; i < values.size(); ++i) strip.push_back(join({values[i], details[i]}, " "));
+  for (std::size_t i = 0; i < values.size(); ++i)
+    strip.push_back(join({values[i], details[i]}, " "));
   return padded(strip, Align::kLeft);
 }
 
@@ -146,7 +147,8 @@ std::string failures_text(const Cells& cells) {
   std::string out;
   for (const Cell* cell : cells) {
     if (cell->status == results::Status::kOk) continue;
-    out += paragraph("", fmt::format("{}: {}", to_string(cell->status), describe_cell(*cell, cells)));
+    out +=
+        paragraph("", fmt::format("{}: {}", to_string(cell->status), describe_cell(*cell, cells)));
     out += paragraph("  ", cell->reason);
   }
   return out;

@@ -1,0 +1,69 @@
+#include "reports/plots/axis.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/labels/quantity.h"
+
+namespace tare::reports {
+namespace {
+
+constexpr double kMostTicks = 7;
+constexpr double kMargin = 0.05;  // Of the range, on each side.
+constexpr double kLargest = 1e100;
+
+std::vector<double> linear_ticks(double low, double high) {
+  const double least = (high - low) / kMostTicks;
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  const double step = decade * (least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+  std::vector<double> ticks;
+  for (int i = 0; i <= kMostTicks; ++i) ticks.push_back((std::ceil(low / step) + i) * step);
+  return ticks;
+}
+
+// Powers of 2 for bytes; otherwise powers of 10, with 2 and 5 between them if there is room.
+std::vector<double> log_ticks(double low, double high, bool binary) {
+  const double base = binary ? 2 : 10;
+  const double powers = std::log(high / low) / std::log(base);
+  const double stride = std::ceil(powers / (kMostTicks + 1));
+  const double first = std::floor(std::log(low) / std::log(base) / stride);
+  std::vector<double> ticks;
+  for (int i = 0; i <= kMostTicks + 2; ++i) {
+    const double power = std::pow(base, (first + i) * stride);
+    ticks.push_back(power);
+    if (!binary && powers < 3) ticks.insert(ticks.end(), {2 * power, 5 * power});
+  }
+  return ticks;
+}
+
+}  // namespace
+
+Axis fitted(Axis axis, std::vector<double> values) {
+  std::erase_if(values, [&](double value) {
+    return !(std::abs(value) < kLargest) || (axis.log && value < 1 / kLargest);
+  });
+  if (values.empty()) values.push_back(1);
+  if (!axis.log && axis.unit != "times") values.push_back(0);
+  const double least = *std::min_element(values.begin(), values.end());
+  const double most = *std::max_element(values.begin(), values.end());
+  std::vector<double> ticks;
+  if (axis.log) {
+    // A range of at least 4 to 1 always holds two ticks.
+    const double margin = std::max(std::pow(most / least, kMargin), std::sqrt(4.2 * least / most));
+    axis.low = least / margin;
+    axis.high = most * margin;
+    ticks = log_ticks(axis.low, axis.high, axis.unit == "bytes");
+  } else {
+    const double span = std::max(most - least, std::abs(most) / 10);
+    const double margin = kMargin * (span > 1 / kLargest ? span : 1 / kMargin);
+    axis.low = least - (least == 0 && axis.unit != "share" ? 0 : margin);
+    axis.high = std::max(most, least + span) + margin;
+    ticks = linear_ticks(axis.low, axis.high);
+  }
+  for (const double at : ticks) {
+    if (at >= axis.low && at <= axis.high) axis.ticks.push_back({at, format_tick(at, axis.unit)});
+  }
+  return axis;
+}
+
+}  // namespace tare::reports

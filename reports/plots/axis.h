@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tare::reports {
+
+struct Tick {
+  double at = 0;
+  std::string text;
+};
+
+struct Axis {
+  std::string label;
+  std::string unit;  // As format_quantity() takes it.
+  bool log = false;
+  double low = 0;
+  double high = 1;
+  std::vector<Tick> ticks;
+};
+
+// `axis` with a range that holds `values` and round ticks in human units. A linear axis starts at
+// 0, unless it is of ratios. A logarithmic one ignores values that aren't positive.
+Axis fitted(Axis axis, std::vector<double> values);
+
+}  // namespace tare::reports

@@ -1,0 +1,102 @@
+#include "reports/plots/csv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/labels/text.h"
+
+namespace tare::reports {
+namespace {
+
+std::string field(std::string_view raw) {
+  std::string text = printable(raw);
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first != std::string::npos && text.find_first_of("=+-@") == first) text.insert(0, 1, '\'');
+  // Semicolons too: where they are the separator, a formula could start after one.
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+std::string field(std::optional<double> number) {
+  return number && std::isfinite(*number) ? fmt::format("{}", *number) : "";
+}
+
+std::string_view name_of(Mark mark) {
+  switch (mark) {
+    case Mark::kCloud:
+      return "observation";
+    case Mark::kClock:
+      return "clock";
+    case Mark::kOutOfMemory:
+      return "out-of-memory";
+    default:
+      return "median";
+  }
+}
+
+std::string series_csv(const Cells& cells, const std::string& name) {
+  Dimensions dimensions{"workload", "tracer", "collector", "probes"};
+  std::vector<std::string> columns;
+  for (const Cell* cell : cells) {
+    if (!cell->input.empty()) add_once(dimensions, "input");
+    for (const auto& param : cell->params) add_once(dimensions, param.name);
+    for (const auto& column : results::find(cell->series, name)->columns) add_once(columns, column);
+  }
+  std::string csv = "cell";
+  for (const std::string& dimension : dimensions) csv += ',' + field(dimension);
+  for (const std::string& column : columns) csv += ',' + field(column);
+  csv += '\n';
+  for (const Cell* cell : cells) {
+    const results::Series& series = *results::find(cell->series, name);
+    std::string lead = field(cell->name);
+    for (const std::string& dimension : dimensions) lead += ',' + field(setting(*cell, dimension));
+    for (const auto& row : series.rows) {
+      csv += lead;
+      for (const std::string& column : columns) {
+        const auto index = static_cast<std::size_t>(
+            std::find(series.columns.begin(), series.columns.end(), column) -
+            series.columns.begin());
+        csv += ',';
+        if (index < row.size())
+          csv += std::visit([](auto& held) { return field(held); }, row[index]);
+      }
+      csv += '\n';
+    }
+  }
+  return csv;
+}
+
+}  // namespace
+
+std::string plot_csv(const Plot& plot) {
+  std::string csv = "x,y,low,high,kind,source,series\n";
+  for (const Layer& layer : plot.layers) {
+    for (const Point& point : layer.points) {
+      csv += fmt::format("{},{},{},{},{},{},{}\n", field(point.x),
+                         layer.mark == Mark::kOutOfMemory ? "" : field(point.y), field(point.low),
+                         field(point.high), name_of(layer.mark), field(point.source),
+                         field(layer.name));
+    }
+  }
+  return csv;
+}
+
+std::vector<results::Named<std::string>> series_csvs(const Cells& cells) {
+  std::vector<results::Named<std::string>> files;
+  for (const Cell* cell : cells) {
+    for (const results::Series& series : cell->series) {
+      if (results::find(files, series.name) != nullptr) continue;
+      const Cells holders = where(cells, [&](const Cell& other) {
+        return results::find(other.series, series.name) != nullptr;
+      });
+      files.push_back({series.name, series_csv(holders, series.name)});
+    }
+  }
+  return files;
+}
+
+}  // namespace tare::reports

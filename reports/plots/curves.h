@@ -1,0 +1,41 @@
+// Plots of a curve for each plug-in along a swept parameter.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/plots/plot.h"
+
+namespace tare::reports {
+
+// Cells that differ in nothing but the swept parameter.
+struct Curve {
+  std::string name;
+  Style style;
+  Cells cells;
+};
+
+// The curves of one plot.
+struct Panel {
+  std::string name;      // What sets it apart from the other panels; empty if it is the only one.
+  std::string settings;  // What its cells have in common.
+  std::vector<Curve> curves;
+};
+
+// Sorts one workload's cells into curves along the parameter `swept`. Curves too many for one plot
+// get a panel for each setting of the other parameters. `subject` is "tracer" or "collector".
+std::vector<Panel> panels_of(const Cells& cells, const std::string& swept,
+                             const std::string& subject, const Palette& palette);
+
+// `blank`, named after the panel.
+Plot plot_for(const Panel& panel, Plot blank);
+
+// The metric at `x`, its value and interval divided by `divisor`.
+Point point_of(double x, const Metric& metric, double divisor = 1);
+
+// Fits the axes to the layers and adds the plot to `plots`, unless it has nothing to show. Points
+// that a logarithmic axis has no place for are left out, and the caption says so.
+void finish_plot(Plot plot, std::vector<Plot>& plots);
+
+}  // namespace tare::reports

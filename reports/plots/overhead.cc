@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include "reports/plots/curves.h"
+#include "reports/plots/rows.h"
+#include "reports/plots/subjects.h"
+
+namespace tare::reports {
+namespace {
+
+// Adds `metric` against the working set; per operation unless it is the overhead.
+void add_footprint_plots(const Cells& cells, const std::string& metric, const Plot& blank,
+                         const Palette& palette, std::vector<Plot>& plots) {
+  for (const Panel& panel :
+       panels_of(with_metric(cells, metric), "working_set", "tracer", palette)) {
+    Plot plot = plot_for(panel, blank);
+    plot.x = {.label = "working set", .unit = "bytes", .log = true};
+    for (const Curve& curve : panel.curves) {
+      Layer layer{.name = curve.name, .style = curve.style};
+      for (const Cell* cell : curve.cells) {
+        const double divisor =
+            metric == "overhead_ratio" ? 1 : value_of(*cell, "operations").value_or(0);
+        if (divisor <= 0) continue;
+        layer.points.push_back(
+            point_of(*value_of(*cell, "working_set_bytes"), *measured(*cell, metric), divisor));
+      }
+      plot.layers.push_back(std::move(layer));
+    }
+    finish_plot(std::move(plot), plots);
+  }
+}
+
+}  // namespace
+
+std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
+  const Cells traced = where(with_metric(cells, "overhead_ratio"), [](const Cell& cell) {
+    return !is_baseline(cell) && !is_microscope(cell);
+  });
+  const Plot ratios{
+      .name = "overhead",
+      .title = "Tracing overhead",
+      .subtitle = "Medians with their intervals. Further left is cheaper; 1× is free.",
+      .caption = {"Each repetition is divided by the baseline's (tracer null, probes off) in the "
+                  "same round. Where an interval crosses 1×, the cost is within the noise."},
+      .x = {.label = "wall time over the untraced baseline's", .unit = "times"}};
+  std::vector<Plot> plots = row_plots(traced, {ratios, "overhead_ratio"}, palette);
+
+  const Plot costs{
+      .name = "event-cost",
+      .title = "Cost of one event",
+      .subtitle = "Medians with their intervals. + is the bare cost of that tracer's clock.",
+      .caption = {"The workload does nothing but emit events, so this is the sustained cost with "
+                  "warm caches. The row null is the loop alone."},
+      .x = {.label = "time per event", .unit = "ns"}};
+  for (Plot& plot : row_plots(with_metric(cells, "ns_per_event"),
+                              {costs, "ns_per_event", "clock_ns"}, palette)) {
+    plots.push_back(std::move(plot));
+  }
+  return plots;
+}
+
+std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
+  const Cells footprint = where(with_metric(cells, "working_set_bytes"),
+                                [](const Cell& cell) { return cell.workload == "footprint"; });
+  std::vector<Plot> plots;
+  add_footprint_plots(where(footprint, [](const Cell& cell) { return !is_baseline(cell); }),
+                      "overhead_ratio",
+                      {.name = "footprint-overhead",
+                       .title = "Overhead against working set",
+                       .subtitle = "Medians with their intervals. Lower is cheaper; 1× is free.",
+                       .y = {.label = "wall time over the baseline's", .unit = "times"}},
+                      palette, plots);
+  for (const auto& [metric, words] :
+       {std::pair{"cache_misses", "Cache misses"}, std::pair{"l1d_misses", "L1d misses"}}) {
+    add_footprint_plots(footprint, metric,
+                        {.name = fmt::format("footprint-{}", metric),
+                         .title = fmt::format("{} against working set", words),
+                         .subtitle = "What a tracer adds is its height above null.",
+                         .y = {.label = "misses per operation", .unit = "count"}},
+                        palette, plots);
+  }
+  return plots;
+}
+
+}  // namespace tare::reports

@@ -1,0 +1,94 @@
+#include "reports/plots/palette.h"
+
+#include <algorithm>
+#include <array>
+
+#include "reports/labels/text.h"
+
+namespace tare::reports {
+namespace {
+
+// gnuplot's filled shapes. One less is the same shape, hollow.
+enum Shape : int { kSquare = 5, kCircle = 7, kUp = 9, kDown = 11, kDiamond = 13, kPentagon = 15 };
+
+struct Look {
+  std::string_view owner;
+  std::string_view colour;
+  int point;
+};
+
+// From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. No dozen colours stay
+// distinct for every reader, so those that are alike differ in shape.
+constexpr Look kLooks[] = {
+    {"", "000000", kDiamond},
+    {"", "6699CC", kPentagon},
+    {"tracer=quill", "999933", kPentagon},
+    {"tracer=lttng", "CC79A7", kDown},
+    {"tracer=spdlog", "E69F00", kUp},
+    {"tracer=barectf", "882255", kDiamond},
+    {"tracer=barectf-coarse", "AA4499", kPentagon},
+    {"tracer=compact-tlv", "44AA99", kSquare},
+    {"tracer=compact-nt", "332288", kUp},
+    {"tracer=compact-coarse", "56B4E9", kDiamond},
+    {"tracer=ring", "009E73", kUp},
+    {"tracer=text", "D55E00", kSquare},
+    {"tracer=compact", "0072B2", kCircle},
+    {"tracer=null", "777777", kCircle},
+    {"collector=go", "56B4E9", kDown},
+    {"collector=boehm", "E69F00", kDiamond},
+    {"collector=epsilon", "777777", kUp},
+    {"collector=stw", "AA4499", kSquare},
+    {"collector=concurrent", "117733", kCircle},
+    {"probes=count", "997700", kDown},
+    {"probes=trace", "CC6677", kCircle},
+    {"probes=bpftrace", "661100", kSquare},
+};
+constexpr std::size_t kLookCount = std::size(kLooks);
+
+std::string owner_of(const Cell& cell, std::string_view kind) {
+  return std::string(kind) + "=" + setting(cell, kind);
+}
+
+}  // namespace
+
+Palette::Palette(const Cells& cells) {
+  std::vector<std::string> owners;
+  for (const Cell* cell : cells) {
+    add_once(owners, owner_of(*cell, "tracer"));
+    add_once(owners, owner_of(*cell, "collector"));
+    if (cell->probes != "off") add_once(owners, owner_of(*cell, "probes"));
+  }
+  std::vector<std::size_t> unused;
+  for (std::size_t i = 0; i < kLookCount; ++i) {
+    const std::string owner(kLooks[i].owner);
+    if (std::erase(owners, owner) != 0) {
+      looks_.push_back({owner, i});
+    } else {
+      unused.push_back(i);
+    }
+  }
+  for (std::size_t i = 0; i < owners.size(); ++i) {
+    looks_.push_back({owners[i], unused[i % unused.size()]});
+  }
+}
+
+Style Palette::style(const Cell& cell, const Dimensions& dimensions, std::string_view subject,
+                     std::size_t variant) const {
+  std::string_view kind = subject;
+  if (subject == "collector" && !contains(dimensions, "collector") &&
+      contains(dimensions, "tracer")) {
+    kind = "tracer";
+  }
+  if (kind == "tracer" && cell.probes != "off" &&
+      (cell.tracer == "null" || !contains(dimensions, "tracer"))) {
+    kind = "probes";
+  }
+  const Look& look = kLooks[results::find(looks_, owner_of(cell, kind))->value];
+  constexpr int kShapes = 6;
+  constexpr int kDashes = 5;
+  const int step = static_cast<int>(variant);
+  const int shape = kSquare + 2 * (((look.point - kSquare) / 2 + step / 2) % kShapes);
+  return {.colour = look.colour, .point = shape - step % 2, .dash = 1 + step % kDashes};
+}
+
+}  // namespace tare::reports

@@ -1,0 +1,35 @@
+// One look for each plug-in, the same in every plot.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/labels/cells.h"
+
+namespace tare::reports {
+
+struct Style {
+  std::string_view colour = "000000";  // As RRGGBB.
+  int point = 7;                       // gnuplot's point type.
+  int dash = 1;                        // gnuplot's dash type.
+};
+
+class Palette {
+ public:
+  // tare's own plug-ins look the same in every report. Others take the looks that these cells leave
+  // unused, in order of appearance.
+  explicit Palette(const Cells& cells);
+
+  // The style of the plug-in that sets `cell` apart in a plot that varies in `dimensions`.
+  // `subject` is the kind that the plot is about: "tracer" or "collector". Further curves of one
+  // plug-in count up `variant`, which keeps the colour and changes the rest.
+  Style style(const Cell& cell, const Dimensions& dimensions, std::string_view subject,
+              std::size_t variant = 0) const;
+
+ private:
+  std::vector<results::Named<std::size_t>> looks_;  // Named "KIND=PLUGIN".
+};
+
+}  // namespace tare::reports

@@ -1,0 +1,56 @@
+// A plot as data: what to draw, with no word of gnuplot's language.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/plots/axis.h"
+#include "reports/plots/palette.h"
+
+namespace tare::reports {
+
+enum class Mark : std::uint8_t {
+  kCloud,        // Small, translucent points.
+  kCurve,        // Points joined by a line, with intervals in y.
+  kRow,          // A point with an interval in x.
+  kClock,        // A grey cross, for a floor under a row's figure.
+  kOutOfMemory,  // A cross at the top of the plot; its y means nothing.
+};
+
+struct Point {
+  double x = 0;
+  double y = 0;
+  std::optional<double> low;
+  std::optional<double> high;
+  std::string source;  // Of the figure, as a metric has it.
+};
+
+struct Layer {
+  Mark mark = Mark::kCurve;
+  std::string name;
+  bool in_legend = true;
+  Style style;
+  std::vector<Point> points;
+};
+
+// In a plot of rows, the text on the line at y = its index. A heading has no figure.
+struct RowText {
+  std::string label;
+  std::string figure;
+  bool heading = false;
+};
+
+struct Plot {
+  std::string name;  // Suggests its files' names.
+  std::string title;
+  std::string subtitle;  // What a reader must know if the picture travels alone.
+  std::vector<std::string> caption;
+  Axis x;
+  Axis y;                     // Unused in a plot of rows.
+  std::vector<RowText> rows;  // Empty unless this is a plot of rows.
+  std::vector<Layer> layers;
+};
+
+}  // namespace tare::reports

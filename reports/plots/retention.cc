@@ -1,0 +1,103 @@
+#include <map>
+#include <set>
+
+#include "reports/labels/quantity.h"
+#include "reports/plots/curves.h"
+#include "reports/plots/rows.h"
+#include "reports/plots/series.h"
+#include "reports/plots/subjects.h"
+#include "reports/stats/median.h"
+#include "runtime/base/units.h"
+
+namespace tare::reports {
+namespace {
+
+std::vector<double> budgets_of(const Cells& cells) {
+  std::set<double> budgets;
+  for (const Cell* cell : cells) budgets.insert(budget_of(*cell));
+  return {budgets.begin(), budgets.end()};
+}
+
+std::vector<Plot> history_plots(const Cells& cells, const Palette& palette) {
+  Plot blank{
+      .name = "retention",
+      .title = "Log retention",
+      .subtitle = "The newest events that survive with no gap in any context. More is better."};
+  const Axis retained{.label = "events retained", .unit = "count", .log = true};
+  // One budget leaves nothing to draw a curve along.
+  if (budgets_of(cells).size() == 1) {
+    blank.title += " in " + format_tick(budget_of(*cells.front()), "bytes");
+    blank.x = retained;
+    return row_plots(cells, {blank, "retention_events"}, palette);
+  }
+  blank.title += " against budget";
+  blank.x = {.label = "memory budget", .unit = "bytes", .log = true};
+  blank.y = retained;
+  std::vector<Plot> plots;
+  for (const Panel& panel : panels_of(cells, "budget", "tracer", palette)) {
+    Plot plot = plot_for(panel, blank);
+    for (const Curve& curve : panel.curves) {
+      Layer& layer = plot.layers.emplace_back(Layer{.name = curve.name, .style = curve.style});
+      for (const Cell* cell : curve.cells) {
+        layer.points.push_back(point_of(budget_of(*cell), *measured(*cell, "retention_events")));
+        if (layer.points.back().y <= 0) plot.y.log = false;  // Keeping nothing is a result.
+      }
+    }
+    finish_plot(std::move(plot), plots);
+  }
+  return plots;
+}
+
+// For each age, the median over the repetitions.
+std::vector<Point> survival_of(const Cell& cell) {
+  std::map<double, std::vector<double>> shares_by_age;
+  for (const Point& point : series_points(cell, "survival", "age_events", "surviving_ratio")) {
+    if (point.x > 0) shares_by_age[point.x].push_back(point.y);
+  }
+  std::vector<Point> points;
+  points.reserve(shares_by_age.size());
+  for (const auto& [age, shares] : shares_by_age) {
+    points.push_back({.x = age, .y = stats::estimate_median(shares).value});
+  }
+  return points;
+}
+
+void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<Plot>& plots) {
+  const std::vector<double> budgets = budgets_of(cells);
+  const double budget = budgets[budgets.size() / 2];
+  const Plot blank{
+      .name = "survival",
+      .title = "Survival against age in " + format_tick(budget, "bytes"),
+      .subtitle = "The history is whole for as long as a curve stays at 100%.",
+      .caption = {"A sheer drop means that the oldest events go first; a slope or a step, that "
+                  "some contexts lose their past while others keep older events."},
+      .x = {.label = "age, in events emitted since", .unit = "count", .log = true},
+      .y = {.label = "share still readable", .unit = "share"}};
+  const Cells chosen = where(cells, [&](const Cell& cell) { return budget_of(cell) == budget; });
+  for (const Panel& panel : panels_of(chosen, "", "tracer", palette)) {
+    Plot plot = plot_for(panel, blank);
+    for (const Curve& curve : panel.curves) {
+      plot.layers.push_back(
+          {.name = curve.name, .style = curve.style, .points = survival_of(*curve.cells.front())});
+    }
+    finish_plot(std::move(plot), plots);
+  }
+}
+
+}  // namespace
+
+double budget_of(const Cell& cell) {
+  const auto typed = static_cast<double>(parse_bytes(setting(cell, "budget")).value_or(0));
+  return value_of(cell, "budget_bytes").value_or(typed);
+}
+
+std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette) {
+  const Cells recording = where(with_metric(cells, "retention_events"),
+                                [](const Cell& cell) { return cell.tracer != "null"; });
+  if (recording.empty()) return {};
+  std::vector<Plot> plots = history_plots(recording, palette);
+  add_survival_plots(recording, palette, plots);
+  return plots;
+}
+
+}  // namespace tare::reports

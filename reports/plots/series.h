@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "reports/plots/plot.h"
+
+namespace tare::reports {
+
+// Two columns of the cell's series, from every row in which both are finite numbers.
+std::vector<Point> series_points(const Cell& cell, std::string_view series, std::string_view x,
+                                 std::string_view y);
+
+}  // namespace tare::reports

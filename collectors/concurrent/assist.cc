@@ -1,0 +1,104 @@
+// What an allocating thread does for the cycle: starts it, keeps it on schedule, and ends it.
+
+#include "collectors/concurrent/concurrent_collector.h"
+
+namespace tare {
+namespace {
+
+// An assist is some tens of microseconds of marking, and more only when the headroom is so small
+// that such assists would fall behind.
+constexpr std::uint64_t kAssistWork = 64 << 10;
+constexpr std::uint64_t kMostAssistWork = 1 << 20;
+
+}  // namespace
+
+void ConcurrentCollector::Mutator::collect() {
+  work_until_ended(collector_.space_.cycles_begun() + 1);
+}
+
+void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
+  gc::Space& space = collector_.space_;
+  const gc::Pacer& pacer = collector_.pacer_;
+  const std::uint64_t used_bytes = space.used_bytes() + bytes;
+  if (!marking_ && used_bytes < pacer.trigger_bytes()) return;
+  if (used_bytes > pacer.stall_bytes() && !space.idle()) {
+    collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
+    return work_until_ended(space.cycles_begun());
+  }
+  if (marking_) return assist(bytes);
+  // The last cycle's sweep comes first, in proportion too.
+  for (std::size_t paid = 0; paid < bytes && space.sweep_some(); paid += kRunBytes) {
+    thread().safepoint();
+  }
+  if (space.used_bytes() + bytes >= pacer.trigger_bytes()) begin_cycle();
+}
+
+void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
+  const gc::Pacer& pacer = collector_.pacer_;
+  const gc::MarkPool& pool = collector_.pool_;
+  flush();
+  // At most twice this allocation's share, however far behind the cycle is.
+  auto owed = static_cast<std::uint64_t>(2 * pacer.work_per_byte() * static_cast<double>(bytes));
+  const std::uint64_t slice =
+      std::clamp(static_cast<std::uint64_t>(2 * pacer.work_per_byte() * kRunBytes), kAssistWork,
+                 kMostAssistWork);
+  while (marking_ && pool.has_work() &&
+         pool.work_done() < pacer.work_due(collector_.space_.used_bytes() + bytes)) {
+    const std::uint64_t start_ns = monotonic_ns();
+    mark(slice);
+    collector_.assist_ns_.fetch_add(monotonic_ns() - start_ns, std::memory_order_relaxed);
+    thread().safepoint();
+    if (owed <= slice) break;
+    owed -= slice;
+  }
+  if (marking_ && pool.drained()) collector_.try_end_marking(&thread(), marker_);
+}
+
+bool ConcurrentCollector::Mutator::mark(std::uint64_t budget) noexcept {
+  const std::uint64_t work = marker_.mark(budget);
+  collector_.assist_work_.fetch_add(work, std::memory_order_relaxed);
+  return work != 0;
+}
+
+bool ConcurrentCollector::Mutator::begin_cycle() noexcept {
+  if (!collector_.try_begin_marking(thread())) return false;
+  collector_.background_.join_cycle(collector_.space_.cycles_begun());
+  return true;
+}
+
+bool ConcurrentCollector::Mutator::finish_cycle_for_room(std::size_t bytes) {
+  const gc::Space& space = collector_.space_;
+  collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
+  collector_.pacer_.note_full(space.used_bytes() + bytes);
+  if (space.idle()) return false;
+  work_until_ended(space.cycles_begun());
+  return true;
+}
+
+void ConcurrentCollector::Mutator::work_until_ended(std::uint64_t cycle) noexcept {
+  const gc::Space& space = collector_.space_;
+  gc::MarkPool& pool = collector_.pool_;
+  const auto await_other_thread = [&] {
+    const BlockingRegion waiting(thread());
+    gc::await_briefly([&] { return !collector_.changing_phase_.load(std::memory_order_relaxed); });
+  };
+  for (;;) {
+    thread().safepoint();
+    const bool sweeping = space.sweeping();  // First: the sweep that ends `cycle` begins no other.
+    if (space.cycles_ended() >= cycle) return;
+    if (sweeping) {
+      help_sweep();
+    } else if (!marking_) {
+      if (!begin_cycle()) await_other_thread();
+    } else if (mark(kAssistWork)) {
+      continue;
+    } else if (pool.drained()) {
+      if (!collector_.try_end_marking(&thread(), marker_)) await_other_thread();
+    } else {
+      const BlockingRegion waiting(thread());
+      pool.await_change();
+    }
+  }
+}
+
+}  // namespace tare

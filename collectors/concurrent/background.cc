@@ -1,0 +1,91 @@
+#include "collectors/concurrent/background.h"
+
+#include <pthread.h>
+
+#include "collectors/concurrent/concurrent_collector.h"
+
+namespace tare::gc {
+namespace {
+
+constexpr std::uint64_t kSliceNs = 1'000'000;
+constexpr std::uint64_t kWorkBetweenClockReads = 512 << 10;
+// How long to leave the end of marking to the mutators, one of which can pause the world without
+// waking anybody.
+constexpr std::uint64_t kGraceNs = 2'000'000;
+constexpr std::uint64_t kPollNs = 200'000;
+
+}  // namespace
+
+Background::Background(ConcurrentCollector& collector, unsigned cpus) : collector_(collector) {
+  cpus = std::max(cpus, 1U);
+  const unsigned count = (cpus + 3) / 4;
+  rest_per_work_ = 4.0 * count / cpus - 1;
+  try {
+    while (threads_.size() < count) threads_.emplace_back([this] { run(); });
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+Background::~Background() { stop(); }
+
+void Background::join_cycle(std::uint64_t cycle) noexcept {
+  joined_cycle_.store(cycle, std::memory_order_relaxed);
+  calls_.fetch_add(1, std::memory_order_release);
+  futex_wake_all(calls_);
+}
+
+void Background::run() noexcept {
+  // A batch thread that wakes doesn't preempt the mutator on its CPU.
+  const sched_param no_priority{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
+  pthread_setname_np(pthread_self(), "tare-gc");
+
+  Marker marker(collector_.pool_);
+  std::uint64_t counted_ns = thread_cpu_ns();
+  for (;;) {
+    const std::uint32_t calls = calls_.load(std::memory_order_acquire);
+    if (stopping_.load(std::memory_order_relaxed) != 0) return;
+    const std::uint64_t cycle = joined_cycle_.load(std::memory_order_relaxed);
+    if (collector_.space_.cycles_ended() >= cycle) {
+      futex_wait(calls_, calls);
+      continue;
+    }
+    const bool worked = work_a_slice(marker);
+    const std::uint64_t spent_ns = thread_cpu_ns() - counted_ns;
+    counted_ns += spent_ns;
+    cpu_ns_.fetch_add(spent_ns, std::memory_order_relaxed);
+    if (worked) {
+      rest(static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_));
+    } else if (collector_.marking() && collector_.pool_.drained()) {
+      rest(kGraceNs);
+      if (collector_.space_.cycles_begun() == cycle) collector_.try_end_marking(nullptr, marker);
+    } else {
+      rest(kPollNs);
+    }
+  }
+}
+
+bool Background::work_a_slice(Marker& marker) noexcept {
+  const std::uint64_t deadline_ns = monotonic_ns() + kSliceNs;
+  bool worked = false;
+  while (marker.mark(kWorkBetweenClockReads) != 0 || collector_.space_.sweep_some()) {
+    worked = true;
+    if (monotonic_ns() >= deadline_ns) break;
+  }
+  return worked;
+}
+
+void Background::rest(std::uint64_t duration_ns) noexcept {
+  if (duration_ns != 0) futex_wait(stopping_, 0, monotonic_ns() + duration_ns);
+}
+
+void Background::stop() noexcept {
+  stopping_.store(1, std::memory_order_relaxed);
+  futex_wake_all(stopping_);
+  join_cycle(0);
+  for (std::thread& thread : threads_) thread.join();
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,67 @@
+// The slow paths of the barrier and of task switches. None is a safepoint.
+
+#include <cstring>
+#include <functional>
+
+#include "collectors/concurrent/concurrent_collector.h"
+
+namespace tare {
+
+// The thread is running, so no pause can change the phase meanwhile.
+ConcurrentCollector::Mutator::Mutator(ConcurrentCollector& collector, MutatorThread& thread)
+    : Allocator(collector.space_, thread),
+      marking_(collector.marking()),
+      claims_(collector.space_.cycles_begun()),
+      collector_(collector),
+      marker_(collector.pool_) {}
+
+ConcurrentCollector::Mutator::~Mutator() { flush(); }
+
+void ConcurrentCollector::Mutator::store_and_shade(void** slot, void* value) noexcept {
+  shade(*slot);
+  if (grey_stack_ != nullptr) shade(value);
+  store_shared(slot, value);
+}
+
+void ConcurrentCollector::Mutator::copy(void* holder, void** to, void* const* from,
+                                        std::size_t count) noexcept {
+  if (!marking_) {
+    std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(void*));
+    return;
+  }
+  // A word at a time, since a marker must never see half a pointer.
+  const bool forwards = std::less<const void*>()(to, from);
+  for (std::size_t step = 0; step < count; ++step) {
+    const std::size_t index = forwards ? step : count - 1 - step;
+    store(holder, to + index, from[index]);
+  }
+}
+
+void ConcurrentCollector::Mutator::shade(void* object) noexcept {
+  if (object == nullptr) return;
+  buffer_[buffered_++] = reinterpret_cast<gc::GreyEntry>(object);
+  if (buffered_ == buffer_.size()) empty_buffer();
+}
+
+void ConcurrentCollector::Mutator::scan_before_running(RootStack& stack) noexcept {
+  if (claims_.try_claim(stack)) {
+    claims_.scan(stack, [&](void* object) { shade(object); });
+  } else {
+    gc::await_briefly([&] { return claims_.is_scanned(stack); });
+  }
+}
+
+void ConcurrentCollector::Mutator::flush() noexcept {
+  if (grey_stack_ != nullptr) {
+    claims_.scan(*grey_stack_, [&](void* object) { shade(object); });
+    grey_stack_ = nullptr;
+  }
+  if (buffered_ != 0) empty_buffer();
+}
+
+void ConcurrentCollector::Mutator::empty_buffer() noexcept {
+  collector_.pool_.shade({buffer_.data(), buffered_});
+  buffered_ = 0;
+}
+
+}  // namespace tare

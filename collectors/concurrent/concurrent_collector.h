@@ -1,0 +1,164 @@
+// Tri-colour mark and sweep beside the mutators. Nothing moves.
+//
+//  1. Pause "mark-start": the colours swap, which whitens every object; the barrier goes on; and
+//     each running task's stack is set aside for its thread.
+//  2. A handshake scans those stacks. The others are scanned by markers, or by a thread that is
+//     about to run their task. Each is scanned once, and is black from then on.
+//  3. Background threads mark, and allocating threads assist as the pacer demands. New objects
+//     are black.
+//  4. When the pool drains, a handshake flushes every barrier buffer. If it is still drained,
+//     pause "mark-end" flushes them again, and ends the marking only if that too leaves no work.
+//  5. Background threads and allocating threads sweep.
+//
+// The invariant: each white object that a black stack or a black object points to can be reached,
+// through white objects alone, from a grey object or from a root yet to be scanned that can't
+// vanish unseen. A store shades the pointer that it overwrites, so no such path is ever cut. A
+// grey stack can drop a pointer unseen, so until it is scanned its stores shade the new pointer
+// too. Hand-offs through globals and other tasks' roots shade whatever they read or write.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "collectors/concurrent/background.h"
+#include "collectors/concurrent/pacer.h"
+#include "collectors/heap/allocator.h"
+#include "collectors/heap/marker.h"
+#include "collectors/heap/stack_claims.h"
+#include "tare/collector.h"
+
+namespace tare {
+
+class ConcurrentCollector {
+ public:
+  static constexpr std::string_view kSummary =
+      "tri-colour mark and sweep beside the mutators, with two short pauses";
+  static constexpr CollectorPromises kPromises{
+      .precise = true, .concurrent = true, .heap_limit = true};
+
+  static std::vector<Parameter> parameters();
+
+  class Mutator;
+
+  ConcurrentCollector(World& world, const CollectorConfig& config);
+
+  // Begins a cycle if none is marking, and marks a few objects. False once the marking has ended.
+  // Background threads keep out of a cycle begun here.
+  bool step(Mutator& mutator);
+
+  HeapUsage usage() const { return space_.usage(); }
+  void report(std::vector<Metric>& metrics) const;
+
+ private:
+  friend class gc::Background;
+
+  bool marking() const noexcept { return marking_.load(std::memory_order_relaxed); }
+  std::uint64_t headroom_bytes(std::uint64_t live_bytes) const noexcept;
+
+  // Both are safepoints, and do nothing if it isn't time or another thread is at it. `self` is
+  // null on a background thread.
+  bool try_begin_marking(MutatorThread& self) noexcept;
+  bool try_end_marking(MutatorThread* self, gc::Marker& marker) noexcept;
+  void pause_to_begin(Coordinator& coordinator) noexcept;
+  void pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept;
+
+  World& world_;
+  const unsigned headroom_percent_;
+  const bool has_limit_;
+  const bool verifying_;
+  gc::Space space_;
+  gc::MarkPool pool_;
+  gc::Pacer pacer_;
+  std::atomic<bool> marking_{false};  // Written only in pauses.
+  std::atomic<bool> changing_phase_{false};
+
+  alignas(kCacheLineBytes) std::atomic<std::uint64_t> assist_work_{0};  // In this cycle.
+  std::atomic<std::uint64_t> assist_ns_{0};
+  std::atomic<std::uint64_t> stalls_{0};
+
+  gc::Background background_;  // Last, as its threads use all the rest.
+};
+
+class ConcurrentCollector::Mutator final : public gc::Allocator {
+ public:
+  Mutator(ConcurrentCollector& collector, MutatorThread& thread);
+  ~Mutator();
+
+  void collect() override;
+
+  [[gnu::always_inline]] void store(void* /*holder*/, void** slot, void* value) noexcept {
+    if (marking_) [[unlikely]] {
+      if (*slot != nullptr || grey_stack_ != nullptr) return store_and_shade(slot, value);
+      return store_shared(slot, value);
+    }
+    *slot = value;
+  }
+  void copy(void* holder, void** to, void* const* from, std::size_t count) noexcept;
+
+  void* load_root(void* const* slot) noexcept {
+    void* object = *slot;
+    if (marking_) [[unlikely]] {
+      shade(object);
+    }
+    return object;
+  }
+  void store_root(void** slot, void* value) noexcept {
+    if (marking_) [[unlikely]] {
+      shade(value);
+      return store_and_shade(slot, value);
+    }
+    *slot = value;
+  }
+
+  void enter_task(RootStack& stack) noexcept {
+    if (marking_ && !claims_.is_scanned(stack)) [[unlikely]] {
+      scan_before_running(stack);
+    }
+  }
+  void leave_task(RootStack& /*stack*/) noexcept {
+    if (grey_stack_ != nullptr) [[unlikely]] {
+      flush();
+    }
+  }
+
+ private:
+  friend class ConcurrentCollector;
+
+  static Mutator* of(const MutatorThread& thread) noexcept {
+    return static_cast<Mutator*>(Allocator::of(thread));
+  }
+  // Pairs with gc::load_shared.
+  static void store_shared(void** slot, void* value) noexcept {
+    __atomic_store_n(slot, value, __ATOMIC_RELEASE);
+  }
+
+  // barrier.cc
+  void store_and_shade(void** slot, void* value) noexcept;
+  void shade(void* object) noexcept;
+  void scan_before_running(RootStack& stack) noexcept;
+  // Scans the grey stack, if any, and empties the buffer. Also called on this thread's behalf.
+  void flush() noexcept;
+  void empty_buffer() noexcept;
+
+  // assist.cc
+  void pace(std::size_t bytes) override;
+  bool finish_cycle_for_room(std::size_t bytes) override;
+  void assist(std::size_t bytes) noexcept;
+  bool mark(std::uint64_t budget) noexcept;
+  bool begin_cycle() noexcept;
+  void work_until_ended(std::uint64_t cycle) noexcept;
+
+  // Pauses and handshakes write these three.
+  bool marking_;
+  RootStack* grey_stack_ = nullptr;  // The running task's, claimed and not yet scanned.
+  gc::StackClaims claims_;
+
+  ConcurrentCollector& collector_;
+  std::size_t buffered_ = 0;
+  std::array<gc::GreyEntry, gc::MarkPool::kPacketEntries> buffer_;  // Objects to shade.
+  gc::Marker marker_;
+};
+
+static_assert(Collector<ConcurrentCollector>);
+
+}  // namespace tare

@@ -1,0 +1,95 @@
+// From any address inside an object to the object's start, size, layout and mark.
+//
+//   objects  | page 0 | page 1 | page 2 | ...    32 KiB each; a span is one or more
+//   pages    | info 0 | info 1 | info 2 | ...    the same for every page of a span
+//   marks    | 2 KiB  | 2 KiB  | 2 KiB  | ...    a byte per object, at the span's first page
+//
+// A mark is kFree, or the colour of the cycle that last allocated or reached the object. The two
+// colours swap meanings at the start of each cycle, which whitens the heap without touching it.
+// Marks are bytes so that markers set them with plain stores, not locked instructions.
+#pragma once
+
+#include <atomic>
+
+#include "collectors/heap/size_classes.h"
+#include "tare/layout.h"
+
+namespace tare::gc {
+
+using Mark = std::uint8_t;
+inline constexpr Mark kFree = 0;
+inline constexpr Mark kFirstColour = 1;
+constexpr Mark other_colour(Mark colour) noexcept { return colour ^ 3; }
+
+inline constexpr std::size_t kMarksPerPage = kPageBytes / kLeastObjectBytes;
+
+// Eight marks at once, the first in the low byte.
+using MarkWord [[gnu::may_alias]] = std::uint64_t;
+inline constexpr std::uint64_t kEachMark = 0x0101010101010101;
+static_assert(std::endian::native == std::endian::little);
+
+inline Mark load_mark(Mark* mark) noexcept {
+  return std::atomic_ref(*mark).load(std::memory_order_relaxed);
+}
+inline void store_mark(Mark* mark, Mark colour) noexcept {
+  std::atomic_ref(*mark).store(colour, std::memory_order_relaxed);
+}
+
+// Written before the span's first object exists, and constant until its last is dead.
+struct PageInfo {
+  static constexpr unsigned kReciprocalShift = 40;
+
+  const Layout* layout;  // Null if the objects hold no pointers.
+  std::uint64_t object_bytes;
+  std::uint64_t reciprocal;  // Divides an offset by object_bytes. 0 for a large object.
+  std::uint32_t first_page;
+
+  static constexpr std::uint64_t reciprocal_of(std::size_t object_bytes) noexcept {
+    return (std::uint64_t{1} << kReciprocalShift) / object_bytes + 1;
+  }
+};
+
+// Marks an object that was just seen white, and returns whether to count and scan it. Two markers
+// that meet on one object may both do so. That is harmless for a small one, and cheaper than
+// preventing it.
+inline bool blacken(Mark* mark, Mark black, const PageInfo& page) noexcept {
+  if (page.object_bytes > 1024) [[unlikely]] {
+    return std::atomic_ref(*mark).exchange(black, std::memory_order_relaxed) != black;
+  }
+  store_mark(mark, black);
+  return true;
+}
+
+// A view, cheap to copy into registers.
+struct AddressMap {
+  std::byte* objects;
+  PageInfo* pages;
+  Mark* marks;
+
+  std::byte* start_of_page(std::uint32_t page) const noexcept {
+    return objects + page * kPageBytes;
+  }
+  Mark* marks_of_span(std::uint32_t first_page) const noexcept {
+    return marks + first_page * kMarksPerPage;
+  }
+
+  const PageInfo& page_of(const void* address) const noexcept {
+    return pages[offset_of(address) >> kPageShift];
+  }
+  Mark* mark_of(const void* address, const PageInfo& page) const noexcept {
+    return marks_of_span(page.first_page) + index_in_span(address, page);
+  }
+  std::byte* start_of_object(const void* address, const PageInfo& page) const noexcept {
+    return start_of_page(page.first_page) + index_in_span(address, page) * page.object_bytes;
+  }
+
+  std::size_t offset_of(const void* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(objects);
+  }
+  std::size_t index_in_span(const void* address, const PageInfo& page) const noexcept {
+    return (offset_of(address) - page.first_page * kPageBytes) * page.reciprocal >>
+           PageInfo::kReciprocalShift;
+  }
+};
+
+}  // namespace tare::gc

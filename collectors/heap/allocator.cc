@@ -1,0 +1,191 @@
+#include "collectors/heap/allocator.h"
+
+#include <cstring>
+
+#include "tare/collector.h"
+
+namespace tare::gc {
+namespace {
+
+// How many pages may be swept in search of one before the heap grows instead.
+constexpr std::size_t kSweptPagesPerPage = 256;
+// A collection that frees less than this share of a full heap is futile.
+constexpr std::uint64_t kFutileShare = 64;
+constexpr unsigned kMostFutileCollections = 3;
+// For one request, while other threads take what each collection frees.
+constexpr unsigned kMostCollections = 16;
+
+// The first slot in [from, end) that is occupied, or is free; otherwise `end`. Markers may
+// recolour occupied slots meanwhile.
+std::uint32_t find_slot(Mark* marks, bool occupied, std::uint32_t from,
+                        std::uint32_t end) noexcept {
+  for (; from < end; from = (from | 7) + 1) {
+    const std::uint64_t word =
+        __atomic_load_n(reinterpret_cast<MarkWord*>(marks) + from / 8, __ATOMIC_RELAXED);
+    const std::uint64_t coloured = word | word >> 1;
+    const std::uint64_t hits = ((occupied ? coloured : ~coloured) & kEachMark) >> (from % 8 * 8);
+    if (hits != 0) {
+      return std::min(end, from + static_cast<std::uint32_t>(std::countr_zero(hits)) / 8);
+    }
+  }
+  return end;
+}
+
+}  // namespace
+
+Allocator::Allocator(Space& space, MutatorThread& thread)
+    : cache_memory_(kMostBins * sizeof(Cache)),
+      caches_(cache_memory_.as<Cache>()),
+      space_(space),
+      thread_(thread) {
+  thread_.collector_state = this;
+}
+
+Allocator::~Allocator() {
+  thread_.collector_state = nullptr;
+  const AddressMap& map = space_.map();
+  for (const std::uint32_t bin : bins_in_use_) {
+    const Cache& cache = caches_[bin];
+    if (cache.objects == 0) continue;
+    const auto unused_bytes = static_cast<std::size_t>(cache.limit - cache.cursor);
+    const std::size_t unused = unused_bytes / map.pages[cache.first_page].object_bytes;
+    std::memset(map.marks_of_span(cache.first_page) + cache.next_index - unused, kFree, unused);
+    unreported_bytes_ -= static_cast<std::int64_t>(unused_bytes);
+    space_.give_back_span(cache.first_page);
+  }
+  report_allocation();
+}
+
+void Allocator::drop_spans() noexcept {
+  for (const std::uint32_t bin : bins_in_use_) caches_[bin] = {};
+  bins_in_use_.clear();
+  report_allocation();
+}
+
+void Allocator::report_allocation() noexcept {
+  space_.count_allocation(unreported_bytes_);
+  unreported_bytes_ = 0;
+}
+
+void* Allocator::refill(const Layout& layout, std::atomic<std::uint32_t>& first_bin,
+                        std::uint32_t size_class, std::size_t slot_bytes) {
+  if (first_bin.load(std::memory_order_relaxed) == 0) {
+    first_bin.store(assign_bins(layout), std::memory_order_relaxed);
+  }
+  return refill({first_bin.load(std::memory_order_relaxed) + size_class, &layout, slot_bytes});
+}
+
+void* Allocator::refill(const SpanShape& shape) {
+  thread_.safepoint();
+  if (unreported_bytes_ >= static_cast<std::int64_t>(kRunBytes / 2)) {
+    const auto bytes = static_cast<std::size_t>(unreported_bytes_);
+    report_allocation();
+    pace(bytes);
+  }
+  Cache& cache = caches_[shape.bin];
+  // A layout's first allocation may find a run that an equal layout left.
+  while (cache.cursor == cache.limit && !take_run(cache, shape.object_bytes)) {
+    cache = {.listed = cache.listed};
+    std::optional<SpanGrant> span;
+    find_room(shape.object_bytes, [&](Growth growth) {
+      span = space_.take_span(shape, growth);
+      return span.has_value();
+    });
+    if (!cache.listed) bins_in_use_.push_back(shape.bin);
+    cache = {.first_page = span->first_page,
+             .objects = span->objects,
+             .rest_is_free = span->empty,
+             .listed = true};
+  }
+  std::byte* object = cache.cursor;
+  cache.cursor += shape.object_bytes;
+  return object;
+}
+
+bool Allocator::take_run(Cache& cache, std::size_t object_bytes) noexcept {
+  const AddressMap& map = space_.map();
+  Mark* marks = map.marks_of_span(cache.first_page);
+  std::uint32_t first = cache.next_index;
+  if (!cache.rest_is_free) first = find_slot(marks, false, first, cache.objects);
+  if (first == cache.objects) return false;
+  const auto most = static_cast<std::uint32_t>(kRunBytes * map.pages[cache.first_page].reciprocal >>
+                                               PageInfo::kReciprocalShift);
+  std::uint32_t end = std::min(cache.objects, first + std::max(most, 1U));
+  if (!cache.rest_is_free) end = find_slot(marks, true, first, end);
+
+  const std::size_t bytes = (end - first) * object_bytes;
+  cache.next_index = end;
+  cache.cursor = map.start_of_page(cache.first_page) + first * object_bytes;
+  cache.limit = cache.cursor + bytes;
+  std::memset(marks + first, space_.colour(), end - first);
+  std::memset(cache.cursor, 0, bytes);
+  unreported_bytes_ += static_cast<std::int64_t>(bytes);
+  return true;
+}
+
+void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
+  if (bytes > space_.capacity_bytes()) throw OutOfMemory();
+  const SpanShape shape{0, layout, (bytes + kWordBytes - 1) / kWordBytes * kWordBytes};
+  const auto pages = static_cast<std::uint32_t>((bytes + kPageBytes - 1) / kPageBytes);
+  thread_.safepoint();
+  pace(bytes);
+  std::optional<PageGrant> grant;
+  find_room(bytes, [&](Growth growth) {
+    grant = space_.take_pages(pages, growth);
+    return grant.has_value();
+  });
+  const std::uint32_t first = grant->first_page;
+  std::byte* object = space_.map().start_of_page(first);
+  for (std::uint32_t page = 0; page < pages; ++page) {
+    space_.describe_page(first + page, first, shape);
+    if (const std::size_t done = page * kPageBytes; page < grant->dirty_pages) {
+      std::memset(object + done, 0, std::min(kPageBytes, shape.object_bytes - done));
+    }
+    thread_.safepoint();
+  }
+  space_.publish_large(first, pages);
+  space_.count_allocation(static_cast<std::int64_t>(shape.object_bytes));
+  return object;
+}
+
+void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
+  if (take_without_collecting(bytes, take)) return;
+  if (finish_cycle_for_room(bytes) && take_without_collecting(bytes, take)) return;
+  for (unsigned collections = 0; collections < kMostCollections; ++collections) {
+    report_allocation();
+    const std::uint64_t used_before = space_.used_bytes();
+    collect();
+    const bool futile =
+        used_before < space_.usage().live_bytes + space_.capacity_bytes() / kFutileShare;
+    futile_collections_ = futile ? futile_collections_ + 1 : 0;
+    // Going on would mean a whole collection for every few allocations.
+    if (futile_collections_ == kMostFutileCollections) break;
+    if (take_without_collecting(bytes, take)) return;
+  }
+  futile_collections_ = 0;
+  throw OutOfMemory();
+}
+
+bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Growth)> take) {
+  const std::size_t most_swept = (bytes / kPageBytes + 1) * kSweptPagesPerPage;
+  for (std::size_t swept = 0; swept < most_swept; swept += Space::kSweepBatchPages) {
+    if (take(Growth::kForbidden)) return true;
+    if (!space_.sweep_some()) break;
+    thread_.safepoint();
+  }
+  for (;;) {
+    const bool more_to_come = space_.sweeping();
+    if (take(Growth::kAllowed)) return true;
+    if (!more_to_come) return false;
+    help_sweep();
+  }
+}
+
+void Allocator::help_sweep() noexcept {
+  const std::uint64_t ended = space_.cycles_ended();
+  if (space_.sweep_some() || !space_.sweeping()) return thread_.safepoint();
+  const BlockingRegion waiting(thread_);
+  await_briefly([&] { return space_.cycles_ended() != ended; });
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,108 @@
+#include "collectors/heap/mark_pool.h"
+
+namespace tare::gc {
+namespace {
+
+constexpr std::size_t kStacksPerShare = 64;
+constexpr std::size_t kGlobalsPerShare = 256;
+
+}  // namespace
+
+void MarkPool::begin() noexcept {
+  std::unique_lock lock(mutex_);
+  work_done_.store(0, std::memory_order_relaxed);
+  marked_bytes_.store(0, std::memory_order_relaxed);
+  stacks_left_ = world_.stacks().size();
+  globals_left_ = world_.globals().size();
+  unlock(lock);
+}
+
+std::optional<MarkPool::Share> MarkPool::take(GreyEntry* into, bool holder) noexcept {
+  if (!has_work()) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  Share share;
+  // Roots first: a stack scanned here is one that its task doesn't have to scan.
+  if (stacks_left_ != 0) {
+    share.end_stack = stacks_left_;
+    share.first_stack = stacks_left_ -= std::min(stacks_left_, kStacksPerShare);
+  } else if (globals_left_ != 0) {
+    share.end_global = globals_left_;
+    share.first_global = globals_left_ -= std::min(globals_left_, kGlobalsPerShare);
+  } else if (packets_in_use_ != 0) {
+    const Packet& packet = *packets_[--packets_in_use_];
+    share.entries = packet.size;
+    std::copy_n(packet.entries.begin(), packet.size, into);
+  } else {
+    return std::nullopt;
+  }
+  if (!holder) ++holders_;
+  unlock(lock);
+  return share;
+}
+
+void MarkPool::give(std::span<const GreyEntry> entries) noexcept {
+  if (entries.empty()) return;
+  std::unique_lock lock(mutex_);
+  while (!entries.empty()) {
+    // The first few packets stay apart however small, so that several markers can each take one.
+    constexpr std::size_t kUnmergedPackets = 16;
+    if (packets_in_use_ < kUnmergedPackets ||
+        packets_[packets_in_use_ - 1]->size + entries.size() > kPacketEntries) {
+      if (packets_in_use_ == packets_.size()) packets_.push_back(std::make_unique<Packet>());
+      packets_[packets_in_use_++]->size = 0;
+    }
+    Packet& packet = *packets_[packets_in_use_ - 1];
+    const std::size_t count = std::min(entries.size(), kPacketEntries);
+    std::copy_n(entries.begin(), count, packet.entries.begin() + packet.size);
+    packet.size += count;
+    entries = entries.subspan(count);
+  }
+  unlock(lock);
+}
+
+void MarkPool::let_go() noexcept {
+  std::unique_lock lock(mutex_);
+  --holders_;
+  unlock(lock);
+}
+
+void MarkPool::shade(std::span<GreyEntry> objects) noexcept {
+  const AddressMap map = space_.map();
+  const Mark black = space_.colour();
+  std::size_t grey = 0;
+  std::uint64_t marked_bytes = 0;
+  for (const GreyEntry entry : objects) {
+    const void* object = reinterpret_cast<void*>(entry);
+    const PageInfo& page = map.page_of(object);
+    Mark* mark = map.mark_of(object, page);
+    if (load_mark(mark) == black || !blacken(mark, black, page)) continue;
+    marked_bytes += page.object_bytes;
+    if (page.layout != nullptr) objects[grey++] = entry | kScanTag;
+  }
+  if (marked_bytes != 0) count(0, marked_bytes);
+  give(objects.first(grey));
+}
+
+void MarkPool::await_change() noexcept {
+  if (spin_until([&] { return state_.load(std::memory_order_relaxed) != kAllHeld; })) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (state_.load(std::memory_order_relaxed) != kAllHeld) return;
+    has_sleepers_ = true;
+  }
+  // The state may change and change back before the sleep, which then no wake would end.
+  constexpr std::uint64_t kMostSleepNs = 1'000'000;
+  futex_wait(state_, kAllHeld, monotonic_ns() + kMostSleepNs);
+}
+
+void MarkPool::unlock(std::unique_lock<BriefMutex>& lock) noexcept {
+  State state = holders_ != 0 ? kAllHeld : kDrained;
+  if (stacks_left_ + globals_left_ + packets_in_use_ != 0) state = kHasWork;
+  state_.store(state, std::memory_order_release);
+  const bool wake = has_sleepers_ && state != kAllHeld;
+  if (wake) has_sleepers_ = false;
+  lock.unlock();
+  if (wake) futex_wake_all(state_);
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,92 @@
+// The marking work that no thread holds: roots yet to scan, and packets of grey entries.
+//
+// An entry is one of two things. Plain, it points to an object that may or may not be marked.
+// With kScanTag, its object is marked, and is to be scanned from that address on.
+//
+// Work is counted in units of about a byte scanned.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "collectors/heap/space.h"
+#include "runtime/mutators/world.h"
+
+namespace tare::gc {
+
+using GreyEntry = std::uintptr_t;
+inline constexpr GreyEntry kScanTag = 1;
+
+class MarkPool {
+ public:
+  static constexpr std::size_t kPacketEntries = 256;
+
+  // Indexes of stacks, and of globals, or else a number of entries.
+  struct Share {
+    std::size_t first_stack = 0, end_stack = 0;
+    std::size_t first_global = 0, end_global = 0;
+    std::size_t entries = 0;
+  };
+
+  MarkPool(World& world, Space& space) : world_(world), space_(space) {}
+
+  World& world() const noexcept { return world_; }
+  Space& space() const noexcept { return space_; }
+
+  // In the pause that starts a cycle: offers every root.
+  void begin() noexcept;
+
+  // Takes some work, copying any entries to `into`. The first success makes the caller a holder,
+  // until it calls let_go.
+  std::optional<Share> take(GreyEntry* into, bool holder) noexcept;
+  void give(std::span<const GreyEntry> entries) noexcept;
+  void let_go() noexcept;
+  // Marks the objects and queues those that need scanning. Overwrites `objects`.
+  void shade(std::span<GreyEntry> objects) noexcept;
+
+  void count(std::uint64_t work, std::uint64_t marked_bytes) noexcept {
+    work_done_.fetch_add(work, std::memory_order_relaxed);
+    marked_bytes_.fetch_add(marked_bytes, std::memory_order_relaxed);
+  }
+  std::uint64_t work_done() const noexcept { return work_done_.load(std::memory_order_relaxed); }
+  std::uint64_t marked_bytes() const noexcept {
+    return marked_bytes_.load(std::memory_order_relaxed);
+  }
+
+  bool has_work() const noexcept { return state_.load(std::memory_order_relaxed) == kHasWork; }
+  // No work here and no holder. Acquires all that the holders did.
+  bool drained() const noexcept { return state_.load(std::memory_order_acquire) == kDrained; }
+  // Returns once there is work to take or the pool is drained, or earlier.
+  void await_change() noexcept;
+
+ private:
+  enum State : std::uint32_t { kDrained, kAllHeld, kHasWork };
+
+  struct Packet {
+    std::size_t size = 0;
+    std::array<GreyEntry, kPacketEntries> entries;
+  };
+
+  // Publishes the state, unlocks, and wakes sleepers.
+  void unlock(std::unique_lock<BriefMutex>& lock) noexcept;
+
+  World& world_;
+  Space& space_;
+
+  alignas(kCacheLineBytes)
+      BriefMutex mutex_;  // Guards the plain fields below, and state_'s writes.
+  std::vector<std::unique_ptr<Packet>> packets_;  // Those past packets_in_use_ are spare.
+  std::size_t packets_in_use_ = 0;
+  std::size_t stacks_left_ = 0;
+  std::size_t globals_left_ = 0;
+  unsigned holders_ = 0;
+  bool has_sleepers_ = false;
+
+  alignas(kCacheLineBytes) std::atomic<std::uint32_t> state_{kDrained};
+  std::atomic<std::uint64_t> work_done_{0};
+  std::atomic<std::uint64_t> marked_bytes_{0};
+};
+
+}  // namespace tare::gc

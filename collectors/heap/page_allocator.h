@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "collectors/heap/size_classes.h"
+
+namespace tare::gc {
+
+// Hands out runs of pages, lowest first, which keeps the heap dense. Not thread-safe.
+class PageAllocator {
+ public:
+  // The first of `count` free pages that all lie below page `end`.
+  std::optional<std::uint32_t> take(std::uint32_t count, std::uint32_t end);
+  void give_back(std::uint32_t first, std::uint32_t count) noexcept;
+
+ private:
+  // The first page in [from, end) that is taken, or is free; otherwise `end`.
+  std::uint32_t find(bool taken, std::uint32_t from, std::uint32_t end) const noexcept;
+  void flip(std::uint32_t first, std::uint32_t count) noexcept;
+
+  std::vector<std::uint64_t> taken_;  // A bit per page. Pages past its end are free.
+  // No run of i + 1 free pages starts below search_from_[i].
+  std::array<std::uint32_t, kMostSmallSpanPages> search_from_{};
+};
+
+}  // namespace tare::gc

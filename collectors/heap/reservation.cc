@@ -1,0 +1,44 @@
+#include "collectors/heap/reservation.h"
+
+#include <sys/mman.h>
+
+#include <memory>
+#include <new>
+
+namespace tare::gc {
+namespace {
+
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+void* map_zeroes(std::size_t bytes) noexcept {
+  return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+              -1, 0);
+}
+
+}  // namespace
+
+Reservation::Reservation(std::size_t bytes, Pages pages)
+    : mapped_bytes_(bytes + (pages == Pages::kHuge ? kHugePageBytes : 1)),
+      mapping_(map_zeroes(mapped_bytes_)),
+      start_(mapping_) {
+  if (mapping_ == MAP_FAILED) throw std::bad_alloc();
+  if (pages == Pages::kSmall) return;
+  std::size_t room = mapped_bytes_;
+  std::align(kHugePageBytes, bytes, start_, room);
+  madvise(start_, bytes, MADV_HUGEPAGE);  // Only advice: a kernel without them refuses it.
+}
+
+Reservation::~Reservation() { munmap(mapping_, mapped_bytes_); }
+
+std::size_t Reservation::affordable(std::size_t bytes) noexcept {
+  // Valgrind, `ulimit -v` and strict overcommit each refuse a large mapping.
+  for (; bytes > kHugePageBytes; bytes /= 2) {
+    if (void* trial = map_zeroes(2 * bytes); trial != MAP_FAILED) {
+      munmap(trial, 2 * bytes);
+      break;
+    }
+  }
+  return bytes;
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,110 @@
+#include "collectors/heap/space.h"
+
+#include <unistd.h>
+
+#include "collectors/heap/bins.h"
+
+namespace tare::gc {
+
+std::uint32_t Space::pages_within(std::uint64_t limit_bytes) noexcept {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 40;
+  if (limit_bytes == 0) {
+    limit_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  }
+  return static_cast<std::uint32_t>(Reservation::affordable(std::min(limit_bytes, kMostBytes)) /
+                                    kCommittedBytesPerPage);
+}
+
+Space::Space(std::uint64_t limit_bytes, bool poison_freed)
+    : capacity_pages_(pages_within(limit_bytes)),
+      poison_freed_(poison_freed),
+      objects_(capacity_pages_ * kPageBytes, Reservation::Pages::kHuge),
+      marks_(capacity_pages_ * kMarksPerPage, Reservation::Pages::kHuge),
+      pages_(capacity_pages_ * sizeof(PageInfo)),
+      spans_(capacity_pages_ * sizeof(Span)),
+      lists_(kMostBins * sizeof(SpanList)),
+      map_{objects_.as<std::byte>(), pages_.as<PageInfo>(), marks_.as<Mark>()} {}
+
+HeapUsage Space::usage() const noexcept {
+  return {.live_bytes = live_bytes_.load(std::memory_order_relaxed),
+          .used_bytes = used_bytes(),
+          .committed_bytes = touched_pages() * kCommittedBytesPerPage};
+}
+
+std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth) {
+  const std::uint32_t pages = span_pages_for(shape.object_bytes);
+  std::unique_lock lock(mutex_);
+  if (SpanList& list = list_of(shape.bin); list.size != 0) {
+    const std::uint32_t first = list.first;
+    list.first = span_at(first).next;
+    --list.size;
+    return SpanGrant{.first_page = first, .objects = span_at(first).objects, .empty = false};
+  }
+  const std::optional<PageGrant> grant = take_pages_locked(pages, growth);
+  lock.unlock();
+  if (!grant) return std::nullopt;
+  const std::uint32_t first = grant->first_page;
+  const auto objects = static_cast<std::uint32_t>(pages * kPageBytes / shape.object_bytes);
+  for (std::uint32_t page = first; page < first + pages; ++page) describe_page(page, first, shape);
+  publish(first, pages, objects, shape.bin);
+  return SpanGrant{.first_page = first, .objects = objects, .empty = true};
+}
+
+void Space::give_back_span(std::uint32_t first_page) noexcept {
+  const std::lock_guard lock(mutex_);
+  push_on_list(first_page);
+}
+
+std::optional<PageGrant> Space::take_pages(std::uint32_t count, Growth growth) {
+  const std::lock_guard lock(mutex_);
+  return take_pages_locked(count, growth);
+}
+
+void Space::describe_page(std::uint32_t page, std::uint32_t first_page,
+                          const SpanShape& shape) noexcept {
+  map_.pages[page] = {
+      .layout = shape.layout,
+      .object_bytes = shape.object_bytes,
+      .reciprocal = shape.bin == 0 ? 0 : PageInfo::reciprocal_of(shape.object_bytes),
+      .first_page = first_page};
+}
+
+void Space::publish_large(std::uint32_t first_page, std::uint32_t pages) noexcept {
+  store_mark(map_.marks_of_span(first_page), colour_);
+  publish(first_page, pages, 1, 0);
+}
+
+void Space::publish(std::uint32_t first_page, std::uint32_t pages, std::uint32_t objects,
+                    std::uint32_t bin) noexcept {
+  Span& span = span_at(first_page);
+  span.pages = pages;
+  span.objects = objects;
+  span.bin = bin;
+  // A sweep in progress skips the span, whether it sees this or kFree. A pause orders later ones.
+  span.swept_in.store(sweep_colour_, std::memory_order_relaxed);
+}
+
+Space::SpanList& Space::list_of(std::uint32_t bin) noexcept {
+  SpanList& list = lists_.as<SpanList>()[bin];
+  if (list.sweep != sweeps_begun_) list = {.sweep = sweeps_begun_};
+  return list;
+}
+
+void Space::push_on_list(std::uint32_t first_page) noexcept {
+  Span& span = span_at(first_page);
+  SpanList& list = list_of(span.bin);
+  span.next = list.first;
+  list.first = first_page;
+  ++list.size;
+}
+
+std::optional<PageGrant> Space::take_pages_locked(std::uint32_t count, Growth growth) {
+  const std::uint32_t touched = touched_pages();
+  const std::optional<std::uint32_t> first =
+      page_allocator_.take(count, growth == Growth::kAllowed ? capacity_pages_ : touched);
+  if (!first) return std::nullopt;
+  touched_pages_.store(std::max(touched, *first + count), std::memory_order_relaxed);
+  return PageGrant{.first_page = *first, .dirty_pages = std::min(count, touched - *first)};
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,45 @@
+// Each shadow stack is scanned once a cycle, by whoever claims it first. Its collector_word is
+// twice the number of the cycle that last scanned it, plus 1 while it is claimed.
+#pragma once
+
+#include "collectors/heap/waiting.h"
+#include "runtime/mutators/root_stack.h"
+
+namespace tare::gc {
+
+// For a slot that a mutator may be writing. Pairs with the release in the write barrier, so that a
+// marker that finds a new object also finds its page's description and its black mark.
+inline void* load_shared(void* const* slot) noexcept {
+  return __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+}
+
+class StackClaims {
+ public:
+  explicit StackClaims(std::uint64_t cycle) noexcept
+      : scanned_(static_cast<std::uint32_t>(cycle * 2)) {}
+
+  // Acquires the scanner's reads, which must come before the task's next writes.
+  bool is_scanned(const RootStack& stack) const noexcept {
+    return stack.collector_word.load(std::memory_order_acquire) == scanned_;
+  }
+
+  bool try_claim(RootStack& stack) const noexcept {
+    std::uint32_t word = stack.collector_word.load(std::memory_order_relaxed);
+    return (word & ~1U) != scanned_ && stack.collector_word.compare_exchange_strong(
+                                           word, scanned_ + 1, std::memory_order_relaxed);
+  }
+
+  // Calls visit(void* object) for each root of a claimed stack that isn't null.
+  template <class Visit>
+  void scan(RootStack& stack, Visit&& visit) const noexcept {
+    stack.for_each_slot([&](void** slot) {
+      if (void* object = load_shared(slot)) visit(object);
+    });
+    stack.collector_word.store(scanned_, std::memory_order_release);
+  }
+
+ private:
+  std::uint32_t scanned_;
+};
+
+}  // namespace tare::gc

@@ -1,0 +1,59 @@
+// What the collectors' tests share.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+
+#include "tare/roots.h"
+
+namespace tare::testing {
+
+inline constexpr std::uint64_t kMiB = 1 << 20;
+
+struct Link {
+  Ptr<Link> next;
+  std::uint64_t value;
+  static constexpr PointerMask pointers() { return pointers_at({offsetof(Link, next)}); }
+};
+
+// A world and a verifying collector.
+template <Collector C>
+struct TestHeap {
+  explicit TestHeap(CollectorConfig config = {.cpus = 2}) : collector(world, verifying(config)) {}
+
+  static CollectorConfig verifying(CollectorConfig config) {
+    config.settings = Settings(C::parameters());
+    config.settings.set("verify", "on");
+    return config;
+  }
+
+  World world;
+  C collector;
+};
+
+template <Collector C>
+Link* make_link(Heap<C>& heap, std::uint64_t value) {
+  Link* link = make<Link>(heap);
+  link->value = value;
+  return link;
+}
+
+// Puts links with the values 1 to `count` in front of `list`.
+template <Collector C>
+void prepend_links(Heap<C>& heap, Root<Link>& list, std::uint64_t count) {
+  for (std::uint64_t value = 1; value <= count; ++value) {
+    Link* link = make_link(heap, value);
+    heap.store(link, link->next, list.get());
+    list.set(link);
+  }
+}
+
+template <Collector C>
+std::uint64_t sum_of_links(Heap<C>& heap, Link* link) {
+  std::uint64_t sum = 0;
+  for (; link != nullptr; link = heap.load(link->next)) sum += link->value;
+  return sum;
+}
+
+}  // namespace tare::testing

@@ -1,0 +1,78 @@
+#include "collectors/heap/verifier.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace tare::gc {
+namespace {
+
+// What is wrong with a reachable pointer, or null.
+const char* fault_of(const Space& space, const void* object) noexcept {
+  const AddressMap& map = space.map();
+  if (map.offset_of(object) >= space.touched_pages() * kPageBytes) return "is outside the heap";
+  const PageInfo& page = map.page_of(object);
+  if (map.start_of_object(object, page) != object) return "is not the start of an object";
+  const Mark mark = load_mark(map.mark_of(object, page));
+  if (mark == kFree) return "was freed by an earlier cycle";
+  return mark == space.colour() ? nullptr : "was not marked";
+}
+
+[[noreturn]] void report_fault(const Space& space, const char* fault, void** slot,
+                               const void* parent, TaskId task) noexcept {
+  std::fprintf(stderr, "tare: heap verification failed in cycle %llu: object %p %s; ",
+               static_cast<unsigned long long>(space.cycles_begun()), *slot, fault);
+  if (parent != nullptr) {
+    std::fprintf(stderr, "its parent is object %p of %llu bytes, at offset %td\n", parent,
+                 static_cast<unsigned long long>(space.map().page_of(parent).object_bytes),
+                 reinterpret_cast<const char*>(slot) - static_cast<const char*>(parent));
+  } else if (task != kNoTask) {
+    std::fprintf(stderr, "its parent is a root of task %llu\n",
+                 static_cast<unsigned long long>(task));
+  } else {
+    std::fputs("its parent is a global\n", stderr);
+  }
+  std::abort();
+}
+
+}  // namespace
+
+Parameter verify_parameter() {
+  return {.name = "verify",
+          .help = "on: check each marking with the world stopped, and poison freed memory",
+          .value = "off"};
+}
+
+bool wants_verifying(const CollectorConfig& config) {
+  return config.settings.has("verify") && config.settings.choice("verify", {"off", "on"}) == 1;
+}
+
+void verify_marks(World& world, const Space& space) noexcept {
+  const AddressMap& map = space.map();
+  std::vector<bool> seen(space.touched_pages() * kMarksPerPage);
+  std::vector<void*> unscanned;
+  const auto check = [&](void** slot, const void* parent, TaskId task) {
+    if (*slot == nullptr) return;
+    if (const char* fault = fault_of(space, *slot)) report_fault(space, fault, slot, parent, task);
+    const std::size_t index = map.offset_of(*slot) / kLeastObjectBytes;
+    if (seen[index]) return;
+    seen[index] = true;
+    unscanned.push_back(*slot);
+  };
+
+  for (std::size_t index = 0; index < world.stacks().size(); ++index) {
+    RootStack& stack = world.stacks()[index];
+    const TaskId task = stack.task.load(std::memory_order_relaxed);
+    stack.for_each_slot([&](void** slot) { check(slot, nullptr, task); });
+  }
+  world.globals().for_each_slot([&](void** slot) { check(slot, nullptr, kNoTask); });
+  while (!unscanned.empty()) {
+    void* object = unscanned.back();
+    unscanned.pop_back();
+    const PageInfo& page = map.page_of(object);
+    if (page.layout == nullptr) continue;
+    page.layout->for_each_slot(object, page.object_bytes,
+                               [&](void** slot) { check(slot, object, kNoTask); });
+  }
+}
+
+}  // namespace tare::gc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mutex>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/futex.h"
+#include "runtime/mutators/spin.h"
+
+namespace tare::gc {
+
+// For critical sections far shorter than a futex's sleep and wake.
+class BriefMutex {
+ public:
+  void lock() noexcept {
+    if (!spin_until([&] { return mutex_.try_lock(); })) mutex_.lock();
+  }
+  void unlock() noexcept { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
+
+// Waits for another thread to finish microseconds of work. If it has lost its CPU, this one
+// sleeps and looks again, so that the usual case needs no wake.
+template <class Done>
+void await_briefly(Done&& done) noexcept {
+  constexpr std::uint64_t kNapNs = 50'000;
+  if (spin_until(done)) return;
+  const std::atomic<std::uint32_t> never{0};
+  while (!done()) futex_wait(never, 0, monotonic_ns() + kNapNs);
+}
+
+}  // namespace tare::gc

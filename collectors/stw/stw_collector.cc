@@ -1,0 +1,114 @@
+#include "collectors/stw/stw_collector.h"
+
+#include <limits>
+
+#include "collectors/heap/policy.h"
+#include "collectors/heap/verifier.h"
+#include "runtime/probes/probes.h"
+
+namespace tare {
+namespace {
+
+constexpr std::uint64_t kUnbounded = std::numeric_limits<std::uint64_t>::max();
+// About as long as it takes to wake a helper.
+constexpr std::uint64_t kWorkAlone = 128 << 10;
+
+}  // namespace
+
+std::vector<Parameter> StwCollector::parameters() { return {gc::verify_parameter()}; }
+
+StwCollector::StwCollector(World& world, const CollectorConfig& config)
+    : world_(world),
+      headroom_percent_(config.headroom_percent),
+      has_limit_(config.heap_limit_bytes != 0),
+      verifying_(gc::wants_verifying(config)),
+      space_(config.heap_limit_bytes, verifying_),
+      pool_(world, space_),
+      leader_(pool_) {
+  set_goal(0);
+  try {
+    for (unsigned cpu = 1; cpu < config.cpus; ++cpu) helpers_.emplace_back([this] { help(); });
+  } catch (...) {
+    stop_helpers();
+    throw;
+  }
+}
+
+StwCollector::~StwCollector() { stop_helpers(); }
+
+void StwCollector::report(std::vector<Metric>& metrics) const { gc::report_space(space_, metrics); }
+
+void StwCollector::stop_and_mark(Coordinator& coordinator) noexcept {
+  TARE_PROBE(gc__begin);
+  Pause pause(coordinator, "full");
+  TARE_PROBE(gc__stop_the_world);
+  for (MutatorThread* thread : coordinator.threads()) {
+    if (gc::Allocator* allocator = gc::Allocator::of(*thread)) allocator->drop_spans();
+  }
+  HeapUsage heap = space_.usage();
+  space_.begin_marking();
+  pool_.begin();
+  leader_.mark(kWorkAlone);
+  if (!pool_.drained() && !helpers_.empty()) {
+    calls_for_help_.fetch_add(1, std::memory_order_relaxed);
+    futex_wake_all(calls_for_help_);
+  }
+  mark_until_drained(leader_);
+  if (verifying_) gc::verify_marks(world_, space_);
+  heap.live_bytes = pool_.marked_bytes();
+  pause.note_heap(heap);
+  set_goal(heap.live_bytes);
+  space_.begin_sweeping(heap.live_bytes);
+}
+
+// A helper that wakes late holds no work, so the pause doesn't wait for it.
+void StwCollector::mark_until_drained(gc::Marker& marker) noexcept {
+  while (!pool_.drained()) {
+    if (marker.mark(kUnbounded) == 0) pool_.await_change();
+  }
+}
+
+void StwCollector::help() noexcept {
+  gc::Marker marker(pool_);
+  for (;;) {
+    const std::uint32_t calls = calls_for_help_.load(std::memory_order_acquire);
+    if (stopping_.load(std::memory_order_relaxed)) return;
+    mark_until_drained(marker);
+    futex_wait(calls_for_help_, calls);
+  }
+}
+
+void StwCollector::stop_helpers() noexcept {
+  stopping_.store(true, std::memory_order_relaxed);
+  calls_for_help_.fetch_add(1, std::memory_order_release);
+  futex_wake_all(calls_for_help_);
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+// Under a limit, only a full heap starts a cycle.
+void StwCollector::set_goal(std::uint64_t live_bytes) noexcept {
+  goal_bytes_ = has_limit_ ? kUnbounded
+                           : live_bytes + gc::headroom_bytes(world_, live_bytes, headroom_percent_);
+}
+
+void StwCollector::Mutator::collect() {
+  const gc::Space& space = collector_.space_;
+  const std::uint64_t cycle = space.cycles_begun() + 1;
+  mark_next_cycle();
+  while (space.cycles_ended() < cycle) help_sweep();
+}
+
+void StwCollector::Mutator::pace(std::size_t bytes) {
+  if (collector_.space_.used_bytes() + bytes > collector_.goal_bytes_) mark_next_cycle();
+}
+
+void StwCollector::Mutator::mark_next_cycle() {
+  const gc::Space& space = collector_.space_;
+  const std::uint64_t begun = space.cycles_begun();
+  while (space.cycles_ended() < begun) help_sweep();
+  if (space.cycles_begun() != begun) return;
+  Coordinator coordinator(collector_.world_, &thread());
+  if (space.cycles_begun() == begun) collector_.stop_and_mark(coordinator);
+}
+
+}  // namespace tare

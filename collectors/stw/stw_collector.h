@@ -1,0 +1,70 @@
+// Mark and sweep with no barrier: one pause a cycle, in which every CPU marks. The thread that
+// needs the memory leads, and wakes helpers only if the marking outlasts their waking. Sweeping
+// is left to the threads that allocate afterwards.
+#pragma once
+
+#include <thread>
+#include <vector>
+
+#include "collectors/heap/allocator.h"
+#include "collectors/heap/marker.h"
+#include "tare/collector.h"
+
+namespace tare {
+
+class StwCollector {
+ public:
+  static constexpr std::string_view kSummary =
+      "marks in parallel while the world is stopped, and sweeps lazily";
+  static constexpr CollectorPromises kPromises{.precise = true, .heap_limit = true};
+
+  static std::vector<Parameter> parameters();
+
+  class Mutator final : public gc::Allocator {
+   public:
+    Mutator(StwCollector& collector, MutatorThread& thread)
+        : Allocator(collector.space_, thread), collector_(collector) {}
+
+    void collect() override;
+
+   private:
+    void pace(std::size_t bytes) override;
+    bool finish_cycle_for_room(std::size_t /*bytes*/) override { return false; }
+    // Returns once this thread or another has marked for the cycle after those begun so far.
+    void mark_next_cycle();
+
+    StwCollector& collector_;
+  };
+
+  StwCollector(World& world, const CollectorConfig& config);
+  ~StwCollector();
+  StwCollector(const StwCollector&) = delete;
+  StwCollector& operator=(const StwCollector&) = delete;
+
+  HeapUsage usage() const { return space_.usage(); }
+  void report(std::vector<Metric>& metrics) const;
+
+ private:
+  void stop_and_mark(Coordinator& coordinator) noexcept;
+  void mark_until_drained(gc::Marker& marker) noexcept;
+  void help() noexcept;
+  void stop_helpers() noexcept;
+  void set_goal(std::uint64_t live_bytes) noexcept;
+
+  World& world_;
+  const unsigned headroom_percent_;
+  const bool has_limit_;
+  const bool verifying_;
+  gc::Space space_;
+  gc::MarkPool pool_;
+  gc::Marker leader_;
+  std::uint64_t goal_bytes_ = 0;  // Written only in pauses.
+
+  std::atomic<std::uint32_t> calls_for_help_{0};
+  std::atomic<bool> stopping_{false};
+  std::vector<std::thread> helpers_;
+};
+
+static_assert(Collector<StwCollector>);
+
+}  // namespace tare

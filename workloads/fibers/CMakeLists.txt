@@ -4,3 +4,7 @@ tare_library(fibers
              SOURCES channel_core.cc context.cc fiber_core.cc idle_workers.cc run_queue.cc
                      scheduler.cc select.cc stack_pool.cc timers.cc wait_group.cc worker.cc
              PUBLIC tare::contracts PRIVATE Boost::context)
+
+tare_test(fibers SANITIZED
+          SOURCES channel_test.cc scheduler_test.cc stack_pool_test.cc stress_test.cc
+          LIBRARIES tare::fibers tare::workload_testing)

@@ -56,8 +56,12 @@ TEST(Garbage, ChecksDependOnTheSeedAndNotOnTheSchedule) {
 }
 
 TEST(Garbage, SurvivesAMoveAtEveryAllocation) {
-  const auto expected = run_garbage({{"live", "16KiB"}, {"churn", "1"}}).checks;
-  EXPECT_EQ(run_garbage({{"live", "16KiB"}, {"churn", "1"}, {"period", "1"}}).checks, expected);
+  const auto expected = run_garbage({{"live", "32KiB"}, {"churn", "1"}}).checks;
+  for (const char* workers : {"1", "3"}) {
+    const RecordedTrial trial =
+        run_garbage({{"live", "32KiB"}, {"churn", "1"}, {"period", "1"}, {"workers", workers}});
+    EXPECT_EQ(trial.checks, expected);
+  }
 }
 
 TEST(Garbage, GeneratorCountsWhatTheParserAllocates) {

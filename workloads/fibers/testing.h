@@ -1,0 +1,42 @@
+// Runs fibers inside a test.
+#pragma once
+
+#include "collectors/moving/moving_collector.h"
+#include "tracers/null/null_tracer.h"
+#include "workloads/fibers/fiber.h"
+
+namespace tare::fibers::testing {
+
+using TestFiber = Fiber<NullTracer, MovingCollector>;
+using TestBody = FunctionRef<void(TestFiber&)>;
+
+inline constexpr std::uint64_t kNsPerMs = 1'000'000;
+
+// Declare it before the channels that hold its objects.
+template <Collector C = MovingCollector>
+struct Rig {
+  explicit Rig(const CollectorConfig& config = {}) : collector(world, config) {}
+
+  void run(std::size_t workers, FunctionRef<void(Fiber<NullTracer, C>&)> body) {
+    run_fibers(Plugins<NullTracer, C>{tracer, collector, world}, {.workers = workers}, body);
+  }
+
+  World world;
+  NullTracer tracer{{}};
+  C collector;
+};
+
+inline void run(std::size_t workers, TestBody body) { Rig().run(workers, body); }
+
+struct Box {
+  std::uint64_t value;
+};
+
+template <Collector C>
+Box* make_box(Heap<C>& heap, std::uint64_t value) {
+  Box* box = make<Box>(heap);
+  box->value = value;
+  return box;
+}
+
+}  // namespace tare::fibers::testing

@@ -1,0 +1,46 @@
+// Thousands of fibers pass messages in the collected heap along pipelines. plan.h draws them.
+#pragma once
+
+#include "tare/workload.h"
+#include "workloads/channels/network.h"
+#include "workloads/fibers/fiber.h"
+
+namespace tare {
+
+class ChannelsWorkload {
+ public:
+  static WorkloadInfo describe();
+  explicit ChannelsWorkload(const WorkloadConfig& config);
+  MemoryNeeds memory_needs() const;
+
+  template <Tracer T, Collector C>
+  void run(const Plugins<T, C>& plugins, Trial& trial) {
+    using Self = fibers::Fiber<T, C>;
+    channels::Network<Self> network(plan_);
+    std::uint64_t checksum = 0;
+    const std::uint64_t events = 2 * plan_.timed_sends();
+    fibers::run_fibers(plugins, {.workers = workers_}, [&](Self& self) {
+      network.start(self);
+      network.run_phase(self, channels::kWarmUp);
+      {
+        const BlockingRegion starting(self.thread());
+        trial.start_timing();
+      }
+      network.run_phase(self, channels::kTimed);
+      {
+        const BlockingRegion stopping(self.thread());
+        trial.stop_timing(plan_.timed_messages(), events);
+      }
+      checksum = network.finish(self);
+    });
+    verify(checksum, trial);
+  }
+
+ private:
+  void verify(std::uint64_t checksum, Trial& trial) const;
+
+  channels::Plan plan_;
+  std::size_t workers_;
+};
+
+}  // namespace tare

@@ -1,0 +1,114 @@
+#include "workloads/channels/channels.h"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+
+#include "runtime/base/errors.h"
+#include "workloads/support/testing.h"
+
+namespace tare {
+namespace {
+
+using testing::RecordedTrial;
+using testing::SettingValues;
+
+WorkloadConfig channels_config(const SettingValues& values = {}) {
+  return testing::smoke_config<ChannelsWorkload>(values);
+}
+
+RecordedTrial run_channels(const SettingValues& values = {}) {
+  return testing::run_workload<ChannelsWorkload>(channels_config(values));
+}
+
+// Now and then hands a parked fiber a message that is one bit off.
+class GarblingCollector : public MovingCollector {
+ public:
+  using MovingCollector::MovingCollector;
+
+  class Mutator : public MovingCollector::Mutator {
+   public:
+    using MovingCollector::Mutator::Mutator;
+    void store_root(void** slot, void* value) noexcept {
+      // The first ones are the channels' buffers.
+      if (++stores_ == 1000) static_cast<channels::Message*>(value)->value ^= 1;
+      *slot = value;
+    }
+
+   private:
+    int stores_ = 0;
+  };
+};
+
+std::atomic<std::uint64_t> events_counted{0};
+
+struct EventCounter : NullTracer {
+  using NullTracer::NullTracer;
+
+  struct Writer : NullTracer::Writer {
+    void emit(const auto& /*event*/) noexcept { ++events_counted; }
+  };
+  static Writer attach_thread() { return {}; }
+};
+
+TEST(Channels, ChecksumDependsOnTheSeedAndNotOnTheSchedule) {
+  const RecordedTrial alone = run_channels();
+  EXPECT_EQ(alone.operations, 5000U);
+  EXPECT_EQ(run_channels({{"workers", "3"}}).checks, alone.checks);
+  WorkloadConfig reseeded = channels_config();
+  reseeded.seed = 2;
+  EXPECT_NE(testing::run_workload<ChannelsWorkload>(reseeded).checks, alone.checks);
+}
+
+TEST(Channels, SurvivesAMoveAtEveryAllocation) {
+  const auto expected = run_channels({{"fibers", "24"}, {"messages", "100"}}).checks;
+  for (const char* workers : {"1", "3"}) {
+    const RecordedTrial trial = run_channels(
+        {{"fibers", "24"}, {"messages", "100"}, {"period", "1"}, {"workers", workers}});
+    EXPECT_EQ(trial.checks, expected);
+    EXPECT_GT(trial.pauses, 100U);
+  }
+}
+
+TEST(Channels, PlanUsesEveryFiberAndMessage) {
+  for (const std::uint32_t fibers : {10U, 19U, 1024U, 100'000U}) {
+    const channels::Plan plan(1, fibers, 777);
+    std::uint32_t used = plan.teams();
+    std::uint32_t messages = 0;
+    for (std::uint32_t pipeline = 0; pipeline < plan.pipelines(); ++pipeline) {
+      used += plan.stages(pipeline);
+      messages += plan.messages(pipeline, channels::kTimed);
+    }
+    EXPECT_EQ(used, fibers);
+    EXPECT_EQ(messages, 777U);
+  }
+}
+
+TEST(Channels, ReportsTheEventsItEmits) {
+  // Fewer messages than pipelines, and a warm-up of one for each of the 15.
+  events_counted = 0;
+  const RecordedTrial trial =
+      testing::run_workload<ChannelsWorkload, EventCounter>(channels_config({{"messages", "7"}}));
+  EXPECT_EQ(trial.events, 7U * 6);
+  EXPECT_EQ(events_counted, trial.events + 15 * 6);
+}
+
+TEST(Channels, CatchesAGarbledMessage) {
+  EXPECT_THROW(
+      (testing::run_workload<ChannelsWorkload, NullTracer, GarblingCollector>(channels_config())),
+      CheckFailure);
+}
+
+TEST(Channels, FitsNearItsStatedNeedsAndRunsOutOfMemoryFarBelowThem) {
+  for (const char* workers : {"1", "3"}) {
+    const WorkloadConfig config = channels_config({{"workers", workers}, {"messages", "1000"}});
+    const std::uint64_t live_bytes = ChannelsWorkload(config).memory_needs().live_bytes;
+    EXPECT_NO_THROW(testing::run_workload<ChannelsWorkload>(config, live_bytes * 5 / 4));
+    EXPECT_THROW(testing::run_workload<ChannelsWorkload>(config, live_bytes / 20), OutOfMemory);
+  }
+}
+
+TEST(Channels, RefusesTooFewFibers) { EXPECT_THROW(run_channels({{"fibers", "9"}}), UsageError); }
+
+}  // namespace
+}  // namespace tare

@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(tare list.cc main.cc output.cc output_json.cc report.cc run.cc)
+target_link_libraries(tare PRIVATE tare::runner tare::html tare::table CLI11::CLI11 fmt::fmt
+                      nlohmann_json::nlohmann_json)
+# Beside the manifest. Nothing here is worth the time that optimising the flag parser takes.
+set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
+target_compile_options(tare PRIVATE -O0)
+
+tare_test(cli SOURCES faults_test.cc run_test.cc testing/fixture.cc
+          LIBRARIES tare::runner fmt::fmt DEPENDS tare fake_subject)
+if(TARE_TESTS)
+  add_executable(fake_subject EXCLUDE_FROM_ALL testing/fake_subject.cc)
+  target_link_libraries(fake_subject PRIVATE tare::base fmt::fmt)
+  target_compile_definitions(cli_test PRIVATE TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
+  target_compile_options(cli_test PRIVATE -O0)
+endif()

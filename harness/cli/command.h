@@ -1,0 +1,51 @@
+// A command describes itself as data, so that only main.cc pays for compiling the flag parser.
+// To add one, write a file that returns its Command, declare that here, and list it in main.cc.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tare::cli {
+
+enum class Exit : std::uint8_t { kFine = 0, kFailed = 1, kWrongCall = 2 };
+
+struct Option {
+  std::string name;   // "--out", or "RESULTS" for a positional argument.
+  std::string value;  // What it takes, for the help. Empty for a switch, whose value is "true".
+  std::string help;
+  bool repeatable = false;
+};
+
+struct Arguments {
+  struct Given {
+    std::string name;
+    std::string value;
+  };
+  std::vector<Given> given;
+  bool json = false;         // Every command has --json.
+  std::string command_line;  // As a shell would take it.
+
+  std::optional<std::string> find(std::string_view name) const {
+    for (const Given& option : given) {
+      if (option.name == name) return option.value;
+    }
+    return std::nullopt;
+  }
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::string examples;
+  Exit (*run)(const Arguments&);  // Throws UsageError for kWrongCall.
+};
+
+Command list_command();
+Command run_command();
+Command report_command();
+
+}  // namespace tare::cli

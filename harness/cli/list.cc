@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include "harness/cli/command.h"
+#include "harness/cli/output.h"
+#include "harness/runner/progress.h"
+
+namespace tare::cli {
+namespace {
+
+std::string entry_line(std::string_view name, std::string_view text) {
+  return fmt::format("  {:<12} {}\n", name, text);
+}
+
+std::string parameter_lines(const std::vector<Parameter>& parameters) {
+  std::string lines;
+  for (const Parameter& parameter : parameters) {
+    lines +=
+        fmt::format("      {:<20} {}\n", parameter.name + "=" + parameter.value, parameter.help);
+  }
+  return lines;
+}
+
+std::string workload_section(const std::vector<runner::WorkloadDescription>& workloads) {
+  std::string text = "Workloads (--workload), with the defaults of their parameters (--set)\n";
+  for (const runner::WorkloadDescription& workload : workloads) {
+    text += entry_line(workload.name, workload.summary);
+    text += entry_line(
+        "", fmt::format("{}; default tracer: {}", workload.family, workload.default_tracer));
+    if (!workload.input.empty())
+      text += fmt::format("      {:<20} {}\n", "--input FILE", workload.input);
+    text += parameter_lines(workload.parameters);
+  }
+  return text;
+}
+
+// Those that the plug-in makes; --json shows the others too.
+runner::Words promises_of(const runner::PluginDescription& plugin) {
+  runner::Words made;
+  for (const auto& [name, value] : plugin.promises) {
+    if (const auto* number = std::get_if<double>(&value)) {
+      made.push_back(fmt::format("{}={}", name, *number));
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+      made.push_back(fmt::format("{}={}", name, *text));
+    } else if (std::get<bool>(value)) {
+      made.push_back(name);
+    }
+  }
+  return made;
+}
+
+std::string plugin_section(const runner::Registry& registry, std::string_view title,
+                           std::string_view kind,
+                           const std::vector<runner::PluginDescription>& plugins) {
+  std::string text = fmt::format("\n{} (--{})\n", title, kind);
+  for (const runner::PluginDescription& plugin : plugins) {
+    text += entry_line(plugin.name, plugin.summary);
+    const runner::Words promises = promises_of(plugin);
+    if (!promises.empty()) text += entry_line("", "promises: " + runner::join(promises));
+    runner::Words partners;
+    for (const runner::Subject& subject : registry.subjects()) {
+      if (kind == "collector" && subject.collector() == plugin.name)
+        runner::add_once(partners, subject.tracer());
+    }
+    if (!partners.empty()) text += entry_line("", "built with tracers: " + runner::join(partners));
+    text += parameter_lines(plugin.parameters);
+  }
+  for (const runner::Unavailable& peer : registry.unavailable()) {
+    if (peer.kind == kind) text += entry_line(peer.name, "unavailable: " + peer.install);
+  }
+  return text;
+}
+
+Exit list(const Arguments& arguments) {
+  const runner::Registry registry = runner::Registry::load();
+  const runner::Inventory all = registry.inventory();
+  print(arguments.json ? listing_json(registry, all)
+                       : runner::printable(
+                             workload_section(all.workloads) +
+                             plugin_section(registry, "Tracers", "tracer", all.tracers) +
+                             plugin_section(registry, "Collectors", "collector", all.collectors) +
+                             plugin_section(registry, "Probe sinks", "probes", all.probes)));
+  for (const std::string& fault : all.faults) runner::print_notice(fault);
+  return all.faults.empty() ? Exit::kFine : Exit::kFailed;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {
+      .name = "list",
+      .summary = "Show the workloads with their parameters, and the plug-ins with their promises",
+      .examples = "  tare list\n  TARE_PLUGINS=my-tracer/build tare list --json",
+      .run = list};
+}
+
+}  // namespace tare::cli

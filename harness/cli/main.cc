@@ -1,0 +1,107 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "harness/cli/command.h"
+#include "harness/runner/interrupt.h"
+#include "harness/runner/progress.h"
+#include "harness/runner/text.h"
+#include "harness/runner/version.h"
+
+namespace tare::cli {
+namespace {
+
+std::string version_line() {
+  const std::string commit = runner::kCommit;
+  return std::string("tare ") + runner::kVersion + (commit.empty() ? "" : " (" + commit + ")");
+}
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary);
+  for (const Option& option : command.options) {
+    if (option.value.empty()) {
+      parser->add_flag(option.name)->description(option.help)->disable_flag_override();
+      continue;
+    }
+    CLI::Option* declared = parser->add_option(option.name)->description(option.help);
+    declared->option_text(option.value);
+    if (option.repeatable) declared->take_all();
+  }
+  parser->add_flag("--json")->description("Print one JSON document on standard output");
+  parser->footer("Examples:\n" + command.examples);
+}
+
+// In place of the parser's own complaint, which suggests nothing.
+void refuse_extras(const CLI::App& parser, const std::string& kind, const runner::Words& valid) {
+  for (const std::string& extra : parser.remaining()) {
+    if (extra == "--") continue;
+    if (kind == "flag" && !extra.starts_with('-')) {
+      throw UsageError(
+          "unexpected argument '" + extra + "'",
+          "lists take commas and no spaces; see tare " + parser.get_name() + " --help");
+    }
+    throw runner::unknown_name("", kind, extra.substr(0, extra.find('=')), valid);
+  }
+}
+
+Arguments arguments_of(const CLI::App& parser, const Command& command) {
+  Arguments arguments{.json = parser.count("--json") > 0};
+  runner::Words flags{"--json", "--help"};
+  for (const Option& option : command.options) {
+    if (option.name.starts_with('-')) flags.push_back(option.name);
+    for (const std::string& value : parser.get_option(option.name)->results()) {
+      arguments.given.push_back({option.name, value});
+    }
+  }
+  refuse_extras(parser, "flag", flags);
+  return arguments;
+}
+
+Exit dispatch(int argc, char** argv) {
+  const std::vector commands{list_command(), run_command(), report_command()};
+  CLI::App app("A benchmark and conformance suite for tracers and garbage collectors.", "tare");
+  app.set_version_flag("--version", version_line(), "Print the version and exit");
+  app.allow_extras()->require_subcommand(0, 1);
+  runner::Words names;
+  for (const Command& command : commands) {
+    declare(app, command);
+    names.push_back(command.name);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return Exit::kFine;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what(), "add --help to see the flags");
+  }
+  refuse_extras(app, "command", names);
+  for (const Command& command : commands) {
+    if (!app.got_subcommand(command.name)) continue;
+    Arguments arguments = arguments_of(*app.get_subcommand(command.name), command);
+    runner::Words words(argv, argv + argc);
+    words[0] = "tare";
+    arguments.command_line = runner::shell_line(words);
+    return command.run(arguments);
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return Exit::kWrongCall;
+}
+
+}  // namespace
+}  // namespace tare::cli
+
+int main(int argc, char** argv) {
+  using tare::cli::Exit;
+  try {
+    return static_cast<int>(tare::cli::dispatch(argc, argv));
+  } catch (const tare::runner::Interrupted& interrupted) {
+    interrupted.die();
+  } catch (const tare::UsageError& error) {
+    tare::runner::print_notice(error.what() + (error.fix().empty() ? "" : "\n  " + error.fix()));
+    return static_cast<int>(Exit::kWrongCall);
+  } catch (const std::exception& error) {
+    tare::runner::print_notice(error.what());
+    return static_cast<int>(Exit::kFailed);
+  }
+}

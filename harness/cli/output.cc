@@ -1,0 +1,28 @@
+#include "harness/cli/output.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "harness/runner/progress.h"
+#include "reports/table/terminal.h"
+
+namespace tare::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw UsageError(std::string("cannot write to standard output: ") + std::strerror(errno));
+  }
+}
+
+reports::Report draw_report(const results::Results& results, const std::string& folder) {
+  reports::Report report = reports::write_report(results, folder);
+  for (const std::string& warning : report.warnings) runner::print_notice(warning);
+  return report;
+}
+
+void print_table(const results::Results& results, const reports::Report& report) {
+  print(reports::terminal_table(results) + "\nReport: " + runner::printable(report.page) + "\n");
+}
+
+}  // namespace tare::cli

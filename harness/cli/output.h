@@ -1,0 +1,23 @@
+// What commands print on standard output.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/runner/registry.h"
+#include "reports/html/report.h"
+
+namespace tare::cli {
+
+// Throws UsageError if the text can't all be written.
+void print(std::string_view text);
+
+// Writes the report, and prints its warnings on standard error.
+reports::Report draw_report(const results::Results& results, const std::string& folder);
+// The terminal table, then the report's path.
+void print_table(const results::Results& results, const reports::Report& report);
+
+std::string listing_json(const runner::Registry& registry, const runner::Inventory& inventory);
+std::string report_json(const reports::Report& report);
+
+}  // namespace tare::cli

@@ -1,0 +1,120 @@
+#include "harness/cli/testing/fixture.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+
+namespace tare::cli {
+
+Tare::Tare() {
+  // A copy, so that it finds no built-in manifest beside it.
+  std::filesystem::copy_file(TARE_BINARY_DIR "/tare", path("tare"));
+  runner::make_folders(path("plugins"));
+  Words pairs{"null+other", "lies+other"};
+  for (const char* tracer :
+       {"null", "slow", "counts", "crashes", "hangs", "stops", "forks", "silent", "garbles",
+        "fails", "starves", "regrets", "lies", "wavers", "broken"}) {
+    pairs.push_back(fmt::format("{}+concurrent", tracer));
+  }
+  Words entries;
+  for (const std::string& pair : pairs) {
+    std::filesystem::create_symlink(TARE_FAKE_SUBJECT, path("plugins/" + pair));
+    const Words names = runner::split(pair, '+');
+    entries.push_back(fmt::format(R"({{"tracer": "{}", "collector": "{}", "program": "{}"}})",
+                                  names[0], names[1], pair));
+  }
+  write("plugins/tare-manifest.json",
+        fmt::format(R"({{"format": "tare-manifest", "version": 1, "subjects": [{}], "unavailable": [
+          {{"kind": "tracer", "name": "peer", "install": "apt install libpeer-dev"}}]}})",
+                    runner::join(entries)));
+  write("log", "");
+}
+
+Tare::~Tare() {
+  if (started_ != 0) stop(SIGKILL);
+}
+
+pid_t Tare::spawn(const std::string& arguments, const std::string& before,
+                  const std::string& output) const {
+  const std::string script = fmt::format(
+      "cd {} && export TARE_PLUGINS=plugins FAKE_LOG=log {} && exec ./tare {} >{}.out 2>{}.err",
+      runner::shell_line({folder_.path()}), before, arguments, output, output);
+  const pid_t pid = fork();
+  if (pid != 0) return pid;
+  setpgid(0, 0);
+  execl("/bin/sh", "sh", "-c", script.c_str(), nullptr);
+  _exit(127);
+}
+
+Tare::Call Tare::await(pid_t pid, const std::string& output) const {
+  int status = 0;
+  waitpid(pid, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(path(output + ".out"), kMiB), read_file(path(output + ".err"), kMiB)};
+}
+
+Tare::Call Tare::tare(const std::string& arguments, const std::string& before) {
+  return await(spawn(arguments, before, "call"), "call");
+}
+
+void Tare::start(const std::string& arguments, const std::string& before) {
+  started_ = spawn(arguments, before, "started");
+}
+
+Tare::Call Tare::stop(int signal) {
+  kill(-started_, signal);
+  return await(std::exchange(started_, 0), "started");
+}
+
+void Tare::write(const std::string& name, const std::string& text) const {
+  runner::make_folders(runner::folder_of(path(name)));
+  write_file_atomically(path(name), text);
+}
+
+results::Results Tare::saved(const std::string& name) const { return results::read(path(name)); }
+
+Words Tare::saved_names() const {
+  Words names;
+  for (const results::Cell& cell : saved().cells) names.push_back(cell.name);
+  return names;
+}
+
+Words Tare::logged(const std::string& kind) const {
+  Words found;
+  for (const std::string& line : runner::split(read_file(path("log"), kMiB), '\n')) {
+    if (line.starts_with(kind + " ")) found.push_back(line.substr(kind.size() + 1));
+  }
+  return found;
+}
+
+void Tare::await_logged(const std::string& kind, std::size_t lines) const {
+  while (logged(kind).size() < lines) usleep(2000);
+}
+
+bool Tare::anything_left() const {
+  for (const std::string& pid : logged("pid")) {
+    if (runner::path_exists("/proc/" + pid)) return true;
+  }
+  for (const std::string& folder : logged("tmp")) {
+    if (runner::path_exists(folder)) return true;
+  }
+  return false;
+}
+
+bool has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+const results::Metric& metric_of(const results::Cell& cell, const std::string& name) {
+  const results::Metric* metric = results::find(cell.metrics, name);
+  if (metric == nullptr) throw std::runtime_error(cell.name + " has no " + name);
+  return *metric;
+}
+
+}  // namespace tare::cli

@@ -1,0 +1,33 @@
+find_package(nlohmann_json REQUIRED)
+
+foreach(preset IN ITEMS smoke quick full)
+  file(READ suites/${preset}.toml suite_${preset})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS suites/${preset}.toml)
+endforeach()
+configure_file(built_in_suites.cc.in built_in_suites.cc @ONLY)
+
+set(version_file "${CMAKE_CURRENT_BINARY_DIR}/version.cc")
+add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "Noting the commit"
+                  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${version_file}" "-DVERSION=${tare_VERSION}"
+                          "-DSOURCE_DIR=${tare_SOURCE_DIR}"
+                          -P "${CMAKE_CURRENT_SOURCE_DIR}/write_version.cmake")
+
+tare_library(runner
+             SOURCES callgrind.cc checks.cc choices.cc execution.cc fingerprint.cc interrupt.cc job.cc
+                     keeper.cc machine.cc output_folder.cc paths.cc plan.cc preflight.cc process.cc
+                     progress.cc protocol.cc registry.cc repetition.cc request.cc run.cc schedule.cc
+                     suite.cc summary.cc text.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
+                     "${version_file}"
+             PUBLIC tare::base tare::results
+             PRIVATE tare::stats tare::toml fmt::fmt nlohmann_json::nlohmann_json)
+# The runner only waits for subjects, so it is built for a short compile: few files, and -O1.
+set_target_properties(tare_runner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+set_source_files_properties(protocol.cc suite.cc "${version_file}"
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(tare_runner PRIVATE $<$<CONFIG:Release>:-O1>)
+
+tare_test(runner SANITIZED SOURCES machine_test.cc parsers_test.cc summary_test.cc
+          LIBRARIES tare::runner)
+if(TARE_TESTS)
+  target_compile_options(runner_test PRIVATE $<$<CONFIG:Release>:-O0>)
+endif()

@@ -1,0 +1,100 @@
+#include "harness/runner/callgrind.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/runner/protocol.h"
+#include "runtime/base/units.h"
+
+namespace tare::runner {
+namespace {
+
+constexpr const char* kGeometry =
+    "simulated by Callgrind: 32 KiB 8-way L1 caches, an 8 MiB 16-way last level, 64-byte lines, "
+    "empty at the start and shared by all threads";
+// KCachegrind's estimate.
+constexpr double kCyclesPerL1Miss = 10;
+constexpr double kCyclesPerLastLevelMiss = 100;
+
+// The words after "KEY" on the last line that starts with it.
+Words last_line_of(std::string_view profile, std::string_view key) {
+  std::size_t start = profile.rfind(fmt::format("\n{}", key));
+  if (start == std::string_view::npos && !profile.starts_with(key)) return {};
+  start = (start == std::string_view::npos ? 0 : start + 1) + key.size();
+  Words words = split(profile.substr(start, profile.find('\n', start) - start), ' ');
+  std::erase(words, "");
+  return words;
+}
+
+results::Metric simulated_counter(const char* name, double value, std::string note = kGeometry) {
+  return {.name = name,
+          .value = value,
+          .unit = "count",
+          .better = "lower",
+          .source = "simulated",
+          .samples = {value},
+          .note = std::move(note)};
+}
+
+}  // namespace
+
+Words callgrind_command(const std::string& valgrind, const std::string& profile_path) {
+  std::string pattern;  // Valgrind expands "%p" and the like.
+  for (const char letter : profile_path) pattern.append(letter == '%' ? 2 : 1, letter);
+  return {valgrind,
+          "--command-line-only=yes",  // No .valgrindrc.
+          "--tool=callgrind",
+          "--quiet",
+          "--vgdb=no",
+          "--fair-sched=yes",
+          "--instr-atstart=no",
+          "--cache-sim=yes",
+          "--I1=32768,8,64",
+          "--D1=32768,8,64",
+          "--LL=8388608,16,64",
+          "--callgrind-out-file=" + pattern};
+}
+
+std::vector<results::Metric> parse_callgrind(std::string_view profile) {
+  const Words events = last_line_of(profile, "events:");
+  const Words totals = last_line_of(profile, "totals:");
+  if (totals.empty()) throw ProtocolError("Callgrind's profile has no totals");
+  const auto sum = [&](const Words& names) {
+    double total = 0;
+    for (const std::string& name : names) {
+      const auto at =
+          static_cast<std::size_t>(std::find(events.begin(), events.end(), name) - events.begin());
+      if (at == events.size()) throw ProtocolError("Callgrind's profile has no event " + name);
+      const auto count =
+          parse_count(at < totals.size() ? totals[at] : "0");  // It drops last zeros.
+      if (!count) throw ProtocolError("Callgrind's profile has a bad total for " + name);
+      total += static_cast<double>(*count);
+    }
+    return total;
+  };
+  const double instructions = sum({"Ir"});
+  if (instructions == 0) {
+    throw ProtocolError("Callgrind counted nothing: the subject never started its instrumentation");
+  }
+  const double last_level = sum({"ILmr", "DLmr", "DLmw"});
+  const double cycles = instructions + kCyclesPerL1Miss * sum({"I1mr", "D1mr", "D1mw"}) +
+                        kCyclesPerLastLevelMiss * last_level;
+  return {simulated_counter("cache_misses", last_level),
+          simulated_counter("l1d_misses", sum({"D1mr", "D1mw"})),
+          simulated_counter("instructions", instructions),
+          simulated_counter(
+              "cycles", cycles,
+              fmt::format("estimated as instructions + {} × L1 misses + {} × last-level misses, {}",
+                          kCyclesPerL1Miss, kCyclesPerLastLevelMiss, kGeometry))};
+}
+
+std::vector<results::Metric> unsimulated_counters(const std::string& reason) {
+  std::vector<results::Metric> metrics;
+  for (const char* name : {"cache_misses", "l1d_misses", "instructions", "cycles"}) {
+    metrics.push_back({.name = name, .unit = "count", .better = "lower", .reason = reason});
+  }
+  return metrics;
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,122 @@
+#include "harness/runner/choices.h"
+
+#include <fmt/core.h>
+
+namespace tare::runner {
+namespace {
+
+void leave_out(const UsageError& reason, Words& notices) {
+  add_once(notices, fmt::format("left out: {}; {}", reason.what(), reason.fix()));
+}
+
+// Those of `list`, or else `fallback`, for which `exists` holds.
+template <class Exists, class Valid>
+Words available_names(const Registry& registry, const std::string& kind, const NameList& list,
+                      const std::string& fallback, Exists exists, Valid valid, Words& notices) {
+  Words names;
+  for (const std::string& name : list.names.empty() ? Words{fallback} : list.names) {
+    const Unavailable* peer = registry.find_unavailable(kind, name);
+    if (exists(name)) {
+      names.push_back(name);
+    } else if (peer == nullptr) {
+      throw unknown_name(list.origin, kind == "probes" ? "probe sink" : kind, name, valid());
+    } else {
+      const std::string cause = fmt::format("the {} '{}' is unavailable", kind, name);
+      const std::string fix = fmt::format("install it ({}), then build tare again", peer->install);
+      if (list.origin.empty()) throw UsageError(cause, fix);
+      leave_out(UsageError(cause, fix), notices);
+    }
+  }
+  return names;
+}
+
+Words available_names(const Registry& registry, const std::string& kind, const NameList& list,
+                      const std::string& fallback, const Words& built, Words& notices) {
+  return available_names(
+      registry, kind, list, fallback,
+      [&](const std::string& name) { return contains(built, name); }, [&] { return built; },
+      notices);
+}
+
+bool has_sink(const Subject& subject, const std::string& name) {
+  const Description* description = subject.description();
+  return name == "off" ||
+         (description != nullptr && results::find(description->probes, name) != nullptr);
+}
+
+Words available_sinks(const Registry& registry, const NameList& list, Words& notices) {
+  const auto exists = [&](const std::string& name) {
+    for (const Subject& subject : registry.subjects()) {
+      if (name == "off" || has_sink(subject, name)) return true;
+    }
+    return false;
+  };
+  return available_names(
+      registry, "probes", list, "off", exists,
+      [&] { return names_of(registry.inventory().probes); }, notices);
+}
+
+}  // namespace
+
+const WorkloadDescription& choose_workload(const Registry& registry, const std::string& name,
+                                           const std::string& origin) {
+  if (const WorkloadDescription* workload = registry.find_workload(name)) return *workload;
+  const Inventory all = registry.inventory();
+  if (all.workloads.empty() && !all.faults.empty()) {
+    throw UsageError("no subject describes itself: " + all.faults.front(), "build tare again");
+  }
+  throw unknown_name(origin, "workload", name, names_of(all.workloads));
+}
+
+std::vector<Choice> choose_plugins(const Registry& registry, const Selection& selection,
+                                   const WorkloadDescription& workload, bool is_suite,
+                                   Words& notices) {
+  const Words tracers = available_names(registry, "tracer", selection.tracers,
+                                        workload.default_tracer, registry.tracers(), notices);
+  const Words collectors = available_names(registry, "collector", selection.collectors,
+                                           "concurrent", registry.collectors(), notices);
+  const Words sinks = available_sinks(registry, selection.probes, notices);
+  const auto is_flag = [](const NameList& list) {
+    return !list.names.empty() && list.origin.empty();
+  };
+  // A pair with one half from a flag and the other from a suite was named by nobody.
+  const bool by_chance = is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
+
+  std::vector<Choice> choices;
+  for (const std::string& collector : collectors) {
+    for (const std::string& tracer : tracers) {
+      const Subject* subject = registry.find_subject(tracer, collector, workload.name);
+      // A subject that gives no description stays in, to become a failed cell.
+      const bool described = subject != nullptr && subject->description() != nullptr;
+      if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
+        if (!by_chance) throw missing_subject(registry, tracer, collector, workload.name);
+        leave_out(missing_subject(registry, tracer, collector, workload.name), notices);
+        continue;
+      }
+      for (const std::string& sink : sinks) {
+        if (described && !has_sink(*subject, sink)) {
+          throw unknown_name(fmt::format("tracer '{}' with collector '{}'", tracer, collector),
+                             "probe sink", sink, names_of(subject->description()->probes));
+        }
+        choices.push_back({subject, sink});
+      }
+    }
+  }
+  return choices;
+}
+
+UsageError missing_subject(const Registry& registry, const std::string& tracer,
+                           const std::string& collector, const std::string& workload) {
+  const std::string pair = fmt::format("tracer '{}' with collector '{}'", tracer, collector);
+  const Subject* subject = registry.find_subject(tracer, collector, workload);
+  if (subject != nullptr && subject->description() != nullptr) {
+    return UsageError(fmt::format("{} has no workload '{}'", pair, workload),
+                      "it has: " + join(names_of(subject->description()->workloads)));
+  }
+  return UsageError(
+      pair + " is not built",
+      fmt::format("add tare_add_subject(TRACER {} COLLECTOR {}) to CMakeLists.txt and build again",
+                  tracer, collector));
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,156 @@
+#include "harness/runner/execution.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/runner/interrupt.h"
+#include "harness/runner/progress.h"
+#include "harness/runner/repetition.h"
+#include "harness/runner/schedule.h"
+#include "runtime/base/clock.h"
+
+namespace tare::runner {
+namespace {
+
+// Saving and forecasting cost more as a plan grows. Each is held to a small share of the run.
+class Throttle {
+ public:
+  template <class Work>
+  void maybe(const Work& work) {
+    const std::uint64_t start_ns = monotonic_ns();
+    if (start_ns < next_ns_) return;
+    work();
+    const std::uint64_t took_ns = monotonic_ns() - start_ns;
+    next_ns_ = took_ns < kUnnoticedNs ? 0 : start_ns + 10 * took_ns;
+  }
+
+ private:
+  static constexpr std::uint64_t kUnnoticedNs = kNsPerSecond / 20;
+  std::uint64_t next_ns_ = 0;
+};
+
+bool has_hardware_counters(const Repetition& round) {
+  return std::any_of(round.metrics.begin(), round.metrics.end(), [](const results::Metric& metric) {
+    return metric.source == "hardware" && metric.value;
+  });
+}
+
+class Execution {
+ public:
+  Execution(const Plan& plan, const std::vector<unsigned>& cpus, results::Results header,
+            std::vector<Measurements>& measured, OutputFolder& folder)
+      : plan_(plan),
+        measured_(measured),
+        folder_(folder),
+        results_(std::move(header)),
+        steps_(make_schedule(plan, results_.seed)),
+        forecast_(plan),
+        launcher_{cpus, [this] { progress_.refresh(); }} {}
+
+  results::Results run() {
+    for (std::size_t cell = 0; cell < plan_.cells.size(); ++cell) announce_if_void(cell);
+    save();
+    try {
+      for (std::size_t at = 0; at < steps_.size(); ++at) {
+        if (is_needed(steps_[at])) take(at);
+      }
+    } catch (const Interrupted&) {
+      save();
+      progress_.notice(
+          fmt::format("stopped with {} of {} cells finished and saved in {}; add --resume to go on",
+                      results_.cells.size(), plan_.cells.size(), folder_.results_path()));
+      throw;
+    }
+    save();
+    folder_.record_finished();
+    return std::move(results_);
+  }
+
+ private:
+  bool is_needed(const Step& step) const {
+    const Measurements& measured = measured_[step.cell];
+    if (void_[step.cell]) return false;
+    if (step.round) return *step.round >= measured.rounds.size();
+    if (measured.simulation) return false;
+    return plan_.cells[step.cell].simulate == Simulate::kAlways || measured.rounds.empty() ||
+           !has_hardware_counters(measured.rounds[0]);
+  }
+
+  void take(std::size_t at) {
+    const Step& step = steps_[at];
+    const PlannedCell& planned = plan_.cells[step.cell];
+    Measurements& measured = measured_[step.cell];
+    forecasting_.maybe([&] { show_progress(at); });
+    const std::uint64_t start_ns = monotonic_ns();
+    if (step.round) {
+      measured.rounds.push_back(launcher_.time(planned));
+      folder_.record_round(step.cell, *step.round, measured.rounds.back());
+    } else {
+      measured.simulation = launcher_.simulate(planned);
+      folder_.record_simulation(step.cell, *measured.simulation);
+    }
+    announce_if_void(step.cell);
+    if (!void_[step.cell]) {
+      forecast_.observe(step, static_cast<double>(monotonic_ns() - start_ns) / kNsPerSecond);
+      if (!step.round && !measured.simulation->reason.empty()) {
+        progress_.notice(located(planned.cell.name, measured.simulation->reason));
+      }
+    }
+    if (rounds_done(planned, measured)) saving_.maybe([&] { save(); });
+  }
+
+  void announce_if_void(std::size_t cell) {
+    const Verdict verdict = verdict_on(plan_.cells[cell], measured_[cell]);
+    if (verdict.status == results::Status::kOk) return;
+    void_[cell] = true;
+    progress_.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name,
+                                 to_string(verdict.status), verdict.reason));
+  }
+
+  void show_progress(std::size_t at) {
+    const Step& step = steps_[at];
+    Progress::State state{
+        .done = steps_.size(), .total = steps_.size(), .doing = plan_.cells[step.cell].cell.name};
+    if (!step.round) state.doing += " under Callgrind";
+    for (; at < steps_.size(); ++at) {
+      if (!is_needed(steps_[at])) continue;
+      --state.done;
+      if (const auto expected_s = forecast_.expected_s(steps_[at])) {
+        state.left_s = state.left_s.value_or(0) + *expected_s;
+      }
+    }
+    progress_.update(std::move(state));
+  }
+
+  void save() {
+    results_.cells.clear();
+    for (const std::vector<std::size_t>& group : plan_.groups) {
+      for (results::Cell& cell : summarise_group(plan_, group, measured_))
+        results_.cells.push_back(std::move(cell));
+    }
+    results::write(results_, folder_.results_path());
+  }
+
+  const Plan& plan_;
+  std::vector<Measurements>& measured_;
+  OutputFolder& folder_;
+  results::Results results_;
+  std::vector<Step> steps_;
+  std::vector<bool> void_ = std::vector<bool>(plan_.cells.size());  // No more is run of these.
+  Forecast forecast_;
+  Progress progress_;
+  Launcher launcher_;
+  Throttle saving_;
+  Throttle forecasting_;
+};
+
+}  // namespace
+
+results::Results execute(const Plan& plan, const std::vector<unsigned>& cpus,
+                         results::Results header, std::vector<Measurements>& measured,
+                         OutputFolder& folder) {
+  return Execution(plan, cpus, std::move(header), measured, folder).run();
+}
+
+}  // namespace tare::runner

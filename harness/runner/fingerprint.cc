@@ -1,0 +1,69 @@
+#include "harness/runner/fingerprint.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/runner/paths.h"
+#include "harness/runner/version.h"
+
+namespace tare::runner {
+namespace {
+
+// A timeout is left out: it changes no figure, and a resumed run may want a longer one.
+std::string plan_line(const PlannedCell& planned) {
+  Words facts{planned.cell.name, fmt::format("repetitions={}", planned.repetitions),
+              fmt::format("seed={}", planned.seed)};
+  for (const auto& param : planned.cell.params) facts.push_back(param.name + "=" + param.value);
+  if (!planned.counters.empty()) facts.push_back("counters=" + join(planned.counters, ","));
+  if (!planned.cell.input.empty()) facts.push_back("input=" + absolute_path(planned.cell.input));
+  if (planned.simulate == Simulate::kAuto) facts.emplace_back("simulate=auto");
+  if (planned.simulate == Simulate::kAlways) facts.emplace_back("simulate=true");
+  return "plan: " + join(facts, " ");
+}
+
+}  // namespace
+
+std::string fingerprint(const Plan& plan, const results::Results& header) {
+  Words lines{fmt::format("build: tare {}", kVersion), fmt::format("plan: seed={}", header.seed)};
+  Words inputs;
+  Words programs;
+  for (const PlannedCell& planned : plan.cells) {
+    lines.push_back(plan_line(planned));
+    if (planned.cell.status != results::Status::kOk) continue;
+    if (!planned.cell.input.empty()) add_once(inputs, planned.cell.input);
+    add_once(programs, planned.subject->program());
+  }
+  for (const std::string& path : inputs) {
+    if (is_folder(path)) continue;
+    lines.push_back(
+        fmt::format("input: {} with digest {:016x}", absolute_path(path), digest_of_file(path)));
+  }
+  for (const std::string& path : programs) {
+    lines.push_back(fmt::format("build: {} with digest {:016x}", path, digest_of_file(path)));
+  }
+  for (const auto& fact : header.machine) {
+    const auto* text = std::get_if<std::string>(&fact.value);
+    if (text != nullptr) lines.push_back(fmt::format("machine: {}={}", fact.name, *text));
+  }
+  return join(lines, "\n") + "\n";
+}
+
+std::string fingerprint_difference(const std::string& earlier, const std::string& now) {
+  if (earlier == now) return {};
+  const Words before = split(earlier, '\n');
+  const Words after = split(now, '\n');
+  const auto [was, is] = std::mismatch(before.begin(), before.end(), after.begin(), after.end());
+  const std::string old_line = was == before.end() ? "" : *was;
+  const std::string new_line = is == after.end() ? "" : *is;
+  // Where one plan is longer, the other's line is of a later topic.
+  const std::string topic =
+      split(old_line.starts_with("plan:") || new_line.empty() ? old_line : new_line, ':')[0];
+  const auto fact_of = [&](const std::string& line) {
+    return line.starts_with(topic + ": ") ? line.substr(topic.size() + 2) : "nothing more";
+  };
+  return fmt::format("the {} differs\n  then: {}\n  now:  {}", topic, fact_of(old_line),
+                     fact_of(new_line));
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,18 @@
+// What must stay the same for a run to be resumed.
+#pragma once
+
+#include <string>
+
+#include "harness/runner/plan.h"
+#include "reports/results/results.h"
+
+namespace tare::runner {
+
+// Lines of "TOPIC: FACT", for tare itself, the machine, each cell, each input and each subject.
+// `header` gives the seed and the machine. Throws UsageError if an input can't be read.
+std::string fingerprint(const Plan& plan, const results::Results& header);
+
+// "the input differs: ..." with the first line that does, or empty.
+std::string fingerprint_difference(const std::string& earlier, const std::string& now);
+
+}  // namespace tare::runner

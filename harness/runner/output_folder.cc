@@ -1,0 +1,112 @@
+#include "harness/runner/output_folder.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "harness/runner/fingerprint.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+
+namespace tare::runner {
+namespace {
+
+std::string round_entry(std::size_t cell, std::size_t round) {
+  return fmt::format("{}.{}.json", cell, round);
+}
+std::string simulation_entry(std::size_t cell) { return fmt::format("{}.simulated.json", cell); }
+
+void write_entry(const std::string& path, Repetition repetition) {
+  repetition.name = "repetition";
+  results::write({.cells = {std::move(repetition)}}, path);
+}
+
+std::optional<Repetition> read_entry(const std::string& path) {
+  if (!path_exists(path)) return std::nullopt;
+  results::Results entry = results::read(path);
+  if (entry.cells.size() != 1)
+    throw UsageError(path + ": this is not a journal entry", "remove it");
+  return std::move(entry.cells[0]);
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(std::string path) : path_(std::move(path)) {
+  make_folders(path_);
+  lock_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock_.get() < 0 || access(path_.c_str(), W_OK) != 0) {
+    throw UsageError(fmt::format("{}: cannot write there: {}", path_, std::strerror(errno)),
+                     "choose another folder with --out");
+  }
+  // Any other error means a file system without locks, which is no reason to refuse.
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw UsageError(path_ + ": another tare is writing to this folder",
+                     "wait for it, or choose another folder with --out");
+  }
+}
+
+bool OutputFolder::has_journal() const { return path_exists(journal("plan")); }
+
+bool OutputFolder::has_unfinished_run() const {
+  return has_journal() && !path_exists(journal("finished"));
+}
+
+Words OutputFolder::start(const std::string& fingerprint) {
+  Words notices;
+  const std::string journal_folder = folder_of(journal("plan"));
+  if (has_unfinished_run()) {
+    const std::string aside = journal_folder + ".previous";
+    remove_tree(aside);
+    move_path(journal_folder, aside);
+    notices.push_back("an unfinished run was not resumed; its journal is now " + aside);
+  } else {
+    remove_tree(journal("plan"));  // First, so that half a journal is none.
+    remove_tree(journal_folder);
+  }
+  if (path_exists(results_path())) {
+    const std::string previous = path_from(path_, "results.previous.json");
+    for (unsigned number = 1; path_exists(previous); ++number) {
+      const std::string older = path_from(path_, fmt::format("results.previous.{}.json", number));
+      if (!path_exists(older)) move_path(previous, older);
+    }
+    move_path(results_path(), previous);
+    remove_tree(path_from(path_, "report.html"));  // It would pass for the new results' report.
+    notices.push_back("the earlier results are kept as " + previous);
+  }
+  make_folders(journal_folder);
+  write_file_atomically(journal("plan"), fingerprint);
+  return notices;
+}
+
+std::vector<Measurements> OutputFolder::resume(const std::string& fingerprint, const Plan& plan) {
+  const std::string difference =
+      fingerprint_difference(read_file(journal("plan"), 64 * kMiB), fingerprint);
+  if (!difference.empty()) {
+    throw UsageError(fmt::format("cannot resume the run in {}: {}", path_, difference),
+                     "repeat that run's command, or leave out --resume to start again");
+  }
+  std::vector<Measurements> measured(plan.cells.size());
+  for (std::size_t cell = 0; cell < measured.size(); ++cell) {
+    std::vector<Repetition>& rounds = measured[cell].rounds;
+    while (auto round = read_entry(journal(round_entry(cell, rounds.size()))))
+      rounds.push_back(std::move(*round));
+    measured[cell].simulation = read_entry(journal(simulation_entry(cell)));
+  }
+  return measured;
+}
+
+void OutputFolder::record_round(std::size_t cell, std::size_t round, const Repetition& repetition) {
+  write_entry(journal(round_entry(cell, round)), repetition);
+}
+
+void OutputFolder::record_simulation(std::size_t cell, const Repetition& repetition) {
+  write_entry(journal(simulation_entry(cell)), repetition);
+}
+
+void OutputFolder::record_finished() { write_file_atomically(journal("finished"), ""); }
+
+}  // namespace tare::runner

@@ -1,0 +1,48 @@
+// The folder that a run writes to, and the journal that lets it be resumed.
+//
+//   results.json             rewritten atomically as cells finish
+//   .tare-journal/plan       the run's fingerprint
+//   .tare-journal/C.R.json   round R of cell C, as a results file; R is "simulated" for Callgrind's
+//   .tare-journal/finished   present once the run has ended by itself
+//
+// Each file appears whole or not at all, so the journal is good wherever a kill lands.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/runner/paths.h"
+#include "harness/runner/summary.h"
+
+namespace tare::runner {
+
+// Every member throws UsageError.
+class OutputFolder {
+ public:
+  // Makes the folder, and holds it against other commands for as long as this lives.
+  explicit OutputFolder(std::string path);
+
+  const std::string& path() const { return path_; }
+  std::string results_path() const { return path_from(path_, "results.json"); }
+  bool has_journal() const;
+  bool has_unfinished_run() const;
+
+  // Sets aside what an earlier run left, and returns notices that say where.
+  Words start(const std::string& fingerprint);
+  // What the journal holds for each of the plan's cells, if the fingerprints agree.
+  std::vector<Measurements> resume(const std::string& fingerprint, const Plan& plan);
+
+  void record_round(std::size_t cell, std::size_t round, const Repetition& repetition);
+  void record_simulation(std::size_t cell, const Repetition& repetition);
+  void record_finished();
+
+ private:
+  std::string journal(const std::string& name) const {
+    return path_from(path_, ".tare-journal/" + name);
+  }
+
+  std::string path_;
+  Descriptor lock_;
+};
+
+}  // namespace tare::runner

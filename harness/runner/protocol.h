@@ -1,0 +1,76 @@
+// The documents of docs/subject-protocol.md, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "reports/results/results.h"
+#include "runtime/base/settings.h"
+
+namespace tare::runner {
+
+// A document that breaks the protocol. The message gives the place and the cause.
+class ProtocolError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct SubjectEntry {
+  std::string tracer;
+  std::string collector;
+  std::string program;
+};
+
+struct Unavailable {
+  std::string kind;
+  std::string name;
+  std::string install;
+};
+
+struct Manifest {
+  std::vector<SubjectEntry> subjects;
+  std::vector<Unavailable> unavailable;
+};
+
+using Promise = results::Named<std::variant<bool, double, std::string>>;
+
+// A tracer, a collector or a probe sink.
+struct PluginDescription {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  std::vector<Promise> promises;
+};
+
+struct WorkloadDescription {
+  std::string name;
+  std::string family;
+  std::string summary;
+  std::string input;
+  std::string default_tracer;
+  std::vector<Parameter> parameters;
+};
+
+struct Description {
+  std::string compiler;
+  std::string flags;
+  PluginDescription tracer;
+  PluginDescription collector;
+  std::vector<PluginDescription> probes;
+  std::vector<WorkloadDescription> workloads;
+};
+
+// One run of a subject. Only the status, reason, checks, metrics and series are filled in.
+using Repetition = results::Cell;
+
+// Each throws ProtocolError.
+Manifest parse_manifest(std::string_view text);
+Description parse_description(std::string_view text);
+std::uint64_t parse_memory_bytes(std::string_view text);
+Repetition parse_result(std::string_view text);
+
+}  // namespace tare::runner

@@ -1,0 +1,75 @@
+// The subjects that the manifests list, and what they say of themselves.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/runner/protocol.h"
+#include "harness/runner/text.h"
+
+namespace tare::runner {
+
+// Asked for its description only when that is needed, so a broken one troubles only its own cells.
+class Subject {
+ public:
+  explicit Subject(SubjectEntry entry) : entry_(std::move(entry)) {}
+
+  const std::string& tracer() const { return entry_.tracer; }
+  const std::string& collector() const { return entry_.collector; }
+  const std::string& program() const { return entry_.program; }
+
+  // Null if the program would not give one; then fault() says why.
+  const Description* description() const;
+  const std::string& fault() const { return fault_; }
+  const WorkloadDescription* workload(std::string_view name) const;
+
+ private:
+  SubjectEntry entry_;
+  mutable std::optional<Description> description_;
+  mutable std::string fault_;
+};
+
+// Everything that the subjects offer, each name once.
+struct Inventory {
+  std::vector<PluginDescription> tracers;
+  std::vector<PluginDescription> collectors;
+  std::vector<PluginDescription> probes;
+  std::vector<WorkloadDescription> workloads;
+  Words faults;  // Of the subjects that gave no description.
+};
+
+class Registry {
+ public:
+  // Reads the manifests in the folders of TARE_PLUGINS, then the one beside this program.
+  // Throws UsageError.
+  static Registry load();
+
+  const std::vector<Subject>& subjects() const { return subjects_; }
+  const std::vector<Unavailable>& unavailable() const { return unavailable_; }
+  Words tracers() const;
+  Words collectors() const;
+  Inventory inventory() const;
+
+  // Each gives the first that fits, or null.
+  const WorkloadDescription* find_workload(std::string_view name) const;
+  const Unavailable* find_unavailable(std::string_view kind, std::string_view name) const;
+  // Failing one that has the workload, any of that pair.
+  const Subject* find_subject(std::string_view tracer, std::string_view collector,
+                              std::string_view workload) const;
+
+ private:
+  void add_folder(const std::string& folder, const std::string& fix);
+
+  std::vector<Subject> subjects_;
+  std::vector<Unavailable> unavailable_;
+};
+
+template <class T>
+Words names_of(const std::vector<T>& list) {
+  Words names;
+  for (const T& element : list) add_once(names, element.name);
+  return names;
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,93 @@
+#include "harness/runner/repetition.h"
+
+#include <fmt/core.h>
+
+#include "harness/runner/callgrind.h"
+#include "harness/runner/process.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+
+namespace tare::runner {
+namespace {
+
+constexpr int kSubjectRefused = 2;
+constexpr std::size_t kLargestResultBytes = 256 * kMiB;
+
+std::string read_written(const std::string& path, std::string_view what) {
+  if (!path_exists(path)) throw ProtocolError(fmt::format("no {} was written", what));
+  try {
+    return read_file(path, kLargestResultBytes);
+  } catch (const UsageError& error) {
+    throw ProtocolError(error.what());
+  }
+}
+
+// Throws ProtocolError, with the whole story, unless the subject ran to its end and gave a result.
+Repetition run_for_result(Launch launch, const ScratchFolder& scratch) {
+  const std::string path = scratch.path() + "/tare-result.json";
+  launch.command.push_back("--result=" + path);
+  Ending ending = run_process(launch, scratch);
+  if (ending.exit_code == 0 || (ending.exit_code == 1 && path_exists(path))) {
+    try {
+      Repetition result = parse_result(read_written(path, "result"));
+      if (result.status != results::Status::kOk || ending.exit_code == 0) return result;
+    } catch (const ProtocolError& error) {
+      ending.how += fmt::format(", but its result can't be read: {}", error.what());
+    }
+  }
+  throw ProtocolError(ending.account("the subject"));
+}
+
+}  // namespace
+
+Launcher::Validation Launcher::validate(const PlannedCell& cell) const {
+  Launch launch{cell.command(), cell.timeout_s, cpus, each_second};
+  launch.command.emplace_back("--validate");
+  const Ending ending = run_process(launch, ScratchFolder());
+  if (ending.exit_code == kSubjectRefused && !ending.errors.empty()) {
+    const std::size_t cause_end = ending.errors.find('\n');
+    const std::string fix =
+        cause_end == std::string::npos ? "" : ending.errors.substr(cause_end + 1);
+    return {.refusal = UsageError(ending.errors.substr(0, cause_end), std::string(trim(fix)))};
+  }
+  if (ending.exit_code != 0) return {.fault = ending.account("on --validate, the subject")};
+  try {
+    return {.memory_bytes = parse_memory_bytes(ending.output)};
+  } catch (const ProtocolError& error) {
+    return {.fault = located("the subject's answer to --validate can't be read", error.what())};
+  }
+}
+
+Repetition Launcher::time(const PlannedCell& cell) const {
+  try {
+    return run_for_result({cell.command(), cell.timeout_s, cpus, each_second}, ScratchFolder());
+  } catch (const ProtocolError& error) {
+    return {.status = results::Status::kFailed, .reason = error.what()};
+  }
+}
+
+Repetition Launcher::simulate(const PlannedCell& cell) const {
+  Repetition result;
+  try {
+    const std::string valgrind = find_program("valgrind");
+    if (valgrind.empty()) throw ProtocolError("valgrind is not installed (apt install valgrind)");
+    const ScratchFolder scratch;
+    const std::string profile = scratch.path() + "/tare-callgrind.out";
+    Words command = callgrind_command(valgrind, profile);
+    for (const std::string& word : cell.command()) command.push_back(word);
+    result = run_for_result({command, cell.timeout_s * kSimulationTimeoutFactor, cpus, each_second},
+                            scratch);
+    result.series.clear();
+    if (result.status == results::Status::kOk) {
+      result.metrics = parse_callgrind(read_written(profile, "profile"));
+    } else {
+      result.reason = "under Callgrind: " + result.reason;
+    }
+  } catch (const ProtocolError& error) {
+    result.reason = located("not simulated", error.what());
+    result.metrics = unsimulated_counters(result.reason);
+  }
+  return result;
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,34 @@
+// One process of one cell: to validate it, to time it, or to simulate it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "harness/runner/plan.h"
+#include "harness/runner/protocol.h"
+
+namespace tare::runner {
+
+// Whatever the subject does comes back as a value. Only Interrupted is thrown.
+struct Launcher {
+  std::vector<unsigned> cpus;
+  std::function<void()> each_second;
+
+  struct Validation {
+    std::uint64_t memory_bytes = 0;
+    std::optional<UsageError> refusal;  // The subject exited 2.
+    std::string fault;                  // It crashed, hung or broke the protocol.
+  };
+  Validation validate(const PlannedCell& cell) const;
+
+  Repetition time(const PlannedCell& cell) const;
+
+  // Gives the checks and the simulated counters, and nothing that was timed. What the subject says
+  // of itself sets the status. If only the simulation failed, the status is kOk, `reason` says why,
+  // and the counters are null.
+  Repetition simulate(const PlannedCell& cell) const;
+};
+
+}  // namespace tare::runner

@@ -1,0 +1,96 @@
+#include "harness/runner/run.h"
+
+#include <fmt/core.h>
+
+#include "harness/runner/execution.h"
+#include "harness/runner/fingerprint.h"
+#include "harness/runner/interrupt.h"
+#include "harness/runner/machine.h"
+#include "harness/runner/preflight.h"
+#include "harness/runner/progress.h"
+#include "harness/runner/version.h"
+#include "runtime/base/units.h"
+
+namespace tare::runner {
+namespace {
+
+// The compiler and flags are the subjects', as they are what was measured.
+std::vector<results::Named<results::Value>> describe_build(const Plan& plan) {
+  Words compilers;
+  Words flags;
+  for (const PlannedCell& planned : plan.cells) {
+    const Description* description = planned.subject->description();
+    if (description == nullptr || description->compiler.empty()) continue;
+    add_once(compilers, description->compiler);
+    add_once(flags, description->flags);
+  }
+  std::vector<results::Named<results::Value>> build{{"version", kVersion}};
+  if (*kCommit != '\0') build.push_back({"commit", kCommit});
+  if (!compilers.empty()) {
+    build.push_back({"compiler", join(compilers, "; ")});
+    build.push_back({"flags", join(flags, "; ")});
+  }
+  return build;
+}
+
+void skip_what_will_not_fit(Plan& plan, const std::vector<std::uint64_t>& needed_bytes,
+                            const std::vector<Measurements>& measured) {
+  const std::optional<std::uint64_t> available = available_memory_bytes();
+  for (std::size_t index = 0; available && index < plan.cells.size(); ++index) {
+    PlannedCell& planned = plan.cells[index];
+    if (needed_bytes[index] <= *available || rounds_done(planned, measured[index])) continue;
+    planned.cell.status = results::Status::kSkipped;
+    planned.cell.reason = fmt::format("it needs about {} of memory, and {} is available",
+                                      format_bytes(needed_bytes[index]), format_bytes(*available));
+  }
+}
+
+bool all_went_well(const results::Results& results, const Plan& plan,
+                   const std::vector<Measurements>& measured) {
+  for (const results::Cell& cell : results.cells) {
+    if (cell.status != results::Status::kOk && cell.status != results::Status::kSkipped)
+      return false;
+  }
+  for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+    const std::optional<Repetition>& simulation = measured[index].simulation;
+    if (plan.cells[index].simulate == Simulate::kAlways && simulation &&
+        !simulation->reason.empty())
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Outcome run(const Job& job, const std::string& command) {
+  const InterruptGuard guard;
+  const std::vector<unsigned> cpus = usable_cpus(job.cpus);
+  const Registry registry = Registry::load();
+  Plan plan = make_plan(job, registry);
+  const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = job.cpus});
+  results::Results header{describe_machine(cpus), describe_build(plan), command, job.seed};
+  const std::string identity = fingerprint(plan, header);
+  throw_if_interrupted();
+
+  OutputFolder folder(job.out);
+  std::vector<Measurements> measured(plan.cells.size());
+  if (job.resume && folder.has_journal()) {
+    measured = folder.resume(identity, plan);
+    std::size_t rounds = 0;
+    for (const Measurements& cell : measured) rounds += cell.rounds.size();
+    print_notice(
+        fmt::format("resuming, with {} repetition{} done", rounds, rounds == 1 ? "" : "s"));
+  } else {
+    if (job.resume)
+      print_notice(fmt::format("{} has no run to resume, so this one starts afresh", job.out));
+    for (const std::string& notice : folder.start(identity)) print_notice(notice);
+  }
+  for (const std::string& notice : plan.notices) print_notice(notice);
+  skip_what_will_not_fit(plan, needed_bytes, measured);
+
+  results::Results results = execute(plan, job.cpus, std::move(header), measured, folder);
+  const bool succeeded = all_went_well(results, plan, measured);
+  return {std::move(results), std::move(folder), succeeded};
+}
+
+}  // namespace tare::runner

@@ -1,0 +1,23 @@
+// A run from start to end: plan, validate, measure and save.
+#pragma once
+
+#include <string>
+
+#include "harness/runner/job.h"
+#include "harness/runner/output_folder.h"
+#include "reports/results/results.h"
+
+namespace tare::runner {
+
+struct Outcome {
+  results::Results results;  // Already saved.
+  OutputFolder folder;       // Still held, for the report.
+  // No cell failed or ran out of memory, and every simulation that was demanded worked.
+  bool succeeded = true;
+};
+
+// `command` is recorded in the results. Throws UsageError; if the job is at fault, before the
+// output folder is touched. Throws Interrupted, having saved the cells that were finished.
+Outcome run(const Job& job, const std::string& command);
+
+}  // namespace tare::runner

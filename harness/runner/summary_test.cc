@@ -1,0 +1,75 @@
+#include "harness/runner/summary.h"
+
+#include <gtest/gtest.h>
+
+#include "harness/runner/checks.h"
+
+namespace tare::runner {
+namespace {
+
+using results::Status;
+
+// One cell for each "TRACER COLLECTOR CHECKSUM"; gives '+' for each that stands and '-' otherwise.
+std::string vote(const Words& answers) {
+  std::vector<results::Cell> group;
+  for (const std::string& answer : answers) {
+    const Words words = split(answer, ' ');
+    group.push_back({.tracer = words[0],
+                     .collector = words[1],
+                     .probes = "off",
+                     .checks = {{"checksum", std::stoull(words[2])}}});
+  }
+  fail_odd_cells(group);
+  std::string verdicts;
+  for (const results::Cell& cell : group) verdicts += cell.status == Status::kOk ? '+' : '-';
+  return verdicts;
+}
+
+TEST(Checks, FailTheOddCell) {
+  EXPECT_EQ(vote({"null a 1", "text a 1"}), "++");
+  EXPECT_EQ(vote({"text a 2", "null a 1"}), "-+");
+  EXPECT_EQ(vote({"null a 2", "null b 1", "null c 1"}), "-++");
+  EXPECT_EQ(vote({"null a 1", "swept a 2", "swept a 2", "swept a 2"}), "+---");
+  EXPECT_EQ(vote({"null a 1", "null b 2"}), "--");
+}
+
+Repetition round_with(const std::string& name, std::optional<double> value,
+                      const std::string& source = "clock") {
+  return {.checks = {{"checksum", 1}},
+          .metrics = {{.name = name, .value = value, .source = source}}};
+}
+
+Measurements wall_times(const std::vector<std::optional<double>>& times) {
+  Measurements measured;
+  for (const auto& time : times) measured.rounds.push_back(round_with("wall_ns", time));
+  return measured;
+}
+
+TEST(Summary, PairsEachRoundWithTheBaselines) {
+  const Plan plan{.cells = {{.cell = {.name = "base"}, .repetitions = 3},
+                            {.cell = {.name = "traced"}, .repetitions = 3, .baseline = 0}}};
+  std::vector measured{wall_times({100, 200, 400}), wall_times({300, 220, 480})};
+  const results::Metric ratio = summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1);
+  EXPECT_EQ(ratio.samples, (std::vector{3.0, 1.1, 1.2}));
+  EXPECT_EQ(ratio.value, 1.2);  // The ratio of the medians is 1.5.
+
+  measured[0].rounds[2] = {.status = Status::kFailed};
+  EXPECT_EQ(summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1).reason,
+            "its baseline, base, has status failed");
+}
+
+TEST(Summary, SaysWhenSomeRepetitionsGaveNoValue) {
+  const results::Metric wall = summarise_cell({}, wall_times({std::nullopt, 2, 4})).metrics.at(0);
+  EXPECT_EQ(wall.value, 3);
+  EXPECT_EQ(wall.note, "only 2 of 3 repetitions gave a value");
+}
+
+TEST(Summary, KeepsAHardwareCountBesideTheSimulatedOne) {
+  const results::Cell cell = summarise_cell(
+      {}, {{round_with("cycles", 5, "hardware")}, round_with("cycles", 8, "simulated")});
+  EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 8);
+  EXPECT_EQ(results::find(cell.metrics, "hardware_cycles")->value, 5);
+}
+
+}  // namespace
+}  // namespace tare::runner

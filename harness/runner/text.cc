@@ -1,0 +1,105 @@
+#include "harness/runner/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tare::runner {
+namespace {
+
+// Levenshtein's distance, a row at a time.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
+      diagonal = row[at];
+      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string shell_word(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+}
+
+Words split(std::string_view text, char separator) {
+  Words pieces;
+  while (true) {
+    const std::size_t end = text.find(separator);
+    pieces.emplace_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const Words& words, std::string_view separator) {
+  std::string joined;
+  for (const std::string& word : words) {
+    if (&word != &words.front()) joined += separator;
+    joined += word;
+  }
+  return joined;
+}
+
+bool contains(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+void add_once(Words& words, const std::string& word) {
+  if (!contains(words, word)) words.push_back(word);
+}
+
+UsageError unknown_name(std::string_view origin, std::string_view kind, std::string_view name,
+                        Words valid) {
+  std::stable_sort(valid.begin(), valid.end(), [&](const auto& left, const auto& right) {
+    return edit_distance(name, left) < edit_distance(name, right);
+  });
+  return UsageError(
+      located(origin, fmt::format("there is no {} '{}'", kind, name)),
+      valid.empty() ? "there are none to choose from" : "choose from: " + join(valid));
+}
+
+std::string located(std::string_view origin, std::string_view cause) {
+  return origin.empty() ? std::string(cause) : fmt::format("{}: {}", origin, cause);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte >= 0x80 && byte < 0xa0 && safe.ends_with('\xc2')) {
+      safe.back() = '?';  // U+0080 to U+009F are controls too.
+    } else {
+      const bool control = (byte < 0x20 && letter != '\n' && letter != '\t') || byte == 0x7f;
+      safe += control ? '?' : letter;
+    }
+  }
+  return safe;
+}
+
+std::string shell_line(const Words& words) {
+  Words quoted;
+  for (const std::string& word : words) quoted.push_back(shell_word(word));
+  return join(quoted, " ");
+}
+
+}  // namespace tare::runner

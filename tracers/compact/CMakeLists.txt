@@ -1,0 +1,20 @@
+set(library_sources append.cc clocks.cc dictionary.cc dump.cc format.cc module_base.cc page_pool.cc
+    page_sweep.cc paths.cc recorder.cc storage.cc system.cc threads.cc)
+set(reader_sources reader/message.cc reader/ordering.cc reader/reader.cc reader/schema.cc
+    reader/trace_file.cc reader/trace_index.cc)
+
+tare_library(compact SOURCES ${library_sources} PUBLIC tare::base)
+tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)
+tare_library(compact_tracer SOURCES adapter/compact_tracer.cc
+             PUBLIC tare::compact tare::contracts PRIVATE tare::compact_reader)
+
+function(add_compact_variant name type)
+  tare_add_tracer(NAME ${name} HEADER adapter/compact_tracer.h TYPE tare::${type}
+                  LIBRARIES tare::compact_tracer)
+endfunction()
+add_compact_variant(compact CompactTracer)
+add_compact_variant(compact-coarse CompactCoarseTracer)
+add_compact_variant(compact-nt CompactNonTemporalTracer)
+add_compact_variant(compact-tlv CompactTlvTracer)
+
+tare_test(compact_tracer SOURCES adapter/compact_tracer_test.cc LIBRARIES tare::compact_tracer)

@@ -1,0 +1,97 @@
+#include "tracers/compact/adapter/compact_tracer.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <stdexcept>
+
+#include "runtime/base/errors.h"
+#include "tracers/compact/reader/message.h"
+#include "tracers/compact/reader/reader.h"
+
+namespace tare {
+namespace {
+
+// The choice's index; the first if the caller has not declared the tracer's parameters.
+std::size_t choice_or_first(const Settings& settings, std::string_view name,
+                            const std::vector<std::string_view>& choices) {
+  return settings.has(name) ? settings.choice(name, choices) : 0;
+}
+
+std::string make_temporary_folder() {
+  const char* parent = std::getenv("TMPDIR");
+  const std::string pattern = std::string(parent != nullptr ? parent : "/tmp") + "/tare-XXXXXX";
+  std::string folder = pattern;
+  if (mkdtemp(folder.data()) == nullptr) {
+    throw UsageError(pattern + ": cannot make a folder: " + std::strerror(errno),
+                     "set TMPDIR to a folder that you can write");
+  }
+  return folder;
+}
+
+const EventInfo* catalogue_entry(const compact::Source& source) {
+  for (const EventInfo* info : events::kCatalogue) {
+    if (info->name == source.name) return info;
+  }
+  throw std::logic_error("the event '" + source.name + "' is not in the catalogue");
+}
+
+// `marked` holds a string that was cut.
+FieldValue contract_value(compact::Type type, const compact::Value& value, std::string& marked) {
+  if (type <= compact::Type::kU64) return value.bits;
+  if (type <= compact::Type::kI64) return value.as_signed();
+  if (type <= compact::Type::kF64) return value.as_double();
+  if (!value.cut) return value.bytes;
+  return std::string_view(marked.assign(value.bytes).append(compact::kCutSuffix));
+}
+
+}  // namespace
+
+std::vector<Parameter> CompactTracerBase::parameters() {
+  return {{"tracing", "on or off: the module's run-time switch", "on"},
+          {"backing", "memory, or file for a flight file in $TMPDIR", "memory"}};
+}
+
+CompactTracerBase::CompactTracerBase(const TracerConfig& config)
+    : options_{.name = "tare",
+               .budget_bytes = config.budget_bytes,
+               .enabled = choice_or_first(config.settings, "tracing", {"on", "off"}) == 0} {
+  if (choice_or_first(config.settings, "backing", {"memory", "file"}) == 0) return;
+  folder_ = make_temporary_folder();
+  owner_pid_ = getpid();
+  options_.flight_file = folder_ + "/flight.trace";
+}
+
+CompactTracerBase::~CompactTracerBase() {
+  if (folder_.empty()) return;
+  // A forked child removes its own file and leaves its parent's.
+  const bool is_child = getpid() != owner_pid_;
+  unlink((options_.flight_file + (is_child ? ".pid" + std::to_string(getpid()) : "")).c_str());
+  rmdir(folder_.c_str());
+}
+
+TraceTotals CompactTracerBase::read_module(const compact::ModuleBase& module, TraceVisitor visit) {
+  const compact::Reader reader(module);
+  const compact::Totals& totals = reader.totals();
+  if (!totals.damage.empty()) throw std::logic_error("corrupt trace: " + totals.damage.front());
+  std::vector<const EventInfo*> infos;
+  for (const compact::Source& source : reader.sources()) infos.push_back(catalogue_entry(source));
+
+  std::array<FieldValue, compact::kMaxFields> fields;
+  std::array<std::string, compact::kMaxFields> marked;
+  reader.read(compact::Order::kByTime, [&](const compact::Record& record) {
+    for (std::size_t at = 0; at < record.values.size(); ++at) {
+      fields[at] = contract_value(record.source->fields[at].type, record.values[at], marked[at]);
+    }
+    const bool on_cpu = record.context == compact::Context::kCpu;
+    visit({.event = infos[record.source->index],
+           .fields = std::span(fields).first(record.values.size()),
+           .utc_ns = record.utc_ns,
+           .context = on_cpu ? TraceContext::kCpu : TraceContext::kTask,
+           .context_id = record.context_id});
+  });
+  return {totals.occupied_bytes, totals.lost_events, totals.aged_out_events};
+}
+
+}  // namespace tare

@@ -1,0 +1,125 @@
+// The library under the tracer contract. An event takes the same path as one from TARE_TRACE.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "tare/tracer.h"
+#include "tracers/compact/trace.h"
+
+namespace tare {
+
+// What doesn't depend on the policy.
+class CompactTracerBase {
+ public:
+  static std::vector<Parameter> parameters();
+
+ protected:
+  explicit CompactTracerBase(const TracerConfig& config);
+  ~CompactTracerBase();
+
+  static TraceTotals read_module(const compact::ModuleBase& module, TraceVisitor visit);
+
+  template <Event E>
+  static constexpr auto kFieldNames = [] {
+    std::array<std::string_view, E::kInfo.fields.size()> names;
+    for (std::size_t at = 0; at < names.size(); ++at) names[at] = E::kInfo.fields[at].name;
+    return names;
+  }();
+
+  template <Event E>
+  static inline constinit compact::Site site_of{.file = "events.toml",
+                                                .format = E::kInfo.format,
+                                                .name = E::kInfo.name,
+                                                .field_names = kFieldNames<E>};
+
+  compact::Options options_;
+
+ private:
+  std::string folder_;  // Made for the flight file, and removed with it.
+  int owner_pid_ = 0;
+};
+
+template <compact::Policy kPolicy>
+class BasicCompactTracer : public CompactTracerBase {
+  using Module = compact::BasicModule<kPolicy>;
+
+ public:
+  // A trace survives a crash only with backing=file.
+  static constexpr TracerPromises kPromises{
+      .bounded_memory = true,
+      .signal_safe = true,
+      .fork_safe = true,
+      .survives_crash = true,
+      .clock_resolution_ns = kPolicy.coarse ? compact::kCoarsePeriodNs : 1};
+
+  class Writer {
+   public:
+    explicit Writer(Module& module) noexcept : module_(module) {}
+
+    void switch_task(TaskId task) noexcept { compact::set_task(task); }
+
+    template <Event E>
+    [[gnu::always_inline]] void emit(const E& event) noexcept {
+      emit_to(module_, event);
+    }
+
+    template <Event E>
+    [[gnu::always_inline]] void emit_on_cpu(const E& event) noexcept {
+      emit_to(module_.on_cpu(), event);
+    }
+
+   private:
+    template <Event E>
+    [[gnu::always_inline]] static void emit_to(auto&& target, const E& event) noexcept {
+      if (!target.enabled()) return;
+      event.apply([&](const auto&... fields)
+                      __attribute__((always_inline)) { target.emit(site_of<E>, fields...); });
+    }
+
+    Module& module_;
+  };
+
+  explicit BasicCompactTracer(const TracerConfig& config)
+      : CompactTracerBase(config), module_(options_) {}
+
+  [[gnu::always_inline]] static std::uint64_t read_clock() noexcept { return Module::read_clock(); }
+
+  Writer attach_thread() {
+    compact::attach_thread();
+    return Writer(module_);
+  }
+
+  TraceTotals read_back(TraceVisitor visit) { return read_module(module_, visit); }
+
+  // For keeping the trace: module().dump(path).
+  const compact::ModuleBase& module() const noexcept { return module_; }
+
+ private:
+  Module module_;
+};
+
+struct CompactTracer : BasicCompactTracer<compact::Policy{}> {
+  static constexpr std::string_view kSummary =
+      "binary events with 4-byte headers, in pages recycled oldest first";
+  using BasicCompactTracer::BasicCompactTracer;
+};
+
+struct CompactCoarseTracer : BasicCompactTracer<compact::Policy{.coarse = true}> {
+  static constexpr std::string_view kSummary = "compact, with time from a 4 ms ticker thread";
+  using BasicCompactTracer::BasicCompactTracer;
+};
+
+struct CompactNonTemporalTracer : BasicCompactTracer<compact::Policy{.non_temporal = true}> {
+  static constexpr std::string_view kSummary = "compact, with stores that bypass the caches";
+  using BasicCompactTracer::BasicCompactTracer;
+};
+
+struct CompactTlvTracer : BasicCompactTracer<compact::Policy{.layout = compact::Layout::kTlv}> {
+  static constexpr std::string_view kSummary =
+      "compact, with the 12-byte headers and 8-byte alignment of Ceph's BLOG";
+  using BasicCompactTracer::BasicCompactTracer;
+};
+
+}  // namespace tare

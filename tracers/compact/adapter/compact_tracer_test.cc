@@ -1,0 +1,76 @@
+#include "tracers/compact/adapter/compact_tracer.h"
+
+#include <gtest/gtest.h>
+
+#include "runtime/base/errors.h"
+#include "runtime/base/units.h"
+
+namespace tare {
+namespace {
+
+static_assert(Tracer<CompactTracer> && Tracer<CompactCoarseTracer> &&
+              Tracer<CompactNonTemporalTracer> && Tracer<CompactTlvTracer>);
+
+TracerConfig config_with(std::string_view name, std::string_view value) {
+  TracerConfig config{kMiB, Settings(CompactTracer::parameters())};
+  config.settings.set(name, value);
+  return config;
+}
+
+TEST(CompactTracer, ReadsBackEventsWithTheirContexts) {
+  for (const char* backing : {"memory", "file"}) {
+    CompactTracer tracer(config_with("backing", backing));
+    auto writer = tracer.attach_thread();
+    writer.switch_task(7);
+    writer.emit(events::String{1, 2, std::string(300, 'a')});
+    writer.emit_on_cpu(events::Ints{3, 4});
+    std::vector<std::string_view> names;
+    const TraceTotals totals = tracer.read_back([&](const TraceRecord& record) {
+      names.push_back(record.event->name);
+      if (record.context == TraceContext::kCpu) {
+        EXPECT_EQ(record.fields[1], widen(4U));
+      } else {
+        EXPECT_EQ(record.context_id, 7U);
+        EXPECT_EQ(std::get<std::string_view>(record.fields[2]), std::string(253, 'a') + "[cut]");
+      }
+    });
+    EXPECT_EQ(names, (std::vector<std::string_view>{"string", "ints"}));
+    EXPECT_EQ(totals.lost_events, 0U);
+    EXPECT_EQ(totals.aged_out_events, 0U);
+  }
+  compact::set_task(compact::kThreadTask);
+}
+
+TEST(CompactTracer, RecordsNothingWhenSwitchedOff) {
+  CompactTracer tracer(config_with("tracing", "off"));
+  tracer.attach_thread().emit(events::Empty{});
+  EXPECT_EQ(tracer.read_back([](const TraceRecord&) { ADD_FAILURE(); }).occupied_bytes, 0U);
+  EXPECT_THROW(CompactTracer{config_with("tracing", "maybe")}, UsageError);
+}
+
+template <class T>
+double bytes_per_event(const Event auto& event) {
+  T tracer({.budget_bytes = 256 * kKiB});
+  auto writer = tracer.attach_thread();
+  for (int count = 0; count < 100'000; ++count) writer.emit(event);
+  double events = 0;
+  const TraceTotals totals = tracer.read_back([&](const TraceRecord&) { ++events; });
+  return static_cast<double>(totals.occupied_bytes) / events;
+}
+
+TEST(CompactTracer, AllOverheadIsWithinThreePercentOfHeaderAndFields) {
+  EXPECT_LE(bytes_per_event<CompactTracer>(events::Empty{}), 4 * 1.03);
+  EXPECT_LE(bytes_per_event<CompactTracer>(events::Ints{}), 12 * 1.03);
+  EXPECT_LE(bytes_per_event<CompactTracer>(events::String{1, 2, "0123456789abcdef"}), 33 * 1.03);
+  EXPECT_LE(bytes_per_event<CompactTracer>(events::Packet{}), 21 * 1.03);
+}
+
+TEST(CompactTracer, TlvEntriesAreAsLargeAsCephs) {
+  EXPECT_NEAR(bytes_per_event<CompactTlvTracer>(events::Empty{}), 16, 0.5);
+  EXPECT_NEAR(bytes_per_event<CompactTlvTracer>(events::Ints{}), 24, 0.7);
+  EXPECT_NEAR(bytes_per_event<CompactTlvTracer>(events::String{1, 2, "0123456789abcdef"}), 48, 1.4);
+  EXPECT_NEAR(bytes_per_event<CompactTlvTracer>(events::Packet{}), 40, 1.2);
+}
+
+}  // namespace
+}  // namespace tare

@@ -1,0 +1,201 @@
+// The slow paths of an event. They read the fine clock under every policy, which orders pages for
+// recycling, and a task's events as it moves between threads, however coarse the rest are.
+#include <algorithm>
+
+#include "tracers/compact/encoding.h"
+#include "tracers/compact/recorder.h"
+#include "tracers/compact/rseq.h"
+#include "tracers/compact/system.h"
+#include "tracers/compact/threads.h"
+
+namespace tare::compact {
+namespace {
+
+// A context record, a time record and an event's header and padding, at their longest.
+constexpr std::size_t kMostOverheadBytes = 64;
+
+constexpr std::uint64_t context_word(Context context, std::uint32_t id) {
+  return std::uint64_t{static_cast<std::uint8_t>(context)} << 32 | id;
+}
+
+// Lays records one after another. With a null start it only measures them.
+template <Layout kLayout>
+class RecordSeries {
+ public:
+  explicit RecordSeries(std::byte* start) : start_(start) {}
+  std::size_t size() const { return size_; }
+
+  void add_context(std::uint64_t context) {
+    const auto id = static_cast<std::uint32_t>(context);
+    if (context == context_word(Context::kCpu, id)) {
+      add(kCpu, id, {});
+    } else if (id < kGeometry.value_limit) {
+      add(kTask, id, {});
+    } else {
+      add(kWideTask, 0, std::as_bytes(std::span(&id, 1)));
+    }
+  }
+
+  void add_event(std::uint16_t code, std::span<const std::byte> payload, std::uint64_t last_ticks,
+                 std::uint64_t ticks) {
+    std::uint64_t delta = ticks - last_ticks;
+    if (delta >> kDeltaBits >= kGeometry.value_limit) {
+      add(kSetTime, 0, std::as_bytes(std::span(&ticks, 1)));
+      delta = 0;
+    } else if (delta >= kGeometry.value_limit) {
+      add(kSkipTime, delta >> kDeltaBits, {});
+      delta %= 1U << kDeltaBits;
+    }
+    if (code < kGeometry.code_limit) return add(code, delta, payload);
+    add(kWideSource, delta, std::as_bytes(std::span(&code, 1)));
+    add_bytes(payload);
+  }
+
+ private:
+  static constexpr Geometry kGeometry = geometry_of(kLayout);
+
+  [[gnu::always_inline]] void add(std::uint32_t code, std::uint64_t value,
+                                  std::span<const std::byte> payload) {
+    if (start_ != nullptr) put_header<kLayout>(start_ + size_, code, value, payload.size());
+    size_ += kGeometry.header_bytes;
+    add_bytes(payload);
+  }
+
+  [[gnu::always_inline]] void add_bytes(std::span<const std::byte> bytes) {
+    if (start_ != nullptr) copy_short(start_ + size_, bytes.data(), bytes.size());
+    size_ = round_up(size_ + bytes.size(), kGeometry.alignment);
+  }
+
+  std::byte* start_;
+  std::size_t size_ = 0;
+};
+
+void open_page(Page& page, std::uint32_t lane, std::uint32_t sequence, std::uint64_t context,
+               std::uint64_t ticks) {
+  store_relaxed(page.commit, sizeof(PageHeader));
+  store_relaxed(page.last_ticks[0], ticks);
+  store_relaxed(page.last_ticks[1], ticks);
+  store_relaxed(page.sequence, sequence);
+  page.lane = lane;
+  page.context_id = static_cast<std::uint32_t>(context);
+  page.context = static_cast<Context>(context >> 32);
+  store_release(page.base_ticks, ticks);  // Shows the page to dumps.
+}
+
+}  // namespace
+
+Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t ticks) noexcept {
+  if (policy_.non_temporal) finish_streaming();
+  Page* const page = pool_.take();
+  if (page == nullptr) return nullptr;
+  open_page(*page, &lane - tables().threads[0].data(), ++lane.sequence, context, ticks);
+  lane.context = context;
+  Page* const old = exchange_word(lane.page, page);
+  if (old != &no_page) pool_.retire(*old, ticks);
+  return page;
+}
+
+template <Layout kLayout>
+bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
+                              const Pending& event) noexcept {
+  if (load_relaxed(lane.page) == nullptr) store_relaxed(lane.page, &no_page);
+  Page* page = load_acquire(lane.page);
+  const std::uint64_t ticks = std::max(ordered_ticks(), load_relaxed(page->last_ticks[0]));
+  const auto write = [&](std::byte* start) {
+    RecordSeries<kLayout> series(start);
+    if (context != lane.context) series.add_context(context);
+    series.add_event(event.code, event.payload, load_relaxed(page->last_ticks[0]), ticks);
+    return series.size();
+  };
+  const std::size_t used = bytes_of(load_relaxed(page->commit));
+  if (used + kMostOverheadBytes + event.payload.size() > kPageBytes &&
+      used + write(nullptr) > kPageBytes) {
+    page = turn_page(lane, context, ticks);
+    if (page == nullptr) return false;
+  }
+  const std::uint32_t commit = load_relaxed(page->commit);
+  const std::size_t size = write(page->at(bytes_of(commit)));
+  lane.context = context;
+  store_relaxed(page->last_ticks[0], ticks);
+  store_release(page->commit, commit + kOneEvent + size);
+  anchors_.refresh_if_due(storage_.header(), ticks);
+  return true;
+}
+
+bool Recorder::turn_page(std::uint32_t cpu, std::uint64_t word) noexcept {
+  Page* const page = pool_.take();
+  if (page == nullptr) return false;
+  const auto sequence = static_cast<std::uint32_t>((word >> 32) + 1);
+  const std::uint64_t ticks = ordered_ticks();
+  open_page(*page, kFirstCpuLane + cpu, sequence, context_word(Context::kCpu, cpu), ticks);
+  const std::uint64_t new_word = std::uint64_t{sequence} << 32 | pool_.number_of(*page);
+  if (!replace_word(tables().cpus[cpu].word, word, new_word)) {
+    pool_.retire(*page, 1);  // Another writer was first. The page is empty, so it can go first too.
+  } else if (const auto old = static_cast<std::uint32_t>(word); old != 0) {
+    // If this thread is on the CPU now, no other can be inside a sequence that saw the old word.
+    if (rseq_cpu(rseq_area()) != cpu) restart_all_sequences();
+    pool_.retire(pool_.page_numbered(old), ticks);
+  }
+  return true;
+}
+
+template <Layout kLayout>
+[[gnu::noinline]] bool Recorder::append_by_rseq(const Pending& event) noexcept {
+  std::array<std::uint64_t, (kMostOverheadBytes + kMaxPayloadBytes) / 8> words;
+  std::fill_n(words.begin(), (kMostOverheadBytes + event.payload.size()) / 8, 0);
+  for (;;) {
+    CpuView view{.cpu = rseq_cpu(rseq_area())};
+    if (view.cpu >= rseq_cpus_) return false;
+    view.lane = &tables().cpus[view.cpu];
+    view.word = load_acquire(view.lane->word);
+    if (const auto number = static_cast<std::uint32_t>(view.word); number != 0) {
+      view.page = &pool_.page_numbered(number);
+      view.commit = load_acquire(view.page->commit);
+      const std::uint64_t last = load_relaxed(view.page->last_ticks[events_of(view.commit) % 2]);
+      const std::uint64_t ticks = std::max(read_ticks(), last);
+      RecordSeries<kLayout> series(reinterpret_cast<std::byte*>(words.data()));
+      series.add_event(event.code, event.payload, last, ticks);
+      if (bytes_of(view.commit) + series.size() + kRseqOvershoot <= kPageBytes) {
+        if (!rseq_append<0>(rseq_area(), view, words.data(), series.size(), ticks)) continue;
+        anchors_.refresh_if_due(storage_.header(), ticks);
+        return true;
+      }
+    }
+    if (!turn_page(view.cpu, view.word)) return false;
+  }
+}
+
+template <Layout kLayout>
+bool Recorder::append_in(Context context, const Pending& event) noexcept {
+  const bool on_cpu = context == Context::kCpu;
+  if (on_cpu && rseq_cpus_ > 0 && append_by_rseq<kLayout>(event)) return true;
+
+  std::uint64_t ticket = current_ticket();
+  if (lanes_offset_of(ticket) == 0 || task_of(ticket) == kThreadTask) ticket = attach_thread();
+  if (lanes_offset_of(ticket) == 0) return false;
+  ThreadLanes& lanes = tables().threads[lanes_offset_of(ticket) / sizeof(ThreadLanes)];
+  const std::uint64_t word = context_word(context, on_cpu ? current_cpu() : task_of(ticket));
+  for (ThreadLane& lane : std::span(lanes).subspan(on_cpu ? 1 : 0)) {
+    // A handler that runs between this load and the store has finished before the store.
+    if (load_relaxed(lane.gate) == kBusyGate) continue;
+    store_relaxed(lane.gate, kBusyGate);
+    compiler_fence();
+    const bool recorded = append_to_lane<kLayout>(lane, word, event);
+    store_release(lane.gate, recorded ? ticket : 0);
+    return recorded;
+  }
+  return false;
+}
+
+void Recorder::append(Context context, Site& site, std::span<const Type> types,
+                      std::span<const std::byte> payload) noexcept {
+  Pending event{load_acquire(tables().sites[load_relaxed(site.serial)].code), payload};
+  if (event.code == 0) event.code = register_site(site, types);
+  const bool recorded =
+      event.code != kRefusedId &&
+      (policy_.layout == Layout::kTlv ? append_in<Layout::kTlv>(context, event)
+                                      : append_in<Layout::kPacked>(context, event));
+  if (!recorded) __atomic_fetch_add(&storage_.header().lost_events, 1, __ATOMIC_RELAXED);
+}
+
+}  // namespace tare::compact

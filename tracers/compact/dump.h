@@ -1,0 +1,15 @@
+// Copies a trace while its writers run. It takes no lock and allocates nothing.
+#pragma once
+
+#include "tracers/compact/format.h"
+
+namespace tare::compact {
+
+enum class Writers : std::uint8_t { kThisProcess, kAnotherProcess };
+
+// `live` starts the whole of a module's storage, or of a mapped flight file.
+// Each returns false, with errno set, on failure.
+bool write_dump(const FileHeader& live, Writers writers, int fd) noexcept;
+bool write_dump(const FileHeader& live, const char* path) noexcept;
+
+}  // namespace tare::compact

@@ -1,0 +1,82 @@
+// The part of a module that is the same under every policy: all but its fast paths.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tracers/compact/lanes.h"
+#include "tracers/compact/site.h"
+
+namespace tare::compact {
+
+struct Policy {
+  bool coarse = false;        // Time comes from a word that a ticker thread advances.
+  bool non_temporal = false;  // Events in task context are stored past the caches.
+  Layout layout = Layout::kPacked;
+  bool rings = false;  // Each CPU recycles a fixed share of the budget.
+};
+
+struct Options {
+  std::string name;                      // Up to 63 bytes.
+  std::uint64_t budget_bytes = 4 << 20;  // For pages, from 16 KiB to 1 TiB.
+  std::string flight_file;               // Keeps the trace in this file; empty for memory alone.
+  std::uint64_t dictionary_bytes = 1 << 20;  // For sources and clients, up to 64 MiB.
+  bool enabled = true;
+};
+
+class Recorder;
+
+// No thread may be in an event of a module while it is destroyed.
+class ModuleBase {
+ public:
+  ModuleBase(const ModuleBase&) = delete;
+  ModuleBase& operator=(const ModuleBase&) = delete;
+
+  // The ID for a name, the same each time. Throws UsageError if the dictionary is full.
+  Client client(std::string_view name);
+
+  // A signal handler may call any of the rest.
+
+  bool enabled() const noexcept { return switches_.load(std::memory_order_relaxed) == kOn; }
+  void set_enabled(bool on) noexcept;
+
+  // Stops recording, whatever set_enabled() says, and marks a flight file as one to keep.
+  void freeze() noexcept;
+  void thaw() noexcept;
+
+  // Writers may go on meanwhile. Each returns false, with errno set, on failure. A file that is
+  // already at `path` is renamed, never overwritten.
+  [[nodiscard]] bool dump(int fd) const noexcept;
+  [[nodiscard]] bool dump(const char* path) const noexcept;
+
+  // Whether CPU context uses rseq, rather than its fallback.
+  bool uses_rseq() const noexcept { return rseq_cpus_ > 0; }
+
+ protected:
+  // Throws UsageError.
+  ModuleBase(const Options& options, const Policy& policy);
+  ~ModuleBase();
+
+  // Records the event or counts it as lost.
+  void append(Context context, Site& site, std::span<const Type> types,
+              std::span<const std::byte> payload) noexcept;
+
+  // What the fast paths read. Only the switches ever change.
+  Tables* tables_ = nullptr;
+  Page* pages_ = nullptr;
+  std::ptrdiff_t rseq_area_ = 0;
+  std::uint32_t rseq_cpus_ = 0;
+
+ private:
+  static constexpr std::uint8_t kOn = 1;
+  static constexpr std::uint8_t kFrozen = 2;
+
+  std::atomic<std::uint8_t> switches_ = 0;
+  std::unique_ptr<Recorder> recorder_;
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,116 @@
+// Takes open pages back from idle writers, whose fast paths have no fence to help.
+//
+// A thread stores kBusyGate and then loads its page. The sweep swaps the page out, makes every
+// thread run a fence, and then loads the gate. So either the sweep sees the thread busy, and puts
+// the page back, or the thread's next event sees that the page has gone.
+//
+// A CPU's word is checked inside each rseq sequence. After the swap, restarting the sequences that
+// are under way is enough.
+#include <algorithm>
+#include <span>
+
+#include "runtime/base/clock.h"
+#include "tracers/compact/page_pool.h"
+#include "tracers/compact/shared_word.h"
+#include "tracers/compact/system.h"
+#include "tracers/compact/threads.h"
+
+namespace tare::compact {
+namespace {
+
+std::span<ThreadLanes> attached_threads(Tables& tables) {
+  return std::span(tables.threads).subspan(1, thread_index_end() - 1);
+}
+
+}  // namespace
+
+// Calls visit(ticks, busy, revoke) for each, with its last event's time and a way to swap it out.
+void PagePool::visit_open_pages(const Depot& depot, std::uint64_t now, const auto& visit) noexcept {
+  const auto last_event = [&](const Page& page, LaneWatch& watch) {
+    const std::uint64_t progress =
+        std::uint64_t{load_relaxed(page.sequence)} << 32 | load_relaxed(page.commit);
+    if (!coarse_) {
+      watch.ticks = std::max(load_relaxed(page.last_ticks[0]), load_relaxed(page.last_ticks[1]));
+    } else if (progress != watch.progress) {
+      watch.ticks = now;  // A whole budget can go by in one tick, so the page's own time won't do.
+    }
+    watch.progress = progress;
+    return watch.ticks;
+  };
+  for (ThreadLanes& lanes : attached_threads(tables_)) {
+    for (ThreadLane& lane : lanes) {
+      Page* const page = load_acquire(lane.page);
+      if (page == nullptr || page == &no_page || &depot_of(*page) != &depot) continue;
+      visit(last_event(*page, lane.watch), load_relaxed(lane.gate) == kBusyGate, [&] {
+        if (replace_word(lane.page, page, &no_page)) lane.watch.revoked = page;
+      });
+    }
+  }
+  for (CpuLane& lane : std::span(tables_.cpus).first(cores_.size())) {
+    const std::uint64_t word = load_acquire(lane.word);
+    const auto number = static_cast<std::uint32_t>(word);
+    if (number == 0 || &depot_of(page_numbered(number)) != &depot) continue;
+    visit(last_event(page_numbered(number), lane.watch), false, [&] {
+      if (replace_word(lane.word, word, word - number)) lane.watch.revoked = &page_numbered(number);
+    });
+  }
+}
+
+void PagePool::collect_revoked_pages() noexcept {
+  const auto collect = [&](LaneWatch& watch) {
+    const std::uint64_t ticks = std::max({watch.ticks, load_relaxed(watch.revoked->last_ticks[0]),
+                                          load_relaxed(watch.revoked->last_ticks[1])});
+    store_release(watch.revoked->sealed_ticks, ticks);
+    shelve(*watch.revoked, ticks);
+  };
+  const bool fenced = fence_all_threads();
+  for (ThreadLanes& lanes : attached_threads(tables_)) {
+    for (ThreadLane& lane : lanes) {
+      if (lane.watch.revoked == nullptr) continue;
+      const bool idle = fenced && load_acquire(lane.gate) != kBusyGate;
+      // If the page can't go back, the thread has opened another, and so has done with this one.
+      if (idle || !replace_word(lane.page, &no_page, lane.watch.revoked)) collect(lane.watch);
+      lane.watch.revoked = nullptr;
+    }
+  }
+  bool restarted = false;
+  for (CpuLane& lane : std::span(tables_.cpus).first(cores_.size())) {
+    if (lane.watch.revoked == nullptr) continue;
+    restarted = restarted || restart_all_sequences();  // rseq is not used unless this works.
+    collect(lane.watch);
+    lane.watch.revoked = nullptr;
+  }
+}
+
+void PagePool::sweep(Depot& depot) noexcept {
+  const std::uint64_t now = read_ticks();
+  for (Core& core : cores_) unload(core.filled);
+  const bool starved = depot.heap.empty();
+  for (Core& core : cores_) {
+    if (starved || taken_ - core.taken_at_refill > page_count_) unload(core.spare);
+  }
+
+  // With nothing in the depot, the oldest open page has to go, however new it is.
+  std::uint64_t oldest = ~std::uint64_t{0};
+  if (depot.heap.empty()) {
+    visit_open_pages(depot, now, [&](std::uint64_t ticks, bool busy, const auto& /*revoke*/) {
+      if (!busy) oldest = std::min(oldest, ticks);
+    });
+  } else {
+    oldest = depot.heap.front().ticks;
+  }
+
+  bool revoked = false;
+  depot.horizon_ticks = now;
+  visit_open_pages(depot, now, [&](std::uint64_t ticks, bool busy, const auto& revoke) {
+    if (ticks > oldest) {
+      depot.horizon_ticks = std::min(depot.horizon_ticks, ticks);
+    } else if (!busy) {
+      revoke();
+      revoked = true;
+    }
+  });
+  if (revoked) collect_revoked_pages();
+}
+
+}  // namespace tare::compact

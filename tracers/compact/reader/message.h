@@ -1,0 +1,23 @@
+// Events as text that is safe on a terminal and stays on one line.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tracers/compact/reader/trace_model.h"
+
+namespace tare::compact {
+
+// Follows a string or span that was cut.
+inline constexpr std::string_view kCutSuffix = "[cut]";
+
+// Appends the source's format with the values filled in.
+void append_message(std::string& out, const Record& record);
+
+// Numbers as std::to_chars writes them, pointers as 0x1f, spans in hex, a null string as (null).
+void append_value(std::string& out, const Field& field, const Value& value);
+
+// Writes backslashes, control characters and bytes that are not UTF-8 as \\, \n, \t or \xNN.
+void append_escaped(std::string& out, std::string_view text);
+
+}  // namespace tare::compact

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "tracers/compact/encoding.h"
+#include "tracers/compact/reader/schema.h"
+
+namespace tare::compact {
+
+// Steps through the events of one page. It trusts nothing in the page, and never reads outside it.
+class PageCursor {
+ public:
+  PageCursor() = default;
+  PageCursor(const Page& page, const Schema& schema)
+      : schema_(&schema),
+        at_(page.records.data()),
+        end_(page.at(std::clamp(bytes_of(page.commit), sizeof(PageHeader), kPageBytes))),
+        event_{.ticks = page.base_ticks, .context_id = page.context_id, .context = page.context} {}
+
+  const RawEvent& event() const noexcept { return event_; }
+  // After next() has returned false: whether it was for having reached the end.
+  bool at_end() const noexcept { return at_ == end_; }
+
+  bool next() noexcept {
+    if (at_ == end_) return false;
+    return schema_->layout() == Layout::kTlv ? step<Layout::kTlv>() : step<Layout::kPacked>();
+  }
+
+ private:
+  template <Layout kLayout>
+  bool step() noexcept {
+    constexpr Geometry kGeometry = geometry_of(kLayout);
+    while (static_cast<std::size_t>(end_ - at_) >= kGeometry.header_bytes) {
+      const auto first = get<std::uint32_t>(at_);
+      const bool packed = kLayout == Layout::kPacked;
+      std::uint32_t code = packed ? first % kGeometry.code_limit : get<std::uint16_t>(at_ + 4);
+      const std::uint64_t value = packed ? first >> kCodeBits : first;
+      std::span body(at_ + kGeometry.header_bytes, end_);
+      const bool is_event = code >= kFirstSource || code == kWideSource;
+      if (code == kWideSource) {
+        if (body.size() < 2) return false;
+        code = get<std::uint16_t>(body.data());
+        body = body.subspan(2);
+      }
+      const std::size_t size =
+          is_event ? schema_->payload_bytes(code, body) : apply_control(code, value, body);
+      if (size == Schema::kInvalid) return false;
+      const std::size_t length = round_up(body.data() + size - at_, kGeometry.alignment);
+      if (length > static_cast<std::size_t>(end_ - at_)) return false;
+      at_ += length;
+      if (!is_event) continue;
+      event_.ticks += value;
+      event_.payload = body.data();
+      event_.payload_bytes = size;
+      event_.code = code;
+      return true;
+    }
+    return false;
+  }
+
+  // Returns the length of the record's payload.
+  std::size_t apply_control(std::uint32_t code, std::uint64_t value,
+                            std::span<const std::byte> body) noexcept {
+    if (code == kSkipTime) {
+      event_.ticks += value << kDeltaBits;
+      return 0;
+    }
+    if (code == kSetTime && body.size() >= 8) {
+      event_.ticks = get<std::uint64_t>(body.data());
+      return 8;
+    }
+    if (code == kTask || code == kCpu || (code == kWideTask && body.size() >= 4)) {
+      event_.context = code == kCpu ? Context::kCpu : Context::kTask;
+      event_.context_id = code == kWideTask ? get<std::uint32_t>(body.data()) : value;
+      return code == kWideTask ? 4 : 0;
+    }
+    return Schema::kInvalid;
+  }
+
+  const Schema* schema_ = nullptr;
+  const std::byte* at_ = nullptr;
+  const std::byte* end_ = nullptr;
+  RawEvent event_;
+};
+
+}  // namespace tare::compact

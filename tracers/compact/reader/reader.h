@@ -1,0 +1,50 @@
+// Reads a dump, a flight file or a module, without the program that wrote it.
+//
+// Its memory is the dictionary, 24 bytes for each 4 KiB page, and one page for each thread and CPU
+// that wrote. Grouping adds 16 MiB, and sorts whatever is beyond that through a temporary file.
+// A trace that is still being written, or comes through a pipe, is first copied to one too.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "runtime/base/function_ref.h"
+#include "tracers/compact/reader/trace_model.h"
+
+namespace tare::compact {
+
+class ModuleBase;
+
+// Groups come by rising ID, and each is in order of time. Events in no group come last.
+enum class Order : std::uint8_t { kByTime, kByTask, kByCpu, kByClient };
+
+using RecordVisitor = FunctionRef<void(const Record&)>;
+
+class Reader {
+ public:
+  // Checks every page. Damage is told in totals(); UsageError is thrown only for a file that can't
+  // be read, is no trace, is of another version, or has no header left.
+  explicit Reader(const std::string& path);
+  // The module as it is now. Its writers may go on.
+  explicit Reader(const ModuleBase& module);
+  Reader(Reader&&) noexcept;
+  Reader& operator=(Reader&&) noexcept;
+  ~Reader();
+
+  const TraceInfo& info() const noexcept;
+  const Totals& totals() const noexcept;
+  std::span<const Source> sources() const noexcept;
+  // Names by ID. Those of 0, and of IDs whose entries are damaged, are empty.
+  std::span<const std::string> clients() const noexcept;
+
+  // Visits every readable event, the same way each time. The visitor may throw to stop.
+  void read(Order order, RecordVisitor visit) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,65 @@
+// A trace's dictionary, parsed: what is needed to step over events and to decode them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tracers/compact/reader/trace_model.h"
+
+namespace tare::compact {
+
+// An event as it is stored, with what the records before it have said.
+struct RawEvent {
+  std::uint64_t ticks = 0;
+  const std::byte* payload = nullptr;
+  std::uint32_t context_id = 0;
+  std::uint16_t payload_bytes = 0;
+  std::uint16_t code = 0;
+  Context context = Context::kTask;
+};
+
+class Schema {
+ public:
+  static constexpr std::size_t kInvalid = ~std::size_t{0};
+
+  explicit Schema(Layout layout) : layout_(layout) {}
+
+  // Adds the entries that it doesn't have yet. False if it had to skip damaged ones.
+  bool add_entries(std::span<const std::byte> dictionary);
+
+  Layout layout() const noexcept { return layout_; }
+  std::span<const Source> sources() const noexcept { return sources_; }
+  std::span<const std::string> clients() const noexcept { return clients_; }
+
+  // The length of the payload that `bytes` starts with; kInvalid if the code is unknown or the
+  // payload is longer than `bytes`.
+  std::size_t payload_bytes(std::uint32_t code, std::span<const std::byte> bytes) const noexcept {
+    if (code >= shapes_.size()) return kInvalid;
+    const Shape& shape = shapes_[code];
+    if (shape.has_blobs) return measure(sources_[shape.source], bytes);
+    return shape.fixed_bytes <= bytes.size() ? shape.fixed_bytes : kInvalid;
+  }
+
+  // Fills in all but the time. The payload has passed payload_bytes().
+  void decode(const RawEvent& event, std::span<Value, kMaxFields> values, Record& record) const;
+
+ private:
+  struct Shape {
+    std::size_t fixed_bytes = kInvalid;
+    std::uint32_t source = 0;
+    bool has_blobs = false;
+  };
+
+  bool add_entry(std::uint16_t id, std::span<const std::byte> body);
+  std::size_t measure(const Source& source, std::span<const std::byte> bytes) const noexcept;
+  std::size_t stored_bytes(Type type) const noexcept;
+
+  Layout layout_;
+  std::vector<Shape> shapes_;  // By code.
+  std::vector<Source> sources_;
+  std::vector<std::string> clients_{1};
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tare::compact {
+
+// An open file that is read at any offset. Everything here throws UsageError on failure.
+class TraceFile {
+ public:
+  // A pipe is copied to a temporary file.
+  static TraceFile open(const std::string& path);
+  // It has no name on disk, and is in $TMPDIR, or in memory if it can't be.
+  static TraceFile temporary(const std::string& name);
+
+  TraceFile(TraceFile&& other) noexcept;
+  TraceFile& operator=(TraceFile&& other) noexcept;
+  ~TraceFile();
+
+  const std::string& name() const noexcept { return name_; }
+  int fd() const noexcept { return fd_; }
+  std::uint64_t size() const;
+  // Whether a module has it as its flight file now.
+  bool has_writer() const;
+
+  // Whatever is past the end of the file reads as zeros.
+  void read(std::uint64_t offset, void* to, std::size_t size) const;
+  void append(const void* data, std::size_t size) const;
+
+  // Throws, with errno as the cause.
+  [[noreturn]] void fail(const std::string& action) const;
+
+ private:
+  TraceFile(std::string name, int fd);
+
+  std::string name_;
+  int fd_;
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,36 @@
+// Finds the intact parts of a file that nothing is writing, and accounts for the rest.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tracers/compact/reader/schema.h"
+#include "tracers/compact/reader/trace_file.h"
+#include "tracers/compact/reader/utc_clock.h"
+
+namespace tare::compact {
+
+struct PageEntry {
+  std::uint64_t base_ticks;
+  std::uint32_t block;  // Its offset in the file, in pages.
+  std::uint32_t lane;
+  std::uint32_t sequence;
+  std::uint32_t commit;
+};
+
+struct TraceIndex {
+  FileHeader header;
+  Schema schema;
+  UtcClock clock;
+  std::vector<PageEntry> pages;  // By lane, and in each the oldest first.
+  Totals totals;
+};
+
+// The header in that block, if it is intact and of this version.
+std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block);
+
+// Throws UsageError if the file has no such header.
+TraceIndex index_trace(const TraceFile& file);
+
+}  // namespace tare::compact

@@ -1,0 +1,86 @@
+// What a trace says, as a Reader gives it. Every string is raw bytes from the traced program:
+// escape it for wherever it goes.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tracers/compact/format.h"
+
+namespace tare::compact {
+
+struct Field {
+  Type type = Type::kU8;
+  std::string name;    // Empty unless the site gave one.
+  std::string prefix;  // The format's literal text between the previous field and this one.
+  bool hex = false;    // Written as {:x}.
+};
+
+struct Source {
+  std::uint32_t index = 0;  // In Reader::sources().
+  std::string file;
+  std::uint32_t line = 0;
+  std::string format;
+  std::string name;  // Empty unless the site gave one, as those of the catalogue's events do.
+  std::vector<Field> fields;
+  std::string suffix;  // The format's literal text after the last field.
+};
+
+struct Value {
+  // An unsigned integer, bool, char, pointer or client ID; a signed integer, sign-extended; or the
+  // bits of a double, which a float is widened to.
+  std::uint64_t bits = 0;
+  std::string_view bytes;  // A string, a byte span, or a client's name.
+  bool cut = false;        // It was longer than kMaxStringBytes.
+  bool null = false;       // It was a null char*.
+
+  std::int64_t as_signed() const noexcept { return static_cast<std::int64_t>(bits); }
+  double as_double() const noexcept { return std::bit_cast<double>(bits); }
+};
+
+// One event. Its views last until the visitor returns.
+struct Record {
+  const Source* source = nullptr;
+  std::span<const Value> values;  // One for each of source->fields.
+  std::uint64_t utc_ns = 0;
+  Context context = Context::kTask;
+  std::uint32_t context_id = 0;  // The task, or the CPU.
+  std::uint16_t client = 0;      // Its first field of type kClient; 0 if it has none.
+};
+
+enum class Origin : std::uint8_t {
+  kDump,
+  kRunning,  // A module, or the flight file of one that is still there.
+  kClosed,   // A flight file whose module was destroyed.
+  kCrashed,  // A flight file whose process ended without that.
+};
+
+struct TraceInfo {
+  std::string module;
+  std::uint32_t pid = 0;
+  std::uint32_t version = 0;
+  Layout layout = Layout::kPacked;
+  std::uint64_t resolution_ns = 0;
+  Origin origin = Origin::kDump;
+  bool frozen = false;
+};
+
+// If the trace is intact and no writer was running, events emitted = readable + aged out + lost.
+struct Totals {
+  std::uint64_t readable_events = 0;
+  std::uint64_t aged_out_events = 0;
+  std::uint64_t lost_events = 0;  // Refused when emitted.
+  // What the readable events take: whole pages, but only the used part of each writer's newest.
+  std::uint64_t occupied_bytes = 0;
+  std::uint64_t complete_since_utc_ns = 0;  // No later event has aged out; 0 if none has.
+  std::uint64_t intact_pages = 0;
+  std::uint64_t damaged_pages = 0;  // Those cut off included.
+  // What is wrong and where, a sentence each, for the user; empty if the trace is intact.
+  std::vector<std::string> damage;
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,66 @@
+// Owns what is behind a module, and takes the events that its fast paths cannot: a site's or a
+// thread's first, a task's first since a switch, one after a silence, one that needs a new page.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <span>
+
+#include "tracers/compact/clocks.h"
+#include "tracers/compact/dictionary.h"
+#include "tracers/compact/module_base.h"
+#include "tracers/compact/page_pool.h"
+#include "tracers/compact/storage.h"
+
+namespace tare::compact {
+
+class Recorder {
+ public:
+  Recorder(const Options& options, const Policy& policy);
+  Recorder(const Recorder&) = delete;
+  ~Recorder();
+
+  const Storage& storage() const noexcept { return storage_; }
+  Tables& tables() const noexcept { return *reinterpret_cast<Tables*>(tables_.data()); }
+  std::uint32_t rseq_cpus() const noexcept { return rseq_cpus_; }
+
+  Client client(std::string_view name);
+
+  // In append.cc.
+  void append(Context context, Site& site, std::span<const Type> types,
+              std::span<const std::byte> payload) noexcept;
+
+ private:
+  struct Pending {
+    std::uint16_t code;
+    std::span<const std::byte> payload;
+  };
+
+  static void before_fork() noexcept;
+  static void after_fork_in_parent() noexcept;
+  static void after_fork_in_child() noexcept;
+
+  std::uint16_t register_site(Site& site, std::span<const Type> types) noexcept;
+
+  // In append.cc. Each returns false if the event is lost.
+  template <Layout kLayout>
+  bool append_in(Context context, const Pending& event) noexcept;
+  template <Layout kLayout>
+  bool append_to_lane(ThreadLane& lane, std::uint64_t context, const Pending& event) noexcept;
+  template <Layout kLayout>
+  bool append_by_rseq(const Pending& event) noexcept;
+  Page* turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t ticks) noexcept;
+  bool turn_page(std::uint32_t cpu, std::uint64_t word) noexcept;
+
+  const Policy policy_;
+  std::mutex mutex_;  // Guards the dictionary and the depot. Taken by SignalSafeLock.
+  Reservation tables_;
+  Storage storage_;
+  Dictionary dictionary_;
+  PagePool pool_;
+  AnchorKeeper anchors_;
+  std::uint32_t rseq_cpus_ = 0;
+  Recorder* next_ = nullptr;  // In the process's list, under process_mutex().
+};
+
+}  // namespace tare::compact

@@ -1,0 +1,66 @@
+// A place in the program that emits events, and the check of its format.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "tracers/compact/fields.h"
+
+namespace tare::compact {
+
+// Static. A module copies what it says at the first hit, so events outlive the site's library.
+struct Site {
+  std::string_view file;
+  std::uint32_t line = 0;
+  std::string_view format;
+  std::string_view name;                          // Optional.
+  std::span<const std::string_view> field_names;  // Optional.
+  std::uint32_t serial = 0;  // Numbers the sites of the process, from their first hit.
+};
+
+// Walks a format: text(piece) for what is literal, field(hex) for each "{}" or "{:x}".
+// False if it has any other brace than these, "{{" and "}}".
+constexpr bool parse_format(std::string_view format, auto&& text, auto&& field) {
+  while (!format.empty()) {
+    std::size_t length = 2;
+    if (format.starts_with("{{") || format.starts_with("}}")) {
+      text(format.substr(0, 1));
+    } else if (format.starts_with("{}")) {
+      field(false);
+    } else if (format.starts_with("{:x}")) {
+      field(true);
+      length = 4;
+    } else {
+      length = std::min(format.find_first_of("{}"), format.size());
+      if (length == 0) return false;
+      text(format.substr(0, length));
+    }
+    format.remove_prefix(length);
+  }
+  return true;
+}
+
+constexpr bool format_fits(std::string_view format, std::span<const Type> types) {
+  std::size_t count = 0;
+  bool hex_fits = true;
+  const bool parsed = parse_format(
+      format, [](std::string_view) {},
+      [&](bool hex) {
+        if (hex && count < types.size() && !is_integer(types[count])) hex_fits = false;
+        ++count;
+      });
+  return parsed && hex_fits && count == types.size();
+}
+
+template <class... Fields>
+struct Signature {
+  static constexpr std::array<Type, sizeof...(Fields)> kTypes{Fields::kType...};
+};
+
+// Only ever named in decltype.
+template <class... Args>
+Signature<FieldOf<Args>...> signature_of(const Args&...);
+
+}  // namespace tare::compact

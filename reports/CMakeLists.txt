@@ -4,3 +4,8 @@ add_subdirectory(labels)
 add_subdirectory(table)
 add_subdirectory(plots)
 add_subdirectory(html)
+
+tare_test(reports
+          SOURCES html/report_test.cc labels/labels_test.cc plots/plots_test.cc
+                  results/results_test.cc stats/median_test.cc table/terminal_test.cc
+          LIBRARIES tare::base tare::html tare::plots tare::stats tare::table)

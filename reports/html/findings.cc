@@ -12,7 +12,7 @@
 namespace tare::reports {
 namespace {
 
-constexpr std::size_t kMostNamed = 3;      // In a sentence; of more, it names the two ends.
+constexpr std::size_t kMostNamed = 4;      // In a sentence; of more, it names the two ends.
 constexpr std::size_t kMostSentences = 6;  // Of one kind.
 
 // The cells that have the metric, from its least value to its greatest.
@@ -58,7 +58,8 @@ std::string describe_event_cost(const Cell& cell) {
   const double cost = *value_of(cell, "ns_per_event");
   std::vector<std::string> details;
   if (const auto clock = value_of(cell, "clock_ns"); clock > 0.0) {
-    details.push_back(format_quantity(cost / *clock, "times") + " its clock");
+    const double ratio = value_of(cell, "clock_ratio").value_or(cost / *clock);
+    details.push_back(format_quantity(ratio, "times") + " its clock");
   }
   if (const auto bytes = value_of(cell, "bytes_per_event")) {
     details.push_back(format_quantity(*bytes, "bytes"));
@@ -123,12 +124,13 @@ std::string compare_collectors(const Cells& cells) {
 }  // namespace
 
 std::vector<std::string> overhead_findings(const Cells& cells) {
-  const Cells traced = where(cells, [](const Cell& cell) { return !is_baseline(cell); });
+  const Cells traced =
+      where(well_timed(cells), [](const Cell& cell) { return !is_baseline(cell); });
   const Cells real = where(with_metric(traced, "overhead_ratio"),
                            [](const Cell& cell) { return !is_microscope(cell); });
   std::vector<std::string> ratios;
   for (const auto& [heading, group] : contests(real)) {
-    ratios.push_back(fmt::format("On {}, wall time over the untraced baseline's is {}.", heading,
+    ratios.push_back(fmt::format("On {}, the time relative to an untraced run is {}.", heading,
                                  span_of(ranked(group, "overhead_ratio"), describe_overhead)));
   }
   std::vector<std::string> costs;
@@ -146,7 +148,7 @@ std::vector<std::string> overhead_findings(const Cells& cells) {
 std::vector<std::string> pause_findings(const Cells& cells) {
   std::vector<std::string> findings;
   std::vector<std::string> trends;
-  for (const Cells& workload : pause_workloads(cells)) {
+  for (const Cells& workload : pause_experiments(cells)) {
     const Cells paused = with_metric(with_metric(workload, "pause_p99_ns"), "live_bytes");
     findings.push_back(compare_collectors(paused));
     Dimensions naming{"collector"};
@@ -182,6 +184,23 @@ std::vector<std::string> retention_findings(const Cells& cells) {
     sentences.push_back(fmt::format("On {}, a budget of {} keeps an unbroken history of {}.",
                                     heading, format_tick(budget, "bytes"),
                                     span_of(ranked(group, "retention_events"), describe)));
+  }
+  std::vector<std::string> findings;
+  append_capped(findings, sentences);
+  return findings;
+}
+
+std::vector<std::string> cache_findings(const Cells& cells) {
+  const auto describe = [](const Cell& cell) {
+    const Metric& misses = *measured(cell, "cache_misses");
+    return fmt::format("{}{} with {}", format_quantity(*misses.value, "count"),
+                       misses.source == "simulated" ? " (simulated)" : "", contestant(cell));
+  };
+  std::vector<std::string> sentences;
+  for (const auto& [heading, group] : contests(well_timed(with_metric(cells, "cache_misses")))) {
+    if (group.size() < 2) continue;
+    sentences.push_back(fmt::format("On {}, cache misses come to {}.", heading,
+                                    span_of(ranked(group, "cache_misses"), describe)));
   }
   std::vector<std::string> findings;
   append_capped(findings, sentences);

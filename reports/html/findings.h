@@ -11,5 +11,6 @@ namespace tare::reports {
 std::vector<std::string> overhead_findings(const Cells& cells);
 std::vector<std::string> pause_findings(const Cells& cells);
 std::vector<std::string> retention_findings(const Cells& cells);
+std::vector<std::string> cache_findings(const Cells& cells);
 
 }  // namespace tare::reports

@@ -68,11 +68,11 @@ std::string element(std::string_view tag, std::string_view text) {
   return fmt::format("<{0}>{1}</{0}>", tag, escape(text));
 }
 
-std::string tables_html(const Cells& cells, const std::vector<Topic>& topics) {
+std::string tables_html(const std::vector<Cells>& groups, const std::vector<Topic>& topics) {
   Footnotes footnotes;
   std::string html;
-  for (const Cells& workload : group_by(cells, {"workload"})) {
-    const Table table = make_table(workload, topics, footnotes);
+  for (const Cells& experiment : groups) {
+    const Table table = make_table(experiment, topics, footnotes);
     if (table.columns.empty() && table.unmeasured.empty()) continue;
     html +=
         fmt::format("<h3>{} {}</h3>\n", escape(table.workload), element("small", table.settings));

@@ -15,8 +15,8 @@ std::string escape(std::string_view text);
 // <tag>TEXT</tag>, escaped.
 std::string element(std::string_view tag, std::string_view text);
 
-// A table for each workload of `cells` that has figures on those topics, then their footnotes.
-std::string tables_html(const Cells& cells, const std::vector<Topic>& topics);
+// A table for each group of cells that has figures on those topics, then their footnotes.
+std::string tables_html(const std::vector<Cells>& groups, const std::vector<Topic>& topics);
 
 // gnuplot's SVG file as an element of a page, its ids made unique by `prefix`. Empty if `svg` is
 // no such file.

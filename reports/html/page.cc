@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "reports/html/findings.h"
@@ -56,16 +57,16 @@ std::string or_command(const std::string& body, std::string_view command) {
   return "<p>This run has no data for this section. To measure it:</p>\n" + element("pre", command);
 }
 
-// Every cell of the workloads in which some cell satisfies `wanted`.
+// The experiments in which some cell satisfies `wanted`.
 template <class Predicate>
-Cells workloads_with(const Cells& cells, Predicate wanted) {
-  std::vector<std::string> names;
-  for (const Cell* cell : where(cells, wanted)) add_once(names, cell->workload);
-  return where(cells, [&](const Cell& cell) { return contains(names, cell.workload); });
+std::vector<Cells> experiments_with(const Cells& cells, Predicate wanted) {
+  std::vector<Cells> groups = experiments(cells);
+  std::erase_if(groups, [&](const Cells& group) { return where(group, wanted).empty(); });
+  return groups;
 }
 
 std::string overhead_html(const Cells& cells, const Figures& figures) {
-  const Cells shown = workloads_with(cells, [](const Cell& cell) {
+  const auto shown = experiments_with(cells, [](const Cell& cell) {
     const bool compared = !is_baseline(cell) && measured(cell, "overhead_ratio") != nullptr;
     return (compared && cell.workload != "retention") || measured(cell, "ns_per_event") != nullptr;
   });
@@ -75,22 +76,26 @@ std::string overhead_html(const Cells& cells, const Figures& figures) {
 }
 
 std::string pauses_html(const Cells& cells, const Figures& figures) {
-  const Cells shown =
-      workloads_with(cells, [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; });
+  const auto shown =
+      experiments_with(cells, [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; });
   return or_command(
       figures_html(figures.pauses) + tables_html(shown, {Topic::kPauses, Topic::kProcess}),
       "tare run --workload garbage --collector stw,concurrent --set live=64MiB,256MiB,1GiB");
 }
 
 std::string retention_html(const Cells& cells, const Figures& figures) {
-  const Cells shown = with_metric(cells, "retention_events");
+  const auto shown = experiments(with_metric(cells, "retention_events"));
   return or_command(
       figures_html(figures.retention) + tables_html(shown, {Topic::kRetention, Topic::kTrace}),
       "tare run --workload retention --tracer text,compact --set budget=1MiB,4MiB,16MiB");
 }
 
 std::string counters_html(const Cells& cells) {
-  const std::string tables = tables_html(cells, {Topic::kCounters});
+  std::vector<Cells> groups = experiments(cells);
+  std::stable_partition(groups.begin(), groups.end(), [](const Cells& group) {
+    return !with_metric(group, "cache_misses").empty();
+  });
+  const std::string tables = tables_html(groups, {Topic::kCounters});
   const std::string lead =
       "<p>Totals over the timed region and all threads. A figure marked “simulated” comes from "
       "Callgrind's model of a cache and not from this processor: compare it only with its "
@@ -136,7 +141,8 @@ std::string run_html(const results::Results& results, const Cells& cells) {
     }
   }
   if (!checks.empty()) html += element("h3", "What the workloads computed") + list_html(checks);
-  const std::string rest = tables_html(cells, {Topic::kCost, Topic::kProcess, Topic::kOther});
+  const std::string rest =
+      tables_html(experiments(cells), {Topic::kCost, Topic::kProcess, Topic::kOther});
   if (rest.empty()) return html;
   return html + "<details><summary>Time, memory and all other metrics, for every cell</summary>\n" +
          rest + "</details>\n";
@@ -153,7 +159,8 @@ std::string findings_html(const Cells& cells, const Cells& failed) {
   std::string lists;
   for (const auto& [title, findings] : {std::pair{"Tracing", overhead_findings(cells)},
                                         std::pair{"Collection", pause_findings(cells)},
-                                        std::pair{"Retention", retention_findings(cells)}}) {
+                                        std::pair{"Retention", retention_findings(cells)},
+                                        std::pair{"Caches", cache_findings(cells)}}) {
     if (!findings.empty()) lists += element("h3", title) + list_html(findings);
   }
   if (lists.empty()) lists = "<p>This run has no overhead, pause or retention to report.</p>\n";

@@ -6,7 +6,7 @@ namespace tare::reports {
 
 inline constexpr std::string_view kStyleSheet = R"(
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; margin: 0 auto;
-       max-width: 62rem; padding: 1rem 1rem 4rem; overflow-wrap: anywhere;
+       max-width: 58rem; padding: 1rem 1rem 4rem; overflow-wrap: anywhere;
        -webkit-text-size-adjust: 100%; }
 h1 { font-size: 1.9rem; margin: 1rem 0 0; }
 h2 { font-size: 1.35rem; margin: 2.8rem 0 .6rem; border-bottom: 2px solid #1c1c1c; }
@@ -38,6 +38,10 @@ dl { display: grid; grid-template-columns: minmax(6rem, max-content) minmax(50%,
      gap: .2rem 1.2rem; font-size: .9rem; margin: .4rem 0; }
 dt { color: #555; }
 dd { margin: 0; }
+@media (max-width: 34rem) {
+  figure > div { margin: 0 -.8rem; }
+  h3 small { display: block; margin: 0; }
+}
 @media print {
   body { font-size: 10pt; max-width: none; padding: 0; }
   nav, .files, details:not([open]) { display: none; }

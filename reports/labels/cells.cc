@@ -22,6 +22,25 @@ std::vector<std::string> settings_of(const Cells& cells, const std::string& dime
   return values;
 }
 
+template <class Key>
+std::vector<Cells> group_by_key(const Cells& cells, Key key_of) {
+  std::vector<std::string> keys;
+  std::vector<Cells> groups;
+  for (const Cell* cell : cells) {
+    const std::size_t index = add_once(keys, key_of(*cell));
+    groups.resize(keys.size());
+    groups[index].push_back(cell);
+  }
+  return groups;
+}
+
+double longest_wall_ns(const Cells& cells) {
+  double longest = 0;
+  for (const Cell* cell : cells)
+    longest = std::max(longest, value_of(*cell, "wall_ns").value_or(0));
+  return longest;
+}
+
 }  // namespace
 
 Cells all_cells(const results::Results& results) {
@@ -92,16 +111,44 @@ bool contains(const Dimensions& dimensions, std::string_view dimension) {
 }
 
 std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions) {
-  std::vector<std::string> keys;
-  std::vector<Cells> groups;
-  for (const Cell* cell : cells) {
+  return group_by_key(cells, [&](const Cell& cell) {
     std::string key;
-    for (const std::string& dimension : dimensions) key += setting(*cell, dimension) + '\0';
-    const std::size_t index = add_once(keys, key);
-    groups.resize(keys.size());
-    groups[index].push_back(cell);
+    for (const std::string& dimension : dimensions) key += setting(cell, dimension) + '\0';
+    return key;
+  });
+}
+
+std::vector<Cells> experiments(const Cells& cells) {
+  std::vector<Cells> all;
+  for (const Cells& workload : group_by(cells, {"workload"})) {
+    Dimensions optional;
+    for (const Cells& alike : group_by(workload, {"tracer", "collector", "probes"})) {
+      for (const std::string& dimension : varying(alike)) {
+        if (contains(settings_of(alike, dimension), "")) add_once(optional, dimension);
+      }
+    }
+    const std::vector<Cells> parts = group_by_key(workload, [&](const Cell& cell) {
+      std::string given;
+      for (const std::string& name : optional) given += setting(cell, name).empty() ? '0' : '1';
+      return given;
+    });
+    all.insert(all.end(), parts.begin(), parts.end());
   }
-  return groups;
+  return all;
+}
+
+Cells well_timed(const Cells& cells) {
+  constexpr double kMomentNs = 200e6;
+  constexpr double kMuchLonger = 5;
+  Cells kept;
+  for (const Cells& workload : group_by(cells, {"workload"})) {
+    const double enough_ns = std::min(kMomentNs, longest_wall_ns(workload) / kMuchLonger);
+    for (const Cells& experiment : experiments(workload)) {
+      if (longest_wall_ns(experiment) < enough_ns) continue;
+      kept.insert(kept.end(), experiment.begin(), experiment.end());
+    }
+  }
+  return kept;
 }
 
 std::string label(const Cell& cell, const Dimensions& dimensions) {

@@ -53,6 +53,14 @@ bool contains(const Dimensions& dimensions, std::string_view dimension);
 // The cells that agree in those dimensions, in order of first appearance.
 std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions);
 
+// The cells of each workload, split further where the same plug-ins ran both with and without some
+// parameter: those are separate questions of a suite, and share no table or plot.
+std::vector<Cells> experiments(const Cells& cells);
+
+// `cells` without the experiments that ran for a mere moment, such as those sized for a simulator,
+// where the same workload has a much longer one. Their times would add noise and nothing else.
+Cells well_timed(const Cells& cells);
+
 // "compact, probes=count, live=64MiB". Probes that are off go unsaid.
 std::string label(const Cell& cell, const Dimensions& dimensions);
 

@@ -67,10 +67,4 @@ std::string format_interval(const results::Metric& metric, std::string_view unit
                      high.suffix);
 }
 
-std::string format_estimate(const results::Metric& metric, std::string_view unit) {
-  const std::string value = format_quantity(*metric.value, unit);
-  const std::string interval = format_interval(metric, unit);
-  return interval.empty() ? value : fmt::format("{} ({})", value, interval);
-}
-
 }  // namespace tare::reports

@@ -18,7 +18,4 @@ std::string format_tick(double value, std::string_view unit);
 // "11.1–11.9 ns", "980 ns–1.02 µs"; empty if the metric has no interval or it is a single point.
 std::string format_interval(const results::Metric& metric, std::string_view unit);
 
-// "1.08× (1.05–1.11×)". The metric must have a value.
-std::string format_estimate(const results::Metric& metric, std::string_view unit);
-
 }  // namespace tare::reports

@@ -48,8 +48,8 @@ Axis fitted(Axis axis, std::vector<double> values) {
   const double most = *std::max_element(values.begin(), values.end());
   std::vector<double> ticks;
   if (axis.log) {
-    // A range of at least 4 to 1 always holds two ticks.
-    const double margin = std::max(std::pow(most / least, kMargin), std::sqrt(4.2 * least / most));
+    // A range of over 5 to 1 always holds two ticks.
+    const double margin = std::max(std::pow(most / least, kMargin), std::sqrt(5.2 * least / most));
     axis.low = least / margin;
     axis.high = most * margin;
     ticks = log_ticks(axis.low, axis.high, axis.unit == "bytes");

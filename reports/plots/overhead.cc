@@ -32,7 +32,8 @@ void add_footprint_plots(const Cells& cells, const std::string& metric, const Pl
 }  // namespace
 
 std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
-  const Cells traced = where(with_metric(cells, "overhead_ratio"), [](const Cell& cell) {
+  const Cells timed = well_timed(cells);
+  const Cells traced = where(with_metric(timed, "overhead_ratio"), [](const Cell& cell) {
     return !is_baseline(cell) && !is_microscope(cell);
   });
   const Plot ratios{
@@ -49,11 +50,16 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
       .title = "Cost of one event",
       .subtitle = "Medians with their intervals. + is the bare cost of that tracer's clock.",
       .caption = {"The workload does nothing but emit events, so this is the sustained cost with "
-                  "warm caches. The row null is the loop alone."},
+                  "warm caches. With the tracer null, it is that of the loop alone."},
       .x = {.label = "time per event", .unit = "ns"}};
-  for (Plot& plot : row_plots(with_metric(cells, "ns_per_event"),
+  for (Plot& plot : row_plots(with_metric(timed, "ns_per_event"),
                               {costs, "ns_per_event", "clock_ns"}, palette)) {
     plots.push_back(std::move(plot));
+  }
+  if (timed.size() < cells.size() && !plots.empty()) {
+    plots.front().caption.emplace_back(
+        "Where a workload also ran at a much smaller size, those brief runs are in the tables "
+        "only.");
   }
   return plots;
 }

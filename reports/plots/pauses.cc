@@ -86,24 +86,29 @@ void add_curve(Plot& plot, const Curve& curve) {
 
 }  // namespace
 
-std::vector<Cells> pause_workloads(const Cells& cells) {
-  const Cells paused = where(cells, [](const Cell& cell) {
+std::vector<Cells> pause_experiments(const Cells& cells) {
+  const auto paused = [](const Cell& cell) {
     return cell.status == results::Status::kOutOfMemory ||
            measured(cell, "pause_p99_ns") != nullptr;
-  });
-  std::vector<Cells> all = group_by(paused, {"workload"});
-  std::erase_if(all, [](const Cells& group) { return with_metric(group, "pause_p99_ns").empty(); });
-  std::vector<Cells> preferred = all;
-  std::erase_if(preferred, [](const Cells& group) {
-    const Dimensions dimensions = varying(group);
-    return !contains(dimensions, "live") && !contains(dimensions, "collector");
-  });
+  };
+  std::vector<Cells> all;
+  std::vector<Cells> preferred;
+  for (const Cells& experiment : experiments(cells)) {
+    const Cells shown = where(experiment, paused);
+    if (with_metric(shown, "pause_p99_ns").empty()) continue;
+    all.push_back(shown);
+    Cells compared;
+    for (const Cells& group : group_by(shown, without(varying(shown), {"live", "collector"}))) {
+      if (group.size() > 1) compared.insert(compared.end(), group.begin(), group.end());
+    }
+    if (!compared.empty()) preferred.push_back(compared);
+  }
   return preferred.empty() ? all : preferred;
 }
 
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
-  for (const Cells& group : pause_workloads(cells)) {
+  for (const Cells& group : pause_experiments(cells)) {
     const std::string& workload = group.front()->workload;
     const Plot blank{
         .name = "pauses " + workload,

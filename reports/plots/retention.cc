@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -62,6 +64,27 @@ std::vector<Point> survival_of(const Cell& cell) {
   return points;
 }
 
+// Leaves out the ages well before any curve falls and well after all have reached zero, which would
+// otherwise squeeze the part that differs into a corner.
+void zoom_on_the_fall(Plot& plot) {
+  constexpr double kContext = 4;
+  double first_loss = std::numeric_limits<double>::infinity();
+  double last_survivor = 0;
+  for (const Layer& layer : plot.layers) {
+    for (const Point& point : layer.points) {
+      if (point.y < 1) first_loss = std::min(first_loss, point.x);
+      if (point.y > 0) last_survivor = std::max(last_survivor, point.x);
+    }
+  }
+  const double young = std::min(first_loss, last_survivor) / kContext;
+  const double old = std::max(first_loss, last_survivor) * kContext;
+  for (Layer& layer : plot.layers) {
+    std::vector<Point>& points = layer.points;
+    while (points.size() > 2 && points[1].x < young) points.erase(points.begin());
+    while (points.size() > 2 && points[points.size() - 2].x > old) points.pop_back();
+  }
+}
+
 void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<Plot>& plots) {
   const std::vector<double> budgets = budgets_of(cells);
   const double budget = budgets[budgets.size() / 2];
@@ -80,6 +103,7 @@ void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<
       plot.layers.push_back(
           {.name = curve.name, .style = curve.style, .points = survival_of(*curve.cells.front())});
     }
+    zoom_on_the_fall(plot);
     finish_plot(std::move(plot), plots);
   }
 }

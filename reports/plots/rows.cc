@@ -64,7 +64,9 @@ std::vector<results::Named<Cells>> contests(const Cells& cells) {
   for (const Cells& workload : group_by(cells, {"workload"})) {
     const Dimensions others = without(varying(workload), {"tracer", "probes"});
     for (const Cells& group : group_by(workload, others)) {
-      all.push_back({join({group.front()->workload, label(*group.front(), others)}, ", "), group});
+      const std::string& name = group.front()->workload;
+      const std::string own = label(*group.front(), others);
+      all.push_back({own.empty() ? name : fmt::format("{} ({})", name, own), group});
     }
   }
   return all;

@@ -18,11 +18,11 @@ constexpr double kCharacterWidth = 7.6;  // Generous for a 13-pixel sans-serif.
 constexpr double kLineHeight = 20;
 constexpr double kTitlesHeight = 62;
 constexpr double kCurvesHeight = 320;
-constexpr double kAxisHeight = 56;
+constexpr double kAxisHeight = 62;
 constexpr std::size_t kLongestLabel = 32;
 constexpr std::size_t kLongestLegend = 70;
 constexpr std::size_t kLongestTitle = 72;
-constexpr std::size_t kMostPointsMarked = 12;
+constexpr std::size_t kMostPointsMarked = 24;
 
 // gnuplot runs `commands` and expands @macros even inside double quotes, and its SVG terminal lets
 // "&#" through unescaped, which a zero-width joiner prevents.
@@ -51,7 +51,7 @@ double pixels_of(std::string_view text, std::size_t longest) {
 }
 
 struct Frame {
-  double left = 84;
+  double left = 96;
   double right = 30;
   double data_height = kCurvesHeight;
   double legend_rows = 0;
@@ -89,7 +89,7 @@ std::string frame_commands(const Plot& plot, const Frame& frame) {
       frame.left / kWidth, 1 - frame.right / kWidth,
       frame.below_top(kTitlesHeight + frame.data_height), frame.below_top(kTitlesHeight));
   out +=
-      fmt::format("set label {} at screen {:.4f}, {:.4f} font \"sans-serif:Bold,15\"\n",
+      fmt::format("set label {} at screen {:.4f}, {:.4f} font \"sans-serif Bold,15\"\n",
                   literal(elide(plot.title, kLongestTitle)), kEdge / kWidth, frame.below_top(18));
   out += fmt::format("set label {} at screen {:.4f}, {:.4f} textcolor rgb \"#555555\"\n",
                      literal(plot.subtitle), kEdge / kWidth, frame.below_top(40));
@@ -128,7 +128,7 @@ std::string row_commands(const Plot& plot) {
       out += fmt::format(
           "set object rectangle from screen 0, first {0}-0.45 to screen 1, first {0}+0.45 noclip "
           "front fillcolor rgb \"#f0f0f0\" fillstyle solid noborder\n"
-          "set label {1} at screen {2:.4f}, first {0} front font \"sans-serif:Bold,13\"\n",
+          "set label {1} at screen {2:.4f}, first {0} front font \"sans-serif Bold,13\"\n",
           y, literal(elide(row.label, kLongestTitle)), kEdge / kWidth);
       continue;
     }
@@ -157,7 +157,7 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
   };
   switch (layer.mark) {
     case Mark::kCloud:
-      return {clause("1:2 " + points(style.point, 0.45), "A0", title)};
+      return {clause("1:2 " + points(style.point, 0.45), "B8", title)};
     case Mark::kClock:
       return {clause("1:2 " + points(1, 1.3), "", title)};
     case Mark::kOutOfMemory:
@@ -214,6 +214,7 @@ set output "{stem}.svg"
 set border 3 linecolor rgb "#777777"
 set tics nomirror out scale 0.5 textcolor rgb "#222222"
 set errorbars 0.8
+set xlabel offset 0, 0.4
 {frame}
 {x}
 {y}

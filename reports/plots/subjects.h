@@ -16,9 +16,9 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette);
 // Every pause, and each cell's p99, against the live heap.
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette);
 
-// The cells of each workload that pause_plots() draws: those that sweep `live` or compare
-// collectors if any do, and otherwise all that paused.
-std::vector<Cells> pause_workloads(const Cells& cells);
+// The cells that pause_plots() draws, by experiment: those that sweep `live` or compare collectors
+// if any do, and otherwise all that paused.
+std::vector<Cells> pause_experiments(const Cells& cells);
 
 // retention_events against the budget, and survival against age at one budget.
 std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette);

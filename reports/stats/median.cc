@@ -21,7 +21,7 @@ Trim trim_for(std::size_t count) {
   if (count < 2) return {};
   // In logarithms, because 2^-count underflows past about a thousand samples.
   double log_term = -static_cast<double>(count) * std::numbers::ln2;
-  double tail = std::exp(log_term);
+  double tail = std::pow(0.5, count);
   Trim trim{.dropped = 0, .confidence = 1 - 2 * tail};
   for (std::size_t k = 1; 2 * k < count; ++k) {
     log_term += std::log(static_cast<double>(count - k + 1) / static_cast<double>(k));
@@ -44,11 +44,5 @@ Estimate estimate_median(std::vector<double> samples) {
 }
 
 double interval_confidence(std::size_t count) { return trim_for(count).confidence; }
-
-double percentile(std::vector<double> samples, unsigned percent) {
-  std::sort(samples.begin(), samples.end());
-  const std::size_t rank = (samples.size() * percent + 99) / 100;
-  return samples.at(std::max<std::size_t>(rank, 1) - 1);
-}
 
 }  // namespace tare::stats

@@ -21,7 +21,4 @@ Estimate estimate_median(std::vector<double> samples);
 // The probability that the interval of `count` independent samples holds the true median.
 double interval_confidence(std::size_t count);
 
-// The smallest sample that at least `percent` of `samples` don't exceed. They must not be empty.
-double percentile(std::vector<double> samples, unsigned percent);
-
 }  // namespace tare::stats

@@ -116,7 +116,7 @@ std::string paragraph(const std::string& prefix, const std::string& text) {
   return out;
 }
 
-std::string workload_text(const Cells& cells, Footnotes& footnotes) {
+std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
   const auto pauses = [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; };
   if (!where(cells, pauses).empty()) topics.push_back(Topic::kPauses);
@@ -161,8 +161,8 @@ std::string terminal_table(const results::Results& results) {
   if (cells.empty()) return "These results hold no cells.\n";
   Footnotes footnotes;
   std::vector<std::string> parts;
-  for (const Cells& workload : group_by(cells, {"workload"})) {
-    parts.push_back(workload_text(workload, footnotes));
+  for (const Cells& experiment : experiments(cells)) {
+    parts.push_back(experiment_text(experiment, footnotes));
   }
   std::string notes;
   for (std::size_t i = 0; i < footnotes.size(); ++i) {

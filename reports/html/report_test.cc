@@ -1,0 +1,134 @@
+// These run the real gnuplot.
+#include "reports/html/report.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "reports/testing.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "runtime/base/random.h"
+
+namespace tare::reports {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::has;
+
+class ReportFolder : public ::testing::Test {
+ protected:
+  void SetUp() override { ASSERT_NE(mkdtemp(dir.data()), nullptr); }
+  void TearDown() override {
+    setenv("PATH", search_path.c_str(), 1);
+    fs::remove_all(dir);
+  }
+
+  std::string contents(const std::string& file) const { return read_file(dir + file, 1 << 26); }
+  bool exists(const std::string& file) const { return fs::exists(dir + file); }
+
+  std::string dir = ::testing::TempDir() + "tare report's XXXXXX";
+  std::string search_path = std::getenv("PATH");
+};
+
+results::Results three_results(const std::string& tracer, const std::string& collector) {
+  return {.command = "tare run",
+          .cells = {testing::cell("packets", tracer, collector, {},
+                                  {testing::metric("overhead_ratio", 1.05, "ratio")}),
+                    testing::paused_cell("stw", 64, 3e7), testing::paused_cell("stw", 1024, 5e8),
+                    testing::paused_cell(collector, 64, 2e4),
+                    testing::paused_cell(collector, 1024, 1e6),
+                    testing::retention_cell(tracer, 1, "0", 32),
+                    testing::retention_cell(tracer, 4, "0", 32)}};
+}
+
+TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
+  const Report report = write_report(three_results("compact", "concurrent"), dir + "/new/out");
+  EXPECT_EQ(report.warnings, std::vector<std::string>{});
+  EXPECT_EQ(report.plots.size(), 4U);
+  for (const std::string stem : {"overhead", "pauses-garbage", "retention", "survival"}) {
+    const std::string file = "/new/out/plots/" + stem;
+    EXPECT_TRUE(contents(file + ".png").starts_with("\x89PNG"));
+    EXPECT_TRUE(exists(file + ".svg") && exists(file + ".gp") && exists(file + ".csv"));
+  }
+  EXPECT_TRUE(has(contents("/new/out/series/pauses.csv"), "stw,off,64MiB,30000000,67108864\n"));
+  const std::string page = contents("/new/out/report.html");
+  EXPECT_TRUE(has(page, "1.05× with compact (0.95–1.16×, within the noise)"));
+  EXPECT_TRUE(has(page, "live=1024MiB, the p99 pause of stw is 500× that of concurrent."));
+  EXPECT_TRUE(has(page, "stw goes from 30.0 ms at 64.0 MiB live to 500 ms at 1.00 GiB live"));
+  EXPECT_TRUE(has(page, "a budget of 4 MiB keeps an unbroken history of 131k events"));
+  EXPECT_TRUE(has(page, "id='pauses-garbage-gpPt0'"));
+  EXPECT_FALSE(has(page, "href='#gpPt"));
+}
+
+TEST_F(ReportFolder, UsersTextStaysText) {
+  const std::string name = "=`>ran`\"'<script>@a_b\\n%s&#x";
+  results::Results results = three_results(name, name);
+  results.command = "</pre><script>";
+  results.machine = {{name, name}};
+  results.cells[0].workload = "../\n`>ran`\xff";
+  results.cells[0].metrics[0].note = name;
+  results.cells[1].series.push_back({"../../escaped", {name}, {{name}}});
+  EXPECT_EQ(write_report(results, dir).warnings, std::vector<std::string>{});
+  EXPECT_FALSE(exists("/plots/ran"));
+  EXPECT_TRUE(has(contents("/series/escaped.csv"), ",\"'=`>ran`\"\"'<script>"));
+  for (const std::string stem : {"overhead", "pauses-garbage", "retention"}) {
+    EXPECT_FALSE(has(contents("/plots/" + stem + ".gp"), "`"));
+    EXPECT_TRUE(
+        has(contents("/plots/" + stem + ".svg"), "=`>ran`\"'&lt;script>@a_b\\n%s&amp;\u2060#x"));
+  }
+  EXPECT_FALSE(has(contents("/report.html"), "<script"));
+  EXPECT_TRUE(has(contents("/report.html"), "&lt;/pre&gt;&lt;script&gt;"));
+}
+
+TEST_F(ReportFolder, StaleFilesGoAndOthersStay) {
+  write_report(three_results("compact", "concurrent"), dir);
+  write_file_atomically(dir + "/plots/mine.svg", "");
+  write_file_atomically(dir + "/results.json", "");
+  write_file_atomically(dir + "/.tare-report",
+                        contents("/.tare-report") + "results.json\nplots/../results.json\n");
+  write_report({}, dir);
+  EXPECT_EQ(std::distance(fs::directory_iterator(dir + "/plots"), {}), 1);
+  EXPECT_FALSE(exists("/series/pauses.csv"));
+  EXPECT_TRUE(exists("/plots/mine.svg") && exists("/results.json"));
+  EXPECT_TRUE(has(contents("/report.html"), "tare run --workload garbage --collector stw,"));
+  EXPECT_THROW(write_report({}, dir + "/results.json/out"), UsageError);
+}
+
+TEST_F(ReportFolder, ThePageOutlivesAMissingOrFailingGnuplot) {
+  const results::Results results = three_results("compact", "concurrent");
+  write_report(results, dir);
+  setenv("PATH", dir.c_str(), 1);
+  EXPECT_TRUE(has(write_report(results, dir).warnings.at(0), "apt install gnuplot-nox"));
+  EXPECT_FALSE(exists("/plots/overhead.svg") || exists("/plots/overhead.png"));
+  EXPECT_TRUE(has(contents("/report.html"), "is not drawn: gnuplot is not installed"));
+
+  write_file_atomically(dir + "/gnuplot",
+                        "#!/bin/sh\necho 'line 5: no such terminal' >&2\nexit 1\n");
+  fs::permissions(dir + "/gnuplot", fs::perms::owner_all);
+  EXPECT_EQ(write_report(results, dir).warnings.size(), 1U);
+  EXPECT_TRUE(has(contents("/report.html"), "gnuplot failed: line 5: no such terminal"));
+  EXPECT_TRUE(has(contents("/report.html"), "500× that of concurrent"));
+}
+
+TEST_F(ReportFolder, GnuplotDrawsWhateverCellsThereAre) {
+  Random random(1);
+  for (int round = 0; round < 8; ++round) {
+    results::Results results = three_results("compact", "concurrent");
+    std::erase_if(results.cells, [&](const auto&) { return random.below(3) == 0; });
+    for (results::Cell& cell : results.cells) {
+      if (random.below(5) == 0) cell.status = results::Status::kOutOfMemory;
+      if (random.below(4) == 0) cell.series.clear();
+      for (results::Metric& metric : cell.metrics) {
+        if (random.below(3) == 0) metric.low = metric.high = std::nullopt;
+        if (random.below(5) == 0) metric.low = metric.value = 0;
+        if (random.below(8) == 0) metric.value = std::nullopt;
+      }
+    }
+    EXPECT_EQ(write_report(results, dir).warnings, std::vector<std::string>{}) << round;
+  }
+}
+
+}  // namespace
+}  // namespace tare::reports

@@ -1,0 +1,154 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reports/labels/text.h"
+#include "reports/plots/csv.h"
+#include "reports/plots/subjects.h"
+#include "reports/testing.h"
+#include "runtime/base/random.h"
+
+namespace tare::reports {
+namespace {
+
+using testing::has;
+
+template <class Subject>
+std::vector<Plot> plots_of(const results::Results& results, Subject subject) {
+  return subject(all_cells(results), Palette(all_cells(results)));
+}
+
+std::string legend_of(const Plot& plot) {
+  std::vector<std::string> entries;
+  for (const Layer& layer : plot.layers) {
+    if (layer.in_legend) entries.push_back(layer.name + ":" + std::to_string(layer.points.size()));
+  }
+  return join(entries, " | ");
+}
+
+TEST(Axis, AnyRangeIsHeldAndGetsAFewDistinctTicks) {
+  Random random(1);
+  for (int round = 0; round < 3000; ++round) {
+    const double least = std::exp(random.below(2500) / 100.0);
+    const double most = least * std::exp(std::pow(random.below(100) / 100.0, 3) * 12);
+    const char* unit = std::array{"ns", "bytes", "count", "times"}[random.below(4)];
+    const Axis axis = fitted({.unit = unit, .log = round % 2 == 0}, {least, most});
+    ASSERT_TRUE(axis.low < least && axis.high > most);
+    std::set<std::string> texts;
+    for (const Tick& tick : axis.ticks) texts.insert(tick.text);
+    ASSERT_EQ(texts.size(), axis.ticks.size());
+    ASSERT_TRUE(texts.size() >= 2 && texts.size() <= 10) << least << " to " << most << " " << unit;
+  }
+}
+
+TEST(Palette, ThirteenTracersLookDifferentAndBuiltInOnesNeverChange) {
+  results::Results results;
+  for (int i = 0; i < 12; ++i) {
+    results.cells.push_back(testing::cell("w", std::to_string(i), "stw", {}, {}));
+  }
+  results.cells.push_back(testing::cell("w", "compact", "stw", {}, {}));
+  const Palette palette(all_cells(results));
+  std::set<std::string_view> colours;
+  for (const Cell& cell : results.cells) colours.insert(palette.style(cell, {}, "tracer").colour);
+  EXPECT_EQ(colours.size(), 13U);
+  const Cell& compact = results.cells.back();
+  EXPECT_EQ(palette.style(compact, {}, "tracer").colour,
+            Palette({&compact}).style(compact, {}, "tracer").colour);
+}
+
+TEST(OverheadPlots, ShowLossBesideCostAndGiveEventsNoRatio) {
+  const auto ratio = testing::metric("overhead_ratio", 1.5, "ratio");
+  const results::Results results{
+      .cells = {testing::cell("packets", "null", "stw", {}, {ratio}),
+                testing::cell("packets", "lossy", "stw", {},
+                              {ratio, testing::metric("events_lost", 93),
+                               testing::metric("events_emitted", 100)}),
+                testing::cell("events", "lossy", "stw", {},
+                              {ratio, testing::metric("ns_per_event", 20),
+                               testing::metric("clock_ns", 10)})}};
+  const std::vector<Plot> plots = plots_of(results, overhead_plots);
+  ASSERT_EQ(plots.size(), 2U);
+  ASSERT_EQ(plots[0].rows.size(), 2U);
+  EXPECT_EQ(plots[0].rows[1].figure, "1.50×, 93.0% lost");
+  EXPECT_EQ(plot_csv(plots[1]), R"(x,y,low,high,kind,source,series
+20,1,18,22,median,clock,"events, lossy"
+10,1,9,11,clock,clock,"events, lossy"
+)");
+}
+
+TEST(FootprintPlots, DivideMissesByOperationsAndSayWhenSimulated) {
+  results::Results results{.cells = {testing::cell("footprint", "compact", "stw", {},
+                                                   {testing::metric("cache_misses", 50),
+                                                    testing::metric("operations", 200),
+                                                    testing::metric("working_set_bytes", 4096)})}};
+  results.cells[0].metrics[0].source = "simulated";
+  const Plot plot = plots_of(results, footprint_plots).at(0);
+  EXPECT_EQ(plot.layers.at(0).points.at(0).y, 0.25);
+  EXPECT_TRUE(has(plot.y.label, "(simulated)"));
+}
+
+TEST(PausePlots, KeepCellsThatDifferApartAndMarkOutOfMemory) {
+  results::Results results;
+  for (const char* headroom : {"50", "200"}) {
+    for (const int live_mib : {64, 256}) {
+      results.cells.push_back(testing::paused_cell("stw", live_mib, 1e6));
+      results.cells.back().params.push_back({"headroom", headroom});
+    }
+  }
+  results.cells.back().status = results::Status::kOutOfMemory;
+  results.cells.push_back(testing::paused_cell("stw", 64, 1e6));
+  results.cells.back().workload = "unswept";
+  const std::vector<Plot> plots = plots_of(results, pause_plots);
+  ASSERT_EQ(plots.size(), 1U);
+  EXPECT_EQ(legend_of(plots[0]),
+            "stw, headroom=50:2 | stw, headroom=200:1 | stw, headroom=200: out of memory:1");
+  EXPECT_EQ(plots[0].layers.back().points[0].x, 256 * 0x1p20);
+}
+
+TEST(PausePlots, ThinningKeepsEveryOutlierAndSaysWhatItLeftOut) {
+  results::Results results{.cells = {testing::paused_cell("stw", 64, 8e9)}};
+  auto& rows = results.cells[0].series[0].rows;
+  for (Random random(1); rows.size() < 50'000;) rows.push_back({1e4 + random.below(10'000), 6e7});
+  rows.push_back({1e4, 0.0});
+  const Plot plot = plots_of(results, pause_plots).at(0);
+  const std::vector<Point>& cloud = plot.layers.at(0).points;
+  EXPECT_LT(cloud.size(), 100U);
+  EXPECT_EQ(std::count_if(cloud.begin(), cloud.end(), [](auto& point) { return point.y > 1e9; }),
+            3);
+  EXPECT_TRUE(has(join(plot.caption, " "), "Of 50001 pauses"));
+  EXPECT_TRUE(has(join(plot.caption, " "), "has no zero: 1 point of stw."));
+}
+
+TEST(RetentionPlots, ManyTracersGetAPlotForEachSkewAndSurvivalOneBudget) {
+  results::Results results;
+  for (const char* tracer : {"a", "b", "c", "d"}) {
+    for (const int budget_mib : {1, 4, 16}) {
+      for (const char* skew : {"0", "90"}) {
+        results.cells.push_back(testing::retention_cell(tracer, budget_mib, skew, 32));
+      }
+    }
+  }
+  results.cells[0].metrics[0].value = 0;
+  const std::vector<Plot> plots = plots_of(results, retention_plots);
+  ASSERT_EQ(plots.size(), 4U);
+  EXPECT_EQ(legend_of(plots[0]), "a:3 | b:3 | c:3 | d:3");  // With the point that is 0.
+  EXPECT_EQ(plots[3].title, "Survival against age in 4 MiB, skew=90");
+  EXPECT_EQ(plots[3].layers.at(0).points.at(1).y, 0.2);
+}
+
+TEST(SeriesCsv, JoinsColumnsAndDefusesFormulas) {
+  results::Results results{.cells = {testing::cell("w", "=1+1", "stw", {{"k", "a,\"b\"\n"}}, {}),
+                                     testing::cell("w", "t", "stw", {}, {})}};
+  results.cells[0].series = {{"s", {"x", "@y"}, {{-0.1, " -cmd"}}}};
+  results.cells[1].series = {{"s", {"z", "x"}, {{NAN, 1e15}}}};
+  EXPECT_EQ(series_csvs(all_cells(results)).at(0).value,
+            R"(cell,workload,tracer,collector,probes,k,x,'@y,z
+w/=1+1/stw,w,'=1+1,stw,off,"a,""b"" ",-0.1,' -cmd,
+w/t/stw,w,t,stw,off,,1000000000000000,,
+)");
+}
+
+}  // namespace
+}  // namespace tare::reports

@@ -1,0 +1,79 @@
+#include "reports/table/terminal.h"
+
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "reports/labels/text.h"
+#include "reports/testing.h"
+
+namespace tare::reports {
+namespace {
+
+using testing::has;
+
+TEST(Terminal, ShowsIntervalsSourcesReasonsChecksAndFailures) {
+  const results::Metric cycles{.name = "cycles", .reason = "no PMU"};
+  const results::Metric misses{
+      .name = "cache_misses", .value = 12'345, .unit = "count", .source = "simulated"};
+  results::Results results{
+      .cells = {testing::cell("packets", "null", "stw", {{"batch", "32"}},
+                              {testing::metric("wall_ns", 2e8),
+                               cycles,
+                               {.name = "cache_misses", .reason = "no PMU"}}),
+                testing::cell("packets", "compact", "stw", {{"batch", "32"}},
+                              {testing::metric("wall_ns", 3e8),
+                               testing::metric("overhead_ratio", 1.5, "ratio"), cycles, misses}),
+                testing::cell("packets", "text", "stw", {{"batch", "32"}}, {})}};
+  results.cells[2].status = results::Status::kFailed;
+  results.cells[2].reason = "killed by SIGSEGV";
+  EXPECT_EQ(terminal_table(results), R"(packets: collector=stw, batch=32; 3 repetitions
+
+  tracer   wall time    overhead            cache misses
+  null     200 ms ±10%                          – [1]
+  compact  300 ms ±10%  1.50× (1.35–1.65×)  12.3k simulated
+
+  not measured: cycles [1]
+  checks (2 cells): checksum=42
+
+[1] no PMU
+Figures are medians over repetitions. The interval of 3 repetitions is their minimum to maximum, which holds
+the true median with 75% confidence. For 95%, pass --repetitions 6 or more. ± reaches the interval's farther
+end.
+
+failed: packets, text, stw
+  killed by SIGSEGV
+)");
+}
+
+TEST(Terminal, ManyMetricsFoldToFitTheWidth) {
+  results::Results results{.cells = {testing::paused_cell("stw", 64, 3e7),
+                                     testing::paused_cell("concurrent", 1024, 2e4)}};
+  for (results::Cell& cell : results.cells) {
+    for (const char* name : {"wall_ns", "cpu_ns", "pause_p50_ns", "pause_max_ns", "pause_total_ns",
+                             "cycles", "instructions", "l1d_misses", "page_faults"}) {
+      cell.metrics.push_back(testing::metric(name, 123'456));
+    }
+  }
+  const std::string table = terminal_table(results);
+  EXPECT_TRUE(has(table, "30.0 ms ±10%"));
+  EXPECT_TRUE(has(table, "page faults"));
+  std::istringstream lines(table);
+  for (std::string line; std::getline(lines, line);) EXPECT_LE(display_width(line), 110U) << line;
+}
+
+TEST(Terminal, NamesCannotSteerTheTerminal) {
+  const std::string name = "\x1b[2J\r\a";
+  results::Results results{.cells = {testing::cell(name, name, name, {{name, name}},
+                                                   {testing::metric("wall_ns", 1, name)}),
+                                     testing::cell(name, "b", name, {{name, "2"}}, {})}};
+  results.cells[0].metrics[0].note = name;
+  results.cells[1].status = results::Status::kSkipped;
+  results.cells[1].reason = name;
+  const std::string table = terminal_table(results);
+  EXPECT_TRUE(has(table, "�[2J"));
+  EXPECT_EQ(table.find_first_of("\x1b\r\a"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace tare::reports

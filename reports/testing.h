@@ -1,0 +1,69 @@
+// Made-up cells for the reports' tests.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "reports/results/results.h"
+
+namespace tare::reports::testing {
+
+// Three samples, the outer two a tenth from `value`.
+inline results::Metric metric(std::string name, double value, std::string unit = "ns") {
+  return {.name = std::move(name),
+          .value = value,
+          .low = 0.9 * value,
+          .high = 1.1 * value,
+          .unit = std::move(unit),
+          .source = "clock",
+          .samples = {0.9 * value, value, 1.1 * value}};
+}
+
+inline results::Cell cell(const std::string& workload, const std::string& tracer,
+                          const std::string& collector,
+                          std::vector<results::Named<std::string>> params,
+                          std::vector<results::Metric> metrics) {
+  return {.name = workload + "/" + tracer + "/" + collector,
+          .workload = workload,
+          .tracer = tracer,
+          .collector = collector,
+          .probes = "off",
+          .params = std::move(params),
+          .checks = {{"checksum", 42}},
+          .metrics = std::move(metrics)};
+}
+
+// A cell of `garbage` with three pauses, the longest of `pause_ns`.
+inline results::Cell paused_cell(const std::string& collector, int live_mib, double pause_ns) {
+  const double live = live_mib * 0x1p20;
+  results::Cell paused =
+      cell("garbage", "null", collector, {{"live", std::to_string(live_mib) + "MiB"}},
+           {metric("pause_p99_ns", pause_ns), metric("live_bytes", live, "bytes"),
+            metric("pause_count", 3, "count")});
+  paused.series = {{"pauses",
+                    {"duration_ns", "live_bytes"},
+                    {{pause_ns, live}, {pause_ns / 2, live}, {pause_ns / 4, live}}}};
+  return paused;
+}
+
+// A cell of `retention` whose tracer takes `event_bytes` an event.
+inline results::Cell retention_cell(const std::string& tracer, int budget_mib,
+                                    const std::string& skew, double event_bytes) {
+  const double kept = budget_mib * 0x1p20 / event_bytes;
+  results::Cell retained = cell("retention", tracer, "stw",
+                                {{"budget", std::to_string(budget_mib) + "MiB"}, {"skew", skew}},
+                                {metric("retention_events", kept, "count")});
+  retained.series = {{"survival",
+                      {"age_events", "surviving_ratio"},
+                      {{kept, 1.0}, {2 * kept, 0.1}, {2 * kept, 0.2}, {2 * kept, 0.9}}}};
+  return retained;
+}
+
+inline ::testing::AssertionResult has(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess() << part;
+  return ::testing::AssertionFailure() << "no '" << part << "' in:\n" << text.substr(0, 6000);
+}
+
+}  // namespace tare::reports::testing

@@ -20,11 +20,8 @@ tare_library(runner
                      "${version_file}"
              PUBLIC tare::base tare::results
              PRIVATE tare::stats tare::toml fmt::fmt nlohmann_json::nlohmann_json)
-# The runner only waits for subjects, so it is built for a short compile: few files, and -O1.
-set_target_properties(tare_runner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-set_source_files_properties(protocol.cc suite.cc "${version_file}"
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_options(tare_runner PRIVATE $<$<CONFIG:Release>:-O1>)
+# The runner mostly waits for subjects, so it is built for a short compile.
+target_compile_options(tare_runner PRIVATE $<$<CONFIG:Release>:-Og>)
 
 tare_test(runner SANITIZED SOURCES machine_test.cc parsers_test.cc summary_test.cc
           LIBRARIES tare::runner)

@@ -13,17 +13,20 @@ namespace {
 
 constexpr std::uint64_t kDefaultLiveBytes = 100 * kMiB;
 
-// Depends on the document and `live` alone, so the work is the same for every plug-in. It grows
-// with `live`, or a large heap would see no collection. Costs are in units of a byte of text.
-std::uint64_t automatic_passes(const Document& document, std::uint64_t live_bytes) {
+// Depends on the document and `live` alone, so the work is the same for every plug-in. Costs are in
+// units of a byte of text.
+std::uint64_t automatic_passes(const Document& document, std::uint64_t live_bytes,
+                               std::uint64_t retained) {
   constexpr std::uint64_t kTokenCost = 32;
   constexpr std::uint64_t kDocumentCost = 64;
-  constexpr std::uint64_t kTotalCost = 320'000'000;
+  constexpr std::uint64_t kTotalCost = 150'000'000;
   const std::uint64_t tokens = document.summary.values + document.summary.keys;
   const std::uint64_t cost = document.text.size() + tokens * kTokenCost + kDocumentCost;
   const std::uint64_t total =
       kTotalCost * (std::max(live_bytes, kDefaultLiveBytes) / kMiB) / (kDefaultLiveBytes / kMiB);
-  return std::max<std::uint64_t>(1, total / cost);
+  const std::uint64_t passes = std::max<std::uint64_t>(1, total / cost);
+  // Within reason, replace more than all the retained trees, or no collection might be timed.
+  return std::clamp(retained + retained / 8 + 1, passes, 3 * passes);
 }
 
 }  // namespace
@@ -65,7 +68,7 @@ JsonWorkload::JsonWorkload(const WorkloadConfig& config)
     document_ = json::read_document(config.input);
   }
   retained_ = std::max<std::uint64_t>(1, live_bytes / (document_.summary.tree_bytes + kWordBytes));
-  if (automatic) passes_ = json::automatic_passes(document_, live_bytes);
+  if (automatic) passes_ = json::automatic_passes(document_, live_bytes, retained_);
 }
 
 MemoryNeeds JsonWorkload::memory_needs() const {

@@ -177,7 +177,7 @@ void Reader::read_string(Kind kind) {
   std::size_t uncopied = at_;
   unescaped_.clear();
   for (;; poll()) {
-    skip_while([](int byte) { return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\'; });
+    skip_while([](int byte) { return kIsPlain[byte]; });
     const int byte = peek();
     if (byte == '"') break;
     if (byte == '\\') {

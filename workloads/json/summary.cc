@@ -14,7 +14,18 @@ void add_text(Summary& summary, std::string_view text) {
   for (const char byte : text) {
     summary.checksum = fold(summary.checksum, static_cast<unsigned char>(byte));
   }
-  summary.tree_bytes += (text.size() + kWordBytes - 1) / kWordBytes * kWordBytes;
+}
+
+bool has_text(Kind kind) {
+  return kind == Kind::kNumber || kind == Kind::kString || kind == Kind::kKey;
+}
+
+// Few heaps have a cell of under two words.
+std::uint64_t object_bytes(const Token& token) {
+  std::uint64_t bytes = token.kind == Kind::kInteger ? sizeof(Integer) : sizeof(Value);
+  if (token.kind == Kind::kClose) bytes += token.children() * sizeof(Ptr<Value>);
+  if (has_text(token.kind)) bytes += token.text.size();
+  return std::max<std::uint64_t>((bytes + kWordBytes - 1) / kWordBytes, 2) * kWordBytes;
 }
 
 }  // namespace
@@ -32,14 +43,13 @@ Summary summarise(std::string_view text) {
       continue;  // It counts as a value when it closes.
     }
     ++(kind == Kind::kKey ? summary.keys : summary.values);
-    summary.tree_bytes += kind == Kind::kInteger ? sizeof(Integer) : sizeof(Value);
+    summary.tree_bytes += object_bytes(*token);
     summary.most_pending = std::max(summary.most_pending, ++pending);
     if (kind == Kind::kClose) {
-      summary.tree_bytes += token->children() * sizeof(Ptr<Value>);
       pending -= token->children();
     } else if (kind == Kind::kInteger) {
       summary.checksum = fold(summary.checksum, static_cast<std::uint64_t>(token->integer));
-    } else if (kind == Kind::kNumber || kind == Kind::kString || kind == Kind::kKey) {
+    } else if (has_text(kind)) {
       add_text(summary, token->text);
     }
     if (kind == Kind::kString) {

@@ -16,7 +16,7 @@ struct Summary {
   std::uint64_t string_bytes = 0;  // Of those, as UTF-8.
   std::uint64_t checksum = 0;      // Of every token, in order.
   std::uint64_t keys = 0;
-  std::uint64_t tree_bytes = 0;    // Its objects in the heap, each rounded up to a word.
+  std::uint64_t tree_bytes = 0;    // Its objects in the heap: whole words, and at least two each.
   std::uint64_t most_pending = 0;  // How many values and keys ever wait for their containers.
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -10,6 +11,13 @@ inline constexpr std::size_t kMaxDepth = 1000;  // The outermost container is at
 
 // Long strings and runs are handled in pieces of this size, with a safepoint after each.
 inline constexpr std::size_t kPieceBytes = 4096;
+
+// By byte: whether it is ASCII that a string may hold with no escape.
+inline constexpr std::array<bool, 256> kIsPlain = [] {
+  std::array<bool, 256> plain{};
+  for (std::size_t byte = ' '; byte < 0x80; ++byte) plain[byte] = byte != '"' && byte != '\\';
+  return plain;
+}();
 
 enum class Kind : std::uint32_t {
   kNull,

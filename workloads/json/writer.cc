@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "workloads/json/token.h"
+
 namespace tare::json {
 
 void Writer::grow(std::size_t count) { buffer_.resize(2 * (used_ + count)); }
@@ -20,7 +22,7 @@ void Writer::put_escaped(std::string_view bytes) {
   std::size_t written = 0;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     const auto byte = static_cast<unsigned char>(bytes[at]);
-    if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+    if (kIsPlain[byte] || byte >= 0x80) continue;
     put(bytes.substr(written, at - written));
     written = at + 1;
     put('\\');

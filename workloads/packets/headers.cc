@@ -138,10 +138,10 @@ std::size_t link_header_bytes(LinkType link) noexcept {
   }
 }
 
-Headers parse_headers(LinkType link, std::string_view frame) noexcept {
-  Headers headers;
+void parse_headers(LinkType link, std::string_view frame, Headers& headers) noexcept {
+  headers = {};
   const std::size_t link_bytes = link_header_bytes(link);
-  if (frame.size() <= link_bytes) return headers;
+  if (frame.size() <= link_bytes) return;
   const std::string_view payload = after(frame, link_bytes);
   switch (link) {
     case LinkType::kEthernet:
@@ -161,7 +161,6 @@ Headers parse_headers(LinkType link, std::string_view frame) noexcept {
     case LinkType::kOther:
       break;
   }
-  return headers;
 }
 
 }  // namespace tare::packets

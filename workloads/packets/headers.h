@@ -26,14 +26,21 @@ struct FlowKey {
   std::uint8_t protocol = 0;  // After any IPv6 extension headers.
   std::uint8_t ip_version = 0;
 
-  bool operator==(const FlowKey&) const = default;
+  // Spelt out, as the default would call memcmp twice for each packet.
+  bool operator==(const FlowKey& other) const noexcept {
+    return source[1] == other.source[1] && destination[1] == other.destination[1] &&
+           source[0] == other.source[0] && destination[0] == other.destination[0] &&
+           small_fields() == other.small_fields();
+  }
 
   std::uint64_t hash() const noexcept {
-    const std::uint64_t rest = std::uint64_t{source_port} << 32 |
-                               std::uint64_t{destination_port} << 16 |
-                               std::uint64_t{protocol} << 8 | ip_version;
-    return mix(fold(fold(rest, source[0]), source[1]) +
+    return mix(fold(fold(small_fields(), source[0]), source[1]) +
                fold(fold(1, destination[0]), destination[1]));
+  }
+
+  std::uint64_t small_fields() const noexcept {
+    return source_port | std::uint64_t{destination_port} << 16 | std::uint64_t{protocol} << 32 |
+           std::uint64_t{ip_version} << 40;
   }
 };
 
@@ -47,7 +54,7 @@ struct Headers {
 
 // Takes any bytes, and reads none outside `frame`. Parsing stops at the first header that is cut
 // off or malformed, and what came before it stands.
-Headers parse_headers(LinkType link, std::string_view frame) noexcept;
+void parse_headers(LinkType link, std::string_view frame, Headers& headers) noexcept;
 
 // Without VLAN tags. 0 for a link type that tare doesn't parse.
 std::size_t link_header_bytes(LinkType link) noexcept;

@@ -23,7 +23,9 @@ std::string from_hex(std::string text) {
 // From a block of the exact size, so that AddressSanitizer sees any read past it.
 Headers parse_alone(LinkType link, std::string_view frame) {
   const std::vector<char> block(frame.begin(), frame.end());
-  return parse_headers(link, {block.data(), block.size()});
+  Headers headers{.key = {.source_port = 1}, .tcp_flags = 1};  // To be overwritten.
+  parse_headers(link, {block.data(), block.size()}, headers);
+  return headers;
 }
 
 constexpr const char* kTcpHex = "04d2 0050 00000000 00000000 5012 ffff 0000 0000";

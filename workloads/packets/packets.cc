@@ -45,7 +45,7 @@ std::uint64_t automatic_passes(const Tally& pass, Transport transport) {
   // The kernel takes about as long to copy this many bytes as to handle a datagram.
   constexpr std::uint64_t kBytesPerDatagramCost = 8 * kKiB;
   const bool udp = transport == Transport::kUdpSockets;
-  const std::uint64_t wanted = udp ? 300'000 : 8'000'000;
+  const std::uint64_t wanted = udp ? 250'000 : 5'000'000;
   const std::uint64_t cost = pass.packets + (udp ? pass.captured_bytes / kBytesPerDatagramCost : 0);
   return std::max<std::uint64_t>(1, (wanted + cost / 2) / cost);
 }
@@ -82,7 +82,7 @@ WorkloadInfo PacketsWorkload::describe() {
            .help = "memory, or udp to send every frame through sockets on 127.0.0.1",
            .value = "memory"},
           {.name = "passes",
-           .help = "timed passes over the traffic; auto makes 8 million packets, or 300,000 by udp",
+           .help = "timed passes over the traffic; auto makes 5 million packets, or 250,000 by udp",
            .value = "auto",
            .smoke = "3"},
           {.name = "size",
@@ -135,7 +135,9 @@ void PacketsWorkload::load_traffic(const WorkloadConfig& config) {
   } else {
     traffic_ = read_capture(config.input);
     for (const Frame& frame : traffic_.frames) {
-      deal(frame, parse_headers(traffic_.link, traffic_.bytes_of(frame)));
+      Headers headers;
+      parse_headers(traffic_.link, traffic_.bytes_of(frame), headers);
+      deal(frame, headers);
     }
   }
   for (const auto& [key, counts] : flows) expected_.add_flow(key, counts);

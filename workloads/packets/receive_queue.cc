@@ -48,10 +48,12 @@ std::span<const Packet> ReceiveQueue::next_batch(MutatorThread& thread) {
     link_->carry({bytes_.data(), count});
   }
   for (std::size_t index = 0; index < count; ++index) {
-    Packet& packet = packets_[index];
-    packet.headers = parse_headers(traffic_.link, bytes_[index]);
-    packet.flow_hash = packet.headers.key.hash();
+    parse_headers(traffic_.link, bytes_[index], packets_[index].headers);
     thread.safepoint();
+  }
+  // A loop of its own: reading a key straight after its bytes were stored would stall.
+  for (Packet& packet : std::span(packets_).first(count)) {
+    packet.flow_hash = packet.headers.key.hash();
   }
   return {packets_.data(), count};
 }

@@ -1,0 +1,56 @@
+#include "collectors/concurrent/pacer.h"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+
+namespace tare::gc {
+namespace {
+
+constexpr std::uint64_t kLive = 100 << 20;
+constexpr std::uint64_t kWork = 80 << 20;
+constexpr std::uint64_t kNoHeadroomBound = std::numeric_limits<std::uint64_t>::max();
+
+void run_cycles(Pacer& pacer, int cycles, std::uint64_t allocated, std::uint64_t assist_work,
+                std::uint64_t headroom = kLive) {
+  for (int cycle = 0; cycle < cycles; ++cycle) {
+    pacer.begin_marking(kLive);
+    pacer.end_marking({kLive, headroom, kLive + allocated, kWork, assist_work});
+  }
+}
+
+TEST(Pacer, AllTheWorkFallsDueBetweenTriggerAndGoal) {
+  Pacer pacer(100 * kLive, kLive);
+  run_cycles(pacer, 1, kLive / 10, 0);
+  EXPECT_EQ(pacer.goal_bytes(), 2 * kLive);
+  pacer.begin_marking(pacer.trigger_bytes());
+  EXPECT_EQ(pacer.work_due(pacer.trigger_bytes()), 0U);
+  EXPECT_LT(pacer.work_due((pacer.trigger_bytes() + pacer.goal_bytes()) / 2), kWork);
+  EXPECT_GE(pacer.work_due(pacer.goal_bytes()), kWork);
+}
+
+TEST(Pacer, StartsEarlierOnceMutatorsHaveHadToAssist) {
+  Pacer pacer(100 * kLive, kLive);
+  run_cycles(pacer, 20, kLive / 10, 0);
+  const std::uint64_t unassisted = pacer.trigger_bytes();
+  run_cycles(pacer, 1, kLive / 10, kWork / 2);
+  EXPECT_LT(pacer.trigger_bytes(), unassisted - kLive / 20);
+}
+
+TEST(Pacer, AimsBelowTheUseAtWhichTheHeapLastFilled) {
+  Pacer pacer(4 * kLive, kNoHeadroomBound);
+  run_cycles(pacer, 1, 0, 0, kNoHeadroomBound);
+  EXPECT_GT(pacer.goal_bytes(), 7 * kLive / 2);
+  pacer.note_full(3 * kLive);
+  run_cycles(pacer, 1, 0, 0, kNoHeadroomBound);
+  EXPECT_LT(pacer.goal_bytes(), 3 * kLive);
+}
+
+TEST(Pacer, StartsNoCycleInANearlyFullHeap) {
+  Pacer pacer(kLive + kLive / 20, kNoHeadroomBound);
+  run_cycles(pacer, 1, 0, 0, kNoHeadroomBound);
+  EXPECT_GT(pacer.trigger_bytes(), 2 * kLive);
+}
+
+}  // namespace
+}  // namespace tare::gc

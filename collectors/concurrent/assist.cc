@@ -13,7 +13,9 @@ constexpr std::uint64_t kMostAssistWork = 1 << 20;
 }  // namespace
 
 void ConcurrentCollector::Mutator::collect() {
-  work_until_ended(collector_.space_.cycles_begun() + 1);
+  const std::uint64_t cycle = collector_.space_.cycles_begun() + 1;
+  work_until_marked(cycle);
+  sweep_until_ended(cycle);
 }
 
 void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
@@ -23,7 +25,8 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
   if (!marking_ && used_bytes < pacer.trigger_bytes()) return;
   if (used_bytes > pacer.stall_bytes() && !space.idle()) {
     collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
-    return work_until_ended(space.cycles_begun());
+    if (marking_) return work_until_marked(space.cycles_begun());
+    return sweep_until_ended(space.cycles_begun());
   }
   if (marking_) return assist(bytes);
   // The last cycle's sweep comes first, in proportion too.
@@ -66,16 +69,16 @@ bool ConcurrentCollector::Mutator::begin_cycle() noexcept {
   return true;
 }
 
-bool ConcurrentCollector::Mutator::finish_cycle_for_room(std::size_t bytes) {
+bool ConcurrentCollector::Mutator::finish_marking_for_room(std::size_t bytes) {
   const gc::Space& space = collector_.space_;
   collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
   collector_.pacer_.note_full(space.used_bytes() + bytes);
-  if (space.idle()) return false;
-  work_until_ended(space.cycles_begun());
+  if (!marking_) return false;
+  work_until_marked(space.cycles_begun());
   return true;
 }
 
-void ConcurrentCollector::Mutator::work_until_ended(std::uint64_t cycle) noexcept {
+void ConcurrentCollector::Mutator::work_until_marked(std::uint64_t cycle) noexcept {
   const gc::Space& space = collector_.space_;
   gc::MarkPool& pool = collector_.pool_;
   const auto await_other_thread = [&] {
@@ -84,9 +87,8 @@ void ConcurrentCollector::Mutator::work_until_ended(std::uint64_t cycle) noexcep
   };
   for (;;) {
     thread().safepoint();
-    const bool sweeping = space.sweeping();  // First: the sweep that ends `cycle` begins no other.
-    if (space.cycles_ended() >= cycle) return;
-    if (sweeping) {
+    if (space.cycles_marked() >= cycle) return;
+    if (space.sweeping()) {
       help_sweep();
     } else if (!marking_) {
       if (!begin_cycle()) await_other_thread();

@@ -43,7 +43,7 @@ class ConcurrentCollector {
   ConcurrentCollector(World& world, const CollectorConfig& config);
 
   // Begins a cycle if none is marking, and marks a few objects. False once the marking has ended.
-  // Background threads keep out of a cycle begun here.
+  // No background thread is woken for a cycle begun here.
   bool step(Mutator& mutator);
 
   HeapUsage usage() const { return space_.usage(); }
@@ -142,11 +142,11 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
 
   // assist.cc
   void pace(std::size_t bytes) override;
-  bool finish_cycle_for_room(std::size_t bytes) override;
+  bool finish_marking_for_room(std::size_t bytes) override;
   void assist(std::size_t bytes) noexcept;
   bool mark(std::uint64_t budget) noexcept;
   bool begin_cycle() noexcept;
-  void work_until_ended(std::uint64_t cycle) noexcept;
+  void work_until_marked(std::uint64_t cycle) noexcept;
 
   // Pauses and handshakes write these three.
   bool marking_;

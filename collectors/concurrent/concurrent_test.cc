@@ -66,7 +66,9 @@ void expect_prize_survives(const Action& place, const Action& hide) {
   }
 }
 
-void place_in_holder(Scene& scene) { scene.heap.store(scene.holder, scene.holder->next, scene.prize); }
+void place_in_holder(Scene& scene) {
+  scene.heap.store(scene.holder, scene.holder->next, scene.prize);
+}
 void clear_holder(Scene& scene) { scene.heap.store(scene.holder, scene.holder->next, nullptr); }
 
 TEST(Barrier, FromAnObjectToAScannedStack) {

@@ -62,7 +62,7 @@ std::uint64_t Pacer::work_due(std::uint64_t used_bytes) const noexcept {
 
 void Pacer::plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcept {
   // Spans' tails and threads' caches take some of the capacity.
-  const std::uint64_t ceiling = usable_bytes_.load(std::memory_order_relaxed) / 16 * 15;
+  const std::uint64_t ceiling = usable_bytes_.load(std::memory_order_relaxed) / 32 * 31;
   const std::uint64_t most_room = ceiling - std::min(ceiling, live_bytes);
   room_bytes_ = std::min(headroom_bytes, most_room);
   goal_bytes_ = live_bytes + room_bytes_;

@@ -43,6 +43,7 @@ struct PageInfo {
   std::uint64_t object_bytes;
   std::uint64_t reciprocal;  // Divides an offset by object_bytes. 0 for a large object.
   std::uint32_t first_page;
+  std::uint32_t first_pointer;  // Its offset in an object: the place to prefetch.
 
   static constexpr std::uint64_t reciprocal_of(std::size_t object_bytes) noexcept {
     return (std::uint64_t{1} << kReciprocalShift) / object_bytes + 1;

@@ -150,7 +150,7 @@ void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
 
 void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
   if (take_without_collecting(bytes, take)) return;
-  if (finish_cycle_for_room(bytes) && take_without_collecting(bytes, take)) return;
+  if (finish_marking_for_room(bytes) && take_without_collecting(bytes, take)) return;
   for (unsigned collections = 0; collections < kMostCollections; ++collections) {
     report_allocation();
     const std::uint64_t used_before = space_.used_bytes();

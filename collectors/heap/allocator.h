@@ -62,11 +62,14 @@ class Allocator {
 
   // The collector's turn, before about `bytes` more are allocated. A safepoint.
   virtual void pace(std::size_t bytes) = 0;
-  // The heap is full. Returns whether a cycle was under way, which has now ended.
-  virtual bool finish_cycle_for_room(std::size_t bytes) = 0;
+  // The heap is full. Returns whether marking was under way, which has now ended.
+  virtual bool finish_marking_for_room(std::size_t bytes) = 0;
 
   // Sweeps a batch or, if others have the last ones, waits for them. A safepoint.
   void help_sweep() noexcept;
+  void sweep_until_ended(std::uint64_t cycle) noexcept {
+    while (space_.cycles_ended() < cycle) help_sweep();
+  }
   MutatorThread& thread() const noexcept { return thread_; }
 
  private:

@@ -14,11 +14,7 @@
 namespace tare::testing {
 namespace {
 
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-constexpr std::uint64_t kLongList = 300'000;
-#else
-constexpr std::uint64_t kLongList = 10'000'000;
-#endif
+constexpr std::uint64_t kLongList = kSanitized ? 300'000 : 10'000'000;
 
 struct Entry {
   std::uint64_t key;

@@ -68,52 +68,65 @@ std::uint64_t Marker::scan_roots(const MarkPool::Share& share) noexcept {
 }
 
 std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
-  struct Prefetched {
-    GreyEntry entry;
-    Mark* mark;
-    const PageInfo* page;
-  };
-  std::array<Prefetched, kQueueEntries> queue;
-  std::size_t queued = 0;
-  std::size_t served = 0;
+  std::array<Batch, 2> batches;
+  Batch* fetching = batches.data();
+  Batch* fetched = fetching + 1;
+  Tally tally;
+  while (fetched->size != 0 || (size() != 0 && tally.work < budget)) {
+    fetching->size = 0;
+    if (tally.work < budget) mark_batch(*fetching, tally);
+    scan_batch(*fetched, tally);
+    std::swap(fetching, fetched);
+  }
+  pool_.count(tally.work, tally.marked_bytes);
+  return tally.work;
+}
 
+[[gnu::always_inline]] inline void Marker::mark_batch(Batch& batch, Tally& tally) noexcept {
   const AddressMap map = pool_.space().map();
   const Mark black = pool_.space().colour();
-  GreyEntry* const bottom = stack_.data();
+  const std::size_t count = std::min(size(), kBatchEntries);
   GreyEntry* top = top_;
-  std::uint64_t work = 0;
+  top_ -= count;
+  Batch::Item* next = batch.items.data();
   std::uint64_t marked_bytes = 0;
-
-  while (work < budget) {
-    while (top != bottom && queued - served < kQueueEntries) {
-      const GreyEntry entry = *--top;
-      const void* address = reinterpret_cast<void*>(entry);
-      const PageInfo& page = map.page_of(address);
-      Mark* mark = map.mark_of(address, page);
-      __builtin_prefetch(mark);
-      __builtin_prefetch(page.layout != nullptr ? address : mark);
-      queue[queued++ % kQueueEntries] = {entry, mark, &page};
-    }
-    if (queued == served) break;
-    const auto [entry, mark, page] = queue[served++ % kQueueEntries];
-    work += kWorkPerEntry;
-
-    auto* from = reinterpret_cast<std::byte*>(entry & ~kScanTag);
-    std::byte* object = from;
+  for (const GreyEntry* const end = top_; top != end;) {
+    const GreyEntry entry = *--top;
+    auto* address = reinterpret_cast<std::byte*>(entry & ~kScanTag);
+    const PageInfo& page = map.page_of(address);
+    Mark* mark = map.mark_of(address, page);
     if ((entry & kScanTag) == 0) [[likely]] {
-      if (load_mark(mark) == black || !blacken(mark, black, *page)) continue;
-      marked_bytes += page->object_bytes;
-      if (page->layout == nullptr) continue;
-    } else {
-      object = map.start_of_object(from, *page);
+      if (load_mark(mark) == black || !blacken(mark, black, page)) continue;
+      marked_bytes += page.object_bytes;
     }
+    // Whether an object has pointers is hard to predict, so this has no branch: one that has none
+    // is overwritten by the next, and its mark, which is at hand, is prefetched in its place.
+    const auto has_pointers = static_cast<std::uintptr_t>(page.layout != nullptr);
+    const auto at_hand = reinterpret_cast<std::uintptr_t>(mark);
+    __builtin_prefetch(reinterpret_cast<void*>(
+        at_hand + ((entry + page.first_pointer - at_hand) & (0 - has_pointers))));
+    *next = {entry, &page};
+    next += has_pointers;
+  }
+  batch.size = static_cast<std::size_t>(next - batch.items.data());
+  tally.work += count * kWorkPerEntry;
+  tally.marked_bytes += marked_bytes;
+}
 
-    if (top > bottom + kSpillAbove) [[unlikely]] {
+[[gnu::always_inline]] inline void Marker::scan_batch(const Batch& batch, Tally& tally) noexcept {
+  GreyEntry* top = top_;
+  for (const auto [entry, page] : std::span(batch.items.data(), batch.size)) {
+    if (top > stack_.data() + kSpillAbove) [[unlikely]] {
       top_ = top;
       give_oldest(size() - kSpillAbove + MarkPool::kPacketEntries);
       top = top_;
     }
     const Layout& layout = *page->layout;
+    auto* from = reinterpret_cast<std::byte*>(entry & ~kScanTag);
+    std::byte* object = from;
+    if ((entry & kScanTag) != 0) [[unlikely]] {
+      object = pool_.space().map().start_of_object(from, *page);
+    }
     if (from == object) [[likely]] {
       top = push_slots(top, object, layout.fixed_pointers);
       if (layout.element_pointers == 0) [[likely]] {
@@ -122,14 +135,10 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
       from += layout.fixed_bytes;
     }
     top_ = top;
-    work += scan_piece(from, object + page->object_bytes, layout);
+    tally.work += scan_piece(from, object + page->object_bytes, layout);
     top = top_;
   }
-
-  while (queued != served) *top++ = queue[--queued % kQueueEntries].entry;
   top_ = top;
-  pool_.count(work, marked_bytes);
-  return work;
 }
 
 // A slot's padding is zero, so scanning to its end is as good as knowing the array's length.

@@ -1,7 +1,8 @@
 // One thread's marking: depth first from an explicit stack, which spills into the pool.
 //
-// A pointer is pushed without a look at its object. Once popped it waits in a short queue while
-// its mark and its object are prefetched, so that many cache misses overlap.
+// A pointer is pushed without a look at its object. Pointers are popped and marked in batches, and
+// one batch's objects are prefetched while the last one's are scanned, so that many cache misses
+// overlap.
 #pragma once
 
 #include <array>
@@ -25,9 +26,25 @@ class Marker {
   static constexpr std::size_t kPieceBytes = 2048;
   // The most that one step pushes: a struct's pointers, a piece's, and the rest of the array.
   static constexpr std::size_t kMostPushes = 64 + kPieceBytes / kWordBytes + 1;
-  static constexpr std::size_t kQueueEntries = 16;
+  static constexpr std::size_t kBatchEntries = 32;
   static constexpr std::size_t kSpillAbove = 3 * MarkPool::kPacketEntries;
 
+  // Marked objects with pointers, on their way into the cache.
+  struct Batch {
+    struct Item {
+      GreyEntry entry;
+      const PageInfo* page;
+    };
+    std::array<Item, kBatchEntries> items;
+    std::size_t size = 0;
+  };
+  struct Tally {
+    std::uint64_t work = 0;
+    std::uint64_t marked_bytes = 0;
+  };
+
+  void mark_batch(Batch& batch, Tally& tally) noexcept;
+  void scan_batch(const Batch& batch, Tally& tally) noexcept;
   // Each returns the work that it did.
   std::uint64_t scan_roots(const MarkPool::Share& share) noexcept;
   std::uint64_t drain(std::uint64_t budget) noexcept;
@@ -37,7 +54,7 @@ class Marker {
   std::size_t size() const noexcept { return static_cast<std::size_t>(top_ - stack_.data()); }
 
   MarkPool& pool_;
-  std::array<GreyEntry, kSpillAbove + kMostPushes + kQueueEntries + 1> stack_;
+  std::array<GreyEntry, kSpillAbove + kMostPushes + 1> stack_;
   GreyEntry* top_ = stack_.data();
 };
 

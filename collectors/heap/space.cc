@@ -5,6 +5,15 @@
 #include "collectors/heap/bins.h"
 
 namespace tare::gc {
+namespace {
+
+std::uint32_t first_pointer_of(const Layout* layout) noexcept {
+  if (layout == nullptr) return 0;
+  if (layout->fixed_pointers == 0) return layout->fixed_bytes;
+  return static_cast<std::uint32_t>(std::countr_zero(layout->fixed_pointers) * kWordBytes);
+}
+
+}  // namespace
 
 std::uint32_t Space::pages_within(std::uint64_t limit_bytes) noexcept {
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 40;
@@ -66,7 +75,8 @@ void Space::describe_page(std::uint32_t page, std::uint32_t first_page,
       .layout = shape.layout,
       .object_bytes = shape.object_bytes,
       .reciprocal = shape.bin == 0 ? 0 : PageInfo::reciprocal_of(shape.object_bytes),
-      .first_page = first_page};
+      .first_page = first_page,
+      .first_pointer = first_pointer_of(shape.layout)};
 }
 
 void Space::publish_large(std::uint32_t first_page, std::uint32_t pages) noexcept {

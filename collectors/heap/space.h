@@ -77,7 +77,8 @@ class Space {
   // Acquires what the sweepers did.
   std::uint64_t cycles_ended() const noexcept { return ended_.load(std::memory_order_acquire); }
   bool idle() const noexcept { return cycles_ended() == cycles_begun(); }
-  // For running mutators.
+  // These two are for running mutators.
+  std::uint64_t cycles_marked() const noexcept { return sweeps_begun_; }
   bool sweeping() const noexcept { return cycles_ended() != sweeps_begun_; }
 
  private:

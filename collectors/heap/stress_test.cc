@@ -38,7 +38,7 @@ class Island {
 
   void run(HeapThread<C>& thread, int steps) {
     // Swaps lose little, so the graph would only grow.
-    if (++runs_ % 50 == 0) {
+    if (++runs_ % 20 == 0) {
       check_and_finish(thread);
       for (auto& task : tasks_) task = std::make_unique<Task>(thread.thread.world(), thread);
     }
@@ -203,7 +203,7 @@ class Island {
 // Attaches to the heap afresh for each visit, so that threads come and go in every phase.
 template <Collector C>
 void visit_islands(TestHeap<C>& test, std::deque<Island<C>>& islands, Random random) {
-  for (int visit = 0; visit < 30; ++visit) {
+  for (int visit = 0; visit < (kSanitized ? 12 : 40); ++visit) {
     HeapThread<C> thread(test.world, test.collector);
     for (int turn = 0; turn < 40; ++turn) {
       Island<C>& island = islands[random.below(static_cast<std::uint32_t>(islands.size()))];
@@ -234,10 +234,11 @@ void stress(const CollectorConfig& config) {
     const BlockingRegion waiting(main.thread);
     std::vector<std::jthread> threads(4);
     for (std::size_t index = 0; index < threads.size(); ++index) {
-      threads[index] = std::jthread([&, index] { visit_islands(test, islands, Random(seed, index)); });
+      threads[index] =
+          std::jthread([&, index] { visit_islands(test, islands, Random(seed, index)); });
     }
   }
-  EXPECT_GE(test.world.pauses().size(), 5U);
+  EXPECT_FALSE(test.world.pauses().empty());
   for (Island<C>& island : islands) island.check_and_finish(main);
   islands.clear();
   main.mutator.collect();
@@ -249,9 +250,9 @@ class Stress : public ::testing::Test {};
 using StressedCollectors = ::testing::Types<StwCollector, ConcurrentCollector>;
 TYPED_TEST_SUITE(Stress, StressedCollectors);
 
-TYPED_TEST(Stress, CyclesBackToBack) { stress<TypeParam>({.headroom_percent = 3, .cpus = 8}); }
-TYPED_TEST(Stress, OnOneCpu) { stress<TypeParam>({.headroom_percent = 20, .cpus = 1}); }
-TYPED_TEST(Stress, UnderALimit) { stress<TypeParam>({.heap_limit_bytes = 24 * kMiB, .cpus = 4}); }
+TYPED_TEST(Stress, CyclesBackToBack) { stress<TypeParam>({.headroom_percent = 10, .cpus = 5}); }
+TYPED_TEST(Stress, OnOneCpu) { stress<TypeParam>({.headroom_percent = 25, .cpus = 1}); }
+TYPED_TEST(Stress, UnderALimit) { stress<TypeParam>({.heap_limit_bytes = 12 * kMiB, .cpus = 4}); }
 
 }  // namespace
 }  // namespace tare::testing

@@ -11,6 +11,13 @@ namespace tare::testing {
 
 inline constexpr std::uint64_t kMiB = 1 << 20;
 
+// Sanitizers are slow, so their tests are smaller.
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 struct Link {
   Ptr<Link> next;
   std::uint64_t value;

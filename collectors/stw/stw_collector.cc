@@ -92,10 +92,9 @@ void StwCollector::set_goal(std::uint64_t live_bytes) noexcept {
 }
 
 void StwCollector::Mutator::collect() {
-  const gc::Space& space = collector_.space_;
-  const std::uint64_t cycle = space.cycles_begun() + 1;
+  const std::uint64_t cycle = collector_.space_.cycles_begun() + 1;
   mark_next_cycle();
-  while (space.cycles_ended() < cycle) help_sweep();
+  sweep_until_ended(cycle);
 }
 
 void StwCollector::Mutator::pace(std::size_t bytes) {
@@ -105,7 +104,7 @@ void StwCollector::Mutator::pace(std::size_t bytes) {
 void StwCollector::Mutator::mark_next_cycle() {
   const gc::Space& space = collector_.space_;
   const std::uint64_t begun = space.cycles_begun();
-  while (space.cycles_ended() < begun) help_sweep();
+  sweep_until_ended(begun);
   if (space.cycles_begun() != begun) return;
   Coordinator coordinator(collector_.world_, &thread());
   if (space.cycles_begun() == begun) collector_.stop_and_mark(coordinator);

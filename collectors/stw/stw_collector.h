@@ -29,7 +29,7 @@ class StwCollector {
 
    private:
     void pace(std::size_t bytes) override;
-    bool finish_cycle_for_room(std::size_t /*bytes*/) override { return false; }
+    bool finish_marking_for_room(std::size_t /*bytes*/) override { return false; }
     // Returns once this thread or another has marked for the cycle after those begun so far.
     void mark_next_cycle();
 

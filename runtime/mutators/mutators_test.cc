@@ -142,7 +142,9 @@ TEST(GlobalRoots, AReleasedSlotIsARootUntilTheNextPauseAndComesBackEmpty) {
   world.globals().release(slot);
   EXPECT_EQ(roots_of(world), std::vector<void*>{&object});
   Coordinator coordinator(world, nullptr);
-  { const Pause pause(coordinator, "test"); }
+  {
+    const Pause pause(coordinator, "test");
+  }
   EXPECT_TRUE(roots_of(world).empty());
   EXPECT_EQ(&world.globals().acquire(), &slot);
   EXPECT_EQ(roots_of(world), std::vector<void*>{nullptr});

@@ -15,7 +15,7 @@ WorkloadInfo ChannelsWorkload::describe() {
            .full = "100000"},
           {.name = "messages",
            .help = "messages timed; each crosses three channels",
-           .value = "1500000",
+           .value = "900000",
            .smoke = "5000",
            .full = "10000000"},
           {.name = "workers", .help = "threads that run the fibers", .value = "1"},

@@ -7,4 +7,4 @@ tare_library(fibers
 
 tare_test(fibers SANITIZED
           SOURCES channel_test.cc scheduler_test.cc stack_pool_test.cc stress_test.cc
-          LIBRARIES tare::fibers tare::workload_testing)
+          LIBRARIES tare::fibers tare::gc tare::workload_testing)

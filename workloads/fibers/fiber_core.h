@@ -25,7 +25,7 @@ struct RunOptions {
 
 // What a fiber that needs only the top of its stack adds to the process: a page or two of stack,
 // its share of the page tables, and its records.
-inline constexpr std::uint64_t kResidentBytesPerFiber = 9 * kKiB;
+inline constexpr std::uint64_t kResidentBytesPerFiber = 6 * kKiB;
 
 // Every fiber is parked and no timer is set.
 class Deadlock : public std::runtime_error {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <vector>
 
+#include "collectors/concurrent/concurrent_collector.h"
 #include "runtime/base/random.h"
 #include "tare/workload.h"
 #include "workloads/fibers/channel.h"
@@ -31,7 +32,8 @@ class Market {
   static constexpr std::uint32_t kTokens = kTraders * kTokensEach;
 
   // The receiver of token `fatal`, if there is one, throws.
-  explicit Market(std::uint64_t seed, std::uint64_t fatal = kTokens) : seed_(seed), fatal_(fatal) {}
+  Market(C& collector, std::uint64_t seed, std::uint64_t fatal = kTokens)
+      : collector_(collector), seed_(seed), fatal_(fatal) {}
 
   void operator()(Self& self) {
     for (const std::uint32_t capacity : {0, 0, 1, 5}) channels_.emplace_back(self, capacity);
@@ -55,11 +57,15 @@ class Market {
     return choice == 0 ? kNoWait : choice < 4 ? deadline_after(random.below(30'000)) : kForever;
   }
 
-  static void dawdle(Self& self, Random& random) {
+  void dawdle(Self& self, Random& random) {
     const std::uint32_t choice = random.below(200);
     if (choice < 20) self.yield();
     if (choice == 20) self.sleep_for(random.below(100'000));
     if (choice == 21) self.collect();
+    // A fiber that collects waits for the end. Stepping keeps a cycle open while trade goes on.
+    if constexpr (requires { collector_.step(self.mutator()); }) {
+      if (choice >= 190) collector_.step(self.mutator());
+    }
   }
 
   void sell(Self& self, std::uint32_t index) {
@@ -112,6 +118,7 @@ class Market {
     ++arrivals_[token.number];
   }
 
+  C& collector_;
   std::uint64_t seed_;
   std::uint64_t fatal_;
   std::deque<ObjectChannel<Token, Self>> channels_;
@@ -124,16 +131,22 @@ void trade(const CollectorConfig& config) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const std::size_t workers = 1 + seed % 4;
     Rig<C> rig(config);
-    Market<C> market(seed);
+    Market<C> market(rig.collector, seed);
     rig.run(workers, market);
     market.expect_each_token_arrived_once();
 
-    Market<C> doomed(seed, Random(seed).below(Market<C>::kTokens));
+    Market<C> doomed(rig.collector, seed, Random(seed).below(Market<C>::kTokens));
     EXPECT_THROW(rig.run(workers, doomed), CheckFailure);
   }
 }
 
 TEST(FiberStress, UnderAMovingCollector) { trade<MovingCollector>({}); }
+
+TEST(FiberStress, UnderAConcurrentCollectorThatVerifiesItsMarking) {
+  Settings settings(ConcurrentCollector::parameters());
+  settings.set("verify", "on");
+  trade<ConcurrentCollector>({.cpus = 2, .settings = settings});
+}
 
 }  // namespace
 }  // namespace tare::fibers::testing

@@ -20,7 +20,7 @@ void declare(CLI::App& app, const Command& command) {
   CLI::App* parser = app.add_subcommand(command.name, command.summary);
   for (const Option& option : command.options) {
     if (option.value.empty()) {
-      parser->add_flag(option.name)->description(option.help)->disable_flag_override();
+      parser->add_flag(option.name)->description(option.help);
       continue;
     }
     CLI::Option* declared = parser->add_option(option.name)->description(option.help);
@@ -72,6 +72,11 @@ Exit dispatch(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return Exit::kFine;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string message = error.what();  // "--FLAG: 1 required missing", or too many.
+    throw UsageError(message.substr(0, message.find(':')) +
+                         (message.ends_with("missing") ? " needs a value" : " is given twice"),
+                     "add --help to see the flags");
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what(), "add --help to see the flags");
   }

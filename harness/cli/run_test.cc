@@ -77,6 +77,9 @@ TEST_F(Tare, RefusesAWrongCallBeforeTouchingAnything) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"rnu", "no command 'rnu'\n  choose from: run, "},
       {"run --worklaod toy", "no flag '--worklaod'\n  choose from: --workload, "},
+      {"run --workload", "--workload needs a value"},
+      {"run --seed 1 --seed 2", "--seed is given twice"},
+      {"run --simulate=maybe", "one of: false, auto, true"},
       {"run --workload toy plain", "unexpected argument 'plain'"},
       {"run --workload plane", "no workload 'plane'\n  choose from: plain, toy"},
       {"run --workload toy --tracer slwo", "no tracer 'slwo'\n  choose from: slow, "},

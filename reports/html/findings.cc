@@ -18,8 +18,8 @@ constexpr std::size_t kMostSentences = 6;  // Of one kind.
 // The cells that have the metric, from its least value to its greatest.
 Cells ranked(const Cells& cells, std::string_view metric) {
   Cells sorted = with_metric(cells, metric);
-  std::stable_sort(sorted.begin(), sorted.end(), [&](const Cell* a, const Cell* b) {
-    return value_of(*a, metric) < value_of(*b, metric);
+  std::sort(sorted.begin(), sorted.end(), [&](const Cell* a, const Cell* b) {
+    return std::pair(*value_of(*a, metric), a) < std::pair(*value_of(*b, metric), b);
   });
   return sorted;
 }

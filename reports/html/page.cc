@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "reports/html/findings.h"
@@ -91,10 +90,11 @@ std::string retention_html(const Cells& cells, const Figures& figures) {
 }
 
 std::string counters_html(const Cells& cells) {
-  std::vector<Cells> groups = experiments(cells);
-  std::stable_partition(groups.begin(), groups.end(), [](const Cells& group) {
-    return !with_metric(group, "cache_misses").empty();
-  });
+  std::vector<Cells> groups = experiments_with(
+      cells, [](const Cell& cell) { return measured(cell, "cache_misses") != nullptr; });
+  for (const Cells& group : experiments(cells)) {
+    if (with_metric(group, "cache_misses").empty()) groups.push_back(group);
+  }
   const std::string tables = tables_html(groups, {Topic::kCounters});
   const std::string lead =
       "<p>Totals over the timed region and all threads. A figure marked “simulated” comes from "

@@ -92,8 +92,9 @@ void finish_plot(Plot plot, std::vector<Plot>& plots) {
   std::vector<std::string> sources;
   double headroom = 1;
   for (Layer& layer : plot.layers) {
-    std::stable_sort(layer.points.begin(), layer.points.end(),
-                     [](const Point& a, const Point& b) { return a.x < b.x; });
+    std::sort(layer.points.begin(), layer.points.end(), [](const Point& a, const Point& b) {
+      return std::pair(a.x, a.y) < std::pair(b.x, b.y);
+    });
     if (layer.mark == Mark::kOutOfMemory) headroom = 3;
     for (const Point& point : layer.points) {
       xs.push_back(point.x);

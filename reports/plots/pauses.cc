@@ -27,8 +27,9 @@ std::size_t pauses_drawn(const Plot& plot) {
 // Keeps the longest pause in each square of a logarithmic grid. Unlike a sample, this loses no
 // outlier: only points that would be drawn on top of another.
 void thin(std::vector<Point>& points, double grid) {
-  std::stable_sort(points.begin(), points.end(),
-                   [](const Point& a, const Point& b) { return a.y > b.y; });
+  std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) {
+    return std::pair(a.y, a.x) > std::pair(b.y, b.x);
+  });
   const auto square = [grid](double value) {
     return std::floor(std::log(value) / std::log1p(grid));
   };

@@ -164,7 +164,10 @@ class Node {
   std::string text_or_empty() const { return is_null() ? "" : text(); }
 
   std::uint64_t whole() const {
-    require(json_->is_number_unsigned(), "a whole number that isn't negative");
+    // Some tools save 3 as 3.0.
+    const bool exact =
+        json_->is_number_float() && encode(number()).is_number_integer() && number() >= 0;
+    require(json_->is_number_unsigned() || exact, "a whole number that isn't negative");
     return json_->get<std::uint64_t>();
   }
 

@@ -57,13 +57,14 @@ TEST(Results, WritesAFileThatReadsBack) {
   EXPECT_THROW(read(path), UsageError);
 }
 
-TEST(Results, TakesABomCrlfAndUnknownKeys) {
+TEST(Results, TakesAFileAsOtherToolsSaveIt) {
   std::string saved = "\xef\xbb\xbf";
   for (const char letter : edited("\"seed\"", R"("later": [{}], "seed")")) {
     if (letter == '\n') saved += '\r';
     saved += letter;
   }
   EXPECT_EQ(from_json(saved, "r.json"), read(kFixture));
+  EXPECT_EQ(from_json(edited("3000", "3000.0"), "r.json"), read(kFixture));
 }
 
 TEST(Results, EveryFiniteDoubleReadsBackBitForBit) {

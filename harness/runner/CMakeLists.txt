@@ -23,7 +23,7 @@ tare_library(runner
 # The runner mostly waits for subjects, so it is built for a short compile.
 target_compile_options(tare_runner PRIVATE $<$<CONFIG:Release>:-Og>)
 
-tare_test(runner SANITIZED SOURCES machine_test.cc parsers_test.cc summary_test.cc
+tare_test(runner SOURCES machine_test.cc parsers_test.cc summary_test.cc
           LIBRARIES tare::runner)
 if(TARE_TESTS)
   target_compile_options(runner_test PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -32,8 +32,9 @@ std::vector<Answer> answers_by_support(std::vector<results::Cell>& group) {
     add_once(same->voters, join({cell.tracer, cell.collector, cell.probes}));
     if (cell.tracer == "null" && cell.probes == "off") same->has_baseline = true;
   }
-  std::stable_sort(answers.begin(), answers.end(), [](const Answer& left, const Answer& right) {
-    return left.support() > right.support();
+  std::sort(answers.begin(), answers.end(), [](const Answer& left, const Answer& right) {
+    if (left.support() != right.support()) return left.support() > right.support();
+    return left.cells.front() < right.cells.front();
   });
   return answers;
 }

@@ -26,7 +26,7 @@ std::vector<Entry> entries_as_written(const toml::table& table) {
   for (const auto& [key, value] : table) {
     entries.push_back({std::string(key.str()), &value, origin_of(value.source())});
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
+  std::sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
     return left.value->source().begin < right.value->source().begin;
   });
   return entries;

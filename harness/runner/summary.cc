@@ -82,8 +82,16 @@ double wall_ns_of(const Repetition& round) {
 }
 
 // Each round is set against the baseline's same round, which ran next to it, so slow drift cancels.
-Metric overhead_ratio(const Measurements& own, const Measurements& base, const Cell* baseline) {
+Metric overhead_ratio(const Plan& plan, std::size_t index,
+                      const std::vector<Measurements>& measured,
+                      const std::vector<Cell>& finished) {
   Metric ratio{.name = "overhead_ratio", .unit = "ratio", .better = "lower", .source = "clock"};
+  const std::optional<std::size_t> base_index = plan.cells[index].baseline;
+  if (!base_index) {
+    ratio.reason = "no subject runs this workload and collector with the null tracer";
+    return ratio;
+  }
+  const Cell* baseline = results::find(finished, plan.cells[*base_index].cell.name);
   if (baseline == nullptr) {
     ratio.reason = "the run was stopped before its baseline had finished";
     return ratio;
@@ -93,6 +101,8 @@ Metric overhead_ratio(const Measurements& own, const Measurements& base, const C
         fmt::format("its baseline, {}, has status {}", baseline->name, to_string(baseline->status));
     return ratio;
   }
+  const Measurements& own = measured[index];
+  const Measurements& base = measured[*base_index];
   for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
     const double sample = wall_ns_of(own.rounds[at]) / wall_ns_of(base.rounds[at]);
     if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
@@ -170,13 +180,10 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
   }
   fail_odd_cells(cells);
   for (std::size_t at = 0; at < cells.size(); ++at) {
-    const std::optional<std::size_t> baseline = plan.cells[done[at]].baseline;
-    if (!baseline || cells[at].status != Status::kOk) continue;
+    if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
     std::erase_if(cells[at].metrics,
                   [](const Metric& metric) { return metric.name == "overhead_ratio"; });
-    cells[at].metrics.push_back(
-        overhead_ratio(measured[done[at]], measured[*baseline],
-                       results::find(cells, plan.cells[*baseline].cell.name)));
+    cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, cells));
   }
   return cells;
 }

@@ -58,6 +58,13 @@ TEST(Summary, PairsEachRoundWithTheBaselines) {
             "its baseline, base, has status failed");
 }
 
+TEST(Summary, SaysWhyACellWithNoBaselineHasNoOverhead) {
+  const Plan plan{.cells = {{.cell = {.tracer = "text"}, .repetitions = 1}}};
+  const results::Metric ratio = summarise_group(plan, {0}, {wall_times({1})}).at(0).metrics.at(1);
+  EXPECT_EQ(ratio.value, std::nullopt);
+  EXPECT_EQ(ratio.reason, "no subject runs this workload and collector with the null tracer");
+}
+
 TEST(Summary, SaysWhenSomeRepetitionsGaveNoValue) {
   const results::Metric wall = summarise_cell({}, wall_times({std::nullopt, 2, 4})).metrics.at(0);
   EXPECT_EQ(wall.value, 3);

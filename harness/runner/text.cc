@@ -70,8 +70,9 @@ void add_once(Words& words, const std::string& word) {
 
 UsageError unknown_name(std::string_view origin, std::string_view kind, std::string_view name,
                         Words valid) {
-  std::stable_sort(valid.begin(), valid.end(), [&](const auto& left, const auto& right) {
-    return edit_distance(name, left) < edit_distance(name, right);
+  std::sort(valid.begin(), valid.end(), [&](const auto& left, const auto& right) {
+    return std::pair(edit_distance(name, left), left) <
+           std::pair(edit_distance(name, right), right);
   });
   return UsageError(
       located(origin, fmt::format("there is no {} '{}'", kind, name)),

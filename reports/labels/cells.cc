@@ -22,16 +22,24 @@ std::vector<std::string> settings_of(const Cells& cells, const std::string& dime
   return values;
 }
 
-template <class Key>
-std::vector<Cells> group_by_key(const Cells& cells, Key key_of) {
-  std::vector<std::string> keys;
-  std::vector<Cells> groups;
-  for (const Cell* cell : cells) {
-    const std::size_t index = add_once(keys, key_of(*cell));
-    groups.resize(keys.size());
-    groups[index].push_back(cell);
-  }
-  return groups;
+bool holds(const Cells& cells, const Cell* cell) {
+  return std::find(cells.begin(), cells.end(), cell) != cells.end();
+}
+
+bool is_simulated(const Cell& cell) {
+  return std::any_of(cell.metrics.begin(), cell.metrics.end(),
+                     [](const Metric& metric) { return metric.source == "simulated"; });
+}
+
+// Whether one step of a sweep can lead from one to the other.
+bool are_neighbours(const Cell& a, const Cell& b) {
+  const auto differences = std::count_if(a.params.begin(), a.params.end(), [&](const auto& param) {
+    const auto* other = results::find(b.params, param.name);
+    return other != nullptr && other->value != param.value;
+  });
+  const bool both_ran = a.status == results::Status::kOk && b.status == results::Status::kOk;
+  return differences == 0 ||
+         (differences == 1 && (!both_ran || is_simulated(a) == is_simulated(b)));
 }
 
 double longest_wall_ns(const Cells& cells) {
@@ -111,28 +119,32 @@ bool contains(const Dimensions& dimensions, std::string_view dimension) {
 }
 
 std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions) {
-  return group_by_key(cells, [&](const Cell& cell) {
+  std::vector<std::string> keys;
+  std::vector<Cells> groups;
+  for (const Cell* cell : cells) {
     std::string key;
-    for (const std::string& dimension : dimensions) key += setting(cell, dimension) + '\0';
-    return key;
-  });
+    for (const std::string& dimension : dimensions) key += setting(*cell, dimension) + '\0';
+    const std::size_t index = add_once(keys, key);
+    groups.resize(keys.size());
+    groups[index].push_back(cell);
+  }
+  return groups;
 }
 
 std::vector<Cells> experiments(const Cells& cells) {
   std::vector<Cells> all;
-  for (const Cells& workload : group_by(cells, {"workload"})) {
-    Dimensions optional;
-    for (const Cells& alike : group_by(workload, {"tracer", "collector", "probes"})) {
-      for (const std::string& dimension : varying(alike)) {
-        if (contains(settings_of(alike, dimension), "")) add_once(optional, dimension);
+  for (Cells rest : group_by(cells, {"workload"})) {
+    while (!rest.empty()) {
+      Cells reached{rest.front()};
+      for (std::size_t next = 0; next < reached.size(); ++next) {
+        for (const Cell* cell : rest) {
+          if (!holds(reached, cell) && are_neighbours(*reached[next], *cell))
+            reached.push_back(cell);
+        }
       }
+      all.push_back(where(rest, [&](const Cell& cell) { return holds(reached, &cell); }));
+      std::erase_if(rest, [&](const Cell* cell) { return holds(reached, cell); });
     }
-    const std::vector<Cells> parts = group_by_key(workload, [&](const Cell& cell) {
-      std::string given;
-      for (const std::string& name : optional) given += setting(cell, name).empty() ? '0' : '1';
-      return given;
-    });
-    all.insert(all.end(), parts.begin(), parts.end());
   }
   return all;
 }

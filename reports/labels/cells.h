@@ -53,8 +53,8 @@ bool contains(const Dimensions& dimensions, std::string_view dimension);
 // The cells that agree in those dimensions, in order of first appearance.
 std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions);
 
-// The cells of each workload, split further where the same plug-ins ran both with and without some
-// parameter: those are separate questions of a suite, and share no table or plot.
+// The cells of each workload, split further into those that steps of one parameter at a time
+// connect, simulated cells apart. These are a suite's separate questions, and share no table.
 std::vector<Cells> experiments(const Cells& cells);
 
 // `cells` without the experiments that ran for a mere moment, such as those sized for a simulator,

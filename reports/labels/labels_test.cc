@@ -28,6 +28,7 @@ TEST(Quantity, HasThreeDigitsAndAHumanUnit) {
   EXPECT_EQ(format_quantity(1.5 * 0x1p20, "bytes"), "1.50 MiB");
   EXPECT_EQ(format_quantity(24, "count"), "24");
   EXPECT_EQ(format_quantity(4.1e6, "1/s"), "4.10M/s");
+  EXPECT_EQ(format_quantity(57'291, "times"), "57300×");
   EXPECT_EQ(format_quantity(0.987, "times"), "0.99×");
   EXPECT_EQ(format_quantity(2e-5, "share"), "0.00200%");
   EXPECT_EQ(format_interval(testing::metric("m", 12.5), "ns"), "11.2–13.8 ns");
@@ -46,8 +47,8 @@ TEST(Cells, APluginsOwnParameterTellsNoCellsApart) {
 TEST(Cells, ABriefExperimentGivesWayToALongOneOfTheSameWorkload) {
   const auto lasting = [](double ns) { return std::vector{testing::metric("wall_ns", ns)}; };
   const results::Results results{
-      .cells = {testing::cell("w", "null", "stw", {}, lasting(1e9)),
-                testing::cell("w", "null", "stw", {{"passes", "1"}}, lasting(1e6)),
+      .cells = {testing::cell("w", "null", "stw", {{"passes", "9"}, {"frames", "9"}}, lasting(1e9)),
+                testing::cell("w", "null", "stw", {{"passes", "1"}, {"frames", "1"}}, lasting(1e6)),
                 testing::cell("other", "null", "stw", {}, lasting(1e6))}};
   const Cells cells = all_cells(results);
   EXPECT_EQ(experiments(cells).size(), 3U);

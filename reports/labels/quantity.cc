@@ -41,6 +41,10 @@ std::string digits_of(const Scaled& scaled) {
   if (size < 1e-4 || size >= 1e7) return fmt::format("{:.3g}", scaled.number);
   // The factor makes 9.996 count as the 10.0 that it rounds to.
   const int magnitude = static_cast<int>(std::floor(std::log10(size * 1.0005)));
+  if (magnitude > 2 && scaled.suffix == "×") {
+    const double step = std::pow(10, magnitude - 2);
+    return fmt::format("{:.0f}", std::round(scaled.number / step) * step);
+  }
   const int decimals = scaled.suffix == "×" && magnitude == -1 ? 2 : std::max(0, 2 - magnitude);
   return fmt::format("{:.{}f}", scaled.number, scaled.exact ? 0 : decimals);
 }

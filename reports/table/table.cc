@@ -95,6 +95,9 @@ Table make_table(const Cells& cells, const std::vector<Topic>& topics, Footnotes
     if (repetitions.size() > 1) row.labels.push_back(std::to_string(repetitions_of(*cell)));
   }
   for (const Column& column : columns_for(shown, topics)) {
+    // These two do nothing but emit, so their baseline is an empty loop.
+    const bool idle_baseline = table.workload == "events" || table.workload == "retention";
+    if (idle_baseline && column.metric == "overhead_ratio") continue;
     add_column(table, shown, column, footnotes);
   }
   return table;

@@ -1,1 +1,2 @@
-tare_library(tracer_support SOURCES message.cc PUBLIC tare::contracts)
+tare_library(tracer_support SOURCES message.cc record_sorter.cc tick_scale.cc ticker.cc
+             PUBLIC tare::contracts)

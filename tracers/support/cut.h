@@ -1,0 +1,15 @@
+// For peers whose records have to fit a buffer of a fixed size.
+#pragma once
+
+#include <string_view>
+
+namespace tare {
+
+inline constexpr std::size_t kLongestPeerString = 255;
+
+constexpr std::string_view cut_if_string(std::string_view text) noexcept {
+  return text.substr(0, kLongestPeerString);
+}
+constexpr auto cut_if_string(auto number) noexcept { return number; }
+
+}  // namespace tare

@@ -1,0 +1,51 @@
+#include "tracers/support/record_sorter.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "tracers/support/byte_reader.h"
+
+namespace tare {
+namespace {
+
+void append_widened(std::string& bytes, auto number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+void append_widened(std::string& bytes, std::string_view text) {
+  append_widened(bytes, std::uint64_t{text.size()});
+  bytes += text;
+}
+
+FieldValue take_widened(FieldType type, ByteReader& bytes) {
+  if (type <= FieldType::kU64) return bytes.take<std::uint64_t>();
+  if (type <= FieldType::kI64) return bytes.take<std::int64_t>();
+  if (type <= FieldType::kF64) return bytes.take<double>();
+  return bytes.take_bytes(bytes.take<std::uint64_t>());
+}
+
+}  // namespace
+
+void RecordSorter::add(const TraceRecord& record, std::uint64_t rank) {
+  entries_.push_back(
+      {record.utc_ns, rank, fields_.size(), record.context_id, record.event->id, record.context});
+  for (const FieldValue& field : record.fields) {
+    std::visit([this](auto value) { append_widened(fields_, value); }, field);
+  }
+}
+
+void RecordSorter::visit_oldest_first(TraceVisitor visit) {
+  std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+    return std::tie(a.utc_ns, a.rank) < std::tie(b.utc_ns, b.rank);
+  });
+  std::vector<FieldValue> fields;
+  for (const Entry& entry : entries_) {
+    const EventInfo* event = events::kCatalogue[entry.event];
+    ByteReader bytes(std::string_view(fields_).substr(entry.fields_at));
+    fields.clear();
+    for (const FieldInfo& field : event->fields) fields.push_back(take_widened(field.type, bytes));
+    visit({event, fields, entry.utc_ns, entry.context, entry.context_id});
+  }
+}
+
+}  // namespace tare

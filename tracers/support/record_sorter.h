@@ -1,0 +1,31 @@
+// Puts records in order, for tracers that spread one context over several buffers.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tare/tracer.h"
+
+namespace tare {
+
+class RecordSorter {
+ public:
+  // Copies the record. Those of equal time are ordered by `rank`, and then as they were added.
+  void add(const TraceRecord& record, std::uint64_t rank = 0);
+  void visit_oldest_first(TraceVisitor visit);
+
+ private:
+  struct Entry {
+    std::uint64_t utc_ns;
+    std::uint64_t rank;
+    std::size_t fields_at;
+    std::uint32_t context_id;
+    std::uint16_t event;
+    TraceContext context;
+  };
+
+  std::vector<Entry> entries_;
+  std::string fields_;  // Eight bytes each. A string's are its length, and its text follows.
+};
+
+}  // namespace tare

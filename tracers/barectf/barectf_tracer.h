@@ -1,0 +1,42 @@
+// barectf's generated tracer as a flight recorder. docs/peers.md gives the settings and their
+// reasons.
+#pragma once
+
+#include <optional>
+
+#include "tare/tracer.h"
+#include "tracers/barectf/decode.h"
+#include "tracers/barectf/stream.h"
+
+namespace tare {
+
+template <bool kCoarse>
+class BasicBarectfTracer {
+ public:
+  static constexpr std::string_view kSummary =
+      kCoarse ? "barectf " TARE_BARECTF_VERSION ": generated CTF, with the coarse clock"
+              : "barectf " TARE_BARECTF_VERSION ": generated CTF, in recycled packets";
+  static constexpr TracerPromises kPromises{.bounded_memory = true,
+                                            .clock_resolution_ns = kCoarse ? Ticker::kPeriodNs : 1};
+  using Writer = barectf::Stream<kCoarse>;
+
+  explicit BasicBarectfTracer(const TracerConfig& config) : pool_(config.budget_bytes) {
+    if (kCoarse) ticker_.emplace();
+  }
+
+  static std::uint64_t read_clock() noexcept { return Writer::read_clock(); }
+  Writer attach_thread() { return Writer(pool_); }
+  TraceTotals read_back(TraceVisitor visit) {
+    return barectf::decode(pool_, kCoarse, scale_, visit);
+  }
+
+ private:
+  barectf::PacketPool pool_;
+  TickScale scale_;
+  std::optional<Ticker> ticker_;
+};
+
+using BarectfTracer = BasicBarectfTracer<false>;
+using BarectfCoarseTracer = BasicBarectfTracer<true>;
+
+}  // namespace tare

@@ -1,0 +1,39 @@
+// The process's private LTTng session daemon. liblttng-ust chooses its daemon once and can't be
+// unloaded, so the daemon lasts from the first tracer until the process ends.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace tare::lttng {
+
+class Daemon {
+ public:
+  // Starts it on the first call. Throws UsageError.
+  static const Daemon& instance();
+  ~Daemon();
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+
+  const std::string& home() const { return home_; }
+  // Runs `lttng ARGUMENT...`. Throws UsageError with what it printed if it fails.
+  void command(const std::vector<std::string>& arguments) const;
+  // From the tracepoint provider or from liblttng-ust.
+  void* symbol(const char* name) const;
+
+ private:
+  Daemon() = default;
+  void start();
+  void load_provider();
+  pid_t spawn_keeper(const std::vector<std::string>& arguments, int input, int output) const;
+
+  std::string home_;
+  pid_t owner_ = 0;
+  pid_t keeper_ = 0;
+  int lifeline_ = -1;  // The keeper ends the daemon when this closes.
+  void* provider_ = nullptr;
+};
+
+}  // namespace tare::lttng

@@ -1,0 +1,133 @@
+#include "tracers/lttng/lttng_tracer.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+#include "tracers/lttng/clock_override.h"
+#include "tracers/lttng/daemon.h"
+
+namespace tare {
+namespace lttng {
+namespace {
+
+// LTTng makes a buffer for each CPU that could ever come online.
+std::size_t possible_cpus() {
+  const std::string list = read_file("/sys/devices/system/cpu/possible", kMiB);
+  return std::stoul(list.substr(list.find_last_of(",-") + 1)) + 1;
+}
+
+template <class... Callbacks>
+bool call(const Daemon& daemon, const char* name, Callbacks*... callbacks) {
+  return reinterpret_cast<int (*)(Callbacks*...)>(daemon.symbol(name))(callbacks...) == 0;
+}
+
+std::uint64_t stamp_current_write() { return current_write.ticks = read_ticks(); }
+int cpu_of_current_write() { return current_write.cpu; }
+
+void override_clock_and_cpu(const Daemon& daemon) {
+  static const bool overridden =
+      call(daemon, "lttng_ust_trace_clock_set_read64_cb", stamp_current_write) &&
+      call(daemon, "lttng_ust_trace_clock_set_freq_cb", clock_rate) &&
+      call(daemon, "lttng_ust_trace_clock_set_name_cb", clock_name) &&
+      call(daemon, "lttng_ust_trace_clock_set_description_cb", clock_description) &&
+      call(daemon, "lttng_ust_enable_trace_clock_override") &&
+      call(daemon, "lttng_ust_getcpu_override", cpu_of_current_write);
+  if (!overridden) throw UsageError("liblttng-ust refused tare's clock");
+}
+
+}  // namespace
+
+// Of a buffer of B bytes in sub-buffers of S, headers and tails take about 90 B / S, and on average
+// S / 2 has been overwritten but not yet refilled. The sum is least at S = sqrt(180 B).
+Geometry geometry_for(std::uint64_t budget_bytes, std::uint64_t cpus, std::uint64_t page_bytes) {
+  const std::uint64_t buffer_bytes = std::bit_floor(budget_bytes / cpus);
+  if (buffer_bytes < 2 * page_bytes) {
+    throw UsageError(fmt::format("lttng needs two pages for each of {} CPUs, but the budget is {}",
+                                 cpus, format_bytes(budget_bytes)),
+                     fmt::format("pass --set budget={}KiB or more", 2 * page_bytes * cpus / kKiB));
+  }
+  const auto log2_best = std::lround(std::log2(180.0 * static_cast<double>(buffer_bytes)) / 2);
+  const std::uint64_t bytes =
+      std::clamp(std::uint64_t{1} << log2_best, page_bytes, buffer_bytes / 2);
+  return {buffer_bytes / bytes, bytes};
+}
+
+}  // namespace lttng
+
+lttng::Claim LttngTracer::Writer::take(Buffer& buffer) noexcept {
+  lttng::Claim previous = buffer.claim.load(std::memory_order_relaxed);
+  do {
+    mine_ = {previous.number + 1, task_};
+  } while (!buffer.claim.compare_exchange_weak(previous, mine_));
+  claimed_ = &buffer;
+  provider_.claim(mine_.number, previous.task);
+  return mine_;
+}
+
+LttngTracer::LttngTracer(const TracerConfig& config)
+    : buffers_(lttng::possible_cpus()),
+      geometry_(lttng::geometry_for(config.budget_bytes, buffers_.size(), sysconf(_SC_PAGESIZE))) {
+  static unsigned sessions = 0;
+  session_ = fmt::format("tare-{}", ++sessions);
+  const lttng::Daemon& daemon = lttng::Daemon::instance();
+  lttng::override_clock_and_cpu(daemon);
+  provider_ = static_cast<const lttng::Provider*>(daemon.symbol(lttng::kProviderSymbol));
+
+  const std::string session = "--session=" + session_;
+  const std::string channel(lttng::kChannel);
+  daemon.command({"create", session_, "--snapshot", "--output=" + daemon.home() + "/" + session_});
+  try {
+    // With a read timer, writers make no system call to announce a full sub-buffer.
+    daemon.command({"enable-channel", "--userspace", session, "--overwrite", "--buffers-uid",
+                    fmt::format("--subbuf-size={}", geometry_.sub_buffer_bytes),
+                    fmt::format("--num-subbuf={}", geometry_.sub_buffers), "--switch-timer=0",
+                    "--read-timer=600000000", "--monitor-timer=0", channel});
+    daemon.command({"enable-event", "--userspace", session, "--channel=" + channel, "tare:*"});
+    daemon.command({"start", session_});
+    // The daemon says that it started even if it could not make the buffers.
+    if (!provider_->is_enabled()) {
+      throw UsageError(fmt::format("LTTng could not make {} of buffers in /dev/shm",
+                                   format_bytes(config.budget_bytes)),
+                       "lower the budget, or enlarge /dev/shm");
+    }
+  } catch (...) {
+    destroy_session();
+    throw;
+  }
+}
+
+LttngTracer::~LttngTracer() { destroy_session(); }
+
+void LttngTracer::destroy_session() noexcept {
+  try {
+    lttng::Daemon::instance().command({"destroy", "--no-wait", session_});
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): it ends with the daemon anyway.
+  }
+}
+
+LttngTracer::Writer LttngTracer::attach_thread() {
+  // LTTng allocates on a thread's first tracepoint, which a signal handler must not be the one to
+  // do. A stray that names no event's time does it here.
+  lttng::current_write.cpu = sched_getcpu();
+  provider_->stray(0, kNoTask);
+  return Writer(*this);
+}
+
+TraceTotals LttngTracer::read_back(TraceVisitor visit) {
+  const lttng::Daemon& daemon = lttng::Daemon::instance();
+  daemon.command({"snapshot", "record", "--session=" + session_});
+  std::vector<lttng::Claim> claims;
+  claims.reserve(buffers_.size());
+  for (const Buffer& buffer : buffers_) claims.push_back(buffer.claim.load());
+  snapshot_.update(daemon.home() + "/" + session_, buffers_.size());
+  return snapshot_.read(geometry_.sub_buffer_bytes, claims, scale_, visit);
+}
+
+}  // namespace tare

@@ -1,0 +1,107 @@
+// LTTng-UST in snapshot mode. docs/peers.md gives the settings and their reasons, and attribution.h
+// explains how events get their tasks.
+#pragma once
+
+#include <sched.h>
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "runtime/base/clock.h"
+#include "tare/tracer.h"
+#include "tracers/lttng/attribution.h"
+#include "tracers/lttng/provider.h"
+#include "tracers/lttng/snapshot.h"
+#include "tracers/support/tick_scale.h"
+
+namespace tare {
+namespace lttng {
+
+// Shared with the CPU and clock overrides that liblttng-ust calls during a tracepoint.
+struct CurrentWrite {
+  int cpu = 0;              // The buffer that it is to use.
+  std::uint64_t ticks = 0;  // The time that it was given.
+};
+inline constinit thread_local CurrentWrite current_write [[gnu::tls_model("initial-exec")]];
+
+// Of one CPU's buffer. LTTng takes only powers of two.
+struct Geometry {
+  std::uint64_t sub_buffers = 0;
+  std::uint64_t sub_buffer_bytes = 0;
+};
+Geometry geometry_for(std::uint64_t budget_bytes, std::uint64_t cpus, std::uint64_t page_bytes);
+
+}  // namespace lttng
+
+class LttngTracer {
+  struct alignas(kCacheLineBytes) Buffer {
+    std::atomic<lttng::Claim> claim;
+  };
+
+ public:
+  static constexpr std::string_view kSummary =
+      "LTTng-UST " TARE_LTTNG_VERSION ": per-CPU buffers in snapshot mode";
+  static constexpr TracerPromises kPromises{.bounded_memory = true, .signal_safe = true};
+
+  class Writer {
+   public:
+    explicit Writer(LttngTracer& tracer)
+        : provider_(*tracer.provider_), buffers_(tracer.buffers_.data()) {}
+
+    void switch_task(TaskId task) noexcept { task_ = task; }
+
+    template <Event E>
+    void emit(const E& event) noexcept {
+      const int cpu = sched_getcpu();
+      lttng::current_write.cpu = cpu;
+      Buffer& buffer = buffers_[cpu];
+      // Relaxed will do: LTTng's reservation, a full barrier, lies between the two loads.
+      lttng::Claim claim = buffer.claim.load(std::memory_order_relaxed);
+      if (claim.task != task_ || claim != mine_ || &buffer != claimed_) [[unlikely]] {
+        claim = take(buffer);
+      }
+      provider_.for_task[E::kInfo.id](&event);
+      if (buffer.claim.load(std::memory_order_relaxed) != claim) [[unlikely]] {
+        provider_.stray(lttng::current_write.ticks, task_);
+      }
+    }
+
+    template <Event E>
+    void emit_on_cpu(const E& event) noexcept {
+      const lttng::CurrentWrite interrupted = lttng::current_write;
+      lttng::current_write.cpu = sched_getcpu();
+      provider_.for_cpu[E::kInfo.id](&event);
+      lttng::current_write = interrupted;
+    }
+
+   private:
+    lttng::Claim take(Buffer& buffer) noexcept;
+
+    const lttng::Provider& provider_;
+    Buffer* buffers_;
+    TaskId task_ = kNoTask;
+    // This writer's latest claim, whose record is therefore written.
+    lttng::Claim mine_;
+    const Buffer* claimed_ = nullptr;
+  };
+
+  explicit LttngTracer(const TracerConfig& config);
+  ~LttngTracer();
+
+  static std::uint64_t read_clock() noexcept { return read_ticks(); }
+  Writer attach_thread();
+  TraceTotals read_back(TraceVisitor visit);
+
+ private:
+  void destroy_session() noexcept;
+
+  std::vector<Buffer> buffers_;  // By CPU.
+  lttng::Geometry geometry_;
+  const lttng::Provider* provider_ = nullptr;
+  std::string session_;
+  lttng::Snapshot snapshot_;
+  TickScale scale_;
+};
+
+}  // namespace tare

@@ -1,0 +1,65 @@
+// spdlog's backtrace ring. docs/peers.md gives the settings and their reasons.
+#pragma once
+
+#include <fmt/compile.h>
+#include <sched.h>
+
+#include <memory>
+
+#include "runtime/base/clock.h"
+#include "tare/tracer.h"
+#include "tracers/support/tick_scale.h"
+
+namespace spdlog {
+class logger;  // NOLINT(readability-identifier-naming)
+}
+
+namespace tare {
+
+class SpdlogTracer {
+ public:
+  static constexpr std::string_view kSummary =
+      "spdlog " TARE_SPDLOG_VERSION ": formatted messages in its backtrace ring";
+  // The ring bounds the number of messages, but a long one spills into the heap.
+  static constexpr TracerPromises kPromises{};
+
+  class Writer {
+   public:
+    explicit Writer(spdlog::logger& logger) : logger_(logger) {}
+
+    void switch_task(TaskId task) noexcept { task_ = task; }
+    void emit(const Event auto& event) noexcept { write(TraceContext::kTask, task_, event); }
+    void emit_on_cpu(const Event auto& event) noexcept {
+      write(TraceContext::kCpu, static_cast<std::uint32_t>(sched_getcpu()), event);
+    }
+
+   private:
+    template <Event E>
+    void write(TraceContext context, std::uint32_t context_id, const E& event) noexcept {
+      fmt::memory_buffer message;
+      event.apply([&](auto... fields) {
+        fmt::format_to(fmt::appender(message), FMT_COMPILE(E::kInfo.format), fields...);
+      });
+      log(E::kInfo, context, context_id, {message.data(), message.size()});
+    }
+
+    void log(const EventInfo& event, TraceContext context, std::uint32_t context_id,
+             std::string_view message) noexcept;
+
+    spdlog::logger& logger_;
+    TaskId task_ = kNoTask;
+  };
+
+  explicit SpdlogTracer(const TracerConfig& config);
+  ~SpdlogTracer();
+
+  static std::uint64_t read_clock() noexcept { return read_ticks(); }
+  Writer attach_thread() { return Writer(*logger_); }
+  TraceTotals read_back(TraceVisitor visit);
+
+ private:
+  std::unique_ptr<spdlog::logger> logger_;
+  TickScale scale_;
+};
+
+}  // namespace tare

@@ -8,7 +8,7 @@ include(cmake/plugins.cmake)
 include(cmake/subjects.cmake)
 
 add_subdirectory(runtime)
-add_subdirectory(harness/catalogue)
+add_subdirectory(catalogue)
 add_subdirectory(include/tare)
 add_subdirectory(tracers)
 add_subdirectory(collectors)

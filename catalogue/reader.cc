@@ -1,4 +1,4 @@
-#include "harness/catalogue/reader.h"
+#include "catalogue/reader.h"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>

@@ -3,7 +3,7 @@
 
 #include <cctype>
 
-#include "harness/catalogue/reader.h"
+#include "catalogue/reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"

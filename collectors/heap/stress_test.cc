@@ -56,8 +56,8 @@ class Island {
     std::vector<bool> seen(edges_.size());
     for (running_ = 0; running_ < kTasks; ++running_) {
       heap().enter(thread);
-      std::vector<Vertex*> unchecked;
-      for (std::uint32_t root = 0; root < kRoots; ++root) unchecked.push_back(own(root));
+      std::vector<Vertex*> unchecked(kRoots);
+      for (std::uint32_t root = 0; root < kRoots; ++root) unchecked[root] = own(root);
       while (!unchecked.empty()) {
         Vertex* vertex = unchecked.back();
         unchecked.pop_back();
@@ -131,7 +131,8 @@ class Island {
 
   // A new vertex that points to what the task holds.
   void grow(std::uint32_t root) {
-    const std::uint32_t degree = random_.below(2000) == 0 ? 9000 : 2 + random_.below(6);
+    const std::uint32_t degree =
+        random_.below(kSanitized ? 8000 : 2000) == 0 ? 9000 : 2 + random_.below(6);
     const std::uint32_t words = 1 + random_.below(random_.below(100) == 0 ? 10'000 : 30);
     const Root<Vertex> vertex(heap(), make<Vertex>(heap(), degree));
     auto* payload = make_array<std::uint64_t>(heap(), words);

@@ -27,7 +27,8 @@ struct Link {
 // A world and a verifying collector.
 template <Collector C>
 struct TestHeap {
-  explicit TestHeap(CollectorConfig config = {.cpus = 2}) : collector(world, verifying(config)) {}
+  explicit TestHeap(const CollectorConfig& config = {.cpus = 2})
+      : collector(world, verifying(config)) {}
 
   static CollectorConfig verifying(CollectorConfig config) {
     config.settings = Settings(C::parameters());

@@ -49,7 +49,8 @@ template <bool kCoarse>
 void Stream<kCoarse>::record_state(std::uint32_t cpu) noexcept {
   constexpr std::uint64_t kWrap = std::uint64_t{1} << 8 * sizeof(Timestamp<kCoarse>);
   // Without an open packet nothing is recorded, as the next one opens with the state.
-  const auto record = [this](auto fine, auto coarse, auto... fields) {
+  const auto record = [this]([[maybe_unused]] auto fine, [[maybe_unused]] auto coarse,
+                             auto... fields) {
     if (context_.parent.packet_is_open == 0) return;
     if constexpr (kCoarse) {
       coarse(&context_, fields...);

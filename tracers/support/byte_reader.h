@@ -1,7 +1,6 @@
 // Takes unaligned values, in native byte order, from the front of a buffer.
 #pragma once
 
-#include <cstring>
 #include <stdexcept>
 #include <string_view>
 
@@ -23,7 +22,7 @@ class ByteReader {
   template <class T>
   T take() {
     T value;
-    std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+    take_bytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

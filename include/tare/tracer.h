@@ -1,4 +1,4 @@
-// The tracer contract. docs/plugins.md has an example.
+// The tracer contract. docs/plugins.md says how to add one.
 #pragma once
 
 #include <concepts>

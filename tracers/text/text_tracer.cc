@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "tracers/support/message.h"
+#include "tracers/support/record_sorter.h"
 
 namespace tare {
 
@@ -19,11 +20,6 @@ struct TextTracer::Page {
 namespace {
 
 using LineLength = std::uint16_t;
-
-struct StoredLine {
-  std::uint64_t utc_ns = 0;
-  std::string_view rest;
-};
 
 // Removes and returns what precedes the first space.
 std::string_view take_word(std::string_view& text) {
@@ -39,19 +35,20 @@ Number number_in(std::string_view word) {
   return number;
 }
 
-TraceRecord parse_line(StoredLine line, std::vector<FieldValue>& fields) {
-  const std::string_view context = take_word(line.rest);
-  std::string_view name = take_word(line.rest);
+TraceRecord parse_line(std::string_view line, std::vector<FieldValue>& fields) {
+  const auto time = number_in<std::uint64_t>(take_word(line));
+  const std::string_view context = take_word(line);
+  std::string_view name = take_word(line);
   name.remove_suffix(1);
   for (const EventInfo* event : events::kCatalogue) {
-    if (event->name != name || !parse_message(*event, line.rest, fields)) continue;
+    if (event->name != name || !parse_message(*event, line, fields)) continue;
     return {.event = event,
             .fields = fields,
-            .utc_ns = line.utc_ns,
+            .utc_ns = time,
             .context = context[0] == 't' ? TraceContext::kTask : TraceContext::kCpu,
             .context_id = number_in<std::uint32_t>(context.substr(1))};
   }
-  throw std::runtime_error("the text tracer cannot read its own line: " + std::string(line.rest));
+  throw std::runtime_error("the text tracer cannot read its own line: " + std::string(line));
 }
 
 }  // namespace
@@ -104,23 +101,18 @@ TextTracer::Page* TextTracer::take_page() noexcept {
 TraceTotals TextTracer::read_back(TraceVisitor visit) {
   const std::lock_guard lock(mutex_);
   TraceTotals totals{.lost_events = lost_events_, .aged_out_events = aged_out_events_};
-  std::vector<StoredLine> lines;
+  RecordSorter records;  // A task's lines lie in the pages of every thread that it ran on.
+  std::vector<FieldValue> fields;
   for (const auto& page : pages_) {
     totals.occupied_bytes += offsetof(Page, bytes) + page->used_bytes + page->padding_bytes;
     for (std::size_t at = 0; at < page->used_bytes;) {
       LineLength length = 0;
       std::memcpy(&length, &page->bytes[at], sizeof length);
-      std::string_view line(&page->bytes[at + sizeof length], length);
-      const auto time = number_in<std::uint64_t>(take_word(line));
-      lines.push_back({time, line});
+      records.add(parse_line({&page->bytes[at + sizeof length], length}, fields));
       at += sizeof length + length;
     }
   }
-  // A task's lines lie in the pages of every thread that it ran on.
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const StoredLine& a, const StoredLine& b) { return a.utc_ns < b.utc_ns; });
-  std::vector<FieldValue> fields;
-  for (const StoredLine& line : lines) visit(parse_line(line, fields));
+  records.visit_oldest_first(visit);
   return totals;
 }
 

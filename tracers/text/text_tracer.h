@@ -19,6 +19,7 @@
 
 #include "runtime/base/clock.h"
 #include "tare/tracer.h"
+#include "tracers/support/cut.h"
 
 namespace tare {
 
@@ -28,7 +29,6 @@ class TextTracer {
  public:
   static constexpr std::string_view kSummary = "formats each event as text at the call site";
   static constexpr TracerPromises kPromises{.bounded_memory = true};
-  static constexpr std::size_t kLongestString = 255;  // Longer ones are cut.
 
   class Writer {
    public:
@@ -44,18 +44,15 @@ class TextTracer {
     }
 
    private:
-    static std::string_view cut(std::string_view text) { return text.substr(0, kLongestString); }
-    static auto cut(auto number) { return number; }
-
     template <Event E>
     void write(char context, std::uint32_t context_id, const E& event) noexcept {
       constexpr std::size_t kLongestLine = 40 + E::kInfo.name.size() + E::kInfo.format.size() +
-                                           E::kInfo.fields.size() * kLongestString;
+                                           E::kInfo.fields.size() * kLongestPeerString;
       std::array<char, kLongestLine> line;
       char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}{} {}: "), read_clock(), context,
                                  context_id, E::kInfo.name);
       end = event.apply([end](auto... fields) {
-        return fmt::format_to(end, FMT_COMPILE(E::kInfo.format), cut(fields)...);
+        return fmt::format_to(end, FMT_COMPILE(E::kInfo.format), cut_if_string(fields)...);
       });
       append({line.data(), end});
     }

@@ -1,5 +1,8 @@
 #include "workloads/events/events_workload.h"
 
+#include <chrono>
+#include <cmath>
+
 #include "runtime/base/percentile.h"
 #include "runtime/base/units.h"
 
@@ -15,16 +18,40 @@ std::uint64_t time_of(FunctionRef<void(std::uint64_t)> loop, std::uint64_t count
   return monotonic_ns() - start_ns;
 }
 
+std::uint64_t events_to_time(const Settings& settings, std::uint64_t rate) {
+  if (rate == 0) return settings.count("events", 2, 1'000'000'000'000);
+  return static_cast<std::uint64_t>(
+      std::ceil(settings.number("seconds", 0.001, 3600) * static_cast<double>(rate)));
+}
+
+// Emits on a fixed schedule, so that a late wake-up doesn't lower the rate.
+void emit_at_rate(FunctionRef<void(std::uint64_t)> emit, std::uint64_t count, std::uint64_t rate,
+                  MutatorThread& thread) {
+  const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  for (std::uint64_t done = 0; done < count; ++done) {
+    {
+      const BlockingRegion sleeping(thread);
+      std::this_thread::sleep_until(start + std::chrono::nanoseconds(done * kNsPerSecond / rate));
+    }
+    emit(1);
+  }
+}
+
 }  // namespace
 
 WorkloadInfo EventsWorkload::describe() {
-  return {.family = "tracer microscope",
-          .summary = "emits events flat out, for their cost beside the bare cost of the clock",
-          .default_tracer = "compact",
-          .parameters = {{"shape", "empty, ints, string or packet", "ints"},
-                         {"context", "task or cpu", "task"},
-                         {"threads", "threads emitting at once", "1"},
-                         {"events", "events timed on each thread", "5M", "50k", "20M"}}};
+  return {
+      .family = "tracer microscope",
+      .summary = "emits events flat out, for their cost beside the bare cost of the clock",
+      .default_tracer = "compact",
+      .parameters = {
+          {"shape", "empty, ints, string or packet", "ints"},
+          {"context", "task or cpu", "task"},
+          {"threads", "threads emitting at once", "1"},
+          {"events", "events timed on each thread", "5M", "50k", "20M"},
+          {"rate", "max, or events a second on each thread, for bytes per event in a quiet program",
+           "max"},
+          {"seconds", "how long to emit at that rate, in place of `events`", "4", "0.05"}}};
 }
 
 EventsWorkload::EventsWorkload(const WorkloadConfig& config)
@@ -32,10 +59,15 @@ EventsWorkload::EventsWorkload(const WorkloadConfig& config)
       shape_(shapes::shape_of(config.settings)),
       on_cpu_(config.settings.choice("context", {"task", "cpu"}) == 1),
       threads_(config.settings.count("threads", 1, 1024)),
-      events_(config.settings.count("events", 2, 1'000'000'000'000)),
+      rate_(config.settings.text("rate") == "max" ? 0
+                                                  : config.settings.count("rate", 1, 1'000'000)),
+      events_(events_to_time(config.settings, rate_)),
       // Once round the budget, so that every page has been touched and is being recycled.
       warm_up_events_(std::min(events_, shapes::budget_of(config.settings) / kSmallestEventBytes)),
-      tail_events_(std::min(events_, kMostTailEvents)) {}
+      tail_events_(std::min(events_, kMostTailEvents)) {
+  // The trace must then hold nothing but the slow events.
+  if (rate_ != 0) warm_up_events_ = tail_events_ = 0;
+}
 
 MemoryNeeds EventsWorkload::memory_needs() const {
   return {.other_bytes = threads_ * (tail_events_ * sizeof(std::uint32_t) + 64 * kKiB)};
@@ -81,7 +113,11 @@ void EventsWorkload::Timeline::run_thread(std::size_t index, MutatorThread& thre
     process_cpu_ns_ = process_cpu_ns();
   });
   const std::uint64_t start_cpu_ns = thread_cpu_ns();
-  times.emit_ns = time_of(steps.emit, events);
+  if (workload_.rate_ == 0) {
+    times.emit_ns = time_of(steps.emit, events);
+  } else {
+    emit_at_rate(steps.emit, events, workload_.rate_, thread);
+  }
   times.emit_cpu_ns = thread_cpu_ns() - start_cpu_ns;
   once_all_are_here([&] {
     process_cpu_ns_ = process_cpu_ns() - process_cpu_ns_;
@@ -95,6 +131,7 @@ std::uint64_t EventsWorkload::Timeline::emitted() const {
 }
 
 void EventsWorkload::Timeline::report(bool has_clock) {
+  if (workload_.rate_ != 0) return;  // The time went on sleeping.
   ThreadTimes sum;
   for (const ThreadTimes& times : times_) {
     sum.emit_ns += times.emit_ns;

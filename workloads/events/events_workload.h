@@ -147,6 +147,7 @@ class EventsWorkload {
   bool on_cpu_;
   std::size_t threads_;
   // These are per thread.
+  std::uint64_t rate_;  // Events a second; 0 for flat out.
   std::uint64_t events_;
   std::uint64_t warm_up_events_;
   std::uint64_t tail_events_;

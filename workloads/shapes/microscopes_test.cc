@@ -91,6 +91,12 @@ TEST(EventsWorkload, RunsEveryShapeInBothContexts) {
   }
 }
 
+TEST(EventsWorkload, AtAFixedRateEmitsRateTimesSecondsAndClaimsNoCost) {
+  const auto trial = run_with<EventsWorkload>(Fault::kNone, {{"rate", "2k"}, {"seconds", "0.01"}});
+  EXPECT_EQ(trial.events, 20U);
+  EXPECT_FALSE(trial.metrics.contains("ns_per_event"));
+}
+
 TEST(Microscopes, VoidTheScoreOfATracerThatAltersOrHidesAnEvent) {
   for (const Fault bad : {Fault::kWrongValue, Fault::kSilentDrop}) {
     EXPECT_THROW(run_with<EventsWorkload>(bad, {{"events", "2k"}}), CheckFailure);

@@ -1,0 +1,107 @@
+// The whole job, from the command line to the report, on the subjects that this build made.
+#include <fmt/core.h>
+
+#include "harness/cli/testing/fixture.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+
+namespace tare::cli {
+namespace {
+
+class RealSubjects : public Tare {
+ protected:
+  Call run(const std::string& arguments) {
+    return tare("run --preset smoke " + arguments,
+                "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+  }
+
+  // Every subject of the build that has the collector `concurrent`, by its tracer.
+  static Words built_tracers() {
+    const std::string manifest = read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB);
+    Words tracers;
+    for (const std::string& word : runner::split(manifest, '"')) {
+      if (word.starts_with("subjects/") && word.ends_with("+concurrent")) {
+        tracers.push_back(word.substr(9, word.find('+') - 9));
+      }
+    }
+    return tracers;
+  }
+};
+
+TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
+  const Call call = run("");
+  ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
+  const std::string page = read_file(path("tare-results/report.html"), 64 * kMiB);
+  for (const char* plot : {"overhead", "pause", "retention"}) {
+    EXPECT_HAS(read_file(path("tare-results/.tare-report"), kMiB), fmt::format("plots/{}", plot));
+  }
+  EXPECT_HAS(page, "<svg");
+  for (const results::Cell& cell : saved().cells) {
+    if (cell.workload == "garbage") {
+      EXPECT_GT(metric_of(cell, "pause_count").value, 0) << cell.name;
+    }
+    if (cell.workload == "retention" && cell.tracer == "compact") {
+      EXPECT_GT(metric_of(cell, "budget_used_ratio").value, 0.9) << cell.name;
+    }
+  }
+}
+
+TEST_F(RealSubjects, EveryTracerPassesEveryWorkload) {
+  const Call call = run(
+      fmt::format("--workload packets,json,garbage,channels,events,footprint,retention --tracer {}",
+                  runner::join(built_tracers(), ",")));
+  ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
+  EXPECT_EQ(saved().cells.size(), 7 * built_tracers().size());
+}
+
+TEST_F(RealSubjects, TheCountSinkSeesTaskSwitchesAndEveryPhaseOfACycle) {
+  ASSERT_EQ(run("--workload garbage --collector stw,concurrent --probes count").exit_code, 0);
+  std::size_t rows = 0;
+  for (const results::Cell& cell : saved().cells) {
+    const results::Series* hits = results::find(cell.series, "probe_hits");
+    if (hits == nullptr) continue;
+    for (const std::vector<results::Value>& row : hits->rows) {
+      const auto& probe = std::get<std::string>(row.at(1));
+      if (!probe.starts_with("gc__") && !has(probe, "run") && !has(probe, "pause")) continue;
+      EXPECT_GT(std::get<double>(row.at(2)), 0) << cell.name << " " << probe;
+      ++rows;
+    }
+  }
+  EXPECT_EQ(rows, 2U * 9);
+}
+
+TEST_F(RealSubjects, SimulatedCountersFollowTheTimedWork) {
+  const Call call =
+      run("--workload events --tracer compact --set events=20k,40k --set budget=64KiB --simulate");
+  ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
+  std::vector<double> instructions;
+  for (const results::Cell& cell : saved().cells) {
+    EXPECT_EQ(metric_of(cell, "cache_misses").source, "simulated");
+    if (cell.tracer == "compact") instructions.push_back(*metric_of(cell, "instructions").value);
+  }
+  // Warm-up and the read-back cost far more than the events, and would hide the doubling.
+  ASSERT_EQ(instructions.size(), 2U);
+  EXPECT_NEAR(instructions[1] / instructions[0], 2, 0.15);
+}
+
+TEST_F(RealSubjects, BadInputIsRefusedBeforeAnythingRuns) {
+  write("broken.json", "{\"a\": [1,\r\n 2,, 3]}");
+  const Call json = run("--workload json --input broken.json");
+  EXPECT_EQ(json.exit_code, 2);
+  EXPECT_HAS(json.err, "broken.json:2:4");
+  EXPECT_EQ(run("--workload packets --input broken.json").exit_code, 2);
+  EXPECT_FALSE(runner::path_exists(path("tare-results/results.json")));
+}
+
+TEST_F(RealSubjects, AHeapTooSmallIsOutOfMemory) {
+  EXPECT_EQ(run("--workload garbage --collector stw,concurrent --set live=16MiB --set heap=0.5x")
+                .exit_code,
+            1);
+  ASSERT_EQ(saved().cells.size(), 2U);
+  for (const results::Cell& cell : saved().cells) {
+    EXPECT_EQ(cell.status, results::Status::kOutOfMemory) << cell.reason;
+  }
+}
+
+}  // namespace
+}  // namespace tare::cli

@@ -4,6 +4,10 @@ set(reader_sources reader/message.cc reader/ordering.cc reader/reader.cc reader/
     reader/trace_file.cc reader/trace_index.cc)
 
 tare_library(compact SOURCES ${library_sources} PUBLIC tare::base)
+# A process must have one copy of the library's state, so plug-ins that it loads bind to its own.
+target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_compact_ticket"
+                    "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
+                    "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")
 tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)
 tare_library(compact_tracer SOURCES adapter/compact_tracer.cc
              PUBLIC tare::compact tare::contracts PRIVATE tare::compact_reader)
@@ -17,4 +21,4 @@ add_compact_variant(compact-coarse CompactCoarseTracer)
 add_compact_variant(compact-nt CompactNonTemporalTracer)
 add_compact_variant(compact-tlv CompactTlvTracer)
 
-tare_test(compact_tracer SOURCES adapter/compact_tracer_test.cc LIBRARIES tare::compact_tracer)
+add_subdirectory(testing)

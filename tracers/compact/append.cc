@@ -2,7 +2,7 @@
 // recycling, and a task's events as it moves between threads, however coarse the rest are.
 #include <algorithm>
 
-#include "tracers/compact/encoding.h"
+#include "tracers/compact/record_series.h"
 #include "tracers/compact/recorder.h"
 #include "tracers/compact/rseq.h"
 #include "tracers/compact/system.h"
@@ -11,70 +11,12 @@
 namespace tare::compact {
 namespace {
 
-// A context record, a time record and an event's header and padding, at their longest.
-constexpr std::size_t kMostOverheadBytes = 64;
-
-constexpr std::uint64_t context_word(Context context, std::uint32_t id) {
-  return std::uint64_t{static_cast<std::uint8_t>(context)} << 32 | id;
-}
-
-// Lays records one after another. With a null start it only measures them.
-template <Layout kLayout>
-class RecordSeries {
- public:
-  explicit RecordSeries(std::byte* start) : start_(start) {}
-  std::size_t size() const { return size_; }
-
-  void add_context(std::uint64_t context) {
-    const auto id = static_cast<std::uint32_t>(context);
-    if (context == context_word(Context::kCpu, id)) {
-      add(kCpu, id, {});
-    } else if (id < kGeometry.value_limit) {
-      add(kTask, id, {});
-    } else {
-      add(kWideTask, 0, std::as_bytes(std::span(&id, 1)));
-    }
-  }
-
-  void add_event(std::uint16_t code, std::span<const std::byte> payload, std::uint64_t last_ticks,
-                 std::uint64_t ticks) {
-    std::uint64_t delta = ticks - last_ticks;
-    if (delta >> kDeltaBits >= kGeometry.value_limit) {
-      add(kSetTime, 0, std::as_bytes(std::span(&ticks, 1)));
-      delta = 0;
-    } else if (delta >= kGeometry.value_limit) {
-      add(kSkipTime, delta >> kDeltaBits, {});
-      delta %= 1U << kDeltaBits;
-    }
-    if (code < kGeometry.code_limit) return add(code, delta, payload);
-    add(kWideSource, delta, std::as_bytes(std::span(&code, 1)));
-    add_bytes(payload);
-  }
-
- private:
-  static constexpr Geometry kGeometry = geometry_of(kLayout);
-
-  [[gnu::always_inline]] void add(std::uint32_t code, std::uint64_t value,
-                                  std::span<const std::byte> payload) {
-    if (start_ != nullptr) put_header<kLayout>(start_ + size_, code, value, payload.size());
-    size_ += kGeometry.header_bytes;
-    add_bytes(payload);
-  }
-
-  [[gnu::always_inline]] void add_bytes(std::span<const std::byte> bytes) {
-    if (start_ != nullptr) copy_short(start_ + size_, bytes.data(), bytes.size());
-    size_ = round_up(size_ + bytes.size(), kGeometry.alignment);
-  }
-
-  std::byte* start_;
-  std::size_t size_ = 0;
-};
-
 void open_page(Page& page, std::uint32_t lane, std::uint32_t sequence, std::uint64_t context,
                std::uint64_t ticks) {
   store_relaxed(page.commit, sizeof(PageHeader));
   store_relaxed(page.last_ticks[0], ticks);
   store_relaxed(page.last_ticks[1], ticks);
+  store_relaxed(page.sealed_ticks, 0);
   store_relaxed(page.sequence, sequence);
   page.lane = lane;
   page.context_id = static_cast<std::uint32_t>(context);
@@ -86,12 +28,13 @@ void open_page(Page& page, std::uint32_t lane, std::uint32_t sequence, std::uint
 
 Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t ticks) noexcept {
   if (policy_.non_temporal) finish_streaming();
-  Page* const page = pool_.take();
+  const std::uint32_t cpu = current_cpu();
+  Page* const page = pool_.take(cpu);
   if (page == nullptr) return nullptr;
   open_page(*page, &lane - tables().threads[0].data(), ++lane.sequence, context, ticks);
   lane.context = context;
   Page* const old = exchange_word(lane.page, page);
-  if (old != &no_page) pool_.retire(*old, ticks);
+  if (old != &no_page) pool_.retire(cpu, *old, ticks);
   return page;
 }
 
@@ -123,28 +66,29 @@ bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
 }
 
 bool Recorder::turn_page(std::uint32_t cpu, std::uint64_t word) noexcept {
-  Page* const page = pool_.take();
+  Page* const page = pool_.take(cpu);
   if (page == nullptr) return false;
   const auto sequence = static_cast<std::uint32_t>((word >> 32) + 1);
   const std::uint64_t ticks = ordered_ticks();
   open_page(*page, kFirstCpuLane + cpu, sequence, context_word(Context::kCpu, cpu), ticks);
   const std::uint64_t new_word = std::uint64_t{sequence} << 32 | pool_.number_of(*page);
   if (!replace_word(tables().cpus[cpu].word, word, new_word)) {
-    pool_.retire(*page, 1);  // Another writer was first. The page is empty, so it can go first too.
+    pool_.retire(cpu, *page,
+                 1);  // Another writer was first. The page is empty, so it can go first too.
   } else if (const auto old = static_cast<std::uint32_t>(word); old != 0) {
     // If this thread is on the CPU now, no other can be inside a sequence that saw the old word.
-    if (rseq_cpu(rseq_area()) != cpu) restart_all_sequences();
-    pool_.retire(pool_.page_numbered(old), ticks);
+    if (rseq_cpu() != cpu) restart_all_sequences();
+    pool_.retire(cpu, pool_.page_numbered(old), ticks);
   }
   return true;
 }
 
 template <Layout kLayout>
 [[gnu::noinline]] bool Recorder::append_by_rseq(const Pending& event) noexcept {
-  std::array<std::uint64_t, (kMostOverheadBytes + kMaxPayloadBytes) / 8> words;
-  std::fill_n(words.begin(), (kMostOverheadBytes + event.payload.size()) / 8, 0);
+  std::array<std::byte, kMostOverheadBytes + kMaxPayloadBytes> bytes;
+  std::memset(bytes.data(), 0, kMostOverheadBytes + event.payload.size());
   for (;;) {
-    CpuView view{.cpu = rseq_cpu(rseq_area())};
+    CpuView view{.cpu = rseq_cpu()};
     if (view.cpu >= rseq_cpus_) return false;
     view.lane = &tables().cpus[view.cpu];
     view.word = load_acquire(view.lane->word);
@@ -153,10 +97,10 @@ template <Layout kLayout>
       view.commit = load_acquire(view.page->commit);
       const std::uint64_t last = load_relaxed(view.page->last_ticks[events_of(view.commit) % 2]);
       const std::uint64_t ticks = std::max(read_ticks(), last);
-      RecordSeries<kLayout> series(reinterpret_cast<std::byte*>(words.data()));
+      RecordSeries<kLayout> series(bytes.data());
       series.add_event(event.code, event.payload, last, ticks);
-      if (bytes_of(view.commit) + series.size() + kRseqOvershoot <= kPageBytes) {
-        if (!rseq_append<0>(rseq_area(), view, words.data(), series.size(), ticks)) continue;
+      if (bytes_of(view.commit) + series.size() <= kRseqPageLimit) {
+        if (!rseq_append(view, bytes.data(), series.size(), ticks)) continue;
         anchors_.refresh_if_due(storage_.header(), ticks);
         return true;
       }

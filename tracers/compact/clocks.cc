@@ -57,6 +57,8 @@ Anchor read_anchor() {
 
 }  // namespace
 
+constinit CoarseClock coarse_clock;
+
 int retain_ticker() noexcept {
   const int error = ticker_running ? 0 : start_ticker();
   if (error == 0) ++ticker_users;

@@ -30,7 +30,7 @@ inline constexpr std::uint64_t kCoarsePeriodNs = 4'000'000;
 struct alignas(kCacheLineBytes) CoarseClock {
   std::uint64_t ticks = 0;
 };
-inline constinit CoarseClock coarse_clock;
+extern CoarseClock coarse_clock;
 
 // Counted, and called under process_mutex(). The first returns an error number, or 0.
 int retain_ticker() noexcept;

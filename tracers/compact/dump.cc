@@ -90,7 +90,7 @@ bool write_dump(const FileHeader& live, Writers writers, int fd) noexcept {
   const std::uint64_t start_ticks = ticks_now(live);
   // A commit can be seen before the non-temporal stores that it covers, until their CPU is fenced.
   const auto fence = writers == Writers::kThisProcess ? fence_all_threads : fence_all_processes;
-  const auto drain = live.non_temporal != 0 ? fence : nullptr;
+  const auto drain = (live.traits & kNonTemporalTrait) != 0 ? fence : nullptr;
 
   const auto in_use = [](const Page& page) { return load_relaxed(page.base_ticks) != 0; };
   FileHeader header = dump_header(live, std::count_if(pages.begin(), pages.end(), in_use));

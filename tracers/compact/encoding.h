@@ -31,9 +31,12 @@ inline constexpr std::size_t kMaxPayloadBytes = 3072;
                                               std::size_t size) noexcept {
   const auto* from = static_cast<const std::byte*>(source);
   asm("" : "+r"(from));  // Or GCC warns of reads past a short literal, in branches never taken.
-  if (size >= 16) {
-    for (std::size_t done = 0; done + 16 < size; done += 16)
-      std::memcpy(to + done, from + done, 16);
+  if (size >= 16) [[likely]] {
+    std::memcpy(to, from, 16);
+    if (size > 32) [[unlikely]] {
+      for (std::size_t done = 16; done + 16 < size; done += 16)
+        std::memcpy(to + done, from + done, 16);
+    }
     std::memcpy(to + size - 16, from + size - 16, 16);
   } else if (size >= 8) {
     std::memcpy(to, from, 8);
@@ -104,14 +107,21 @@ class Encoding {
     put_payload(put_header<kLayout>(to, code, delta, payload_bytes(fields...)), fields...);
   }
 
+  // Adds a payload of a fixed size to zeroed words, from the byte at `offset`.
+  template <std::size_t kWords>
+  [[gnu::always_inline]] static void pack(std::array<std::uint64_t, kWords>& words,
+                                          [[maybe_unused]] std::size_t offset,
+                                          const Fields&... fields) noexcept {
+    ((merge(words, offset, fields.bits), offset += sizeof fields), ...);
+  }
+
   // The record as whole words, for copying. They are put together in registers where they can be:
   // a load that spans several recent stores has to wait for them to reach the cache.
   [[gnu::always_inline]] static void stage(Words& words, std::uint32_t code, std::uint64_t delta,
                                            const Fields&... fields) noexcept {
     if constexpr (kFixedSize && kLayout == Layout::kPacked) {
       words = {delta << kCodeBits | code};
-      [[maybe_unused]] std::size_t offset = kGeometry.header_bytes;
-      ((merge(words, offset, fields.bits), offset += sizeof fields), ...);
+      pack(words, kGeometry.header_bytes, fields...);
     } else {
       words[(record_bytes(fields...) - 1) / 8] = 0;  // No stale stack bytes in the padding.
       put_record(reinterpret_cast<std::byte*>(words.data()), code, delta, fields...);
@@ -142,7 +152,7 @@ class Encoding {
   }
 
   template <class Bits>
-  [[gnu::always_inline]] static void merge(Words& words, std::size_t offset, Bits bits) noexcept {
+  [[gnu::always_inline]] static void merge(auto& words, std::size_t offset, Bits bits) noexcept {
     const std::size_t shift = offset % 8 * 8;
     words[offset / 8] |= std::uint64_t{bits} << shift;
     if (offset % 8 + sizeof bits > 8) words[offset / 8 + 1] = std::uint64_t{bits} >> (64 - shift);

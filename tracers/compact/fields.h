@@ -26,8 +26,8 @@ template <Type kKind>
 struct Blob {
   static constexpr Type kType = kKind;
   const void* data;
-  std::uint32_t size;  // What is kept.
-  std::uint8_t mark;   // The first stored byte.
+  std::size_t size;   // What is kept.
+  std::uint8_t mark;  // The first stored byte.
 };
 
 constexpr bool is_blob(Type type) noexcept { return type >= Type::kString; }
@@ -35,9 +35,11 @@ constexpr bool is_integer(Type type) noexcept { return type <= Type::kI64; }
 
 template <Type kKind>
 [[gnu::always_inline]] inline Blob<kKind> make_blob(const void* data, std::size_t size) noexcept {
-  if (size > kMaxStringBytes) [[unlikely]]
+  if (size > kMaxStringBytes) [[unlikely]] {
+    asm volatile("");  // Keeps this a branch, which is cheaper than two conditional moves.
     return {data, kMaxStringBytes, kCutMark};
-  return {data, static_cast<std::uint32_t>(size), static_cast<std::uint8_t>(size)};
+  }
+  return {data, size, static_cast<std::uint8_t>(size)};
 }
 
 template <std::integral T>

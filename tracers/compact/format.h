@@ -102,6 +102,8 @@ struct Anchor {
 
 enum class FileKind : std::uint8_t { kFlight, kDump };
 inline constexpr std::uint64_t kFileMagic = 0x4352542d45524154;  // "TARE-TRC"
+inline constexpr std::uint8_t kNonTemporalTrait = 1;
+inline constexpr std::uint8_t kRingsTrait = 2;
 inline constexpr std::uint64_t kFrozenFlag = 1;
 inline constexpr std::uint64_t kClosedFlag = 2;
 
@@ -112,7 +114,7 @@ struct FileHeader {
   std::uint64_t checksum;
   FileKind kind;
   Layout layout;
-  std::uint8_t non_temporal;
+  std::uint8_t traits;
   std::uint8_t ticks_are_tsc;  // Otherwise they are nanoseconds of CLOCK_MONOTONIC.
   std::uint32_t pid;
   std::uint64_t page_count;

@@ -56,11 +56,12 @@ inline constexpr std::size_t kMaxSites = 1 << 20;
 // One mapping, so that the fast path needs one pointer. Only the parts in use take memory.
 struct Tables {
   std::array<ThreadLanes, kMaxThreads> threads;  // The first is always busy: see threads.h.
+  std::array<CpuLane, 2> no_cpus;                // What rseq gives as CPUs -2 and -1.
   std::array<CpuLane, kMaxCpus> cpus;
   std::array<SiteCodes, kMaxSites> sites;
 };
 
 // Stands in a thread's lane that has no page. It is over-full, so nothing is ever written to it.
-inline constinit Page no_page{{.commit = kOneEvent - 1}, {}};
+extern Page no_page;
 
 }  // namespace tare::compact

@@ -46,6 +46,7 @@ class BasicModule : public ModuleBase {
   OnCpu on_cpu() noexcept { return {*this}; }
 
  private:
+  static constexpr std::size_t kHeaderBytes = geometry_of(kPolicy.layout).header_bytes;
   static constexpr std::uint64_t kDeltaLimit = geometry_of(kPolicy.layout).value_limit;
 
   // The coarse clock may be behind a time that a slow path wrote. Should the fine one ever be, the
@@ -55,80 +56,100 @@ class BasicModule : public ModuleBase {
     return kPolicy.coarse ? std::max(ticks, last) : ticks;
   }
 
-  [[gnu::always_inline]] std::uint32_t code_of(const Site& site) const noexcept {
-    return load_acquire(tables_->sites[load_relaxed(site.serial)].direct);
+  [[gnu::always_inline]] static std::uint32_t code_of(const Tables& tables,
+                                                      const Site& site) noexcept {
+    return load_acquire(tables.sites[load_relaxed(site.serial)].direct);
   }
 
   template <class... Fields>
   [[gnu::always_inline]] void emit_for_task(Site& site, Fields... fields) noexcept {
-    using Record = Encoding<kPolicy.layout, Fields...>;
+    using Encoder = Encoding<kPolicy.layout, Fields...>;
     const std::uint64_t ticket = current_ticket();
-    auto& lane = *reinterpret_cast<ThreadLane*>(reinterpret_cast<std::byte*>(tables_) +
+    Tables* const tables = tables_;
+    auto& lane = *reinterpret_cast<ThreadLane*>(reinterpret_cast<std::byte*>(tables) +
                                                 lanes_offset_of(ticket));
-    const std::uint32_t code = code_of(site);
-    if (load_relaxed(lane.gate) == ticket && code != 0) [[likely]] {
+    // Plain loads are of words that no other thread writes while this one has the page.
+    if (lane.gate == ticket) [[likely]] {
       store_relaxed(lane.gate, kBusyGate);
       compiler_fence();  // page_sweep.cc supplies the processor's.
-      const std::uint64_t clock = read_clock();
       Page* const page = load_relaxed(lane.page);
-      const std::uint32_t commit = load_relaxed(page->commit);
-      const std::uint64_t last = load_relaxed(page->last_ticks[0]);
-      const std::uint64_t ticks = not_before(clock, last);
-      const std::size_t size = Record::record_bytes(fields...);
-      if (bytes_of(commit) <= kPageBytes - size && ticks - last < kDeltaLimit) [[likely]] {
-        if constexpr (kPolicy.non_temporal) {
-          typename Record::Words words;
-          Record::stage(words, code, ticks - last, fields...);
-          stream(page->at(bytes_of(commit)), words.data(), size);
-        } else {
-          Record::put_record(page->at(bytes_of(commit)), code, ticks - last, fields...);
+      const std::uint32_t commit = page->commit;
+      const std::size_t size = Encoder::record_bytes(fields...);
+      if (bytes_of(commit) <= kPageBytes - size) [[likely]] {
+        std::byte* const record = page->at(bytes_of(commit));
+        // The payload goes first, which frees the arguments' registers for the rest.
+        if constexpr (!kPolicy.non_temporal) Encoder::put_payload(record + kHeaderBytes, fields...);
+        const std::uint64_t clock = read_clock();
+        const std::uint64_t last = page->last_ticks[0];
+        const std::uint64_t ticks = not_before(clock, last);
+        const std::uint32_t code = code_of(*tables, site);
+        if (ticks - last < kDeltaLimit && code != 0) [[likely]] {
+          if constexpr (kPolicy.non_temporal) {
+            typename Encoder::Words words;
+            Encoder::stage(words, code, ticks - last, fields...);
+            stream(record, words.data(), size);
+          } else {
+            put_header<kPolicy.layout>(record, code, ticks - last,
+                                       Encoder::payload_bytes(fields...));
+          }
+          store_relaxed(page->last_ticks[0], ticks);
+          store_release(page->commit, commit + kOneEvent + size);  // The commit point.
+          store_release(lane.gate, ticket);
+          return;
         }
-        store_relaxed(page->last_ticks[0], ticks);
-        store_release(page->commit, commit + kOneEvent + size);  // The commit point.
-        store_release(lane.gate, ticket);
-        return;
+        if constexpr (!kPolicy.non_temporal) {
+          return append_again(lane, site, Signature<Fields...>::kTypes,
+                              {record + kHeaderBytes, Encoder::payload_bytes(fields...)});
+        }
       }
       store_release(lane.gate, ticket);
     }
-    emit_slowly(Context::kTask, site, fields...);
+    emit_slowly(site, fields...);
   }
 
   template <class... Fields>
   [[gnu::always_inline]] void emit_for_cpu(Site& site, Fields... fields) noexcept {
-    using Record = Encoding<kPolicy.layout, Fields...>;
-    const std::uint64_t clock = read_clock();
-    const std::uint32_t code = code_of(site);
-    const std::ptrdiff_t area = rseq_area_;
-    CpuView view{.cpu = rseq_cpu(area)};
-    if (view.cpu < rseq_cpus_ && code != 0) [[likely]] {
-      view.lane = &tables_->cpus[view.cpu];
-      view.word = load_acquire(view.lane->word);
-      if (const auto number = static_cast<std::uint32_t>(view.word); number != 0) [[likely]] {
-        view.page = pages_ + number - 1;
-        view.commit = load_acquire(view.page->commit);
-        const std::uint64_t last = load_relaxed(view.page->last_ticks[events_of(view.commit) % 2]);
-        const std::uint64_t ticks = not_before(clock, last);
-        const std::size_t size = Record::record_bytes(fields...);
-        if (bytes_of(view.commit) <= kPageBytes - kRseqOvershoot - size &&
-            ticks - last < kDeltaLimit) [[likely]] {
-          typename Record::Words words;
-          Record::stage(words, code, ticks - last, fields...);
-          constexpr std::size_t kWords = Record::kFixedSize ? sizeof words / 8 : 0;
-          if (rseq_append<kWords>(area, view, words.data(), size, ticks)) [[likely]]
-            return;
-        }
-      }
+    using Encoder = Encoding<kPolicy.layout, Fields...>;
+    constexpr bool kPacked = kPolicy.layout == Layout::kPacked;
+    constexpr bool kInRegisters =
+        kPacked && Encoder::kFixedSize && Encoder::kMostPayload <= sizeof(RseqEvent::words);
+    constexpr int kWords = kInRegisters ? int{round_up(Encoder::kMostPayload, 8) / 8} : kFromMemory;
+    RseqEvent event{.size = Encoder::record_bytes(fields...)};
+    std::array<std::byte, kInRegisters ? 0 : sizeof(typename Encoder::Words) + kRseqPieceBytes>
+        staged;
+    std::span<const std::byte> payload;
+    if constexpr (kInRegisters) {
+      Encoder::pack(event.words, 0, fields...);
+    } else {
+      Encoder::put_payload(&staged[kHeaderBytes], fields...);
+      payload = {&staged[kHeaderBytes], Encoder::payload_bytes(fields...)};
+      event.bytes = &staged[4];
     }
-    emit_slowly(Context::kCpu, site, fields...);
+    event.ticks = read_clock();
+    const Tables* const tables = tables_;
+    const std::uint32_t code = code_of(*tables, site);
+    if constexpr (kPacked) {
+      event.low_bits = code;
+    } else {
+      put_header<kPolicy.layout>(staged.data(), code, 0, payload.size());
+    }
+    if (code != 0 && rseq_emit<kWords, kPacked ? kCodeBits : 0, kPolicy.coarse>(
+                         rseq_area_, tables, page_zero_, event)) [[likely]] {
+      return;
+    }
+    const auto words = event.words;  // A copy, so that only this path needs them in memory.
+    if constexpr (kInRegisters)
+      payload = std::as_bytes(std::span(words)).first(Encoder::kMostPayload);
+    append(Context::kCpu, site, Signature<Fields...>::kTypes, payload);
   }
 
   template <class... Fields>
-  [[gnu::noinline]] void emit_slowly(Context context, Site& site, Fields... fields) noexcept {
-    using Record = Encoding<kPolicy.layout, Fields...>;
-    std::array<std::byte, Record::kMostPayload> payload;
-    Record::put_payload(payload.data(), fields...);
-    append(context, site, Signature<Fields...>::kTypes,
-           {payload.data(), Record::payload_bytes(fields...)});
+  [[gnu::noinline]] void emit_slowly(Site& site, Fields... fields) noexcept {
+    using Encoder = Encoding<kPolicy.layout, Fields...>;
+    std::array<std::byte, Encoder::kMostPayload> payload;
+    Encoder::put_payload(payload.data(), fields...);
+    append(Context::kTask, site, Signature<Fields...>::kTypes,
+           {payload.data(), Encoder::payload_bytes(fields...)});
   }
 };
 

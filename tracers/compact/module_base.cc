@@ -1,6 +1,7 @@
 #include "tracers/compact/module_base.h"
 
 #include "tracers/compact/dump.h"
+#include "tracers/compact/encoding.h"
 #include "tracers/compact/recorder.h"
 #include "tracers/compact/rseq.h"
 
@@ -9,9 +10,9 @@ namespace tare::compact {
 ModuleBase::ModuleBase(const Options& options, const Policy& policy)
     : recorder_(std::make_unique<Recorder>(options, policy)) {
   tables_ = &recorder_->tables();
-  pages_ = recorder_->storage().pages();
+  page_zero_ = reinterpret_cast<std::uintptr_t>(recorder_->storage().pages()) - kPageBytes;
   rseq_area_ = rseq_area();
-  rseq_cpus_ = recorder_->rseq_cpus();
+  uses_rseq_ = recorder_->rseq_cpus() > 0;
   set_enabled(options.enabled);
 }
 
@@ -49,6 +50,14 @@ bool ModuleBase::dump(const char* path) const noexcept {
 void ModuleBase::append(Context context, Site& site, std::span<const Type> types,
                         std::span<const std::byte> payload) noexcept {
   recorder_->append(context, site, types, payload);
+}
+
+void ModuleBase::append_again(ThreadLane& lane, Site& site, std::span<const Type> types,
+                              std::span<const std::byte> payload) noexcept {
+  std::array<std::byte, kMaxPayloadBytes> copy;
+  copy_short(copy.data(), payload.data(), payload.size());
+  store_release(lane.gate, 0);
+  append(Context::kTask, site, types, {copy.data(), payload.size()});
 }
 
 }  // namespace tare::compact

@@ -54,7 +54,7 @@ class ModuleBase {
   [[nodiscard]] bool dump(const char* path) const noexcept;
 
   // Whether CPU context uses rseq, rather than its fallback.
-  bool uses_rseq() const noexcept { return rseq_cpus_ > 0; }
+  bool uses_rseq() const noexcept { return uses_rseq_; }
 
  protected:
   // Throws UsageError.
@@ -65,17 +65,21 @@ class ModuleBase {
   void append(Context context, Site& site, std::span<const Type> types,
               std::span<const std::byte> payload) noexcept;
 
+  // Likewise, for a payload that is already in the lane's page, past its commit. Opens the gate.
+  void append_again(ThreadLane& lane, Site& site, std::span<const Type> types,
+                    std::span<const std::byte> payload) noexcept;
+
   // What the fast paths read. Only the switches ever change.
   Tables* tables_ = nullptr;
-  Page* pages_ = nullptr;
+  std::uintptr_t page_zero_ = 0;  // Where a page numbered 0 would be.
   std::ptrdiff_t rseq_area_ = 0;
-  std::uint32_t rseq_cpus_ = 0;
 
  private:
   static constexpr std::uint8_t kOn = 1;
   static constexpr std::uint8_t kFrozen = 2;
 
   std::atomic<std::uint8_t> switches_ = 0;
+  bool uses_rseq_ = false;
   std::unique_ptr<Recorder> recorder_;
 };
 

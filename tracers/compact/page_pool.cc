@@ -2,17 +2,23 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
-#include "tracers/compact/shared_word.h"
 #include "tracers/compact/system.h"
 
 namespace tare::compact {
 namespace {
 
 // Spare pages hold no events, so all of them together are kept to this fraction of the budget.
-constexpr std::size_t kPagesPerSpare = 32;
+constexpr std::uint32_t kPagesPerSpare = 32;
+constexpr std::uint32_t kMostMagazinePages = 16;
+// A restock is for this fraction of a depot, and is short enough not to stall its thread.
+constexpr std::uint32_t kRestocksPerRound = 8;
+constexpr std::uint32_t kMostRestockPages = 256;
 
 }  // namespace
+
+constinit Page no_page{{.commit = kOneEvent - 1}, {}};
 
 PagePool::PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coarse, bool rings)
     : storage_(storage),
@@ -21,105 +27,129 @@ PagePool::PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coa
       coarse_(coarse),
       pages_(storage.pages()),
       page_count_(storage.header().page_count),
+      links_(page_count_ + 1),
       cores_(configured_cpus()),
-      depots_(rings ? cores_.size() : 1),
-      magazine_pages_(std::clamp<std::size_t>(page_count_ / cores_.size() / kPagesPerSpare, 1,
-                                              Magazine().size())) {
-  for (Depot& depot : depots_) depot.heap.reserve(page_count_ / depots_.size() + 1);
+      magazine_pages_(std::clamp<std::uint32_t>(page_count_ / cores_.size() / kPagesPerSpare, 1,
+                                                kMostMagazinePages)) {
+  const std::uint32_t depots = rings ? cores_.size() : 1;
+  const std::uint32_t share = page_count_ / depots + 1;
+  while (depots_.size() < depots) depots_.push_back({.queue = AgeQueue(share)});
+  restock_pages_ = std::clamp(share / kRestocksPerRound, magazine_pages_, kMostRestockPages);
   stock();
 }
 
-Page* PagePool::take() noexcept {
-  Core& core = cores_[current_cpu() % cores_.size()];
-  for (std::uint32_t& slot : std::span(core.spare).first(magazine_pages_ - 1)) {
-    if (load_relaxed(slot) == 0) continue;
-    if (const std::uint32_t number = exchange_word(slot, 0)) return &page_numbered(number);
-  }
-  const SignalSafeLock lock(mutex_);
-  return refill(core);
+Page* PagePool::take(std::uint32_t cpu) noexcept {
+  Core& core = core_of(cpu);
+  do {
+    if (const std::uint32_t number = core.spare.pop(links_.data(), 1).first) {
+      return &page_numbered(number);
+    }
+  } while (refill(core));
+  return nullptr;
 }
 
-void PagePool::retire(Page& page, std::uint64_t ticks) noexcept {
+void PagePool::retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexcept {
+  const std::uint32_t number = number_of(page);
   store_release(page.sealed_ticks, ticks);
-  Core& core = cores_[current_cpu() % cores_.size()];
-  for (std::uint32_t& slot : std::span(core.filled).first(magazine_pages_)) {
-    if (load_relaxed(slot) == 0 && replace_word(slot, 0, number_of(page))) return;
-  }
-  const SignalSafeLock lock(mutex_);
-  unload(core.filled);
-  shelve(page, ticks);
+  links_[number].ticks = ticks;
+  core_of(cpu).filled.push(links_.data(), {number, number});
 }
 
 void PagePool::reset_after_fork() noexcept {
   std::fill(cores_.begin(), cores_.end(), Core{});
   for (Depot& depot : depots_) {
-    depot.heap.clear();
+    depot.due = {};
+    depot.queue.clear();
     depot.horizon_ticks = 0;
   }
   stocked_ = false;
+}
+
+PagePool::Core& PagePool::core_of(std::uint32_t cpu) noexcept {
+  return cores_[cpu < cores_.size() ? cpu : cpu % cores_.size()];
+}
+
+PagePool::Depot& PagePool::depot_of(const Page& page) noexcept {
+  if (depots_.size() == 1) return depots_.front();
+  return depots_[(&page - pages_) * depots_.size() / page_count_];
+}
+
+bool PagePool::refill(Core& core) noexcept {
+  Depot& depot = depots_[(&core - cores_.data()) % depots_.size()];
+  store_relaxed(core.recycled_at_refill, load_relaxed(recycled_));
+  const PageChain chain = depot.due.pop(links_.data(), magazine_pages_);
+  if (chain.first == 0) return restock(depot);
+  erase(chain);
+  core.spare.push(links_.data(), chain);
+  return true;
+}
+
+// The push that follows keeps these stores before any later write to the pages: see dump.cc.
+void PagePool::erase(PageChain chain) noexcept {
+  std::uint64_t events = 0;
+  std::uint64_t newest_ticks = 0;
+  for (std::uint32_t number = chain.first; number != 0; number = links_[number].next) {
+    Page& page = page_numbered(number);
+    events += events_of(load_relaxed(page.commit));
+    newest_ticks = std::max(newest_ticks, std::exchange(links_[number].ticks, 0));
+    store_relaxed(page.base_ticks, 0);
+    store_release(page.commit, 0);
+  }
+  if (events == 0) return;
+  FileHeader& header = storage_.header();
+  __atomic_fetch_add(&header.aged_out_events, events, __ATOMIC_RELAXED);
+  std::uint64_t known = 0;
+  do {
+    known = load_relaxed(header.aged_out_ticks);
+  } while (known < newest_ticks && !replace_word(header.aged_out_ticks, known, newest_ticks));
+}
+
+bool PagePool::restock(Depot& depot) noexcept {
+  const SignalSafeLock lock(mutex_);
+  if (!depot.due.empty()) return true;
+  if (!stocked_) {
+    storage_.map_child_file();
+    stock();
+  }
+  for (Core& core : cores_) unload(core.filled);
+  if (depot.queue.empty()) sweep(depot);
+  PageChain chain;
+  std::uint32_t count = 0;
+  for (; count < restock_pages_ && !depot.queue.empty(); ++count) {
+    if (depot.queue.oldest().ticks > depot.horizon_ticks) sweep(depot);
+    const std::uint32_t number = depot.queue.oldest().number;
+    depot.queue.pop();
+    store_relaxed(count == 0 ? chain.first : links_[chain.last].next, number);
+    chain.last = number;
+  }
+  store_relaxed(recycled_, recycled_ + count);
+  if (count > 0) depot.due.push(links_.data(), chain);
+  return count > 0;
 }
 
 // Touches every page, so that no event waits for a page fault.
 void PagePool::stock() noexcept {
   for (Page& page : std::span(pages_, page_count_)) {
     store_relaxed(page.magic, kPageMagic);
-    shelve(page, 0);
+    shelve(number_of(page), 0);
   }
   stocked_ = true;
 }
 
-Page* PagePool::refill(Core& core) noexcept {
-  if (!stocked_) {
-    storage_.map_child_file();
-    stock();
-  }
-  Depot& depot = depots_[(&core - cores_.data()) % depots_.size()];
-  unload(core.filled);
-  core.taken_at_refill = taken_;
-  Page* const first = erase_oldest(depot);
-  // Only the lock's holder fills a spare slot, so one that is seen empty stays so.
-  for (std::uint32_t& slot : std::span(core.spare).first(magazine_pages_ - 1)) {
-    if (depot.heap.empty()) break;
-    if (load_relaxed(slot) == 0) store_release(slot, number_of(*erase_oldest(depot)));
-  }
-  return first;
+void PagePool::shelve(std::uint32_t number, std::uint64_t ticks) noexcept {
+  links_[number].ticks = ticks;
+  depot_of(page_numbered(number)).queue.push({ticks, number});
 }
 
-Page* PagePool::erase_oldest(Depot& depot) noexcept {
-  if (depot.heap.empty() || depot.heap.front().ticks > depot.horizon_ticks) sweep(depot);
-  if (depot.heap.empty()) return nullptr;
-  std::pop_heap(depot.heap.begin(), depot.heap.end());
-  const Aged oldest = depot.heap.back();
-  depot.heap.pop_back();
-  ++taken_;
-
-  Page& page = page_numbered(oldest.number);
-  // A dump that copies any byte written after this will find base_ticks changed: see dump.cc.
-  if (exchange_word(page.base_ticks, 0) != 0 && events_of(page.commit) > 0) {
-    FileHeader& header = storage_.header();
-    store_relaxed(header.aged_out_events, header.aged_out_events + events_of(page.commit));
-    store_relaxed(header.aged_out_ticks, std::max(header.aged_out_ticks, oldest.ticks));
+// Bottom first, which is the order that the queue is quick with.
+void PagePool::unload(PageStack& magazine) noexcept {
+  std::uint32_t reversed = 0;
+  for (std::uint32_t number = magazine.pop_all(); number != 0;) {
+    const std::uint32_t next = links_[number].next;
+    store_relaxed(links_[number].next, reversed);
+    reversed = std::exchange(number, next);
   }
-  store_relaxed(page.sealed_ticks, 0);
-  return &page;
-}
-
-void PagePool::shelve(Page& page, std::uint64_t ticks) noexcept {
-  std::vector<Aged>& heap = depot_of(page).heap;
-  heap.push_back({ticks, number_of(page)});
-  std::push_heap(heap.begin(), heap.end());
-}
-
-void PagePool::unload(Magazine& magazine) noexcept {
-  for (std::uint32_t& slot : magazine) {
-    const std::uint32_t number = load_relaxed(slot) == 0 ? 0 : exchange_word(slot, 0);
-    if (number != 0) shelve(page_numbered(number), page_numbered(number).sealed_ticks);
-  }
-}
-
-PagePool::Depot& PagePool::depot_of(const Page& page) noexcept {
-  if (depots_.size() == 1) return depots_.front();
-  return depots_[(&page - pages_) * depots_.size() / page_count_];
+  for (; reversed != 0; reversed = links_[reversed].next) shelve(reversed, links_[reversed].ticks);
 }
 
 }  // namespace tare::compact

@@ -1,22 +1,24 @@
 // Hands out a module's pages, oldest first.
 //
-//   depot ──erased──▶ a core's spare magazine ──▶ a lane ──▶ a core's filled magazine ──▶ depot
+//   ┌▶ depot: queue by age ─▶ due ──erased──▶ a core's spare magazine ─▶ a lane ─┐
+//   └──────────────────────────────────────── a core's filled magazine ◀─────────┘
 //
-// A page is readable all the way round, except in a spare magazine. Magazines are arrays of atomic
-// slots, so a thread that is preempted or signalled in one holds up nobody. The depot is a heap by
-// age under the module's lock, which a core takes once per magazine.
+// A page is readable all the way round, except in a spare magazine. Only the queue needs the
+// module's lock, and with it two system calls to block signals. So when `due` runs out, one thread
+// restocks it with several magazines' worth, having first emptied the filled ones into the queue.
 //
-// Pages outside the depot age too. So the depot keeps a horizon, before which it knows of none, and
-// before it erases a page from past the horizon it sweeps: it empties every filled magazine, and
-// takes back the open pages that are older than its own oldest, and the spares of idle cores.
+// Open pages age too. The depot keeps a horizon, before which it knows of none. Before a page from
+// past the horizon falls due it sweeps: it takes back the open pages that are older than its own
+// oldest, and the spares of idle cores.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
+#include "tracers/compact/age_queue.h"
 #include "tracers/compact/lanes.h"
+#include "tracers/compact/page_stack.h"
 #include "tracers/compact/storage.h"
 
 namespace tare::compact {
@@ -27,46 +29,39 @@ class PagePool {
   PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coarse, bool rings);
 
   // An empty page, or null if writers are in the middle of an event in every one.
-  Page* take() noexcept;
+  Page* take(std::uint32_t cpu) noexcept;
   // Takes back a page that nothing will write again. Lower `ticks` are erased sooner.
-  void retire(Page& page, std::uint64_t ticks) noexcept;
+  void retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexcept;
 
   // Forgets every page, until the next take(): a child that only calls exec pays for none.
   void reset_after_fork() noexcept;
 
-  // Pages are numbered from 1.
   Page& page_numbered(std::uint32_t number) const noexcept { return pages_[number - 1]; }
   std::uint32_t number_of(const Page& page) const noexcept { return &page - pages_ + 1; }
 
  private:
-  using Magazine = std::array<std::uint32_t, 16>;  // Page numbers, or 0.
-
   struct alignas(kCacheLineBytes) Core {
-    Magazine spare{};
-    Magazine filled{};
-    std::uint64_t taken_at_refill = 0;
+    PageStack spare;
+    PageStack filled;
+    std::uint64_t recycled_at_refill = 0;
   };
 
-  struct Aged {
-    std::uint64_t ticks;
-    std::uint32_t number;
-    bool operator<(const Aged& other) const noexcept {  // The heap's top is the oldest.
-      return ticks != other.ticks ? ticks > other.ticks : number > other.number;
-    }
-  };
-
-  struct Depot {
-    std::vector<Aged> heap;  // Reserved in full, so it never allocates.
+  struct alignas(kCacheLineBytes) Depot {
+    PageStack due;
+    AgeQueue queue;
     std::uint64_t horizon_ticks = 0;
   };
 
+  Core& core_of(std::uint32_t cpu) noexcept;
+  Depot& depot_of(const Page& page) noexcept;
+  bool refill(Core& core) noexcept;
+  void erase(PageChain chain) noexcept;
+  bool restock(Depot& depot) noexcept;
+
   // The rest is called under the lock.
   void stock() noexcept;
-  Page* refill(Core& core) noexcept;
-  Page* erase_oldest(Depot& depot) noexcept;
-  void shelve(Page& page, std::uint64_t ticks) noexcept;
-  void unload(Magazine& magazine) noexcept;
-  Depot& depot_of(const Page& page) noexcept;
+  void shelve(std::uint32_t number, std::uint64_t ticks) noexcept;
+  void unload(PageStack& magazine) noexcept;
 
   // In page_sweep.cc.
   void sweep(Depot& depot) noexcept;
@@ -79,10 +74,12 @@ class PagePool {
   const bool coarse_;
   Page* const pages_;
   const std::uint32_t page_count_;
+  std::vector<PageLink> links_;  // By page number.
   std::vector<Core> cores_;
   std::vector<Depot> depots_;
-  const std::size_t magazine_pages_;
-  std::uint64_t taken_ = 0;  // Pages that have left a depot.
+  const std::uint32_t magazine_pages_;
+  std::uint32_t restock_pages_ = 0;
+  std::uint64_t recycled_ = 0;  // Pages that have fallen due. Written under the lock.
   bool stocked_ = false;
 };
 

@@ -61,7 +61,7 @@ void PagePool::collect_revoked_pages() noexcept {
     const std::uint64_t ticks = std::max({watch.ticks, load_relaxed(watch.revoked->last_ticks[0]),
                                           load_relaxed(watch.revoked->last_ticks[1])});
     store_release(watch.revoked->sealed_ticks, ticks);
-    shelve(*watch.revoked, ticks);
+    shelve(number_of(*watch.revoked), ticks);
   };
   const bool fenced = fence_all_threads();
   for (ThreadLanes& lanes : attached_threads(tables_)) {
@@ -85,19 +85,20 @@ void PagePool::collect_revoked_pages() noexcept {
 void PagePool::sweep(Depot& depot) noexcept {
   const std::uint64_t now = read_ticks();
   for (Core& core : cores_) unload(core.filled);
-  const bool starved = depot.heap.empty();
+  const bool starved = depot.queue.empty();
   for (Core& core : cores_) {
-    if (starved || taken_ - core.taken_at_refill > page_count_) unload(core.spare);
+    const bool idle = recycled_ - load_relaxed(core.recycled_at_refill) > page_count_;
+    if (starved || idle) unload(core.spare);
   }
 
   // With nothing in the depot, the oldest open page has to go, however new it is.
   std::uint64_t oldest = ~std::uint64_t{0};
-  if (depot.heap.empty()) {
+  if (depot.queue.empty()) {
     visit_open_pages(depot, now, [&](std::uint64_t ticks, bool busy, const auto& /*revoke*/) {
       if (!busy) oldest = std::min(oldest, ticks);
     });
   } else {
-    oldest = depot.heap.front().ticks;
+    oldest = depot.queue.oldest().ticks;
   }
 
   bool revoked = false;

@@ -39,7 +39,7 @@ FileHeader make_header(const Options& options, const Policy& policy) {
   header.version = kFormatVersion;
   header.kind = FileKind::kFlight;
   header.layout = policy.layout;
-  header.non_temporal = policy.non_temporal;
+  header.traits = (policy.non_temporal ? kNonTemporalTrait : 0) | (policy.rings ? kRingsTrait : 0);
   header.ticks_are_tsc = kTicksAreTsc;
   header.pid = getpid();
   header.page_count = options.budget_bytes / kPageBytes;

@@ -3,6 +3,7 @@
 // The last instruction, the store of the page's commit, is the only one whose effect counts.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,8 +19,20 @@
 
 namespace tare::compact {
 
-// A sequence copies whole words, so it may write this far past the end of its record.
-inline constexpr std::size_t kRseqOvershoot = 7;
+// A sequence copies in pieces of this size, so it may read and write past the end of its record.
+inline constexpr std::size_t kRseqPieceBytes = 16;
+inline constexpr std::size_t kRseqPageLimit = kPageBytes - kRseqPieceBytes;
+
+// An event for rseq_emit(). Its first four bytes are delta << kShift | low_bits. The rest are in
+// `words` if there are kWords of them, or at `bytes` if kWords is kFromMemory.
+struct RseqEvent {
+  std::uint64_t ticks;
+  std::uint32_t low_bits;
+  std::size_t size;
+  std::array<std::uint64_t, 3> words;
+  const std::byte* bytes;
+};
+inline constexpr int kFromMemory = -1;
 
 // A CPU's lane as a writer found it.
 struct CpuView {
@@ -32,88 +45,164 @@ struct CpuView {
 
 #ifdef TARE_COMPACT_RSEQ
 
+static_assert(offsetof(rseq, cpu_id) == 4 && offsetof(rseq, rseq_cs) == 8);
+static_assert(offsetof(PageHeader, commit) == 4 && offsetof(PageHeader, last_ticks) == 16);
+static_assert(sizeof(CpuLane) == 1 << 6 && kPageBytes == 1 << 12 && kOneEvent == 1 << 16);
+
+// "?" keeps each piece in the section group of the function, with which the linker may drop it.
+#define TARE_RSEQ_BEGIN                    \
+  ".pushsection __rseq_cs, \"aw?\"\n"      \
+  ".balign 32\n"                           \
+  "3: .long 0, 0\n"                        \
+  ".quad 1f, 2f - 1f, 4f\n"                \
+  ".popsection\n"                          \
+  ".pushsection __rseq_failure, \"ax?\"\n" \
+  ".byte 0x0f, 0xb9, 0x3d\n"               \
+  ".long %c[signature]\n"                  \
+  "4: movq $0, %%fs:8(%[area])\n"          \
+  "jmp %l[failed]\n"                       \
+  ".popsection\n"                          \
+  "leaq 3b(%%rip), %%rax\n"                \
+  "movq %%rax, %%fs:8(%[area])\n"          \
+  "1:\n"
+// The descriptor is withdrawn, as the kernel would fault on it after a dlclose.
+#define TARE_RSEQ_END "2: movq $0, %%fs:8(%[area])\n"
+
 inline bool rseq_registered() noexcept { return __rseq_size > 0; }
 inline std::ptrdiff_t rseq_area() noexcept { return __rseq_offset; }
 
 // Above any real CPU if the thread has no rseq.
-[[gnu::always_inline]] inline std::uint32_t rseq_cpu(std::ptrdiff_t area) noexcept {
+inline std::uint32_t rseq_cpu() noexcept {
   std::uint32_t cpu = 0;
-  asm volatile("movl %%fs:4(%1), %0" : "=r"(cpu) : "r"(area) : "memory");
+  asm volatile("movl %%fs:4(%1), %0" : "=r"(cpu) : "r"(rseq_area()) : "memory");
   return cpu;
 }
 
-// Appends `size` bytes that hold one event, unless `view` is out of date or the sequence is
-// interrupted. kWords is their length in words, or 0 if that isn't a constant.
-template <std::size_t kWords>
-[[gnu::always_inline]] inline bool rseq_append(std::ptrdiff_t area, const CpuView& view,
-                                               const std::uint64_t* words, std::size_t size,
-                                               std::uint64_t ticks) noexcept {
-  static_assert(offsetof(rseq, cpu_id) == 4 && offsetof(rseq, rseq_cs) == 8);
+// The fast path. False, having changed nothing, if the CPU has no page with room, the delta doesn't
+// fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one before.
+// `page_zero` is where a page numbered 0 would be.
+template <int kWords, unsigned kShift, bool kClamp>
+[[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
+                                             const std::uintptr_t& page_zero,
+                                             const RseqEvent& event) noexcept {
+  // rax: the page. ecx: its commit. rdx: the record. rsi: the delta, then an index.
+  // A thread without rseq has a CPU of -1 or -2, whose lanes never have a page.
+  asm goto(TARE_RSEQ_BEGIN R"(
+      movslq %%fs:4(%[area]), %%rax
+      shlq $6, %%rax
+      movl %c[cpus](%[tables], %%rax), %%eax
+      shlq $12, %%rax
+      jz 4b
+      addq %[page_zero], %%rax
+      movl 4(%%rax), %%ecx
+      movzwl %%cx, %%edx
+      cmpq %[most_used], %%rdx
+      ja 4b
+      addq %%rax, %%rdx
+      movzbl 6(%%rax), %%edi
+      andl $1, %%edi
+      movq %[ticks], %%rsi
+      .if %c[clamp]
+        cmpq 16(%%rax, %%rdi, 8), %%rsi
+        cmovbq 16(%%rax, %%rdi, 8), %%rsi
+      .endif
+      xorl $1, %%edi
+      movq %%rsi, 16(%%rax, %%rdi, 8)
+      xorl $1, %%edi
+      subq 16(%%rax, %%rdi, 8), %%rsi
+      cmpq %[delta_limit], %%rsi
+      jae 4b
+      shll %[shift], %%esi
+      orl %[low_bits], %%esi
+      movl %%esi, (%%rdx)
+      .if %c[words] > 0
+        movq %[word0], 4(%%rdx)
+      .endif
+      .if %c[words] > 1
+        movq %[word1], 12(%%rdx)
+      .endif
+      .if %c[words] > 2
+        movq %[word2], 20(%%rdx)
+      .endif
+      .if %c[words] < 0
+        movl $4, %%esi
+  5:    movups -4(%[word0], %%rsi), %%xmm15
+        movups %%xmm15, (%%rdx, %%rsi)
+        addl $16, %%esi
+        cmpq %[size], %%rsi
+        jb 5b
+      .endif
+      addq %[growth], %%rcx
+      movl %%ecx, 4(%%rax)
+      )" TARE_RSEQ_END
+           :
+           : [area] "r"(area), [tables] "r"(tables), [page_zero] "m"(page_zero),
+             [ticks] "r"(event.ticks), [low_bits] "r"(event.low_bits), [size] "re"(event.size),
+             [most_used] "re"(kRseqPageLimit - event.size), [growth] "re"(kOneEvent + event.size),
+             [word0] "re"(kWords == kFromMemory ? reinterpret_cast<std::uintptr_t>(event.bytes)
+                                                : event.words[0]),
+             [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),
+             [cpus] "i"(offsetof(Tables, cpus)), [shift] "i"(kShift), [clamp] "i"(kClamp),
+             [delta_limit] "i"(1 << kDeltaBits), [signature] "i"(RSEQ_SIG)
+           : "rax", "rcx", "rdx", "rsi", "rdi", "xmm15", "cc", "memory"
+           : failed);
+  return true;
+failed:
+  return false;
+}
+
+// The slow path's. Appends `size` bytes that hold one event, unless `view` is out of date or the
+// sequence is interrupted.
+inline bool rseq_append(const CpuView& view, const std::byte* bytes, std::size_t size,
+                        std::uint64_t ticks) noexcept {
   const auto commit = static_cast<std::uint32_t>(view.commit + kOneEvent + size);
-  // "?" keeps each piece in the section group of the function, with which the linker may drop it.
-  // The descriptor is withdrawn afterwards, as the kernel would fault on it after a dlclose.
   asm goto(
-      R"(
-      .pushsection __rseq_cs, "aw?"
-      .balign 32
-  3:  .long 0, 0
-      .quad 1f, 2f - 1f, 4f
-      .popsection
-      .pushsection __rseq_failure, "ax?"
-      .byte 0x0f, 0xb9, 0x3d
-      .long %c[signature]
-  4:  movq $0, %%fs:8(%[area])
-      jmp %l[interrupted]
-      .popsection
-      leaq 3b(%%rip), %%rax
-      movq %%rax, %%fs:8(%[area])
-  1:  cmpl %[cpu], %%fs:4(%[area])
+      TARE_RSEQ_BEGIN R"(
+      cmpl %[cpu], %%fs:4(%[area])
       jne 4b
       cmpq %[word], (%[lane])
       jne 4b
       cmpl %[old_commit], 4(%[page])
       jne 4b
-      .if %c[count]
-        .set .Ltare_offset, 0
-        .rept %c[count]
-          movq .Ltare_offset(%[words]), %%xmm15
-          movq %%xmm15, .Ltare_offset(%[to])
-          .set .Ltare_offset, .Ltare_offset + 8
-        .endr
-      .else
-        xorl %%eax, %%eax
-  5:    movq (%[words], %%rax), %%xmm15
-        movq %%xmm15, (%[to], %%rax)
-        addq $8, %%rax
-        cmpq %[size], %%rax
-        jb 5b
-      .endif
+      xorl %%eax, %%eax
+  5:  movups (%[bytes], %%rax), %%xmm15
+      movups %%xmm15, (%[to], %%rax)
+      addq $16, %%rax
+      cmpq %[size], %%rax
+      jb 5b
       movq %[ticks], (%[last])
       movl %[commit], 4(%[page])
-  2:  movq $0, %%fs:8(%[area])
-      )"
+      )" TARE_RSEQ_END
       :
-      : [area] "r"(area), [cpu] "r"(view.cpu), [lane] "r"(view.lane), [word] "r"(view.word),
+      : [area] "r"(rseq_area()), [cpu] "r"(view.cpu), [lane] "r"(view.lane), [word] "r"(view.word),
         [page] "r"(view.page), [old_commit] "r"(view.commit), [commit] "r"(commit),
-        [words] "r"(words), [to] "r"(view.page->at(bytes_of(view.commit))), [size] "rme"(size),
+        [bytes] "r"(bytes), [to] "r"(view.page->at(bytes_of(view.commit))), [size] "rm"(size),
         [last] "r"(&view.page->last_ticks[events_of(commit) % 2]), [ticks] "r"(ticks),
-        [count] "i"(kWords), [signature] "i"(RSEQ_SIG)
+        [signature] "i"(RSEQ_SIG)
       : "rax", "xmm15", "cc", "memory"
-      : interrupted);
+      : failed);
   return true;
-interrupted:
+failed:
   return false;
 }
+
+#undef TARE_RSEQ_BEGIN
+#undef TARE_RSEQ_END
 
 #else
 
 inline bool rseq_registered() noexcept { return false; }
 inline std::ptrdiff_t rseq_area() noexcept { return 0; }
-inline std::uint32_t rseq_cpu(std::ptrdiff_t /*area*/) noexcept { return ~0U; }
+inline std::uint32_t rseq_cpu() noexcept { return ~0U; }
 
-template <std::size_t kWords>
-bool rseq_append(std::ptrdiff_t /*area*/, const CpuView& /*view*/, const std::uint64_t* /*words*/,
-                 std::size_t /*size*/, std::uint64_t /*ticks*/) noexcept {
+template <int kWords, unsigned kShift, bool kClamp>
+bool rseq_emit(std::ptrdiff_t /*area*/, const Tables* /*tables*/,
+               const std::uintptr_t& /*page_zero*/, const RseqEvent& /*event*/) noexcept {
+  return false;
+}
+
+inline bool rseq_append(const CpuView& /*view*/, const std::byte* /*bytes*/, std::size_t /*size*/,
+                        std::uint64_t /*ticks*/) noexcept {
   return false;
 }
 

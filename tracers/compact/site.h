@@ -54,8 +54,9 @@ constexpr bool format_fits(std::string_view format, std::span<const Type> types)
   return parsed && hex_fits && count == types.size();
 }
 
+// Hidden, as GCC would make kTypes a unique symbol, and its library could never be unloaded.
 template <class... Fields>
-struct Signature {
+struct [[gnu::visibility("hidden")]] Signature {
   static constexpr std::array<Type, sizeof...(Fields)> kTypes{Fields::kType...};
 };
 

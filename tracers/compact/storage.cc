@@ -13,6 +13,7 @@
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/paths.h"
+#include "tracers/compact/shared_word.h"
 #include "tracers/compact/system.h"
 
 namespace tare::compact {
@@ -125,6 +126,11 @@ bool Storage::map_memory() noexcept {
          MAP_FAILED;
 }
 
+void Storage::before_fork() noexcept {
+  dictionary_bytes_at_fork_ = header().dictionary_bytes;
+  flags_at_fork_ = load_relaxed(header().flags);
+}
+
 void Storage::leave_parent() noexcept {
   if (fd_ >= 0) {
     if (!map_memory()) std::abort();  // To go on would be to write over the parent's trace.
@@ -137,6 +143,7 @@ void Storage::leave_parent() noexcept {
   own.pid = getpid();
   own.checksum = checksum(own);
   own.dictionary_bytes = dictionary_bytes_at_fork_;
+  own.flags = flags_at_fork_;
   own.lost_events = own.aged_out_events = own.aged_out_ticks = 0;
 }
 

@@ -35,7 +35,7 @@ class Storage {
   Page* pages() const noexcept { return reinterpret_cast<Page*>(start_ + head_bytes_); }
 
   // A child leaves its parent's pages and file, and keeps the dictionary as it was at the fork.
-  void before_fork() noexcept { dictionary_bytes_at_fork_ = header().dictionary_bytes; }
+  void before_fork() noexcept;
   void leave_parent() noexcept;
   // Gives such a child a file of its own, if its parent had one and it can. No page is in use.
   void map_child_file() noexcept;
@@ -52,6 +52,7 @@ class Storage {
   std::string path_;
   int fd_ = -1;  // Locked for as long as the process may write the file.
   std::size_t dictionary_bytes_at_fork_ = 0;
+  std::uint64_t flags_at_fork_ = 0;
 };
 
 }  // namespace tare::compact

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
@@ -56,18 +58,16 @@ class BasicCompactTracer : public CompactTracerBase {
 
   class Writer {
    public:
-    explicit Writer(Module& module) noexcept : module_(module) {}
-
     void switch_task(TaskId task) noexcept { compact::set_task(task); }
 
     template <Event E>
     [[gnu::always_inline]] void emit(const E& event) noexcept {
-      emit_to(module_, event);
+      emit_to(*module_, event);
     }
 
     template <Event E>
     [[gnu::always_inline]] void emit_on_cpu(const E& event) noexcept {
-      emit_to(module_.on_cpu(), event);
+      emit_to(module_->on_cpu(), event);
     }
 
    private:
@@ -77,27 +77,30 @@ class BasicCompactTracer : public CompactTracerBase {
       event.apply([&](const auto&... fields)
                       __attribute__((always_inline)) { target.emit(site_of<E>, fields...); });
     }
-
-    Module& module_;
   };
 
-  explicit BasicCompactTracer(const TracerConfig& config)
-      : CompactTracerBase(config), module_(options_) {}
+  explicit BasicCompactTracer(const TracerConfig& config) : CompactTracerBase(config) {
+    if (module_) throw std::logic_error("a process has one tracer at a time");
+    module_.emplace(options_);
+  }
+  BasicCompactTracer(const BasicCompactTracer&) = delete;
+  ~BasicCompactTracer() { module_.reset(); }
 
   [[gnu::always_inline]] static std::uint64_t read_clock() noexcept { return Module::read_clock(); }
 
   Writer attach_thread() {
     compact::attach_thread();
-    return Writer(module_);
+    return {};
   }
 
-  TraceTotals read_back(TraceVisitor visit) { return read_module(module_, visit); }
+  TraceTotals read_back(TraceVisitor visit) { return read_module(*module_, visit); }
 
   // For keeping the trace: module().dump(path).
-  const compact::ModuleBase& module() const noexcept { return module_; }
+  const compact::ModuleBase& module() const noexcept { return *module_; }
 
  private:
-  Module module_;
+  // Static, as a program's own modules usually are.
+  static inline constinit std::optional<Module> module_;
 };
 
 struct CompactTracer : BasicCompactTracer<compact::Policy{}> {

@@ -93,7 +93,8 @@ class Indexer {
       return std::tie(a.lane, a.base_ticks, a.sequence) <
              std::tie(b.lane, b.base_ticks, b.sequence);
     });
-    if (totals.damage.empty()) drop_stragglers();
+    // Under rings, gaps are the design: a thread that moves leaves pages in rings of any speed.
+    if (totals.damage.empty() && (index_.header.traits & kRingsTrait) == 0) drop_stragglers();
     for (std::size_t at = 0; at < pages.size(); ++at) {
       const bool newest = at + 1 == pages.size() || pages[at + 1].lane != pages[at].lane;
       totals.occupied_bytes += newest ? bytes_of(pages[at].commit) : kPageBytes;

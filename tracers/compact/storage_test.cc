@@ -1,0 +1,163 @@
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "tracers/compact/testing/support.h"
+
+namespace tare::compact {
+namespace {
+
+void crash_after(const std::string& path, int number) {
+  const pid_t child = start_child([&] {
+    Module module({.budget_bytes = 64 * kKiB, .flight_file = path});
+    TARE_TRACE(module, "run {}", number);
+    raise(SIGKILL);
+  });
+  EXPECT_EQ(wait_for_child(child), 128 + SIGKILL);
+}
+
+TEST(FlightFile, IsReadWhileItsProcessRunsAndAfterItIsKilled) {
+  const TemporaryFolder folder;
+  void* shared = mmap(nullptr, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  auto& emitted = *new (shared) std::atomic<std::uint32_t>(0);
+  const pid_t child = start_child([&] {
+    Module module({.budget_bytes = 256 * kKiB, .flight_file = folder / "flight"});
+    for (;; ++emitted) emit_numbered(module, 0, emitted);
+  });
+  while (emitted < 50'000) std::this_thread::yield();
+  for (int look = 0; look < 10; ++look) {
+    const Reader reader(folder / "flight");
+    EXPECT_EQ(reader.info().origin, Origin::kRunning);
+    for (const auto& [writer, numbers] : read_numbered(reader)) EXPECT_TRUE(gap_free(numbers));
+  }
+  EXPECT_THROW(Module({.flight_file = folder / "flight"}), UsageError);
+  kill(child, SIGKILL);
+  EXPECT_EQ(wait_for_child(child), 128 + SIGKILL);
+
+  const Reader reader(folder / "flight");
+  EXPECT_EQ(reader.info().origin, Origin::kCrashed);
+  EXPECT_EQ(reader.info().pid, static_cast<std::uint32_t>(child));
+  const std::vector<std::uint32_t> numbers = read_numbered(reader).at(0);
+  EXPECT_TRUE(gap_free(numbers));
+  EXPECT_GE(numbers.back() + 1, emitted);
+  EXPECT_GT(numbers.size(), 7000U);
+  munmap(shared, 4);
+}
+
+TEST(FlightFile, ARestartKeepsWhatCrashesAndFreezesLeft) {
+  const TemporaryFolder folder;
+  const std::string path = folder / "flight";
+  crash_after(path, 1);
+  crash_after(path, 2);
+  for (int run = 3; run <= 5; ++run) {
+    Module module({.budget_bytes = 64 * kKiB, .flight_file = path});
+    TARE_TRACE(module, "run {}", run);
+    if (run == 3) module.freeze();
+  }
+  EXPECT_EQ(messages(Reader(path + ".1")), Lines{"run 1"});
+  EXPECT_EQ(messages(Reader(path + ".2")), Lines{"run 2"});
+  EXPECT_EQ(messages(Reader(path + ".3")), Lines{"run 3"});
+  EXPECT_NE(access((path + ".4").c_str(), F_OK), 0);
+  EXPECT_EQ(messages(Reader(path)), Lines{"run 5"});
+  EXPECT_EQ(Reader(path).info().origin, Origin::kClosed);
+}
+
+TEST(FlightFile, NeverReplacesAFileThatIsNoTrace) {
+  const TemporaryFolder folder;
+  write_file_atomically(folder / "notes", "mine");
+  EXPECT_THROW(Module({.flight_file = folder / "notes"}), UsageError);
+  EXPECT_THROW(Module({.flight_file = folder / "."}), UsageError);
+  EXPECT_THROW(Module({.flight_file = folder / "absent/flight"}), UsageError);
+  EXPECT_EQ(read_file(folder / "notes", kKiB), "mine");
+}
+
+TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
+  static Module* module = nullptr;
+  static const char* path = nullptr;
+  const TemporaryFolder folder;
+  const std::string dump = folder / "dump";
+  path = dump.c_str();
+  for (int run = 0; run < 2; ++run) {
+    const pid_t child = start_child([&] {
+      module = new Module({.budget_bytes = 64 * kKiB});
+      signal(SIGSEGV, [](int) {
+        TARE_TRACE(*module, "handler");
+        module->freeze();
+        TARE_TRACE(*module, "frozen");
+        _exit(module->dump(path) ? 0 : 1);
+      });
+      const void* unreadable = mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      for (const void* text : {static_cast<const void*>("readable"), unreadable}) {
+        TARE_TRACE(*module, "{} {}", run, std::string_view(static_cast<const char*>(text), 8));
+      }
+      ADD_FAILURE();
+    });
+    EXPECT_EQ(wait_for_child(child), 0);
+  }
+  EXPECT_EQ(messages(Reader(dump + ".1")), (Lines{"0 readable", "handler"}));
+  EXPECT_EQ(messages(Reader(dump)), (Lines{"1 readable", "handler"}));
+  EXPECT_TRUE(Reader(dump).info().frozen);
+}
+
+TEST(Dump, FailsWithTheCause) {
+  const TemporaryFolder folder;
+  const Module module({.budget_bytes = 64 * kKiB});
+  EXPECT_FALSE(module.dump((folder / "absent/dump").c_str()));
+  EXPECT_EQ(errno, ENOENT);
+  EXPECT_FALSE(module.dump(-1));
+  EXPECT_EQ(errno, EBADF);
+}
+
+TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
+  const TemporaryFolder folder;
+  for (const std::string& path : {std::string(), folder / "flight"}) {
+    Module module({.budget_bytes = 256 * kKiB, .flight_file = path});
+    std::uint32_t emitted = 0;
+    std::jthread writer([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) emit_numbered(module, 0, emitted++);
+    });
+    for (int round = 0; round < 5; ++round) {
+      const pid_t child = start_child([&] {
+        for (std::uint32_t number = 0; number < 20'000; ++number) {
+          emit_numbered(module, 1, number);
+          emit_numbered(module.on_cpu(), 2, number);
+        }
+        const Reader reader(module);
+        EXPECT_EQ(read_numbered(reader).size(), 2U);
+        EXPECT_EQ(reader.totals().readable_events + reader.totals().aged_out_events, 40'000U);
+        reader.read(Order::kByTime, [](const Record& record) {
+          ASSERT_TRUE(record.context == Context::kCpu ||
+                      record.context_id == static_cast<TaskId>(getpid()));
+        });
+      });
+      EXPECT_EQ(wait_for_child(child), 0);
+      if (path.empty()) continue;
+      EXPECT_EQ(read_numbered(Reader(path + ".pid" + std::to_string(child))).at(1).back(), 19'999U);
+    }
+    writer = {};
+    const Reader reader(module);
+    EXPECT_FALSE(read_numbered(reader).contains(1));
+    EXPECT_EQ(reader.totals().readable_events + reader.totals().aged_out_events, emitted);
+  }
+}
+
+TEST(Fork, TheCoarseClockGoesOnInTheChild) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer cannot start a thread after a threaded process forks";
+#endif
+  const CoarseModule module({.budget_bytes = 64 * kKiB});
+  const pid_t child = start_child([] {
+    const std::uint64_t first = CoarseModule::read_clock();
+    while (CoarseModule::read_clock() == first) std::this_thread::yield();
+  });
+  EXPECT_EQ(wait_for_child(child), 0);
+}
+
+}  // namespace
+}  // namespace tare::compact

@@ -1,0 +1,32 @@
+if(NOT TARE_TESTS)
+  return()
+endif()
+
+add_library(compact_test_plugin MODULE EXCLUDE_FROM_ALL plugin.cc)
+target_link_libraries(compact_test_plugin PRIVATE tare::compact)
+
+tare_test(compact SANITIZED
+          SOURCES ../adapter/compact_tracer_test.cc ../page_pool_test.cc ../reader/reader_test.cc
+                  ../storage_test.cc ../stress_test.cc ../trace_test.cc support.cc
+          LIBRARIES tare::compact_reader tare::compact_tracer ${CMAKE_DL_LIBS}
+          DEPENDS compact_test_plugin)
+target_compile_definitions(compact_test PRIVATE
+                           TARE_TEST_PLUGIN="$<TARGET_FILE:compact_test_plugin>")
+
+# The tuned fast paths with the fallback for CPU context, as under valgrind or an old glibc.
+add_test(NAME compact_without_rseq COMMAND compact_test --gtest_filter=Stress*:Trace.*)
+set_tests_properties(compact_without_rseq PROPERTIES LABELS plain TIMEOUT 300
+                     ENVIRONMENT GLIBC_TUNABLES=glibc.pthread.rseq=0)
+
+# The library as it is on any other processor. One unity file keeps the second build short.
+list(TRANSFORM library_sources PREPEND ../ OUTPUT_VARIABLE portable_library)
+list(TRANSFORM reader_sources PREPEND ../ OUTPUT_VARIABLE portable_reader)
+add_executable(compact_portable_test EXCLUDE_FROM_ALL ../stress_test.cc support.cc
+               ${portable_library} ${portable_reader})
+target_link_libraries(compact_portable_test PRIVATE tare::base fmt::fmt GTest::gtest_main)
+target_compile_definitions(compact_portable_test PRIVATE TARE_PORTABLE)
+set_target_properties(compact_portable_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      EXPORT_COMPILE_COMMANDS OFF)
+add_dependencies(tests compact_portable_test)
+add_test(NAME compact_portable COMMAND compact_portable_test)
+set_tests_properties(compact_portable PROPERTIES LABELS plain TIMEOUT 300)

@@ -1,0 +1,93 @@
+#include "tracers/compact/testing/support.h"
+
+#include <gtest/gtest.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include "tracers/compact/reader/message.h"
+
+namespace tare::compact {
+
+Lines messages(const Reader& reader, Order order) {
+  Lines lines;
+  reader.read(order, [&](const Record& record) { append_message(lines.emplace_back(), record); });
+  return lines;
+}
+
+TemporaryFolder::TemporaryFolder() : path_(testing::TempDir() + "compact-XXXXXX") {
+  EXPECT_NE(mkdtemp(path_.data()), nullptr);
+}
+
+TemporaryFolder::~TemporaryFolder() { std::filesystem::remove_all(path_); }
+
+pid_t start_child(FunctionRef<void()> body) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child != 0) return child;
+  try {
+    body();
+  } catch (const std::exception& error) {
+    ADD_FAILURE() << error.what();
+  }
+  std::fflush(nullptr);
+  _exit(testing::Test::HasFailure() ? 1 : 0);
+}
+
+int wait_for_child(pid_t child) {
+  int status = 0;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void pin_to_nth_cpu(std::size_t index) {
+  cpu_set_t allowed;
+  ASSERT_EQ(sched_getaffinity(getpid(), sizeof allowed, &allowed), 0);
+  index %= CPU_COUNT(&allowed);
+  int cpu = 0;
+  while (!CPU_ISSET(cpu, &allowed) || index-- > 0) ++cpu;
+  CPU_ZERO(&allowed);
+  CPU_SET(cpu, &allowed);
+  ASSERT_EQ(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+}
+
+void run_threads(std::size_t count, FunctionRef<void(std::uint32_t)> body) {
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (std::uint32_t index = 0; index < count; ++index) threads.emplace_back(body, index);
+}
+
+Survivors read_numbered(const Reader& reader) {
+  EXPECT_EQ(reader.totals().damage, Lines{});
+  Survivors survivors;
+  std::uint64_t events = 0;
+  std::uint64_t torn = 0;
+  std::uint64_t backwards = 0;
+  std::uint64_t last_ns = 0;
+  reader.read(Order::kByTime, [&](const Record& record) {
+    const auto writer = static_cast<std::uint32_t>(record.values[0].bits);
+    const auto number = static_cast<std::uint32_t>(record.values[1].bits);
+    const std::uint64_t seal = seal_of(writer, number);
+    torn += record.values[2].bits != seal || record.values.size() != 3 + number % 2 ||
+            (number % 2 == 1 && record.values[3].bytes != filler_of(seal));
+    backwards += record.utc_ns < last_ns;
+    last_ns = record.utc_ns;
+    survivors[writer].push_back(number);
+    ++events;
+  });
+  EXPECT_EQ(torn, 0U);
+  EXPECT_EQ(backwards, 0U);
+  EXPECT_EQ(events, reader.totals().readable_events);
+  return survivors;
+}
+
+bool gap_free(const std::vector<std::uint32_t>& numbers) {
+  const auto gap = [](std::uint32_t a, std::uint32_t b) { return b != a + 1; };
+  return std::adjacent_find(numbers.begin(), numbers.end(), gap) == numbers.end();
+}
+
+}  // namespace tare::compact

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 
 namespace tare::compact {
@@ -16,7 +15,12 @@ NumberedPath::NumberedPath(std::string_view path, std::string_view tag,
   char* end = text_.data();
   if (path.size() + tag.size() + kMostDigits < text_.size()) {
     end = std::copy(tag.begin(), tag.end(), std::copy(path.begin(), path.end(), end));
-    end = std::to_chars(end, end + kMostDigits, number).ptr;
+    // std::to_chars has a unique symbol, with which a library that links this cannot be unloaded.
+    char* const first_digit = end;
+    do {
+      *end++ = static_cast<char>('0' + number % 10);
+    } while ((number /= 10) != 0);
+    std::reverse(first_digit, end);
   }
   *end = '\0';
 }

@@ -85,6 +85,9 @@ template <int kWords, unsigned kShift, bool kClamp>
 [[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
                                              const std::uintptr_t& page_zero,
                                              const RseqEvent& event) noexcept {
+#ifndef __OPTIMIZE__
+  return false;  // Unoptimised, the operands need more registers than there are.
+#endif
   // rax: the page. ecx: its commit. rdx: the record. rsi: the delta, then an index.
   // A thread without rseq has a CPU of -1 or -2, whose lanes never have a page.
   asm goto(TARE_RSEQ_BEGIN R"(

@@ -4,6 +4,7 @@ add_subdirectory(labels)
 add_subdirectory(table)
 add_subdirectory(plots)
 add_subdirectory(html)
+add_subdirectory(decode)
 
 tare_test(reports
           SOURCES html/report_test.cc labels/labels_test.cc plots/plots_test.cc

@@ -47,5 +47,6 @@ struct Command {
 Command list_command();
 Command run_command();
 Command report_command();
+Command decode_command();
 
 }  // namespace tare::cli

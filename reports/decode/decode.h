@@ -1,0 +1,28 @@
+// `tare decode`: a compact trace as text, JSON lines or CTF. docs/commands.md is the manual.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tare::decode {
+
+// The flags, as they were typed.
+struct Request {
+  std::string dump;
+  std::optional<std::string> format, out, group_by, grep, since, until, last;
+  std::vector<std::string> tasks, cpus, clients, sources;
+  bool json_document = false;
+};
+
+struct Outcome {
+  // For standard error. They may hold raw bytes from the trace.
+  std::vector<std::string> notices;
+  bool damaged = false;
+};
+
+// Writes to standard output, or to the request's folder. If SIGPIPE is ignored, a closed pipe only
+// ends it early. Throws UsageError.
+Outcome decode(const Request& request);
+
+}  // namespace tare::decode

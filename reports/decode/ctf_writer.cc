@@ -31,7 +31,7 @@ void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t bytes) {
 void append_ctf_text(std::string& out, std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = text[0] == '\0' ? 0 : utf8_bytes(text);
-    out.append(text.data(), length);
+    out += text.substr(0, length);
     if (length == 0) compact::append_escaped(out, text.substr(0, 1));
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

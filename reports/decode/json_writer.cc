@@ -29,7 +29,7 @@ bool append_json_string(std::string& out, std::string_view text) {
       out += "\\u00";
       append_hex(out, text.substr(length - 1, 1));
     } else if (length > 1) {
-      out.append(text.data(), length);
+      out += text.substr(0, length);
     } else {
       if (lead == '"' || lead == '\\') out += '\\';
       out += text[0];

@@ -10,6 +10,24 @@ namespace {
 constexpr std::uint64_t kAssistWork = 64 << 10;
 constexpr std::uint64_t kMostAssistWork = 1 << 20;
 
+// Raises `longest_ns` to the time for which it lives.
+class DelayTimer {
+ public:
+  explicit DelayTimer(std::atomic<std::uint64_t>& longest_ns) : longest_ns_(longest_ns) {}
+  DelayTimer(const DelayTimer&) = delete;
+  ~DelayTimer() {
+    const std::uint64_t delay_ns = monotonic_ns() - start_ns_;
+    std::uint64_t seen_ns = longest_ns_.load(std::memory_order_relaxed);
+    while (seen_ns < delay_ns &&
+           !longest_ns_.compare_exchange_weak(seen_ns, delay_ns, std::memory_order_relaxed)) {
+    }
+  }
+
+ private:
+  std::atomic<std::uint64_t>& longest_ns_;
+  std::uint64_t start_ns_ = monotonic_ns();
+};
+
 }  // namespace
 
 void ConcurrentCollector::Mutator::collect() {
@@ -23,6 +41,7 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
   const gc::Pacer& pacer = collector_.pacer_;
   const std::uint64_t used_bytes = space.used_bytes() + bytes;
   if (!marking_ && used_bytes < pacer.trigger_bytes()) return;
+  const DelayTimer timer(collector_.longest_delay_ns_);
   if (used_bytes > pacer.stall_bytes() && !space.idle()) {
     collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
     if (marking_) return work_until_marked(space.cycles_begun());
@@ -74,6 +93,7 @@ bool ConcurrentCollector::Mutator::finish_marking_for_room(std::size_t bytes) {
   collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
   collector_.pacer_.note_full(space.used_bytes() + bytes);
   if (!marking_) return false;
+  const DelayTimer timer(collector_.longest_delay_ns_);
   work_until_marked(space.cycles_begun());
   return true;
 }

@@ -57,6 +57,8 @@ void ConcurrentCollector::report(std::vector<Metric>& metrics) const {
   metrics.push_back(gc::whole_process_metric("gc_background_cpu_ns", background_.cpu_ns(), "ns"));
   metrics.push_back(gc::whole_process_metric("gc_assist_ns", assist_ns_.load(), "ns"));
   metrics.push_back(gc::whole_process_metric("gc_allocation_stalls", stalls_.load(), "count"));
+  metrics.push_back(
+      gc::whole_process_metric("gc_longest_delay_ns", longest_delay_ns_.load(), "ns"));
 }
 
 std::uint64_t ConcurrentCollector::headroom_bytes(std::uint64_t live_bytes) const noexcept {

@@ -75,6 +75,7 @@ class ConcurrentCollector {
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> assist_work_{0};  // In this cycle.
   std::atomic<std::uint64_t> assist_ns_{0};
   std::atomic<std::uint64_t> stalls_{0};
+  std::atomic<std::uint64_t> longest_delay_ns_{0};
 
   gc::Background background_;  // Last, as its threads use all the rest.
 };

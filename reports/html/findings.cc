@@ -115,8 +115,14 @@ std::string compare_collectors(const Cells& cells) {
         prices.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
       }
     }
-    if (prices.empty()) return text;
-    return fmt::format("{} There, {} takes {}.", text, best.collector, join_as_prose(prices));
+    if (!prices.empty()) {
+      text += fmt::format(" There, {} takes {}.", best.collector, join_as_prose(prices));
+    }
+    if (const auto delay = value_of(best, "gc_longest_delay_ns")) {
+      text += fmt::format(" Outside its pauses, it held up an allocation for as long as {}.",
+                          format_quantity(*delay, "ns"));
+    }
+    return text;
   }
   return "";
 }

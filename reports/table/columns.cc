@@ -34,6 +34,7 @@ constexpr KnownMetric kKnownMetrics[] = {
     {"pause_p99_ns", "pause p99", Topic::kPauses},
     {"pause_max_ns", "pause max", Topic::kPauses},
     {"pause_total_ns", "pause total", Topic::kPauses},
+    {"gc_longest_delay_ns", "longest assist", Topic::kPauses},
     {"cpu_ns", "CPU time", Topic::kProcess},
     {"peak_rss_bytes", "peak RSS", Topic::kProcess},
     {"cache_misses", "cache misses", Topic::kCounters},

@@ -29,7 +29,7 @@ void Coordinator::handshake(FunctionRef<void(MutatorThread&)> action) noexcept {
         !thread->state_.compare_exchange_weak(state, state | request, std::memory_order_acq_rel));
     if (request == MutatorThread::kHeld) {
       action(*thread);
-      thread->release_hold();
+      if (thread->release_hold()) thread->wake();
       world_.awaited_.fetch_sub(2, std::memory_order_relaxed);
     }
   }
@@ -61,10 +61,16 @@ Pause::~Pause() {
   World& world = coordinator_.world_;
   // Taken first, so that a released mutator that asks for the pauses finds this one.
   const std::lock_guard lock(world.pauses_mutex_);
+  // A woken thread may take this one's CPU for a whole time slice. That prolongs the pause of those
+  // still asleep, but after the last wake it would be counted although nobody is stopped.
+  MutatorThread* last_asleep = nullptr;
   for (MutatorThread* thread : coordinator_.threads()) {
-    if (thread != coordinator_.self_) thread->release_hold();
+    if (thread == coordinator_.self_ || !thread->release_hold()) continue;
+    if (last_asleep != nullptr) last_asleep->wake();
+    last_asleep = thread;
   }
   record_.duration_ns = monotonic_ns() - record_.start_ns;
+  if (last_asleep != nullptr) last_asleep->wake();
   world.pauses_.push_back(record_);
 }
 

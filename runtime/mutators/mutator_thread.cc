@@ -61,11 +61,11 @@ void MutatorThread::run_handshake() noexcept {
   world_.acknowledge(task());
 }
 
-void MutatorThread::release_hold() noexcept {
-  if ((state_.fetch_and(~(kHeld | kAsleep), std::memory_order_release) & kAsleep) != 0) {
-    futex_wake_one(state_);
-  }
+bool MutatorThread::release_hold() noexcept {
+  return (state_.fetch_and(~(kHeld | kAsleep), std::memory_order_release) & kAsleep) != 0;
 }
+
+void MutatorThread::wake() noexcept { futex_wake_one(state_); }
 
 TaskId MutatorThread::task() const noexcept {
   return stack != nullptr ? stack->task.load(std::memory_order_relaxed) : kNoTask;

@@ -50,7 +50,9 @@ class MutatorThread {
 
   void serve_requests() noexcept;
   void run_handshake() noexcept;
-  void release_hold() noexcept;
+  // Returns whether the thread is asleep, and so needs a wake.
+  [[nodiscard]] bool release_hold() noexcept;
+  void wake() noexcept;
   TaskId task() const noexcept;
 
   std::atomic<std::uint32_t> state_{0};

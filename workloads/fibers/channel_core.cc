@@ -7,6 +7,9 @@
 namespace tare::fibers {
 
 bool ChannelCore::transfer(FiberCore& self, Direction direction, void* value) {
+  // A loop over a buffered channel may never park, and must hold up neither a pause nor a failure.
+  self.worker().thread().safepoint();
+  self.throw_if_cancelled();
   lock_.lock();
   if (const Attempt result = attempt(self, direction, value); result.outcome != Outcome::kPending) {
     lock_.unlock();

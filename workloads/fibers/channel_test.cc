@@ -27,6 +27,25 @@ TEST(Channel, KeepsOrderAndLetsASenderRunAheadOnlyByItsCapacity) {
   }
 }
 
+TEST(Channel, ALoopThatNeverParksHoldsUpNoCollection) {
+  Channel<int> channel(1);
+  std::atomic<bool> looping{false};
+  std::atomic<bool> collected{false};
+  run(2, [&](TestFiber& self) {
+    self.spawn([&](TestFiber& fiber) {
+      while (!looping) fiber.yield();
+      fiber.collect();
+      collected = true;
+    });
+    self.yield();
+    for (looping = true; !collected;) {
+      channel.send(self, 1);
+      ASSERT_EQ(channel.receive(self), 1);
+    }
+  });
+  EXPECT_TRUE(collected);
+}
+
 TEST(Channel, CloseWakesReceiversAndFailsSenders) {
   Channel<int> empty;
   Channel<int> full(1);

@@ -30,10 +30,15 @@ class Throttle {
   std::uint64_t next_ns_ = 0;
 };
 
+// Some virtual machines count cycles and instructions, but not cache misses.
 bool has_hardware_counters(const Repetition& round) {
-  return std::any_of(round.metrics.begin(), round.metrics.end(), [](const results::Metric& metric) {
-    return metric.source == "hardware" && metric.value;
-  });
+  bool any = false;
+  for (const results::Metric& metric : round.metrics) {
+    if (metric.source != "hardware") continue;
+    if (!metric.value) return false;
+    any = true;
+  }
+  return any;
 }
 
 class Execution {

@@ -65,7 +65,7 @@ class BoundWorkload final : public AnyWorkload {
     workload_.run(Plugins<T, C>{tracer, collector, repetition.world()}, repetition);
     if constexpr (T::kPromises.records) {
       repetition.add_trace([&](TraceVisitor visit) { return tracer.read_back(visit); },
-                           tracer_config.budget_bytes);
+                           tracer_config);
     }
     report_plugin(tracer, repetition);
     report_plugin(collector, repetition);

@@ -1,5 +1,6 @@
 #include "harness/subject/repetition.h"
 
+#include <fmt/core.h>
 #include <valgrind/callgrind.h>
 
 #include <algorithm>
@@ -26,6 +27,7 @@ void Repetition::stop_timing(std::uint64_t operations, std::uint64_t events) {
   const std::uint64_t cpu_ns = process_cpu_ns() - start_cpu_ns_;
   counters_.stop();
   attachment_.reset();
+  timed_events_ = events;
   add_work_figures({stop_ns_ - start_ns_, cpu_ns, operations, events}, *this);
   add_metric(peak_rss());
 }
@@ -39,10 +41,19 @@ void Repetition::add_metric(Metric metric) { outcome_.metrics.push_back(std::mov
 void Repetition::add_series(Series series) { outcome_.series.push_back(std::move(series)); }
 
 void Repetition::add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back,
-                           std::uint64_t budget_bytes) {
+                           const TracerConfig& config) {
   std::uint64_t readable_events = 0;
   const TraceTotals totals = read_back([&](const TraceRecord& /*record*/) { ++readable_events; });
-  add_trace_figures(totals, readable_events, budget_bytes, *this);
+  // Warm-up emits events too, so the timed ones are a lower bound. A tracer that doesn't count what
+  // aged out may have aged out any number, but only for newer ones that it kept.
+  const std::uint64_t accounted =
+      readable_events + totals.lost_events +
+      totals.aged_out_events.value_or(readable_events != 0 ? timed_events_ : 0);
+  if (accounted < timed_events_ && !is_switched_off(config.settings)) {
+    throw CheckFailure(fmt::format("{} events were timed, but the tracer accounts for only {}",
+                                   timed_events_, accounted));
+  }
+  add_trace_figures(totals, readable_events, config.budget_bytes, *this);
 }
 
 Outcome Repetition::finish() {

@@ -23,8 +23,9 @@ class Repetition final : public Trial {
 
   World& world() noexcept { return *world_; }
 
-  // Reads the trace back, and adds what it cost in bytes and in lost events.
-  void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, std::uint64_t budget_bytes);
+  // Reads the trace back, and adds what it cost in bytes and in lost events. Throws CheckFailure
+  // if events of the timed region are unaccounted for.
+  void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, const TracerConfig& config);
 
   // Throws CheckFailure if the workload timed nothing, or gave no checksum.
   Outcome finish();
@@ -37,6 +38,7 @@ class Repetition final : public Trial {
   std::uint64_t start_ns_ = 0;
   std::uint64_t start_cpu_ns_ = 0;
   std::uint64_t stop_ns_ = 0;
+  std::uint64_t timed_events_ = 0;
   Outcome outcome_;
 };
 

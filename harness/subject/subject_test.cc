@@ -110,6 +110,24 @@ TEST(Subject, RefusalsListWhatIsValid) {
   }
 }
 
+TEST(Subject, ATracerMustAccountForTheTimedEvents) {
+  const auto read_back_of_100 = [](std::uint64_t readable, TraceTotals totals) {
+    BoundSink<OffSink> sink({});
+    Repetition repetition({}, sink);
+    repetition.start_timing();
+    repetition.stop_timing(1, 100);
+    const auto read_back = [&](TraceVisitor visit) {
+      for (std::uint64_t event = 0; event < readable; ++event) visit({});
+      return totals;
+    };
+    repetition.add_trace(read_back, {.budget_bytes = 1});
+  };
+  EXPECT_THROW(read_back_of_100(0, {}), CheckFailure);
+  EXPECT_THROW(read_back_of_100(10, {.lost_events = 9, .aged_out_events = 80}), CheckFailure);
+  EXPECT_NO_THROW(read_back_of_100(10, {.lost_events = 10, .aged_out_events = 80}));
+  EXPECT_NO_THROW(read_back_of_100(10, {}));
+}
+
 TEST(Figures, PausePercentilesAreByNearestRank) {
   std::vector<PauseRecord> pauses;
   for (std::uint64_t ns = 200; ns > 0; --ns) pauses.push_back({.start_ns = 10, .duration_ns = ns});

@@ -29,7 +29,7 @@ enum class FieldType : std::uint8_t {
   kI64,
   kF32,
   kF64,
-  kString,  // A std::string_view, valid only during the call that is given it.
+  kString,  // A view, valid during the call. The emitter puts a NUL after it, for C libraries.
 };
 
 struct FieldInfo {

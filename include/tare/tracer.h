@@ -32,6 +32,12 @@ struct TracerConfig {
   Settings settings;               // Holds the tracer's own parameters.
 };
 
+// A tracer that has a run-time switch declares it as the parameter `tracing`. While that is `off`,
+// tare doesn't hold it to its promise to record.
+inline bool is_switched_off(const Settings& settings) {
+  return settings.has("tracing") && settings.text("tracing") == "off";
+}
+
 enum class TraceContext : std::uint8_t { kTask, kCpu };
 
 // One event read back. Its views last until the visitor returns.

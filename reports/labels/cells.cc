@@ -82,7 +82,7 @@ std::optional<double> lost_share(const Cell& cell) {
   const double lost = value_of(cell, "events_lost").value_or(0);
   const double emitted = value_of(cell, "events_emitted").value_or(0);
   if (lost <= 0 || emitted <= 0) return std::nullopt;
-  return lost / emitted;
+  return std::min(1.0, lost / emitted);  // An upper bound: `lost` includes the warm-up's.
 }
 
 std::string setting(const Cell& cell, std::string_view dimension) {

@@ -71,7 +71,7 @@ TEST(OverheadPlots, ShowLossBesideCostAndGiveEventsNoRatio) {
   const std::vector<Plot> plots = plots_of(results, overhead_plots);
   ASSERT_EQ(plots.size(), 2U);
   ASSERT_EQ(plots[0].rows.size(), 2U);
-  EXPECT_EQ(plots[0].rows[1].figure, "1.50×, 93.0% lost");
+  EXPECT_EQ(plots[0].rows[1].figure, "1.50×, up to 93.0% lost");
   EXPECT_EQ(plot_csv(plots[1]), R"(x,y,low,high,kind,source,series
 20,1,18,22,median,clock,"events, lossy"
 10,1,9,11,clock,clock,"events, lossy"

@@ -35,7 +35,7 @@ void add_row(Plot& plot, const Cell& cell, const std::string& heading, const Row
   const std::string name = join({heading, contestant(cell)}, ", ");
   std::string figure = format_quantity(*metric.value, plot.x.unit);
   if (const auto lost = lost_share(cell)) {
-    figure += fmt::format(", {} lost", format_quantity(*lost, "share"));
+    figure += fmt::format(", up to {} lost", format_quantity(*lost, "share"));
   }
   if (metric.source == "simulated") figure += ", simulated";
   plot.rows.push_back({.label = contestant(cell), .figure = figure});

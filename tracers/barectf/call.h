@@ -1,29 +1,29 @@
 // Passes an event to a tracing function of barectf. For the generated calls.cc.
 #pragma once
 
-#include <cstring>
+#include <array>
 
 #include "tracers/barectf/stream.h"
 #include "tracers/support/cut.h"
 
 namespace tare::barectf {
 
-// barectf takes only C strings.
+// barectf takes only C strings. A field is followed by a NUL, so only one that is cut needs a copy.
 class Terminated {
  public:
-  explicit Terminated(std::string_view text) noexcept {
-    text = cut_if_string(text);
-    // A size that the compiler knows to be small would get a slow inline `rep movs`.
-    std::size_t size = text.size();
-    asm("" : "+r"(size));
-    if (size != 0) std::memcpy(bytes_.data(), text.data(), size);
-    bytes_[size] = '\0';
+  explicit Terminated(std::string_view text) noexcept : text_(text.empty() ? "" : text.data()) {
+    if (text.size() > kLongestPeerString) [[unlikely]] {
+      cut_[text.copy(cut_.data(), kLongestPeerString)] = '\0';
+      text_ = cut_.data();
+    }
   }
+  Terminated(const Terminated&) = delete;
   // NOLINTNEXTLINE(google-explicit-constructor)
-  operator const char*() const noexcept { return bytes_.data(); }
+  operator const char*() const noexcept { return text_; }
 
  private:
-  std::array<char, kLongestPeerString + 1> bytes_;
+  const char* text_;
+  std::array<char, kLongestPeerString + 1> cut_;
 };
 
 template <auto kFunction, class Context, Event E>

@@ -54,9 +54,10 @@ class JsonWorkload {
     };
 
     // From the text without whitespace, so that the time to fill depends on `live` alone.
-    for (std::uint64_t slot = 0; slot < slots; ++slot) {
+    // Twice round, which grows the heap to its working size at the default headroom.
+    for (std::uint64_t filled = 0; filled < 2 * slots; ++filled) {
       json::Value* tree = builder.parse(expected);
-      task.store(retained.get(), (*retained)[slot], tree);
+      task.store(retained.get(), (*retained)[filled % slots], tree);
     }
     region.enter(task.thread());
     for (std::uint64_t pass = 0; pass < passes; ++pass) {

@@ -13,13 +13,11 @@ using WasEmitted = FunctionRef<bool(const TraceRecord&)>;
 // for all `emitted` events.
 void check_read_back(ReadBack read_back, std::uint64_t emitted, WasEmitted was_emitted);
 
-// Likewise, for a tracer that promises to record and has not been told `tracing=off`.
+// Likewise, for a tracer that promises to record and is switched on.
 template <Tracer T>
 void check_trace(T& tracer, const Settings& settings, std::uint64_t emitted,
                  WasEmitted was_emitted) {
-  if (!T::kPromises.records || (settings.has("tracing") && settings.text("tracing") == "off")) {
-    return;
-  }
+  if (!T::kPromises.records || is_switched_off(settings)) return;
   check_read_back([&](TraceVisitor visit) { return tracer.read_back(visit); }, emitted,
                   was_emitted);
 }

@@ -7,11 +7,15 @@ namespace {
 
 constexpr std::size_t kTextBytes = 16;
 
-constexpr auto kLetters = [] {
-  std::array<char, 512> letters{};
+constexpr auto kTexts = [] {
+  std::array<std::array<char, kTextBytes + 1>, 64> texts{};
   Random random(0);
-  for (char& letter : letters) letter = static_cast<char>('!' + random.below('~' - '!' + 1));
-  return letters;
+  for (auto& text : texts) {
+    for (char& letter : std::span(text).first(kTextBytes)) {
+      letter = static_cast<char>('!' + random.below('~' - '!' + 1));
+    }
+  }
+  return texts;
 }();
 
 template <class... Integers>
@@ -25,7 +29,7 @@ void fill(events::Ints& event, Random& random) { randomise(random, event.first, 
 
 void fill(events::String& event, Random& random) {
   randomise(random, event.id, event.flags);
-  event.name = {&kLetters[random.below(kLetters.size() - kTextBytes)], kTextBytes};
+  event.name = {kTexts[random.below(kTexts.size())].data(), kTextBytes};
 }
 
 void fill(events::Packet& event, Random& random) {

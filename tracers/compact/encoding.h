@@ -165,7 +165,10 @@ class Encoding {
   const auto* from = static_cast<const std::byte*>(source);
 #ifdef TARE_X86_64
   const auto move = [&]<class Word>(std::size_t offset, Word) {
-    asm volatile("movnti %1, (%0)" : : "r"(to + offset), "r"(get<Word>(from + offset)) : "memory");
+    // Clang captures nothing that only an asm names.
+    std::byte* const at = to + offset;
+    const auto word = get<Word>(from + offset);
+    asm volatile("movnti %1, (%0)" : : "r"(at), "r"(word) : "memory");
   };
   std::size_t done = 0;
 #pragma GCC unroll 4

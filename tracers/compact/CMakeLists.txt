@@ -5,7 +5,7 @@ set(reader_sources reader/message.cc reader/ordering.cc reader/reader.cc reader/
 
 tare_library(compact SOURCES ${library_sources} PUBLIC tare::base)
 # A process must have one copy of the library's state, so plug-ins that it loads bind to its own.
-target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_compact_ticket"
+target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_compact_thread"
                     "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
                     "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")
 tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)

@@ -114,18 +114,17 @@ bool Recorder::append_in(Context context, const Pending& event) noexcept {
   const bool on_cpu = context == Context::kCpu;
   if (on_cpu && rseq_cpus_ > 0 && append_by_rseq<kLayout>(event)) return true;
 
-  std::uint64_t ticket = current_ticket();
-  if (lanes_offset_of(ticket) == 0 || task_of(ticket) == kThreadTask) ticket = attach_thread();
-  if (lanes_offset_of(ticket) == 0) return false;
-  ThreadLanes& lanes = tables().threads[lanes_offset_of(ticket) / sizeof(ThreadLanes)];
-  const std::uint64_t word = context_word(context, on_cpu ? current_cpu() : task_of(ticket));
+  const auto [ticket, task] = attach_thread();
+  if (ticket.lanes_offset == 0) return false;
+  ThreadLanes& lanes = tables().threads[ticket.lanes_offset / sizeof(ThreadLanes)];
+  const std::uint64_t word = context_word(context, on_cpu ? current_cpu() : task);
   for (ThreadLane& lane : std::span(lanes).subspan(on_cpu ? 1 : 0)) {
     // A handler that runs between this load and the store has finished before the store.
     if (load_relaxed(lane.gate) == kBusyGate) continue;
     store_relaxed(lane.gate, kBusyGate);
     compiler_fence();
     const bool recorded = append_to_lane<kLayout>(lane, word, event);
-    store_release(lane.gate, recorded ? ticket : 0);
+    store_release(lane.gate, recorded ? ticket.stint : 0);
     return recorded;
   }
   return false;

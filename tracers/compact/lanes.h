@@ -21,7 +21,7 @@ inline constexpr std::uint64_t kBusyGate = 1;
 // One thread writes it. The time of its page's last event is last_ticks[0].
 struct alignas(kCacheLineBytes) ThreadLane {
   // kBusyGate during an event, which keeps out signal handlers and tells the pool to leave the page
-  // alone. Otherwise the ticket (threads.h) whose task is the page's present context, or 0.
+  // alone. Otherwise the stint (threads.h) of the last event, or 0.
   std::uint64_t gate;
   // Whoever swaps a page out of this word, the thread or the pool, has to pass it on.
   Page* page;

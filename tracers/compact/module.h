@@ -64,12 +64,12 @@ class BasicModule : public ModuleBase {
   template <class... Fields>
   [[gnu::always_inline]] void emit_for_task(Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
-    const std::uint64_t ticket = current_ticket();
+    const auto [stint, lanes_offset] = current_ticket();
     Tables* const tables = tables_;
-    auto& lane = *reinterpret_cast<ThreadLane*>(reinterpret_cast<std::byte*>(tables) +
-                                                lanes_offset_of(ticket));
+    auto& lane =
+        *reinterpret_cast<ThreadLane*>(reinterpret_cast<std::byte*>(tables) + lanes_offset);
     // Plain loads are of words that no other thread writes while this one has the page.
-    if (lane.gate == ticket) [[likely]] {
+    if (lane.gate == stint) [[likely]] {
       store_relaxed(lane.gate, kBusyGate);
       compiler_fence();  // page_sweep.cc supplies the processor's.
       Page* const page = load_relaxed(lane.page);
@@ -94,7 +94,7 @@ class BasicModule : public ModuleBase {
           }
           store_relaxed(page->last_ticks[0], ticks);
           store_release(page->commit, commit + kOneEvent + size);  // The commit point.
-          store_release(lane.gate, ticket);
+          store_release(lane.gate, stint);
           return;
         }
         if constexpr (!kPolicy.non_temporal) {
@@ -102,7 +102,7 @@ class BasicModule : public ModuleBase {
                               {record + kHeaderBytes, Encoder::payload_bytes(fields...)});
         }
       }
-      store_release(lane.gate, ticket);
+      store_release(lane.gate, stint);
     }
     emit_slowly(site, fields...);
   }

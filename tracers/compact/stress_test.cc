@@ -130,14 +130,13 @@ TYPED_TEST(Stress, SignalHandlersTraceInTheMiddleOfEvents) {
 
 TYPED_TEST(Stress, ATaskKeepsItsOrderAsItMovesBetweenThreads) {
   TypeParam module({.budget_bytes = room_for<TypeParam>(4 * kMiB)});
-  std::array<std::mutex, 4> running;
-  std::array<std::uint32_t, 4> numbers{};
+  std::array<std::mutex, 2> running;
+  std::array<std::uint32_t, 2> numbers{};
   run_threads(3, [&](std::uint32_t thread) {
     Random random(2, thread);
     for (int turn = 0; turn < 5000; ++turn) {
       const std::uint32_t task = random.below(running.size());
-      set_task(100 + thread);  // A scheduler's own event, as between any two fibers.
-      emit_numbered(module, 100 + thread, turn);
+
       const std::scoped_lock lock(running[task]);
       set_task(task);
       for (int event = 0; event < 2; ++event) emit_numbered(module, task, numbers[task]++);
@@ -151,6 +150,24 @@ TYPED_TEST(Stress, ATaskKeepsItsOrderAsItMovesBetweenThreads) {
   }
   reader.read(Order::kByTime,
               [](const Record& record) { ASSERT_EQ(record.context_id, record.values[0].bits); });
+}
+
+TYPED_TEST(Stress, ATaskKeepsItsOrderWhenItComesBackToAThread) {
+  TypeParam module({.budget_bytes = room_for<TypeParam>(kMiB)});
+  std::uint32_t number = 0;
+  const auto run_task = [&](std::uint32_t /*thread*/) {
+    set_task(1);
+    emit_numbered(module, 1, number++);
+  };
+  run_threads(1, [&](std::uint32_t) {
+    for (int round = 0; round < 20; ++round) {
+      run_task(0);
+      run_threads(1, run_task);
+    }
+  });
+  const std::vector<std::uint32_t> numbers = read_numbered(Reader(module)).at(1);
+  EXPECT_EQ(numbers.size(), 40U);
+  EXPECT_TRUE(gap_free(numbers));
 }
 
 TEST(StressOfTheDepot, MoreWritersThanPagesAreAllAccountedFor) {

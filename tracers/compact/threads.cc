@@ -11,67 +11,73 @@
 
 // Initial-exec storage is never allocated lazily, so a signal handler may be the first to touch it.
 extern "C" {
-[[gnu::used,
-  gnu::tls_model("initial-exec")]] constinit thread_local std::uint64_t tare_compact_ticket =
-    std::uint64_t{tare::compact::kThreadTask} << 32;
+[[gnu::used, gnu::tls_model("initial-exec")]] constinit thread_local tare::compact::ThreadState
+    tare_compact_thread{.task = tare::compact::kThreadTask};
 }
 
 namespace tare::compact {
 namespace {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local TaskId own_thread_id = kThreadTask;
+static_assert(offsetof(Ticket, lanes_offset) == 8 && offsetof(ThreadState, task) == 16);
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local TaskId own_thread_id = 0;
+
+struct FreeLanes {
+  std::uint64_t last_stint;  // Their next thread counts on from it, so no old gate fits.
+  std::uint64_t offset;
+};
 
 // Guarded by process_mutex(), except that index_end is read without it.
 pthread_key_t exit_key;
-std::array<std::uint16_t, kMaxThreads> free_indexes;
-std::uint32_t free_index_count = 0;
+std::array<FreeLanes, kMaxThreads> free_lanes;
+std::uint32_t free_count = 0;
 std::uint32_t index_end = 1;
-
-void set_ticket(TaskId task, std::uint32_t offset) {
-  store_relaxed(tare_compact_ticket, std::uint64_t{task} << 32 | offset);
-}
 
 // Runs after the destructors of C++ thread-locals. An event later still attaches the thread again.
 void detach_thread(void* /*unused*/) {
   const SignalSafeLock lock(process_mutex());
-  const std::uint64_t ticket = load_relaxed(tare_compact_ticket);
-  if (lanes_offset_of(ticket) == 0) return;
-  free_indexes[free_index_count++] = lanes_offset_of(ticket) / sizeof(ThreadLanes);
-  set_ticket(task_of(ticket), 0);
+  Ticket& ticket = tare_compact_thread.ticket;
+  if (ticket.lanes_offset != 0) free_lanes[free_count++] = {ticket.stint, ticket.lanes_offset};
+  ticket.lanes_offset = 0;
 }
 
-std::uint32_t take_thread_index() {
-  if (free_index_count > 0) return free_indexes[--free_index_count];
-  if (index_end == kMaxThreads) return 0;
+FreeLanes take_lanes() {
+  if (free_count > 0) return free_lanes[--free_count];
+  if (index_end == kMaxThreads) return {};
   store_release(index_end, index_end + 1);
-  return index_end - 1;
+  return {0, (index_end - 1) * sizeof(ThreadLanes)};
+}
+
+[[gnu::noinline]] void attach_new_thread() {
+  const SignalSafeLock lock(process_mutex());
+  Ticket& ticket = tare_compact_thread.ticket;
+  if (ticket.lanes_offset != 0) return;  // A signal handler was first.
+  own_thread_id = static_cast<TaskId>(gettid());
+  const FreeLanes lanes = take_lanes();
+  ticket = {lanes.last_stint + 2, lanes.offset};
+  pthread_setspecific(exit_key, &exit_key);
 }
 
 }  // namespace
 
 #ifndef TARE_X86_64
-[[gnu::noinline]] std::uint64_t current_ticket() noexcept {
-  compiler_fence();
-  return load_relaxed(tare_compact_ticket);
+[[gnu::noinline]] Ticket current_ticket() noexcept {
+  const Ticket& ticket = tare_compact_thread.ticket;
+  return {load_acquire(ticket.stint), load_relaxed(ticket.lanes_offset)};
 }
 
 [[gnu::noinline]] void set_task(TaskId task) noexcept {
-  set_ticket(task, lanes_offset_of(current_ticket()));
+  store_relaxed(tare_compact_thread.task, task);
+  // In one step, or it could undo the attachment of a signal handler.
+  __atomic_fetch_add(&tare_compact_thread.ticket.stint, 2, __ATOMIC_RELEASE);
 }
 #endif
 
-std::uint64_t attach_thread() noexcept {
-  if (lanes_offset_of(load_relaxed(tare_compact_ticket)) == 0) {
-    const SignalSafeLock lock(process_mutex());
-    const std::uint64_t ticket = load_relaxed(tare_compact_ticket);  // A handler may have attached.
-    if (lanes_offset_of(ticket) == 0) {
-      own_thread_id = static_cast<TaskId>(gettid());
-      set_ticket(task_of(ticket), take_thread_index() * sizeof(ThreadLanes));
-      pthread_setspecific(exit_key, &exit_key);
-    }
-  }
-  if (task_of(load_relaxed(tare_compact_ticket)) == kThreadTask) set_task(own_thread_id);
-  return load_relaxed(tare_compact_ticket);
+[[gnu::noinline]] ThreadState attach_thread() noexcept {
+  if (current_ticket().lanes_offset == 0) attach_new_thread();
+  compiler_fence();
+  const TaskId task = load_relaxed(tare_compact_thread.task);
+  return {current_ticket(), task == kThreadTask ? own_thread_id : task};
 }
 
 std::uint32_t thread_index_end() noexcept { return load_acquire(index_end); }
@@ -83,10 +89,9 @@ void prepare_threads() {
 }
 
 void forget_threads_after_fork() noexcept {
-  free_index_count = 0;
+  free_count = 0;
   index_end = 1;
-  const TaskId task = task_of(tare_compact_ticket);
-  set_ticket(task == own_thread_id ? kThreadTask : task, 0);
+  tare_compact_thread.ticket.lanes_offset = 0;
 }
 
 }  // namespace tare::compact

@@ -38,20 +38,17 @@ class LaneStream {
   LaneStream(const TraceFile& file, const Schema& schema, std::span<const PageEntry> pages)
       : file_(file), schema_(schema), pages_(pages) {}
 
-  std::uint64_t key() const { return event_.ticks; }
-  const RawEvent& event() const { return event_; }
+  std::uint64_t key() const { return event().ticks; }
+  const RawEvent& event() const { return cursor_.event(); }
 
   bool next() {
     while (!cursor_.next()) {
       if (pages_.empty()) return false;
       file_.read(std::uint64_t{pages_.front().block} * kPageBytes, &page_, sizeof page_);
       pages_ = pages_.subspan(1);
-      cursor_ = PageCursor(page_, schema_);
+      // A writer on a CPU can add to the old page after another has read the time for the new one.
+      cursor_ = PageCursor(page_, schema_, key());
     }
-    // A writer on a CPU can add to the old page after another has read the time for the new one.
-    const std::uint64_t ticks = std::max(event_.ticks, cursor_.event().ticks);
-    event_ = cursor_.event();
-    event_.ticks = ticks;
     return true;
   }
 
@@ -61,7 +58,6 @@ class LaneStream {
   std::span<const PageEntry> pages_;
   Page page_{};
   PageCursor cursor_;
-  RawEvent event_;
 };
 
 // How an event waits to be sorted. Its payload follows.
@@ -97,7 +93,11 @@ class SortBuffer {
   // Calls visit(start) for each in order, and forgets them.
   void drain(const auto& visit) {
     std::sort(order_.begin(), order_.end());
-    for (const auto& [key, offset] : order_) visit(&bytes_[offset]);
+    constexpr std::size_t kAhead = 8;
+    for (std::size_t at = 0; at < order_.size(); ++at) {
+      if (at + kAhead < order_.size()) __builtin_prefetch(&bytes_[order_[at + kAhead].second]);
+      visit(&bytes_[order_[at].second]);
+    }
     order_.clear();
     bytes_.clear();
   }

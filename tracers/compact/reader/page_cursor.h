@@ -13,11 +13,13 @@ namespace tare::compact {
 class PageCursor {
  public:
   PageCursor() = default;
-  PageCursor(const Page& page, const Schema& schema)
+  // No event is given a time before `least_ticks`.
+  PageCursor(const Page& page, const Schema& schema, std::uint64_t least_ticks = 0)
       : schema_(&schema),
         at_(page.records.data()),
         end_(page.at(std::clamp(bytes_of(page.commit), sizeof(PageHeader), kPageBytes))),
-        event_{.ticks = page.base_ticks, .context_id = page.context_id, .context = page.context} {}
+        ticks_(page.base_ticks),
+        event_{.ticks = least_ticks, .context_id = page.context_id, .context = page.context} {}
 
   const RawEvent& event() const noexcept { return event_; }
   // After next() has returned false: whether it was for having reached the end.
@@ -30,7 +32,7 @@ class PageCursor {
 
  private:
   template <Layout kLayout>
-  bool step() noexcept {
+  [[gnu::always_inline]] bool step() noexcept {
     constexpr Geometry kGeometry = geometry_of(kLayout);
     while (static_cast<std::size_t>(end_ - at_) >= kGeometry.header_bytes) {
       const auto first = get<std::uint32_t>(at_);
@@ -51,7 +53,8 @@ class PageCursor {
       if (length > static_cast<std::size_t>(end_ - at_)) return false;
       at_ += length;
       if (!is_event) continue;
-      event_.ticks += value;
+      ticks_ += value;
+      event_.ticks = std::max(event_.ticks, ticks_);
       event_.payload = body.data();
       event_.payload_bytes = size;
       event_.code = code;
@@ -64,11 +67,11 @@ class PageCursor {
   std::size_t apply_control(std::uint32_t code, std::uint64_t value,
                             std::span<const std::byte> body) noexcept {
     if (code == kSkipTime) {
-      event_.ticks += value << kDeltaBits;
+      ticks_ += value << kDeltaBits;
       return 0;
     }
     if (code == kSetTime && body.size() >= 8) {
-      event_.ticks = get<std::uint64_t>(body.data());
+      ticks_ = get<std::uint64_t>(body.data());
       return 8;
     }
     if (code == kTask || code == kCpu || (code == kWideTask && body.size() >= 4)) {
@@ -82,6 +85,7 @@ class PageCursor {
   const Schema* schema_ = nullptr;
   const std::byte* at_ = nullptr;
   const std::byte* end_ = nullptr;
+  std::uint64_t ticks_ = 0;
   RawEvent event_;
 };
 

@@ -5,8 +5,13 @@ project(tare VERSION 0.1.0 LANGUAGES CXX
 include(cmake/options.cmake)
 include(cmake/targets.cmake)
 include(cmake/plugins.cmake)
-include(cmake/subjects.cmake)
 
+if(NOT TARE_HARNESS)
+  include(cmake/libraries.cmake)
+  return()
+endif()
+
+include(cmake/subjects.cmake)
 add_subdirectory(runtime)
 add_subdirectory(catalogue)
 add_subdirectory(include/tare)

@@ -1,6 +1,9 @@
 # What a user can choose when configuring, and the compiler flags that follow.
 
-option(TARE_TESTS "Define the tests (the target 'tests' builds them)" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(TARE_HARNESS "Build the program and its subjects, not just the libraries" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(TARE_TESTS "Define the tests (the target 'tests' builds them)"
+                       ${PROJECT_IS_TOP_LEVEL} TARE_HARNESS OFF)
 option(TARE_WERROR "Treat warnings as errors" OFF)
 option(TARE_PORTABLE "Use the portable paths even on x86-64" OFF)
 set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")

@@ -8,7 +8,7 @@ namespace tare::cli {
 namespace {
 
 std::string entry_line(std::string_view name, std::string_view text) {
-  return fmt::format("  {:<12} {}\n", name, text);
+  return fmt::format("  {:<15} {}\n", name, text);
 }
 
 std::string parameter_lines(const std::vector<Parameter>& parameters) {

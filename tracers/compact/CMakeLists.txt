@@ -9,6 +9,10 @@ target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_
                     "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
                     "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")
 tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)
+if(NOT TARE_HARNESS)
+  return()
+endif()
+
 tare_library(compact_tracer SOURCES adapter/compact_tracer.cc
              PUBLIC tare::compact tare::contracts PRIVATE tare::compact_reader)
 

@@ -140,8 +140,8 @@ template <int kWords, unsigned kShift, bool kClamp>
       )" TARE_RSEQ_END
            :
            : [area] "r"(area), [tables] "r"(tables), [page_zero] "m"(page_zero),
-             [ticks] "r"(event.ticks), [low_bits] "r"(event.low_bits), [size] "re"(event.size),
-             [most_used] "re"(kRseqPageLimit - event.size), [growth] "re"(kOneEvent + event.size),
+             [ticks] "rm"(event.ticks), [low_bits] "rm"(event.low_bits), [size] "rme"(event.size),
+             [most_used] "rme"(kRseqPageLimit - event.size), [growth] "rme"(kOneEvent + event.size),
              [word0] "re"(kWords == kFromMemory ? reinterpret_cast<std::uintptr_t>(event.bytes)
                                                 : event.words[0]),
              [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),

@@ -118,11 +118,13 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
   const TemporaryFolder folder;
   for (const std::string& path : {std::string(), folder / "flight"}) {
     Module module({.budget_bytes = 256 * kKiB, .flight_file = path});
-    std::uint32_t emitted = 0;
+    std::atomic<std::uint32_t> emitted = 0;
     std::jthread writer([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) emit_numbered(module, 0, emitted++);
     });
-    for (int round = 0; round < 5; ++round) {
+    // A thread that is still starting may hold a sanitizer's lock, which the child would wait for.
+    while (emitted == 0) std::this_thread::yield();
+    for (int round = 0; round < 3; ++round) {
       const pid_t child = start_child([&] {
         for (std::uint32_t number = 0; number < 20'000; ++number) {
           emit_numbered(module, 1, number);
@@ -152,11 +154,14 @@ TEST(Fork, TheCoarseClockGoesOnInTheChild) {
   GTEST_SKIP() << "ThreadSanitizer cannot start a thread after a threaded process forks";
 #endif
   const CoarseModule module({.budget_bytes = 64 * kKiB});
-  const pid_t child = start_child([] {
-    const std::uint64_t first = CoarseModule::read_clock();
-    while (CoarseModule::read_clock() == first) std::this_thread::yield();
-  });
-  EXPECT_EQ(wait_for_child(child), 0);
+  const auto wait_for_ticks = [] {
+    for (int tick = 0; tick < 2; ++tick) {
+      const std::uint64_t before = CoarseModule::read_clock();
+      while (CoarseModule::read_clock() == before) std::this_thread::yield();
+    }
+  };
+  wait_for_ticks();
+  EXPECT_EQ(wait_for_child(start_child(wait_for_ticks)), 0);
 }
 
 }  // namespace

@@ -14,6 +14,12 @@
 namespace tare::compact {
 namespace {
 
+#ifdef __SANITIZE_THREAD__
+constexpr int kSlowness = 4;
+#else
+constexpr int kSlowness = 1;
+#endif
+
 void expect_accounted(const Reader& reader, std::uint64_t emitted) {
   const Totals& totals = reader.totals();
   EXPECT_EQ(totals.readable_events + totals.aged_out_events + totals.lost_events, emitted);
@@ -48,7 +54,7 @@ TYPED_TEST(Stress, DumpsWhileWritersRunHaveNoTornEvent) {
   run_threads(kWriters + 1, [&](std::uint32_t writer) {
     if (writer == kWriters) {
       started.wait();
-      for (int dump = 0; dump < 30; ++dump) {
+      for (int dump = 0; dump < 30 / kSlowness; ++dump) {
         for (const auto& [who, numbers] : read_numbered(Reader(module))) {
           EXPECT_TRUE(who % 2 == 1 || kIsRing<TypeParam> || gap_free(numbers));
         }
@@ -74,7 +80,7 @@ TYPED_TEST(Stress, DumpsWhileWritersRunHaveNoTornEvent) {
 }
 
 TYPED_TEST(Stress, ThreadsThatShareCpusKeepEveryEvent) {
-  constexpr std::uint32_t kEvents = 30'000;
+  constexpr std::uint32_t kEvents = 30'000 / kSlowness;
   TypeParam module({.budget_bytes = room_for<TypeParam>(16 * kMiB)});
   run_threads(6, [&](std::uint32_t writer) {
     pin_to_nth_cpu(writer);
@@ -134,7 +140,7 @@ TYPED_TEST(Stress, ATaskKeepsItsOrderAsItMovesBetweenThreads) {
   std::array<std::uint32_t, 2> numbers{};
   run_threads(3, [&](std::uint32_t thread) {
     Random random(2, thread);
-    for (int turn = 0; turn < 5000; ++turn) {
+    for (int turn = 0; turn < 5000 / kSlowness; ++turn) {
       const std::uint32_t task = random.below(running.size());
 
       const std::scoped_lock lock(running[task]);

@@ -52,6 +52,12 @@ Obstacle clear_path(const char* path) {
   return obstacle;
 }
 
+// Now, so that a full disk cannot become a SIGBUS later.
+bool allocate_blocks(int fd, std::size_t bytes) {
+  errno = posix_fallocate(fd, 0, static_cast<off_t>(bytes));
+  return errno == 0;
+}
+
 UsageError flight_file_error(const std::string& path, Obstacle obstacle) {
   const std::string cause = obstacle == Obstacle::kInUse     ? "a running process is tracing to it"
                             : obstacle == Obstacle::kForeign ? "it exists and is not a trace"
@@ -104,9 +110,8 @@ bool Storage::map_file(const char* path) noexcept {
   const int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0) return false;
   flock(fd, LOCK_EX);
-  // With its blocks allocated now, a full disk cannot become a SIGBUS later.
   if (write_all(fd, start_, kPageBytes + header().dictionary_bytes) &&
-      (errno = posix_fallocate(fd, 0, static_cast<off_t>(total_bytes_))) == 0 &&
+      allocate_blocks(fd, total_bytes_) &&
       mmap(start_, total_bytes_, kReadWrite, MAP_SHARED | MAP_FIXED, fd, 0) != MAP_FAILED) {
     fd_ = fd;
     return true;

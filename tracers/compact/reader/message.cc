@@ -40,12 +40,12 @@ void append_escaped(std::string& out, std::string_view text) {
   const auto plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '\\'; };
   for (;;) {
     const std::size_t run = std::find_if_not(text.begin(), text.end(), plain) - text.begin();
-    out.append(text.data(), run);
+    out += text.substr(0, run);
     text.remove_prefix(run);
     if (text.empty()) return;
     const std::size_t length = printable_utf8_bytes(text);
     if (length > 0) {
-      out.append(text.data(), length);
+      out += text.substr(0, length);
     } else if (text[0] == '\\' || text[0] == '\n' || text[0] == '\t') {
       out += text[0] == '\\' ? "\\\\" : text[0] == '\n' ? "\\n" : "\\t";
     } else {

@@ -24,7 +24,7 @@ constexpr std::array<std::byte, kPageBytes> kZeroPage{};
 // Races with writers by design; the caller finds out afterwards whether it lost. Acquire loads keep
 // that check after the copy.
 [[gnu::no_sanitize_thread, gnu::noinline]] void copy_racing(void* to, const void* from,
-                                                               std::size_t size) {
+                                                            std::size_t size) {
   const auto* words = static_cast<const std::uint64_t*>(from);
   for (std::size_t word = 0; word * 8 < size; ++word) {
     const std::uint64_t value = __atomic_load_n(words + word, __ATOMIC_ACQUIRE);

@@ -17,6 +17,8 @@ struct Geometry {
   std::size_t least_scalar;  // Narrower scalars are widened to this many bytes.
   std::uint64_t code_limit;
   std::uint64_t value_limit;
+
+  constexpr std::uint32_t bound_bias() const noexcept { return value_limit - code_limit; }
 };
 
 constexpr Geometry geometry_of(Layout layout) noexcept {
@@ -56,7 +58,7 @@ template <Layout kLayout>
                                                     std::uint64_t value,
                                                     std::size_t payload_bytes) noexcept {
   if constexpr (kLayout == Layout::kPacked) {
-    return put(to, static_cast<std::uint32_t>(value << kCodeBits | code));
+    return put(to, static_cast<std::uint32_t>(value << kCodeBits) + code);
   } else {
     to = put<std::uint64_t>(to, value | std::uint64_t{code} << 32 | payload_bytes << 48);
     return put<std::uint32_t>(to, 0);
@@ -120,7 +122,7 @@ class Encoding {
   [[gnu::always_inline]] static void stage(Words& words, std::uint32_t code, std::uint64_t delta,
                                            const Fields&... fields) noexcept {
     if constexpr (kFixedSize && kLayout == Layout::kPacked) {
-      words = {delta << kCodeBits | code};
+      words = {(delta << kCodeBits) + code};
       pack(words, kGeometry.header_bytes, fields...);
     } else {
       words[(record_bytes(fields...) - 1) / 8] = 0;  // No stale stack bytes in the padding.

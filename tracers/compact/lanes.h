@@ -45,7 +45,9 @@ struct alignas(kCacheLineBytes) CpuLane {
 
 // What a module calls a site; 0 until it is registered.
 struct SiteCodes {
-  std::uint16_t direct;  // Also 0 if the code doesn't fit a record's header.
+  // code + Geometry::bound_bias(), or 0 if the code doesn't fit a record's header. So a delta below
+  // it fits the header too, and one comparison tells a fast path both.
+  std::uint32_t bound;
   std::uint16_t code;
 };
 

@@ -47,7 +47,7 @@ class BasicModule : public ModuleBase {
 
  private:
   static constexpr std::size_t kHeaderBytes = geometry_of(kPolicy.layout).header_bytes;
-  static constexpr std::uint64_t kDeltaLimit = geometry_of(kPolicy.layout).value_limit;
+  static constexpr std::uint32_t kBoundBias = geometry_of(kPolicy.layout).bound_bias();
 
   // The coarse clock may be behind a time that a slow path wrote. Should the fine one ever be, the
   // delta wraps round, and the slow path deals with it.
@@ -56,9 +56,9 @@ class BasicModule : public ModuleBase {
     return kPolicy.coarse ? std::max(ticks, last) : ticks;
   }
 
-  [[gnu::always_inline]] static std::uint32_t code_of(const Tables& tables,
-                                                      const Site& site) noexcept {
-    return load_acquire(tables.sites[load_relaxed(site.serial)].direct);
+  [[gnu::always_inline]] static std::uint32_t bound_of(const Tables& tables,
+                                                       const Site& site) noexcept {
+    return load_acquire(tables.sites[load_relaxed(site.serial)].bound);
   }
 
   template <class... Fields>
@@ -82,8 +82,9 @@ class BasicModule : public ModuleBase {
         const std::uint64_t clock = read_clock();
         const std::uint64_t last = page->last_ticks[0];
         const std::uint64_t ticks = not_before(clock, last);
-        const std::uint32_t code = code_of(*tables, site);
-        if (ticks - last < kDeltaLimit && code != 0) [[likely]] {
+        const std::uint32_t bound = bound_of(*tables, site);
+        if (ticks - last < bound) [[likely]] {
+          const std::uint32_t code = bound - kBoundBias;
           if constexpr (kPolicy.non_temporal) {
             typename Encoder::Words words;
             Encoder::stage(words, code, ticks - last, fields...);
@@ -121,25 +122,25 @@ class BasicModule : public ModuleBase {
     if constexpr (kInRegisters) {
       Encoder::pack(event.words, 0, fields...);
     } else {
+      if constexpr (!kPacked) put<std::uint64_t>(&staged[event.size - 8], 0);  // The padding.
       Encoder::put_payload(&staged[kHeaderBytes], fields...);
       payload = {&staged[kHeaderBytes], Encoder::payload_bytes(fields...)};
       event.bytes = &staged[4];
     }
     event.ticks = read_clock();
     const Tables* const tables = tables_;
-    const std::uint32_t code = code_of(*tables, site);
-    if constexpr (kPacked) {
-      event.low_bits = code;
-    } else {
-      put_header<kPolicy.layout>(staged.data(), code, 0, payload.size());
+    event.bound = bound_of(*tables, site);
+    if constexpr (!kPacked) {
+      put_header<kPolicy.layout>(staged.data(), event.bound - kBoundBias, 0, payload.size());
     }
-    if (code != 0 && rseq_emit<kWords, kPacked ? kCodeBits : 0, kPolicy.coarse>(
-                         rseq_area_, tables, page_zero_, event)) [[likely]] {
+    if (rseq_emit<kWords, kPacked, kPolicy.coarse>(rseq_area_, tables, page_zero_, event))
+        [[likely]] {
       return;
     }
     const auto words = event.words;  // A copy, so that only this path needs them in memory.
-    if constexpr (kInRegisters)
+    if constexpr (kInRegisters) {
       payload = std::as_bytes(std::span(words)).first(Encoder::kMostPayload);
+    }
     append(Context::kCpu, site, Signature<Fields...>::kTypes, payload);
   }
 

@@ -111,8 +111,9 @@ std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) n
   // Release, so that a dump that sees an event with this code also sees its entry.
   SiteCodes& codes = tables().sites[serial];
   store_release(codes.code, code);
-  if (code != kRefusedId && code < geometry_of(policy_.layout).code_limit) {
-    store_release(codes.direct, code);
+  const Geometry geometry = geometry_of(policy_.layout);
+  if (code != kRefusedId && code < geometry.code_limit) {
+    store_release(codes.bound, code + geometry.bound_bias());
   }
   return code;
 }

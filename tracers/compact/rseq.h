@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "runtime/base/cpu.h"
+#include "tracers/compact/encoding.h"
 #include "tracers/compact/lanes.h"
 
 // The sanitizers cannot see into assembly, so they get the portable path.
@@ -23,11 +24,11 @@ namespace tare::compact {
 inline constexpr std::size_t kRseqPieceBytes = 16;
 inline constexpr std::size_t kRseqPageLimit = kPageBytes - kRseqPieceBytes;
 
-// An event for rseq_emit(). Its first four bytes are delta << kShift | low_bits. The rest are in
-// `words` if there are kWords of them, or at `bytes` if kWords is kFromMemory.
+// An event for rseq_emit(), which makes its first four bytes. The rest are in `words` if there are
+// kWords of them, or at `bytes` if kWords is kFromMemory.
 struct RseqEvent {
   std::uint64_t ticks;
-  std::uint32_t low_bits;
+  std::uint64_t bound;  // As in SiteCodes.
   std::size_t size;
   std::array<std::uint64_t, 3> words;
   const std::byte* bytes;
@@ -81,7 +82,7 @@ inline std::uint32_t rseq_cpu() noexcept {
 // The fast path. False, having changed nothing, if the CPU has no page with room, the delta doesn't
 // fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one before.
 // `page_zero` is where a page numbered 0 would be.
-template <int kWords, unsigned kShift, bool kClamp>
+template <int kWords, bool kPacked, bool kClamp>
 [[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
                                              const std::uintptr_t& page_zero,
                                              const RseqEvent& event) noexcept {
@@ -113,10 +114,12 @@ template <int kWords, unsigned kShift, bool kClamp>
       movq %%rsi, 16(%%rax, %%rdi, 8)
       xorl $1, %%edi
       subq 16(%%rax, %%rdi, 8), %%rsi
-      cmpq %[delta_limit], %%rsi
+      cmpq %[bound], %%rsi
       jae 4b
-      shll %[shift], %%esi
-      orl %[low_bits], %%esi
+      .if %c[packed]
+        shll %[code_bits], %%esi
+        leal -%c[bias](%%rsi, %[bound]), %%esi
+      .endif
       movl %%esi, (%%rdx)
       .if %c[words] > 0
         movq %[word0], 4(%%rdx)
@@ -140,13 +143,14 @@ template <int kWords, unsigned kShift, bool kClamp>
       )" TARE_RSEQ_END
            :
            : [area] "r"(area), [tables] "r"(tables), [page_zero] "m"(page_zero),
-             [ticks] "rm"(event.ticks), [low_bits] "rm"(event.low_bits), [size] "rme"(event.size),
+             [ticks] "rm"(event.ticks), [bound] "r"(event.bound), [size] "rme"(event.size),
              [most_used] "rme"(kRseqPageLimit - event.size), [growth] "rme"(kOneEvent + event.size),
              [word0] "re"(kWords == kFromMemory ? reinterpret_cast<std::uintptr_t>(event.bytes)
                                                 : event.words[0]),
              [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),
-             [cpus] "i"(offsetof(Tables, cpus)), [shift] "i"(kShift), [clamp] "i"(kClamp),
-             [delta_limit] "i"(1 << kDeltaBits), [signature] "i"(RSEQ_SIG)
+             [cpus] "i"(offsetof(Tables, cpus)), [packed] "i"(kPacked), [code_bits] "i"(kCodeBits),
+             [clamp] "i"(kClamp), [bias] "i"(geometry_of(Layout::kPacked).bound_bias()),
+             [signature] "i"(RSEQ_SIG)
            : "rax", "rcx", "rdx", "rsi", "rdi", "xmm15", "cc", "memory"
            : failed);
   return true;
@@ -198,7 +202,7 @@ inline bool rseq_registered() noexcept { return false; }
 inline std::ptrdiff_t rseq_area() noexcept { return 0; }
 inline std::uint32_t rseq_cpu() noexcept { return ~0U; }
 
-template <int kWords, unsigned kShift, bool kClamp>
+template <int kWords, bool kPacked, bool kClamp>
 bool rseq_emit(std::ptrdiff_t /*area*/, const Tables* /*tables*/,
                const std::uintptr_t& /*page_zero*/, const RseqEvent& /*event*/) noexcept {
   return false;

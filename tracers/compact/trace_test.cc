@@ -11,6 +11,7 @@
 #include "tracers/compact/reader/page_cursor.h"
 #include "tracers/compact/reader/trace_index.h"
 #include "tracers/compact/record_series.h"
+#include "tracers/compact/system.h"
 #include "tracers/compact/testing/support.h"
 
 namespace tare::compact {
@@ -221,6 +222,15 @@ TEST(Trace, EventsOutliveTheirLibrary) {
   EXPECT_EQ(lines.front(), "plug-in task 0");
   EXPECT_EQ(lines.back(), "plug-in cpu 3");
   EXPECT_EQ(reader.sources().size(), 2U);
+}
+
+TEST(Trace, CpuContextUsesRseqUnlessGlibcIsToldNotTo) {
+  const char* tunables = std::getenv("GLIBC_TUNABLES");
+  const bool refused = tunables != nullptr && std::strstr(tunables, "rseq=0") != nullptr;
+  if (!refused && !(rseq_registered() && register_barriers())) {
+    GTEST_SKIP() << "this build or kernel has no rseq, so only the fallback is tested";
+  }
+  EXPECT_EQ(Module({}).uses_rseq(), !refused);
 }
 
 TEST(Trace, BadOptionsAreRefused) {

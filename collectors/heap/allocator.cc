@@ -149,18 +149,24 @@ void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
 }
 
 void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
-  if (take_without_collecting(bytes, take)) return;
-  if (finish_marking_for_room(bytes) && take_without_collecting(bytes, take)) return;
+  // Read before each attempt. After a failed one, another thread's cycle may have emptied the heap
+  // already, and this thread's would then seem futile.
+  std::uint64_t used_at_attempt = 0;
+  const auto attempt = [&] {
+    used_at_attempt = space_.used_bytes();
+    return take_without_collecting(bytes, take);
+  };
+  if (attempt() || (finish_marking_for_room(bytes) && attempt())) return;
   for (unsigned collections = 0; collections < kMostCollections; ++collections) {
     report_allocation();
-    const std::uint64_t used_before = space_.used_bytes();
+    const std::uint64_t used_before = std::max(used_at_attempt, space_.used_bytes());
     collect();
     const bool futile =
         used_before < space_.usage().live_bytes + space_.capacity_bytes() / kFutileShare;
     futile_collections_ = futile ? futile_collections_ + 1 : 0;
     // Going on would mean a whole collection for every few allocations.
     if (futile_collections_ == kMostFutileCollections) break;
-    if (take_without_collecting(bytes, take)) return;
+    if (attempt()) return;
   }
   futile_collections_ = 0;
   throw OutOfMemory();

@@ -137,6 +137,24 @@ TYPED_TEST(Contract, AFullHeapThrowsSoonAndRecovers) {
   for (int round = 0; round < 4; ++round) EXPECT_NO_THROW(make_array<char>(heap, 3 * kMiB));
 }
 
+TYPED_TEST(Contract, UsesFreePagesThatLieBetweenSurvivors) {
+  TestHeap<TypeParam> test({.heap_limit_bytes = 4 * kMiB});
+  ThreadHeap heap(test.world, test.collector);
+  const Root pages(heap, make_array<Ptr<Array<char>>>(heap, 128));
+  const auto fill = [&] {
+    for (std::size_t index = 0; index < pages->size; ++index) {
+      Array<char>* page = make_array<char>(heap, gc::kPageBytes - kWordBytes);
+      heap.store(pages.get(), (*pages)[index], page);
+    }
+  };
+  EXPECT_THROW(fill(), OutOfMemory);
+  for (std::size_t index = 0; index < pages->size; index += 2) {
+    heap.store(pages.get(), (*pages)[index], nullptr);
+  }
+  static_assert(gc::span_pages_for(28 << 10) > 2);
+  EXPECT_NO_THROW(make_array<char>(heap, (28 << 10) - kWordBytes));
+}
+
 TYPED_TEST(Contract, ALimitSmallerThanAPageThrows) {
   TestHeap<TypeParam> test({.heap_limit_bytes = 100});
   ThreadHeap heap(test.world, test.collector);

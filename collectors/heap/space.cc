@@ -41,7 +41,7 @@ HeapUsage Space::usage() const noexcept {
 }
 
 std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth) {
-  const std::uint32_t pages = span_pages_for(shape.object_bytes);
+  std::uint32_t pages = span_pages_for(shape.object_bytes);
   std::unique_lock lock(mutex_);
   if (SpanList& list = list_of(shape.bin); list.size != 0) {
     const std::uint32_t first = list.first;
@@ -49,7 +49,12 @@ std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth)
     --list.size;
     return SpanGrant{.first_page = first, .objects = span_at(first).objects, .empty = false};
   }
-  const std::optional<PageGrant> grant = take_pages_locked(pages, growth);
+  std::optional<PageGrant> grant = take_pages_locked(pages, growth);
+  if (!grant && growth == Growth::kAllowed) {
+    // The free pages may all lie in short runs, and a span that wastes more is better than none.
+    pages = static_cast<std::uint32_t>((shape.object_bytes + kPageBytes - 1) / kPageBytes);
+    grant = take_pages_locked(pages, growth);
+  }
   lock.unlock();
   if (!grant) return std::nullopt;
   const std::uint32_t first = grant->first_page;

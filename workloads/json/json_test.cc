@@ -218,7 +218,7 @@ TEST(Json, NoticesOneWrongBitInAnyPhase) {
   const WorkloadConfig config =
       testing::smoke_config<JsonWorkload>({{"live", "48"}, {"passes", "1"}}, file.path);
   // In the first tree, in one that is only retained, and in the timed one.
-  for (const int store : {1, 4, 6}) {
+  for (const int store : {1, 8, 10}) {
     IntegerSpoilingCollector::stores_left = store;
     EXPECT_THROW(
         (testing::run_workload<JsonWorkload, NullTracer, IntegerSpoilingCollector>(config)),

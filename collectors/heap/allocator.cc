@@ -175,8 +175,11 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
 bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Growth)> take) {
   const std::size_t most_swept = (bytes / kPageBytes + 1) * kSweptPagesPerPage;
   for (std::size_t swept = 0; swept < most_swept; swept += Space::kSweepBatchPages) {
+    // First, since a sweep finds the spans that are partly full. Taking free pages while those lie
+    // unswept would spread a few survivors over every page.
+    const bool swept_more = space_.sweep_some();
     if (take(Growth::kForbidden)) return true;
-    if (!space_.sweep_some()) break;
+    if (!swept_more) break;
     thread_.safepoint();
   }
   for (;;) {

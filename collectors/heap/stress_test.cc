@@ -253,7 +253,9 @@ TYPED_TEST_SUITE(Stress, StressedCollectors);
 
 TYPED_TEST(Stress, CyclesBackToBack) { stress<TypeParam>({.headroom_percent = 10, .cpus = 5}); }
 TYPED_TEST(Stress, OnOneCpu) { stress<TypeParam>({.headroom_percent = 25, .cpus = 1}); }
-TYPED_TEST(Stress, UnderALimit) { stress<TypeParam>({.heap_limit_bytes = 12 * kMiB, .cpus = 4}); }
+// Each of the 4 threads holds a span for each of some 50 size classes, which is over 6 MiB, and a
+// survivor keeps its span. The limit leaves room for twice that, and the large objects.
+TYPED_TEST(Stress, UnderALimit) { stress<TypeParam>({.heap_limit_bytes = 20 * kMiB, .cpus = 4}); }
 
 }  // namespace
 }  // namespace tare::testing

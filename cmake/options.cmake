@@ -25,6 +25,14 @@ if(TARE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# On Intel's Skylake family a jump that touches a 32-byte boundary bypasses the decoded-instruction
+# cache, so a short loop's cost would depend on where the linker put it. Every plug-in gets this.
+include(CheckCXXCompilerFlag)
+set(TARE_ALIGN_JUMPS -Wa,-mbranches-within-32B-boundaries)
+check_cxx_compiler_flag(${TARE_ALIGN_JUMPS} TARE_CAN_ALIGN_JUMPS)
+if(TARE_CAN_ALIGN_JUMPS)
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " ${TARE_ALIGN_JUMPS}")
+endif()
 if(TARE_WERROR)
   add_compile_options(-Werror)
 endif()

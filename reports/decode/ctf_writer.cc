@@ -30,7 +30,7 @@ void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t bytes) {
 // A CTF string is UTF-8 that ends at its first NUL, so any other byte is spelled out.
 void append_ctf_text(std::string& out, std::string_view text) {
   while (!text.empty()) {
-    const std::size_t length = text[0] == '\0' ? 0 : utf8_bytes(text);
+    const std::size_t length = text[0] == '\0' ? 0 : compact::utf8_bytes(text);
     out += text.substr(0, length);
     if (length == 0) compact::append_escaped(out, text.substr(0, 1));
     text.remove_prefix(std::max<std::size_t>(length, 1));

@@ -20,7 +20,7 @@ bool append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
     const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = lead < 0x80 ? 1 : utf8_bytes(text);
+    const std::size_t length = lead < 0x80 ? 1 : compact::utf8_bytes(text);
     const bool c1_control = lead == 0xc2 && length == 2 && (text[1] & 0x20) == 0;
     if (length == 0) {
       out += "\\ufffd";

@@ -44,21 +44,6 @@ std::string escaped(std::string_view text) {
   return out;
 }
 
-std::size_t utf8_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  std::uint32_t point = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    point = point << 6 | (next & 0x3f);
-  }
-  constexpr std::array<std::uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
-  return point >= kLeast[length] && point <= 0x10ffff && !surrogate ? length : 0;
-}
-
 void append_decimal(std::string& out, std::uint64_t number) {
   std::array<char, 20> digits;
   const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;

@@ -17,9 +17,6 @@ std::vector<std::string> field_names(const compact::Source& source);
 // As compact::append_escaped() writes it.
 std::string escaped(std::string_view text);
 
-// The length of the UTF-8 character that `text` starts with; 0 if it is ill-formed.
-std::size_t utf8_bytes(std::string_view text);
-
 void append_decimal(std::string& out, std::uint64_t number);
 void append_hex(std::string& out, std::string_view bytes);
 

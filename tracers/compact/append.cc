@@ -125,6 +125,8 @@ bool Recorder::append_in(Context context, const Pending& event) noexcept {
     compiler_fence();
     const bool recorded = append_to_lane<kLayout>(lane, word, event);
     store_release(lane.gate, recorded ? ticket.stint : 0);
+    // The task's next event must come after this one, which a coarse time would not ensure.
+    if (!on_cpu && &lane != lanes.data()) renew_stint();
     return recorded;
   }
   return false;

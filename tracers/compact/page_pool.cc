@@ -15,6 +15,7 @@ constexpr std::uint32_t kMostMagazinePages = 16;
 // A restock is for this fraction of a depot, and is short enough not to stall its thread.
 constexpr std::uint32_t kRestocksPerRound = 8;
 constexpr std::uint32_t kMostRestockPages = 256;
+constexpr int kStarvedSweeps = 4;
 
 }  // namespace
 
@@ -105,14 +106,16 @@ void PagePool::erase(PageChain chain) noexcept {
 }
 
 bool PagePool::restock(Depot& depot) noexcept {
-  const SignalSafeLock lock(mutex_);
+  const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
+  if (!lock.held()) return false;
   if (!depot.due.empty()) return true;
   if (!stocked_) {
     storage_.map_child_file();
     stock();
   }
   for (Core& core : cores_) unload(core.filled);
-  if (depot.queue.empty()) sweep(depot);
+  // The writer of the page that a sweep picks may come back to it meanwhile.
+  for (int tries = 0; tries < kStarvedSweeps && depot.queue.empty(); ++tries) sweep(depot);
   PageChain chain;
   std::uint32_t count = 0;
   for (; count < restock_pages_ && !depot.queue.empty(); ++count) {

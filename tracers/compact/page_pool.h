@@ -28,7 +28,7 @@ class PagePool {
   // With `rings`, each CPU has a depot to itself, with a fixed share of the pages.
   PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coarse, bool rings);
 
-  // An empty page, or null if writers are in the middle of an event in every one.
+  // An empty page, or null if writers hold every one and none can be taken back now.
   Page* take(std::uint32_t cpu) noexcept;
   // Takes back a page that nothing will write again. Lower `ticks` are erased sooner.
   void retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexcept;

@@ -69,10 +69,7 @@ Recorder::Recorder(const Options& options, const Policy& policy)
       dictionary_(storage_),
       pool_(storage_, tables(), mutex_, policy.coarse, policy.rings) {
   static std::once_flag once;
-  std::call_once(once, [] {
-    prepare_threads();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-  });
+  std::call_once(once, prepare_threads);
   if (register_barriers() && rseq_registered()) rseq_cpus_ = configured_cpus();
   tables().threads[0][0].gate = kBusyGate;
   anchors_.start(storage_.header());
@@ -106,7 +103,8 @@ Client Recorder::client(std::string_view name) {
 std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) noexcept {
   const std::uint32_t serial = serial_of(site);
   if (serial == 0) return kRefusedId;
-  const SignalSafeLock lock(mutex_);
+  const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
+  if (!lock.held()) return kRefusedId;
   const std::uint16_t code = dictionary_.add_source(site, types);
   // Release, so that a dump that sees an event with this code also sees its entry.
   SiteCodes& codes = tables().sites[serial];
@@ -118,12 +116,18 @@ std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) n
   return code;
 }
 
+// At load time, before the program's own handlers. Ours are then the last before a fork and the
+// first after it, so the program's can trace.
+[[gnu::constructor(101)]] static void watch_forks() noexcept {
+  pthread_atfork(Recorder::before_fork, Recorder::after_fork_in_parent,
+                 Recorder::after_fork_in_child);
+}
+
 void Recorder::before_fork() noexcept {
-  sigset_t all;
   sigset_t old;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &old);
+  block_signals(old);
   process_mutex().lock();
+  forking.store(true, std::memory_order_relaxed);
   mask_before_fork = old;
   for (Recorder* recorder = first_recorder; recorder != nullptr; recorder = recorder->next_) {
     recorder->mutex_.lock();
@@ -136,6 +140,7 @@ void Recorder::after_fork_in_parent() noexcept {
     recorder->mutex_.unlock();
   }
   const sigset_t old = mask_before_fork;
+  forking.store(false, std::memory_order_relaxed);
   process_mutex().unlock();
   pthread_sigmask(SIG_SETMASK, &old, nullptr);
 }
@@ -152,7 +157,7 @@ void Recorder::after_fork_in_child() noexcept {
     recorder->anchors_.start(recorder->storage_.header());
   }
   forget_threads_after_fork();
-  register_barriers();
+  if (first_recorder != nullptr) register_barriers();
   restart_ticker_after_fork();
   after_fork_in_parent();
 }

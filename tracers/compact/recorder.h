@@ -30,15 +30,15 @@ class Recorder {
   void append(Context context, Site& site, std::span<const Type> types,
               std::span<const std::byte> payload) noexcept;
 
+  static void before_fork() noexcept;
+  static void after_fork_in_parent() noexcept;
+  static void after_fork_in_child() noexcept;
+
  private:
   struct Pending {
     std::uint16_t code;
     std::span<const std::byte> payload;
   };
-
-  static void before_fork() noexcept;
-  static void after_fork_in_parent() noexcept;
-  static void after_fork_in_child() noexcept;
 
   std::uint16_t register_site(Site& site, std::span<const Type> types) noexcept;
 

@@ -8,6 +8,7 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "tracers/compact/system.h"
 #include "tracers/compact/testing/support.h"
 
 namespace tare::compact {
@@ -147,6 +148,29 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
     EXPECT_FALSE(read_numbered(reader).contains(1));
     EXPECT_EQ(reader.totals().readable_events + reader.totals().aged_out_events, emitted);
   }
+}
+
+TEST(Fork, HandlersThatTheProgramRegisteredFirstCanTrace) {
+  static Module* module = nullptr;
+  const pid_t outer = start_child([] {
+    pthread_atfork([] { TARE_TRACE(*module, "before"); }, [] { TARE_TRACE(*module, "parent"); },
+                   [] { TARE_TRACE(*module, "child"); });
+    Module traced({.budget_bytes = 64 * kKiB});
+    module = &traced;
+    const pid_t inner = start_child([&] { EXPECT_EQ(messages(Reader(traced)), Lines{"child"}); });
+    EXPECT_EQ(wait_for_child(inner), 0);
+    EXPECT_EQ(messages(Reader(traced)), (Lines{"before", "parent"}));
+  });
+  EXPECT_EQ(wait_for_child(outer), 0);
+}
+
+TEST(Fork, AnEventGivesUpOnALockThatAStuckForkHolds) {
+  std::mutex mutex;
+  const std::lock_guard held_by_fork(mutex);
+  forking = true;
+  run_threads(
+      1, [&](std::uint32_t) { EXPECT_FALSE(SignalSafeLock(mutex, UnlessForkIsStuck{}).held()); });
+  forking = false;
 }
 
 TEST(Fork, TheCoarseClockGoesOnInTheChild) {

@@ -20,15 +20,33 @@ bool membarrier(int command) {
 
 }  // namespace
 
-SignalSafeLock::SignalSafeLock(std::mutex& mutex) noexcept : mutex_(mutex) {
+void block_signals(sigset_t& old_mask) noexcept {
   sigset_t all;
   sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &mask_);
+  pthread_sigmask(SIG_BLOCK, &all, &old_mask);
+}
+
+SignalSafeLock::SignalSafeLock(std::mutex& mutex) noexcept : mutex_(mutex) {
+  block_signals(mask_);
   mutex_.lock();
 }
 
+SignalSafeLock::SignalSafeLock(std::mutex& mutex, UnlessForkIsStuck /*tag*/) noexcept
+    : mutex_(mutex) {
+  block_signals(mask_);
+  held_ = mutex_.try_lock();
+  for (bool stuck = false; !held_ && !stuck;) {
+    const bool was_forking = forking.load(std::memory_order_relaxed);
+    timespec deadline{};
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    ++deadline.tv_sec;
+    held_ = pthread_mutex_timedlock(mutex_.native_handle(), &deadline) == 0;
+    stuck = was_forking && forking.load(std::memory_order_relaxed);
+  }
+}
+
 SignalSafeLock::~SignalSafeLock() {
-  mutex_.unlock();
+  if (held_) mutex_.unlock();
   pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
 }
 

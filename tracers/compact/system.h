@@ -1,6 +1,7 @@
 // What the tracer needs of the kernel. All of it may be used in a signal handler.
 #pragma once
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstddef>
@@ -19,17 +20,30 @@ class KeepErrno {
   int saved_ = errno;
 };
 
+void block_signals(sigset_t& old_mask) noexcept;
+
+// True while a thread holds the tracer's locks for fork().
+inline constinit std::atomic<bool> forking{false};
+
+struct UnlessForkIsStuck {};
+
 // Holds a mutex with signals blocked, so a handler never waits for the thread it has interrupted.
 class SignalSafeLock {
  public:
   explicit SignalSafeLock(std::mutex& mutex) noexcept;
+  // For an event, which may be a signal handler's. fork() holds our locks while it waits for those
+  // of malloc, and the interrupted thread may have one. So this gives up on a fork that is stuck.
+  SignalSafeLock(std::mutex& mutex, UnlessForkIsStuck /*tag*/) noexcept;
   SignalSafeLock(const SignalSafeLock&) = delete;
   ~SignalSafeLock();
+
+  bool held() const noexcept { return held_; }
 
  private:
   KeepErrno errno_;
   std::mutex& mutex_;
   sigset_t mask_{};
+  bool held_ = true;
 };
 
 // Guards what modules share. It is taken before any module's own.

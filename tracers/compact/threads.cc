@@ -49,7 +49,8 @@ FreeLanes take_lanes() {
 }
 
 [[gnu::noinline]] void attach_new_thread() {
-  const SignalSafeLock lock(process_mutex());
+  const SignalSafeLock lock(process_mutex(), UnlessForkIsStuck{});
+  if (!lock.held()) return;
   Ticket& ticket = tare_compact_thread.ticket;
   if (ticket.lanes_offset != 0) return;  // A signal handler was first.
   own_thread_id = static_cast<TaskId>(gettid());
@@ -63,15 +64,20 @@ FreeLanes take_lanes() {
 #ifndef TARE_X86_64
 [[gnu::noinline]] Ticket current_ticket() noexcept {
   const Ticket& ticket = tare_compact_thread.ticket;
-  return {load_acquire(ticket.stint), load_relaxed(ticket.lanes_offset)};
+  const std::uint64_t lanes_offset = load_acquire(ticket.lanes_offset);
+  return {load_relaxed(ticket.stint), lanes_offset};
 }
 
 [[gnu::noinline]] void set_task(TaskId task) noexcept {
   store_relaxed(tare_compact_thread.task, task);
+  renew_stint();
+}
+#endif
+
+[[gnu::noinline]] void renew_stint() noexcept {
   // In one step, or it could undo the attachment of a signal handler.
   __atomic_fetch_add(&tare_compact_thread.ticket.stint, 2, __ATOMIC_RELEASE);
 }
-#endif
 
 [[gnu::noinline]] ThreadState attach_thread() noexcept {
   if (current_ticket().lanes_offset == 0) attach_new_thread();

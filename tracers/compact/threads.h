@@ -29,11 +29,14 @@ struct ThreadState {
 
 // A compiler may keep a thread-local's address across a call, during which a fiber can move to
 // another thread. So these find it afresh each time.
+//
+// The offset is read first. A signal handler may attach the thread between the two loads, and the
+// stint from before that, 0, would fit the gate of an unused lane.
 #ifdef TARE_X86_64
 [[gnu::always_inline]] inline Ticket current_ticket() noexcept {
   Ticket ticket;
   asm volatile(
-      "movq tare_compact_thread@gottpoff(%%rip), %1; movq %%fs:(%1), %0; movq %%fs:8(%1), %1"
+      "movq tare_compact_thread@gottpoff(%%rip), %0; movq %%fs:8(%0), %1; movq %%fs:(%0), %0"
       : "=r"(ticket.stint), "=r"(ticket.lanes_offset));
   return ticket;
 }
@@ -54,6 +57,9 @@ void set_task(TaskId task) noexcept;
 
 // Gives this thread its lanes if it has none. Its offset stays 0 if there are too many threads.
 ThreadState attach_thread() noexcept;
+
+// Sends this thread's next event down the slow path. For signal handlers too.
+void renew_stint() noexcept;
 
 // One past the highest index of Tables::threads that has been given out.
 std::uint32_t thread_index_end() noexcept;

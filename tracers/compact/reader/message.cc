@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 
 namespace tare::compact {
@@ -21,7 +22,16 @@ void append_hex_byte(std::string& out, unsigned char byte) {
 
 // The length of the multi-byte character at the start; 0 if it is ill-formed or a C1 control.
 std::size_t printable_utf8_bytes(std::string_view text) {
+  const std::size_t length = utf8_bytes(text);
+  const bool c1_control = length == 2 && text < "\xc2\xa0";
+  return length < 2 || c1_control ? 0 : length;
+}
+
+}  // namespace
+
+std::size_t utf8_bytes(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
   if (length < 2 || length > 4 || length > text.size()) return 0;
   std::uint32_t point = lead & (0x7fU >> length);
@@ -29,12 +39,10 @@ std::size_t printable_utf8_bytes(std::string_view text) {
     if ((next & 0xc0) != 0x80) return 0;
     point = point << 6 | (next & 0x3f);
   }
-  constexpr std::array<std::uint32_t, 5> kLeast{0, 0, 0xa0, 0x800, 0x10000};
+  constexpr std::array<std::uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
   const bool surrogate = point >= 0xd800 && point <= 0xdfff;
   return point >= kLeast[length] && point <= 0x10ffff && !surrogate ? length : 0;
 }
-
-}  // namespace
 
 void append_escaped(std::string& out, std::string_view text) {
   const auto plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '\\'; };

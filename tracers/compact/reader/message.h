@@ -17,6 +17,9 @@ void append_message(std::string& out, const Record& record);
 // Numbers as std::to_chars writes them, pointers as 0x1f, spans in hex, a null string as (null).
 void append_value(std::string& out, const Field& field, const Value& value);
 
+// The length of the UTF-8 character that `text` starts with; 0 if it is ill-formed.
+std::size_t utf8_bytes(std::string_view text);
+
 // Writes backslashes, control characters and bytes that are not UTF-8 as \\, \n, \t or \xNN.
 void append_escaped(std::string& out, std::string_view text);
 

@@ -74,6 +74,13 @@ TEST_F(Damage, ASpoiltPageLosesOnlyItself) {
   }
 }
 
+TEST_F(Damage, ASpoiltSequenceNumberInAFlightFileLosesNothing) {
+  flight_[4 * kPageBytes + offsetof(PageHeader, sequence)] ^= 0x40;
+  const Reader reader = open(flight_);
+  EXPECT_EQ(messages(reader), whole_);
+  EXPECT_FALSE(reader.totals().damage.empty());
+}
+
 TEST_F(Damage, ADumpSurvivesTheLossOfEitherEnd) {
   const std::string zeros(2 * kPageBytes, '\0');
   const std::size_t rest = dump_.size() - zeros.size();

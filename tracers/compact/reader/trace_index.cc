@@ -142,6 +142,12 @@ class Indexer {
       if (kept == pages.size() || pages[kept].lane != page.lane ||
           pages[kept].sequence == page.sequence + 1) {
         pages[--kept] = page;
+      } else if (index_.header.kind == FileKind::kFlight &&
+                 page.base_ticks > index_.header.aged_out_ticks) {
+        // Nothing this new was recycled, so it is a header that has no checksum and is spoilt.
+        note(fmt::format("the page at byte {} is out of sequence, or the next one is missing",
+                         std::uint64_t{page.block} * kPageBytes));
+        pages[--kept] = page;
       } else {
         index_.totals.aged_out_events += events_of(page.commit);
       }

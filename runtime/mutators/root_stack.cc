@@ -11,6 +11,7 @@ RootStack& RootStacks::acquire() {
   released_.pop_back();
   if (++last_task_ == kNoTask) ++last_task_;
   stack.task.store(last_task_, std::memory_order_relaxed);
+  stack.machine_stack = {};
   return stack;
 }
 

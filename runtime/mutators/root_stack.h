@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "runtime/base/cpu.h"
@@ -29,6 +30,9 @@ struct alignas(kCacheLineBytes) RootStack {
   // The collector's own, say for the cycle that last scanned this stack. Starts at 0, and keeps
   // its value when the stack passes to another task.
   std::atomic<std::uint32_t> collector_word{0};
+  // A fiber's machine stack, for a collector that scans conservatively. Set before the task first
+  // runs, and empty for a task that runs on its thread's own.
+  std::span<std::byte> machine_stack;
 
   // Calls visit(void** slot) for each slot, null ones too. The task must not be running.
   template <class Visit>

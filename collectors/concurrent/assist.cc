@@ -1,6 +1,7 @@
 // What an allocating thread does for the cycle: starts it, keeps it on schedule, and ends it.
 
 #include "collectors/concurrent/concurrent_collector.h"
+#include "runtime/probes/probes.h"
 
 namespace tare {
 namespace {
@@ -77,7 +78,10 @@ void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
 }
 
 bool ConcurrentCollector::Mutator::mark(std::uint64_t budget) noexcept {
+  if (!collector_.pool_.has_work()) return false;
+  TARE_PROBE(gc__assist__begin, thread().task());
   const std::uint64_t work = marker_.mark(budget);
+  TARE_PROBE(gc__assist__end, thread().task(), work);
   collector_.assist_work_.fetch_add(work, std::memory_order_relaxed);
   return work != 0;
 }

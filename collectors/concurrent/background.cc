@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "collectors/concurrent/concurrent_collector.h"
+#include "runtime/probes/probes.h"
 
 namespace tare::gc {
 namespace {
@@ -68,12 +69,15 @@ void Background::run() noexcept {
 }
 
 bool Background::work_a_slice(Marker& marker) noexcept {
+  if (!collector_.pool_.has_work() && !collector_.space_.has_pages_to_sweep()) return false;
+  TARE_PROBE(gc__background__begin);
   const std::uint64_t deadline_ns = monotonic_ns() + kSliceNs;
   bool worked = false;
   while (marker.mark(kWorkBetweenClockReads) != 0 || collector_.space_.sweep_some()) {
     worked = true;
     if (monotonic_ns() >= deadline_ns) break;
   }
+  TARE_PROBE(gc__background__end);
   return worked;
 }
 

@@ -112,7 +112,7 @@ bool ConcurrentCollector::try_end_marking(MutatorThread* self, gc::Marker& marke
 }
 
 void ConcurrentCollector::pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept {
-  Pause pause(coordinator, "mark-end");
+  Pause pause(coordinator, "mark-end", Pause::Place::kLater);
   for (MutatorThread* thread : coordinator.threads()) {
     if (Mutator* mutator = Mutator::of(*thread)) mutator->flush();
   }

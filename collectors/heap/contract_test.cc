@@ -179,16 +179,30 @@ TYPED_TEST(Contract, FiresEachCyclesProbesInOrder) {
     for (int round = 0; round < 20'000; ++round) make_array<char>(heap, 1000);
     heap.collect();
   }
-  constexpr std::array kOrder{Probe::gc__begin,       Probe::gc__stop_the_world,
-                              Probe::gc__mark__begin, Probe::gc__mark_end,
-                              Probe::gc__sweep_begin, Probe::gc__sweep_end,
-                              Probe::gc__end};
-  ASSERT_GE(log.hits.size(), 2 * kOrder.size());
-  EXPECT_EQ(log.hits.size() % kOrder.size(), 0U);
-  for (std::size_t index = 0; index < log.hits.size(); ++index) {
-    ASSERT_EQ(log.hits[index].probe, kOrder[index % kOrder.size()]) << index;
-  }
-  EXPECT_EQ(log.hits[3].arguments[0], sizeof(Link));
+  const auto only = [&](Probe first, Probe last) {
+    std::vector<ProbeHit> hits = log.hits;
+    std::erase_if(hits, [&](const ProbeHit& hit) { return hit.probe < first || hit.probe > last; });
+    return hits;
+  };
+  const auto expect_rounds = [&](Probe first, Probe last) {
+    const std::vector<ProbeHit> hits = only(first, last);
+    const std::size_t round = static_cast<std::size_t>(last) - static_cast<std::size_t>(first) + 1;
+    EXPECT_EQ(hits.size() % round, 0U);
+    for (std::size_t index = 0; index < hits.size(); ++index) {
+      EXPECT_EQ(static_cast<std::size_t>(hits[index].probe),
+                static_cast<std::size_t>(first) + index % round);
+    }
+    return hits.size() / round;
+  };
+  const std::size_t cycles = expect_rounds(Probe::gc__begin, Probe::gc__end);
+  EXPECT_GE(cycles, 2U);
+  EXPECT_GE(expect_rounds(Probe::gc__pause__begin, Probe::gc__pause__end), cycles);
+  EXPECT_EQ(std::ranges::count(only(Probe::gc__pause__begin, Probe::gc__pause__begin), 0U,
+                               [](const ProbeHit& hit) { return hit.arguments[0]; }),
+            cycles);
+  expect_rounds(Probe::gc__assist__begin, Probe::gc__assist__end);
+  expect_rounds(Probe::gc__background__begin, Probe::gc__background__end);
+  EXPECT_EQ(only(Probe::gc__mark_end, Probe::gc__mark_end)[0].arguments[0], sizeof(Link));
 }
 
 TYPED_TEST(Contract, RefusesAnUnknownValueOfVerify) {

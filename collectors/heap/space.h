@@ -72,6 +72,10 @@ class Space {
 
   // Any thread. Sweeps a batch, or returns false if none is left to claim.
   bool sweep_some() noexcept;
+  bool has_pages_to_sweep() const noexcept {
+    const std::uint64_t range = sweep_range_.load(std::memory_order_relaxed);
+    return static_cast<std::uint32_t>(range) != range >> 32;
+  }
 
   std::uint64_t cycles_begun() const noexcept { return begun_.load(std::memory_order_relaxed); }
   // Acquires what the sweepers did.

@@ -1,6 +1,7 @@
 #include "runtime/mutators/coordinator.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/probes/probes.h"
 
 namespace tare {
 
@@ -38,8 +39,10 @@ void Coordinator::handshake(FunctionRef<void(MutatorThread&)> action) noexcept {
   world_.handshake_ = nullptr;
 }
 
-Pause::Pause(Coordinator& coordinator, std::string_view kind) noexcept
-    : coordinator_(coordinator), record_{.kind = kind, .start_ns = monotonic_ns()} {
+Pause::Pause(Coordinator& coordinator, std::string_view kind, Place place) noexcept
+    : coordinator_(coordinator), record_{.kind = kind} {
+  TARE_PROBE(gc__pause__begin, place == Place::kLater ? 1 : 0);
+  record_.start_ns = monotonic_ns();
   World& world = coordinator_.world_;
   world.last_to_acknowledge_.store(kNoTask, std::memory_order_relaxed);
   for (MutatorThread* thread : coordinator_.threads()) {
@@ -54,13 +57,14 @@ Pause::Pause(Coordinator& coordinator, std::string_view kind) noexcept
   world.await_acknowledgements();
   record_.safepoint_ns = monotonic_ns() - record_.start_ns;
   record_.late_task = world.last_to_acknowledge_.load(std::memory_order_relaxed);
+  TARE_PROBE(gc__pause__stopped, record_.safepoint_ns, record_.late_task);
   world.globals_.drop_released();
 }
 
 Pause::~Pause() {
   World& world = coordinator_.world_;
   // Taken first, so that a released mutator that asks for the pauses finds this one.
-  const std::lock_guard lock(world.pauses_mutex_);
+  std::unique_lock lock(world.pauses_mutex_);
   // A woken thread may take this one's CPU for a whole time slice. That prolongs the pause of those
   // still asleep, but after the last wake it would be counted although nobody is stopped.
   MutatorThread* last_asleep = nullptr;
@@ -72,6 +76,8 @@ Pause::~Pause() {
   record_.duration_ns = monotonic_ns() - record_.start_ns;
   if (last_asleep != nullptr) last_asleep->wake();
   world.pauses_.push_back(record_);
+  lock.unlock();
+  TARE_PROBE(gc__pause__end, record_.heap.live_bytes, record_.heap.used_bytes);
 }
 
 }  // namespace tare

@@ -35,8 +35,11 @@ class Coordinator {
 // Every mutator but the caller is stopped while a Pause lives.
 class Pause {
  public:
+  enum class Place : std::uint8_t { kFirstOfCycle, kLater };
+
   // `kind` must have static storage.
-  Pause(Coordinator& coordinator, std::string_view kind) noexcept;
+  Pause(Coordinator& coordinator, std::string_view kind,
+        Place place = Place::kFirstOfCycle) noexcept;
   ~Pause();
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;

@@ -33,6 +33,8 @@ class MutatorThread {
   void leave_blocked() noexcept;
 
   World& world() const noexcept { return world_; }
+  // The task on this thread, or kNoTask.
+  TaskId task() const noexcept;
 
   // The two below are written by this thread while it is running. Others may read them in a pause,
   // or in a handshake on its behalf.
@@ -53,7 +55,6 @@ class MutatorThread {
   // Returns whether the thread is asleep, and so needs a wake.
   [[nodiscard]] bool release_hold() noexcept;
   void wake() noexcept;
-  TaskId task() const noexcept;
 
   std::atomic<std::uint32_t> state_{0};
   World& world_;

@@ -7,7 +7,7 @@ WorkloadInfo ChannelsWorkload::describe() {
       .family = "goroutine-style",
       .summary = "fibers pass heap messages along pipelines into sinks that select with a timeout",
       .uses_heap = true,
-      .parameters = {
+      .parameters = fibers::Runner::parameters({
           {.name = "fibers",
            .help = "sources, relays and sinks together",
            .value = "10000",
@@ -18,8 +18,7 @@ WorkloadInfo ChannelsWorkload::describe() {
            .value = "900000",
            .smoke = "5000",
            .full = "10000000"},
-          {.name = "workers", .help = "threads that run the fibers", .value = "1"},
-      }};
+      })};
 }
 
 ChannelsWorkload::ChannelsWorkload(const WorkloadConfig& config)
@@ -27,11 +26,11 @@ ChannelsWorkload::ChannelsWorkload(const WorkloadConfig& config)
             static_cast<std::uint32_t>(
                 config.settings.count("fibers", channels::kFibersPerTeam, 1'000'000)),
             static_cast<std::uint32_t>(config.settings.count("messages", 1, 2'000'000'000))),
-      workers_(config.settings.count("workers", 1, 1024)) {}
+      runner_(config.settings) {}
 
 MemoryNeeds ChannelsWorkload::memory_needs() const {
-  return {.live_bytes = plan_.most_live_bytes(),
-          .other_bytes = plan_.fibers() * fibers::kResidentBytesPerFiber};
+  return runner_.memory_needs({.live_bytes = plan_.most_live_bytes(),
+                               .other_bytes = plan_.fibers() * fibers::kResidentBytesPerFiber});
 }
 
 void ChannelsWorkload::verify(std::uint64_t checksum, Trial& trial) const {

@@ -3,7 +3,7 @@
 
 #include "tare/workload.h"
 #include "workloads/channels/network.h"
-#include "workloads/fibers/fiber.h"
+#include "workloads/fibers/runner.h"
 
 namespace tare {
 
@@ -19,7 +19,7 @@ class ChannelsWorkload {
     channels::Network<Self> network(plan_);
     std::uint64_t checksum = 0;
     const std::uint64_t events = 2 * plan_.timed_sends();
-    fibers::run_fibers(plugins, {.workers = workers_}, [&](Self& self) {
+    runner_.run(plugins, [&](Self& self) {
       network.start(self);
       network.run_phase(self, channels::kWarmUp);
       {
@@ -40,7 +40,7 @@ class ChannelsWorkload {
   void verify(std::uint64_t checksum, Trial& trial) const;
 
   channels::Plan plan_;
-  std::size_t workers_;
+  fibers::Runner runner_;
 };
 
 }  // namespace tare

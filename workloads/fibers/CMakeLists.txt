@@ -2,7 +2,7 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 
 tare_library(fibers
              SOURCES channel_core.cc context.cc fiber_core.cc idle_workers.cc run_queue.cc
-                     scheduler.cc select.cc stack_pool.cc timers.cc wait_group.cc worker.cc
+                     runner.cc scheduler.cc select.cc stack_pool.cc timers.cc wait_group.cc worker.cc
              PUBLIC tare::contracts PRIVATE Boost::context)
 
 tare_test(fibers SANITIZED

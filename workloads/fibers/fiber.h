@@ -50,7 +50,7 @@ class Fiber : public Task<T, C>, public FiberCore {
   template <class Body, class Object = void>
   class Running;
 
-  explicit Fiber(World& world) : Task<T, C>(world), FiberCore(this->id()) {}
+  explicit Fiber(World& world) : Task<T, C>(world), FiberCore(this->stack()) {}
 
   void enter_thread(void* attachment) noexcept final {
     this->enter(*static_cast<AttachedThread<T, C>*>(attachment));

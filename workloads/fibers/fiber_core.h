@@ -18,9 +18,13 @@ class FiberCore;
 class Worker;
 struct Stack;
 
+// How many sleeping workers a fiber wakes when it becomes runnable. kAll is the thundering herd.
+enum class Wake : std::uint8_t { kOne, kAll };
+
 struct RunOptions {
   std::size_t workers = 1;
   std::size_t stack_bytes = 64 * kKiB;  // Of each fiber but the first, which has a thread's 8 MiB.
+  Wake wake = Wake::kOne;
 };
 
 // What a fiber that needs only the top of its stack adds to the process: a page or two of stack,
@@ -69,7 +73,8 @@ class FiberCore {
   Worker& worker() const noexcept { return *worker_; }  // It changes when the fiber parks.
 
  protected:
-  explicit FiberCore(TaskId task) noexcept : task_(task) {}
+  explicit FiberCore(RootStack& roots) noexcept
+      : task_(roots.task.load(std::memory_order_relaxed)), roots_(roots) {}
   virtual ~FiberCore() = default;
 
   void spawn_from(const FiberRecipe& recipe);
@@ -96,6 +101,7 @@ class FiberCore {
   std::atomic<bool> on_worker_{false};
   Context context_;
   Stack* stack_ = nullptr;
+  RootStack& roots_;
 };
 
 // Runs fibers on the calling thread until the run is over.

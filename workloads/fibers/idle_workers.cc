@@ -1,6 +1,7 @@
 #include "workloads/fibers/idle_workers.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/probes/probes.h"
 
 namespace tare::fibers {
 
@@ -11,9 +12,9 @@ void IdleWorkers::Sleeper::sleep() const noexcept {
   }
 }
 
-IdleWorkers::IdleWorkers(std::size_t workers, const Timers& timers)
-    : workers_(workers), timers_(timers) {
-  sleepers_.reserve(workers);
+IdleWorkers::IdleWorkers(const RunOptions& options, const Timers& timers)
+    : workers_(options.workers), wake_(options.wake), timers_(timers) {
+  sleepers_.reserve(workers_);
 }
 
 bool IdleWorkers::enter(Sleeper& sleeper) noexcept {
@@ -47,15 +48,19 @@ void IdleWorkers::leave(Sleeper& sleeper) noexcept {
   }
 }
 
-void IdleWorkers::wake_one() noexcept {
-  std::unique_lock lock(mutex_);
-  if (!would_wake()) return;
-  const Sleeper& sleeper = pop_sleeper();
-  lock.unlock();
-  futex_wake_one(sleeper.woken);
+void IdleWorkers::wake() noexcept {
+  // Counted first, or a herd that is quick to sleep again could keep this thread here.
+  for (std::size_t left = wake_ == Wake::kAll ? idle_.load() : 1; left > 0; --left) {
+    std::unique_lock lock(mutex_);
+    if (!would_wake()) return;
+    TARE_PROBE(rt__sleep__check__wake, sleepers_.back()->worker, 1);
+    const Sleeper& sleeper = pop_sleeper();
+    lock.unlock();
+    futex_wake_one(sleeper.woken);
+  }
 }
 
-void IdleWorkers::wake_all() noexcept {
+void IdleWorkers::dismiss() noexcept {
   const std::lock_guard lock(mutex_);
   while (!sleepers_.empty()) futex_wake_one(pop_sleeper().woken);
 }

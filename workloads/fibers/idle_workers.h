@@ -15,6 +15,7 @@
 #include <mutex>
 #include <vector>
 
+#include "workloads/fibers/fiber_core.h"
 #include "workloads/fibers/timers.h"
 
 namespace tare::fibers {
@@ -23,13 +24,14 @@ class alignas(kCacheLineBytes) IdleWorkers {
  public:
   // One worker's.
   struct Sleeper {
+    const std::size_t worker;
     std::atomic<std::uint32_t> woken{0};
     std::uint64_t until_ns = kForever;
 
     void sleep() const noexcept;
   };
 
-  IdleWorkers(std::size_t workers, const Timers& timers);
+  IdleWorkers(const RunOptions& options, const Timers& timers);
 
   void start_searching() noexcept { searching_.fetch_add(1); }
   void stop_searching() noexcept { searching_.fetch_sub(1); }
@@ -39,10 +41,14 @@ class alignas(kCacheLineBytes) IdleWorkers {
   // Turns it back into a searcher, whether or not it was woken.
   void leave(Sleeper& sleeper) noexcept;
 
-  bool would_wake() const noexcept { return idle_.load() != 0 && searching_.load() == 0; }
+  bool would_wake() const noexcept {
+    return idle_.load() != 0 && (searching_.load() == 0 || wake_ == Wake::kAll);
+  }
   bool timer_unwatched() const noexcept { return timers_.earliest_ns() < watched_ns_.load(); }
-  void wake_one() noexcept;
-  void wake_all() noexcept;
+  // For new work: one worker, or all under Wake::kAll.
+  void wake() noexcept;
+  // Wakes all, because the run is over. No probe fires.
+  void dismiss() noexcept;
 
  private:
   Sleeper& pop_sleeper() noexcept;
@@ -51,6 +57,7 @@ class alignas(kCacheLineBytes) IdleWorkers {
   std::atomic<std::size_t> searching_{0};
   std::atomic<std::uint64_t> watched_ns_{kForever};  // When the timekeeper will wake.
   const std::size_t workers_;
+  const Wake wake_;
   const Timers& timers_;
 
   std::mutex mutex_;  // Guards the two below, and writes to idle_, watched_ns_ and Sleeper::woken.

@@ -24,7 +24,7 @@ void run_workers(const RunOptions& options, FunctionRef<void(WorkerLoop)> attach
 }
 
 Scheduler::Scheduler(const RunOptions& options)
-    : idle_workers_(options.workers, timers_),
+    : idle_workers_(options, timers_),
       first_stack_(kFirstStackBytes),
       stacks_(options.stack_bytes) {
   workers_.reserve(options.workers);
@@ -97,6 +97,7 @@ FiberCore& Scheduler::make_fiber(const FiberRecipe& recipe, TaskId parent) {
   }
   FiberCore& fiber = *stack.occupant;
   fiber.stack_ = &stack;
+  fiber.roots_.machine_stack = stack.memory;
   fiber.context_.prepare(stack.memory.first(below), &FiberCore::start, &fiber);
   fibers_.fetch_add(1, std::memory_order_relaxed);
   TARE_PROBE(rt__new__task, parent, fiber.task_);
@@ -105,6 +106,7 @@ FiberCore& Scheduler::make_fiber(const FiberRecipe& recipe, TaskId parent) {
 
 void Scheduler::retire(FiberCore& finished) noexcept {
   Stack& stack = *finished.stack_;
+  finished.roots_.machine_stack = {};  // The next task to get these roots may be a thread.
   finished.~FiberCore();
   stack.pool->release(stack);
   if (fibers_.fetch_sub(1, std::memory_order_relaxed) == 1) stop();
@@ -126,7 +128,7 @@ void Scheduler::fail_with_deadlock() noexcept {
 
 void Scheduler::stop() noexcept {
   stopping_.store(true);
-  idle_workers_.wake_all();
+  idle_workers_.dismiss();
 }
 
 bool Scheduler::has_work() const noexcept {

@@ -199,6 +199,20 @@ TEST(Scheduler, ReportsADeadlock) {
   }
 }
 
+TEST(Scheduler, TellsTheCollectorOfEachMachineStack) {
+  const auto expect_own_stack = [](TestFiber& fiber) {
+    const std::span stack = fiber.stack().machine_stack;
+    const auto* frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+    EXPECT_TRUE(frame >= stack.data() && frame < stack.data() + stack.size());
+  };
+  Rig rig;
+  rig.run(1, [&](TestFiber& self) {
+    expect_own_stack(self);
+    self.spawn(expect_own_stack);
+  });
+  EXPECT_TRUE(ThreadHeap(rig.world, rig.collector).stack().machine_stack.empty());
+}
+
 TEST(Scheduler, RefusesMisuse) {
   EXPECT_THROW(run(0, [](TestFiber& /*self*/) {}), std::invalid_argument);
   WaitGroup empty;
@@ -225,10 +239,12 @@ TEST(Scheduler, FiresTheTaskProbes) {
   };
   using enum Probe;
   const std::vector expected{
-      hit(rt__new__task, kNoTask, 1), hit(rt__run__task, 1),    hit(rt__start__task, 1),
-      hit(rt__new__task, 1, 2),       hit(rt__pause__task, 1),  hit(rt__run__task, 2),
-      hit(rt__start__task, 2),        hit(rt__finish__task, 2), hit(rt__pause__task, 2),
-      hit(rt__run__task, 1),          hit(rt__finish__task, 1), hit(rt__pause__task, 1)};
+      hit(rt__new__task, kNoTask, 1), hit(rt__taskq__insert, 0, 1), hit(rt__taskq__get, 0, 1),
+      hit(rt__run__task, 1),          hit(rt__start__task, 1),      hit(rt__new__task, 1, 2),
+      hit(rt__taskq__insert, 0, 2),   hit(rt__pause__task, 1),      hit(rt__taskq__insert, 0, 1),
+      hit(rt__taskq__get, 0, 2),      hit(rt__run__task, 2),        hit(rt__start__task, 2),
+      hit(rt__finish__task, 2),       hit(rt__pause__task, 2),      hit(rt__taskq__get, 0, 1),
+      hit(rt__run__task, 1),          hit(rt__finish__task, 1),     hit(rt__pause__task, 1)};
   EXPECT_EQ(hits, expected);
 }
 

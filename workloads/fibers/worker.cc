@@ -26,7 +26,11 @@ void pause_for_a_round() noexcept {
 }  // namespace
 
 Worker::Worker(Scheduler& scheduler, std::size_t index) noexcept
-    : queue_(scheduler.shared_queue()), scheduler_(scheduler), random_(0, index) {}
+    : queue_(scheduler.shared_queue()),
+      scheduler_(scheduler),
+      index_(index),
+      random_(0, index),
+      sleeper_{index} {}
 
 void Worker::work(MutatorThread& thread, void* attachment) noexcept {
   thread_ = &thread;
@@ -39,8 +43,9 @@ void Worker::work(MutatorThread& thread, void* attachment) noexcept {
     FiberCore* fiber = take_nearby();
     if (fiber == nullptr) fiber = search();
     if (fiber == nullptr) return;
+    TARE_PROBE(rt__taskq__get, index_, fiber->task_);
     // The fiber may run for long, so leave nothing behind that an idle worker could see to.
-    if (idle.would_wake() && (idle.timer_unwatched() || scheduler_.has_work())) idle.wake_one();
+    if (idle.would_wake() && (idle.timer_unwatched() || scheduler_.has_work())) idle.wake();
     resume(*fiber);
   }
 }
@@ -64,6 +69,7 @@ void Worker::resume(FiberCore& fiber) noexcept {
   if (stop == FiberCore::Stop::kFinished) {
     scheduler_.retire(fiber);
   } else if (stop == FiberCore::Stop::kYielded && !scheduler_.stopping()) {
+    TARE_PROBE(rt__taskq__insert, index_, fiber.task_);
     scheduler_.shared_queue().push(std::array{&fiber});
     queue_due_timers();  // A fiber that yields has usually run for a while.
   }
@@ -73,8 +79,9 @@ void Worker::run_next(FiberCore& fiber) noexcept {
   // The queues are abandoned then, and may name fibers that are gone.
   if (scheduler_.stopping()) [[unlikely]]
     return;
+  TARE_PROBE(rt__taskq__insert, index_, fiber.task_);
   queue_.push_next(fiber);
-  if (scheduler_.idle_workers().would_wake()) scheduler_.idle_workers().wake_one();
+  if (scheduler_.idle_workers().would_wake()) scheduler_.idle_workers().wake();
 }
 
 FiberCore* Worker::take_nearby() noexcept {
@@ -148,15 +155,31 @@ void Worker::queue_due_timers() noexcept {
   const std::uint64_t now_ns = monotonic_ns();
   if (now_ns < timers.earliest_ns()) return;
   std::array<FiberCore*, 32> due;  // Few enough not to delay a pause.
-  for (FiberCore* fiber : std::span(due).first(timers.claim_due(now_ns, due))) queue_.push(*fiber);
+  for (FiberCore* fiber : std::span(due).first(timers.claim_due(now_ns, due))) enqueue(*fiber);
+}
+
+void Worker::enqueue(FiberCore& fiber) noexcept {
+  TARE_PROBE(rt__taskq__insert, index_, fiber.task_);
+  queue_.push(fiber);
 }
 
 void Worker::sleep() noexcept {
   IdleWorkers& idle = scheduler_.idle_workers();
+  TARE_PROBE(rt__sleep__check__sleep, index_);
+  queue_due_timers();  // Some may have come due during the last round of the search.
+  if (has_work()) {
+    TARE_PROBE(rt__sleep__check__task__wake, index_);
+    return;
+  }
   if (!idle.enter(sleeper_)) scheduler_.fail_with_deadlock();
-  if (!scheduler_.stopping() && !scheduler_.has_work()) {
+  if (scheduler_.has_work()) {
+    TARE_PROBE(rt__sleep__check__taskq__wake, index_);
+  } else if (!scheduler_.stopping()) {
     const BlockingRegion asleep(*thread_);
     sleeper_.sleep();
+    if (sleeper_.woken.load(std::memory_order_relaxed) == 0) {
+      TARE_PROBE(rt__sleep__check__wakeup, index_);
+    }
   }
   idle.leave(sleeper_);
 }

@@ -26,6 +26,7 @@ class Worker {
 
   bool has_work() const noexcept { return !queue_.empty(); }
   Scheduler& scheduler() const noexcept { return scheduler_; }
+  std::size_t index() const noexcept { return index_; }
   MutatorThread& thread() const noexcept { return *thread_; }
   Random& random() noexcept { return random_; }
 
@@ -36,10 +37,12 @@ class Worker {
   FiberCore* steal_from(Worker& victim) noexcept;
   FiberCore* keep_rest(std::span<FiberCore* const> fibers) noexcept;
   void queue_due_timers() noexcept;
+  void enqueue(FiberCore& fiber) noexcept;
   void sleep() noexcept;
 
   RunQueue queue_;
   Scheduler& scheduler_;
+  const std::size_t index_;
   MutatorThread* thread_ = nullptr;
   void* attachment_ = nullptr;
   std::atomic<std::uint32_t> switches_{0};  // Thieves read it to tell whether a fiber is lingering.

@@ -1,0 +1,57 @@
+// What every workload on fibers lets its users choose: `workers`, `wake` and `idle_fibers`.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tare/workload.h"
+#include "workloads/fibers/fiber.h"
+#include "workloads/fibers/wait_group.h"
+
+namespace tare::fibers {
+
+class Runner {
+ public:
+  // `own`, followed by the three.
+  static std::vector<Parameter> parameters(std::vector<Parameter> own);
+  explicit Runner(const Settings& settings);
+
+  std::size_t workers() const noexcept { return options_.workers; }
+  // `own`, plus what the idle fibers need.
+  MemoryNeeds memory_needs(MemoryNeeds own) const noexcept;
+
+  // As run_fibers. The idle fibers have all started before `body` does, and stay parked until it
+  // returns. Each holds the only reference to one object, which it then checks.
+  template <Tracer T, Collector C, class Body>
+  void run(const Plugins<T, C>& plugins, Body body) const {
+    WaitGroup starting(idle_fibers_);
+    WaitGroup working(1);
+    run_fibers(plugins, options_, [&](Fiber<T, C>& self) {
+      for (std::uint64_t number = 0; number < idle_fibers_; ++number) {
+        self.spawn([&, number](Fiber<T, C>& idle) {
+          const Root token(idle, make<Token>(idle));
+          *token = {number, ~number};
+          starting.done(idle);
+          working.wait(idle);
+          check(*token, number);
+        });
+      }
+      starting.wait(self);
+      body(self);
+      working.done(self);
+    });
+  }
+
+ private:
+  struct Token {
+    std::uint64_t number;
+    std::uint64_t complement;
+  };
+
+  static void check(const Token& token, std::uint64_t number);
+
+  RunOptions options_;
+  std::uint64_t idle_fibers_;
+};
+
+}  // namespace tare::fibers

@@ -1,6 +1,8 @@
 // What a workload's code runs as: a task, with the heap and the tracer of the thread it is on.
 #pragma once
 
+#include <string_view>
+
 #include "tare/roots.h"
 #include "tare/tracer.h"
 
@@ -45,6 +47,28 @@ class Task : public Heap<C> {
   [[gnu::always_inline]] void emit_on_cpu(const E& event) noexcept {
     writer_->emit_on_cpu(event);
   }
+
+  // Two events: an entry when it is made, and a return when it is destroyed. Each goes to the
+  // writer of the thread that the task is then on, so a fiber may park and migrate in between.
+  class [[nodiscard]] Scope {
+   public:
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { task_.emit(events::ScopeReturn{name_}); }
+
+   private:
+    friend Task;
+    Scope(Task& task, std::string_view name) noexcept : task_(task), name_(name) {
+      task_.emit(events::ScopeEntry{name_});
+    }
+
+    Task& task_;
+    std::string_view name_;
+  };
+
+  // const auto parsing = task.scope("parse");
+  // The name must outlive the scope. It is copied into both events, so keep it short.
+  Scope scope(const char* name) noexcept { return Scope(*this, name); }
 
  private:
   typename T::Writer* writer_ = nullptr;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "runtime/base/function_ref.h"
@@ -84,5 +85,11 @@ concept Tracer = std::constructible_from<T, const TracerConfig&> &&
                    // same each time.
                    { tracer.read_back(visit) } -> std::same_as<TraceTotals>;
                  };
+
+// Optional, for `tare run --keep-traces`: writes what survives to a new file, in compact's dump
+// format, whole or not at all. Called once no writer is emitting. Throws UsageError.
+template <class T>
+concept DumpingTracer =
+    Tracer<T> && requires(T tracer, const std::string path) { tracer.write_dump(path); };
 
 }  // namespace tare

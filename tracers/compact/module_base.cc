@@ -17,7 +17,7 @@ ModuleBase::ModuleBase(const Options& options, const Policy& policy)
 }
 
 // A static module stays switched off for the destructors that run after its own.
-ModuleBase::~ModuleBase() { set_enabled(false); }
+ModuleBase::~ModuleBase() { switches_ = kFrozen; }
 
 Client ModuleBase::client(std::string_view name) { return recorder_->client(name); }
 

@@ -47,6 +47,9 @@ class ModuleBase {
   // Stops recording, whatever set_enabled() says, and marks a flight file as one to keep.
   void freeze() noexcept;
   void thaw() noexcept;
+  bool frozen() const noexcept {
+    return (switches_.load(std::memory_order_relaxed) & kFrozen) != 0;
+  }
 
   // Writers may go on meanwhile. Each returns false, with errno set, on failure. A file that is
   // already at `path` is renamed, never overwritten.

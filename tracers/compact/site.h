@@ -20,6 +20,12 @@ struct Site {
   std::uint32_t serial = 0;  // Numbers the sites of the process, from their first hit.
 };
 
+// The names of the sources that enter and leave a scope. The event's message names the scope.
+constexpr std::string_view kScopeEntryName = "scope_entry";
+constexpr std::string_view kScopeReturnName = "scope_return";
+// The file of the sources that stand for tare's probes, each of which has its probe's name.
+constexpr std::string_view kProbeFile = "probes";
+
 // Walks a format: text(piece) for what is literal, field(hex) for each "{}" or "{:x}".
 // False if it has any other brace than these, "{{" and "}}".
 constexpr bool parse_format(std::string_view format, auto&& text, auto&& field) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "runtime/base/errors.h"
+#include "runtime/probes/probes.h"
 #include "tracers/compact/reader/message.h"
 #include "tracers/compact/reader/reader.h"
 
@@ -30,7 +31,11 @@ std::string make_temporary_folder() {
   return folder;
 }
 
+static_assert(events::ScopeEntry::kInfo.name == compact::kScopeEntryName &&
+              events::ScopeReturn::kInfo.name == compact::kScopeReturnName);
+
 const EventInfo* catalogue_entry(const compact::Source& source) {
+  if (source.file == compact::kProbeFile) return &events::ProbeFired::kInfo;
   for (const EventInfo* info : events::kCatalogue) {
     if (info->name == source.name) return info;
   }
@@ -69,6 +74,26 @@ CompactTracerBase::~CompactTracerBase() {
   const bool is_child = getpid() != owner_pid_;
   unlink((options_.flight_file + (is_child ? ".pid" + std::to_string(getpid()) : "")).c_str());
   rmdir(folder_.c_str());
+}
+
+compact::Site& CompactTracerBase::site_for(const events::ProbeFired& event) noexcept {
+  static constinit auto sites = [] {
+    std::array<compact::Site, kProbeNames.size()> all;
+    for (std::size_t probe = 0; probe < all.size(); ++probe) {
+      all[probe] = {.file = compact::kProbeFile,
+                    .format = events::ProbeFired::kInfo.format,
+                    .name = kProbeNames[probe],
+                    .field_names = kFieldNames<events::ProbeFired>};
+    }
+    return all;
+  }();
+  return event.probe < sites.size() ? sites[event.probe] : site_of<events::ProbeFired>;
+}
+
+void CompactTracerBase::dump_module(const compact::ModuleBase& module, const std::string& path) {
+  if (!module.dump(path.c_str())) {
+    throw UsageError(path + ": cannot write the trace: " + std::strerror(errno));
+  }
 }
 
 TraceTotals CompactTracerBase::read_module(const compact::ModuleBase& module, TraceVisitor visit) {

@@ -22,6 +22,7 @@ class CompactTracerBase {
   ~CompactTracerBase();
 
   static TraceTotals read_module(const compact::ModuleBase& module, TraceVisitor visit);
+  static void dump_module(const compact::ModuleBase& module, const std::string& path);
 
   template <Event E>
   static constexpr auto kFieldNames = [] {
@@ -35,6 +36,13 @@ class CompactTracerBase {
                                                 .format = E::kInfo.format,
                                                 .name = E::kInfo.name,
                                                 .field_names = kFieldNames<E>};
+
+  template <Event E>
+  [[gnu::always_inline]] static compact::Site& site_for(const E& /*event*/) noexcept {
+    return site_of<E>;
+  }
+  // Each probe has a source of its own, so that a dump names it without the list.
+  static compact::Site& site_for(const events::ProbeFired& event) noexcept;
 
   compact::Options options_;
 
@@ -75,7 +83,7 @@ class BasicCompactTracer : public CompactTracerBase {
     [[gnu::always_inline]] static void emit_to(auto&& target, const E& event) noexcept {
       if (!target.enabled()) return;
       event.apply([&](const auto&... fields)
-                      __attribute__((always_inline)) { target.emit(site_of<E>, fields...); });
+                      __attribute__((always_inline)) { target.emit(site_for(event), fields...); });
     }
   };
 
@@ -95,7 +103,8 @@ class BasicCompactTracer : public CompactTracerBase {
 
   TraceTotals read_back(TraceVisitor visit) { return read_module(*module_, visit); }
 
-  // For keeping the trace: module().dump(path).
+  void write_dump(const std::string& path) const { dump_module(*module_, path); }
+
   const compact::ModuleBase& module() const noexcept { return *module_; }
 
  private:

@@ -4,6 +4,8 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
+#include "runtime/probes/probes.h"
+#include "tracers/compact/testing/support.h"
 
 namespace tare {
 namespace {
@@ -39,6 +41,22 @@ TEST(CompactTracer, ReadsBackEventsWithTheirContexts) {
     EXPECT_EQ(totals.aged_out_events, 0U);
   }
   compact::set_task(compact::kThreadTask);
+}
+
+TEST(CompactTracer, ADumpNamesEachProbe) {
+  static_assert(DumpingTracer<CompactTracer>);
+  CompactTracer tracer({.budget_bytes = kMiB});
+  auto writer = tracer.attach_thread();
+  writer.emit_on_cpu(events::ProbeFired{static_cast<std::uint8_t>(Probe::gc__end), 1, 0, 0});
+  writer.emit_on_cpu(events::ProbeFired{255, 1, 0, 0});
+  const compact::TemporaryFolder folder;
+  tracer.write_dump(folder / "trace");
+  const compact::Reader reader(folder / "trace");
+  ASSERT_EQ(reader.sources().size(), 2U);
+  EXPECT_EQ(reader.sources()[0].name, "gc__end");
+  EXPECT_EQ(reader.sources()[1].name, "probe_fired");
+  tracer.read_back([](const TraceRecord& record) { EXPECT_EQ(record.event->name, "probe_fired"); });
+  EXPECT_THROW(tracer.write_dump(folder / "absent/trace"), UsageError);
 }
 
 TEST(CompactTracer, RecordsNothingWhenSwitchedOff) {

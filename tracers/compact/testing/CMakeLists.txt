@@ -7,7 +7,7 @@ target_link_libraries(compact_test_plugin PRIVATE tare::compact)
 
 tare_test(compact SANITIZED
           SOURCES ../adapter/compact_tracer_test.cc ../page_pool_test.cc ../reader/reader_test.cc
-                  ../storage_test.cc ../stress_test.cc ../trace_test.cc support.cc
+                  ../scope_test.cc ../storage_test.cc ../stress_test.cc ../trace_test.cc support.cc
           LIBRARIES tare::compact_reader tare::compact_tracer ${CMAKE_DL_LIBS}
           DEPENDS compact_test_plugin)
 target_compile_definitions(compact_test PRIVATE

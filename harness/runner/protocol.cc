@@ -132,6 +132,7 @@ results::Metric read_metric(const std::string& name, const Node& node) {
   if (!node["better"].is_null())
     metric.better = node["better"].one_of({"lower", "higher", "neither"});
   if (!node["count"].is_null()) metric.count = node["count"].whole();
+  if (!node["coverage"].is_null()) metric.coverage = node["coverage"].number();
   if (node["value"].is_null()) {
     metric.reason = node["reason"].text_or("the subject gave no value and no reason");
   } else {

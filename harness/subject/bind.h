@@ -14,6 +14,9 @@ template <class Plugin>
 PluginInfo plugin_info(std::string name) {
   PluginInfo info{std::move(name), Plugin::kSummary};
   if constexpr (requires { Plugin::parameters(); }) info.parameters = Plugin::parameters();
+  if constexpr (requires { Plugin::kNonTemporalStores; }) {
+    info.non_temporal_stores = Plugin::kNonTemporalStores;
+  }
   return info;
 }
 

@@ -16,6 +16,7 @@ struct PluginInfo {
   std::string name;
   std::string_view summary;
   std::vector<Parameter> parameters;
+  bool non_temporal_stores = false;
 };
 
 class AnySink {

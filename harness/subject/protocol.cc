@@ -27,9 +27,11 @@ Json json_of(const std::vector<Parameter>& parameters) {
 }
 
 Json json_of(const PluginInfo& plugin) {
-  return {{"name", plugin.name},
-          {"summary", plugin.summary},
-          {"parameters", json_of(plugin.parameters)}};
+  Json entry{{"name", plugin.name},
+             {"summary", plugin.summary},
+             {"parameters", json_of(plugin.parameters)}};
+  if (plugin.non_temporal_stores) entry["promises"]["non_temporal_stores"] = true;
+  return entry;
 }
 
 Json json_of(const TracerPromises& promises) {
@@ -99,8 +101,8 @@ std::string description_json(const Definition& definition) {
                 {"collector", json_of(definition.collector)},
                 {"probes", Json::array()},
                 {"workloads", Json::array()}};
-  document["tracer"]["promises"] = json_of(definition.tracer_promises);
-  document["collector"]["promises"] = json_of(definition.collector_promises);
+  document["tracer"]["promises"].update(json_of(definition.tracer_promises));
+  document["collector"]["promises"].update(json_of(definition.collector_promises));
   for (const SinkEntry& sink : definition.sinks) document["probes"].push_back(json_of(sink.info));
   for (const WorkloadEntry& entry : definition.workloads) {
     document["workloads"].push_back(json_of(entry));

@@ -68,6 +68,7 @@ Json encode_metric(const Metric& metric) {
   set_unless_empty(json, "reason", metric.reason);
   set_unless_empty(json, "note", metric.note);
   if (metric.count != 0) json["count"] = metric.count;
+  if (metric.coverage) set("coverage", metric.coverage);
   return json;
 }
 
@@ -221,7 +222,8 @@ Metric decode_metric(const Node& node) {
           .samples = node["samples"].elements([](const Node& sample) { return sample.number(); }),
           .reason = node["reason"].text_or_empty(),
           .note = node["note"].text_or_empty(),
-          .count = node["count"].is_null() ? 0 : node["count"].whole()};
+          .count = node["count"].is_null() ? 0 : node["count"].whole(),
+          .coverage = node["coverage"].number_or_empty()};
 }
 
 Series decode_series(const Node& node) {

@@ -35,6 +35,8 @@ struct Metric {
   std::string reason;           // Why there is no value.
   std::string note;             // What a reader must know about the value.
   std::uint64_t count = 0;      // For a percentile, the observations behind one sample.
+  // Of a performance counter only: the least share of a repetition for which it really counted.
+  std::optional<double> coverage;
 
   bool operator==(const Metric&) const = default;
 };

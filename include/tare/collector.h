@@ -2,9 +2,11 @@
 // must do. Threads, roots, safepoints and pauses come from runtime/mutators.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <new>
+#include <optional>
 #include <string_view>
 
 #include "runtime/base/settings.h"
@@ -19,10 +21,11 @@ struct CollectorPromises {
   bool precise = false;     // All of them: nothing is kept because an integer looks like a pointer.
   bool concurrent = false;  // It marks while mutators run.
   bool moving = false;
+  // A field or root may point to any byte of an object, and keeps all of it alive.
   bool interior_pointers = false;
-  bool finalizers = false;
-  bool weak_references = false;
-  bool heap_limit = false;  // It keeps to CollectorConfig::heap_limit_bytes.
+  bool finalizers = false;       // As in tare/finalizers.h.
+  bool weak_references = false;  // As in tare/weak.h.
+  bool heap_limit = false;       // It keeps to CollectorConfig::heap_limit_bytes.
 };
 
 struct CollectorConfig {
@@ -40,6 +43,19 @@ class OutOfMemory : public std::bad_alloc {
   const char* what() const noexcept override { return "the collected heap is out of memory"; }
 };
 
+struct Finalization;
+
+// Opaque to a collector, which keeps it and hands it back.
+struct Finalizer {
+  void (*call)(void* heap, const Finalization& due) = nullptr;
+  std::array<std::uintptr_t, 2> captures{};
+};
+
+struct Finalization {
+  void* object = nullptr;
+  Finalizer finalizer;
+};
+
 // A collector's state for one thread, which makes it, uses it and destroys it while running.
 //
 // These hooks are optional. One that is absent compiles to a plain load or store, or to nothing.
@@ -55,6 +71,24 @@ class OutOfMemory : public std::bad_alloc {
 //   void leave_task(RootStack& stack);       and has stopped changing the stack.
 //   void pin(void* object);                  Don't move it until unpinned as often. It is rooted
 //   void unpin(void* object);                meanwhile. Another thread may do the unpinning.
+//
+// So is this one, which is a safepoint:
+//
+//   void release_memory();  Gives the system what free memory it can, at once.
+//
+// These go with a promise. None is a safepoint; init_weak and add_finalizer may throw bad_alloc.
+//
+// interior_pointers:
+//   void* start_of(void* address);  The object that holds this byte.
+// weak_references. `cell` is the whole of a new object without pointers, which may itself die:
+//   void init_weak(void** cell, void* target);
+//   void* load_weak(void** cell);   The target, which is then alive, or null once it was found
+//   dead.
+// finalizers:
+//   void add_finalizer(void* object, const Finalizer& finalizer);
+//   std::optional<Finalization> take_finalization();
+//       One that is due, each once. Until it is taken, it is a root. When collect returns, those
+//       of all objects that its cycle found unreachable are due, and weak references to them null.
 template <class M>
 concept CollectorMutator = requires(M mutator, std::size_t bytes) {
   // Timed. Zeroed memory, aligned to a word, or OutOfMemory. `bytes` is the layout's fixed part

@@ -51,6 +51,11 @@ class Heap {
 
   [[gnu::always_inline]] void safepoint() noexcept { on_->thread.safepoint(); }
   void collect() { mutator().collect(); }
+  // Collects, and gives the system what free memory the collector can. A safepoint.
+  void release_memory() {
+    collect();
+    if constexpr (requires { mutator().release_memory(); }) mutator().release_memory();
+  }
 
   template <class T>
   [[gnu::always_inline]] T* load(const Ptr<T>& field) noexcept {
@@ -155,6 +160,13 @@ template <class E, class C>
   auto* array = make<Array<E>>(heap, size);
   array->size = size;
   return array;
+}
+
+// The object that an interior pointer points into, as the `holder` of a store for one.
+template <class T, class C>
+  requires(C::kPromises.interior_pointers)
+T* start_of(Heap<C>& heap, void* address) noexcept {
+  return static_cast<T*>(heap.mutator().start_of(address));
 }
 
 }  // namespace tare

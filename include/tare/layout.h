@@ -30,7 +30,8 @@ constexpr PointerMask pointers_at(std::initializer_list<std::size_t> offsets) {
   return mask;
 }
 
-// A pointer field: null, or the start of an object. Use load and store from tare/heap.h.
+// A pointer field: null, the start of an object or, if the collector promises interior_pointers,
+// any byte of one. Use load and store from tare/heap.h.
 template <class T>
 struct Ptr {
   void* slot;

@@ -1,0 +1,81 @@
+// The gaps between one worker's clock reads, and the figures that come from them. It reads no clock
+// itself. docs/metrics.md has the definitions, which ports in other languages follow.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace tare {
+
+// A longer gap is lost to the mutator, all of it. Any other counts as work.
+inline constexpr std::uint64_t kLongestWorkNs = 20'000;
+
+// Time by length of gap. Lengths that share their leading six bits share a bucket.
+class GapHistogram {
+ public:
+  struct Point {
+    std::uint64_t gap_ns;  // The longest in a bucket.
+    double time_ratio;     // The share of all time that lies in that bucket or in longer gaps.
+  };
+
+  void add(std::uint64_t gap_ns) noexcept;
+  void merge(const GapHistogram& other) noexcept;
+
+  std::uint64_t count() const noexcept { return count_; }
+  std::uint64_t total_ns() const noexcept;
+  // The shortest gap such that it and shorter ones hold that many thousandths of the time, or one
+  // that is under 1/32 longer. Exact for 1000.
+  std::uint64_t percentile_ns(std::uint64_t per_mille) const noexcept;
+  std::vector<Point> tail() const;  // Shortest first.
+
+ private:
+  struct Bucket {
+    std::uint64_t total_ns = 0;
+    std::uint64_t longest_ns = 0;
+  };
+
+  std::array<Bucket, std::size_t{60} * 32> buckets_{};
+  std::uint64_t count_ = 0;
+};
+
+class GapLog {
+ public:
+  static constexpr std::size_t kMostLostGaps = std::size_t{1} << 22;
+
+  // Reserves address space for `capacity` lost gaps. Only what is used becomes resident.
+  explicit GapLog(std::size_t capacity = kMostLostGaps);
+  ~GapLog();
+  GapLog(const GapLog&) = delete;
+  GapLog& operator=(const GapLog&) = delete;
+
+  // Ends the open gap, if there is one, and opens the next. Times are above 0 and never fall.
+  void read(std::uint64_t now_ns) noexcept;
+  // Drops the open gap.
+  void rest() noexcept { open_ = false; }
+
+  const GapHistogram& histogram() const noexcept { return histogram_; }
+  bool overflowed() const noexcept { return overflowed_; }
+  // The least share that was not lost of any window between the first read and the last. Empty if
+  // no window fits, or if the log overflowed.
+  std::optional<double> least_utilisation(std::uint64_t window_ns) const noexcept;
+
+ private:
+  struct Lost {
+    std::uint64_t start_ns;
+    std::uint64_t end_ns;
+  };
+
+  bool open_ = false;
+  bool overflowed_ = false;
+  std::uint64_t first_ns_ = 0;
+  std::uint64_t last_ns_ = 0;
+  std::size_t lost_count_ = 0;
+  std::span<Lost> lost_;
+  GapHistogram histogram_;
+};
+
+}  // namespace tare

@@ -1,0 +1,90 @@
+// What mutators see, whatever the cause: the gaps between a worker's clock reads, taken after each
+// small fixed piece of work. docs/metrics.md has the definitions.
+//
+//   Stalls stalls(trial, options);     // Before the workers start. Time through it, not `trial`.
+//   stalls.start_timing();
+//   stalls.clock().tick();             // On each worker, after each piece of a few microseconds.
+//   stalls.stop_timing(operations, events);
+//   stalls.report();                   // When the workers have gone.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "runtime/base/cpu.h"
+#include "tare/workload.h"
+#include "workloads/support/gap_log.h"
+
+namespace tare {
+
+// A workload that measures stalls declares this parameter, and `workers`.
+Parameter noise_parameter();
+
+struct StallOptions {
+  StallOptions(const Settings& settings, std::size_t worker_count);
+
+  std::size_t workers;
+  bool noise;
+};
+
+// One worker's. It records only in the timed region, and a default one never does.
+class alignas(kCacheLineBytes) StallClock {
+ public:
+  // Reads the clock. The first read of the timed region opens the first gap.
+  void tick() noexcept;
+  // The worker may now have nothing to do, so the time until its next tick is no gap.
+  void rest() noexcept;
+
+  // For work that comes in steps of tens of nanoseconds: ticks at every `kSteps`th call.
+  template <std::uint32_t kSteps>
+  [[gnu::always_inline]] void step() noexcept {
+    if (++steps_ >= kSteps) [[unlikely]] {
+      tick();
+    }
+  }
+
+ private:
+  friend class Stalls;
+
+  std::uint32_t steps_ = 0;  // Since the last tick.
+  GapLog* log_ = nullptr;
+  const std::atomic<bool>* recording_ = nullptr;
+};
+
+// Passes everything on to the trial that it wraps, and so learns when the timed region is.
+class Stalls final : public Trial {
+ public:
+  Stalls(Trial& trial, const StallOptions& options);
+
+  // The calling thread's. At most `workers` threads may ask. A fiber asks again after anything that
+  // may have moved it to another thread.
+  StallClock& clock();
+
+  // Measures the noise floor, which takes as long again as the timed region, and adds the metrics
+  // and series. No thread may be running in the heap, since it blocks, nor ticking.
+  void report();
+
+  void start_timing() override;
+  void stop_timing(std::uint64_t operations, std::uint64_t events) override;
+  void add_check(std::string_view name, std::uint64_t value) override;
+  void add_metric(Metric metric) override;
+  void add_series(Series series) override;
+
+ private:
+  void report_noise();
+
+  Trial& trial_;
+  const bool noise_;
+  const std::uint64_t serial_;  // Tells a thread's clock here from one in an earlier run.
+  std::vector<GapLog> logs_;
+  std::vector<StallClock> clocks_;
+  std::atomic<std::size_t> claimed_{0};
+  std::atomic<bool> recording_{false};  // Guards no data: each log has one thread until report.
+  std::uint64_t start_ns_ = 0;
+  std::uint64_t start_cpu_ns_ = 0;
+  double busy_cpus_ = 0;
+};
+
+}  // namespace tare

@@ -1,11 +1,13 @@
 #include "runtime/mutators/mutator_thread.h"
 
 #include "runtime/base/futex.h"
+#include "runtime/base/thread_role.h"
 #include "runtime/mutators/spin.h"
 
 namespace tare {
 
 MutatorThread::MutatorThread(World& world) : world_(world) {
+  declare_mutator_thread();
   const std::lock_guard lock(world_.coordinator_mutex_);
   world_.threads_.push_back(this);
 }

@@ -1,4 +1,5 @@
-tare_library(garbage_workload SOURCES garbage.cc source.cc PUBLIC tare::fibers)
+tare_library(garbage_workload SOURCES garbage.cc source.cc PUBLIC tare::fibers
+             tare::workload_support)
 tare_add_workload(NAME garbage HEADER garbage.h TYPE tare::GarbageWorkload
                   LIBRARIES tare::garbage_workload)
 

@@ -16,7 +16,7 @@ WorkloadInfo GarbageWorkload::describe() {
   return {.family = "allocation-heavy",
           .summary = "fibers parse source into syntax trees and retain them; half are replaced",
           .uses_heap = true,
-          .parameters = {
+          .parameters = fibers::Runner::parameters({
               {.name = "live",
                .help = "bytes requested for the retained trees",
                .value = "100MiB",
@@ -30,17 +30,16 @@ WorkloadInfo GarbageWorkload::describe() {
                .value = "256MiB",
                .smoke = "8MiB"},
               {.name = "fibers", .help = "fibers that parse", .value = "1024", .smoke = "16"},
-              {.name = "workers", .help = "threads that run the fibers", .value = "1"},
-          }};
+              noise_parameter(),
+          })};
 }
 
 GarbageWorkload::GarbageWorkload(const WorkloadConfig& config)
     : seed_(config.seed),
-      workers_(config.settings.count("workers", 1, 1024)),
+      runner_(config.settings),
+      stall_options_(config.settings, runner_.workers()),
       fibers_(static_cast<std::uint32_t>(config.settings.count("fibers", 1, 1'000'000))) {
   const std::uint64_t live_bytes = config.settings.bytes("live", 16 * kKiB, 1024 * kGiB);
-  const std::uint64_t churn = config.settings.count("churn", 1, 1'000'000);
-  const std::uint64_t min_churn_bytes = config.settings.bytes("min_churn", 0, 1024 * kGiB);
 
   std::uint64_t total_bytes = 0;
   for (std::uint32_t index = 0; index < kSourceCount; ++index) {
@@ -50,7 +49,8 @@ GarbageWorkload::GarbageWorkload(const WorkloadConfig& config)
   const std::uint64_t pairs = std::max<std::uint64_t>(1, live_bytes / (2 * mean_tree_bytes_));
   slots_ = static_cast<std::uint32_t>(2 * pairs);
   const std::uint64_t round_bytes = pairs * mean_tree_bytes_;
-  timed_rounds_ = std::max(2 * churn, (min_churn_bytes + round_bytes - 1) / round_bytes);
+  first_timed_round_ = 1 + 2 * room_in_live_sizes(config.settings, 2 * round_bytes);
+  timed_rounds_ = divide_up(churn_bytes(config.settings, 2 * round_bytes), round_bytes);
 }
 
 MemoryNeeds GarbageWorkload::memory_needs() const {
@@ -64,14 +64,25 @@ MemoryNeeds GarbageWorkload::memory_needs() const {
   const std::uint64_t busy_fibers = std::min(fibers_, slots_ / 2);
   const std::uint64_t unfinished_bytes =
       busy_fibers * first_function_bytes / kSourceCount +
-      std::min<std::uint64_t>(busy_fibers, workers_) * mean_tree_bytes_;
-  return {.live_bytes = slots_ * (mean_tree_bytes_ + kWordBytes) + unfinished_bytes,
-          .other_bytes = text_bytes + fibers_ * fibers::kResidentBytesPerFiber +
-                         busy_fibers * kParserStackBytes};
+      std::min<std::uint64_t>(busy_fibers, runner_.workers()) * mean_tree_bytes_;
+  return runner_.memory_needs(
+      {.live_bytes = slots_ * (mean_tree_bytes_ + kWordBytes) + unfinished_bytes,
+       .other_bytes = text_bytes + fibers_ * fibers::kResidentBytesPerFiber +
+                      busy_fibers * kParserStackBytes});
 }
 
 const garbage::Source& GarbageWorkload::source_of(std::uint64_t serial) const noexcept {
   return sources_[Random(seed_, kSourceCount + serial).below(kSourceCount)];
+}
+
+std::uint64_t GarbageWorkload::timed_allocations() const noexcept {
+  std::uint64_t objects = 0;
+  for (std::uint64_t round = 0; round < timed_rounds_; ++round) {
+    for (std::uint32_t slot = 0; slot < slots_; slot += 2) {
+      objects += source_of(serial(first_timed_round_ + round, slot)).objects;
+    }
+  }
+  return objects;
 }
 
 void GarbageWorkload::check_slot(std::uint32_t slot, std::uint64_t digest, Totals& totals) const {

@@ -10,11 +10,13 @@
 #include <vector>
 
 #include "tare/workload.h"
-#include "workloads/fibers/fiber.h"
+#include "workloads/fibers/runner.h"
 #include "workloads/fibers/wait_group.h"
 #include "workloads/garbage/digest.h"
 #include "workloads/garbage/parser.h"
 #include "workloads/garbage/source.h"
+#include "workloads/support/churn.h"
+#include "workloads/support/stalls.h"
 
 namespace tare {
 
@@ -26,31 +28,31 @@ class GarbageWorkload {
 
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
-    Shared shared;
-    fibers::run_fibers(plugins, {.workers = workers_}, [&](fibers::Fiber<T, C>& self) {
+    Shared shared{.stalls{trial, stall_options_}};
+    runner_.run(plugins, [&](fibers::Fiber<T, C>& self) {
       shared.table.emplace(self, make_array<Ptr<garbage::Node>>(self, slots_));
-      run_rounds(self, shared, 0, 1);
-      run_rounds(self, shared, 1, kFirstTimedRound);
       {
-        const BlockingRegion starting(self.thread());
-        trial.start_timing();
+        const auto phase = self.scope("set-up");
+        run_rounds(self, shared, 0, 1);
       }
-      run_rounds(self, shared, kFirstTimedRound, kFirstTimedRound + timed_rounds_);
       {
-        const BlockingRegion stopping(self.thread());
-        const std::uint64_t trees = timed_rounds_ * (slots_ / 2);
-        trial.stop_timing(trees, trees);
+        const auto phase = self.scope("warm-up");
+        run_rounds(self, shared, 1, first_timed_round_);
       }
+      time_rounds(self, shared);
+      const auto phase = self.scope("verify");
       verify(self, *shared.table, trial);
     });
+    shared.stalls.report();
   }
 
  private:
   using Table = Global<garbage::Nodes>;
 
   struct Shared {
-    std::optional<Table> table;
-    fibers::WaitGroup parsers;
+    Stalls stalls;
+    std::optional<Table> table{};
+    fibers::WaitGroup parsers{};
   };
 
   struct Totals {
@@ -59,35 +61,55 @@ class GarbageWorkload {
     std::uint64_t bytes = 0;
   };
 
-  // The rounds between the fill and this one grow the heap to its working size.
-  static constexpr std::uint64_t kFirstTimedRound = 3;
-
   // Numbers every tree of the run. Its low half is the tree's stamp.
   std::uint64_t serial(std::uint64_t round, std::uint32_t slot) const noexcept {
     return round * slots_ + slot;
   }
   std::uint64_t last_serial(std::uint32_t slot) const noexcept {
-    return serial(slot % 2 == 0 ? kFirstTimedRound + timed_rounds_ - 1 : 0, slot);
+    return serial(slot % 2 == 0 ? first_timed_round_ + timed_rounds_ - 1 : 0, slot);
   }
   const garbage::Source& source_of(std::uint64_t serial) const noexcept;
   // Throws CheckFailure unless `digest` is what the slot should end with.
   void check_slot(std::uint32_t slot, std::uint64_t digest, Totals& totals) const;
+  std::uint64_t timed_allocations() const noexcept;
+
+  template <class Self>
+  void time_rounds(Self& self, Shared& shared) const {
+    const auto phase = self.scope("timed");
+    {
+      const BlockingRegion starting(self.thread());
+      shared.stalls.start_timing();
+    }
+    run_rounds(self, shared, first_timed_round_, first_timed_round_ + timed_rounds_);
+    const BlockingRegion stopping(self.thread());
+    const std::uint64_t trees = timed_rounds_ * (slots_ / 2);
+    shared.stalls.stop_timing(trees, trees + kEventsPerScope * fibers_);
+  }
 
   template <class Self>
   void run_rounds(Self& self, Shared& shared, std::uint64_t first, std::uint64_t last) const {
     shared.parsers.add(fibers_);
     for (std::uint32_t index = 0; index < fibers_; ++index) {
       self.spawn([this, &shared, first, last, index](Self& parser) {
-        for (std::uint64_t round = first; round < last; ++round) {
-          for (std::uint32_t slot = 2 * index; slot < slots_; slot += 2 * fibers_) {
-            store_tree(parser, *shared.table, round, slot);
-            if (round == 0) store_tree(parser, *shared.table, round, slot + 1);
-          }
-        }
+        parse_share(parser, shared, first, last, index);
         shared.parsers.done(parser);
       });
     }
     shared.parsers.wait(self);
+  }
+
+  template <class Self>
+  void parse_share(Self& self, Shared& shared, std::uint64_t first, std::uint64_t last,
+                   std::uint32_t index) const {
+    const auto parsing = self.scope("parse");
+    shared.stalls.clock().tick();
+    for (std::uint64_t round = first; round < last; ++round) {
+      for (std::uint32_t slot = 2 * index; slot < slots_; slot += 2 * fibers_) {
+        store_tree(self, *shared.table, round, slot);
+        if (round == 0) store_tree(self, *shared.table, round, slot + 1);
+        shared.stalls.clock().tick();
+      }
+    }
   }
 
   template <class Self>
@@ -111,16 +133,20 @@ class GarbageWorkload {
       check_slot(slot, garbage::digest_tree(heap, tree, stamp), totals);
     }
     trial.add_check("checksum", totals.checksum);
+    trial.add_check("allocations", timed_allocations());
     trial.add_check("retained_objects", totals.objects);
     trial.add_check("retained_bytes", totals.bytes);
   }
 
   std::uint64_t seed_;
-  std::size_t workers_;
+  fibers::Runner runner_;
+  StallOptions stall_options_;
   std::uint32_t fibers_;
   std::vector<garbage::Source> sources_;
   std::uint64_t mean_tree_bytes_ = 0;
   std::uint32_t slots_ = 0;  // Even.
+  // The rounds between the fill and this one grow the heap to its working size.
+  std::uint64_t first_timed_round_ = 0;
   std::uint64_t timed_rounds_ = 0;
 };
 

@@ -21,29 +21,17 @@ RecordedTrial run_garbage(const SettingValues& changes = {}) {
   return testing::run_workload<GarbageWorkload>(small_garbage(changes));
 }
 
-// Drops one store in a hundred.
-class ForgetfulCollector : public MovingCollector {
- public:
-  using MovingCollector::MovingCollector;
-
-  class Mutator : public MovingCollector::Mutator {
-   public:
-    using MovingCollector::Mutator::Mutator;
-    void store(void* holder, void** slot, void* value) noexcept {
-      if (++stores_ % 100 != 0) MovingCollector::Mutator::store(holder, slot, value);
-    }
-
-   private:
-    int stores_ = 0;
-  };
-};
+RecordedTrial run_watched() {
+  return testing::run_workload<GarbageWorkload, NullTracer, testing::WatchedCollector>(
+      small_garbage());
+}
 
 TEST(Garbage, SmokePresetRetainsAboutTheLiveSize) {
   const RecordedTrial trial =
       testing::run_workload<GarbageWorkload>(testing::smoke_config<GarbageWorkload>());
   EXPECT_NEAR(static_cast<double>(trial.checks.at("retained_bytes")), kMiB, 0.1 * kMiB);
   EXPECT_GT(trial.operations, 0U);
-  EXPECT_EQ(trial.events, trial.operations);
+  EXPECT_EQ(trial.events, trial.operations + kEventsPerScope * 16);
 }
 
 TEST(Garbage, ChecksDependOnTheSeedAndNotOnTheSchedule) {
@@ -82,9 +70,15 @@ TEST(Garbage, GeneratorCountsWhatTheParserAllocates) {
 }
 
 TEST(Garbage, CatchesACollectorThatLosesStores) {
-  EXPECT_THROW(
-      (testing::run_workload<GarbageWorkload, NullTracer, ForgetfulCollector>(small_garbage())),
-      CheckFailure);
+  testing::WatchedCollector::forgets_one_in = 100;
+  EXPECT_THROW(run_watched(), CheckFailure);
+  testing::WatchedCollector::forgets_one_in = 0;
+}
+
+TEST(Garbage, StatesItsAllocationsAndReadsTheClockAfterEachTree) {
+  const RecordedTrial trial = run_watched();
+  EXPECT_EQ(trial.checks.at("allocations"), trial.allocations);
+  EXPECT_EQ(trial.metrics.at("stall_max_ns").count, trial.operations + 5 - 1);  // 5 fibers start.
 }
 
 TEST(Garbage, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {

@@ -51,11 +51,13 @@ WorkloadInfo JsonWorkload::describe() {
                .help = "the size of the generated document",
                .value = "2MB",
                .smoke = "20kB"},
+              noise_parameter(),
           }};
 }
 
 JsonWorkload::JsonWorkload(const WorkloadConfig& config)
-    : workers_(config.settings.count("workers", 1, 256)) {
+    : workers_(config.settings.count("workers", 1, 256)),
+      stall_options_(config.settings, workers_) {
   const Settings& settings = config.settings;
   const std::uint64_t live_bytes = settings.bytes("live", 0, 1024 * kGiB);
   const std::uint64_t generated_bytes = settings.bytes("document", 1, json::kMaxDocumentBytes);
@@ -69,14 +71,24 @@ JsonWorkload::JsonWorkload(const WorkloadConfig& config)
   }
   retained_ = std::max<std::uint64_t>(1, live_bytes / (document_.summary.tree_bytes + kWordBytes));
   if (automatic) passes_ = json::automatic_passes(document_, live_bytes, retained_);
+  fills_ = 1 + room_in_live_sizes(settings, retained_ * document_.summary.tree_bytes);
+}
+
+std::uint64_t JsonWorkload::pending_slots() const noexcept {
+  return std::bit_ceil(
+      std::max<std::uint64_t>(document_.summary.most_pending, json::kFirstPendingSlots));
+}
+
+// The tree, and each size of the stack of pending values.
+std::uint64_t JsonWorkload::allocations_per_pass() const noexcept {
+  return document_.summary.values + document_.summary.keys +
+         static_cast<std::uint64_t>(std::bit_width(pending_slots() / json::kFirstPendingSlots));
 }
 
 MemoryNeeds JsonWorkload::memory_needs() const {
   const json::Summary& summary = document_.summary;
   // While the stack of pending values doubles, the old one is live too.
-  const std::uint64_t pending_slots =
-      std::bit_ceil(std::max<std::uint64_t>(summary.most_pending, json::kFirstPendingSlots));
-  const std::uint64_t in_progress = summary.tree_bytes + (pending_slots * 3 / 2 + 3) * kWordBytes;
+  const std::uint64_t in_progress = summary.tree_bytes + (pending_slots() * 3 / 2 + 3) * kWordBytes;
   // Outside the heap: the input, the first output, and each worker's output and unescaped string.
   return {.live_bytes = retained_ * (summary.tree_bytes + kWordBytes) + workers_ * in_progress,
           .other_bytes = (2 + workers_) * document_.text.size() + workers_ * summary.string_bytes};
@@ -100,9 +112,10 @@ json::Summary JsonWorkload::verify_first(std::string_view written, MutatorThread
 }
 
 void JsonWorkload::require_same(std::string_view written, std::string_view expected,
-                                MutatorThread& thread) {
+                                MutatorThread& thread, StallClock& clock) {
   for (std::size_t done = 0; done <= expected.size(); done += json::kPieceBytes) {
     thread.safepoint();
+    clock.tick();
     if (written.substr(done, json::kPieceBytes) == expected.substr(done, json::kPieceBytes))
       continue;
     const auto difference =

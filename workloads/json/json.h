@@ -12,6 +12,7 @@
 #include "tare/workload.h"
 #include "workloads/json/document.h"
 #include "workloads/json/tree.h"
+#include "workloads/support/churn.h"
 #include "workloads/support/timed_region.h"
 
 namespace tare {
@@ -24,65 +25,83 @@ class JsonWorkload {
 
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
-    ThreadTask caller(plugins);
-    json::Writer first(document_.text.size());
+    Stalls stalls(trial, stall_options_);
     {
-      json::TreeBuilder<T, C> builder(caller);
-      json::write_tree<C>(caller, builder.parse(document_.text), first);
+      ThreadTask caller(plugins);
+      json::Writer first(document_.text.size());
+      {
+        StallClock untimed;
+        json::TreeBuilder<T, C> builder(caller, untimed);
+        json::write_tree<C>(caller, untimed, builder.parse(document_.text), first);
+      }
+      const json::Summary written = verify_first(first.text(), caller.thread());
+      TimedRegion region(stalls, workers_);
+      region.run(plugins, caller, [&](std::size_t index, Task<T, C>& task) {
+        work(task, index, first.text(), stalls.clock(), region);
+      });
+      for (const auto& [name, check] : json::kChecks) trial.add_check(name, written.*check);
     }
-    const json::Summary written = verify_first(first.text(), caller.thread());
-    TimedRegion region(trial, workers_);
-    region.run(plugins, caller, [&](std::size_t index, Task<T, C>& task) {
-      work(task, index, first.text(), region);
-    });
-    for (const auto& [name, check] : json::kChecks) trial.add_check(name, written.*check);
+    trial.add_check("allocations", passes_ * allocations_per_pass());
+    stalls.report();
   }
 
  private:
   template <Tracer T, Collector C>
-  void work(Task<T, C>& task, std::size_t index, std::string_view expected,
+  void work(Task<T, C>& task, std::size_t index, std::string_view expected, StallClock& clock,
             TimedRegion& region) const {
-    const std::uint64_t slots = share_of(retained_, index);
-    const std::uint64_t passes = share_of(passes_, index);
+    const std::uint64_t slots = share_of(retained_, workers_, index);
+    const std::uint64_t passes = share_of(passes_, workers_, index);
     const Root<Array<Ptr<json::Value>>> retained(task, make_array<Ptr<json::Value>>(task, slots));
-    json::TreeBuilder<T, C> builder(task);
+    json::TreeBuilder<T, C> builder(task, clock);
     json::Writer out(expected.size());
+    const auto parse_into = [&](std::uint64_t turn, std::string_view text) {
+      const auto parsing = task.scope("parse");
+      json::Value* tree = builder.parse(text);
+      if (slots != 0) task.store(retained.get(), (*retained)[turn % slots], tree);
+      return tree;
+    };
     const auto write_back = [&](json::Value* tree) {
+      const auto writing = task.scope("write");
       out.clear();
-      json::write_tree<C>(task, tree, out);
-      require_same(out.text(), expected, task.thread());
+      json::write_tree<C>(task, clock, tree, out);
+      require_same(out.text(), expected, task.thread(), clock);
     };
 
-    // From the text without whitespace, so that the time to fill depends on `live` alone.
-    // Twice round, which grows the heap to its working size at the default headroom.
-    for (std::uint64_t filled = 0; filled < 2 * slots; ++filled) {
-      json::Value* tree = builder.parse(expected);
-      task.store(retained.get(), (*retained)[filled % slots], tree);
+    {
+      // From the text without whitespace, so that the time to fill depends on `live` alone.
+      const auto phase = task.scope("warm-up");
+      for (std::uint64_t turn = 0; turn < fills_ * slots; ++turn) parse_into(turn, expected);
     }
-    region.enter(task.thread());
-    for (std::uint64_t pass = 0; pass < passes; ++pass) {
-      json::Value* tree = builder.parse(document_.text);
-      if (slots != 0) task.store(retained.get(), (*retained)[pass % slots], tree);
-      write_back(tree);
+    {
+      const auto phase = task.scope("timed");
+      region.enter(task.thread());
+      clock.tick();
+      for (std::uint64_t pass = 0; pass < passes; ++pass) {
+        write_back(parse_into(pass, document_.text));
+      }
+      const std::uint64_t containers = document_.summary.objects + document_.summary.arrays;
+      region.leave(task.thread(), passes, passes * (containers + 2 * kEventsPerScope));
     }
-    const json::Summary& summary = document_.summary;
-    region.leave(task.thread(), passes, passes * (summary.objects + summary.arrays));
+    const auto phase = task.scope("verify");
     for (std::uint64_t slot = 0; slot < slots; ++slot) write_back(task.load((*retained)[slot]));
   }
 
-  std::uint64_t share_of(std::uint64_t total, std::size_t worker) const noexcept {
-    return total / workers_ + (worker < total % workers_ ? 1 : 0);
-  }
+  // The size that the stack of pending values ends with.
+  std::uint64_t pending_slots() const noexcept;
+  std::uint64_t allocations_per_pass() const noexcept;
 
   // Both throw CheckFailure, and are safepoints.
   json::Summary verify_first(std::string_view written, MutatorThread& thread) const;
   static void require_same(std::string_view written, std::string_view expected,
-                           MutatorThread& thread);
+                           MutatorThread& thread, StallClock& clock);
 
   std::size_t workers_;
+  StallOptions stall_options_;
   json::Document document_;
   std::uint64_t retained_ = 0;  // Trees, over all workers.
   std::uint64_t passes_ = 0;    // Likewise.
+  std::uint64_t fills_ =
+      0;  // Times round the retained trees, to grow the heap to its working size.
 };
 
 }  // namespace tare

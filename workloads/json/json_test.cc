@@ -49,9 +49,10 @@ std::string round_trip(std::string_view text) {
   MovingCollector collector(
       world, {.settings = testing::smoke_config<JsonWorkload>({{"period", "1"}}).settings});
   ThreadTask task(Plugins<NullTracer, MovingCollector>{tracer, collector, world});
-  json::TreeBuilder<NullTracer, MovingCollector> builder(task);
+  StallClock clock;
+  json::TreeBuilder<NullTracer, MovingCollector> builder(task, clock);
   json::Writer out(0);
-  json::write_tree<MovingCollector>(task, builder.parse({block.data(), block.size()}), out);
+  json::write_tree<MovingCollector>(task, clock, builder.parse({block.data(), block.size()}), out);
   return std::string(out.text());
 }
 
@@ -181,7 +182,8 @@ TEST(Json, ChecksDependOnTheContentAlone) {
 
   const RecordedTrial plain = run_json();
   EXPECT_EQ(plain.operations, 8U);
-  EXPECT_EQ(plain.events, 8 * (plain.checks.at("objects") + plain.checks.at("arrays")));
+  EXPECT_EQ(plain.events,
+            8 * (plain.checks.at("objects") + plain.checks.at("arrays") + 2 * kEventsPerScope));
   const RecordedTrial shared = run_json({{"workers", "3"}, {"live", "0"}});
   EXPECT_EQ(shared.checks, plain.checks);
   EXPECT_EQ(shared.operations, plain.operations);

@@ -10,17 +10,28 @@
 #include "workloads/json/reader.h"
 #include "workloads/json/values.h"
 #include "workloads/json/writer.h"
+#include "workloads/support/stalls.h"
 
 namespace tare::json {
 
 inline constexpr std::size_t kFirstPendingSlots = 8;
+// Tokens parsed or values written between two reads of the clock.
+inline constexpr std::uint32_t kStepsPerPiece = 128;
+
+// Between two pieces of one long string or array.
+template <Collector C>
+void end_piece(Heap<C>& heap, StallClock& clock) noexcept {
+  heap.safepoint();
+  clock.tick();
+}
 
 // Finished values wait on a stack in the heap until their container closes. Only then is it made,
 // at its exact size. The stack doubles as needed, and is garbage once the document is parsed.
 template <Tracer T, Collector C>
 class TreeBuilder {
  public:
-  explicit TreeBuilder(Task<T, C>& task) : task_(task), reader_(&task.thread()), pending_(task) {}
+  TreeBuilder(Task<T, C>& task, StallClock& clock)
+      : task_(task), clock_(clock), reader_(&task.thread()), pending_(task) {}
 
   // Emits one event for each container. Throws SyntaxError.
   Value* parse(std::string_view text) {
@@ -29,6 +40,7 @@ class TreeBuilder {
     pending_.set(make_array<Ptr<Value>>(task_, kFirstPendingSlots));
     for (;;) {
       const Token& token = reader_.next();
+      clock_.step<kStepsPerPiece>();
       if (token.kind == Kind::kEnd) break;
       if (token.kind == Kind::kArray || token.kind == Kind::kObject) continue;
       if (count_ == pending_->size) grow_pending();
@@ -66,7 +78,7 @@ class TreeBuilder {
     const Root<Text> text(task_, make<Text>(task_, bytes.size()));
     text->head = {token.kind, static_cast<std::uint32_t>(bytes.size())};
     for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
-      if (done != 0) task_.safepoint();
+      if (done != 0) end_piece<C>(task_, clock_);
       std::memcpy(elements(text.get()) + done, bytes.data() + done,
                   std::min(kPieceBytes, bytes.size() - done));
     }
@@ -94,13 +106,14 @@ class TreeBuilder {
   void copy_pending(const Root<Holder>& to, std::size_t first, std::size_t count) {
     constexpr std::size_t kPieceSlots = kPieceBytes / kWordBytes;
     for (std::size_t done = 0; done < count; done += kPieceSlots) {
-      if (done != 0) task_.safepoint();
+      if (done != 0) end_piece<C>(task_, clock_);
       task_.copy(to.get(), elements(to.get()) + done, &(*pending_)[first + done],
                  std::min(kPieceSlots, count - done));
     }
   }
 
   Task<T, C>& task_;
+  StallClock& clock_;
   Reader reader_;
   Root<Array<Ptr<Value>>> pending_;
   std::size_t count_ = 0;
@@ -108,9 +121,10 @@ class TreeBuilder {
 
 // With no whitespace. A safepoint. It recurses, at most kMaxDepth deep.
 template <Collector C>
-void write_tree(Heap<C>& heap, Value* start, Writer& out) {
+void write_tree(Heap<C>& heap, StallClock& clock, Value* start, Writer& out) {
   const Root<Value> value(heap, start);
   heap.safepoint();
+  clock.step<kStepsPerPiece>();
   const Kind kind = value->kind;
   const std::size_t size = value->size;
   switch (kind) {
@@ -119,7 +133,7 @@ void write_tree(Heap<C>& heap, Value* start, Writer& out) {
       out.put(kind == Kind::kArray ? '[' : '{');
       for (std::size_t index = 0; index < size; ++index) {
         if (index != 0) out.put(kind == Kind::kObject && index % 2 == 1 ? ':' : ',');
-        write_tree(heap, heap.load(elements(as<Container>(value.get()))[index]), out);
+        write_tree(heap, clock, heap.load(elements(as<Container>(value.get()))[index]), out);
       }
       return out.put(kind == Kind::kArray ? ']' : '}');
     case Kind::kNumber:
@@ -127,7 +141,7 @@ void write_tree(Heap<C>& heap, Value* start, Writer& out) {
     case Kind::kKey:
       if (kind != Kind::kNumber) out.put('"');
       for (std::size_t done = 0; done < size; done += kPieceBytes) {
-        if (done != 0) heap.safepoint();
+        if (done != 0) end_piece(heap, clock);
         out.put_escaped(
             {elements(as<Text>(value.get())) + done, std::min(kPieceBytes, size - done)});
       }

@@ -50,7 +50,8 @@ std::optional<double> least_over_workers(std::span<const GapLog> logs, std::uint
   std::optional<double> least;
   for (const GapLog& log : logs) {
     if (log.overflowed()) return std::nullopt;
-    if (const auto own = log.least_utilisation(window_ns)) least = std::min(*own, least.value_or(1));
+    if (const auto own = log.least_utilisation(window_ns))
+      least = std::min(*own, least.value_or(1));
   }
   return least;
 }

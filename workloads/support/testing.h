@@ -1,6 +1,7 @@
 // Runs a workload inside a test.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <string>
 #include <utility>
@@ -13,6 +14,34 @@ namespace tare::testing {
 
 using SettingValues = std::map<std::string, std::string>;
 
+// `moving`, with a count of its allocations and a fault that a test can turn on.
+class WatchedCollector : public MovingCollector {
+ public:
+  using MovingCollector::MovingCollector;
+
+  static inline std::atomic<std::uint64_t> allocations{0};
+  // Unless 0, each thread drops one in this many of its stores to a null field.
+  static inline int forgets_one_in = 0;
+
+  class Mutator : public MovingCollector::Mutator {
+   public:
+    using MovingCollector::Mutator::Mutator;
+
+    template <const Layout& kLayout>
+    void* allocate(std::size_t bytes) {
+      ++allocations;
+      return MovingCollector::Mutator::allocate<kLayout>(bytes);
+    }
+    void store(void* holder, void** slot, void* value) noexcept {
+      if (forgets_one_in != 0 && load(slot) == nullptr && ++stores_ % forgets_one_in == 0) return;
+      MovingCollector::Mutator::store(holder, slot, value);
+    }
+
+   private:
+    int stores_ = 0;
+  };
+};
+
 // Keeps what the workload says, and times nothing.
 struct RecordedTrial {
   std::uint64_t operations = 0;
@@ -21,16 +50,18 @@ struct RecordedTrial {
   std::map<std::string, Metric> metrics;
   std::map<std::string, Series> series;
   std::size_t pauses = 0;
+  std::uint64_t allocations = 0;  // By WatchedCollector, in the timed region.
 };
 
 class TrialRecorder final : public Trial {
  public:
   explicit TrialRecorder(RecordedTrial& into) : into_(into) {}
 
-  void start_timing() override {}
+  void start_timing() override { WatchedCollector::allocations = 0; }
   void stop_timing(std::uint64_t operations, std::uint64_t events) override {
     into_.operations = operations;
     into_.events = events;
+    into_.allocations = WatchedCollector::allocations;
   }
   void add_check(std::string_view name, std::uint64_t value) override {
     into_.checks[std::string(name)] = value;

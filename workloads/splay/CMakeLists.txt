@@ -1,0 +1,2 @@
+tare_library(splay_workload SOURCES splay.cc PUBLIC tare::workload_support)
+tare_add_workload(NAME splay HEADER splay.h TYPE tare::SplayWorkload LIBRARIES tare::splay_workload)

@@ -20,6 +20,7 @@ struct PauseRecord {
   std::uint64_t safepoint_ns = 0;  // The part of that spent waiting for them to stop.
   TaskId late_task = kNoTask;      // The last to stop, if any had to be waited for.
   HeapUsage heap;
+  bool reported = false;  // Timed by the collector itself: see World::report_pause.
 };
 
 }  // namespace tare

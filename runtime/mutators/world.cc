@@ -10,6 +10,12 @@ std::vector<PauseRecord> World::pauses() const {
   return pauses_;
 }
 
+void World::report_pause(PauseRecord pause) {
+  pause.reported = true;
+  const std::lock_guard lock(pauses_mutex_);
+  pauses_.push_back(pause);
+}
+
 void World::acknowledge(TaskId task) noexcept {
   last_to_acknowledge_.store(task, std::memory_order_relaxed);
   // Releases this thread's writes to the coordinator. 3: the last thread, and it is asleep.

@@ -32,6 +32,9 @@ class World {
 
   // Every finished pause, oldest first.
   std::vector<PauseRecord> pauses() const;
+  // For a collector that stops threads in its own way, once they run again. Its pauses' figures
+  // are labelled `reported`.
+  void report_pause(PauseRecord pause);
 
  private:
   friend class Coordinator;

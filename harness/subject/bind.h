@@ -65,6 +65,8 @@ class BoundWorkload final : public AnyWorkload {
            Repetition& repetition) override {
     T tracer(tracer_config);
     C collector(repetition.world(), collector_config);
+    repetition.tell_of_timing(tracer);
+    repetition.tell_of_timing(collector);
     workload_.run(Plugins<T, C>{tracer, collector, repetition.world()}, repetition);
     if constexpr (T::kPromises.records) {
       repetition.add_trace([&](TraceVisitor visit) { return tracer.read_back(visit); },

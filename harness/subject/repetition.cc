@@ -15,6 +15,7 @@ Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink&
 
 void Repetition::start_timing() {
   attachment_ = sink_.attach();
+  for (const auto& tell : before_timing_) tell();
   counters_.start();
   start_cpu_ns_ = process_cpu_ns();
   start_ns_ = monotonic_ns();
@@ -26,6 +27,7 @@ void Repetition::stop_timing(std::uint64_t operations, std::uint64_t events) {
   stop_ns_ = monotonic_ns();
   const std::uint64_t cpu_ns = process_cpu_ns() - start_cpu_ns_;
   counters_.stop();
+  for (const auto& tell : after_timing_) tell();
   attachment_.reset();
   timed_events_ = events;
   add_work_figures({stop_ns_ - start_ns_, cpu_ns, operations, events}, *this);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,6 +22,15 @@ class Repetition final : public Trial {
   void add_metric(Metric metric) override;
   void add_series(Series series) override;
 
+  // Has a plug-in told when timing starts and stops, if it has the hooks.
+  template <class Plugin>
+  void tell_of_timing(Plugin& plugin) {
+    if constexpr (requires { plugin.start_timing(); }) {
+      before_timing_.emplace_back([&plugin] { plugin.start_timing(); });
+      after_timing_.emplace_back([&plugin] { plugin.stop_timing(); });
+    }
+  }
+
   World& world() noexcept { return *world_; }
 
   // Reads the trace back, and adds what it cost in bytes and in lost events. Throws CheckFailure
@@ -34,6 +44,7 @@ class Repetition final : public Trial {
   counters::Counters counters_;
   AnySink& sink_;
   std::unique_ptr<ProbeAttachment> attachment_;
+  std::vector<std::function<void()>> before_timing_, after_timing_;
   std::unique_ptr<World> world_ = std::make_unique<World>();
   std::uint64_t start_ns_ = 0;
   std::uint64_t start_cpu_ns_ = 0;

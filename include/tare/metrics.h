@@ -3,6 +3,11 @@
 //   static std::vector<Parameter> parameters();      // What `--set` can give it.
 //   void report(std::vector<Metric>& metrics) const;  // Called once, after the workload.
 //   void report(std::vector<Series>& series) const;   // Likewise.
+//
+// A tracer or collector whose figures should cover only the timed region may also have:
+//
+//   void start_timing();  // Called just before it, on any thread, while others may be running.
+//   void stop_timing();   // Likewise just after.
 #pragma once
 
 #include <cstdint>

@@ -70,9 +70,11 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
     return pause.start_ns < start_ns || pause.start_ns > stop_ns;
   });
   std::vector<std::uint64_t> durations;
+  std::vector<std::uint64_t> safepoints;
   std::vector<std::uint64_t> live_sizes;
   for (const PauseRecord& pause : pauses) {
     durations.push_back(pause.duration_ns);
+    safepoints.push_back(pause.safepoint_ns);
     live_sizes.push_back(pause.heap.live_bytes);
   }
   const auto total_ns = std::accumulate(durations.begin(), durations.end(), std::uint64_t{0});
@@ -81,6 +83,9 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
   trial.add_metric(with_percentile(time_metric("pause_p99_ns", {}), durations, 990));
   trial.add_metric(with_percentile(time_metric("pause_max_ns", {}), durations, 1000));
   trial.add_metric(time_metric("pause_total_ns", real(total_ns)));
+  trial.add_metric(with_percentile(time_metric("safepoint_p50_ns", {}), safepoints, 500));
+  trial.add_metric(with_percentile(time_metric("safepoint_p99_ns", {}), safepoints, 990));
+  trial.add_metric(with_percentile(time_metric("safepoint_max_ns", {}), safepoints, 1000));
   trial.add_metric(with_percentile({"live_bytes", {}, "bytes", Better::kNeither, Source::kReported},
                                    live_sizes, 500));
   if (!pauses.empty()) trial.add_series(pause_series(pauses, start_ns));

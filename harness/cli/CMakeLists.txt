@@ -8,7 +8,7 @@ target_link_libraries(tare PRIVATE tare::runner tare::decode tare::html tare::ta
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
 target_compile_options(tare PRIVATE -O0)
 
-tare_test(cli SOURCES faults_test.cc real_subjects_test.cc run_test.cc testing/fixture.cc
+tare_test(cli SOURCES faults_test.cc kept_traces_test.cc real_subjects_test.cc run_test.cc testing/fixture.cc
           LIBRARIES tare::runner fmt::fmt DEPENDS tare fake_subject subjects)
 if(TARE_TESTS)
   add_executable(fake_subject EXCLUDE_FROM_ALL testing/fake_subject.cc)

@@ -46,6 +46,7 @@ Command run_command() {
                   {"--seed", "N", "For the workloads and the order of repetitions (default: 1)"},
                   {"--timeout", "SECONDS",
                    "For one repetition (default: 300; smoke 60, full 3600)"},
+                  {"--keep-traces", "", "Save each cell's dump, for tare profile and tare decode"},
                   {"--resume", "", "Go on with the run that was stopped in this folder"},
                   {"--out", "DIR", "Where results and the report go (default: tare-results)"}},
       .examples =

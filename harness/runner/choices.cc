@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tare::runner {
 namespace {
 
@@ -56,6 +58,26 @@ Words available_sinks(const Registry& registry, const NameList& list, Words& not
       [&] { return names_of(registry.inventory().probes); }, notices);
 }
 
+// Why the subject can't give the trace that the sink or --keep-traces needs, if it can't.
+std::optional<UsageError> lack_of_trace(const Subject* subject, const std::string& sink,
+                                        bool keep_traces) {
+  if (subject == nullptr || subject->description() == nullptr) return std::nullopt;
+  const PluginDescription& tracer = subject->description()->tracer;
+  const Promise* records = results::find(tracer.promises, "records");
+  const bool is_silent = records != nullptr && *records == Promise{"records", false};
+  const std::string lack =
+      fmt::format("the tracer '{}' {}", subject->tracer(),
+                  is_silent ? "records nothing" : "cannot write a compact dump");
+  if (keep_traces && !tracer.dumps) {
+    return UsageError("--keep-traces needs a dump, and " + lack,
+                      "use --tracer compact or one of its variants");
+  }
+  const PluginDescription* probes = results::find(subject->description()->probes, sink);
+  if (probes == nullptr || !probes->needs_trace || !is_silent) return std::nullopt;
+  return UsageError(fmt::format("the probe sink '{}' needs a trace, and {}", sink, lack),
+                    "use --tracer compact");
+}
+
 }  // namespace
 
 const WorkloadDescription& choose_workload(const Registry& registry, const std::string& name,
@@ -81,24 +103,40 @@ std::vector<Choice> choose_plugins(const Registry& registry, const Selection& se
   };
   // A pair with one half from a flag and the other from a suite was named by nobody.
   const bool by_chance = is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
+  const bool keep_traces = selection.keep_traces.value_or(false);
 
   std::vector<Choice> choices;
   for (const std::string& collector : collectors) {
-    for (const std::string& tracer : tracers) {
-      const Subject* subject = registry.find_subject(tracer, collector, workload.name);
-      // A subject that gives no description stays in, to become a failed cell.
-      const bool described = subject != nullptr && subject->description() != nullptr;
-      if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
-        if (!by_chance) throw missing_subject(registry, tracer, collector, workload.name);
-        leave_out(missing_subject(registry, tracer, collector, workload.name), notices);
-        continue;
-      }
+    const auto subject_of = [&](const std::string& tracer) {
+      return registry.find_subject(tracer, collector, workload.name);
+    };
+    for (const std::string& listed : tracers) {
       for (const std::string& sink : sinks) {
-        if (described && !has_sink(*subject, sink)) {
+        const auto lack_of = [&](const std::string& tracer) {
+          return lack_of_trace(subject_of(tracer), sink, keep_traces);
+        };
+        const bool replaced = selection.tracers.names.empty() && lack_of(listed);
+        const std::string tracer = replaced ? "compact" : listed;
+        const Subject* subject = subject_of(tracer);
+        // A subject that gives no description stays in, to become a failed cell.
+        const bool described = subject != nullptr && subject->description() != nullptr;
+        if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
+          const UsageError why = missing_subject(registry, tracer, collector, workload.name);
+          if (!by_chance && !(replaced && is_suite)) throw UsageError(why);
+          leave_out(why, notices);
+        } else if (described && !has_sink(*subject, sink)) {
           throw unknown_name(fmt::format("tracer '{}' with collector '{}'", tracer, collector),
                              "probe sink", sink, names_of(subject->description()->probes));
+        } else if (const std::optional<UsageError> lack = lack_of(tracer)) {
+          // In a product of tracers and sinks, one tracer that suits the sink is enough.
+          const bool no_other = std::all_of(tracers.begin(), tracers.end(), [&](const auto& name) {
+            return lack_of(name).has_value();
+          });
+          if (is_flag(selection.tracers) && (keep_traces || no_other)) throw UsageError(*lack);
+          leave_out(*lack, notices);
+        } else {
+          choices.push_back({subject, sink});
         }
-        choices.push_back({subject, sink});
       }
     }
   }

@@ -89,7 +89,11 @@ class Execution {
     forecasting_.maybe([&] { show_progress(at); });
     const std::uint64_t start_ns = monotonic_ns();
     if (step.round) {
-      measured.rounds.push_back(launcher_.time(planned));
+      const bool dumps = planned.keeps_trace && *step.round == 0;
+      measured.rounds.push_back(launcher_.time(planned, dumps ? folder_.stage_trace() : ""));
+      if (dumps && measured.rounds.back().status == results::Status::kOk) {
+        folder_.keep_staged_trace(planned.cell.trace);
+      }
       folder_.record_round(step.cell, *step.round, measured.rounds.back());
     } else {
       measured.simulation = launcher_.simulate(planned);
@@ -133,6 +137,9 @@ class Execution {
     for (const std::vector<std::size_t>& group : plan_.groups) {
       for (results::Cell& cell : summarise_group(plan_, group, measured_))
         results_.cells.push_back(std::move(cell));
+    }
+    for (results::Cell& cell : results_.cells) {
+      if (cell.status != results::Status::kOk || !folder_.has_trace(cell.trace)) cell.trace.clear();
     }
     results::write(results_, folder_.results_path());
   }

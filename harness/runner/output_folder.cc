@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "harness/runner/fingerprint.h"
+#include "harness/runner/kept_traces.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
@@ -73,6 +74,7 @@ Words OutputFolder::start(const std::string& fingerprint) {
       const std::string older = path_from(path_, fmt::format("results.previous.{}.json", number));
       if (!path_exists(older)) move_path(previous, older);
     }
+    set_traces_aside(path_);
     move_path(results_path(), previous);
     remove_tree(path_from(path_, "report.html"));  // It would pass for the new results' report.
     notices.push_back("the earlier results are kept as " + previous);
@@ -97,6 +99,17 @@ std::vector<Measurements> OutputFolder::resume(const std::string& fingerprint, c
     measured[cell].simulation = read_entry(journal(simulation_entry(cell)));
   }
   return measured;
+}
+
+std::string OutputFolder::stage_trace() const {
+  remove_tree(journal("staged"));  // A kill may have left part of a dump.
+  make_folders(journal("staged"));
+  return absolute_path(journal("staged/trace"));
+}
+
+void OutputFolder::keep_staged_trace(const std::string& name) const {
+  make_folders(folder_of(path_from(path_, name)));
+  move_path(journal("staged/trace"), path_from(path_, name));
 }
 
 void OutputFolder::record_round(std::size_t cell, std::size_t round, const Repetition& repetition) {

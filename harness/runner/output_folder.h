@@ -1,6 +1,7 @@
 // The folder that a run writes to, and the journal that lets it be resumed.
 //
 //   results.json             rewritten atomically as cells finish
+//   traces/                  the cells' dumps, each moved here before its round is recorded
 //   .tare-journal/plan       the run's fingerprint
 //   .tare-journal/C.R.json   round R of cell C, as a results file; R is "simulated" for Callgrind's
 //   .tare-journal/finished   present once the run has ended by itself
@@ -31,6 +32,11 @@ class OutputFolder {
   Words start(const std::string& fingerprint);
   // What the journal holds for each of the plan's cells, if the fingerprints agree.
   std::vector<Measurements> resume(const std::string& fingerprint, const Plan& plan);
+
+  // A free path for a subject to dump to, and then the dump's move to its place.
+  std::string stage_trace() const;
+  void keep_staged_trace(const std::string& name) const;
+  bool has_trace(const std::string& name) const { return path_exists(path_from(path_, name)); }
 
   void record_round(std::size_t cell, std::size_t round, const Repetition& repetition);
   void record_simulation(std::size_t cell, const Repetition& repetition);

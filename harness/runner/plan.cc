@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/runner/choices.h"
+#include "harness/runner/kept_traces.h"
 
 namespace tare::runner {
 namespace {
@@ -76,6 +77,7 @@ class Planner {
     for (const Selection& selection : job_.selections) add_selection(selection);
     if (plan_.cells.empty()) throw UsageError("there is nothing to run", join(plan_.notices, "\n"));
     require_sweeps_declared();
+    name_traces(plan_);
     return std::move(plan_);
   }
 
@@ -104,6 +106,7 @@ class Planner {
   void add_with_baseline(const Selection& selection, const WorkloadDescription& workload,
                          const Choice& choice, const Assignment& assignment) {
     PlannedCell cell = describe(selection, workload, choice, assignment);
+    cell.keeps_trace = selection.keep_traces.value_or(false);
     if (!cell.is_baseline()) {
       const std::string& collector = cell.cell.collector;
       const Subject* bare = registry_.find_subject("null", collector, workload.name);
@@ -205,6 +208,7 @@ class Planner {
     earlier.simulate = std::max(earlier.simulate, planned.simulate);
     earlier.timeout_s = std::max(earlier.timeout_s, planned.timeout_s);
     earlier.asked_for = earlier.asked_for || planned.asked_for;
+    earlier.keeps_trace = earlier.keeps_trace || planned.keeps_trace;
     for (const std::string& counter : planned.counters) add_once(earlier.counters, counter);
     return place->second;
   }

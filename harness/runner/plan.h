@@ -25,6 +25,7 @@ struct PlannedCell {
   double timeout_s = 0;
   std::optional<std::size_t> baseline;  // An index into Plan::cells.
   bool asked_for = true;                // Otherwise it is here only as a baseline.
+  bool keeps_trace = false;             // At cell.trace.
 
   bool is_baseline() const { return cell.tracer == "null" && cell.probes == "off"; }
   // The subject and its arguments, short of --validate or --result.

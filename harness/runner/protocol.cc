@@ -111,6 +111,8 @@ std::vector<Parameter> read_parameters(const Node& list) {
 PluginDescription read_plugin(const Node& node) {
   PluginDescription plugin{node["name"].text(), node["summary"].text_or(""),
                            read_parameters(node["parameters"])};
+  plugin.dumps = node["dumps"].json() == true;
+  plugin.needs_trace = node["needs_trace"].json() == true;
   for (const std::string& name : node["promises"].keys()) {
     const Node value = node["promises"][name];
     Promise& promise = plugin.promises.emplace_back(Promise{name});

@@ -44,6 +44,8 @@ struct PluginDescription {
   std::string summary;
   std::vector<Parameter> parameters;
   std::vector<Promise> promises;
+  bool dumps = false;        // A tracer that takes --trace.
+  bool needs_trace = false;  // A sink that writes to the tracer.
 };
 
 struct WorkloadDescription {

@@ -58,9 +58,15 @@ Launcher::Validation Launcher::validate(const PlannedCell& cell) const {
   }
 }
 
-Repetition Launcher::time(const PlannedCell& cell) const {
+Repetition Launcher::time(const PlannedCell& cell, const std::string& trace_path) const {
   try {
-    return run_for_result({cell.command(), cell.timeout_s, cpus, each_second}, ScratchFolder());
+    Launch launch{cell.command(), cell.timeout_s, cpus, each_second};
+    if (!trace_path.empty()) launch.command.push_back("--trace=" + trace_path);
+    Repetition result = run_for_result(launch, ScratchFolder());
+    if (result.status == results::Status::kOk && !trace_path.empty() && !path_exists(trace_path)) {
+      throw ProtocolError("the subject wrote no trace");
+    }
+    return result;
   } catch (const ProtocolError& error) {
     return {.status = results::Status::kFailed, .reason = error.what()};
   }

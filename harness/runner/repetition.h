@@ -23,7 +23,8 @@ struct Launcher {
   };
   Validation validate(const PlannedCell& cell) const;
 
-  Repetition time(const PlannedCell& cell) const;
+  // With a `trace_path`, the subject must also leave its dump there.
+  Repetition time(const PlannedCell& cell, const std::string& trace_path = {}) const;
 
   // Gives the checks and the simulated counters, and nothing that was timed. What the subject says
   // of itself sets the status. If only the simulation failed, the status is kOk, `reason` says why,

@@ -123,8 +123,9 @@ std::string_view to_string(Preset preset) {
 }
 
 const Words& selection_options() {
-  static const Words kNames{"workload",    "tracer",   "collector", "probes", "set",  "input",
-                            "repetitions", "counters", "simulate",  "preset", "seed", "timeout"};
+  static const Words kNames{"workload", "tracer",      "collector",  "probes",   "set",
+                            "input",    "repetitions", "counters",   "simulate", "preset",
+                            "seed",     "timeout",     "keep-traces"};
   return kNames;
 }
 
@@ -159,6 +160,7 @@ void apply_option(Request& request, std::string_view name, std::string_view text
   if (name == "preset") selection.preset = given.preset();
   if (name == "seed") selection.seed = given.whole(0, kLargestSeed);
   if (name == "timeout") selection.timeout_s = given.seconds();
+  if (name == "keep-traces") selection.keep_traces = given.choice({"false", "true"}) == 1;
   if (name == "cpus") request.cpus = given.cpus();
   if (name == "out") request.out = given.path();
   if (name == "resume") request.resume = given.choice({"false", "true"}) == 1;
@@ -186,6 +188,7 @@ Selection overlay(Selection base, const Selection& over) {
   replace_if_given(base.preset, over.preset);
   replace_if_given(base.seed, over.seed);
   replace_if_given(base.timeout_s, over.timeout_s);
+  replace_if_given(base.keep_traces, over.keep_traces);
   if (!over.counters.empty()) base.counters = over.counters;
   for (const Sweep& sweep : over.sweeps) {
     if (Sweep* earlier = find_sweep(base, sweep.key)) {

@@ -40,6 +40,7 @@ struct Selection {
   std::optional<Preset> preset;
   std::optional<std::uint64_t> seed;
   std::optional<double> timeout_s;
+  std::optional<bool> keep_traces;
 };
 
 struct Request {

@@ -43,6 +43,8 @@ void apply_option(std::string_view word, Arguments& arguments) {
     arguments.counters = value;
   } else if (option == "--result") {
     arguments.result = value;
+  } else if (option == "--trace") {
+    arguments.trace = value;
   } else {
     throw UsageError(fmt::format("there is no option '{}'", option), "see --help");
   }
@@ -62,6 +64,7 @@ const char* const kUsage =
   --counters=A,B     default cache_misses,l1d_misses,instructions,cycles,page_faults
   --validate         check the parameters and input, and print the memory needed
   --result=FILE      write checks, metrics and series to FILE as JSON
+  --trace=FILE       write the trace to FILE as a compact dump, after the timed region
 
 Google Benchmark's options work too:
 
@@ -78,9 +81,9 @@ Arguments parse_arguments(std::span<const char* const> words) {
       apply_option(word, arguments);
     }
   }
-  if (arguments.workload.empty() &&
-      (arguments.validate || !arguments.result.empty() || !arguments.input.empty())) {
-    throw UsageError("--validate, --result and --input are for one workload",
+  if (arguments.workload.empty() && (arguments.validate || !arguments.result.empty() ||
+                                     !arguments.input.empty() || !arguments.trace.empty())) {
+    throw UsageError("--validate, --result, --trace and --input are for one workload",
                      "add --workload=NAME");
   }
   return arguments;

@@ -21,6 +21,7 @@ struct Arguments {
   std::string probes = "off";
   std::string counters{counters::kDefaultNames};
   std::string result;
+  std::string trace;
 };
 
 extern const char* const kUsage;

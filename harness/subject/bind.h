@@ -72,6 +72,9 @@ class BoundWorkload final : public AnyWorkload {
       repetition.add_trace([&](TraceVisitor visit) { return tracer.read_back(visit); },
                            tracer_config);
     }
+    if constexpr (DumpingTracer<T>) {
+      if (!repetition.trace_path().empty()) tracer.write_dump(repetition.trace_path());
+    }
     report_plugin(tracer, repetition);
     report_plugin(collector, repetition);
   }
@@ -85,6 +88,7 @@ struct Subject : Definition {
   Subject(std::string tracer_name, std::string collector_name) {
     tracer = plugin_info<T>(std::move(tracer_name));
     tracer_promises = T::kPromises;
+    tracer_dumps = DumpingTracer<T>;
     collector = plugin_info<C>(std::move(collector_name));
     collector_promises = C::kPromises;
     try_plugins = [](const TracerConfig& tracer_config, const CollectorConfig& collector_config) {
@@ -108,6 +112,7 @@ struct Subject : Definition {
         {plugin_info<S>(std::move(name)), [](const Settings& settings) -> std::unique_ptr<AnySink> {
            return std::make_unique<BoundSink<S>>(settings);
          }});
+    if constexpr (requires { S::kNeedsTrace; }) sinks.back().needs_trace = S::kNeedsTrace;
   }
 };
 

@@ -127,7 +127,14 @@ Cell::Cell(const Definition& definition, const WorkloadEntry& workload, const Ar
       counters_(counters::encode_all(arguments.counters)),
       sink_(chosen_sink(definition, arguments).make(settings_)),
       workload_(make_workload(workload, settings_, arguments)),
-      collector_(collector_config(workload, settings_, workload_->memory_needs())) {}
+      collector_(collector_config(workload, settings_, workload_->memory_needs())),
+      trace_path_(arguments.trace) {
+  if (!trace_path_.empty() && !definition.tracer_dumps) {
+    throw UsageError(
+        fmt::format("the tracer '{}' cannot write a compact dump", definition.tracer.name),
+        "drop --trace, or use a subject of compact");
+  }
+}
 
 std::uint64_t Cell::validate() const {
   definition_.try_plugins(tracer_, collector_);
@@ -143,6 +150,7 @@ std::uint64_t Cell::validate() const {
 Outcome Cell::run() {
   try {
     Repetition repetition(counters_, *sink_);
+    repetition.set_trace_path(trace_path_);
     repetition.add_metric(
         {"budget_bytes", static_cast<double>(tracer_.budget_bytes), "bytes", Better::kNeither});
     workload_->run(tracer_, collector_, repetition);

@@ -36,6 +36,7 @@ class Cell {
   std::unique_ptr<AnySink> sink_;
   std::unique_ptr<AnyWorkload> workload_;
   CollectorConfig collector_;
+  std::string trace_path_;
 };
 
 }  // namespace tare::subject

@@ -30,6 +30,7 @@ class AnySink {
 struct SinkEntry {
   PluginInfo info;
   std::unique_ptr<AnySink> (*make)(const Settings&);
+  bool needs_trace = false;
 };
 
 class AnyWorkload {
@@ -51,6 +52,7 @@ struct Definition {
   std::string flags;
   PluginInfo tracer;
   TracerPromises tracer_promises;
+  bool tracer_dumps = false;
   PluginInfo collector;
   CollectorPromises collector_promises;
   // Makes and destroys each plug-in, which throws UsageError if it rejects its settings.

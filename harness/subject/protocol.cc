@@ -102,8 +102,11 @@ std::string description_json(const Definition& definition) {
                 {"probes", Json::array()},
                 {"workloads", Json::array()}};
   document["tracer"]["promises"].update(json_of(definition.tracer_promises));
+  document["tracer"]["dumps"] = definition.tracer_dumps;
   document["collector"]["promises"].update(json_of(definition.collector_promises));
-  for (const SinkEntry& sink : definition.sinks) document["probes"].push_back(json_of(sink.info));
+  for (const SinkEntry& sink : definition.sinks) {
+    document["probes"].emplace_back(json_of(sink.info))["needs_trace"] = sink.needs_trace;
+  }
   for (const WorkloadEntry& entry : definition.workloads) {
     document["workloads"].push_back(json_of(entry));
   }

@@ -33,6 +33,10 @@ class Repetition final : public Trial {
 
   World& world() noexcept { return *world_; }
 
+  // Where the tracer's dump goes; empty for nowhere.
+  const std::string& trace_path() const noexcept { return trace_path_; }
+  void set_trace_path(std::string path) { trace_path_ = std::move(path); }
+
   // Reads the trace back, and adds what it cost in bytes and in lost events. Throws CheckFailure
   // if events of the timed region are unaccounted for.
   void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, const TracerConfig& config);
@@ -50,6 +54,7 @@ class Repetition final : public Trial {
   std::uint64_t start_cpu_ns_ = 0;
   std::uint64_t stop_ns_ = 0;
   std::uint64_t timed_events_ = 0;
+  std::string trace_path_;
   Outcome outcome_;
 };
 

@@ -84,6 +84,7 @@ Json encode_cell(const Cell& cell) {
   set_unless_empty(json, "input", cell.input);
   json["status"] = std::string(to_string(cell.status));
   set_unless_empty(json, "reason", cell.reason);
+  set_unless_empty(json, "trace", cell.trace);
   json["checks"] = encode_named(cell.checks);
   Json& metrics = json["metrics"] = Json::object();
   for (const Metric& metric : cell.metrics) metrics[metric.name] = encode_metric(metric);
@@ -260,7 +261,8 @@ Cell decode_cell(const Node& node) {
           .checks = node["checks"].members(
               [](const Node& check) { return Named<std::uint64_t>{check.key(), check.whole()}; }),
           .metrics = node["metrics"].members(decode_metric),
-          .series = node["series"].members(decode_series)};
+          .series = node["series"].members(decode_series),
+          .trace = node["trace"].text_or_empty()};
 }
 
 // The library copies nested values recursively, so a deep enough file would overflow the stack.

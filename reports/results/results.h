@@ -64,6 +64,7 @@ struct Cell {
   std::vector<Named<std::uint64_t>> checks;
   std::vector<Metric> metrics;
   std::vector<Series> series;
+  std::string trace;  // The first repetition's dump, relative to this file; empty if none was kept.
 
   bool operator==(const Cell&) const = default;
 };

@@ -192,6 +192,17 @@ TEST(Json, ChecksDependOnTheContentAlone) {
       run_json({{"document", "600"}, {"live", "0"}}).checks);
 }
 
+TEST(Json, StatesItsAllocations) {
+  // Either side of where the stack of pending values doubles.
+  for (const char* text : {"5", "[1,2,3,4,5,6,7]", "[1,2,3,4,5,6,7,8]", R"({"a":[{},"b",null]})"}) {
+    const JsonFile file(text);
+    const RecordedTrial trial =
+        testing::run_workload<JsonWorkload, NullTracer, testing::WatchedCollector>(
+            testing::smoke_config<JsonWorkload>({{"live", "0"}}, file.path));
+    EXPECT_EQ(trial.checks.at("allocations"), trial.allocations) << text;
+  }
+}
+
 TEST(Json, FitsTheHeapItAsksForAndNotHalfOfIt) {
   const WorkloadConfig config = testing::smoke_config<JsonWorkload>({{"workers", "2"}});
   const std::uint64_t live_bytes = JsonWorkload(config).memory_needs().live_bytes;

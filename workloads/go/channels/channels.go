@@ -1,0 +1,56 @@
+// Package channels is the port of workloads/channels: thousands of goroutines pass messages in the
+// heap along pipelines.
+package channels
+
+import (
+	"errors"
+
+	"tare/meter"
+	"tare/workload"
+)
+
+var Definition = workload.Definition{
+	Name:    "channels",
+	Family:  "goroutine-style",
+	Summary: "fibers pass heap messages along pipelines into sinks that select with a timeout",
+	Parameters: workload.RunnerParameters([]workload.Parameter{
+		{Name: "fibers", Help: "sources, relays and sinks together", Default: "10000", Smoke: "50", Full: "100000"},
+		{Name: "messages", Help: "messages timed; each crosses three channels",
+			Default: "900000", Smoke: "5000", Full: "10000000"},
+	}...),
+	New: func(config workload.Config) (workload.Workload, error) {
+		settings := config.Settings
+		return &channels{workload.NewRunner(settings), plan{config.Seed,
+			uint32(settings.Count("fibers", fibersPerTeam, 1_000_000)),
+			uint32(settings.Count("messages", 1, 2_000_000_000))}}, nil
+	},
+}
+
+type channels struct {
+	runner workload.Runner
+	plan   plan
+}
+
+func (c *channels) Needs() workload.Needs {
+	const channelBytes = 256 // A channel, and the records of those that wait on it.
+	return c.runner.Needs(workload.Needs{LiveBytes: c.plan.mostLiveBytes(),
+		StackBytes:     uint64(c.plan.fibers) * (workload.LeastStackBytes + channelBytes),
+		NeedsProcLimit: true})
+}
+
+func (c *channels) Run(trial *meter.Trial) error {
+	return c.runner.Run(func() error {
+		network := startNetwork(c.plan)
+		network.runPhase(warmUp)
+		events := 2 * c.plan.timedSends()
+		trial.StartTiming()
+		network.runPhase(timed)
+		trial.StopTiming(uint64(c.plan.messages), events)
+		checksum := network.finish()
+		if checksum != c.plan.expectedChecksum() {
+			return errors.New("the sinks did not receive the sources' messages whole and in order")
+		}
+		trial.AddCheck("checksum", checksum)
+		return nil
+	})
+}

@@ -1,0 +1,15 @@
+// The subject of the collector "go": the workloads, ported to Go. See docs/go.md.
+package main
+
+import (
+	"os"
+
+	"tare/channels"
+	"tare/garbage"
+	"tare/json"
+	"tare/subject"
+)
+
+func main() {
+	os.Exit(subject.Main(json.Definition, garbage.Definition, channels.Definition))
+}

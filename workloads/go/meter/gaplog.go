@@ -1,0 +1,134 @@
+package meter
+
+import (
+	"math/bits"
+
+	"tare/outside"
+)
+
+const (
+	longestWorkNs = 20_000 // A longer gap is lost to the mutator, all of it.
+	mostLostGaps  = 1 << 22
+)
+
+// Time by length of gap. Lengths that share their leading six bits share a bucket.
+type gapHistogram struct {
+	buckets [60 * 32]struct{ totalNs, longestNs int64 }
+	count   int
+}
+
+func (h *gapHistogram) add(gapNs int64) {
+	shift := bits.Len64(uint64(gapNs >> 6))
+	bucket := &h.buckets[32*shift+int(gapNs>>shift)]
+	bucket.totalNs += gapNs
+	if gapNs > bucket.longestNs {
+		bucket.longestNs = gapNs
+	}
+	h.count++
+}
+
+func (h *gapHistogram) merge(other *gapHistogram) {
+	for index, bucket := range other.buckets {
+		own := &h.buckets[index]
+		own.totalNs += bucket.totalNs
+		if bucket.longestNs > own.longestNs {
+			own.longestNs = bucket.longestNs
+		}
+	}
+	h.count += other.count
+}
+
+func (h *gapHistogram) totalNs() (total int64) {
+	for _, bucket := range h.buckets {
+		total += bucket.totalNs
+	}
+	return total
+}
+
+// Weighted by time.
+func (h *gapHistogram) percentileNs(perMille int64) int64 {
+	wanted, passedNs := h.totalNs()*perMille, int64(0)
+	for _, bucket := range h.buckets {
+		if passedNs += bucket.totalNs; passedNs*1000 >= wanted {
+			return bucket.longestNs
+		}
+	}
+	return 0
+}
+
+// For each bucket in use, its longest gap and the share of time in it and in longer gaps.
+func (h *gapHistogram) tail() (rows [][]any) {
+	total := h.totalNs()
+	leftNs := total
+	for _, bucket := range h.buckets {
+		if bucket.totalNs != 0 {
+			rows = append(rows, []any{bucket.longestNs, float64(leftNs) / float64(total)})
+			leftNs -= bucket.totalNs
+		}
+	}
+	return rows
+}
+
+type lostGap struct{ startNs, endNs int64 }
+
+// The gaps between one worker's clock reads, as in workloads/support/gap_log.h.
+type gapLog struct {
+	open, overflowed bool
+	firstNs, lastNs  int64
+	lost             []lostGap
+	histogram        *gapHistogram
+}
+
+func newGapLog(capacity int) gapLog {
+	const touchedGaps = 16_384 // Most runs then take no page fault here.
+	lost := outside.Make[lostGap](capacity)
+	for index := 0; index < capacity && index < touchedGaps; index++ {
+		lost[index] = lostGap{}
+	}
+	histogram := &outside.Make[gapHistogram](1)[0]
+	*histogram = gapHistogram{}
+	return gapLog{lost: lost[:0], histogram: histogram}
+}
+
+// Ends the open gap, if there is one, and opens the next. Times are above 0 and never fall.
+func (l *gapLog) read(nowNs int64) {
+	if l.open {
+		l.histogram.add(nowNs - l.lastNs)
+		if nowNs-l.lastNs > longestWorkNs {
+			if l.overflowed = len(l.lost) == cap(l.lost); !l.overflowed {
+				l.lost = append(l.lost, lostGap{l.lastNs, nowNs})
+			}
+		}
+	} else if l.firstNs == 0 {
+		l.firstNs = nowNs
+	}
+	l.open, l.lastNs = true, nowNs
+}
+
+// The least share that was not lost of any window between the first read and the last, if one
+// fits. Some worst window starts where a lost gap does.
+func (l *gapLog) leastUtilisation(windowNs int64) (utilisation float64, fits bool) {
+	if l.lastNs-l.firstNs < windowNs {
+		return 0, false
+	}
+	var worstNs, wholeNs int64 // The second is in the gaps that lie wholly in the window.
+	next := 0
+	for _, first := range l.lost {
+		endNs := first.startNs + windowNs
+		if first.endNs >= endNs {
+			return 0, true
+		}
+		for ; next < len(l.lost) && l.lost[next].endNs <= endNs; next++ {
+			wholeNs += l.lost[next].endNs - l.lost[next].startNs
+		}
+		lostNs := wholeNs
+		if next < len(l.lost) && l.lost[next].startNs < endNs {
+			lostNs += endNs - l.lost[next].startNs
+		}
+		if lostNs > worstNs {
+			worstNs = lostNs
+		}
+		wholeNs -= first.endNs - first.startNs
+	}
+	return float64(windowNs-worstNs) / float64(windowNs), true
+}

@@ -11,21 +11,15 @@ namespace {
 constexpr std::uint64_t kAssistWork = 64 << 10;
 constexpr std::uint64_t kMostAssistWork = 1 << 20;
 
-// Raises `longest_ns` to the time for which it lives.
+// Notes the time for which it lives as one allocation's delay.
 class DelayTimer {
  public:
-  explicit DelayTimer(std::atomic<std::uint64_t>& longest_ns) : longest_ns_(longest_ns) {}
+  explicit DelayTimer(gc::Ledger& ledger) : ledger_(ledger) {}
   DelayTimer(const DelayTimer&) = delete;
-  ~DelayTimer() {
-    const std::uint64_t delay_ns = monotonic_ns() - start_ns_;
-    std::uint64_t seen_ns = longest_ns_.load(std::memory_order_relaxed);
-    while (seen_ns < delay_ns &&
-           !longest_ns_.compare_exchange_weak(seen_ns, delay_ns, std::memory_order_relaxed)) {
-    }
-  }
+  ~DelayTimer() { ledger_.note_delay(monotonic_ns() - start_ns_); }
 
  private:
-  std::atomic<std::uint64_t>& longest_ns_;
+  gc::Ledger& ledger_;
   std::uint64_t start_ns_ = monotonic_ns();
 };
 
@@ -42,9 +36,9 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
   const gc::Pacer& pacer = collector_.pacer_;
   const std::uint64_t used_bytes = space.used_bytes() + bytes;
   if (!marking_ && used_bytes < pacer.trigger_bytes()) return;
-  const DelayTimer timer(collector_.longest_delay_ns_);
+  const DelayTimer timer(collector_.ledger_);
   if (used_bytes > pacer.stall_bytes() && !space.idle()) {
-    collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
+    collector_.ledger_.add(gc::Ledger::kStalls, 1);
     if (marking_) return work_until_marked(space.cycles_begun());
     return sweep_until_ended(space.cycles_begun());
   }
@@ -67,9 +61,7 @@ void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
                  kMostAssistWork);
   while (marking_ && pool.has_work() &&
          pool.work_done() < pacer.work_due(collector_.space_.used_bytes() + bytes)) {
-    const std::uint64_t start_ns = monotonic_ns();
     mark(slice);
-    collector_.assist_ns_.fetch_add(monotonic_ns() - start_ns, std::memory_order_relaxed);
     thread().safepoint();
     if (owed <= slice) break;
     owed -= slice;
@@ -80,6 +72,7 @@ void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
 bool ConcurrentCollector::Mutator::mark(std::uint64_t budget) noexcept {
   if (!collector_.pool_.has_work()) return false;
   TARE_PROBE(gc__assist__begin, thread().task());
+  const gc::Ledger::Timer timer(collector_.ledger_, gc::Ledger::kAssistNs);
   const std::uint64_t work = marker_.mark(budget);
   TARE_PROBE(gc__assist__end, thread().task(), work);
   collector_.assist_work_.fetch_add(work, std::memory_order_relaxed);
@@ -94,10 +87,10 @@ bool ConcurrentCollector::Mutator::begin_cycle() noexcept {
 
 bool ConcurrentCollector::Mutator::finish_marking_for_room(std::size_t bytes) {
   const gc::Space& space = collector_.space_;
-  collector_.stalls_.fetch_add(1, std::memory_order_relaxed);
+  collector_.ledger_.add(gc::Ledger::kStalls, 1);
   collector_.pacer_.note_full(space.used_bytes() + bytes);
   if (!marking_) return false;
-  const DelayTimer timer(collector_.longest_delay_ns_);
+  const DelayTimer timer(collector_.ledger_);
   work_until_marked(space.cycles_begun());
   return true;
 }

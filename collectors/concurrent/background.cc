@@ -1,7 +1,5 @@
 #include "collectors/concurrent/background.h"
 
-#include <pthread.h>
-
 #include "collectors/concurrent/concurrent_collector.h"
 #include "runtime/probes/probes.h"
 
@@ -38,11 +36,7 @@ void Background::join_cycle(std::uint64_t cycle) noexcept {
 }
 
 void Background::run() noexcept {
-  // A batch thread that wakes doesn't preempt the mutator on its CPU.
-  const sched_param no_priority{};
-  pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
-  pthread_setname_np(pthread_self(), "tare-gc");
-
+  become_background_thread("tare-gc");
   Marker marker(collector_.pool_);
   std::uint64_t counted_ns = thread_cpu_ns();
   for (;;) {
@@ -56,7 +50,6 @@ void Background::run() noexcept {
     const bool worked = work_a_slice(marker);
     const std::uint64_t spent_ns = thread_cpu_ns() - counted_ns;
     counted_ns += spent_ns;
-    cpu_ns_.fetch_add(spent_ns, std::memory_order_relaxed);
     if (worked) {
       rest(static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_));
     } else if (collector_.marking() && collector_.pool_.drained()) {
@@ -72,13 +65,17 @@ bool Background::work_a_slice(Marker& marker) noexcept {
   if (!collector_.pool_.has_work() && !collector_.space_.has_pages_to_sweep()) return false;
   TARE_PROBE(gc__background__begin);
   const std::uint64_t deadline_ns = monotonic_ns() + kSliceNs;
-  bool worked = false;
-  while (marker.mark(kWorkBetweenClockReads) != 0 || collector_.space_.sweep_some()) {
-    worked = true;
-    if (monotonic_ns() >= deadline_ns) break;
+  const auto in_time = [&] { return monotonic_ns() < deadline_ns; };
+  if (collector_.pool_.has_work()) {
+    const std::uint64_t start_ns = thread_cpu_ns();
+    while (marker.mark(kWorkBetweenClockReads) != 0 && in_time()) {
+    }
+    collector_.ledger_.add(Ledger::kBackgroundMarkNs, thread_cpu_ns() - start_ns);
+  }
+  while (in_time() && collector_.space_.sweep_some()) {
   }
   TARE_PROBE(gc__background__end);
-  return worked;
+  return true;
 }
 
 void Background::rest(std::uint64_t duration_ns) noexcept {

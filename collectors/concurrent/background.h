@@ -24,7 +24,6 @@ class Background {
 
   // Has them work until cycle number `cycle` has ended.
   void join_cycle(std::uint64_t cycle) noexcept;
-  std::uint64_t cpu_ns() const noexcept { return cpu_ns_.load(std::memory_order_relaxed); }
 
  private:
   void run() noexcept;
@@ -38,7 +37,6 @@ class Background {
   std::atomic<std::uint64_t> joined_cycle_{0};
   std::atomic<std::uint32_t> calls_{0};
   std::atomic<std::uint32_t> stopping_{0};
-  std::atomic<std::uint64_t> cpu_ns_{0};
   std::vector<std::thread> threads_;
 };
 

@@ -9,8 +9,9 @@ namespace tare {
 
 // The thread is running, so no pause can change the phase meanwhile.
 ConcurrentCollector::Mutator::Mutator(ConcurrentCollector& collector, MutatorThread& thread)
-    : Allocator(collector.space_, thread),
+    : Allocator(collector, thread),
       marking_(collector.marking()),
+      shades_new_(marking_ && collector.insertion_barrier_),
       claims_(collector.space_.cycles_begun()),
       collector_(collector),
       marker_(collector.pool_) {}
@@ -18,8 +19,8 @@ ConcurrentCollector::Mutator::Mutator(ConcurrentCollector& collector, MutatorThr
 ConcurrentCollector::Mutator::~Mutator() { flush(); }
 
 void ConcurrentCollector::Mutator::store_and_shade(void** slot, void* value) noexcept {
-  shade(*slot);
-  if (grey_stack_ != nullptr) shade(value);
+  if (!collector_.insertion_barrier_) shade(*slot);
+  if (shades_new_) shade(value);
   store_shared(slot, value);
 }
 
@@ -43,6 +44,24 @@ void ConcurrentCollector::Mutator::shade(void* object) noexcept {
   if (buffered_ == buffer_.size()) empty_buffer();
 }
 
+void* ConcurrentCollector::Mutator::revive_or_refuse(void* target) noexcept {
+  // A white target is dead by now, although its cell may be yet to be cleared.
+  if (collector_.traced_) return collector_.space_.is_black(target) ? target : nullptr;
+  shade(target);
+  return target;
+}
+
+std::optional<Finalization> ConcurrentCollector::Mutator::take_finalization() noexcept {
+  const std::optional<Finalization> due = collector_.references_.take_due();
+  if (due && marking_) shade(due->object);
+  return due;
+}
+
+void ConcurrentCollector::Mutator::leave_while_shading(RootStack& stack) noexcept {
+  if (grey_stack_ != nullptr) flush();
+  if (collector_.insertion_barrier_) claims_.note_changed(stack);
+}
+
 void ConcurrentCollector::Mutator::scan_before_running(RootStack& stack) noexcept {
   if (claims_.try_claim(stack)) {
     claims_.scan(stack, [&](void* object) { shade(object); });
@@ -55,6 +74,7 @@ void ConcurrentCollector::Mutator::flush() noexcept {
   if (grey_stack_ != nullptr) {
     claims_.scan(*grey_stack_, [&](void* object) { shade(object); });
     grey_stack_ = nullptr;
+    shades_new_ = collector_.insertion_barrier_;
   }
   if (buffered_ != 0) empty_buffer();
 }

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "collectors/heap/policy.h"
-#include "collectors/heap/verifier.h"
 #include "runtime/probes/probes.h"
 
 namespace tare {
@@ -33,37 +31,28 @@ class PhaseChange {
 
 }  // namespace
 
-std::vector<Parameter> ConcurrentCollector::parameters() { return {gc::verify_parameter()}; }
+std::vector<Parameter> ConcurrentCollector::parameters() {
+  std::vector<Parameter> parameters = Core::parameters();
+  parameters.push_back({.name = "barrier",
+                        .help = "hybrid, or insertion: Go 1.5's, which rescans stacks in a pause",
+                        .value = "hybrid"});
+  return parameters;
+}
 
 ConcurrentCollector::ConcurrentCollector(World& world, const CollectorConfig& config)
-    : world_(world),
-      headroom_percent_(config.headroom_percent),
-      has_limit_(config.heap_limit_bytes != 0),
-      verifying_(gc::wants_verifying(config)),
-      space_(config.heap_limit_bytes, verifying_),
-      pool_(world, space_),
+    : Core(world, config),
+      insertion_barrier_(config.settings.has("barrier") &&
+                         config.settings.choice("barrier", {"hybrid", "insertion"}) == 1),
       pacer_(space_.capacity_bytes(), headroom_bytes(0)),
-      background_(*this, config.cpus) {}
+      background_(*this, config.cpus) {
+  ledger_.report_delays();
+}
 
 bool ConcurrentCollector::step(Mutator& mutator) {
   while (!marking() && !try_begin_marking(mutator.thread())) mutator.help_sweep();
   if (!mutator.mark(kWorkPerStep)) try_end_marking(&mutator.thread(), mutator.marker_);
   mutator.thread().safepoint();
   return marking();
-}
-
-void ConcurrentCollector::report(std::vector<Metric>& metrics) const {
-  gc::report_space(space_, metrics);
-  metrics.push_back(gc::whole_process_metric("gc_background_cpu_ns", background_.cpu_ns(), "ns"));
-  metrics.push_back(gc::whole_process_metric("gc_assist_ns", assist_ns_.load(), "ns"));
-  metrics.push_back(gc::whole_process_metric("gc_allocation_stalls", stalls_.load(), "count"));
-  metrics.push_back(
-      gc::whole_process_metric("gc_longest_delay_ns", longest_delay_ns_.load(), "ns"));
-}
-
-std::uint64_t ConcurrentCollector::headroom_bytes(std::uint64_t live_bytes) const noexcept {
-  return has_limit_ ? std::numeric_limits<std::uint64_t>::max()
-                    : gc::headroom_bytes(world_, live_bytes, headroom_percent_);
 }
 
 bool ConcurrentCollector::try_begin_marking(MutatorThread& self) noexcept {
@@ -82,12 +71,15 @@ void ConcurrentCollector::pause_to_begin(Coordinator& coordinator) noexcept {
   TARE_PROBE(gc__begin);
   Pause pause(coordinator, "mark-start");
   TARE_PROBE(gc__stop_the_world);
+  const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
+  verify();
   const gc::StackClaims claims(space_.cycles_begun() + 1);
   for (MutatorThread* thread : coordinator.threads()) {
     Mutator* mutator = Mutator::of(*thread);
     if (mutator == nullptr) continue;
     mutator->drop_spans();
     mutator->marking_ = true;
+    mutator->shades_new_ = insertion_barrier_ || thread->stack != nullptr;
     mutator->claims_ = claims;
     mutator->grey_stack_ = thread->stack;
     if (thread->stack != nullptr) claims.try_claim(*thread->stack);
@@ -107,35 +99,75 @@ bool ConcurrentCollector::try_end_marking(MutatorThread* self, gc::Marker& marke
   coordinator.handshake([](MutatorThread& thread) {
     if (Mutator* mutator = Mutator::of(thread)) mutator->flush();
   });
-  if (pool_.drained()) pause_to_end(coordinator, marker);
+  // The handshake also ends any weak read that began before its cell was cleared. Were the target
+  // revived first, that read would take it for alive.
+  if (!pool_.drained() || (traced_ && pool_.begin_next_stage())) return true;
+  pause_to_end(coordinator, marker);
+  if (!marking()) scavenger_.follow_goal(pacer_.goal_bytes());
   return true;
 }
 
 void ConcurrentCollector::pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept {
-  Pause pause(coordinator, "mark-end", Pause::Place::kLater);
+  Pause pause(coordinator, traced_ ? "references-end" : "mark-end", Pause::Place::kLater);
+  const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
+  HeapUsage heap = space_.usage();
+  if (finish_tracing(coordinator, marker)) {
+    verify();
+    traced_ = !traced_ && pool_.begin_next_stage();
+    if (!traced_) {
+      heap.live_bytes = pool_.marked_bytes();
+      begin_sweeping(coordinator);
+    }
+  }
+  pause.note_heap(heap);
+}
+
+bool ConcurrentCollector::finish_tracing(Coordinator& coordinator, gc::Marker& marker) noexcept {
   for (MutatorThread* thread : coordinator.threads()) {
     if (Mutator* mutator = Mutator::of(*thread)) mutator->flush();
   }
+  if (insertion_barrier_ && !traced_) rescan_stacks(coordinator, marker);
   marker.mark(kMostWorkInPause);
-  if (!pool_.drained()) return pause.note_heap(space_.usage());
+  return pool_.drained();
+}
 
+void ConcurrentCollector::rescan_stacks(Coordinator& coordinator, gc::Marker& marker) noexcept {
+  const gc::StackClaims claims(space_.cycles_begun());
+  for (MutatorThread* thread : coordinator.threads()) {
+    if (thread->stack != nullptr) claims.note_changed(*thread->stack);
+  }
+  std::array<gc::GreyEntry, gc::MarkPool::kPacketEntries> found;
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < world_.stacks().size(); ++index) {
+    RootStack& stack = world_.stacks()[index];
+    if (!claims.has_changed(stack)) continue;
+    claims.scan(stack, [&](void* object) {
+      found[count++] = reinterpret_cast<gc::GreyEntry>(object);
+      if (count == found.size()) pool_.shade({found.data(), std::exchange(count, 0)});
+    });
+  }
+  pool_.shade({found.data(), count});
+  while (!pool_.drained()) {
+    if (marker.mark(std::numeric_limits<std::uint64_t>::max()) == 0) pool_.await_change();
+  }
+}
+
+void ConcurrentCollector::begin_sweeping(Coordinator& coordinator) noexcept {
   for (MutatorThread* thread : coordinator.threads()) {
     Mutator* mutator = Mutator::of(*thread);
     if (mutator == nullptr) continue;
     mutator->drop_spans();
     mutator->marking_ = false;
+    mutator->shades_new_ = false;
   }
   marking_.store(false, std::memory_order_relaxed);
-  if (verifying_) gc::verify_marks(world_, space_);
-  HeapUsage heap = space_.usage();
-  heap.live_bytes = pool_.marked_bytes();
-  pause.note_heap(heap);
-  pacer_.end_marking({.live_bytes = heap.live_bytes,
-                      .headroom_bytes = headroom_bytes(heap.live_bytes),
-                      .used_bytes = heap.used_bytes,
+  const std::uint64_t live_bytes = pool_.marked_bytes();
+  pacer_.end_marking({.live_bytes = live_bytes,
+                      .headroom_bytes = headroom_bytes(live_bytes),
+                      .used_bytes = space_.used_bytes(),
                       .work = pool_.work_done(),
                       .assist_work = assist_work_.load(std::memory_order_relaxed)});
-  space_.begin_sweeping(heap.live_bytes);
+  space_.begin_sweeping(live_bytes);
 }
 
 }  // namespace tare

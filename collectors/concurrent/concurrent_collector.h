@@ -8,13 +8,20 @@
 //     are black.
 //  4. When the pool drains, a handshake flushes every barrier buffer. If it is still drained,
 //     pause "mark-end" flushes them again, and ends the marking only if that too leaves no work.
-//  5. Background threads and allocating threads sweep.
+//  5. If there are weak references or finalizers, their tables are visited beside the mutators, as
+//     references.h describes, and a third pause, "references-end", follows.
+//  6. Background threads and allocating threads sweep.
 //
 // The invariant: each white object that a black stack or a black object points to can be reached,
 // through white objects alone, from a grey object or from a root yet to be scanned that can't
 // vanish unseen. A store shades the pointer that it overwrites, so no such path is ever cut. A
 // grey stack can drop a pointer unseen, so until it is scanned its stores shade the new pointer
-// too. Hand-offs through globals and other tasks' roots shade whatever they read or write.
+// too. Hand-offs through globals and other tasks' roots shade whatever they read or write, and
+// so do reads of weak references, which would otherwise bring back what has no such path.
+//
+// With barrier=insertion, as in Go 1.5, a store shades only the new pointer, so no black object
+// points to a white one. Stacks do, and so "mark-end" scans again each one whose task has run, and
+// marks all that it finds there before it lets the world go.
 #pragma once
 
 #include <array>
@@ -29,12 +36,15 @@
 
 namespace tare {
 
-class ConcurrentCollector {
+class ConcurrentCollector : public gc::Core {
  public:
   static constexpr std::string_view kSummary =
       "tri-colour mark and sweep beside the mutators, with two short pauses";
-  static constexpr CollectorPromises kPromises{
-      .precise = true, .concurrent = true, .heap_limit = true};
+  static constexpr CollectorPromises kPromises = [] {
+    CollectorPromises promises = Core::kPromises;
+    promises.concurrent = true;
+    return promises;
+  }();
 
   static std::vector<Parameter> parameters();
 
@@ -46,14 +56,10 @@ class ConcurrentCollector {
   // No background thread is woken for a cycle begun here.
   bool step(Mutator& mutator);
 
-  HeapUsage usage() const { return space_.usage(); }
-  void report(std::vector<Metric>& metrics) const;
-
  private:
   friend class gc::Background;
 
   bool marking() const noexcept { return marking_.load(std::memory_order_relaxed); }
-  std::uint64_t headroom_bytes(std::uint64_t live_bytes) const noexcept;
 
   // Both are safepoints, and do nothing if it isn't time or another thread is at it. `self` is
   // null on a background thread.
@@ -61,21 +67,19 @@ class ConcurrentCollector {
   bool try_end_marking(MutatorThread* self, gc::Marker& marker) noexcept;
   void pause_to_begin(Coordinator& coordinator) noexcept;
   void pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept;
+  // In a pause. The first returns whether every reachable object is now marked.
+  bool finish_tracing(Coordinator& coordinator, gc::Marker& marker) noexcept;
+  void rescan_stacks(Coordinator& coordinator, gc::Marker& marker) noexcept;
+  void begin_sweeping(Coordinator& coordinator) noexcept;
 
-  World& world_;
-  const unsigned headroom_percent_;
-  const bool has_limit_;
-  const bool verifying_;
-  gc::Space space_;
-  gc::MarkPool pool_;
+  const bool insertion_barrier_;
   gc::Pacer pacer_;
-  std::atomic<bool> marking_{false};  // Written only in pauses.
+  // These two are written only in pauses.
+  std::atomic<bool> marking_{false};
+  bool traced_ = false;  // Marking goes on for weak references and finalizers alone.
   std::atomic<bool> changing_phase_{false};
 
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> assist_work_{0};  // In this cycle.
-  std::atomic<std::uint64_t> assist_ns_{0};
-  std::atomic<std::uint64_t> stalls_{0};
-  std::atomic<std::uint64_t> longest_delay_ns_{0};
 
   gc::Background background_;  // Last, as its threads use all the rest.
 };
@@ -89,7 +93,7 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
 
   [[gnu::always_inline]] void store(void* /*holder*/, void** slot, void* value) noexcept {
     if (marking_) [[unlikely]] {
-      if (*slot != nullptr || grey_stack_ != nullptr) return store_and_shade(slot, value);
+      if (*slot != nullptr || shades_new_) return store_and_shade(slot, value);
       return store_shared(slot, value);
     }
     *slot = value;
@@ -111,14 +115,20 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
     *slot = value;
   }
 
+  void* load_weak(void** cell) noexcept {
+    void* target = __atomic_load_n(cell, __ATOMIC_RELAXED);
+    return marking_ && target != nullptr ? revive_or_refuse(target) : target;
+  }
+  std::optional<Finalization> take_finalization() noexcept;
+
   void enter_task(RootStack& stack) noexcept {
     if (marking_ && !claims_.is_scanned(stack)) [[unlikely]] {
       scan_before_running(stack);
     }
   }
-  void leave_task(RootStack& /*stack*/) noexcept {
-    if (grey_stack_ != nullptr) [[unlikely]] {
-      flush();
+  void leave_task(RootStack& stack) noexcept {
+    if (shades_new_) [[unlikely]] {
+      leave_while_shading(stack);
     }
   }
 
@@ -136,7 +146,9 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
   // barrier.cc
   void store_and_shade(void** slot, void* value) noexcept;
   void shade(void* object) noexcept;
+  void* revive_or_refuse(void* target) noexcept;
   void scan_before_running(RootStack& stack) noexcept;
+  void leave_while_shading(RootStack& stack) noexcept;
   // Scans the grey stack, if any, and empties the buffer. Also called on this thread's behalf.
   void flush() noexcept;
   void empty_buffer() noexcept;
@@ -149,8 +161,9 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
   bool begin_cycle() noexcept;
   void work_until_marked(std::uint64_t cycle) noexcept;
 
-  // Pauses and handshakes write these three.
+  // Pauses and handshakes write these four.
   bool marking_;
+  bool shades_new_;                  // The stack is grey, or the barrier is the insertion barrier.
   RootStack* grey_stack_ = nullptr;  // The running task's, claimed and not yet scanned.
   gc::StackClaims claims_;
 

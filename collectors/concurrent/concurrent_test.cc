@@ -6,6 +6,8 @@
 
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/heap/test_heap.h"
+#include "tare/finalizers.h"
+#include "tare/weak.h"
 
 namespace tare::testing {
 namespace {
@@ -17,7 +19,7 @@ constexpr std::uint64_t kPrize = 777;
 
 // A running task and a parked one. A chain of links, slow to mark, leads to `holder`.
 struct Scene : TestHeap<Gc> {
-  Scene() {
+  explicit Scene(const char* barrier = "hybrid") : TestHeap({.cpus = 2}, {{"barrier", barrier}}) {
     heap.enter(thread);
     prepend_links(heap, chain, kChain);
     holder = chain.get();
@@ -27,6 +29,19 @@ struct Scene : TestHeap<Gc> {
   ~Scene() { heap.leave(); }
 
   bool step() { return collector.step(thread.mutator); }
+  void finish_marking() {
+    while (step()) {
+    }
+  }
+  void watch_prize() {
+    mine.set(prize);
+    weak.set(make_weak(heap, prize));
+    mine.set(nullptr);
+    add_finalizer(heap, prize, [this](Heap<Gc>& /*heap*/, const Root<Link>& link) {
+      ++finalized;
+      mine.set(link.get());
+    });
+  }
   void as_other_task(const std::function<void()>& body) {
     heap.leave();
     other.enter(thread);
@@ -42,28 +57,39 @@ struct Scene : TestHeap<Gc> {
   Root<Link> mine{heap};
   Root<Link> theirs{other};
   std::optional<Global<Link>> global;
+  Root<Weak<Link>> weak{heap};
+  int finalized = 0;
   Link* holder = nullptr;
   Link* prize = nullptr;
 };
 
 using Action = std::function<void(Scene&)>;
 
-void expect_prize_survives(const Action& place, const Action& hide) {
-  for (int steps = 1;; ++steps) {
-    Scene scene;
-    place(scene);
-    bool marking = true;
-    for (int step = 0; step < steps && marking; ++step) marking = scene.step();
-    if (!marking) {
-      EXPECT_GT(steps, 3);
-      return;
+// Runs `body` on a new scene after each number of steps that leaves its marking unfinished.
+void at_every_step(const Action& prepare, const Action& body) {
+  for (const char* barrier : {"hybrid", "insertion"}) {
+    for (int steps = 1;; ++steps) {
+      SCOPED_TRACE(std::string(barrier) + " barrier, step " + std::to_string(steps));
+      Scene scene(barrier);
+      prepare(scene);
+      bool marking = true;
+      for (int step = 0; step < steps && marking; ++step) marking = scene.step();
+      if (!marking) {
+        EXPECT_GT(steps, 3);
+        break;
+      }
+      body(scene);
     }
-    hide(scene);
-    while (scene.step()) {
-    }
-    scene.heap.collect();
-    ASSERT_EQ(scene.prize->value, kPrize) << "hidden after " << steps << " steps";
   }
+}
+
+void expect_prize_survives(const Action& place, const Action& hide) {
+  at_every_step(place, [&](Scene& scene) {
+    hide(scene);
+    scene.finish_marking();
+    scene.heap.collect();
+    EXPECT_EQ(scene.prize->value, kPrize);
+  });
 }
 
 void place_in_holder(Scene& scene) {
@@ -140,6 +166,149 @@ TEST(Barrier, StoredAndDroppedByATaskThatResumes) {
   });
 }
 
+// Between "mark-start" and the handshake that follows it, a running task's stack is grey. The
+// thread that took the pause is held there, by its probe, while this one drops a pointer.
+TEST(Barrier, StoredAndDroppedByAGreyStack) {
+  enum Stage : std::uint8_t { kRunning, kPaused, kHidden };
+  std::atomic<Stage> stage{kRunning};
+  const ProbeAttachment attachment(
+      [](void* shared, const ProbeHit& hit) noexcept {
+        auto& now = *static_cast<std::atomic<Stage>*>(shared);
+        if (hit.probe != Probe::gc__pause__end || now != kRunning) return;
+        now = kPaused;
+        gc::await_briefly([&] { return now == kHidden; });
+      },
+      &stage);
+  Scene scene;
+  scene.mine.set(scene.prize);
+  std::thread starter([&] {
+    ThreadHeap heap(scene.world, scene.collector);
+    scene.collector.step(heap.mutator());
+  });
+  {
+    const BlockingRegion waiting(scene.thread.thread);
+    gc::await_briefly([&] { return stage == kPaused; });
+  }
+  Link* black = make_link(scene.heap, 0);
+  scene.heap.store(black, black->next, scene.prize);
+  scene.mine.set(black);
+  stage = kHidden;
+  {
+    const BlockingRegion waiting(scene.thread.thread);
+    starter.join();
+  }
+  scene.heap.collect();
+  EXPECT_EQ(scene.prize->value, kPrize);
+}
+
+TEST(Barrier, MovedToTheScannedStackOfATaskThatParks) {
+  expect_prize_survives(place_in_holder, [](Scene& scene) {
+    scene.as_other_task([&] { scene.theirs.set(scene.other.load(scene.holder->next)); });
+    clear_holder(scene);
+  });
+}
+
+TEST(Barrier, OnlyTheHybridKeepsWhatAStoreOverwrites) {
+  for (const bool hybrid : {true, false}) {
+    Scene scene(hybrid ? "hybrid" : "insertion");
+    place_in_holder(scene);
+    scene.step();
+    clear_holder(scene);
+    scene.finish_marking();
+    EXPECT_EQ(scene.collector.usage().live_bytes, (kChain + (hybrid ? 1 : 0)) * sizeof(Link));
+  }
+}
+
+TEST(WeakRead, EitherSavesItsTargetOrSeesNullAtEveryStep) {
+  int saved = 0;
+  int refused = 0;
+  at_every_step(&Scene::watch_prize, [&](Scene& scene) {
+    Link* seen = load_weak(scene.heap, scene.weak.get());
+    ++(seen != nullptr ? saved : refused);
+    scene.mine.set(seen);
+    scene.finish_marking();
+    EXPECT_EQ(load_weak(scene.heap, scene.weak.get()), seen);
+    EXPECT_EQ(run_finalizers(scene.heap), seen == nullptr ? 1U : 0U);
+    scene.heap.collect();
+    EXPECT_EQ(scene.prize->value, kPrize);
+  });
+  EXPECT_GT(saved, 0);
+  EXPECT_GT(refused, 0);
+}
+
+TEST(Finalizer, MayResurrectItsObjectAtEveryStepOfALaterCycle) {
+  expect_prize_survives(
+      [](Scene& scene) {
+        scene.watch_prize();
+        scene.finish_marking();
+        for (int idle = 0; idle < 300; ++idle) scene.world.stacks().acquire();
+      },
+      [](Scene& scene) { EXPECT_EQ(run_finalizers(scene.heap), 1U); });
+}
+
+TEST(Finalizer, AddedAtAnyStepSparesAnObjectThatIsKept) {
+  at_every_step(place_in_holder, [](Scene& scene) {
+    scene.watch_prize();
+    scene.finish_marking();
+    scene.heap.collect();
+    EXPECT_EQ(run_finalizers(scene.heap), 0U);
+    EXPECT_EQ(load_weak(scene.heap, scene.weak.get()), scene.prize);
+  });
+}
+
+TEST(Cycle, VisitsTablesOfReferencesBetweenItsPausesAFewAtATime) {
+  constexpr std::size_t kObjects = 6400;
+  Scene scene;
+  for (std::size_t index = 0; index < kObjects; ++index) {
+    add_finalizer(scene.heap, make_link(scene.heap, 0), [](Heap<Gc>&, const Root<Link>&) {});
+  }
+  while (scene.world.pauses().size() < 2) scene.step();
+  std::size_t steps = 0;
+  while (scene.step()) ++steps;
+  EXPECT_GE(steps, kObjects / 64);
+  EXPECT_EQ(scene.world.pauses().back().kind, "references-end");
+  EXPECT_EQ(run_finalizers(scene.heap), kObjects);
+}
+
+TEST(Cycle, ScansALargeArrayAPieceAtATime) {
+  Scene scene;
+  scene.heap.collect();
+  const Root links(scene.heap, make_array<Ptr<Link>>(scene.heap, 2 * kMiB / kWordBytes));
+  std::size_t steps = 0;
+  while (scene.step()) ++steps;
+  EXPECT_GE(steps, 2 * kMiB / (16 << 10));
+}
+
+TEST(Cycle, AllocatingOverAFullyLiveHeapNeverSweepsItAllAtOnce) {
+  TestHeap<Gc> test({.cpus = 2}, {{"verify", "off"}});
+  ThreadHeap heap(test.world, test.collector);
+  const Root<Array<char>> ballast(heap, make_array<char>(heap, 256 * kMiB));
+  heap.collect();
+  while (test.collector.step(heap.mutator())) {
+  }
+  bool ended = false;
+  const ProbeAttachment attachment(
+      [](void* flag, const ProbeHit& hit) noexcept {
+        if (hit.probe == Probe::gc__sweep_end) *static_cast<bool*>(flag) = true;
+      },
+      &ended);
+  make<Link>(heap);
+  EXPECT_FALSE(ended);
+}
+
+TEST(VerifierDeathTest, NamesAnObjectThatWasStoredAfterItWasFreed) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto forget_a_root = [] {
+    TestHeap<Gc> test({}, {{"verify", "safepoints"}});
+    ThreadHeap heap(test.world, test.collector);
+    Link* first = make<Link>(heap);
+    const Root second(heap, make<Link>(heap));
+    heap.store(second.get(), second->next, first);
+    heap.safepoint();
+  };
+  EXPECT_DEATH(forget_a_root(), "was freed by an earlier cycle; its parent is object 0x");
+}
+
 TEST(VerifierDeathTest, NamesAnObjectHiddenWithoutTheBarrierAndItsParent) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto skip_the_barrier = [] {
@@ -187,7 +356,7 @@ TEST(Cycle, BackgroundThreadsFinishItWhileTheMutatorIsBlocked) {
   EXPECT_GT(test.collector.usage().live_bytes, kMiB);
 }
 
-TEST(Cycle, KeepsTheRootsOfAHundredThousandParkedTasks) {
+TEST(Cycle, ScansAHundredThousandParkedTasksOutsideItsPauses) {
   constexpr std::uint64_t kTasks = 100'000;
   TestHeap<Gc> test;
   ThreadHeap heap(test.world, test.collector);
@@ -196,7 +365,9 @@ TEST(Cycle, KeepsTheRootsOfAHundredThousandParkedTasks) {
     void** argument = &tasks.emplace_back(test.world).stack().argument.object;
     heap.store_root(argument, make_link(heap, index));
   }
-  heap.collect();
+  std::size_t steps = 0;
+  while (test.collector.step(heap.mutator())) ++steps;
+  EXPECT_GE(steps, kTasks / 64);
   EXPECT_EQ(test.collector.usage().live_bytes, kTasks * sizeof(Link));
   for (Heap<Gc>& task : tasks) heap.store_root(&task.stack().argument.object, nullptr);
 }

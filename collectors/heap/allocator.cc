@@ -33,15 +33,20 @@ std::uint32_t find_slot(Mark* marks, bool occupied, std::uint32_t from,
 
 }  // namespace
 
-Allocator::Allocator(Space& space, MutatorThread& thread)
+Allocator::Allocator(Core& core, MutatorThread& thread)
     : cache_memory_(kMostBins * sizeof(Cache)),
       caches_(cache_memory_.as<Cache>()),
-      space_(space),
+      core_(core),
+      space_(core.space_),
       thread_(thread) {
   thread_.collector_state = this;
+  if (core_.verify_ == Core::Verify::kSafepoints) {
+    thread_.at_every_safepoint([](MutatorThread& self) { of(self)->collect(); });
+  }
 }
 
 Allocator::~Allocator() {
+  thread_.at_every_safepoint(nullptr);
   thread_.collector_state = nullptr;
   const AddressMap& map = space_.map();
   for (const std::uint32_t bin : bins_in_use_) {
@@ -54,6 +59,11 @@ Allocator::~Allocator() {
     space_.give_back_span(cache.first_page);
   }
   report_allocation();
+}
+
+void Allocator::release_memory() noexcept {
+  space_.note_free_chunks();
+  while (space_.release_idle_chunk()) thread_.safepoint();
 }
 
 void Allocator::drop_spans() noexcept {
@@ -112,6 +122,14 @@ bool Allocator::take_run(Cache& cache, std::size_t object_bytes) noexcept {
                                                PageInfo::kReciprocalShift);
   std::uint32_t end = std::min(cache.objects, first + std::max(most, 1U));
   if (!cache.rest_is_free) end = find_slot(marks, true, first, end);
+  if (core_.verify_ == Core::Verify::kSafepoints) [[unlikely]] {
+    // One slot, so that the next allocation is a safepoint too, and seldom one just freed, so that
+    // a stale address finds poison.
+    const auto from = static_cast<std::uint32_t>(space_.cycles_begun() % cache.objects);
+    const std::uint32_t later = find_slot(marks, false, std::max(first, from), cache.objects);
+    if (later != cache.objects) first = later;
+    end = first + 1;
+  }
 
   const std::size_t bytes = (end - first) * object_bytes;
   cache.next_index = end;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "collectors/heap/bins.h"
-#include "collectors/heap/space.h"
+#include "collectors/heap/core.h"
 #include "runtime/base/function_ref.h"
 #include "runtime/mutators/mutator_thread.h"
 
@@ -47,6 +47,15 @@ class Allocator {
 
   // Returns after a whole cycle that began after the call.
   virtual void collect() = 0;
+  void release_memory() noexcept;
+
+  void* start_of(void* address) const noexcept {
+    return space_.map().start_of_object(address, space_.map().page_of(address));
+  }
+  void init_weak(void** cell, void* target) { core_.references_.add_weak(cell, target); }
+  void add_finalizer(void* object, const Finalizer& finalizer) {
+    core_.references_.add_finalizer({object, finalizer});
+  }
 
   // In a pause, on any thread. The sweep finds the spans again, and reclaims the unused runs.
   void drop_spans() noexcept;
@@ -57,7 +66,7 @@ class Allocator {
   }
 
  protected:
-  Allocator(Space& space, MutatorThread& thread);
+  Allocator(Core& core, MutatorThread& thread);
   ~Allocator();
 
   // The collector's turn, before about `bytes` more are allocated. A safepoint.
@@ -96,6 +105,7 @@ class Allocator {
 
   Reservation cache_memory_;
   Cache* const caches_;  // Indexed by bin.
+  Core& core_;
   Space& space_;
   MutatorThread& thread_;
   std::vector<std::uint32_t> bins_in_use_;

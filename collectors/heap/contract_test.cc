@@ -1,8 +1,12 @@
 // What both collectors owe a single thread.
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/heap/test_heap.h"
@@ -29,7 +33,7 @@ using BothCollectors = ::testing::Types<StwCollector, ConcurrentCollector>;
 TYPED_TEST_SUITE(Contract, BothCollectors);
 
 TYPED_TEST(Contract, KeepsALongListAndThenFreesIt) {
-  TestHeap<TypeParam> test;
+  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "off"}});
   ThreadHeap heap(test.world, test.collector);
   Root<Link> list(heap);
   prepend_links(heap, list, kLongList);
@@ -203,6 +207,127 @@ TYPED_TEST(Contract, FiresEachCyclesProbesInOrder) {
   expect_rounds(Probe::gc__assist__begin, Probe::gc__assist__end);
   expect_rounds(Probe::gc__background__begin, Probe::gc__background__end);
   EXPECT_EQ(only(Probe::gc__mark_end, Probe::gc__mark_end)[0].arguments[0], sizeof(Link));
+}
+
+TYPED_TEST(Contract, AnyByteOfAnObjectKeepsAllOfIt) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  const Root holder(heap, make_array<Ptr<char>>(heap, 1));
+  for (const std::size_t size : {1, 5, 300, 8191, 100'001}) {
+    const std::size_t bytes = (size + 1) * kWordBytes;
+    for (const std::size_t offset : {std::size_t{1}, bytes / 2, bytes - 1}) {
+      for (const bool in_field : {false, true}) {
+        Root<char> root(heap, reinterpret_cast<char*>(make_array<Ptr<Link>>(heap, size)) + offset);
+        char* inside = root.get();
+        auto* links = start_of<Array<Ptr<Link>>>(heap, inside);
+        ASSERT_EQ(reinterpret_cast<char*>(links) + offset, inside);
+        heap.store(links, (*links)[size - 1], make_link(heap, 7));
+        heap.store(links, (*links)[0], make_link(heap, 7));
+        heap.store(holder.get(), (*holder)[0], in_field ? inside : nullptr);
+        if (in_field) root.set(nullptr);
+        heap.collect();
+        ASSERT_EQ(heap.load((*links)[0])->value + heap.load((*links)[size - 1])->value, 14U);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Contract, SparseSurvivorsOfChangingSizesStayWithinTheLimit) {
+  TestHeap<TypeParam> test({.heap_limit_bytes = 24 * kMiB, .cpus = 2});
+  ThreadHeap heap(test.world, test.collector);
+  const Root kept(heap, make_array<Ptr<Array<char>>>(heap, 2048));
+  std::size_t survivors = 0;
+  for (std::size_t size = 64; size <= 16 << 10; size += size / 2) {
+    for (std::size_t index = 0; index < 16 * kMiB / size; ++index) {
+      Array<char>* text = make_array<char>(heap, size);
+      if (index % (kMiB / 2 / size) != 0) continue;
+      (*text)[size - 1] = 'x';
+      heap.store(kept.get(), (*kept)[survivors++], text);
+    }
+  }
+  for (std::size_t index = 0; index < survivors; ++index) {
+    Array<char>& text = *heap.load((*kept)[index]);
+    ASSERT_EQ(text[text.size - 1], 'x');
+  }
+}
+
+TYPED_TEST(Contract, ABlockedThreadHoldsNothingUpAndKeepsItsRoots) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  const Root<Link> kept(heap, make_link(heap, 7));
+  {
+    const BlockingRegion waiting(heap.thread());
+    std::thread([&] { ThreadHeap(test.world, test.collector).collect(); }).join();
+  }
+  EXPECT_EQ(test.collector.usage().live_bytes, sizeof(Link));
+  EXPECT_EQ(kept->value, 7U);
+}
+
+std::size_t resident_bytes(void* start, std::size_t bytes) {
+  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  std::vector<unsigned char> pages(bytes / page_bytes);
+  EXPECT_EQ(mincore(start, bytes, pages.data()), 0);
+  return page_bytes * std::ranges::count_if(pages, [](unsigned page) { return (page & 1) != 0; });
+}
+
+TYPED_TEST(Contract, GivesMemoryBackAtOnceAndTakesItAgain) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  for (int round = 0; round < 2; ++round) {
+    Array<char>* large = make_array<char>(heap, 64 * kMiB - kWordBytes);
+    EXPECT_EQ((*large)[kMiB], 0);
+    std::memset(elements(large), 'x', large->size);
+    EXPECT_GE(test.collector.usage().committed_bytes, 68 * kMiB);
+    EXPECT_EQ(resident_bytes(large, 64 * kMiB), 64 * kMiB);
+    heap.release_memory();
+    EXPECT_LT(test.collector.usage().committed_bytes, kMiB);
+    EXPECT_EQ(resident_bytes(large, 64 * kMiB), 0U);
+  }
+}
+
+TYPED_TEST(Contract, GivesMemoryBackInTheBackgroundDownToTheGoal) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  const Root<Link> kept(heap, make_link(heap, 7));
+  make_array<char>(heap, 40 * kMiB);
+  heap.collect();
+  const BlockingRegion waiting(heap.thread());
+  while (test.collector.usage().committed_bytes > 10 * kMiB) usleep(10'000);
+  EXPECT_EQ(kept->value, 7U);
+}
+
+TYPED_TEST(Contract, CanCollectAtEverySafepoint) {
+  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "safepoints"}});
+  ThreadHeap heap(test.world, test.collector);
+  Root<Link> list(heap);
+  prepend_links(heap, list, 100);
+  EXPECT_EQ(sum_of_links(heap, list.get()), 5050U);
+  const auto is_freed_by = [&](auto safepoint) {
+    const Link* unrooted = make_link(heap, 1);
+    safepoint();
+    return unrooted->value == 0xdbdbdbdbdbdbdbdb;
+  };
+  EXPECT_TRUE(is_freed_by([&] { make<Link>(heap); }));
+  EXPECT_TRUE(is_freed_by([&] { heap.safepoint(); }));
+  EXPECT_TRUE(is_freed_by([&] { const BlockingRegion waiting(heap.thread()); }));
+  EXPECT_FALSE(is_freed_by([] {}));
+}
+
+TYPED_TEST(Contract, MetricsCoverTheTimedRegionAlone) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  Root<Link> list(heap);
+  prepend_links(heap, list, 1000);
+  heap.collect();
+  test.collector.start_timing();
+  EXPECT_EQ(test.metric("gc_cycles"), 0);
+  heap.collect();
+  test.collector.stop_timing();
+  const double pause_ns = test.metric("gc_pause_cpu_ns");
+  heap.collect();
+  EXPECT_EQ(test.metric("gc_cycles"), 1);
+  EXPECT_GT(pause_ns, 0);
+  EXPECT_EQ(test.metric("gc_pause_cpu_ns"), pause_ns);
 }
 
 TYPED_TEST(Contract, RefusesAnUnknownValueOfVerify) {

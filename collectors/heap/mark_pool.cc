@@ -5,16 +5,28 @@ namespace {
 
 constexpr std::size_t kStacksPerShare = 64;
 constexpr std::size_t kGlobalsPerShare = 256;
+constexpr std::size_t kReferencesPerShare = 64;
 
 }  // namespace
 
 void MarkPool::begin() noexcept {
+  const std::size_t references = references_.begin_tracing();
   std::unique_lock lock(mutex_);
   work_done_.store(0, std::memory_order_relaxed);
   marked_bytes_.store(0, std::memory_order_relaxed);
   stacks_left_ = world_.stacks().size();
   globals_left_ = world_.globals().size();
+  references_left_ = references;
   unlock(lock);
+}
+
+bool MarkPool::begin_next_stage() noexcept {
+  const std::size_t references = references_.begin_next_stage();
+  if (references == 0) return false;
+  std::unique_lock lock(mutex_);
+  references_left_ = references;
+  unlock(lock);
+  return true;
 }
 
 std::optional<MarkPool::Share> MarkPool::take(GreyEntry* into, bool holder) noexcept {
@@ -28,6 +40,9 @@ std::optional<MarkPool::Share> MarkPool::take(GreyEntry* into, bool holder) noex
   } else if (globals_left_ != 0) {
     share.end_global = globals_left_;
     share.first_global = globals_left_ -= std::min(globals_left_, kGlobalsPerShare);
+  } else if (references_left_ != 0) {
+    share.references = std::min(references_left_, kReferencesPerShare);
+    references_left_ -= share.references;
   } else if (packets_in_use_ != 0) {
     const Packet& packet = *packets_[--packets_in_use_];
     share.entries = packet.size;
@@ -77,7 +92,8 @@ void MarkPool::shade(std::span<GreyEntry> objects) noexcept {
     Mark* mark = map.mark_of(object, page);
     if (load_mark(mark) == black || !blacken(mark, black, page)) continue;
     marked_bytes += page.object_bytes;
-    if (page.layout != nullptr) objects[grey++] = entry | kScanTag;
+    if (page.layout == nullptr) continue;
+    objects[grey++] = reinterpret_cast<GreyEntry>(map.start_of_object(object, page)) | kScanTag;
   }
   if (marked_bytes != 0) count(0, marked_bytes);
   give(objects.first(grey));
@@ -97,7 +113,7 @@ void MarkPool::await_change() noexcept {
 
 void MarkPool::unlock(std::unique_lock<BriefMutex>& lock) noexcept {
   State state = holders_ != 0 ? kAllHeld : kDrained;
-  if (stacks_left_ + globals_left_ + packets_in_use_ != 0) state = kHasWork;
+  if (stacks_left_ + globals_left_ + references_left_ + packets_in_use_ != 0) state = kHasWork;
   state_.store(state, std::memory_order_release);
   const bool wake = has_sleepers_ && state != kAllHeld;
   if (wake) has_sleepers_ = false;

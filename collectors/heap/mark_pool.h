@@ -1,6 +1,6 @@
 // The marking work that no thread holds: roots yet to scan, and packets of grey entries.
 //
-// An entry is one of two things. Plain, it points to an object that may or may not be marked.
+// An entry is one of two things. Plain, it points into an object that may or may not be marked.
 // With kScanTag, its object is marked, and is to be scanned from that address on.
 //
 // Work is counted in units of about a byte scanned.
@@ -11,32 +11,37 @@
 #include <span>
 #include <vector>
 
-#include "collectors/heap/space.h"
+#include "collectors/heap/references.h"
 #include "runtime/mutators/world.h"
 
 namespace tare::gc {
 
 using GreyEntry = std::uintptr_t;
-inline constexpr GreyEntry kScanTag = 1;
+inline constexpr GreyEntry kScanTag = GreyEntry{1} << 63;
 
 class MarkPool {
  public:
   static constexpr std::size_t kPacketEntries = 256;
 
-  // Indexes of stacks, and of globals, or else a number of entries.
+  // Indexes of stacks, and of globals, or else a number of entries: of References, or grey.
   struct Share {
     std::size_t first_stack = 0, end_stack = 0;
     std::size_t first_global = 0, end_global = 0;
+    std::size_t references = 0;
     std::size_t entries = 0;
   };
 
-  MarkPool(World& world, Space& space) : world_(world), space_(space) {}
+  MarkPool(World& world, Space& space, References& references)
+      : world_(world), space_(space), references_(references) {}
 
   World& world() const noexcept { return world_; }
   Space& space() const noexcept { return space_; }
+  References& references() const noexcept { return references_; }
 
   // In the pause that starts a cycle: offers every root.
   void begin() noexcept;
+  // Once drained: offers the next stage of References, or returns false if marking is complete.
+  bool begin_next_stage() noexcept;
 
   // Takes some work, copying any entries to `into`. The first success makes the caller a holder,
   // until it calls let_go.
@@ -74,6 +79,7 @@ class MarkPool {
 
   World& world_;
   Space& space_;
+  References& references_;
 
   alignas(kCacheLineBytes)
       BriefMutex mutex_;  // Guards the plain fields below, and state_'s writes.
@@ -81,6 +87,7 @@ class MarkPool {
   std::size_t packets_in_use_ = 0;
   std::size_t stacks_left_ = 0;
   std::size_t globals_left_ = 0;
+  std::size_t references_left_ = 0;
   unsigned holders_ = 0;
   bool has_sleepers_ = false;
 

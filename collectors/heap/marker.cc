@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t kWorkPerEntry = 32;
 constexpr std::uint64_t kWorkPerStack = 64;
+constexpr std::uint64_t kWorkPerReference = 128;
 // How often a marker reports its progress and looks whether the pool has run dry.
 constexpr std::uint64_t kWorkPerRound = 32 << 10;
 
@@ -48,7 +49,8 @@ std::uint64_t Marker::mark(std::uint64_t budget) noexcept {
 
 std::uint64_t Marker::scan_roots(const MarkPool::Share& share) noexcept {
   std::uint64_t work = (share.end_stack - share.first_stack) * kWorkPerStack +
-                       (share.end_global - share.first_global) * kWordBytes;
+                       (share.end_global - share.first_global) * kWordBytes +
+                       share.references * kWorkPerReference;
   const auto push = [&](void* object) {
     if (size() > kSpillAbove) give_oldest(MarkPool::kPacketEntries);
     *top_++ = reinterpret_cast<GreyEntry>(object);
@@ -63,6 +65,7 @@ std::uint64_t Marker::scan_roots(const MarkPool::Share& share) noexcept {
   world.globals().for_each_slot(share.first_global, share.end_global, [&](void** slot) {
     if (void* object = load_shared(slot)) push(object);
   });
+  if (share.references != 0) pool_.references().visit(share.references, push);
   pool_.count(work, 0);
   return work;
 }
@@ -91,20 +94,21 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
   Batch::Item* next = batch.items.data();
   std::uint64_t marked_bytes = 0;
   for (const GreyEntry* const end = top_; top != end;) {
-    const GreyEntry entry = *--top;
+    GreyEntry entry = *--top;
     auto* address = reinterpret_cast<std::byte*>(entry & ~kScanTag);
     const PageInfo& page = map.page_of(address);
     Mark* mark = map.mark_of(address, page);
     if ((entry & kScanTag) == 0) [[likely]] {
       if (load_mark(mark) == black || !blacken(mark, black, page)) continue;
       marked_bytes += page.object_bytes;
+      entry = reinterpret_cast<GreyEntry>(map.start_of_object(address, page));
     }
     // Whether an object has pointers is hard to predict, so this has no branch: one that has none
     // is overwritten by the next, and its mark, which is at hand, is prefetched in its place.
     const auto has_pointers = static_cast<std::uintptr_t>(page.layout != nullptr);
     const auto at_hand = reinterpret_cast<std::uintptr_t>(mark);
     __builtin_prefetch(reinterpret_cast<void*>(
-        at_hand + ((entry + page.first_pointer - at_hand) & (0 - has_pointers))));
+        at_hand + (((entry & ~kScanTag) + page.first_pointer - at_hand) & (0 - has_pointers))));
     *next = {entry, &page};
     next += has_pointers;
   }

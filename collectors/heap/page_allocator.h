@@ -14,6 +14,9 @@ class PageAllocator {
   // The first of `count` free pages that all lie below page `end`.
   std::optional<std::uint32_t> take(std::uint32_t count, std::uint32_t end);
   void give_back(std::uint32_t first, std::uint32_t count) noexcept;
+  bool all_free(std::uint32_t first, std::uint32_t count) const noexcept {
+    return find(true, first, first + count) == first + count;
+  }
 
  private:
   // The first page in [from, end) that is taken, or is free; otherwise `end`.

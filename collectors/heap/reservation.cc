@@ -30,6 +30,10 @@ Reservation::Reservation(std::size_t bytes, Pages pages)
 
 Reservation::~Reservation() { munmap(mapping_, mapped_bytes_); }
 
+bool Reservation::release(void* start, std::size_t bytes) noexcept {
+  return madvise(start, bytes, MADV_DONTNEED) == 0;
+}
+
 std::size_t Reservation::affordable(std::size_t bytes) noexcept {
   // Valgrind, `ulimit -v` and strict overcommit each refuse a large mapping.
   for (; bytes > kHugePageBytes; bytes /= 2) {

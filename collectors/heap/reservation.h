@@ -19,6 +19,10 @@ class Reservation {
   // The most, up to `bytes`, that this process can reserve with as much again to spare.
   static std::size_t affordable(std::size_t bytes) noexcept;
 
+  // Gives whole pages back, after which they read as zeroes. False if the system refuses, as it
+  // does for locked memory.
+  static bool release(void* start, std::size_t bytes) noexcept;
+
   template <class T>
   T* as() const noexcept {
     return static_cast<T*>(start_);

@@ -10,6 +10,9 @@ namespace tare::gc {
 
 inline constexpr unsigned kPageShift = 15;
 inline constexpr std::size_t kPageBytes = std::size_t{1} << kPageShift;
+// A huge page: the unit in which memory goes back to the system.
+inline constexpr std::size_t kChunkBytes = std::size_t{2} << 20;
+inline constexpr std::uint32_t kChunkPages = kChunkBytes / kPageBytes;
 inline constexpr std::size_t kLeastObjectBytes = 16;
 // A larger object has a span to itself.
 inline constexpr std::size_t kMostSmallBytes = std::size_t{64} << 10;

@@ -24,20 +24,26 @@ std::uint32_t Space::pages_within(std::uint64_t limit_bytes) noexcept {
                                     kCommittedBytesPerPage);
 }
 
-Space::Space(std::uint64_t limit_bytes, bool poison_freed)
+Space::Space(std::uint64_t limit_bytes, bool poison_freed, Ledger& ledger)
     : capacity_pages_(pages_within(limit_bytes)),
       poison_freed_(poison_freed),
+      ledger_(ledger),
       objects_(capacity_pages_ * kPageBytes, Reservation::Pages::kHuge),
       marks_(capacity_pages_ * kMarksPerPage, Reservation::Pages::kHuge),
       pages_(capacity_pages_ * sizeof(PageInfo)),
       spans_(capacity_pages_ * sizeof(Span)),
       lists_(kMostBins * sizeof(SpanList)),
+      chunks_(capacity_pages_ / kChunkPages + kPageBytes / kMarksPerPage),
       map_{objects_.as<std::byte>(), pages_.as<PageInfo>(), marks_.as<Mark>()} {}
 
 HeapUsage Space::usage() const noexcept {
+  const std::uint64_t released_bytes = (released_chunks_.load(std::memory_order_relaxed) +
+                                        released_groups_.load(std::memory_order_relaxed)) *
+                                       kChunkBytes;
+  const std::uint64_t touched_bytes = touched_pages() * kCommittedBytesPerPage;
   return {.live_bytes = live_bytes_.load(std::memory_order_relaxed),
           .used_bytes = used_bytes(),
-          .committed_bytes = touched_pages() * kCommittedBytesPerPage};
+          .committed_bytes = touched_bytes - std::min(touched_bytes, released_bytes)};
 }
 
 std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth) {
@@ -118,6 +124,7 @@ std::optional<PageGrant> Space::take_pages_locked(std::uint32_t count, Growth gr
   const std::optional<std::uint32_t> first =
       page_allocator_.take(count, growth == Growth::kAllowed ? capacity_pages_ : touched);
   if (!first) return std::nullopt;
+  use_chunks(*first, count);
   touched_pages_.store(std::max(touched, *first + count), std::memory_order_relaxed);
   return PageGrant{.first_page = *first, .dirty_pages = std::min(count, touched - *first)};
 }

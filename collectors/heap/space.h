@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "collectors/heap/address_map.h"
+#include "collectors/heap/ledger.h"
 #include "collectors/heap/page_allocator.h"
 #include "collectors/heap/reservation.h"
 #include "collectors/heap/waiting.h"
@@ -43,7 +44,7 @@ class Space {
   static constexpr int kPoison = 0xdb;
 
   // The limit covers the side tables too; 0 means the machine's memory.
-  Space(std::uint64_t limit_bytes, bool poison_freed);
+  Space(std::uint64_t limit_bytes, bool poison_freed, Ledger& ledger);
 
   const AddressMap& map() const noexcept { return map_; }
   Mark colour() const noexcept { return colour_; }
@@ -52,7 +53,14 @@ class Space {
   std::uint32_t touched_pages() const noexcept {
     return touched_pages_.load(std::memory_order_relaxed);
   }
+  std::uint32_t resident_pages() const noexcept {
+    const std::uint32_t released = released_chunks_.load(std::memory_order_relaxed) * kChunkPages;
+    return std::max(touched_pages(), released) - released;
+  }
   HeapUsage usage() const noexcept;
+  bool is_black(const void* address) const noexcept {
+    return load_mark(map_.mark_of(address, map_.page_of(address))) == colour_;
+  }
 
   // For running mutators. A span is the caller's until it gives it back or the next pause.
   std::optional<SpanGrant> take_span(const SpanShape& shape, Growth growth);
@@ -76,6 +84,11 @@ class Space {
     const std::uint64_t range = sweep_range_.load(std::memory_order_relaxed);
     return static_cast<std::uint32_t>(range) != range >> 32;
   }
+
+  // Any thread. A chunk that is free now is idle until any of it is taken.
+  void note_free_chunks() noexcept;
+  // Gives the highest idle chunk back to the system. False if there is none.
+  bool release_idle_chunk() noexcept;
 
   std::uint64_t cycles_begun() const noexcept { return begun_.load(std::memory_order_relaxed); }
   // Acquires what the sweepers did.
@@ -102,6 +115,8 @@ class Space {
     std::uint32_t size;
   };
 
+  enum class Chunk : std::uint8_t { kUsed, kIdle, kReleased };
+
   static constexpr std::size_t kCommittedBytesPerPage =
       kPageBytes + kMarksPerPage + sizeof(PageInfo) + sizeof(Span);
 
@@ -109,7 +124,11 @@ class Space {
   Span& span_at(std::uint32_t page) const noexcept { return spans_.as<Span>()[page]; }
   void publish(std::uint32_t first_page, std::uint32_t pages, std::uint32_t objects,
                std::uint32_t bin) noexcept;
-  // These three need mutex_.
+  // These need mutex_.
+  Chunk& chunk_at(std::uint32_t chunk) const noexcept { return chunks_.as<Chunk>()[chunk]; }
+  void use_chunks(std::uint32_t first_page, std::uint32_t pages) noexcept;
+  // Whether all the chunks whose marks share a huge page with this one's are released.
+  bool group_is_released(std::uint32_t chunk) const noexcept;
   SpanList& list_of(std::uint32_t bin) noexcept;
   void push_on_list(std::uint32_t first_page) noexcept;
   std::optional<PageGrant> take_pages_locked(std::uint32_t count, Growth growth);
@@ -121,7 +140,8 @@ class Space {
 
   const std::uint32_t capacity_pages_;
   const bool poison_freed_;
-  Reservation objects_, marks_, pages_, spans_, lists_;
+  Ledger& ledger_;
+  Reservation objects_, marks_, pages_, spans_, lists_, chunks_;
   const AddressMap map_;
 
   // Written only in pauses.
@@ -134,9 +154,12 @@ class Space {
 
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> used_bytes_{0};
 
-  alignas(kCacheLineBytes) BriefMutex mutex_;  // Guards the two below, and the lists.
+  alignas(kCacheLineBytes) BriefMutex mutex_;  // Guards those below, the lists and the chunks.
   PageAllocator page_allocator_;
   std::atomic<std::uint32_t> touched_pages_{0};
+  std::atomic<std::uint32_t> released_chunks_{0};
+  std::atomic<std::uint32_t> released_groups_{0};
+  std::uint32_t idle_below_ = 0;  // No chunk from this one up is idle.
 
   // Pages from 0 to the low half have been claimed for sweeping; the high half is where to stop.
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> sweep_range_{0};

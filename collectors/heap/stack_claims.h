@@ -1,5 +1,6 @@
 // Each shadow stack is scanned once a cycle, by whoever claims it first. Its collector_word is
-// twice the number of the cycle that last scanned it, plus 1 while it is claimed.
+// four times the number of the cycle that last scanned it, plus kClaimed while the scan is to come
+// or under way, or kChanged if the insertion barrier has to scan it again.
 #pragma once
 
 #include "collectors/heap/waiting.h"
@@ -16,17 +17,26 @@ inline void* load_shared(void* const* slot) noexcept {
 class StackClaims {
  public:
   explicit StackClaims(std::uint64_t cycle) noexcept
-      : scanned_(static_cast<std::uint32_t>(cycle * 2)) {}
+      : scanned_(static_cast<std::uint32_t>(cycle * 4)) {}
 
   // Acquires the scanner's reads, which must come before the task's next writes.
   bool is_scanned(const RootStack& stack) const noexcept {
-    return stack.collector_word.load(std::memory_order_acquire) == scanned_;
+    return (stack.collector_word.load(std::memory_order_acquire) & ~kChanged) == scanned_;
+  }
+
+  // Of a scanned stack, by the thread that ran its task.
+  void note_changed(RootStack& stack) const noexcept {
+    stack.collector_word.store(scanned_ + kChanged, std::memory_order_release);
+  }
+  bool has_changed(const RootStack& stack) const noexcept {
+    return stack.collector_word.load(std::memory_order_relaxed) == scanned_ + kChanged;
   }
 
   bool try_claim(RootStack& stack) const noexcept {
     std::uint32_t word = stack.collector_word.load(std::memory_order_relaxed);
-    return (word & ~1U) != scanned_ && stack.collector_word.compare_exchange_strong(
-                                           word, scanned_ + 1, std::memory_order_relaxed);
+    return (word & ~(kClaimed | kChanged)) != scanned_ &&
+           stack.collector_word.compare_exchange_strong(word, scanned_ + kClaimed,
+                                                        std::memory_order_relaxed);
   }
 
   // Calls visit(void* object) for each root of a claimed stack that isn't null.
@@ -39,6 +49,9 @@ class StackClaims {
   }
 
  private:
+  static constexpr std::uint32_t kClaimed = 1;
+  static constexpr std::uint32_t kChanged = 2;
+
   std::uint32_t scanned_;
 };
 

@@ -13,6 +13,8 @@
 #include "collectors/heap/test_heap.h"
 #include "collectors/stw/stw_collector.h"
 #include "runtime/base/random.h"
+#include "tare/finalizers.h"
+#include "tare/weak.h"
 
 namespace tare::testing {
 namespace {
@@ -20,6 +22,7 @@ namespace {
 struct Vertex {
   std::uint64_t id;  // Its index in its island's model. 0 stands for null.
   Ptr<Array<std::uint64_t>> payload;
+  std::uint64_t condemned;  // Set by its finalizer, after which nothing may reach it.
   using Element = Ptr<Vertex>;
   static constexpr PointerMask pointers() { return pointers_at({offsetof(Vertex, payload)}); }
 };
@@ -31,6 +34,7 @@ class Island {
  public:
   Island(Heap<C>& maker, HeapThread<C>& thread, std::uint64_t seed) : random_(seed) {
     for (auto& global : globals_) global = std::make_unique<Global<Vertex>>(maker);
+    for (auto& weak : weaks_) weak = std::make_unique<Global<Weak<Vertex>>>(maker);
     maker.leave();
     for (auto& task : tasks_) task = std::make_unique<Task>(maker.world(), thread);
     maker.enter(thread);
@@ -69,6 +73,7 @@ class Island {
       }
       for (auto& global : globals_) global->set(heap(), nullptr);
       global_ids_ = {};
+      for (auto& weak : weaks_) weak->set(heap(), nullptr);
       heap().leave();
       tasks_[running_]->finish(thread);
     }
@@ -80,6 +85,7 @@ class Island {
   static constexpr std::uint32_t kTasks = 6;
   static constexpr std::uint32_t kRoots = 6;
   static constexpr std::uint32_t kGlobals = 4;
+  static constexpr std::uint32_t kWeaks = 64;
 
   struct Task {
     Task(World& world, HeapThread<C>& thread) : heap(world) {
@@ -105,7 +111,8 @@ class Island {
     bool intact = id_of(vertex) == id;
     if (intact && vertex != nullptr) {
       Array<std::uint64_t>& payload = *heap().load(vertex->payload);
-      intact = payload[0] == mix(id) && payload[payload.size - 1] == mix(id);
+      intact =
+          vertex->condemned == 0 && payload[0] == mix(id) && payload[payload.size - 1] == mix(id);
     }
     if (intact) return vertex;
     ADD_FAILURE() << "vertex " << id << " is lost or damaged";
@@ -143,6 +150,25 @@ class Island {
     link(vertex.get(), any_edge(vertex.get()), own(random_.below(kRoots)));
     link(vertex.get(), any_edge(vertex.get()), own(root));
     keep(root, vertex.get());
+    if (random_.below(8) == 0) add_finalizer(heap(), vertex.get(), finalize);
+  }
+
+  // On any thread, so it can't consult the model.
+  static void finalize(Heap<C>& heap, const Root<Vertex>& vertex) {
+    EXPECT_EQ((*heap.load(vertex->payload))[0], mix(vertex->id));
+    EXPECT_EQ(vertex->condemned++, 0U);
+  }
+
+  // What was only weakly held comes back to life, with all that it leads to.
+  void swap_with_weak(std::uint32_t root) {
+    const std::uint32_t index = random_.below(kWeaks);
+    Weak<Vertex>* made = make_weak(heap(), own(root));
+    Weak<Vertex>* old = weaks_[index]->get(heap());
+    Vertex* taken = old != nullptr ? load_weak(heap(), old) : nullptr;
+    if (taken != nullptr) checked(taken, weak_ids_[index]);
+    weaks_[index]->set(heap(), made);
+    weak_ids_[index] = id_of(own(root));
+    keep(root, taken);
   }
 
   void copy_edges(Vertex* to, Vertex* from) {
@@ -180,11 +206,13 @@ class Island {
   void change() {
     const std::uint32_t root = random_.below(kRoots);
     Vertex* holder = own(random_.below(kRoots));
-    const std::uint32_t choice = random_.below(16);
+    const std::uint32_t choice = random_.below(18);
     if (holder == nullptr || choice < 4) return grow(root);
     if (choice == 4) return swap_with_parked_task(root);
     if (choice == 5) return swap_with_global(root);
     if (choice == 6) return heap().safepoint();
+    if (choice == 16) return swap_with_weak(root);
+    if (choice == 17) return static_cast<void>(run_finalizers(heap()));
     if (choice == 7) return copy_edges(holder, own(root) != nullptr ? own(root) : holder);
     const std::uint32_t edge = any_edge(holder);
     Vertex* taken = follow(holder, edge);
@@ -198,6 +226,8 @@ class Island {
   std::array<std::unique_ptr<Task>, kTasks> tasks_;
   std::array<std::unique_ptr<Global<Vertex>>, kGlobals> globals_;
   std::array<std::uint64_t, kGlobals> global_ids_{};
+  std::array<std::unique_ptr<Global<Weak<Vertex>>>, kWeaks> weaks_;
+  std::array<std::uint64_t, kWeaks> weak_ids_{};
   std::vector<std::vector<std::uint64_t>> edges_{1};
 };
 
@@ -215,16 +245,17 @@ void visit_islands(TestHeap<C>& test, std::deque<Island<C>>& islands, Random ran
       }
       island.run(thread, 40);
       if (random.below(400) == 0) thread.mutator.collect();
+      if (random.below(100) == 0) thread.mutator.release_memory();
     }
   }
 }
 
 // Repeating the test with --gtest_shuffle gives it new seeds.
 template <Collector C>
-void stress(const CollectorConfig& config) {
+void stress(const CollectorConfig& config, const typename TestHeap<C>::Values& settings = {}) {
   const std::uint64_t seed =
       GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1;
-  TestHeap<C> test(config);
+  TestHeap<C> test(config, settings);
   std::deque<Island<C>> islands;
   HeapThread<C> main(test.world, test.collector);
   Heap<C> heap(test.world);
@@ -242,7 +273,11 @@ void stress(const CollectorConfig& config) {
   EXPECT_FALSE(test.world.pauses().empty());
   for (Island<C>& island : islands) island.check_and_finish(main);
   islands.clear();
-  main.mutator.collect();
+  heap.enter(main);
+  do {
+    heap.collect();
+  } while (run_finalizers(heap) != 0);
+  heap.leave();
   EXPECT_EQ(test.collector.usage().used_bytes, 0U);
 }
 
@@ -256,6 +291,9 @@ TYPED_TEST(Stress, OnOneCpu) { stress<TypeParam>({.headroom_percent = 25, .cpus 
 // Each of the 4 threads holds a span for each of some 50 size classes, which is over 6 MiB, and a
 // survivor keeps its span. The limit leaves room for twice that, and the large objects.
 TYPED_TEST(Stress, UnderALimit) { stress<TypeParam>({.heap_limit_bytes = 20 * kMiB, .cpus = 4}); }
+TEST(StressInsertion, CyclesBackToBack) {
+  stress<ConcurrentCollector>({.headroom_percent = 10, .cpus = 5}, {{"barrier", "insertion"}});
+}
 
 }  // namespace
 }  // namespace tare::testing

@@ -12,6 +12,7 @@ void Space::begin_marking() noexcept {
   colour_ = other_colour(colour_);
   used_before_marking_ = used_bytes();
   begun_.store(cycles_begun() + 1, std::memory_order_relaxed);
+  ledger_.add(Ledger::kCycles, 1);
   TARE_PROBE(gc__mark__begin);
 }
 
@@ -39,6 +40,7 @@ bool Space::sweep_some() noexcept {
     if (count == 0) return false;
   } while (!sweep_range_.compare_exchange_weak(range, range + count, std::memory_order_acquire));
 
+  const Ledger::Timer timer(ledger_, Ledger::kSweepNs);
   struct Swept {
     std::uint32_t first_page;
     bool empty;

@@ -24,16 +24,29 @@ struct Link {
   static constexpr PointerMask pointers() { return pointers_at({offsetof(Link, next)}); }
 };
 
-// A world and a verifying collector.
+// A world and a collector, which is a verifying one unless `settings` say otherwise.
 template <Collector C>
 struct TestHeap {
-  explicit TestHeap(const CollectorConfig& config = {.cpus = 2})
-      : collector(world, verifying(config)) {}
+  using Values = std::vector<std::pair<const char*, const char*>>;
 
-  static CollectorConfig verifying(CollectorConfig config) {
+  explicit TestHeap(const CollectorConfig& config = {.cpus = 2}, const Values& settings = {})
+      : collector(world, with_settings(config, settings)) {}
+
+  static CollectorConfig with_settings(CollectorConfig config, const Values& settings) {
     config.settings = Settings(C::parameters());
-    config.settings.set("verify", "on");
+    if (config.settings.has("verify")) config.settings.set("verify", "on");
+    for (const auto& [name, value] : settings) config.settings.set(name, value);
     return config;
+  }
+
+  double metric(std::string_view name) const {
+    std::vector<Metric> metrics;
+    collector.report(metrics);
+    for (const Metric& found : metrics) {
+      if (found.name == name) return found.value.value_or(-1);
+    }
+    ADD_FAILURE() << "no metric " << name;
+    return -1;
   }
 
   World world;

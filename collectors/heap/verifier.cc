@@ -11,7 +11,6 @@ const char* fault_of(const Space& space, const void* object) noexcept {
   const AddressMap& map = space.map();
   if (map.offset_of(object) >= space.touched_pages() * kPageBytes) return "is outside the heap";
   const PageInfo& page = map.page_of(object);
-  if (map.start_of_object(object, page) != object) return "is not the start of an object";
   const Mark mark = load_mark(map.mark_of(object, page));
   if (mark == kFree) return "was freed by an earlier cycle";
   return mark == space.colour() ? nullptr : "was not marked";
@@ -29,34 +28,25 @@ const char* fault_of(const Space& space, const void* object) noexcept {
     std::fprintf(stderr, "its parent is a root of task %llu\n",
                  static_cast<unsigned long long>(task));
   } else {
-    std::fputs("its parent is a global\n", stderr);
+    std::fputs("its parent is a global, or its finalizer is due\n", stderr);
   }
   std::abort();
 }
 
 }  // namespace
 
-Parameter verify_parameter() {
-  return {.name = "verify",
-          .help = "on: check each marking with the world stopped, and poison freed memory",
-          .value = "off"};
-}
-
-bool wants_verifying(const CollectorConfig& config) {
-  return config.settings.has("verify") && config.settings.choice("verify", {"off", "on"}) == 1;
-}
-
-void verify_marks(World& world, const Space& space) noexcept {
+void verify_marks(World& world, const Space& space, const References& references) noexcept {
   const AddressMap& map = space.map();
   std::vector<bool> seen(space.touched_pages() * kMarksPerPage);
   std::vector<void*> unscanned;
   const auto check = [&](void** slot, const void* parent, TaskId task) {
     if (*slot == nullptr) return;
     if (const char* fault = fault_of(space, *slot)) report_fault(space, fault, slot, parent, task);
-    const std::size_t index = map.offset_of(*slot) / kLeastObjectBytes;
+    void* object = map.start_of_object(*slot, map.page_of(*slot));
+    const std::size_t index = map.offset_of(object) / kLeastObjectBytes;
     if (seen[index]) return;
     seen[index] = true;
-    unscanned.push_back(*slot);
+    unscanned.push_back(object);
   };
 
   for (std::size_t index = 0; index < world.stacks().size(); ++index) {
@@ -65,6 +55,7 @@ void verify_marks(World& world, const Space& space) noexcept {
     stack.for_each_slot([&](void** slot) { check(slot, nullptr, task); });
   }
   world.globals().for_each_slot([&](void** slot) { check(slot, nullptr, kNoTask); });
+  for (Finalization due : references.due()) check(&due.object, nullptr, kNoTask);
   while (!unscanned.empty()) {
     void* object = unscanned.back();
     unscanned.pop_back();

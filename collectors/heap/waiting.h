@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <mutex>
 
 #include "runtime/base/clock.h"
@@ -28,6 +30,13 @@ void await_briefly(Done&& done) noexcept {
   if (spin_until(done)) return;
   const std::atomic<std::uint32_t> never{0};
   while (!done()) futex_wait(never, 0, monotonic_ns() + kNapNs);
+}
+
+// Names the calling thread, and makes it one that doesn't preempt a mutator when it wakes.
+inline void become_background_thread(const char* name) noexcept {
+  const sched_param no_priority{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
+  pthread_setname_np(pthread_self(), name);
 }
 
 }  // namespace tare::gc

@@ -67,6 +67,25 @@ void MovingCollector::Mutator::unpin(void* object) noexcept {
   if (object != nullptr) --Header::of(object)->pins;
 }
 
+void MovingCollector::Mutator::init_weak(void** cell, void* target) {
+  const std::lock_guard lock(collector_.references_mutex_);
+  collector_.weak_cells_.push_back(cell);
+  store(cell, cell, target);
+}
+
+void MovingCollector::Mutator::add_finalizer(void* object, const Finalizer& finalizer) {
+  const std::lock_guard lock(collector_.references_mutex_);
+  collector_.waiting_.push_back({Header::of(object)->object(), finalizer});
+}
+
+std::optional<Finalization> MovingCollector::Mutator::take_finalization() {
+  const std::lock_guard lock(collector_.references_mutex_);
+  if (collector_.due_.empty()) return std::nullopt;
+  const Finalization due = collector_.due_.back();
+  collector_.due_.pop_back();
+  return due;
+}
+
 std::vector<Parameter> MovingCollector::parameters() {
   return {{.name = "period",
            .help = "allocations between collections; 0 for half as many as there are live objects",
@@ -121,20 +140,50 @@ void MovingCollector::collect(MutatorThread& thread) {
   Header* old_objects = objects_.exchange(nullptr);
   std::vector<Header*> unscanned;
   world_.for_each_root([&](void** slot) { *slot = evacuate(*slot, unscanned); });
-  std::uint64_t live_objects = 0;
-  for (; !unscanned.empty(); ++live_objects) {
-    Header* header = unscanned.back();
-    unscanned.pop_back();
-    header->layout->for_each_slot(header->object(), header->bytes, [&](void** slot) {
-      *slot = scrambled(evacuate(Mutator::load(slot), unscanned));
-    });
-  }
+  for (Finalization& due : due_) due.object = evacuate(due.object, unscanned);
+  std::uint64_t live_objects = scan(unscanned);
+  update_weak_targets();
+  condemn_unreached(unscanned);
+  live_objects += scan(unscanned);
+  std::erase_if(weak_cells_, [](void* cell) { return Header::of(cell)->forwarded == nullptr; });
+  for (void*& cell : weak_cells_) cell = Header::of(cell)->forwarded->object();
   free_all_but_pinned(old_objects);
   live_bytes_ = used_bytes_.load();
   // In proportion to the live objects, so that a test's time stays linear in its allocations.
   allocations_until_collection_ =
       static_cast<std::int64_t>(period_ != 0 ? period_ : live_objects / 2 + 1);
   pause.note_heap({live_bytes_, used_before, used_before});
+}
+
+std::uint64_t MovingCollector::scan(std::vector<Header*>& unscanned) {
+  std::uint64_t objects = 0;
+  for (; !unscanned.empty(); ++objects) {
+    Header* header = unscanned.back();
+    unscanned.pop_back();
+    header->layout->for_each_slot(header->object(), header->bytes, [&](void** slot) {
+      *slot = scrambled(evacuate(Mutator::load(slot), unscanned));
+    });
+  }
+  return objects;
+}
+
+// A cell that has no copy yet is updated in place, as a finalizer's object may yet lead to it.
+void MovingCollector::update_weak_targets() {
+  for (void* old_cell : weak_cells_) {
+    Header* copy = Header::of(old_cell)->forwarded;
+    auto* cell = static_cast<void**>(copy != nullptr ? copy->object() : old_cell);
+    if (*cell == nullptr) continue;
+    Header* target = Header::of(Mutator::load(cell))->forwarded;
+    *cell = target != nullptr ? scrambled(target->object()) : nullptr;
+  }
+}
+
+void MovingCollector::condemn_unreached(std::vector<Header*>& unscanned) {
+  for (Finalization entry : std::exchange(waiting_, {})) {
+    const bool reached = Header::of(entry.object)->forwarded != nullptr;
+    entry.object = evacuate(entry.object, unscanned);
+    (reached ? waiting_ : due_).push_back(entry);
+  }
 }
 
 void* MovingCollector::evacuate(void* object, std::vector<Header*>& unscanned) {

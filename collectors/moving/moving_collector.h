@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "tare/collector.h"
@@ -20,7 +21,11 @@ class MovingCollector {
  public:
   static constexpr std::string_view kSummary =
       "for tests: moves every unpinned object at each collection";
-  static constexpr CollectorPromises kPromises{.precise = true, .moving = true, .heap_limit = true};
+  static constexpr CollectorPromises kPromises{.precise = true,
+                                               .moving = true,
+                                               .finalizers = true,
+                                               .weak_references = true,
+                                               .heap_limit = true};
 
   static std::vector<Parameter> parameters();
 
@@ -39,6 +44,11 @@ class MovingCollector {
     static void store(void* holder, void** slot, void* value) noexcept;
     static void pin(void* object) noexcept;
     static void unpin(void* object) noexcept;
+
+    void init_weak(void** cell, void* target);
+    static void* load_weak(void** cell) noexcept { return load(cell); }
+    void add_finalizer(void* object, const Finalizer& finalizer);
+    std::optional<Finalization> take_finalization();
 
    private:
     MovingCollector& collector_;
@@ -59,6 +69,10 @@ class MovingCollector {
   void* allocate(MutatorThread& thread, const Layout& layout, std::size_t bytes);
   void collect(MutatorThread& thread);
   void* evacuate(void* object, std::vector<Header*>& unscanned);
+  // Returns how many objects it scanned.
+  std::uint64_t scan(std::vector<Header*>& unscanned);
+  void update_weak_targets();
+  void condemn_unreached(std::vector<Header*>& unscanned);
   Header* new_object(const Layout& layout, std::size_t bytes);
   void free_all_but_pinned(Header* objects);
 
@@ -70,6 +84,10 @@ class MovingCollector {
   std::atomic<std::uint64_t> live_bytes_{0};
   std::atomic<std::int64_t> allocations_until_collection_;
   std::uint64_t moved_objects_ = 0;  // Written only in pauses.
+
+  std::mutex references_mutex_;  // Guards the three below, outside pauses.
+  std::vector<void*> weak_cells_;
+  std::vector<Finalization> waiting_, due_;
 };
 
 }  // namespace tare

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "collectors/heap/policy.h"
-#include "collectors/heap/verifier.h"
 #include "runtime/probes/probes.h"
 
 namespace tare {
@@ -15,16 +13,8 @@ constexpr std::uint64_t kWorkAlone = 128 << 10;
 
 }  // namespace
 
-std::vector<Parameter> StwCollector::parameters() { return {gc::verify_parameter()}; }
-
 StwCollector::StwCollector(World& world, const CollectorConfig& config)
-    : world_(world),
-      headroom_percent_(config.headroom_percent),
-      has_limit_(config.heap_limit_bytes != 0),
-      verifying_(gc::wants_verifying(config)),
-      space_(config.heap_limit_bytes, verifying_),
-      pool_(world, space_),
-      leader_(pool_) {
+    : Core(world, config), leader_(pool_) {
   set_goal(0);
   try {
     for (unsigned cpu = 1; cpu < config.cpus; ++cpu) helpers_.emplace_back([this] { help(); });
@@ -36,29 +26,36 @@ StwCollector::StwCollector(World& world, const CollectorConfig& config)
 
 StwCollector::~StwCollector() { stop_helpers(); }
 
-void StwCollector::report(std::vector<Metric>& metrics) const { gc::report_space(space_, metrics); }
-
 void StwCollector::stop_and_mark(Coordinator& coordinator) noexcept {
   TARE_PROBE(gc__begin);
   Pause pause(coordinator, "full");
   TARE_PROBE(gc__stop_the_world);
+  const std::uint64_t start_ns = thread_cpu_ns();
   for (MutatorThread* thread : coordinator.threads()) {
     if (gc::Allocator* allocator = gc::Allocator::of(*thread)) allocator->drop_spans();
   }
   HeapUsage heap = space_.usage();
+  verify();
   space_.begin_marking();
   pool_.begin();
+  do {
+    lead();
+    verify();
+  } while (pool_.begin_next_stage());
+  heap.live_bytes = pool_.marked_bytes();
+  pause.note_heap(heap);
+  set_goal(heap.live_bytes);
+  space_.begin_sweeping(heap.live_bytes);
+  ledger_.add(gc::Ledger::kPauseNs, thread_cpu_ns() - start_ns);
+}
+
+void StwCollector::lead() noexcept {
   leader_.mark(kWorkAlone);
   if (!pool_.drained() && !helpers_.empty()) {
     calls_for_help_.fetch_add(1, std::memory_order_relaxed);
     futex_wake_all(calls_for_help_);
   }
   mark_until_drained(leader_);
-  if (verifying_) gc::verify_marks(world_, space_);
-  heap.live_bytes = pool_.marked_bytes();
-  pause.note_heap(heap);
-  set_goal(heap.live_bytes);
-  space_.begin_sweeping(heap.live_bytes);
 }
 
 // A helper that wakes late holds no work, so the pause doesn't wait for it.
@@ -73,7 +70,9 @@ void StwCollector::help() noexcept {
   for (;;) {
     const std::uint32_t calls = calls_for_help_.load(std::memory_order_acquire);
     if (stopping_.load(std::memory_order_relaxed)) return;
+    const std::uint64_t start_ns = thread_cpu_ns();
     mark_until_drained(marker);
+    ledger_.add(gc::Ledger::kPauseNs, thread_cpu_ns() - start_ns);
     futex_wait(calls_for_help_, calls);
   }
 }
@@ -87,8 +86,7 @@ void StwCollector::stop_helpers() noexcept {
 
 // Under a limit, only a full heap starts a cycle.
 void StwCollector::set_goal(std::uint64_t live_bytes) noexcept {
-  goal_bytes_ = has_limit_ ? kUnbounded
-                           : live_bytes + gc::headroom_bytes(world_, live_bytes, headroom_percent_);
+  goal_bytes_ = live_bytes + headroom_bytes(live_bytes);
 }
 
 void StwCollector::Mutator::collect() {
@@ -107,7 +105,9 @@ void StwCollector::Mutator::mark_next_cycle() {
   sweep_until_ended(begun);
   if (space.cycles_begun() != begun) return;
   Coordinator coordinator(collector_.world_, &thread());
-  if (space.cycles_begun() == begun) collector_.stop_and_mark(coordinator);
+  if (space.cycles_begun() != begun) return;
+  collector_.stop_and_mark(coordinator);
+  collector_.scavenger_.follow_goal(collector_.goal_bytes_);
 }
 
 }  // namespace tare

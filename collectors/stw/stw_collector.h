@@ -12,20 +12,21 @@
 
 namespace tare {
 
-class StwCollector {
+class StwCollector : public gc::Core {
  public:
   static constexpr std::string_view kSummary =
       "marks in parallel while the world is stopped, and sweeps lazily";
-  static constexpr CollectorPromises kPromises{.precise = true, .heap_limit = true};
-
-  static std::vector<Parameter> parameters();
 
   class Mutator final : public gc::Allocator {
    public:
     Mutator(StwCollector& collector, MutatorThread& thread)
-        : Allocator(collector.space_, thread), collector_(collector) {}
+        : Allocator(collector, thread), collector_(collector) {}
 
     void collect() override;
+    static void* load_weak(void** cell) noexcept { return *cell; }
+    std::optional<Finalization> take_finalization() noexcept {
+      return collector_.references_.take_due();
+    }
 
    private:
     void pace(std::size_t bytes) override;
@@ -38,25 +39,16 @@ class StwCollector {
 
   StwCollector(World& world, const CollectorConfig& config);
   ~StwCollector();
-  StwCollector(const StwCollector&) = delete;
-  StwCollector& operator=(const StwCollector&) = delete;
-
-  HeapUsage usage() const { return space_.usage(); }
-  void report(std::vector<Metric>& metrics) const;
 
  private:
   void stop_and_mark(Coordinator& coordinator) noexcept;
+  // Leads the marking of whatever the pool holds.
+  void lead() noexcept;
   void mark_until_drained(gc::Marker& marker) noexcept;
   void help() noexcept;
   void stop_helpers() noexcept;
   void set_goal(std::uint64_t live_bytes) noexcept;
 
-  World& world_;
-  const unsigned headroom_percent_;
-  const bool has_limit_;
-  const bool verifying_;
-  gc::Space space_;
-  gc::MarkPool pool_;
   gc::Marker leader_;
   std::uint64_t goal_bytes_ = 0;  // Written only in pauses.
 

@@ -25,6 +25,20 @@ void MutatorThread::serve_requests() noexcept {
     enter_blocked();
     leave_blocked();
   }
+  if ((state & kAlways) != 0) {
+    at_every_safepoint(nullptr);
+    always_(*this);
+    at_every_safepoint(always_);
+  }
+}
+
+void MutatorThread::at_every_safepoint(void (*action)(MutatorThread&)) noexcept {
+  if (action == nullptr) {
+    state_.fetch_and(~kAlways, std::memory_order_relaxed);
+  } else {
+    always_ = action;
+    state_.fetch_or(kAlways, std::memory_order_relaxed);
+  }
 }
 
 void MutatorThread::enter_blocked() noexcept {
@@ -42,18 +56,19 @@ void MutatorThread::enter_blocked() noexcept {
 }
 
 void MutatorThread::leave_blocked() noexcept {
+  const std::uint32_t running = state_.load(std::memory_order_relaxed) & kAlways;
   const auto try_to_run = [&] {
-    std::uint32_t only_blocked = kBlocked;
+    std::uint32_t only_blocked = running | kBlocked;
     // The acquire pairs with release_hold(): this thread sees all that the pause did.
-    return state_.load(std::memory_order_relaxed) == kBlocked &&
-           state_.compare_exchange_strong(only_blocked, 0, std::memory_order_acquire);
+    return state_.load(std::memory_order_relaxed) == only_blocked &&
+           state_.compare_exchange_strong(only_blocked, running, std::memory_order_acquire);
   };
   if (spin_until(try_to_run)) return;
-  constexpr std::uint32_t kHeldAsleep = kBlocked | kHeld | kAsleep;
+  const std::uint32_t held_asleep = running | kBlocked | kHeld | kAsleep;
   while (!try_to_run()) {
-    std::uint32_t held = kBlocked | kHeld;
-    state_.compare_exchange_strong(held, kHeldAsleep, std::memory_order_relaxed);
-    futex_wait(state_, kHeldAsleep);
+    std::uint32_t held = held_asleep & ~kAsleep;
+    state_.compare_exchange_strong(held, held_asleep, std::memory_order_relaxed);
+    futex_wait(state_, held_asleep);
   }
 }
 

@@ -32,6 +32,10 @@ class MutatorThread {
   void enter_blocked() noexcept;
   void leave_blocked() noexcept;
 
+  // For finding mistakes in rooting: this thread calls `action`, if not null, at each safepoint()
+  // and the end of each BlockingRegion, but for those that `action` itself passes.
+  void at_every_safepoint(void (*action)(MutatorThread&)) noexcept;
+
   World& world() const noexcept { return world_; }
   // The task on this thread, or kNoTask.
   TaskId task() const noexcept;
@@ -49,6 +53,7 @@ class MutatorThread {
   static constexpr std::uint32_t kHeld = 2;       // By the coordinator: block, and stay blocked.
   static constexpr std::uint32_t kHandshake = 4;  // By the coordinator; cleared by this thread.
   static constexpr std::uint32_t kAsleep = 8;     // This thread needs a wake when kHeld clears.
+  static constexpr std::uint32_t kAlways = 16;    // By this thread: call always_.
 
   void serve_requests() noexcept;
   void run_handshake() noexcept;
@@ -57,6 +62,7 @@ class MutatorThread {
   void wake() noexcept;
 
   std::atomic<std::uint32_t> state_{0};
+  void (*always_)(MutatorThread&) = nullptr;
   World& world_;
 };
 
@@ -66,7 +72,10 @@ class BlockingRegion {
   explicit BlockingRegion(MutatorThread& thread) noexcept : thread_(thread) {
     thread_.enter_blocked();
   }
-  ~BlockingRegion() { thread_.leave_blocked(); }
+  ~BlockingRegion() {
+    thread_.leave_blocked();
+    thread_.safepoint();
+  }
   BlockingRegion(const BlockingRegion&) = delete;
   BlockingRegion& operator=(const BlockingRegion&) = delete;
 

@@ -1,5 +1,6 @@
 #include "harness/subject/figures.h"
 
+#include <algorithm>
 #include <fstream>
 #include <numeric>
 #include <string>
@@ -66,6 +67,11 @@ void add_trace_figures(const TraceTotals& totals, std::uint64_t readable_events,
 
 void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
                        std::uint64_t stop_ns, Trial& trial) {
+  const bool reported = std::ranges::any_of(pauses, &PauseRecord::reported);
+  const auto timed = [&](std::string name, std::optional<double> ns) {
+    return Metric{std::move(name), ns, "ns", Better::kLower,
+                  reported ? Source::kReported : Source::kClock};
+  };
   std::erase_if(pauses, [&](const PauseRecord& pause) {
     return pause.start_ns < start_ns || pause.start_ns > stop_ns;
   });
@@ -78,14 +84,15 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
     live_sizes.push_back(pause.heap.live_bytes);
   }
   const auto total_ns = std::accumulate(durations.begin(), durations.end(), std::uint64_t{0});
-  trial.add_metric({"pause_count", real(pauses.size()), "count", Better::kNeither});
-  trial.add_metric(with_percentile(time_metric("pause_p50_ns", {}), durations, 500));
-  trial.add_metric(with_percentile(time_metric("pause_p99_ns", {}), durations, 990));
-  trial.add_metric(with_percentile(time_metric("pause_max_ns", {}), durations, 1000));
-  trial.add_metric(time_metric("pause_total_ns", real(total_ns)));
-  trial.add_metric(with_percentile(time_metric("safepoint_p50_ns", {}), safepoints, 500));
-  trial.add_metric(with_percentile(time_metric("safepoint_p99_ns", {}), safepoints, 990));
-  trial.add_metric(with_percentile(time_metric("safepoint_max_ns", {}), safepoints, 1000));
+  trial.add_metric({"pause_count", real(pauses.size()), "count", Better::kNeither,
+                    reported ? Source::kReported : Source::kSoftware});
+  trial.add_metric(with_percentile(timed("pause_p50_ns", {}), durations, 500));
+  trial.add_metric(with_percentile(timed("pause_p99_ns", {}), durations, 990));
+  trial.add_metric(with_percentile(timed("pause_max_ns", {}), durations, 1000));
+  trial.add_metric(timed("pause_total_ns", real(total_ns)));
+  trial.add_metric(with_percentile(timed("safepoint_p50_ns", {}), safepoints, 500));
+  trial.add_metric(with_percentile(timed("safepoint_p99_ns", {}), safepoints, 990));
+  trial.add_metric(with_percentile(timed("safepoint_max_ns", {}), safepoints, 1000));
   trial.add_metric(with_percentile({"live_bytes", {}, "bytes", Better::kNeither, Source::kReported},
                                    live_sizes, 500));
   if (!pauses.empty()) trial.add_series(pause_series(pauses, start_ns));

@@ -18,6 +18,7 @@ WorkloadInfo ChannelsWorkload::describe() {
            .value = "900000",
            .smoke = "5000",
            .full = "10000000"},
+          noise_parameter(),
       })};
 }
 
@@ -26,7 +27,8 @@ ChannelsWorkload::ChannelsWorkload(const WorkloadConfig& config)
             static_cast<std::uint32_t>(
                 config.settings.count("fibers", channels::kFibersPerTeam, 1'000'000)),
             static_cast<std::uint32_t>(config.settings.count("messages", 1, 2'000'000'000))),
-      runner_(config.settings) {}
+      runner_(config.settings),
+      stall_options_(config.settings, runner_.workers()) {}
 
 MemoryNeeds ChannelsWorkload::memory_needs() const {
   return runner_.memory_needs({.live_bytes = plan_.most_live_bytes(),

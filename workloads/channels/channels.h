@@ -16,24 +16,26 @@ class ChannelsWorkload {
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
     using Self = fibers::Fiber<T, C>;
-    channels::Network<Self> network(plan_);
+    Stalls stalls(trial, stall_options_);
+    channels::Network<Self> network(plan_, stalls);
     std::uint64_t checksum = 0;
     const std::uint64_t events = 2 * plan_.timed_sends();
-    runner_.run(plugins, [&](Self& self) {
+    runner_.run(plugins, stalls, [&](Self& self) {
       network.start(self);
       network.run_phase(self, channels::kWarmUp);
       {
         const BlockingRegion starting(self.thread());
-        trial.start_timing();
+        stalls.start_timing();
       }
       network.run_phase(self, channels::kTimed);
       {
         const BlockingRegion stopping(self.thread());
-        trial.stop_timing(plan_.timed_messages(), events);
+        stalls.stop_timing(plan_.timed_messages(), events);
       }
       checksum = network.finish(self);
     });
     verify(checksum, trial);
+    stalls.report();
   }
 
  private:
@@ -41,6 +43,7 @@ class ChannelsWorkload {
 
   channels::Plan plan_;
   fibers::Runner runner_;
+  StallOptions stall_options_;
 };
 
 }  // namespace tare

@@ -85,12 +85,13 @@ TEST(Channels, PlanUsesEveryFiberAndMessage) {
 }
 
 TEST(Channels, ReportsTheEventsItEmits) {
-  // Fewer messages than pipelines, and a warm-up of one for each of the 15.
+  // Fewer messages than pipelines, and a warm-up of one for each of the 15. Each of the 50 fibers
+  // opens a scope before the timed region and closes it after.
   events_counted = 0;
   const RecordedTrial trial =
       testing::run_workload<ChannelsWorkload, EventCounter>(channels_config({{"messages", "7"}}));
   EXPECT_EQ(trial.events, 7U * 6);
-  EXPECT_EQ(events_counted, trial.events + 15 * 6);
+  EXPECT_EQ(events_counted, trial.events + 15 * 6 + 50 * 2);
 }
 
 TEST(Channels, CatchesAGarbledMessage) {

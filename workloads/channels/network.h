@@ -9,6 +9,7 @@
 #include "workloads/channels/plan.h"
 #include "workloads/fibers/channel.h"
 #include "workloads/fibers/wait_group.h"
+#include "workloads/support/stalls.h"
 
 namespace tare::channels {
 
@@ -16,7 +17,7 @@ namespace tare::channels {
 template <class Self>
 class Network {
  public:
-  explicit Network(const Plan& plan) : plan_(plan) {}
+  Network(const Plan& plan, Stalls& stalls) : plan_(plan), stalls_(stalls) {}
 
   // Spawns every fiber. They wait for run_phase.
   void start(Self& self) {
@@ -60,6 +61,8 @@ class Network {
 
   // Long enough that a busy run queue doesn't make sinks do extra work.
   static constexpr std::uint64_t kSinkTimeoutNs = kNsPerSecond;
+  // A step is a send, or a message that a sink takes.
+  static constexpr std::uint32_t kStepsPerPiece = 16;
 
   // Returns its last link.
   Link start_pipeline(Self& self, std::uint32_t pipeline) {
@@ -70,7 +73,7 @@ class Network {
       if (stage == 0) {
         self.spawn([this, pipeline, out](Self& fiber) { source(fiber, pipeline, out); });
       } else {
-        self.spawn([in, out](Self& fiber) { relay(fiber, in, out); });
+        self.spawn([this, in, out](Self& fiber) { relay(fiber, in, out); });
       }
       in = out;
     }
@@ -78,6 +81,7 @@ class Network {
   }
 
   void source(Self& self, std::uint32_t pipeline, Link out) {
+    const auto producing = self.scope("produce");
     std::uint32_t index = 0;
     for (const Phase phase : {kWarmUp, kTimed}) {
       phases_[phase].start.wait(self);
@@ -101,7 +105,8 @@ class Network {
     return message;
   }
 
-  static void relay(Self& self, Link in, Link out) {
+  void relay(Self& self, Link in, Link out) {
+    const auto relaying = self.scope("relay");
     Root<Message> inner(self);
     while (in.channel->receive(self, inner)) {
       self.emit(events::MessageReceived{.message = inner->number, .channel = in.id});
@@ -115,12 +120,16 @@ class Network {
     out.channel->close(self);
   }
 
-  static void send(Self& self, Link out, Message* message) {
+  void send(Self& self, Link out, Message* message) {
+    step();
     self.emit(events::MessageSent{.message = message->number, .channel = out.id});
     out.channel->send(self, message);
   }
 
+  void step() { stalls_.clock().template step<kStepsPerPiece>(); }
+
   void sink(Self& self, std::uint32_t team, const Inputs& inputs) {
+    const auto consuming = self.scope("consume");
     Root<Message> message(self);
     std::array<fibers::Case, kPipelinesPerTeam> cases;
     for (std::uint32_t lane = 0; lane < kPipelinesPerTeam; ++lane) {
@@ -140,6 +149,7 @@ class Network {
                                           .channel = inputs[ready->index].id});
         in_order[ready->index] = fold(in_order[ready->index], digest(self, message.get()));
         --left;
+        step();
       }
       phases_[phase].sinks_busy.done(self);
     }
@@ -170,6 +180,7 @@ class Network {
   }
 
   const Plan& plan_;
+  Stalls& stalls_;
   std::deque<Channel> channels_;
   std::array<Gates, kPhases> phases_;
   fibers::WaitGroup closing_{1};

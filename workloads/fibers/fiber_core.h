@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 
 #include "runtime/base/function_ref.h"
@@ -25,13 +26,15 @@ struct RunOptions {
   std::size_t workers = 1;
   std::size_t stack_bytes = 64 * kKiB;  // Of each fiber but the first, which has a thread's 8 MiB.
   Wake wake = Wake::kOne;
+  // Called on a worker's thread, with no task, whenever it runs out of fibers.
+  std::optional<FunctionRef<void()>> on_idle;
 };
 
 // What a fiber that needs only the top of its stack adds to the process: a page or two of stack,
 // its share of the page tables, and its records.
 inline constexpr std::uint64_t kResidentBytesPerFiber = 6 * kKiB;
 
-// Every fiber is parked and no timer is set.
+// Every fiber is parked, none of them on a descriptor, and no timer is set.
 class Deadlock : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -7,7 +7,8 @@
 // counts and then looks at the queues again. All four steps are sequentially consistent, so at
 // least one of the two sees the other.
 //
-// One idle worker, the timekeeper, sleeps only until the earliest timer.
+// One idle worker, the timekeeper, sleeps only until the earliest timer. While fibers are parked on
+// descriptors, one sleeps in the poller instead of on its futex. These are the last to be woken.
 #pragma once
 
 #include <atomic>
@@ -16,6 +17,7 @@
 #include <vector>
 
 #include "workloads/fibers/fiber_core.h"
+#include "workloads/fibers/poller.h"
 #include "workloads/fibers/timers.h"
 
 namespace tare::fibers {
@@ -27,17 +29,18 @@ class alignas(kCacheLineBytes) IdleWorkers {
     const std::size_t worker;
     std::atomic<std::uint32_t> woken{0};
     std::uint64_t until_ns = kForever;
-
-    void sleep() const noexcept;
+    bool polls = false;
   };
 
-  IdleWorkers(const RunOptions& options, const Timers& timers);
+  IdleWorkers(const RunOptions& options, const Timers& timers, Poller& poller);
 
   void start_searching() noexcept { searching_.fetch_add(1); }
   void stop_searching() noexcept { searching_.fetch_sub(1); }
 
-  // Turns a searcher idle. Returns false if now all are, with no timer to wake them.
+  // Turns a searcher idle. Returns false if now all are, with no timer or descriptor to wake them.
   [[nodiscard]] bool enter(Sleeper& sleeper) noexcept;
+  // Until it is woken, its time is up, or the poller has put something in `events`.
+  void sleep(const Sleeper& sleeper, Poller::Events& events) noexcept;
   // Turns it back into a searcher, whether or not it was woken.
   void leave(Sleeper& sleeper) noexcept;
 
@@ -45,22 +48,26 @@ class alignas(kCacheLineBytes) IdleWorkers {
     return idle_.load() != 0 && (searching_.load() == 0 || wake_ == Wake::kAll);
   }
   bool timer_unwatched() const noexcept { return timers_.earliest_ns() < watched_ns_.load(); }
+  bool poller_unwatched() const noexcept { return poller_.has_waiters() && !polling_.load(); }
   // For new work: one worker, or all under Wake::kAll.
   void wake() noexcept;
   // Wakes all, because the run is over. No probe fires.
   void dismiss() noexcept;
 
  private:
-  Sleeper& pop_sleeper() noexcept;
+  void wake_last(std::unique_lock<std::mutex> lock) noexcept;
 
   std::atomic<std::size_t> idle_{0};  // The size of sleepers_.
   std::atomic<std::size_t> searching_{0};
   std::atomic<std::uint64_t> watched_ns_{kForever};  // When the timekeeper will wake.
+  std::atomic<bool> polling_{false};                 // Whether a sleeper polls.
   const std::size_t workers_;
   const Wake wake_;
   const Timers& timers_;
+  Poller& poller_;
 
-  std::mutex mutex_;  // Guards the two below, and writes to idle_, watched_ns_ and Sleeper::woken.
+  // Guards the two below, and writes to idle_, watched_ns_, polling_ and the sleepers.
+  std::mutex mutex_;
   std::vector<Sleeper*> sleepers_;
   const Sleeper* timekeeper_ = nullptr;
 };

@@ -43,6 +43,10 @@ class alignas(kCacheLineBytes) RunQueue {
     if (FiberCore* displaced = next_.exchange(&fiber)) push(*displaced);
   }
   FiberCore* pop() noexcept;
+  bool half_full() const noexcept {
+    return tail_.load(std::memory_order_relaxed) - head_.load(std::memory_order_relaxed) >=
+           kCapacity / 2;
+  }
 
   // Anyone's.
   FiberCore* pop_next() noexcept { return has_next() ? next_.exchange(nullptr) : nullptr; }

@@ -7,6 +7,7 @@
 #include "tare/workload.h"
 #include "workloads/fibers/fiber.h"
 #include "workloads/fibers/wait_group.h"
+#include "workloads/support/stalls.h"
 
 namespace tare::fibers {
 
@@ -24,9 +25,28 @@ class Runner {
   // returns. Each holds the only reference to one object, which it then checks.
   template <Tracer T, Collector C, class Body>
   void run(const Plugins<T, C>& plugins, Body body) const {
+    run_with(plugins, options_, body);
+  }
+  // Likewise, and a worker's time with no fiber to run is no stall.
+  template <Tracer T, Collector C, class Body>
+  void run(const Plugins<T, C>& plugins, Stalls& stalls, Body body) const {
+    const auto rest = [&] { stalls.clock().rest(); };
+    RunOptions options = options_;
+    options.on_idle.emplace(rest);
+    run_with(plugins, options, body);
+  }
+
+ private:
+  struct Token {
+    std::uint64_t number;
+    std::uint64_t complement;
+  };
+
+  template <Tracer T, Collector C, class Body>
+  void run_with(const Plugins<T, C>& plugins, const RunOptions& options, Body& body) const {
     WaitGroup starting(idle_fibers_);
     WaitGroup working(1);
-    run_fibers(plugins, options_, [&](Fiber<T, C>& self) {
+    run_fibers(plugins, options, [&](Fiber<T, C>& self) {
       for (std::uint64_t number = 0; number < idle_fibers_; ++number) {
         self.spawn([&, number](Fiber<T, C>& idle) {
           const Root token(idle, make<Token>(idle));
@@ -41,12 +61,6 @@ class Runner {
       working.done(self);
     });
   }
-
- private:
-  struct Token {
-    std::uint64_t number;
-    std::uint64_t complement;
-  };
 
   static void check(const Token& token, std::uint64_t number);
 

@@ -24,7 +24,8 @@ void run_workers(const RunOptions& options, FunctionRef<void(WorkerLoop)> attach
 }
 
 Scheduler::Scheduler(const RunOptions& options)
-    : idle_workers_(options, timers_),
+    : idle_workers_(options, timers_, *poller_),
+      on_idle_(options.on_idle),
       first_stack_(kFirstStackBytes),
       stacks_(options.stack_bytes) {
   workers_.reserve(options.workers);

@@ -33,12 +33,18 @@ class Scheduler {
   void fail_with_deadlock() noexcept;
   bool stopping() const noexcept { return stopping_.load(); }
 
+  void report_idle() const {
+    if (on_idle_) (*on_idle_)();
+  }
+
   // Whether any queue holds a fiber.
   bool has_work() const noexcept;
 
   const std::vector<std::unique_ptr<Worker>>& workers() const noexcept { return workers_; }
   SharedQueue& shared_queue() noexcept { return shared_queue_; }
   Timers& timers() noexcept { return timers_; }
+  Poller& poller() noexcept { return *poller_; }
+  const std::shared_ptr<Poller>& shared_poller() noexcept { return poller_; }
   IdleWorkers& idle_workers() noexcept { return idle_workers_; }
 
  private:
@@ -48,8 +54,10 @@ class Scheduler {
 
   SharedQueue shared_queue_;
   Timers timers_;
+  const std::shared_ptr<Poller> poller_ = std::make_shared<Poller>();  // Descriptors share it.
   IdleWorkers idle_workers_;
   std::atomic<bool> stopping_{false};
+  const std::optional<FunctionRef<void()>> on_idle_;
   std::vector<std::unique_ptr<Worker>> workers_;
 
   alignas(kCacheLineBytes) std::atomic<std::size_t> fibers_{0};  // Made and not yet retired.

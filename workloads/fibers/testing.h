@@ -18,7 +18,10 @@ struct Rig {
   explicit Rig(const CollectorConfig& config = {}) : collector(world, config) {}
 
   void run(std::size_t workers, FunctionRef<void(Fiber<NullTracer, C>&)> body) {
-    run_fibers(Plugins<NullTracer, C>{tracer, collector, world}, {.workers = workers}, body);
+    run(RunOptions{.workers = workers}, body);
+  }
+  void run(const RunOptions& options, FunctionRef<void(Fiber<NullTracer, C>&)> body) {
+    run_fibers(Plugins<NullTracer, C>{tracer, collector, world}, options, body);
   }
 
   World world;

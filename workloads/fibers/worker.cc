@@ -1,5 +1,7 @@
 #include "workloads/fibers/worker.h"
 
+#include <sys/prctl.h>
+
 #include <array>
 
 #include "runtime/base/clock.h"
@@ -15,6 +17,10 @@ constexpr std::uint32_t kLongestRunNextStreak = 64;
 constexpr std::uint32_t kTurnsPerSharedTurn = 61;  // A prime, so as not to beat with a workload.
 // Reading the clock costs about as much as a switch.
 constexpr std::uint32_t kSwitchesPerTimerCheck = 8;
+// A poll that finds nothing costs a few hundred nanoseconds.
+constexpr std::uint64_t kBusyPollPeriodNs = 100'000;
+// A thread can't sleep and be back sooner, so a worker waits for a nearer timer awake.
+constexpr std::uint64_t kShortestSleepNs = 20'000;
 // Together, a search of about as long as a futex takes to wake a thread.
 constexpr int kSearchRounds = 8;
 constexpr int kPausesPerRound = 128;
@@ -22,6 +28,18 @@ constexpr int kPausesPerRound = 128;
 void pause_for_a_round() noexcept {
   for (int turn = 0; turn < kPausesPerRound; ++turn) cpu_relax();
 }
+
+// The kernel otherwise lets this thread's timed sleeps run 50 microseconds over.
+class ExactSleeps {
+ public:
+  ExactSleeps() noexcept { prctl(PR_SET_TIMERSLACK, 1UL); }
+  ~ExactSleeps() { prctl(PR_SET_TIMERSLACK, static_cast<unsigned long>(slack_ns_)); }
+  ExactSleeps(const ExactSleeps&) = delete;
+  ExactSleeps& operator=(const ExactSleeps&) = delete;
+
+ private:
+  const int slack_ns_ = prctl(PR_GET_TIMERSLACK);
+};
 
 }  // namespace
 
@@ -36,16 +54,22 @@ void Worker::work(MutatorThread& thread, void* attachment) noexcept {
   thread_ = &thread;
   attachment_ = attachment;
   context_.adopt_thread();
+  const ExactSleeps exact_sleeps;
   IdleWorkers& idle = scheduler_.idle_workers();
   while (!scheduler_.stopping()) {
     thread.safepoint();
-    if (switches_.load(std::memory_order_relaxed) % kSwitchesPerTimerCheck == 0) queue_due_timers();
+    if (switches_.load(std::memory_order_relaxed) % kSwitchesPerTimerCheck == 0) {
+      queue_due_timers();
+      poll_if_overdue();
+    }
     FiberCore* fiber = take_nearby();
     if (fiber == nullptr) fiber = search();
     if (fiber == nullptr) return;
     TARE_PROBE(rt__taskq__get, index_, fiber->task_);
     // The fiber may run for long, so leave nothing behind that an idle worker could see to.
-    if (idle.would_wake() && (idle.timer_unwatched() || scheduler_.has_work())) idle.wake();
+    if (idle.would_wake() &&
+        (idle.timer_unwatched() || idle.poller_unwatched() || scheduler_.has_work()))
+      idle.wake();
     resume(*fiber);
   }
 }
@@ -56,6 +80,7 @@ void Worker::resume(FiberCore& fiber) noexcept {
     wait_briefly(has_left);
   fiber.on_worker_.store(true, std::memory_order_relaxed);
   fiber.worker_ = this;
+  last_task_ = fiber.task_;
   fiber.stop_ = FiberCore::Stop::kParked;
   switches_.store(switches_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 
@@ -113,12 +138,19 @@ FiberCore* Worker::search() noexcept {
     thread_->safepoint();
     queue_due_timers();
     fiber = take_nearby();
+    if (fiber == nullptr && scheduler_.idle_workers().poller_unwatched()) {
+      poll();
+      fiber = take_nearby();
+    }
     const std::uint32_t first = random_.below(count);
     for (std::uint32_t step = 0; step < count && fiber == nullptr; ++step) {
       fiber = steal_from(*workers[(first + step) % count]);
     }
     if (fiber != nullptr) break;
-    if (count > 1 && round < kSearchRounds) {
+    scheduler_.report_idle();
+    if (timer_imminent()) {
+      cpu_relax();
+    } else if (count > 1 && round < kSearchRounds) {
       pause_for_a_round();
     } else {
       sleep();
@@ -155,7 +187,34 @@ void Worker::queue_due_timers() noexcept {
   const std::uint64_t now_ns = monotonic_ns();
   if (now_ns < timers.earliest_ns()) return;
   std::array<FiberCore*, 32> due;  // Few enough not to delay a pause.
-  for (FiberCore* fiber : std::span(due).first(timers.claim_due(now_ns, due))) enqueue(*fiber);
+  // A backlog stays in the heap, in order. In the ring it would spill the oldest to the back.
+  const std::span room = std::span(due).first(queue_.half_full() ? 1 : due.size());
+  for (FiberCore* fiber : room.first(timers.claim_due(now_ns, room))) enqueue(*fiber);
+}
+
+bool Worker::timer_imminent() const noexcept {
+  const std::uint64_t earliest_ns = scheduler_.timers().earliest_ns();
+  return earliest_ns != kForever && earliest_ns < monotonic_ns() + kShortestSleepNs;
+}
+
+void Worker::poll_if_overdue() noexcept {
+  if (!scheduler_.idle_workers().poller_unwatched()) return;
+  // Likewise a backlog stays in the kernel, but not for ever.
+  const std::uint64_t period_ns = kBusyPollPeriodNs * (queue_.half_full() ? 16 : 1);
+  if (monotonic_ns() - polled_ns_ >= period_ns) poll();
+}
+
+void Worker::poll() noexcept {
+  TARE_PROBE(rt__start__process__events, last_task_);
+  Poller::Events events;
+  scheduler_.poller().poll(events);
+  queue_ready(events);
+}
+
+void Worker::queue_ready(const Poller::Events& events) noexcept {
+  Poller::claim(events, [this](FiberCore& fiber) { enqueue(fiber); });
+  polled_ns_ = monotonic_ns();
+  TARE_PROBE(rt__finish__process__events, last_task_);
 }
 
 void Worker::enqueue(FiberCore& fiber) noexcept {
@@ -172,16 +231,22 @@ void Worker::sleep() noexcept {
     return;
   }
   if (!idle.enter(sleeper_)) scheduler_.fail_with_deadlock();
+  Poller::Events events;
   if (scheduler_.has_work()) {
     TARE_PROBE(rt__sleep__check__taskq__wake, index_);
   } else if (!scheduler_.stopping()) {
     const BlockingRegion asleep(*thread_);
-    sleeper_.sleep();
-    if (sleeper_.woken.load(std::memory_order_relaxed) == 0) {
+    idle.sleep(sleeper_, events);
+    if (events.count != 0) {
+      TARE_PROBE(rt__sleep__check__uv__wake, index_);
+    } else if (sleeper_.woken.load(std::memory_order_relaxed) == 0) {
       TARE_PROBE(rt__sleep__check__wakeup, index_);
     }
   }
   idle.leave(sleeper_);
+  if (events.count == 0) return;
+  TARE_PROBE(rt__start__process__events, last_task_);
+  queue_ready(events);
 }
 
 }  // namespace tare::fibers

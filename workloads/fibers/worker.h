@@ -37,6 +37,10 @@ class Worker {
   FiberCore* steal_from(Worker& victim) noexcept;
   FiberCore* keep_rest(std::span<FiberCore* const> fibers) noexcept;
   void queue_due_timers() noexcept;
+  bool timer_imminent() const noexcept;
+  void poll_if_overdue() noexcept;
+  void poll() noexcept;
+  void queue_ready(const Poller::Events& events) noexcept;
   void enqueue(FiberCore& fiber) noexcept;
   void sleep() noexcept;
 
@@ -48,6 +52,8 @@ class Worker {
   std::atomic<std::uint32_t> switches_{0};  // Thieves read it to tell whether a fiber is lingering.
   std::uint32_t queue_turns_ = 0;           // Switches that did not use the run-next slot.
   std::uint32_t run_next_streak_ = 0;
+  TaskId last_task_ = kNoTask;
+  std::uint64_t polled_ns_ = 0;
   Random random_;
   Context context_;
   IdleWorkers::Sleeper sleeper_;

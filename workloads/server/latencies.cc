@@ -1,0 +1,73 @@
+#include "workloads/server/latencies.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "runtime/base/clock.h"
+
+namespace tare::server {
+namespace {
+
+constexpr std::uint64_t kLeadNs = 1'000'000;
+constexpr std::uint64_t kLeadNsPerConnection = 2'000;
+constexpr double kCurvePointsPerNine = 10;
+
+constexpr std::array<std::pair<const char*, std::size_t>, 4> kPerMilles{{{"latency_p50_ns", 500},
+                                                                         {"latency_p99_ns", 990},
+                                                                         {"latency_p999_ns", 999},
+                                                                         {"latency_max_ns", 1000}}};
+
+// Points that are evenly spaced on an axis of nines, each an observation at its exact quantile.
+Series percentile_curve(const std::vector<std::uint64_t>& sorted) {
+  Series curve{.name = "latency", .columns = {"quantile", "latency_ns"}};
+  const auto count = static_cast<double>(sorted.size());
+  for (std::size_t point = 0, last_rank = 0; last_rank < sorted.size(); ++point) {
+    const double above = count / std::pow(10, static_cast<double>(point) / kCurvePointsPerNine);
+    const std::size_t rank = sorted.size() - static_cast<std::size_t>(above);
+    if (rank == last_rank) continue;
+    curve.rows.push_back(
+        {static_cast<double>(rank) / count, static_cast<double>(sorted[rank - 1])});
+    last_rank = rank;
+  }
+  return curve;
+}
+
+}  // namespace
+
+Latencies::Latencies(const Plan& plan, std::optional<double> requests_per_second)
+    : rate_(requests_per_second), first_(plan.warm_up_requests), count_(plan.timed_requests) {
+  if (!rate_) return;
+  lead_ns_ = kLeadNs + plan.connections * kLeadNsPerConnection;
+  times_ns_ = plan.arrivals_ns(*rate_);
+  schedule_ns_ = times_ns_.back();
+}
+
+void Latencies::start(std::uint64_t now_ns) noexcept { start_ns_ = now_ns + lead_ns_; }
+
+void Latencies::report(Trial& trial) {
+  const auto elapsed_ns = static_cast<double>(stop_ns_ - start_ns_);
+  trial.add_metric({.name = "requests_per_second",
+                    .value = count_ / elapsed_ns * kNsPerSecond,
+                    .unit = "1/s",
+                    .better = rate_ ? Better::kNeither : Better::kHigher,
+                    .source = Source::kClock});
+
+  std::ranges::sort(times_ns_);
+  const bool fell_behind = elapsed_ns > 1.1 * static_cast<double>(schedule_ns_);
+  for (const auto& [name, per_mille] : kPerMilles) {
+    Metric metric = time_metric(name, std::nullopt);
+    if (rate_) {
+      metric.value = static_cast<double>(times_ns_[(count_ * per_mille + 999) / 1000 - 1]);
+      metric.count = count_;
+      if (fell_behind) metric.note = "the server fell over 10% behind the schedule: lower rate";
+    } else {
+      metric.reason = "rate=max has no schedule to count from: set a rate";
+    }
+    trial.add_metric(std::move(metric));
+  }
+  if (rate_) trial.add_series(percentile_curve(times_ns_));
+}
+
+}  // namespace tare::server

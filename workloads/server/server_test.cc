@@ -1,0 +1,154 @@
+#include "workloads/server/server.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/base/errors.h"
+#include "workloads/support/testing.h"
+
+namespace tare {
+namespace {
+
+using testing::RecordedTrial;
+using testing::SettingValues;
+
+WorkloadConfig server_config(SettingValues values = {}) {
+  values.insert({{"live", "64KiB"}, {"requests", "500"}, {"period", "2000"}, {"noise", "off"}});
+  return testing::smoke_config<ServerWorkload>(values);
+}
+
+RecordedTrial run_server(const SettingValues& values = {}) {
+  return testing::run_workload<ServerWorkload>(server_config(values));
+}
+
+std::string refusal(const SettingValues& values) {
+  try {
+    const ServerWorkload workload(server_config(values));
+  } catch (const UsageError& error) {
+    return error.what() + ("; " + error.fix());
+  }
+  return "accepted";
+}
+
+TEST(Server, ChecksumDependsOnTheSeedAndNotOnTheScheduleOrTransport) {
+  const RecordedTrial alone = run_server();
+  EXPECT_EQ(alone.operations, 500U);
+  for (const char* transport : {"channels", "tcp"}) {
+    for (const char* rate : {"max", "20000"}) {
+      for (const char* workers : {"1", "3"}) {
+        EXPECT_EQ(
+            run_server({{"transport", transport}, {"rate", rate}, {"workers", workers}}).checks,
+            alone.checks);
+      }
+    }
+    EXPECT_EQ(
+        run_server(
+            {{"transport", transport}, {"workers", "3"}, {"wake", "all"}, {"idle_fibers", "20"}})
+            .checks,
+        alone.checks);
+  }
+  WorkloadConfig reseeded = server_config();
+  reseeded.seed = 2;
+  EXPECT_NE(testing::run_workload<ServerWorkload>(reseeded).checks, alone.checks);
+}
+
+TEST(Server, SurvivesAMoveAtEveryAllocation) {
+  for (const char* transport : {"channels", "tcp"}) {
+    const RecordedTrial trial = run_server({{"transport", transport},
+                                            {"workers", "2"},
+                                            {"fibers", "8"},
+                                            {"live", "16KiB"},
+                                            {"requests", "3"},  // One connection gets none.
+                                            {"period", "1"}});
+    EXPECT_GT(trial.pauses, 1000U);
+  }
+}
+
+TEST(Server, CatchesAWrongWordOrKey) {
+  const server::Plan plan{.seed = 1, .connections = 1, .slots = 4};
+  const server::Request request{.number = 9, .key = 5};
+  server::Reply reply{.key = 5};
+  std::uint64_t next_word = plan.first_word(5) + 9;
+  for (std::uint64_t& word : reply.words) word = next_word++;
+  EXPECT_NO_THROW(plan.check(request, reply));
+  server::Reply wrong = reply;
+  wrong.words.back() ^= 1;
+  EXPECT_THROW(plan.check(request, wrong), CheckFailure);
+  wrong = reply;
+  wrong.key = 1;
+  EXPECT_THROW(plan.check(request, wrong), CheckFailure);
+}
+
+TEST(Server, ConnectionsKeepToTheirOwnSlotsAndUseThemAll) {
+  const server::Plan plan{.seed = 1, .connections = 7, .slots = 30};
+  std::vector<bool> asked(60);
+  for (std::uint32_t number = 0; number < 2000; ++number) {
+    const std::uint32_t key = plan.request(number).key;
+    asked.at(key) = true;
+    EXPECT_EQ(plan.slot_of(key) % 7, number % 7);
+  }
+  EXPECT_EQ(std::count(asked.begin(), asked.end(), true), 60);
+}
+
+TEST(Server, ArrivalsAreAPoissonProcessAtTheRate) {
+  const std::vector arrivals = server::Plan{.seed = 1, .timed_requests = 100'000}.arrivals_ns(1000);
+  EXPECT_NEAR(static_cast<double>(arrivals.back()), 100e9, 1e9);
+  double long_gaps = 0;
+  for (std::size_t index = 1; index < arrivals.size(); ++index) {
+    ASSERT_GE(arrivals[index], arrivals[index - 1]);
+    if (arrivals[index] - arrivals[index - 1] > 1'000'000) ++long_gaps;
+  }
+  EXPECT_NEAR(long_gaps / 100'000, std::exp(-1), 0.01);
+}
+
+TEST(Server, LatencyCountsFromTheScheduledTime) {
+  const server::Plan plan{.seed = 1, .warm_up_requests = 10, .timed_requests = 2000};
+  server::Latencies latencies(plan, 1000);
+  latencies.start(5);
+  EXPECT_FALSE(latencies.scheduled(9));
+  latencies.stop(latencies.due_ns(2009));
+  for (std::uint32_t number = 10; number < 2010; ++number) {
+    latencies.answered(number, latencies.due_ns(number) + 2010 - number);
+  }
+  RecordedTrial recorded;
+  testing::TrialRecorder trial(recorded);
+  latencies.report(trial);
+  EXPECT_EQ(recorded.metrics.at("latency_p50_ns").value, 1000);
+  EXPECT_EQ(recorded.metrics.at("latency_p99_ns").value, 1980);
+  EXPECT_EQ(recorded.metrics.at("latency_p999_ns").value, 1998);
+  EXPECT_EQ(recorded.metrics.at("latency_max_ns").value, 2000);
+  EXPECT_EQ(recorded.metrics.at("latency_p999_ns").count, 2000U);
+  EXPECT_EQ(recorded.metrics.at("latency_p999_ns").note, "");
+  EXPECT_NEAR(recorded.metrics.at("requests_per_second").value.value_or(0), 1000, 50);
+  const auto& curve = recorded.series.at("latency").rows;
+  for (const auto& row : curve) {
+    EXPECT_DOUBLE_EQ(std::get<double>(row[0]) * 2000, std::get<double>(row[1]));
+  }
+  EXPECT_EQ(std::get<double>(curve.back()[0]), 1);
+}
+
+TEST(Server, AClosedLoopGivesARateAndNoLatency) {
+  const RecordedTrial trial = run_server({{"rate", "max"}});
+  EXPECT_EQ(trial.metrics.at("requests_per_second").better, Better::kHigher);
+  EXPECT_FALSE(trial.metrics.at("latency_p99_ns").value);
+  EXPECT_NE(trial.metrics.at("latency_p99_ns").reason, "");
+}
+
+TEST(Server, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {
+  const WorkloadConfig config = server_config({{"transport", "tcp"}, {"workers", "2"}});
+  const std::uint64_t live_bytes = ServerWorkload(config).memory_needs().live_bytes;
+  EXPECT_NO_THROW(testing::run_workload<ServerWorkload>(config, live_bytes * 3 / 2));
+  EXPECT_THROW(testing::run_workload<ServerWorkload>(config, live_bytes / 2), OutOfMemory);
+}
+
+TEST(Server, RefusesBadParameters) {
+  EXPECT_NE(refusal({{"rate", "fast"}}).find("'max'"), std::string::npos);
+  EXPECT_NE(refusal({{"rate", "0"}}).find("rate"), std::string::npos);
+  EXPECT_NE(refusal({{"requests", "0"}}).find("'auto'"), std::string::npos);
+  EXPECT_NE(refusal({{"transport", "udp"}}).find("tcp"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace tare

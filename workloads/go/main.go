@@ -7,9 +7,13 @@ import (
 	"tare/channels"
 	"tare/garbage"
 	"tare/json"
+	"tare/server"
+	"tare/splay"
 	"tare/subject"
+	"tare/trees"
 )
 
 func main() {
-	os.Exit(subject.Main(json.Definition, garbage.Definition, channels.Definition))
+	os.Exit(subject.Main(json.Definition, garbage.Definition, splay.Definition,
+		trees.Definition, channels.Definition, server.Definition))
 }

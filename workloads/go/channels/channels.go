@@ -17,9 +17,11 @@ var Definition = workload.Definition{
 		{Name: "fibers", Help: "sources, relays and sinks together", Default: "10000", Smoke: "50", Full: "100000"},
 		{Name: "messages", Help: "messages timed; each crosses three channels",
 			Default: "900000", Smoke: "5000", Full: "10000000"},
+		workload.NoiseParameter,
 	}...),
 	New: func(config workload.Config) (workload.Workload, error) {
 		settings := config.Settings
+		workload.WantsNoise(settings)
 		return &channels{workload.NewRunner(settings), plan{config.Seed,
 			uint32(settings.Count("fibers", fibersPerTeam, 1_000_000)),
 			uint32(settings.Count("messages", 1, 2_000_000_000))}}, nil
@@ -39,18 +41,20 @@ func (c *channels) Needs() workload.Needs {
 }
 
 func (c *channels) Run(trial *meter.Trial) error {
+	trial.CannotMeasureStalls()
 	return c.runner.Run(func() error {
 		network := startNetwork(c.plan)
 		network.runPhase(warmUp)
-		events := 2 * c.plan.timedSends()
+		sends := c.plan.timedSends()
 		trial.StartTiming()
 		network.runPhase(timed)
-		trial.StopTiming(uint64(c.plan.messages), events)
+		trial.StopTiming(uint64(c.plan.messages), 2*sends)
 		checksum := network.finish()
 		if checksum != c.plan.expectedChecksum() {
 			return errors.New("the sinks did not receive the sources' messages whole and in order")
 		}
 		trial.AddCheck("checksum", checksum)
-		return nil
+		// A payload for each message, and a message for each send.
+		return trial.RequireAllocations(uint64(c.plan.messages)+sends, uint64(c.plan.fibers))
 	})
 }

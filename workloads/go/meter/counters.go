@@ -121,7 +121,8 @@ func (c *Counter) between(first, last reading) Metric {
 		return metric.Lacking("the PMU never had room for this event: pass fewer --counters")
 	}
 	share := float64(last.runningNs-first.runningNs) / float64(last.enabledNs-first.enabledNs)
-	metric.Note = event.note
+	share = math.Min(share, 1)
+	metric.Note, metric.Coverage = event.note, &share
 	if share < 0.999 {
 		metric.Note = strings.TrimPrefix(
 			fmt.Sprintf("%s; scaled up from %.0f%% of the time", event.note, 100*share), "; ")

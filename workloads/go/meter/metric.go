@@ -8,14 +8,15 @@ import (
 
 // Metric is one figure of a result.
 type Metric struct {
-	Name   string   `json:"-"`
-	Value  *float64 `json:"value"` // Nil, and never 0, if it could not be measured.
-	Unit   string   `json:"unit"`
-	Better string   `json:"better"`
-	Source string   `json:"source"`
-	Reason string   `json:"reason,omitempty"` // Why there is no value.
-	Note   string   `json:"note,omitempty"`
-	Count  int      `json:"count,omitempty"` // The observations behind a percentile.
+	Name     string   `json:"-"`
+	Value    *float64 `json:"value"` // Nil, and never 0, if it could not be measured.
+	Unit     string   `json:"unit"`
+	Better   string   `json:"better"`
+	Source   string   `json:"source"`
+	Reason   string   `json:"reason,omitempty"` // Why there is no value.
+	Note     string   `json:"note,omitempty"`
+	Count    int      `json:"count,omitempty"`    // The observations behind a percentile.
+	Coverage *float64 `json:"coverage,omitempty"` // Of a counter: the share of the time that it ran.
 }
 
 // Series is a table that a plot needs. Its rows hold numbers and strings.

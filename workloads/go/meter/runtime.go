@@ -29,17 +29,21 @@ func readRuntimeTotals() runtimeTotals {
 	return totals
 }
 
-// CheckAllocations adds the number of objects that the timed region is meant to make as a check,
-// and fails unless the runtime counted as many. Up to goroutines were started in that time.
+// CheckAllocations is RequireAllocations, and also adds the number as a check.
 func (t *Trial) CheckAllocations(objects, goroutines uint64) error {
-	// What the runtime and tare make for themselves.
+	t.AddCheck("allocations", objects)
+	return t.RequireAllocations(objects, goroutines)
+}
+
+// RequireAllocations fails unless the runtime counted that many objects in the timed region,
+// besides those that it makes for itself to start and park that many goroutines.
+func (t *Trial) RequireAllocations(objects, goroutines uint64) error {
 	const once, perCycle, perGoroutine = 500, 20, 20
 	start, stop := t.start.runtime, t.stop.runtime
 	slack := once + perCycle*(stop.cycles-start.cycles+uint64(runtime.GOMAXPROCS(0))) + perGoroutine*goroutines
 	if made := stop.objects - start.objects; made < objects || made > objects+slack {
 		return fmt.Errorf("the runtime counted %d objects, where the C++ workload makes %d", made, objects)
 	}
-	t.AddCheck("allocations", objects)
 	return nil
 }
 

@@ -55,6 +55,13 @@ func (t *Trial) MeasureStalls(workers int, noise bool) []*Clock {
 	return t.clocks
 }
 
+// CannotMeasureStalls is for a workload whose goroutines the runtime schedules.
+func (t *Trial) CannotMeasureStalls() {
+	const reason = "Go doesn't say when a worker runs out of goroutines, so a stall can't be told from a wait"
+	t.addUnmeasuredGaps(stallNames, reason)
+	t.addUnmeasuredGaps(noiseNames, reason)
+}
+
 func (t *Trial) readCounters() []reading {
 	readings := make([]reading, len(t.options.Counters))
 	for index := range readings {

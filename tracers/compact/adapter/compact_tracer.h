@@ -125,6 +125,7 @@ struct CompactCoarseTracer : BasicCompactTracer<compact::Policy{.coarse = true}>
 
 struct CompactNonTemporalTracer : BasicCompactTracer<compact::Policy{.non_temporal = true}> {
   static constexpr std::string_view kSummary = "compact, with stores that bypass the caches";
+  static constexpr bool kNonTemporalStores = true;
   using BasicCompactTracer::BasicCompactTracer;
 };
 

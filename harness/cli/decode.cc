@@ -46,8 +46,9 @@ Command decode_command() {
   return {.name = "decode",
           .summary = "Read a compact trace: a dump, or the flight file of a live or dead process",
           .options = {{"DUMP", "FILE", "The dump or flight file"},
-                      {"--format", "NAME", "text, json (one event a line) or ctf (default: text)"},
-                      {"--out", "DIR", "Write there, not to standard output; ctf needs it"},
+                      {"--format", "NAME",
+                       "text (the default), json (one event a line), ctf, kw or perfetto"},
+                      {"--out", "DIR", "Write there, not to standard output; ctf and kw need it"},
                       {"--group-by", "KEY", "task, cpu or client (default: merge by time)"},
                       {"--task", "LIST", "Only the events of these tasks", true},
                       {"--cpu", "LIST", "Only the events of these CPUs", true},
@@ -61,6 +62,7 @@ Command decode_command() {
           .examples =
               "  tare decode server.trace --last 2s\n"
               "  tare decode server.trace --group-by client --grep timeout\n"
+              "  tare decode server.trace --format perfetto > timeline.json\n"
               "  tare decode server.trace --format ctf --out ctf && babeltrace2 ctf",
           .run = decode_dump};
 }

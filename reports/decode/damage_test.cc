@@ -40,8 +40,12 @@ TEST_F(Decode, ADamagedPageCostsOnlyItsOwnEvents) {
 
 TEST_F(Decode, SeededDamageNeverCrashes) {
   record_both(path("flight"), path("dump"));
-  constexpr std::array kFlags{"", "--json", "--group-by client --last 1s", "--format ctf --out ctf",
-                              "--format json --group-by task"};
+  constexpr std::array kFlags{"",
+                              "--json",
+                              "--group-by client --last 1s",
+                              "--format ctf --out ctf",
+                              "--format json --group-by task",
+                              "--format perfetto"};
   std::array<int, 3> exits{};
   for (unsigned seed = 0; seed < 100; ++seed) {
     Random random(seed);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "reports/decode/selection.h"
 #include "reports/decode/times.h"
 #include "reports/decode/words.h"
@@ -11,21 +14,29 @@
 namespace tare::decode {
 namespace {
 
-enum class Format : std::uint8_t { kText, kJson, kCtf };
+enum class Format : std::uint8_t { kText, kJson, kCtf, kKw, kPerfetto };
+constexpr std::array<std::string_view, 5> kFormatNames{"text", "json", "ctf", "kw", "perfetto"};
 
 Format format_of(const Request& request) {
   const std::string name = request.format.value_or("text");
-  if (name == "text") return Format::kText;
-  if (name == "json") return Format::kJson;
-  if (name != "ctf") {
-    throw UsageError("--format: there is no format '" + name + "'", "choose from: text, json, ctf");
+  const auto* found = std::find(kFormatNames.begin(), kFormatNames.end(), name);
+  if (found == kFormatNames.end()) {
+    throw UsageError("--format: there is no format '" + name + "'",
+                     "choose from: text, json, ctf, kw, perfetto");
   }
-  if (!request.out) throw UsageError("--format ctf writes a folder", "name one with --out DIR");
+  const auto format = static_cast<Format>(found - kFormatNames.begin());
+  if (format == Format::kText || format == Format::kJson) return format;
+  if (!request.out && format != Format::kPerfetto) {
+    throw UsageError("--format " + name + " writes a folder", "name one with --out DIR");
+  }
+  if (!request.out && request.json_document) {
+    throw UsageError("--format perfetto and --json can't share standard output", "add --out DIR");
+  }
   if (request.group_by) {
-    throw UsageError("--format ctf can't be grouped, since its readers merge events by time",
+    throw UsageError("--format " + name + " can't be grouped, since its readers need its own order",
                      "leave out --group-by, or pick one group with --task, --cpu or --client");
   }
-  return Format::kCtf;
+  return format;
 }
 
 compact::Order order_of(const Request& request) {
@@ -37,15 +48,24 @@ compact::Order order_of(const Request& request) {
                    "choose from: task, cpu, client");
 }
 
+void write_stream(const Events& events, Format format, Output& output,
+                  std::vector<std::string>& notices) {
+  if (format == Format::kText) write_text(events, output);
+  if (format == Format::kJson) write_json_lines(events, output);
+  if (format == Format::kPerfetto) notices = write_perfetto(events, output);
+}
+
 // Returns the path of what it wrote.
-std::string write_to_folder(const Events& events, Format format, const std::string& folder) {
+std::string write_to_folder(const Events& events, Format format, const std::string& folder,
+                            std::vector<std::string>& notices) {
   make_folders(folder);
-  if (format == Format::kCtf) {
-    write_ctf(events, folder);
-    return folder;
-  }
-  Output file(folder, format == Format::kText ? "trace.txt" : "trace.jsonl");
-  format == Format::kText ? write_text(events, file) : write_json_lines(events, file);
+  if (format == Format::kCtf) write_ctf(events, folder);
+  if (format == Format::kKw) notices = write_kw(events, folder);
+  if (format == Format::kCtf || format == Format::kKw) return folder;
+  Output file(folder, format == Format::kText   ? "trace.txt"
+                      : format == Format::kJson ? "trace.jsonl"
+                                                : "trace.perfetto.json");
+  write_stream(events, format, file, notices);
   file.finish();
   return file.name();
 }
@@ -66,6 +86,14 @@ void add_summary(const Events& events, std::vector<std::string>& notices) {
 
 }  // namespace
 
+void add_damage(const std::string& path, const compact::Totals& totals,
+                std::vector<std::string>& notices) {
+  if (totals.damage.empty()) return;
+  notices.push_back(fmt::format("{} is damaged: {} page(s) intact, {} lost", path,
+                                totals.intact_pages, totals.damaged_pages));
+  notices.insert(notices.end(), totals.damage.begin(), totals.damage.end());
+}
+
 Outcome decode(const Request& request) {
   const Format format = format_of(request);
   const compact::Order order = order_of(request);
@@ -78,24 +106,22 @@ Outcome decode(const Request& request) {
   Outcome outcome{.notices = events.unmatched(), .damaged = !totals.damage.empty()};
   try {
     std::optional<std::string> written;
-    if (request.out) written = write_to_folder(events, format, *request.out);
+    std::vector<std::string> remarks;
+    if (request.out) written = write_to_folder(events, format, *request.out, remarks);
     Output standard;
     if (request.json_document) {
       write_json_document(events, written, standard);
     } else if (!written) {
-      format == Format::kText ? write_text(events, standard) : write_json_lines(events, standard);
+      write_stream(events, format, standard, remarks);
     }
     standard.finish();
     add_summary(events, outcome.notices);
+    outcome.notices.insert(outcome.notices.end(), remarks.begin(), remarks.end());
     if (written) outcome.notices.push_back("wrote " + *written);
   } catch (const PipeClosed&) {
     outcome.notices.clear();
   }
-  if (outcome.damaged) {
-    outcome.notices.push_back(fmt::format("{} is damaged: {} page(s) intact, {} lost", request.dump,
-                                          totals.intact_pages, totals.damaged_pages));
-    outcome.notices.insert(outcome.notices.end(), totals.damage.begin(), totals.damage.end());
-  }
+  add_damage(request.dump, totals, outcome.notices);
   return outcome;
 }
 

@@ -1,9 +1,14 @@
-// `tare decode`: a compact trace as text, JSON lines or CTF. docs/commands.md is the manual.
+// `tare decode`: a compact trace as text, JSON lines, CTF, a kw tracing folder or a Perfetto
+// timeline. docs/commands.md is the manual.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace tare::compact {
+struct Totals;
+}
 
 namespace tare::decode {
 
@@ -24,5 +29,9 @@ struct Outcome {
 // Writes to standard output, or to the request's folder. If SIGPIPE is ignored, a closed pipe only
 // ends it early. Throws UsageError.
 Outcome decode(const Request& request);
+
+// Says what is wrong with the trace at `path`, if anything is.
+void add_damage(const std::string& path, const compact::Totals& totals,
+                std::vector<std::string>& notices);
 
 }  // namespace tare::decode

@@ -41,6 +41,14 @@ Output::Output(const std::string& folder, const std::string& file)
   if (fd_ < 0) fail();
 }
 
+Output::Output(std::string path)
+    : name_(std::move(path)),
+      fd_(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)),
+      is_file_(true),
+      has_name_(true) {
+  if (fd_ < 0) fail();
+}
+
 Output::~Output() {
   if (is_file_) close(fd_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
@@ -77,7 +85,7 @@ bool Output::give_name() const {
 
 void Output::finish() {
   flush();
-  if (!is_file_ || (fsync(fd_) == 0 && give_name())) return;
+  if (!is_file_ || has_name_ || (fsync(fd_) == 0 && give_name())) return;
   if (errno == EEXIST) throw already_there(name_);
   fail();
 }

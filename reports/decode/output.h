@@ -18,6 +18,8 @@ class Output {
   Output();
   // A new file, which appears whole at finish() or not at all, and never replaces another.
   Output(const std::string& folder, const std::string& file);
+  // A new file that appears at once, in a folder that nobody reads yet.
+  explicit Output(std::string path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();
@@ -41,6 +43,7 @@ class Output {
   std::string buffer_;
   int fd_;
   bool is_file_ = false;
+  bool has_name_ = false;
 };
 
 void make_folders(const std::string& path);

@@ -120,10 +120,10 @@ bool Events::passes(const compact::Record& record, std::string& scratch) const {
   return scratch.find(filters_.grep) != std::string::npos;
 }
 
-void Events::for_each(compact::RecordVisitor visit) const {
+void Events::for_each(compact::Order order, compact::RecordVisitor visit) const {
   std::string scratch;
   visited_ = 0;
-  reader_.read(order_, [&](const compact::Record& record) {
+  reader_.read(order, [&](const compact::Record& record) {
     if (!passes(record, scratch)) return;
     ++visited_;
     visit(record);

@@ -30,7 +30,8 @@ class Events {
   Events(const compact::Reader& reader, compact::Order order, Filters filters);
 
   const compact::Reader& reader() const noexcept { return reader_; }
-  void for_each(compact::RecordVisitor visit) const;
+  void for_each(compact::RecordVisitor visit) const { for_each(order_, visit); }
+  void for_each(compact::Order order, compact::RecordVisitor visit) const;
   // How many events the last for_each() gave.
   std::uint64_t visited() const noexcept { return visited_; }
   // A sentence for each client or source that was asked for and isn't in the trace.

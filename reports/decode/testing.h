@@ -1,4 +1,4 @@
-// Runs the real `tare decode`, through a shell, in a folder of its own.
+// Runs the real `tare`, through a shell, in a folder of its own.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -31,11 +31,13 @@ class Decode : public testing::Test {
   std::string path(const std::string& name) const { return folder_.path() + "/" + name; }
   std::string contents(const std::string& name) const { return read_file(path(name), 64 * kMiB); }
 
-  // In `script`, `decode` stands for `tare decode`.
+  // In `script`, `decode` stands for `tare decode`, and `profile` for `tare profile`.
   Call shell(const std::string& script) const {
-    const std::string whole = "cd " + runner::shell_line({folder_.path()}) + " && decode() { " +
+    const std::string whole = "cd " + runner::shell_line({folder_.path()}) + " && tare() { " +
                               runner::shell_line({TARE_BINARY_DIR "/tare"}) +
-                              " decode \"$@\"; } && (" + script + ") >call.out 2>call.err";
+                              R"( "$@"; } && decode() { tare decode "$@"; } && )"
+                              R"(profile() { tare profile "$@"; } && ()" +
+                              script + ") >call.out 2>call.err";
     const int status = std::system(whole.c_str());
     return {WEXITSTATUS(status), contents("call.out"), contents("call.err")};
   }

@@ -50,6 +50,12 @@ void append_decimal(std::string& out, std::uint64_t number) {
   out.append(digits.data(), end - digits.data());
 }
 
+void append_thousandths(std::string& out, std::uint64_t thousandths) {
+  out += '.';
+  for (const unsigned place : {100, 10, 1})
+    out += static_cast<char>('0' + thousandths / place % 10);
+}
+
 void append_hex(std::string& out, std::string_view bytes) {
   compact::append_value(out, {.type = compact::Type::kBytes}, {.bytes = bytes});
 }

@@ -18,6 +18,8 @@ std::vector<std::string> field_names(const compact::Source& source);
 std::string escaped(std::string_view text);
 
 void append_decimal(std::string& out, std::uint64_t number);
+// A point and three digits.
+void append_thousandths(std::string& out, std::uint64_t thousandths);
 void append_hex(std::string& out, std::string_view bytes);
 
 }  // namespace tare::decode

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "reports/decode/output.h"
 #include "reports/decode/selection.h"
@@ -16,5 +17,9 @@ void write_json_document(const Events& events, const std::optional<std::string>&
                          Output& output);
 // `folder` must exist.
 void write_ctf(const Events& events, const std::string& folder);
+
+// Both return notices for the user. `folder` must exist.
+std::vector<std::string> write_kw(const Events& events, const std::string& folder);
+std::vector<std::string> write_perfetto(const Events& events, Output& output);
 
 }  // namespace tare::decode

@@ -1,0 +1,18 @@
+// The pieces of JSON that the streaming writers share.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tracers/compact/reader/trace_model.h"
+
+namespace tare::decode {
+
+// Writes U+FFFD for each byte that isn't UTF-8, and returns whether there were none.
+bool append_json_string(std::string& out, std::string_view text);
+std::string json_string(std::string_view text);
+
+// Returns false if what it wrote is not the value's exact bytes.
+bool append_json_value(std::string& out, compact::Type type, const compact::Value& value);
+
+}  // namespace tare::decode

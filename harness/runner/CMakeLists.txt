@@ -13,7 +13,8 @@ add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "No
                           -P "${CMAKE_CURRENT_SOURCE_DIR}/write_version.cmake")
 
 tare_library(runner
-             SOURCES callgrind.cc checks.cc choices.cc execution.cc fingerprint.cc interrupt.cc job.cc
+             SOURCES builder.cc
+                     callgrind.cc checks.cc choices.cc execution.cc fingerprint.cc interrupt.cc job.cc
                      keeper.cc kept_traces.cc machine.cc output_folder.cc paths.cc plan.cc preflight.cc process.cc
                      progress.cc protocol.cc registry.cc repetition.cc request.cc run.cc schedule.cc
                      suite.cc summary.cc text.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"

@@ -24,7 +24,8 @@ Words available_names(const Registry& registry, const std::string& kind, const N
       throw unknown_name(list.origin, kind == "probes" ? "probe sink" : kind, name, valid());
     } else {
       const std::string cause = fmt::format("the {} '{}' is unavailable", kind, name);
-      const std::string fix = fmt::format("install it ({}), then build tare again", peer->install);
+      const std::string fix = fmt::format("install it ({}){}", peer->install,
+                                          peer->needs_rebuild ? ", then build tare again" : "");
       if (list.origin.empty()) throw UsageError(cause, fix);
       leave_out(UsageError(cause, fix), notices);
     }
@@ -107,6 +108,8 @@ std::vector<Choice> choose_plugins(const Registry& registry, const Selection& se
 
   std::vector<Choice> choices;
   for (const std::string& collector : collectors) {
+    // What it lacks, it always will, so that spoils no product of plug-ins.
+    const bool is_foreign = registry.is_foreign(collector);
     const auto subject_of = [&](const std::string& tracer) {
       return registry.find_subject(tracer, collector, workload.name);
     };
@@ -122,11 +125,14 @@ std::vector<Choice> choose_plugins(const Registry& registry, const Selection& se
         const bool described = subject != nullptr && subject->description() != nullptr;
         if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
           const UsageError why = missing_subject(registry, tracer, collector, workload.name);
-          if (!by_chance && !(replaced && is_suite)) throw UsageError(why);
+          if (!by_chance && !is_foreign && !(replaced && is_suite)) throw UsageError(why);
           leave_out(why, notices);
         } else if (described && !has_sink(*subject, sink)) {
-          throw unknown_name(fmt::format("tracer '{}' with collector '{}'", tracer, collector),
-                             "probe sink", sink, names_of(subject->description()->probes));
+          const UsageError why =
+              unknown_name(fmt::format("tracer '{}' with collector '{}'", tracer, collector),
+                           "probe sink", sink, names_of(subject->description()->probes));
+          if (!is_foreign) throw UsageError(why);
+          leave_out(why, notices);
         } else if (const std::optional<UsageError> lack = lack_of(tracer)) {
           // In a product of tracers and sinks, one tracer that suits the sink is enough.
           const bool no_other = std::all_of(tracers.begin(), tracers.end(), [&](const auto& name) {
@@ -150,6 +156,10 @@ UsageError missing_subject(const Registry& registry, const std::string& tracer,
   if (subject != nullptr && subject->description() != nullptr) {
     return UsageError(fmt::format("{} has no workload '{}'", pair, workload),
                       "it has: " + join(names_of(subject->description()->workloads)));
+  }
+  if (registry.is_foreign(collector)) {
+    return UsageError(fmt::format("the collector '{}' has no tracer '{}'", collector, tracer),
+                      "it runs only with --tracer null");
   }
   return UsageError(
       pair + " is not built",

@@ -144,6 +144,11 @@ class Planner {
       cell.status = results::Status::kFailed;
       cell.reason = choice.subject->fault();
       some_undescribed_ = true;
+    } else if (!choice.subject->description()->simulable && planned.simulate != Simulate::kNever) {
+      planned.simulate = Simulate::kNever;
+      add_once(plan_.notices, fmt::format("not simulated: the collector '{}' can't run under "
+                                          "Callgrind, so it is only timed",
+                                          cell.collector));
     }
 
     const std::vector<Parameter> parameters = parameters_of(workload, choice);

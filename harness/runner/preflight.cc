@@ -35,6 +35,9 @@ std::vector<std::uint64_t> preflight(Plan& plan, const Launcher& launcher) {
     if (validation.refusal) {
       planned.cell.status = results::Status::kSkipped;
       planned.cell.reason = validation.refusal->what();
+    } else if (!validation.skip.empty()) {
+      planned.cell.status = results::Status::kSkipped;
+      planned.cell.reason = validation.skip;
     } else if (!validation.fault.empty()) {
       planned.cell.status = results::Status::kFailed;
       planned.cell.reason = validation.fault;

@@ -171,8 +171,9 @@ Manifest parse_manifest(std::string_view text) {
   const Node root = root_of(json, "tare-manifest");
   Manifest manifest;
   for (const Node& item : root["subjects"].items()) {
-    manifest.subjects.push_back(
-        {item["tracer"].text(), item["collector"].text(), item["program"].text()});
+    const bool is_builder = !item["builder"].is_null();
+    manifest.subjects.push_back({item["tracer"].text(), item["collector"].text(),
+                                 item[is_builder ? "builder" : "program"].text(), is_builder});
   }
   for (const Node& item : root["unavailable"].items()) {
     manifest.unavailable.push_back(
@@ -186,6 +187,7 @@ Description parse_description(std::string_view text) {
   const Node root = root_of(json, "tare-subject-description");
   Description description{.tracer = read_plugin(root["tracer"]),
                           .collector = read_plugin(root["collector"])};
+  description.simulable = root["simulable"].json() != false;
   if (!root["build"].is_null()) {
     description.compiler = root["build"]["compiler"].text_or("");
     description.flags = root["build"]["flags"].text_or("");
@@ -205,6 +207,11 @@ std::uint64_t parse_memory_bytes(std::string_view text) {
   const Node bytes = Node(json, "")["memory_bytes"];
   // An estimate may be larger than any whole number that JSON holds exactly.
   return static_cast<std::uint64_t>(std::clamp(bytes.number(), 0.0, 0x1p63));
+}
+
+std::string parse_skip(std::string_view text) {
+  const Json json = parse_json(text);
+  return Node(json, "")["skip"].text_or("");
 }
 
 Repetition parse_result(std::string_view text) {

@@ -23,12 +23,14 @@ struct SubjectEntry {
   std::string tracer;
   std::string collector;
   std::string program;
+  bool is_builder = false;  // Then `program` builds the subject, and prints its path.
 };
 
 struct Unavailable {
   std::string kind;
   std::string name;
   std::string install;
+  bool needs_rebuild = true;  // Of tare, after installing it.
 };
 
 struct Manifest {
@@ -64,6 +66,7 @@ struct Description {
   PluginDescription collector;
   std::vector<PluginDescription> probes;
   std::vector<WorkloadDescription> workloads;
+  bool simulable = true;  // Under Callgrind.
 };
 
 // One run of a subject. Only the status, reason, checks, metrics and series are filled in.
@@ -73,6 +76,7 @@ using Repetition = results::Cell;
 Manifest parse_manifest(std::string_view text);
 Description parse_description(std::string_view text);
 std::uint64_t parse_memory_bytes(std::string_view text);
+std::string parse_skip(std::string_view text);
 Repetition parse_result(std::string_view text);
 
 }  // namespace tare::runner

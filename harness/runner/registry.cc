@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "harness/runner/builder.h"
 #include "harness/runner/paths.h"
 #include "harness/runner/process.h"
 #include "runtime/base/files.h"
@@ -22,9 +24,21 @@ void add_if_new(std::vector<T>& list, const T& element) {
 
 }  // namespace
 
+const std::string& Subject::program() const {
+  if (has_builder() && built_.empty() && fault_.empty()) {
+    try {
+      built_ = build_subject(entry_.program, collector());
+    } catch (const ProtocolError& error) {
+      fault_ = error.what();
+    }
+  }
+  return built_.empty() ? entry_.program : built_;
+}
+
 const Description* Subject::description() const {
+  const std::string& path = program();
   if (!description_ && fault_.empty()) {
-    const Launch launch{.command = {program(), "--describe"}, .timeout_s = kDescribeTimeoutS};
+    const Launch launch{.command = {path, "--describe"}, .timeout_s = kDescribeTimeoutS};
     const Ending ending = run_process(launch, ScratchFolder());
     try {
       if (ending.exit_code == 0) {
@@ -64,7 +78,12 @@ void Registry::add_folder(const std::string& folder, const std::string& fix) {
     Manifest manifest = parse_manifest(read_file(path, 16 * kMiB));
     for (SubjectEntry& entry : manifest.subjects) {
       entry.program = path_from(absolute_path(folder), entry.program);
-      subjects_.emplace_back(std::move(entry));
+      const std::string install = entry.is_builder ? missing_toolchain(entry.program) : "";
+      if (install.empty()) {
+        subjects_.emplace_back(std::move(entry));
+      } else {
+        manifest.unavailable.push_back({"collector", entry.collector, install, false});
+      }
     }
     for (Unavailable& peer : manifest.unavailable) {
       if (find_unavailable(peer.kind, peer.name) == nullptr)
@@ -85,6 +104,12 @@ Words Registry::collectors() const {
   Words names;
   for (const Subject& subject : subjects_) add_once(names, subject.collector());
   return names;
+}
+
+bool Registry::is_foreign(std::string_view collector) const {
+  return std::any_of(subjects_.begin(), subjects_.end(), [&](const Subject& subject) {
+    return subject.collector() == collector && subject.has_builder();
+  });
 }
 
 Inventory Registry::inventory() const {

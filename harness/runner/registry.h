@@ -17,7 +17,9 @@ class Subject {
 
   const std::string& tracer() const { return entry_.tracer; }
   const std::string& collector() const { return entry_.collector; }
-  const std::string& program() const { return entry_.program; }
+  bool has_builder() const { return entry_.is_builder; }
+  // Builds it first, if it has a builder. Should that fail, this is the builder.
+  const std::string& program() const;
 
   // Null if the program would not give one; then fault() says why.
   const Description* description() const;
@@ -27,6 +29,7 @@ class Subject {
  private:
   SubjectEntry entry_;
   mutable std::optional<Description> description_;
+  mutable std::string built_;
   mutable std::string fault_;
 };
 
@@ -50,6 +53,8 @@ class Registry {
   Words tracers() const;
   Words collectors() const;
   Inventory inventory() const;
+  // Whether the collector's subject is no C++ program, and so can't be paired with other plug-ins.
+  bool is_foreign(std::string_view collector) const;
 
   // Each gives the first that fits, or null.
   const WorkloadDescription* find_workload(std::string_view name) const;

@@ -52,7 +52,7 @@ Launcher::Validation Launcher::validate(const PlannedCell& cell) const {
   }
   if (ending.exit_code != 0) return {.fault = ending.account("on --validate, the subject")};
   try {
-    return {.memory_bytes = parse_memory_bytes(ending.output)};
+    return {.memory_bytes = parse_memory_bytes(ending.output), .skip = parse_skip(ending.output)};
   } catch (const ProtocolError& error) {
     return {.fault = located("the subject's answer to --validate can't be read", error.what())};
   }

@@ -18,6 +18,7 @@ struct Launcher {
 
   struct Validation {
     std::uint64_t memory_bytes = 0;
+    std::string skip;                   // The parameters are good, but ask for what it lacks.
     std::optional<UsageError> refusal;  // The subject exited 2.
     std::string fault;                  // It crashed, hung or broke the protocol.
   };

@@ -5,6 +5,7 @@ add_subdirectory(table)
 add_subdirectory(plots)
 add_subdirectory(html)
 add_subdirectory(decode)
+add_subdirectory(profile)
 
 tare_test(reports
           SOURCES html/report_test.cc labels/labels_test.cc plots/plots_test.cc

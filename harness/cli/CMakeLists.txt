@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(tare decode.cc list.cc main.cc output.cc output_json.cc report.cc run.cc)
-target_link_libraries(tare PRIVATE tare::runner tare::decode tare::html tare::table CLI11::CLI11
+add_executable(tare decode.cc list.cc main.cc output.cc output_json.cc profile.cc report.cc run.cc)
+target_link_libraries(tare PRIVATE tare::runner tare::decode tare::html tare::profile tare::table CLI11::CLI11
                       fmt::fmt nlohmann_json::nlohmann_json)
 # Beside the manifest. Nothing here is worth the time that optimising the flag parser takes.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")

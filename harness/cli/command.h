@@ -48,5 +48,6 @@ Command list_command();
 Command run_command();
 Command report_command();
 Command decode_command();
+Command profile_command();
 
 }  // namespace tare::cli

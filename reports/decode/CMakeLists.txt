@@ -6,7 +6,8 @@ tare_library(decode
 
 find_package(nlohmann_json REQUIRED)
 tare_test(decode SOURCES damage_test.cc decode_test.cc perfetto_test.cc
-          LIBRARIES tare::compact_tracer tare::decode tare::runner nlohmann_json::nlohmann_json
+                         ../profile/kw_test.cc ../profile/scopes_test.cc
+          LIBRARIES tare::compact_tracer tare::profile tare::runner nlohmann_json::nlohmann_json
           DEPENDS tare)
 if(TARE_TESTS)
   target_compile_options(decode_test PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -24,11 +24,11 @@
   X(rt__taskq__insert, 2)   /* Worker; the task that it makes runnable. */                         \
   X(rt__taskq__get, 2)      /* Worker; the task that it took from a queue. */                      \
                                                                                                    \
-  X(rt__sleep__check__wake, 2)         /* Worker being woken; 1 if it was asleep, else 0. */       \
+  X(rt__sleep__check__wake, 2)         /* Worker that this thread wakes; 1, for asleep. */         \
   X(rt__sleep__check__wakeup, 1)       /* Worker: it woke by itself, for a timer. */               \
   X(rt__sleep__check__sleep, 1)        /* Worker: it found nothing, and tries to sleep. */         \
   X(rt__sleep__check__taskq__wake, 1)  /* Worker: kept awake by another's or the shared queue. */  \
-  X(rt__sleep__check__task__wake, 1)   /* Worker: kept awake by its own queue. */                  \
+  X(rt__sleep__check__task__wake, 1)   /* Worker: kept awake by timers now in its queue. */        \
   X(rt__sleep__check__uv__wake, 1)     /* Worker: woken, or kept awake, by the poller. */          \
                                                                                                    \
   X(gc__pause__begin, 1)    /* 0 for a cycle's first pause, 1 for a later: it is requested. */     \

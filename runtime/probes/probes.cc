@@ -1,13 +1,19 @@
 #include "runtime/probes/probes.h"
 
+#ifdef TARE_NO_PROBES
+#define STAP_PROBE(...)
+#define STAP_PROBE1(...)
+#define STAP_PROBE2(...)
+#else
 #define _SDT_HAS_SEMAPHORES 1
 #include <sys/sdt.h>
+#endif
 
 #include <atomic>
 #include <stdexcept>
 #include <thread>
 
-#include "runtime/base/cpu.h"
+#include "runtime/base/errors.h"
 
 #define TARE_DEFINE_SEMAPHORE(name, arity) \
   [[gnu::section(".probes"), gnu::used]] unsigned short tare_##name##_semaphore = 0;
@@ -41,7 +47,15 @@ void deliver_to_sink(const ProbeHit& hit) noexcept {
 
 }  // namespace
 
+void require_probes() {
+#ifdef TARE_NO_PROBES
+  throw UsageError("the probes are compiled out of this build, so the only probe sink is 'off'",
+                   "configure with -DTARE_PROBES=ON and build again");
+#endif
+}
+
 ProbeAttachment::ProbeAttachment(Callback on_hit, void* sink) : on_hit_(on_hit), sink_(sink) {
+  require_probes();
   const ProbeAttachment* none = nullptr;
   if (!attached.compare_exchange_strong(none, this)) {
     throw std::logic_error("a probe sink is attached already");

@@ -1,25 +1,29 @@
 // USDT probes under the provider `tare`.
 //
 // Each probe has a semaphore, which the kernel raises for an attached tool and ProbeAttachment
-// raises for a sink in this process. An idle probe therefore costs one load and an untaken
+// raises for a sink in this process. An idle probe therefore costs a comparison and an untaken
 // branch, and its arguments are not computed. The USDT site itself is out of line, in probes.cc.
+// With TARE_NO_PROBES, which CMake's TARE_PROBES=OFF defines, there is neither.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/base/cpu.h"
 #include "runtime/probes/list.h"
 
 // TARE_PROBE(rt__run__task, task_id);
-#define TARE_PROBE(name, ...)                                                          \
-  do {                                                                                 \
-    if (__atomic_load_n(&tare_##name##_semaphore, __ATOMIC_RELAXED) != 0) [[unlikely]] \
-      ::tare::probe_sites::name(__VA_ARGS__);                                          \
+#define TARE_PROBE(name, ...)                                                 \
+  do {                                                                        \
+    if (::tare::probe_sites::is_raised(tare_##name##_semaphore)) [[unlikely]] \
+      ::tare::probe_sites::name(__VA_ARGS__);                                 \
   } while (false)
 
-// <sys/sdt.h> fixes the semaphores' names and type.
-#define TARE_DECLARE_SEMAPHORE(name, arity) extern "C" unsigned short tare_##name##_semaphore;
+// <sys/sdt.h> fixes the semaphores' names and type. They are hidden so that position-independent
+// code reads them directly, and not through the global offset table.
+#define TARE_DECLARE_SEMAPHORE(name, arity) \
+  extern "C" [[gnu::visibility("hidden")]] unsigned short tare_##name##_semaphore;
 TARE_PROBE_LIST(TARE_DECLARE_SEMAPHORE)
 #undef TARE_DECLARE_SEMAPHORE
 
@@ -37,6 +41,9 @@ struct ProbeHit {
   Probe probe;
   std::array<std::uint64_t, 2> arguments;  // Those that the probe lacks are 0.
 };
+
+// Throws UsageError if the probes are compiled out.
+void require_probes();
 
 // Sends every probe hit to `on_hit`, on the thread that hit it, for as long as it lives. At most
 // one exists at a time. The destructor waits for calls in progress.
@@ -57,6 +64,20 @@ class ProbeAttachment {
 };
 
 namespace probe_sites {
+
+[[gnu::always_inline]] inline bool is_raised(
+    [[maybe_unused]] const unsigned short& semaphore) noexcept {
+#if defined(TARE_NO_PROBES)
+  return false;
+#elif defined(TARE_X86_64)
+  // GCC gives an atomic load an instruction and a register of its own, and counts it as a barrier.
+  bool raised = false;
+  asm volatile("cmpw $0, %1" : "=@ccne"(raised) : "m"(semaphore));
+  return raised;
+#else
+  return __atomic_load_n(&semaphore, __ATOMIC_RELAXED) != 0;
+#endif
+}
 
 #define TARE_PROBE_PARAMETERS_0
 #define TARE_PROBE_PARAMETERS_1 std::uint64_t first

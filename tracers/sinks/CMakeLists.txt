@@ -1,5 +1,24 @@
-tare_library(sinks SOURCES count_sink.cc PUBLIC tare::contracts)
+find_path(TARE_VALGRIND_INCLUDE_DIR valgrind/valgrind.h REQUIRED)
+tare_library(sinks SOURCES bpftrace.cc bpftrace_sink.cc count_sink.cc herd_sink.cc hit_counts.cc
+                           safepoint_sink.cc spawns_sink.cc trace_sink.cc
+             PUBLIC tare::contracts PRIVATE fmt::fmt)
+target_include_directories(tare_sinks SYSTEM PRIVATE "${TARE_VALGRIND_INCLUDE_DIR}")
+
 tare_add_probe_sink(NAME off HEADER off_sink.h TYPE tare::OffSink LIBRARIES tare::sinks)
 tare_add_probe_sink(NAME count HEADER count_sink.h TYPE tare::CountSink LIBRARIES tare::sinks)
+tare_add_probe_sink(NAME trace HEADER trace_sink.h TYPE tare::TraceSink LIBRARIES tare::sinks)
+tare_add_probe_sink(NAME bpftrace HEADER bpftrace_sink.h TYPE tare::BpftraceSink
+                    LIBRARIES tare::sinks)
+tare_add_probe_sink(NAME safepoint HEADER safepoint_sink.h TYPE tare::SafepointSink
+                    LIBRARIES tare::sinks)
+tare_add_probe_sink(NAME spawns HEADER spawns_sink.h TYPE tare::SpawnsSink LIBRARIES tare::sinks)
+tare_add_probe_sink(NAME herd HEADER herd_sink.h TYPE tare::HerdSink LIBRARIES tare::sinks)
 
 tare_test(sinks SANITIZED SOURCES sinks_test.cc LIBRARIES tare::sinks)
+if(TARE_TESTS)
+  find_package(nlohmann_json REQUIRED)
+  tare_test(bpftrace SOURCES bpftrace_test.cc
+            LIBRARIES tare::sinks tare::fibers tare::stw_collector fmt::fmt
+                      nlohmann_json::nlohmann_json)
+  target_compile_options(bpftrace_test PRIVATE -O0)
+endif()

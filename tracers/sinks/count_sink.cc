@@ -17,20 +17,20 @@ std::uint64_t CountSink::hits(Probe probe) const noexcept {
   return total;
 }
 
-void CountSink::report(std::vector<Metric>& metrics) const {
-  std::uint64_t total = 0;
-  for (std::size_t index = 0; index < kProbeNames.size(); ++index) {
-    total += hits(static_cast<Probe>(index));
+HitCounts CountSink::counts() const noexcept {
+  HitCounts all{};
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    all[index] = hits(static_cast<Probe>(index));
   }
-  metrics.push_back({"probe_hits", static_cast<double>(total), "count", Better::kNeither});
+  return all;
+}
+
+void CountSink::report(std::vector<Metric>& metrics) const {
+  metrics.push_back(hits_metric(counts()));
 }
 
 void CountSink::report(std::vector<Series>& series) const {
-  Series& table = series.emplace_back(Series{.name = "probe_hits", .columns = {"probe", "hits"}});
-  for (std::size_t index = 0; index < kProbeNames.size(); ++index) {
-    table.rows.push_back(
-        {std::string(kProbeNames[index]), static_cast<double>(hits(static_cast<Probe>(index)))});
-  }
+  series.push_back(hits_series(counts()));
 }
 
 }  // namespace tare

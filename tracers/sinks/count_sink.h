@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/base/cpu.h"
-#include "tare/probe_sink.h"
+#include "tracers/sinks/hit_counts.h"
 
 namespace tare {
 
@@ -19,6 +19,7 @@ class CountSink {
   void on_probe(const ProbeHit& hit) noexcept;
 
   std::uint64_t hits(Probe probe) const noexcept;
+  HitCounts counts() const noexcept;
   void report(std::vector<Metric>& metrics) const;
   void report(std::vector<Series>& series) const;
 

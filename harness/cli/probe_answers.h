@@ -1,0 +1,21 @@
+// What `tare probe` prints. An answer is a cell with the figures of one process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/runner/text.h"
+#include "reports/results/results.h"
+
+namespace tare::cli {
+
+// Each throws UsageError if the subject left out a figure.
+std::string safepoint_text(const results::Cell& answer);
+std::string spawns_text(const results::Cell& answer);
+std::string herd_text(const results::Cell& answer);
+
+// Keeps the metrics and series that `shown` names.
+std::string answers_json(const std::string& analysis, const runner::Words& shown,
+                         const std::vector<results::Cell>& answers);
+
+}  // namespace tare::cli

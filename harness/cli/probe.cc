@@ -10,6 +10,7 @@
 #include "harness/runner/machine.h"
 #include "harness/runner/preflight.h"
 #include "harness/runner/progress.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/units.h"
 
 namespace tare::cli {
@@ -38,7 +39,9 @@ Analysis analysis_named(const std::optional<std::string>& name) {
        .shown = {"spawn_count", "spawn_parents", "spawns_unlisted", "parents", "spawns"},
        .text = spawns_text},
       {.name = "herd",
-       .workload = "channels",
+       .workload = "server",
+       // So light a load that workers sleep between requests.
+       .sizes = {"rate=2000", "requests=4000", "fibers=100", "live=256KiB", "noise=off"},
        .workers = "4",
        .shown = {"tasks_queued", "waking_count", "workers_woken", "found_work", "found_nothing",
                  "woken_per_task", "woken_per_waking", "wakings"},
@@ -90,7 +93,7 @@ results::Cell answer_of(const runner::PlannedCell& planned, const runner::Launch
                         std::uint64_t needed_bytes) {
   results::Cell answer = planned.cell;
   if (answer.status != results::Status::kOk) return answer;
-  if (const auto available = runner::available_memory_bytes();
+  if (const auto available = available_memory_bytes();
       needed_bytes > available.value_or(needed_bytes)) {
     answer.status = results::Status::kSkipped;
     answer.reason = fmt::format("it needs about {} of memory, and {} is available",

@@ -146,7 +146,7 @@ TEST_F(Probing, SpawnsHearsTheSetUpAndFiltersByParent) {
 }
 
 TEST_F(Probing, HerdShowsOneWorkerWokenAtATimeUnlessAllAre) {
-  const nlohmann::json runs = runs_of("herd --set wake=one,all");
+  const nlohmann::json runs = runs_of("herd --set wake=one,all --set rate=1000 --set requests=300");
   ASSERT_EQ(runs.size(), 2U);
   EXPECT_EQ(runs[0]["woken_per_waking"], 1);
   EXPECT_GT(runs[1]["woken_per_waking"], 1);

@@ -4,7 +4,7 @@ add_subdirectory(runtime/base)
 add_subdirectory(tracers/compact)
 
 find_path(TARE_SDT_INCLUDE_DIR sys/sdt.h)
-if(NOT TARE_SDT_INCLUDE_DIR)
+if(TARE_PROBES AND NOT TARE_SDT_INCLUDE_DIR)
   message(STATUS "tare::gc is left out: its probes need sys/sdt.h, from systemtap-sdt-dev")
   return()
 endif()

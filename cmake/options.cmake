@@ -2,8 +2,9 @@
 
 include(CMakeDependentOption)
 option(TARE_HARNESS "Build the program and its subjects, not just the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(TARE_PROBES "Compile the USDT probes in; the tests observe through them" ON)
 cmake_dependent_option(TARE_TESTS "Define the tests (the target 'tests' builds them)"
-                       ${PROJECT_IS_TOP_LEVEL} TARE_HARNESS OFF)
+                       ${PROJECT_IS_TOP_LEVEL} "TARE_HARNESS;TARE_PROBES" OFF)
 option(TARE_WERROR "Treat warnings as errors" OFF)
 option(TARE_PORTABLE "Use the portable paths even on x86-64" OFF)
 set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")

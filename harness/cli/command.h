@@ -46,6 +46,7 @@ struct Command {
 
 Command list_command();
 Command run_command();
+Command probe_command();
 Command report_command();
 Command decode_command();
 Command profile_command();

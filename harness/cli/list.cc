@@ -54,6 +54,7 @@ std::string plugin_section(const runner::Registry& registry, std::string_view ti
   std::string text = fmt::format("\n{} (--{})\n", title, kind);
   for (const runner::PluginDescription& plugin : plugins) {
     text += entry_line(plugin.name, plugin.summary);
+    if (!plugin.unavailable.empty()) text += entry_line("", "unavailable: " + plugin.unavailable);
     const runner::Words promises = promises_of(plugin);
     if (!promises.empty()) text += entry_line("", "promises: " + runner::join(promises));
     runner::Words partners;

@@ -41,6 +41,7 @@ Json plugins_json(const std::vector<runner::PluginDescription>& plugins) {
                     {"summary", plugin.summary},
                     {"promises", promises},
                     {"parameters", parameters_json(plugin.parameters)}});
+    if (!plugin.unavailable.empty()) list.back()["unavailable"] = plugin.unavailable;
   }
   return list;
 }

@@ -17,7 +17,7 @@ tare_library(runner
                      callgrind.cc checks.cc choices.cc execution.cc fingerprint.cc interrupt.cc job.cc
                      keeper.cc kept_traces.cc machine.cc output_folder.cc paths.cc plan.cc preflight.cc process.cc
                      progress.cc protocol.cc registry.cc repetition.cc request.cc run.cc schedule.cc
-                     suite.cc summary.cc text.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
+                     probe_cost.cc suite.cc summary.cc text.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
                      "${version_file}"
              PUBLIC tare::base tare::results
              PRIVATE tare::stats tare::toml fmt::fmt nlohmann_json::nlohmann_json)

@@ -120,6 +120,12 @@ class Planner {
         add_once(plan_.notices, fmt::format("no overhead_ratio: {}; {}", why.what(), why.fix()));
       }
     }
+    if (choice.probes != "off") {
+      PlannedCell idle = describe(selection, workload, {choice.subject, "off"}, assignment);
+      idle.asked_for = false;
+      if (!idle.is_baseline()) idle.baseline = cell.baseline;
+      cell.with_idle_probes = add(std::move(idle), workload);
+    }
     add(std::move(cell), workload);
   }
 
@@ -144,6 +150,10 @@ class Planner {
       cell.status = results::Status::kFailed;
       cell.reason = choice.subject->fault();
       some_undescribed_ = true;
+    } else if (const auto* sink = results::find(choice.subject->description()->probes, cell.probes);
+               sink != nullptr && !sink->unavailable.empty()) {
+      cell.status = results::Status::kSkipped;
+      cell.reason = sink->unavailable;
     } else if (!choice.subject->description()->simulable && planned.simulate != Simulate::kNever) {
       planned.simulate = Simulate::kNever;
       add_once(plan_.notices, fmt::format("not simulated: the collector '{}' can't run under "

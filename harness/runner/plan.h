@@ -23,6 +23,8 @@ struct PlannedCell {
   unsigned repetitions = 0;
   Simulate simulate = Simulate::kNever;
   double timeout_s = 0;
+  // For a cell with a sink, the index of the same with probes `off`.
+  std::optional<std::size_t> with_idle_probes;
   std::optional<std::size_t> baseline;  // An index into Plan::cells.
   bool asked_for = true;                // Otherwise it is here only as a baseline.
   bool keeps_trace = false;             // At cell.trace.

@@ -124,6 +124,7 @@ PluginDescription read_plugin(const Node& node) {
       promise.value = value.text();
     }
   }
+  plugin.unavailable = node["unavailable"].text_or("");
   return plugin;
 }
 

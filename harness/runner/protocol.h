@@ -45,6 +45,7 @@ struct PluginDescription {
   std::string name;
   std::string summary;
   std::vector<Parameter> parameters;
+  std::string unavailable;  // Why a sink can't run here; empty if it can.
   std::vector<Promise> promises;
   bool dumps = false;        // A tracer that takes --trace.
   bool needs_trace = false;  // A sink that writes to the tracer.

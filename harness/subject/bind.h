@@ -17,6 +17,7 @@ PluginInfo plugin_info(std::string name) {
   if constexpr (requires { Plugin::kNonTemporalStores; }) {
     info.non_temporal_stores = Plugin::kNonTemporalStores;
   }
+  if constexpr (requires { Plugin::unavailable(); }) info.unavailable = Plugin::unavailable;
   return info;
 }
 
@@ -34,26 +35,6 @@ void report_plugin(const Plugin& plugin, Trial& trial) {
   }
 }
 
-template <ProbeSink S>
-class BoundSink final : public AnySink {
- public:
-  explicit BoundSink(const Settings& settings) : sink_(settings) {}
-
-  std::unique_ptr<ProbeAttachment> attach() override {
-    if constexpr (ListeningProbeSink<S>) {
-      return std::make_unique<ProbeAttachment>(
-          [](void* sink, const ProbeHit& hit) noexcept { static_cast<S*>(sink)->on_probe(hit); },
-          &sink_);
-    } else {
-      return nullptr;
-    }
-  }
-  void report_to(Trial& trial) const override { report_plugin(sink_, trial); }
-
- private:
-  S sink_;
-};
-
 template <Workload W, Tracer T, Collector C>
 class BoundWorkload final : public AnyWorkload {
  public:
@@ -64,6 +45,7 @@ class BoundWorkload final : public AnyWorkload {
   void run(const TracerConfig& tracer_config, const CollectorConfig& collector_config,
            Repetition& repetition) override {
     T tracer(tracer_config);
+    const TracerLoan loan(tracer, repetition.sink());
     C collector(repetition.world(), collector_config);
     repetition.tell_of_timing(tracer);
     repetition.tell_of_timing(collector);

@@ -25,6 +25,7 @@ const Entry& find_named(const std::vector<Entry>& entries, std::string_view kind
 }
 
 const SinkEntry& chosen_sink(const Definition& definition, const Arguments& arguments) {
+  if (arguments.probes != "off") require_probes();
   return find_named(definition.sinks, "probe sink", arguments.probes,
                     [](const SinkEntry& sink) -> std::string_view { return sink.info.name; });
 }
@@ -149,6 +150,7 @@ std::uint64_t Cell::validate() const {
 
 Outcome Cell::run() {
   try {
+    sink_->prepare();  // First, so that no counter follows a tool that it starts.
     Repetition repetition(counters_, *sink_);
     repetition.set_trace_path(trace_path_);
     repetition.add_metric(

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tare/probe_sink.h"
+#include "harness/subject/sinks.h"
 #include "tare/workload.h"
 
 namespace tare::subject {
@@ -17,14 +17,7 @@ struct PluginInfo {
   std::string_view summary;
   std::vector<Parameter> parameters;
   bool non_temporal_stores = false;
-};
-
-class AnySink {
- public:
-  virtual ~AnySink() = default;
-  // Null if the sink leaves the probes idle.
-  virtual std::unique_ptr<ProbeAttachment> attach() = 0;
-  virtual void report_to(Trial& trial) const = 0;
+  std::string (*unavailable)() = nullptr;  // Why a sink can't run here, or empty.
 };
 
 struct SinkEntry {

@@ -31,6 +31,7 @@ Json json_of(const PluginInfo& plugin) {
              {"summary", plugin.summary},
              {"parameters", json_of(plugin.parameters)}};
   if (plugin.non_temporal_stores) entry["promises"]["non_temporal_stores"] = true;
+  if (plugin.unavailable != nullptr) entry["unavailable"] = plugin.unavailable();
   return entry;
 }
 

@@ -14,7 +14,7 @@ Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink&
     : counters_(counters), sink_(sink) {}
 
 void Repetition::start_timing() {
-  attachment_ = sink_.attach();
+  sink_.start_timing();
   for (const auto& tell : before_timing_) tell();
   counters_.start();
   start_cpu_ns_ = process_cpu_ns();
@@ -28,7 +28,7 @@ void Repetition::stop_timing(std::uint64_t operations, std::uint64_t events) {
   const std::uint64_t cpu_ns = process_cpu_ns() - start_cpu_ns_;
   counters_.stop();
   for (const auto& tell : after_timing_) tell();
-  attachment_.reset();
+  events += sink_.stop_timing();
   timed_events_ = events;
   add_work_figures({stop_ns_ - start_ns_, cpu_ns, operations, events}, *this);
   add_metric(peak_rss());

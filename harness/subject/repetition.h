@@ -31,6 +31,7 @@ class Repetition final : public Trial {
     }
   }
 
+  AnySink& sink() noexcept { return sink_; }
   World& world() noexcept { return *world_; }
 
   // Where the tracer's dump goes; empty for nowhere.
@@ -47,7 +48,6 @@ class Repetition final : public Trial {
  private:
   counters::Counters counters_;
   AnySink& sink_;
-  std::unique_ptr<ProbeAttachment> attachment_;
   std::vector<std::function<void()>> before_timing_, after_timing_;
   std::unique_ptr<World> world_ = std::make_unique<World>();
   std::uint64_t start_ns_ = 0;

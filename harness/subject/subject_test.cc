@@ -76,7 +76,7 @@ TEST(Subject, MeasuresOnlyTheTimedRegion) {
   ASSERT_EQ(outcome.status, Outcome::Status::kOk) << outcome.reason;
   EXPECT_EQ(metric_named(outcome, "pause_count").value, 3);
   EXPECT_EQ(metric_named(outcome, "pause_p99_ns").count, 3U);
-  EXPECT_EQ(metric_named(outcome, "probe_hits").value, 3);
+  EXPECT_EQ(metric_named(outcome, "probe_hits").value, 3 + 3 * 3);  // And three for each pause.
   EXPECT_EQ(metric_named(outcome, "bytes_per_event").reason, "absent");
   EXPECT_EQ(outcome.checks.at(0).second, (std::uint64_t{1} << 53) - 1);
 }

@@ -17,7 +17,10 @@ std::string superscript(const Marks& marks) {
 std::string entry_html(const Entry& entry, const Column& column) {
   if (entry.metric == nullptr) return "<td></td>";
   const Metric& metric = *entry.metric;
-  const bool shows_count = metric.value && metric.count > 0 && column.topic != Topic::kPauses;
+  // Pauses have a column for their count, and stalls are weighted by time.
+  const bool counted = column.topic != Topic::kPauses && column.topic != Topic::kSafepoints &&
+                       column.topic != Topic::kStalls;
+  const bool shows_count = metric.value && metric.count > 0 && counted;
   const std::string detail = join({format_interval(metric, column.unit), entry.tag,
                                    shows_count ? fmt::format("of {}", metric.count) : ""},
                                   ", ");

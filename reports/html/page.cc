@@ -78,8 +78,16 @@ std::string pauses_html(const Cells& cells, const Figures& figures) {
   const auto shown =
       experiments_with(cells, [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; });
   return or_command(
-      figures_html(figures.pauses) + tables_html(shown, {Topic::kPauses, Topic::kProcess}),
+      figures_html(figures.pauses) + tables_html(shown, {Topic::kPauses, Topic::kSafepoints}),
       "tare run --workload garbage --collector stw,concurrent --set live=64MiB,256MiB,1GiB");
+}
+
+// Empty unless some cell has the metric.
+std::string measured_html(const Cells& cells, std::string_view metric,
+                          const std::vector<Figure>& figures, const std::vector<Topic>& topics) {
+  const auto shown =
+      experiments_with(cells, [&](const Cell& cell) { return measured(cell, metric) != nullptr; });
+  return figures_html(figures) + tables_html(shown, topics);
 }
 
 std::string retention_html(const Cells& cells, const Figures& figures) {
@@ -157,10 +165,11 @@ std::string findings_html(const Cells& cells, const Cells& failed) {
         failed.size(), count_of(cells.size(), "cell"));
   }
   std::string lists;
-  for (const auto& [title, findings] : {std::pair{"Tracing", overhead_findings(cells)},
-                                        std::pair{"Collection", pause_findings(cells)},
-                                        std::pair{"Retention", retention_findings(cells)},
-                                        std::pair{"Caches", cache_findings(cells)}}) {
+  for (const auto& [title, findings] :
+       {std::pair{"Tracing", overhead_findings(cells)}, std::pair{"Pauses", pause_findings(cells)},
+        std::pair{"What the program sees", stall_findings(cells)},
+        std::pair{"Retention", retention_findings(cells)},
+        std::pair{"Caches", cache_findings(cells)}}) {
     if (!findings.empty()) lists += element("h3", title) + list_html(findings);
   }
   if (lists.empty()) lists = "<p>This run has no overhead, pause or retention to report.</p>\n";
@@ -177,6 +186,12 @@ std::string page_html(const results::Results& results, const Figures& figures) {
       {"findings", "Findings", findings_html(cells, failed)},
       {"overhead", "Tracing overhead", overhead_html(cells, figures)},
       {"pauses", "GC pauses", pauses_html(cells, figures)},
+      {"stalls", "Stalls", measured_html(cells, "stall_max_ns", figures.stalls, {Topic::kStalls})},
+      {"latency", "Request latency",
+       measured_html(cells, "latency_p50_ns", figures.latency, {Topic::kLatency})},
+      {"collection", "Cost of collection",
+       measured_html(cells, "pause_p99_ns", figures.collection_cost,
+                     {Topic::kProcess, Topic::kCpuParts})},
       {"retention", "Log retention", retention_html(cells, figures)},
       {"counters", "Counters", counters_html(cells)},
       {"unfinished", "Cells that did not succeed", failures_html(failed, cells)},

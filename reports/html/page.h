@@ -18,6 +18,9 @@ struct Figures {
   std::vector<Figure> overhead;
   std::vector<Figure> footprint;
   std::vector<Figure> pauses;
+  std::vector<Figure> stalls;
+  std::vector<Figure> latency;
+  std::vector<Figure> collection_cost;
   std::vector<Figure> retention;
 };
 

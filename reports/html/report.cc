@@ -62,6 +62,9 @@ Report write_report(const results::Results& results, const std::string& dir) {
   const Figures figures{.overhead = draw_all(overhead_plots(cells, palette)),
                         .footprint = draw_all(footprint_plots(cells, palette)),
                         .pauses = draw_all(pause_plots(cells, palette)),
+                        .stalls = draw_all(stall_plots(cells, palette)),
+                        .latency = draw_all(latency_plots(cells, palette)),
+                        .collection_cost = draw_all(collection_cost_plots(cells, palette)),
                         .retention = draw_all(retention_plots(cells, palette))};
   write_file_atomically(report.page, page_html(results, figures));
   folder.remove_stale();

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "reports/testing.h"
+#include "reports/plots/testing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/random.h"
@@ -60,6 +60,20 @@ TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
   EXPECT_TRUE(has(page, "a budget of 4 MiB keeps an unbroken history of 131k events"));
   EXPECT_TRUE(has(page, "id='pauses-garbage-gpPt0'"));
   EXPECT_FALSE(has(page, "href='#gpPt"));
+}
+
+TEST_F(ReportFolder, PutsStallsBesidePausesAndSaysWhoseWordAPauseIs) {
+  const Report report = write_report(testing::swept_collectors(), dir);
+  EXPECT_EQ(report.warnings, std::vector<std::string>{});
+  EXPECT_EQ(report.plots.size(), 11U);
+  const std::string page = contents("/report.html");
+  EXPECT_TRUE(has(page, "pause of go (by its own report) is 20.0× that of concurrent."));
+  EXPECT_TRUE(has(page, "its worst stall is 1.00 ms with concurrent and 20.0 ms with go."));
+  EXPECT_TRUE(
+      has(page, "(live=256MiB, headroom=100), the p99 stall is 100 µs with concurrent and"));
+  EXPECT_TRUE(has(page, "With no collector, the machine's own worst is 500 µs."));
+  EXPECT_TRUE(
+      has(page, "the p99.9 request latency is 1.00 ms with concurrent and 20.0 ms with go."));
 }
 
 TEST_F(ReportFolder, UsersTextStaysText) {

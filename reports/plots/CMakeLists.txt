@@ -1,4 +1,4 @@
 tare_library(plots
-             SOURCES axis.cc csv.cc curves.cc gnuplot.cc overhead.cc palette.cc pauses.cc
-                     retention.cc rows.cc script.cc series.cc
+             SOURCES axis.cc collection_cost.cc csv.cc curves.cc gnuplot.cc latency.cc overhead.cc
+                     palette.cc pauses.cc retention.cc rows.cc script.cc series.cc stalls.cc
              PUBLIC tare::labels PRIVATE tare::base tare::stats fmt::fmt)

@@ -31,6 +31,11 @@ std::string_view name_of(Mark mark) {
       return "observation";
     case Mark::kClock:
       return "clock";
+    case Mark::kNoise:
+    case Mark::kNoiseCurve:
+      return "noise";
+    case Mark::kBar:
+      return "part";
     case Mark::kOutOfMemory:
       return "out-of-memory";
     default:

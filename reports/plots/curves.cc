@@ -83,6 +83,24 @@ Point point_of(double x, const Metric& metric, double divisor) {
   return point;
 }
 
+Style next_style(const Plot& plot, Style own) {
+  const auto is_alike = [&](const Layer& layer) {
+    return layer.mark == Mark::kCurve && layer.style.colour == own.colour;
+  };
+  const auto first = std::find_if(plot.layers.begin(), plot.layers.end(), is_alike);
+  if (first == plot.layers.end()) return own;
+  return variant_of(first->style,
+                    static_cast<std::size_t>(std::count_if(first, plot.layers.end(), is_alike)));
+}
+
+void note_out_of_memory(Plot& plot, const Curve& curve, const std::string& swept) {
+  for (const Cell* cell : curve.cells) {
+    if (cell->status != results::Status::kOutOfMemory) continue;
+    plot.caption.push_back(
+        fmt::format("{} ran out of memory at {}.", curve.name, label(*cell, {swept})));
+  }
+}
+
 void finish_plot(Plot plot, std::vector<Plot>& plots) {
   drop_unplottable(plot);
   if (plot.layers.empty()) return;

@@ -34,6 +34,12 @@ Plot plot_for(const Panel& panel, Plot blank);
 // The metric at `x`, its value and interval divided by `divisor`.
 Point point_of(double x, const Metric& metric, double divisor = 1);
 
+// `own` if no curve of the plot has its colour yet, and otherwise that colour's next variant.
+Style next_style(const Plot& plot, Style own);
+
+// Says in the caption at which settings of `swept` the curve's cells ran out of memory.
+void note_out_of_memory(Plot& plot, const Curve& curve, const std::string& swept);
+
 // Fits the axes to the layers and adds the plot to `plots`, unless it has nothing to show. Points
 // that a logarithmic axis has no place for are left out, and the caption says so.
 void finish_plot(Plot plot, std::vector<Plot>& plots);

@@ -84,11 +84,15 @@ Style Palette::style(const Cell& cell, const Dimensions& dimensions, std::string
     kind = "probes";
   }
   const Look& look = kLooks[results::find(looks_, owner_of(cell, kind))->value];
+  return variant_of({.colour = look.colour, .point = look.point}, variant);
+}
+
+Style variant_of(Style first, std::size_t step) {
   constexpr int kShapes = 6;
   constexpr int kDashes = 5;
-  const int step = static_cast<int>(variant);
-  const int shape = kSquare + 2 * (((look.point - kSquare) / 2 + step / 2) % kShapes);
-  return {.colour = look.colour, .point = shape - step % 2, .dash = 1 + step % kDashes};
+  const int steps = static_cast<int>(step);
+  const int shape = kSquare + 2 * (((first.point - kSquare) / 2 + steps / 2) % kShapes);
+  return {.colour = first.colour, .point = shape - steps % 2, .dash = 1 + steps % kDashes};
 }
 
 }  // namespace tare::reports

@@ -16,6 +16,10 @@ struct Style {
   int dash = 1;                        // gnuplot's dash type.
 };
 
+// The look of a further curve of one plug-in: the same colour, with another dash and point. Step 1
+// from a first look is its point, hollow.
+Style variant_of(Style first, std::size_t step);
+
 class Palette {
  public:
   // tare's own plug-ins look the same in every report. Others take the looks that these cells leave

@@ -4,11 +4,12 @@
 #include <cmath>
 #include <set>
 
+#include "reports/labels/sweeps.h"
 #include "reports/labels/text.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/series.h"
 #include "reports/plots/subjects.h"
-#include "runtime/base/units.h"
+#include "reports/stats/median.h"
 
 namespace tare::reports {
 namespace {
@@ -39,7 +40,7 @@ void thin(std::vector<Point>& points, double grid) {
   });
 }
 
-void thin_if_crowded(Plot& plot) {
+void thin_if_crowded(Plot& plot, const std::string& lines) {
   const std::size_t total = pauses_drawn(plot);
   if (total <= kMostPauses) return;
   double grid = kFinestGrid / 2;
@@ -49,7 +50,7 @@ void thin_if_crowded(Plot& plot) {
       if (layer.mark == Mark::kCloud) thin(layer.points, grid);
     }
   } while (pauses_drawn(plot) > kMostPauses && grid < 4 * kFinestGrid);
-  plot.subtitle = "Dots are pauses, thinned where they overlap; lines join each cell's p99.";
+  plot.subtitle = "Dots are pauses, thinned where they overlap; " + lines + ".";
   plot.caption.push_back(fmt::format(
       "Of {} pauses, {} are drawn: the longest of any that lie within {:g}% on both axes. Every "
       "outlier shows, but the dots' density means nothing. series/pauses.csv has them all.",
@@ -71,8 +72,8 @@ void add_curve(Plot& plot, const Curve& curve) {
     }
     if (pause != nullptr && pause->source == "reported") p99.name = curve.name + " (reported)";
     if (cell->status != results::Status::kOutOfMemory) continue;
-    if (const auto wanted = parse_bytes(setting(*cell, "live"))) {
-      exhausted.points.push_back({.x = static_cast<double>(*wanted)});
+    if (const double wanted = wanted_live_bytes(*cell); wanted > 0) {
+      exhausted.points.push_back({.x = wanted});
     } else {
       add_once(plot.caption, fmt::format("{} ran out of memory.", curve.name));
     }
@@ -85,31 +86,50 @@ void add_curve(Plot& plot, const Curve& curve) {
   plot.layers.insert(plot.layers.end(), {cloud, p99, exhausted});
 }
 
-}  // namespace
-
-std::vector<Cells> pause_experiments(const Cells& cells) {
-  const auto paused = [](const Cell& cell) {
-    return cell.status == results::Status::kOutOfMemory ||
-           measured(cell, "pause_p99_ns") != nullptr;
-  };
-  std::vector<Cells> all;
-  std::vector<Cells> preferred;
-  for (const Cells& experiment : experiments(cells)) {
-    const Cells shown = where(experiment, paused);
-    if (with_metric(shown, "pause_p99_ns").empty()) continue;
-    all.push_back(shown);
-    Cells compared;
-    for (const Cells& group : group_by(shown, without(varying(shown), {"live", "collector"}))) {
-      if (group.size() > 1) compared.insert(compared.end(), group.begin(), group.end());
+// A cloud and a line for each phase, unless the collector has only one.
+void add_phases(Plot& plot, const Curve& curve) {
+  std::vector<std::string> phases;
+  std::vector<Layer> clouds;
+  std::vector<Layer> lines;
+  bool reported = false;
+  for (const Cell* cell : with_metric(with_metric(curve.cells, "pause_p99_ns"), "live_bytes")) {
+    const std::string& source = measured(*cell, "pause_p99_ns")->source;
+    reported = reported || source == "reported";
+    for (auto& [phase, points] :
+         series_parts(*cell, "pauses", "kind", "live_bytes", "duration_ns")) {
+      const std::size_t index = add_once(phases, phase);
+      clouds.resize(phases.size(), {.mark = Mark::kCloud, .in_legend = false});
+      lines.resize(phases.size());
+      std::vector<double> durations;
+      for (Point& point : points) {
+        point.source = source;
+        durations.push_back(point.y);
+        clouds[index].points.push_back(point);
+      }
+      lines[index].points.push_back({.x = *value_of(*cell, "live_bytes"),
+                                     .y = stats::estimate_median(durations).value,
+                                     .source = source});
     }
-    if (!compared.empty()) preferred.push_back(compared);
   }
-  return preferred.empty() ? all : preferred;
+  if (phases.size() < 2) return;
+  // In reverse order of name, which puts each cycle's start first and doesn't depend on the run.
+  std::vector<std::string> ordered = phases;
+  std::sort(ordered.rbegin(), ordered.rend());
+  for (const std::string& phase : ordered) {
+    const std::size_t index = add_once(phases, phase);
+    clouds[index].name = lines[index].name =
+        fmt::format("{}: {}{}", curve.name, phase, reported ? " (reported)" : "");
+    clouds[index].style = lines[index].style = next_style(plot, curve.style);
+    plot.layers.insert(plot.layers.end(), {clouds[index], lines[index]});
+  }
 }
+
+}  // namespace
 
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
-  for (const Cells& group : pause_experiments(cells)) {
+  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+    const Cells group = by_live_size(experiment);
     const std::string& workload = group.front()->workload;
     const Plot blank{
         .name = "pauses " + workload,
@@ -119,11 +139,23 @@ std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
                     "Stalls outside pauses, such as assists, don't show here."},
         .x = {.label = "live bytes, as the collector last found", .unit = "bytes", .log = true},
         .y = {.label = "pause", .unit = "ns", .log = true}};
+    const Plot by_phase{
+        .name = "phases " + workload,
+        .title = "GC pause by phase against heap: " + workload,
+        .subtitle = "Dots are every pause; lines join each phase's median.",
+        .caption = {"All repetitions are pooled. A collector with one kind of pause is left out."},
+        .x = blank.x,
+        .y = blank.y};
     for (const Panel& panel : panels_of(group, "live", "collector", palette)) {
       Plot plot = plot_for(panel, blank);
       for (const Curve& curve : panel.curves) add_curve(plot, curve);
-      thin_if_crowded(plot);
+      thin_if_crowded(plot, "lines join each cell's p99");
       finish_plot(std::move(plot), plots);
+
+      Plot phased = plot_for(panel, by_phase);
+      for (const Curve& curve : panel.curves) add_phases(phased, curve);
+      thin_if_crowded(phased, "lines join each phase's median");
+      finish_plot(std::move(phased), plots);
     }
   }
   return plots;

@@ -7,7 +7,7 @@
 #include "reports/labels/text.h"
 #include "reports/plots/csv.h"
 #include "reports/plots/subjects.h"
-#include "reports/testing.h"
+#include "reports/plots/testing.h"
 #include "runtime/base/random.h"
 
 namespace tare::reports {
@@ -119,6 +119,64 @@ TEST(PausePlots, ThinningKeepsEveryOutlierAndSaysWhatItLeftOut) {
             3);
   EXPECT_TRUE(has(join(plot.caption, " "), "Of 50001 pauses"));
   EXPECT_TRUE(has(join(plot.caption, " "), "has no zero: 1 point of stw."));
+}
+
+TEST(PausePlots, FollowTheSweepOfLiveAndTellPhasesApart) {
+  const std::vector<Plot> plots = plots_of(testing::swept_collectors(), pause_plots);
+  ASSERT_EQ(plots.size(), 2U);
+  EXPECT_EQ(legend_of(plots[0]), "concurrent:2 | go (reported):2");
+  EXPECT_EQ(legend_of(plots[1]),
+            "concurrent: mark-start:2 | concurrent: mark-end:2 | go: mark-start (reported):2 | "
+            "go: mark-end (reported):2");
+  const Layer& start = plots[1].layers[1];
+  const Layer& end = plots[1].layers[3];
+  EXPECT_EQ(start.points[0].y, 200);
+  EXPECT_EQ(start.style.colour, end.style.colour);
+  EXPECT_NE(start.style.point, end.style.point);
+}
+
+TEST(StallPlots, SetStallsBesidePausesAndNoiseAndTakeMediansOfCurves) {
+  const std::vector<Plot> plots = plots_of(testing::swept_collectors(), stall_plots);
+  ASSERT_EQ(plots.size(), 4U);
+  EXPECT_EQ(plots[1].rows.at(3).label, "server (live=256MiB, headroom=100)");
+  EXPECT_EQ(plots[1].rows.at(5).figure, "20.0 ms; pause 200 µs reported");
+  EXPECT_TRUE(has(plot_csv(plots[1]), "\n500000,5,450000,550000,noise,"));
+  EXPECT_TRUE(has(plot_csv(plots[2]), "\n1000,1,,,median,clock,go\n1100,0.2,,,median,clock,go\n"));
+  EXPECT_EQ(legend_of(plots[2]), "concurrent:2 | go:2");
+  EXPECT_TRUE(has(plot_csv(plots[3]), "\n10000000,0.3,,,median,clock,go\n10000000,0.95,,,noise,"));
+  EXPECT_TRUE(has(join(plots[3].caption, " "), "live=256MiB"));
+}
+
+TEST(StallPlots, LeaveOutRunsThatOnlyCompareTracers) {
+  results::Results results{.cells = {2, testing::observed_cell("stw", 64, 100, 1e6)}};
+  results.cells[1].tracer = "text";
+  EXPECT_EQ(plots_of(results, stall_plots).size(), 0U);
+  results.cells.pop_back();
+  EXPECT_EQ(plots_of(results, stall_plots).size(), 4U);
+}
+
+TEST(LatencyPlots, AreCurvesAlongEachSweepOrElseRows) {
+  results::Results results = testing::swept_collectors();
+  std::vector<Plot> plots = plots_of(results, latency_plots);
+  ASSERT_EQ(plots.size(), 2U);
+  EXPECT_TRUE(has(legend_of(plots[0]), "concurrent p50:2 | go p99.9:2 | go p99:2"));
+  EXPECT_EQ(plots[1].layers.at(0).points.at(2).x, 5 * 64 * 0x1p20);
+  results.cells.resize(2);
+  plots = plots_of(results, latency_plots);
+  ASSERT_EQ(plots.size(), 1U);
+  EXPECT_EQ(plots[0].rows.at(2).figure, "20.0 ms; p50 10.0 µs");
+}
+
+TEST(CollectionCostPlots, StackOnlyMeasuredPartsAndNameWhatRanOutOfMemory) {
+  results::Results results = testing::swept_collectors();
+  results.cells[5].status = results::Status::kOutOfMemory;
+  const std::vector<Plot> plots = plots_of(results, collection_cost_plots);
+  ASSERT_EQ(plots.size(), 3U);
+  EXPECT_EQ(legend_of(plots[0]), "mutator:2 | assists:2");
+  EXPECT_TRUE(has(plot_csv(plots[0]), "\n300000000,1,700000000,1000000000,part,clock,assists\n"));
+  EXPECT_EQ(legend_of(plots[1]), "concurrent:3 | go:2");
+  EXPECT_EQ(plots[1].layers[0].points[0].y, 2e9);
+  EXPECT_TRUE(has(join(plots[1].caption, " "), "go ran out of memory at headroom=50."));
 }
 
 TEST(RetentionPlots, ManyTracersGetAPlotForEachSkewAndSurvivalOneBudget) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/labels/quantity.h"
+#include "reports/labels/sweeps.h"
 #include "reports/labels/text.h"
 
 namespace tare::reports {
@@ -20,7 +21,12 @@ Axis row_axis(const Cells& cells, const RowSpec& spec) {
     const Metric& metric = *measured(*cell, spec.metric);
     const double value = *metric.value;
     values.insert(values.end(), {value, metric.low.value_or(value), metric.high.value_or(value)});
-    if (const auto floor = value_of(*cell, spec.floor); floor > 0.0) values.push_back(*floor);
+    for (const std::string& other : {spec.floor, spec.beside}) {
+      if (const auto marked = value_of(*cell, other); marked > 0.0) values.push_back(*marked);
+    }
+    double stacked = 0;
+    for (const RowPart& part : spec.parts) stacked += value_of(*cell, part.metric).value_or(0);
+    if (!spec.parts.empty()) values.insert(values.end(), {0, stacked});
   }
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   Axis axis = spec.blank.x;
@@ -28,28 +34,57 @@ Axis row_axis(const Cells& cells, const RowSpec& spec) {
   return fitted(axis, values);
 }
 
-void add_row(Plot& plot, const Cell& cell, const std::string& heading, const RowSpec& spec,
-             const Palette& palette) {
+// Each part is one layer of the plot, with a piece in every row that has it.
+void add_bar(Plot& plot, const Cell& cell, double y, std::span<const RowPart> parts) {
+  double start = 0;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const Metric* part = measured(cell, parts[index].metric);
+    if (part == nullptr) continue;
+    plot.layers[index].points.push_back(
+        {*part->value, y, start, start + *part->value, part->source});
+    start += *part->value;
+  }
+}
+
+void add_row(Plot& plot, const Cell& cell, const results::Named<Cells>& contest,
+             const RowSpec& spec, const Palette& palette) {
   const Metric& metric = *measured(cell, spec.metric);
   const auto y = static_cast<double>(plot.rows.size());
-  const std::string name = join({heading, contestant(cell)}, ", ");
+  const bool of_tracers = spec.subject == "tracer";
+  const std::string own = of_tracers ? contestant(cell) : contestant(cell, contest.value);
+  const std::string name = join({contest.name, own}, ", ");
+  const Style style = palette.style(cell, {spec.subject}, spec.subject);
   std::string figure = format_quantity(*metric.value, plot.x.unit);
-  if (const auto lost = lost_share(cell)) {
+  if (const auto lost = lost_share(cell); lost && of_tracers) {
     figure += fmt::format(", up to {} lost", format_quantity(*lost, "share"));
   }
   if (metric.source == "simulated") figure += ", simulated";
-  plot.rows.push_back({.label = contestant(cell), .figure = figure});
-  plot.layers.push_back({.mark = Mark::kRow,
-                         .name = name,
-                         .in_legend = false,
-                         .style = palette.style(cell, {"tracer"}, "tracer"),
-                         .points = {{*metric.value, y, metric.low, metric.high, metric.source}}});
-  if (const Metric* floor = measured(cell, spec.floor); floor != nullptr && *floor->value > 0) {
-    plot.layers.push_back({.mark = Mark::kClock,
-                           .name = name,
-                           .in_legend = false,
-                           .points = {{*floor->value, y, floor->low, floor->high, floor->source}}});
+  const auto add_mark = [&](Mark mark, const std::string& called, Style look, const Point& point) {
+    plot.layers.push_back({mark, called, /*in_legend=*/false, look, {point}});
+  };
+  add_mark(Mark::kRow, name, style, {*metric.value, y, metric.low, metric.high, metric.source});
+  if (const Metric* beside = measured(cell, spec.beside); beside != nullptr && *beside->value > 0) {
+    figure +=
+        fmt::format("; {} {}{}", spec.beside_name, format_quantity(*beside->value, plot.x.unit),
+                    beside->source == "reported" ? " reported" : "");
+    add_mark(Mark::kRow, join({name, spec.beside_name}, ": "), variant_of(style, 1),
+             {.x = *beside->value, .y = y, .source = beside->source});
   }
+  if (const Metric* floor = measured(cell, spec.floor); floor != nullptr && *floor->value > 0) {
+    add_mark(spec.floor_mark, name, {}, {*floor->value, y, floor->low, floor->high, floor->source});
+  }
+  add_bar(plot, cell, y, spec.parts);
+  plot.rows.push_back({.label = own, .figure = figure});
+}
+
+Dimensions contestant_dimensions(const Cells& cells, std::string_view subject) {
+  if (subject == "tracer") return {"tracer", "probes"};
+  Dimensions dimensions{"collector", "tracer", "probes"};
+  for (const std::string& dimension : varying(cells)) {
+    const auto lacks = [&](const Cell& cell) { return setting(cell, dimension).empty(); };
+    if (dimension != "input" && !where(cells, lacks).empty()) dimensions.push_back(dimension);
+  }
+  return dimensions;
 }
 
 }  // namespace
@@ -59,13 +94,20 @@ std::string contestant(const Cell& cell) {
   return probes_alone ? label(cell, {"probes"}) : label(cell, {"tracer", "probes"});
 }
 
-std::vector<results::Named<Cells>> contests(const Cells& cells) {
+std::string contestant(const Cell& cell, const Cells& contest) {
+  Dimensions naming{"collector"};
+  for (const std::string& dimension : varying(contest)) add_once(naming, dimension);
+  return label(cell, naming);
+}
+
+std::vector<results::Named<Cells>> contests(const Cells& cells, std::string_view subject) {
   std::vector<results::Named<Cells>> all;
   for (const Cells& workload : group_by(cells, {"workload"})) {
-    const Dimensions others = without(varying(workload), {"tracer", "probes"});
+    const Dimensions others = without(varying(workload), contestant_dimensions(workload, subject));
     for (const Cells& group : group_by(workload, others)) {
       const std::string& name = group.front()->workload;
-      const std::string own = label(*group.front(), others);
+      const std::string own =
+          subject == "tracer" ? label(*group.front(), others) : sized_label(*group.front(), others);
       all.push_back({own.empty() ? name : fmt::format("{} ({})", name, own), group});
     }
   }
@@ -76,13 +118,21 @@ std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palet
   if (cells.empty()) return {};
   Plot blank = spec.blank;
   blank.x = row_axis(cells, spec);
+  for (const RowPart& part : spec.parts) {
+    blank.layers.push_back(
+        {.mark = Mark::kBar, .name = std::string(part.name), .style = {part.colour}});
+  }
   std::vector<Plot> plots;
-  for (const auto& [heading, group] : contests(cells)) {
+  for (const results::Named<Cells>& contest : contests(cells, spec.subject)) {
+    const auto& [heading, group] = contest;
     if (plots.empty() || plots.back().rows.size() + 1 + group.size() > kMostRows) {
       plots.push_back(blank);
     }
     plots.back().rows.push_back({.label = heading, .heading = true});
-    for (const Cell* cell : group) add_row(plots.back(), *cell, heading, spec, palette);
+    for (const Cell* cell : group) add_row(plots.back(), *cell, contest, spec, palette);
+  }
+  for (Plot& plot : plots) {
+    std::erase_if(plot.layers, [](const Layer& layer) { return layer.points.empty(); });
   }
   for (std::size_t i = 0; plots.size() > 1 && i < plots.size(); ++i) {
     plots[i].title += fmt::format(" ({} of {})", i + 1, plots.size());

@@ -19,7 +19,7 @@ constexpr double kLineHeight = 20;
 constexpr double kTitlesHeight = 62;
 constexpr double kCurvesHeight = 320;
 constexpr double kAxisHeight = 62;
-constexpr std::size_t kLongestLabel = 32;
+constexpr std::size_t kLongestLabel = 34;
 constexpr std::size_t kLongestLegend = 70;
 constexpr std::size_t kLongestTitle = 72;
 constexpr std::size_t kMostPointsMarked = 24;
@@ -158,6 +158,12 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
   switch (layer.mark) {
     case Mark::kCloud:
       return {clause("1:2 " + points(style.point, 0.45), "B8", title)};
+    case Mark::kNoiseCurve:
+      return {clause("1:2 with lines linewidth 1.2 dashtype (1, 3)", "", title)};
+    case Mark::kBar:
+      return {clause("3:2:3:4:($2-0.33):($2+0.33) with boxxyerror fillstyle solid noborder", "",
+                     title)};
+    case Mark::kNoise:
     case Mark::kClock:
       return {clause("1:2 " + points(1, 1.3), "", title)};
     case Mark::kOutOfMemory:
@@ -182,7 +188,7 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
 }
 
 std::string plot_command(const Plot& plot) {
-  std::vector<std::string> clouds;  // Drawn first, so that they hide no line.
+  std::vector<std::string> behind;  // Drawn first, so that they hide no line.
   std::vector<std::string> others;
   std::size_t first = 0;
   double cross_height = 0.97;
@@ -190,12 +196,12 @@ std::string plot_command(const Plot& plot) {
     const double cross_y = plot.y.low * std::pow(plot.y.high / plot.y.low, cross_height);
     if (layer.mark == Mark::kOutOfMemory) cross_height -= 0.03;
     for (const std::string& clause : clauses_of(layer, first, cross_y)) {
-      (layer.mark == Mark::kCloud ? clouds : others).push_back(clause);
+      (layer.mark == Mark::kCloud || layer.mark == Mark::kBar ? behind : others).push_back(clause);
     }
     first += layer.points.size();
   }
-  clouds.insert(clouds.end(), others.begin(), others.end());
-  return "plot " + join(clouds, ", \\\n     ") + "\n";
+  behind.insert(behind.end(), others.begin(), others.end());
+  return "plot " + join(behind, ", \\\n     ") + "\n";
 }
 
 }  // namespace

@@ -13,12 +13,17 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette);
 // Overhead and misses per operation against the working set, for `footprint`.
 std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette);
 
-// Every pause, and each cell's p99, against the live heap.
+// Every pause, and each cell's p99, against the live heap; and the same by phase.
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette);
 
-// The cells that pause_plots() draws, by experiment: those that sweep `live` or compare collectors
-// if any do, and otherwise all that paused.
-std::vector<Cells> pause_experiments(const Cells& cells);
+// Stalls beside pauses and the noise floor, the time spent in them, and mutator utilisation.
+std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette);
+
+// Percentiles of request latency against the heap or the rate, or in rows if neither is swept.
+std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette);
+
+// CPU time in its parts, and time against peak memory as the heap's room varies.
+std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palette);
 
 // retention_events against the budget, and survival against age at one budget.
 std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette);

@@ -9,7 +9,19 @@
 
 namespace tare::reports {
 
-enum class Topic : std::uint8_t { kCost, kTrace, kRetention, kPauses, kProcess, kCounters, kOther };
+enum class Topic : std::uint8_t {
+  kCost,
+  kTrace,
+  kRetention,
+  kPauses,
+  kSafepoints,
+  kStalls,
+  kLatency,
+  kProcess,
+  kCpuParts,
+  kCounters,
+  kOther
+};
 
 struct Column {
   std::string metric;

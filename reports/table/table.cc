@@ -40,7 +40,8 @@ Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
   entry.value = format_quantity(*metric.value, column.unit);
   if (metric.source == "simulated" || metric.source == "reported") entry.tag = metric.source;
   if (!metric.note.empty()) footnote(metric.note);
-  if (metric.name == "pause_p99_ns" && metric.count > 0 && metric.count < 100) {
+  const bool of_pauses = metric.name == "pause_p99_ns" || metric.name == "safepoint_p99_ns";
+  if (of_pauses && metric.count > 0 && metric.count < 100) {
     footnote("the p99 of fewer than 100 pauses is their maximum");
   }
   return entry;
@@ -61,6 +62,7 @@ Marks hoist_marks(std::vector<Entry>& entries) {
 
 void add_column(Table& table, const Cells& cells, const Column& column, Footnotes& footnotes) {
   std::vector<Entry> entries;
+  entries.reserve(cells.size());
   for (const Cell* cell : cells) entries.push_back(make_entry(*cell, column, footnotes));
   if (with_metric(cells, column.metric).empty()) {
     table.unmeasured.push_back(column.heading);

@@ -120,7 +120,7 @@ std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
   const auto pauses = [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; };
   if (!where(cells, pauses).empty()) topics.push_back(Topic::kPauses);
-  topics.push_back(Topic::kCounters);
+  topics.insert(topics.end(), {Topic::kStalls, Topic::kLatency, Topic::kCounters});
   const Table table = make_table(cells, topics, footnotes);
   if (table.rows.empty()) return "";
 

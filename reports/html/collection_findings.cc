@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include "reports/html/findings.h"
+#include "reports/html/sentences.h"
+#include "reports/labels/quantity.h"
+#include "reports/labels/sweeps.h"
+#include "reports/labels/text.h"
+#include "reports/plots/rows.h"
+
+namespace tare::reports {
+namespace {
+
+const char* whose_word(const Metric& metric) {
+  return metric.source == "reported" ? " (by its own report)" : "";
+}
+
+bool intervals_overlap(const Metric& lesser, const Metric& greater) {
+  return lesser.high && greater.low && *lesser.high >= *greater.low;
+}
+
+std::string describe_pause(const Cell& cell) {
+  const Metric& p99 = *measured(cell, "pause_p99_ns");
+  return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), whose_word(p99),
+                     format_quantity(*value_of(cell, "live_bytes"), "bytes"));
+}
+
+// Compares the collectors on the largest heap that two of them ran with all else equal.
+std::string compare_collectors(const Cells& cells) {
+  const Dimensions others = without(varying(cells), {"collector"});
+  const Cells by_heap = ranked(cells, "live_bytes");
+  for (const Cells& group : group_by(Cells(by_heap.rbegin(), by_heap.rend()), others)) {
+    const Cells sorted = ranked(group, "pause_p99_ns");
+    if (sorted.size() < 2 || value_of(*sorted.front(), "pause_p99_ns") <= 0.0) continue;
+    const Cell& best = *sorted.front();
+    const Cell& worst = *sorted.back();
+    const Metric& shortest = *measured(best, "pause_p99_ns");
+    const Metric& longest = *measured(worst, "pause_p99_ns");
+    const bool overlap = intervals_overlap(shortest, longest);
+    std::string text = fmt::format(
+        "On {}, the p99 pause of {}{} is {} that of {}{}{}.",
+        join({best.workload, sized_label(best, others)}, " with "), worst.collector,
+        whose_word(longest), format_quantity(*longest.value / *shortest.value, "times"),
+        best.collector, whose_word(shortest), overlap ? ", though their intervals overlap" : "");
+    std::vector<std::string> prices;
+    for (const auto& [metric, words] :
+         {std::pair{"wall_ns", "wall time"}, std::pair{"cpu_ns", "CPU time"},
+          std::pair{"peak_rss_bytes", "peak memory"}}) {
+      const auto own = value_of(best, metric);
+      if (const auto other = value_of(worst, metric); own && other > 0.0) {
+        prices.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
+      }
+    }
+    if (!prices.empty()) {
+      text += fmt::format(" There, {} takes {}.", best.collector, join_as_prose(prices));
+    }
+    const auto own_stall = value_of(best, "stall_max_ns");
+    if (const auto other_stall = value_of(worst, "stall_max_ns"); own_stall && other_stall) {
+      text += fmt::format(
+          " Pauses are not all that a program waits for: its worst stall is {} with {} and {} with "
+          "{}.",
+          format_quantity(*own_stall, "ns"), best.collector, format_quantity(*other_stall, "ns"),
+          worst.collector);
+    }
+    return text;
+  }
+  return "";
+}
+
+// "the p99 stall is 40 µs with concurrent and 3 ms with go".
+std::string ranking(const Cells& contest, std::string_view metric, std::string_view words) {
+  const Cells sorted = ranked(contest, metric);
+  const auto describe = [&](const Cell& cell) {
+    return fmt::format("{} with {}", format_quantity(*value_of(cell, metric), "ns"),
+                       contestant(cell, contest));
+  };
+  const bool overlap = sorted.size() > 1 && intervals_overlap(*measured(*sorted[0], metric),
+                                                              *measured(*sorted[1], metric));
+  return fmt::format("the {} is {}{}", words, span_of(sorted, describe),
+                     overlap ? " (the best two's intervals overlap)" : "");
+}
+
+std::string describe_noise(const Cells& contest) {
+  const Cells sorted = ranked(contest, "noise_max_ns");
+  if (sorted.empty()) return "The machine's own share of that was not measured.";
+  const std::string least = format_quantity(*value_of(*sorted.front(), "noise_max_ns"), "ns");
+  const std::string most = format_quantity(*value_of(*sorted.back(), "noise_max_ns"), "ns");
+  return fmt::format("With no collector, the machine's own worst is {}.",
+                     least == most ? most : least + " to " + most);
+}
+
+}  // namespace
+
+std::vector<std::string> pause_findings(const Cells& cells) {
+  std::vector<std::string> findings;
+  std::vector<std::string> trends;
+  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+    const Cells paused =
+        with_metric(with_metric(by_live_size(experiment), "pause_p99_ns"), "live_bytes");
+    findings.push_back(compare_collectors(paused));
+    Dimensions naming{"collector"};
+    for (const std::string& name : without(varying(paused), {"live"})) add_once(naming, name);
+    for (const Cells& curve : group_by(paused, naming)) {
+      const Cells by_heap = ranked(curve, "live_bytes");
+      const std::string first = describe_pause(*by_heap.front());
+      trends.push_back(fmt::format(
+          "On {}, the p99 pause of {} {}.", curve.front()->workload, label(*curve.front(), naming),
+          curve.size() == 1
+              ? "is " + first
+              : fmt::format("goes from {} to {}", first, describe_pause(*by_heap.back()))));
+    }
+  }
+  std::erase(findings, "");
+  append_capped(findings, trends);
+  return findings;
+}
+
+std::vector<std::string> stall_findings(const Cells& cells) {
+  const Cells stalled =
+      with_metric(collector_cells(cells, "stall_p99_ns", at_one_size), "stall_max_ns");
+  std::vector<std::string> stalls;
+  for (const auto& [heading, contest] : contests(stalled, "collector")) {
+    stalls.push_back(
+        fmt::format("On {}, {}, and {}. {}", heading, ranking(contest, "stall_p99_ns", "p99 stall"),
+                    ranking(contest, "stall_max_ns", "worst"), describe_noise(contest)));
+  }
+  std::vector<std::string> latencies;
+  for (const auto& [heading, contest] :
+       contests(collector_cells(cells, "latency_p999_ns", at_one_size), "collector")) {
+    latencies.push_back(fmt::format("On {}, {}.", heading,
+                                    ranking(contest, "latency_p999_ns", "p99.9 request latency")));
+  }
+  std::vector<std::string> findings;
+  append_capped(findings, stalls);
+  append_capped(findings, latencies);
+  return findings;
+}
+
+}  // namespace tare::reports

@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <span>
+
+#include "reports/labels/sweeps.h"
+#include "reports/labels/text.h"
+#include "reports/plots/curves.h"
+#include "reports/plots/rows.h"
+#include "reports/plots/subjects.h"
+#include "runtime/base/units.h"
+
+namespace tare::reports {
+namespace {
+
+struct Percentile {
+  const char* metric;
+  const char* words;
+};
+
+constexpr std::array<Percentile, 3> kPercentiles{
+    {{"latency_p999_ns", "p99.9"}, {"latency_p99_ns", "p99"}, {"latency_p50_ns", "p50"}}};
+constexpr std::size_t kMostCurvesTogether = 2;  // With more, each percentile gets a plot.
+constexpr const char* kWhatLatencyIs =
+    "Latency runs from a request's scheduled time, so it includes any wait behind earlier ones.";
+
+// A parameter that latency can be drawn against.
+struct Sweep {
+  const char* parameter;
+  const char* words;
+  const char* label;
+  const char* unit;
+  std::optional<double> (*x_of)(const Cell&);
+};
+
+std::optional<double> live_x(const Cell& cell) { return wanted_live_bytes(cell); }
+std::optional<double> resident_x(const Cell& cell) { return value_of(cell, "peak_rss_bytes"); }
+std::optional<double> rate_x(const Cell& cell) {
+  const auto rate = parse_count(setting(cell, "rate"));
+  return rate ? std::optional(static_cast<double>(*rate)) : std::nullopt;
+}
+
+constexpr std::array<Sweep, 4> kSweeps{{
+    {"live", "heap", "live bytes requested", "bytes", live_x},
+    {"heap", "heap limit", "peak resident memory", "bytes", resident_x},
+    {"headroom", "headroom", "peak resident memory", "bytes", resident_x},
+    {"rate", "rate", "requests offered", "1/s", rate_x},
+}};
+
+void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Percentile> shown,
+                      std::vector<Plot>& plots) {
+  const std::string& workload = panel.curves.front().cells.front()->workload;
+  const std::string which = shown.size() == 1 ? shown.front().words : "";
+  Plot plot = plot_for(
+      panel, {.name = join({"latency", which, sweep.parameter, workload}, " "),
+              .title = fmt::format("{} against {}: {}", join({"Request latency", which}, " "),
+                                   sweep.words, workload),
+              .subtitle = "Medians with their intervals. Lower is better.",
+              .caption = {kWhatLatencyIs},
+              .x = {.label = sweep.label, .unit = sweep.unit, .log = true},
+              .y = {.label = "latency", .unit = "ns", .log = true}});
+  for (const Curve& curve : panel.curves) {
+    for (const Percentile& percentile : shown) {
+      Layer layer{.name = join({curve.name, percentile.words}, " "),
+                  .style = next_style(plot, curve.style)};
+      for (const Cell* cell : with_metric(curve.cells, percentile.metric)) {
+        if (const auto x = sweep.x_of(*cell)) {
+          layer.points.push_back(point_of(*x, *measured(*cell, percentile.metric)));
+        }
+      }
+      plot.layers.push_back(std::move(layer));
+    }
+    note_out_of_memory(plot, curve, sweep.parameter);
+  }
+  finish_plot(std::move(plot), plots);
+}
+
+}  // namespace
+
+std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
+  std::vector<Plot> plots;
+  Cells unswept;
+  for (const Cells& group : collector_experiments(cells, "latency_p999_ns")) {
+    const std::size_t before = plots.size();
+    for (const Sweep& sweep : kSweeps) {
+      const Cells swept = along(group, sweep.parameter);
+      for (const Panel& panel : panels_of(swept, sweep.parameter, "collector", palette)) {
+        const std::size_t each =
+            panel.curves.size() > kMostCurvesTogether ? 1 : kPercentiles.size();
+        for (std::size_t first = 0; first < kPercentiles.size(); first += each) {
+          add_latency_plot(panel, sweep, std::span(kPercentiles).subspan(first, each), plots);
+        }
+      }
+    }
+    if (plots.size() == before) unswept.insert(unswept.end(), group.begin(), group.end());
+  }
+  const RowSpec rows{.blank = {.name = "latency",
+                               .title = "Request latency",
+                               .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
+                               .caption = {kWhatLatencyIs},
+                               .x = {.label = "latency", .unit = "ns"}},
+                     .metric = "latency_p999_ns",
+                     .beside = "latency_p50_ns",
+                     .beside_name = "p50",
+                     .subject = "collector"};
+  for (Plot& plot : row_plots(with_metric(unswept, rows.metric), rows, palette)) {
+    plots.push_back(std::move(plot));
+  }
+  return plots;
+}
+
+}  // namespace tare::reports

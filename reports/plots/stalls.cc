@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "reports/labels/sweeps.h"
+#include "reports/plots/curves.h"
+#include "reports/plots/rows.h"
+#include "reports/plots/series.h"
+#include "reports/plots/subjects.h"
+#include "reports/stats/median.h"
+
+namespace tare::reports {
+namespace {
+
+constexpr const char* kWhatAStallIs =
+    "A stall is the gap between a worker's clock reads, which follow each few microseconds of "
+    "work, whatever its cause. The noise is the same with no collector, for as long and with as "
+    "many CPUs busy.";
+
+// The median over the repetitions of the share of time in gaps of at least each length.
+std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
+  constexpr double kShortestNs = 1000;
+  constexpr double kStep = 1.1;
+  const auto repetitions = series_parts(cell, series, "repetition", "gap_ns", "time_ratio");
+  std::vector<Point> points;
+  for (int step = 0; !repetitions.empty() && step < 300; ++step) {
+    const double gap_ns = std::round(kShortestNs * std::pow(kStep, step));
+    std::vector<double> shares;
+    for (const auto& [repetition, tail] : repetitions) {
+      const auto found =
+          std::find_if(tail.begin(), tail.end(), [&](const Point& at) { return at.x >= gap_ns; });
+      shares.push_back(found != tail.end() ? found->y : 0);
+    }
+    const double share = stats::estimate_median(shares).value;
+    if (share <= 0) break;
+    points.push_back({.x = gap_ns, .y = share, .source = "clock"});
+  }
+  return points;
+}
+
+// The median at each window that fits every repetition.
+std::vector<Point> utilisation_of(const Cell& cell, std::string_view series) {
+  const auto repetitions = series_parts(cell, series, "repetition", "window_ns", "utilisation");
+  std::map<double, std::vector<double>> by_window;
+  for (const auto& [repetition, curve] : repetitions) {
+    for (const Point& point : curve) by_window[point.x].push_back(point.y);
+  }
+  std::vector<Point> points;
+  for (const auto& [window_ns, shares] : by_window) {
+    if (shares.size() < repetitions.size()) continue;
+    points.push_back(
+        {.x = window_ns, .y = stats::estimate_median(shares).value, .source = "clock"});
+  }
+  return points;
+}
+
+// How one series of a cell, and its twin for the noise, become curves.
+struct SeriesSpec {
+  const char* series;
+  const char* noise_series;
+  std::vector<Point> (*points_of)(const Cell&, std::string_view);
+};
+
+void add_series_plots(const Cells& group, Plot blank, const SeriesSpec& spec,
+                      const Palette& palette, std::vector<Plot>& plots) {
+  const Cells chosen = at_one_size(group);
+  blank.name += " " + group.front()->workload;
+  blank.title += ": " + group.front()->workload;
+  if (chosen.size() < group.size()) {
+    blank.caption.push_back(std::string("series/") + spec.series + ".csv has the other settings.");
+  }
+  for (const Panel& panel : panels_of(chosen, "", "collector", palette)) {
+    Plot plot = plot_for(panel, blank);
+    bool has_noise = false;
+    for (const Curve& curve : panel.curves) {
+      const Cell& cell = *curve.cells.front();
+      plot.layers.push_back(
+          {.name = curve.name, .style = curve.style, .points = spec.points_of(cell, spec.series)});
+      plot.layers.push_back({.mark = Mark::kNoiseCurve,
+                             .name = curve.name,
+                             .in_legend = false,
+                             .style = curve.style,
+                             .points = spec.points_of(cell, spec.noise_series)});
+      has_noise = has_noise || !plot.layers.back().points.empty();
+    }
+    if (has_noise) plot.subtitle += " Dotted: the machine's own noise.";
+    finish_plot(std::move(plot), plots);
+  }
+}
+
+void add_stall_rows(const Cells& cells, const std::string& rank, const std::string& title,
+                    const Palette& palette, std::vector<Plot>& plots) {
+  const RowSpec spec{
+      .blank = {.name = "stalls-" + rank,
+                .title = title + " beside the pause and the machine's noise",
+                .subtitle =
+                    "Filled: the stall, with its interval. Hollow: the pause. + is the noise.",
+                .caption = {kWhatAStallIs, rank == "p99"
+                                               ? "The stalls' p99 is weighted by time, and "
+                                                 "the pauses' by count."
+                                               : ""},
+                .x = {.label = "duration", .unit = "ns"}},
+      .metric = "stall_" + rank + "_ns",
+      .floor = "noise_" + rank + "_ns",
+      .floor_mark = Mark::kNoise,
+      .beside = "pause_" + rank + "_ns",
+      .beside_name = "pause",
+      .subject = "collector"};
+  for (Plot& plot : row_plots(collector_cells(cells, spec.metric, by_live_size), spec, palette)) {
+    plots.push_back(std::move(plot));
+  }
+}
+
+}  // namespace
+
+std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette) {
+  std::vector<Plot> plots;
+  add_stall_rows(cells, "p99", "p99 stall", palette, plots);
+  add_stall_rows(cells, "max", "Worst stall", palette, plots);
+  const Plot tails{
+      .name = "stall-time",
+      .title = "Time spent in stalls",
+      .subtitle = "Medians. Lower is better; a curve crosses 1% at its p99.",
+      .caption = {"A curve ends at its worst stall."},
+      .x = {.label = "stall", .unit = "ns", .log = true},
+      .y = {.label = "time in stalls this long or longer", .unit = "share", .log = true}};
+  const Plot utilisation{
+      .name = "mmu",
+      .title = "Minimum mutator utilisation",
+      .subtitle = "Medians. Higher and further left is better.",
+      .caption = {"The least share of any window of that length in which one worker was not in a "
+                  "stall of over 20 µs. It leaves 0 after the worst stall."},
+      .x = {.label = "window", .unit = "ns", .log = true},
+      .y = {.label = "least share left to the mutator", .unit = "share"}};
+  for (const Cells& group : collector_experiments(cells, "stall_max_ns")) {
+    add_series_plots(group, tails, {"stalls", "noise", tail_of}, palette, plots);
+    add_series_plots(group, utilisation, {"mmu", "noise_mmu", utilisation_of}, palette, plots);
+  }
+  return plots;
+}
+
+}  // namespace tare::reports

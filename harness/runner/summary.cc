@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/runner/checks.h"
+#include "harness/runner/probe_cost.h"
 #include "reports/stats/median.h"
 
 namespace tare::runner {
@@ -184,6 +185,7 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
     std::erase_if(cells[at].metrics,
                   [](const Metric& metric) { return metric.name == "overhead_ratio"; });
     cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, cells));
+    add_cost_per_hit(plan, done[at], measured, cells, cells[at]);
   }
   return cells;
 }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"tare/meter"
+	"tare/outside"
 	"tare/workload"
 )
 
@@ -90,7 +91,7 @@ func (s *server) Needs() workload.Needs {
 		LiveBytes: uint64(s.plan.slots)*slotBytes + connections*(uint64(unsafe.Sizeof(request{}))+recordBytes) +
 			uint64(s.runner.Workers)*recordBytes,
 		StackBytes: 2 * connections * (workload.LeastStackBytes + replyFrameBytes),
-		OtherBytes: uint64(s.plan.timedRequests) * workload.WordBytes}
+		OtherBytes: uint64(s.plan.timedRequests) * 2 * workload.WordBytes}
 	if s.overTCP {
 		needs.StackBytes += 2 * connections * uint64(unsafe.Sizeof(socket{}))
 		needs.OtherBytes += 2 * connections * kernelBytesPerSocket
@@ -109,8 +110,13 @@ func (s *server) Run(trial *meter.Trial) error {
 		if err := service.runPhase(&service.warmUp); err != nil {
 			return err
 		}
+		wakeUps, err := newAlarm(outside.Copy(times.timesNs))
+		if err != nil {
+			return err
+		}
 		trial.StartTiming()
 		times.start()
+		go func() { service.fail(wakeUps.ring(times.startNs)) }()
 		if err := service.runPhase(&service.timed); err != nil {
 			return err
 		}

@@ -61,13 +61,18 @@ func startService(p *plan, l *latencies, overTCP bool) (*service, error) {
 func (s *service) phases() [2]*phase { return [2]*phase{&s.warmUp, &s.timed} }
 
 func (s *service) run(role func(*connection, uint32) error, c *connection, index uint32) {
-	if err := role(c, index); err != nil {
+	s.fail(role(c, index))
+	s.ending.Wait()
+}
+
+// Does nothing with nil.
+func (s *service) fail(err error) {
+	if err != nil {
 		select {
 		case s.failure <- err:
 		default:
 		}
 	}
-	s.ending.Wait()
 }
 
 func (s *service) runPhase(which *phase) error {

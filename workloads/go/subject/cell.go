@@ -12,7 +12,7 @@ import (
 
 var collectorParameters = []workload.Parameter{
 	{Name: "gomaxprocs", Default: "auto",
-		Help: "cpus, workers, or auto: cpus, unless more than `workers` mutators would then run"},
+		Help: "cpus, workers, or auto: workers for channels, and cpus for the rest"},
 	{Name: "gcstoptheworld", Default: "0", Help: "1 marks with the program stopped, as in GODEBUG"},
 }
 

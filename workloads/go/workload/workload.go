@@ -25,7 +25,7 @@ type Needs struct {
 	StackBytes uint64 // Of all the goroutines.
 	OtherBytes uint64 // Outside the runtime's memory.
 	Workers    int
-	// Nothing but GOMAXPROCS keeps more than Workers of its goroutines from running at once.
+	// By default GOMAXPROCS is to be Workers, as nothing else limits the goroutines that run at once.
 	NeedsProcLimit bool
 }
 

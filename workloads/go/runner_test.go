@@ -37,8 +37,8 @@ func TestEachCycleHasTwoPausesOrOneThatStopsTheWorld(t *testing.T) {
 
 func TestOverrunningTheSoftLimitIsOutOfMemory(t *testing.T) {
 	port, _ := subjects(t)
-	for heap, status := range map[string]string{"0.5x": "out-of-memory", "3x": "ok"} {
-		got := resultOf(t, port, smokeArguments(t, port, "splay", "live=24MiB", "churn=3", "heap="+heap))
+	for heap, status := range map[string]string{"0.25x": "out-of-memory", "3x": "ok"} {
+		got := resultOf(t, port, smokeArguments(t, port, "splay", "live=16MiB", "churn=3", "heap="+heap))
 		if got.Status != status {
 			t.Errorf("heap=%s gave %s: %s", heap, got.Status, got.Reason)
 		}

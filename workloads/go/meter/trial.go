@@ -99,7 +99,8 @@ func (t *Trial) AddCheck(name string, value uint64) {
 	t.Checks = append(t.Checks, Check{name, value & (1<<53 - 1)})
 }
 
-// UsualFullBytes returns the median of what the heap held as a timed cycle ended, or 0 if none did.
+// UsualFullBytes returns the median of what the heap held as a timed cycle ended. If none did, it
+// returns that of the last cycle, or 0.
 func (t *Trial) UsualFullBytes() uint64 {
 	if len(t.usedSizes) == 0 {
 		return 0
@@ -146,6 +147,9 @@ func (t *Trial) finishPauses(cyclesDone int) error {
 		if p.kind != "mark-start" {
 			t.usedSizes = append(t.usedSizes, p.used)
 		}
+	}
+	if len(t.usedSizes) == 0 && len(cycles) != 0 {
+		t.usedSizes = []int64{cycles[len(cycles)-1].usedAtEnd}
 	}
 	Sort(t.usedSizes)
 	t.addPauses(pauses, t.start.ns)

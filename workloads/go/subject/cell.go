@@ -14,6 +14,7 @@ var collectorParameters = []workload.Parameter{
 	{Name: "gomaxprocs", Default: "auto",
 		Help: "cpus, workers, or auto: workers for channels, and cpus for the rest"},
 	{Name: "gcstoptheworld", Default: "0", Help: "1 marks with the program stopped, as in GODEBUG"},
+	{Name: "huge_pages", Default: "on", Help: "on or off: advise huge pages for the heap, as tare's collectors do"},
 }
 
 func parametersOf(port workload.Definition) []workload.Parameter {
@@ -55,6 +56,7 @@ type cell struct {
 	needs          workload.Needs
 	procs          int
 	stopsTheWorld  bool
+	hugePages      bool
 	headroom       uint64
 	heapLimitBytes uint64 // If not 0, it replaces the headroom.
 	budgetBytes    uint64
@@ -66,6 +68,7 @@ func newCell(port workload.Definition, settings *workload.Settings, args argumen
 		return nil, err
 	}
 	c := &cell{workload: made, needs: made.Needs(), stopsTheWorld: stopsTheWorld(settings),
+		hugePages:   settings.Choice("huge_pages", "off", "on") == "on",
 		headroom:    settings.Count("headroom", 1, 10_000),
 		budgetBytes: settings.Bytes("budget", 64*workload.KiB, 2*workload.GiB)}
 	c.heapLimitBytes = heapLimitBytes(settings, c.needs.LiveBytes)
@@ -92,17 +95,23 @@ func heapLimitBytes(settings *workload.Settings, liveBytes uint64) uint64 {
 	return 0
 }
 
-func (c *cell) memoryBytes() uint64 {
+func (c *cell) memoryBytes() uint64 { return c.heapBytes() + c.needs.OtherBytes }
+
+// An estimate of the most that the heap and stacks will take.
+func (c *cell) heapBytes() uint64 {
 	if c.heapLimitBytes != 0 {
-		return workload.Max(c.heapLimitBytes, c.needs.LiveBytes) + c.needs.StackBytes + c.needs.OtherBytes
+		return workload.Max(c.heapLimitBytes, c.needs.LiveBytes) + c.needs.StackBytes
 	}
-	// A quarter more than the goal, for size classes, side tables and overshoot.
-	return (c.needs.LiveBytes+c.needs.StackBytes)/80*(100+c.headroom) + c.needs.OtherBytes
+	// Half as much again as the goal, since what is allocated during a cycle counts as live.
+	return (c.needs.LiveBytes + c.needs.StackBytes) * 3 / 200 * (100 + c.headroom)
 }
 
 // Returns the result, and whether it is a good one.
 func (c *cell) run(options meter.Options) (object, bool) {
 	runtime.GOMAXPROCS(c.procs)
+	if c.hugePages {
+		adviseHugePages(c.heapBytes())
+	}
 	debug.SetGCPercent(int(c.headroom))
 	var limitBytes uint64
 	if c.heapLimitBytes != 0 {

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "runtime/base/errors.h"
+#include "workloads/fibers/testing.h"
 #include "workloads/support/testing.h"
 
 namespace tare {
@@ -68,6 +69,17 @@ TEST(Channels, SurvivesAMoveAtEveryAllocation) {
     EXPECT_EQ(trial.checks, expected);
     EXPECT_GT(trial.pauses, 100U);
   }
+}
+
+TEST(Channels, HoldsManyFibersAndReportsStalls) {
+  const RecordedTrial trial =
+      run_channels({{"fibers", std::to_string(fibers::testing::kManyFibers)},
+                    {"messages", "30000"},
+                    {"period", "100000"},
+                    {"workers", "2"}});
+  EXPECT_EQ(trial.operations, 30'000U);
+  EXPECT_GT(trial.pauses, 0U);
+  EXPECT_TRUE(trial.metrics.at("stall_max_ns").value);
 }
 
 TEST(Channels, PlanUsesEveryFiberAndMessage) {

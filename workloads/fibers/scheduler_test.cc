@@ -12,21 +12,13 @@
 #include "runtime/probes/probes.h"
 #include "tare/workload.h"
 #include "workloads/fibers/channel.h"
-#include "workloads/fibers/sanitizers.h"
+#include "workloads/fibers/runner.h"
 #include "workloads/fibers/testing.h"
 #include "workloads/fibers/timers.h"
 #include "workloads/fibers/wait_group.h"
 
 namespace tare::fibers::testing {
 namespace {
-
-#if defined(TARE_TSAN)
-constexpr int kManyFibers = 600;  // It takes a megabyte for each.
-#elif defined(TARE_ASAN)
-constexpr int kManyFibers = 5'000;
-#else
-constexpr int kManyFibers = 100'000;
-#endif
 
 TEST(Scheduler, HoldsManyFibersAtOnce) {
   WaitGroup arrived(kManyFibers);
@@ -211,6 +203,32 @@ TEST(Scheduler, TellsTheCollectorOfEachMachineStack) {
     self.spawn(expect_own_stack);
   });
   EXPECT_TRUE(ThreadHeap(rig.world, rig.collector).stack().machine_stack.empty());
+}
+
+TEST(Runner, IdleFibersAreParkedWithTheirObjectsForTheWholeBody) {
+  Settings settings(Runner::parameters({}));
+  settings.set("idle_fibers", "30");
+  const Runner runner(settings);
+  EXPECT_EQ(runner.memory_needs({.live_bytes = 1}).live_bytes, 1U + 30 * 16);
+  Rig rig;
+  const Plugins<NullTracer, MovingCollector> plugins{rig.tracer, rig.collector, rig.world};
+  std::vector<Box*> held;
+  const auto find_objects = [&](TestFiber& self) {
+    self.collect();
+    held.clear();
+    for (std::size_t index = 0; index < rig.world.stacks().size(); ++index) {
+      rig.world.stacks()[index].for_each_slot([&](void** slot) {
+        if (*slot != nullptr) held.push_back(static_cast<Box*>(*slot));
+      });
+    }
+  };
+  runner.run(plugins, find_objects);
+  EXPECT_EQ(held.size(), 30U);
+  const auto overwrite_one = [&](TestFiber& self) {
+    find_objects(self);
+    ++held.at(7)->value;
+  };
+  EXPECT_THROW(runner.run(plugins, overwrite_one), CheckFailure);
 }
 
 TEST(Scheduler, RefusesMisuse) {

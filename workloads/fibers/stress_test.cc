@@ -94,6 +94,7 @@ class Market {
     Random random(seed_, kTraders + index);
     Root<Token> token(self);
     std::vector<Case> cases;
+    cases.reserve(channels_.size());
     for (auto& channel : channels_) cases.push_back(channel.receiving(token));
     for (std::size_t open = cases.size(); open > 0;) {
       const auto selected = select(self, cases, some_deadline(random));

@@ -4,6 +4,7 @@
 #include "collectors/moving/moving_collector.h"
 #include "tracers/null/null_tracer.h"
 #include "workloads/fibers/fiber.h"
+#include "workloads/fibers/sanitizers.h"
 
 namespace tare::fibers::testing {
 
@@ -11,6 +12,14 @@ using TestFiber = Fiber<NullTracer, MovingCollector>;
 using TestBody = FunctionRef<void(TestFiber&)>;
 
 inline constexpr std::uint64_t kNsPerMs = 1'000'000;
+
+#if defined(TARE_TSAN)
+inline constexpr int kManyFibers = 600;  // It takes a megabyte for each.
+#elif defined(TARE_ASAN)
+inline constexpr int kManyFibers = 5'000;
+#else
+inline constexpr int kManyFibers = 100'000;
+#endif
 
 // Declare it before the channels that hold its objects.
 template <Collector C = MovingCollector>

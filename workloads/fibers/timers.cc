@@ -1,29 +1,39 @@
 #include "workloads/fibers/timers.h"
 
 #include <mutex>
+#include <utility>
 
 namespace tare::fibers {
 
-Timers::Timer::Timer(Timers& timers, Wait& wait, std::uint64_t deadline_ns)
-    : timers_(timers), wait_(wait) {
+Timers::Timer::Timer(Timers& timers, Wait& wait, std::uint64_t deadline_ns) : timers_(timers) {
   const std::lock_guard lock(timers_.lock_);
+  if (timers_.first_unused_ == kNone) {
+    timers_.records_.emplace_back();
+    timers_.first_unused_ = timers_.records_.size() - 1;
+  }
   timers_.heap_.emplace_back();
-  timers_.settle(timers_.heap_.size() - 1, {deadline_ns, this});
+  record_ = timers_.first_unused_;
+  timers_.first_unused_ = timers_.records_[record_].index;
+  timers_.records_[record_].wait = &wait;
+  timers_.settle(timers_.heap_.size() - 1, {deadline_ns, record_});
   timers_.publish_earliest();
 }
 
 Timers::Timer::~Timer() {
   const std::lock_guard lock(timers_.lock_);
-  if (index_ == kFired) return;
-  timers_.erase(index_);
-  timers_.publish_earliest();
+  std::size_t& index = timers_.records_[record_].index;
+  if (index != kNone) {
+    timers_.erase(index);
+    timers_.publish_earliest();
+  }
+  index = std::exchange(timers_.first_unused_, record_);
 }
 
 std::size_t Timers::claim_due(std::uint64_t now_ns, std::span<FiberCore*> into) noexcept {
   const std::lock_guard lock(lock_);
   std::size_t count = 0;
   while (count < into.size() && !heap_.empty() && heap_.front().deadline_ns <= now_ns) {
-    Wait& wait = heap_.front().timer->wait_;
+    Wait& wait = *records_[heap_.front().record].wait;
     erase(0);
     if (wait.claim()) into[count++] = &wait.fiber();
   }
@@ -32,7 +42,7 @@ std::size_t Timers::claim_due(std::uint64_t now_ns, std::span<FiberCore*> into) 
 }
 
 void Timers::erase(std::size_t index) noexcept {
-  heap_[index].timer->index_ = Timer::kFired;
+  records_[heap_[index].record].index = kNone;
   const Entry last = heap_.back();
   heap_.pop_back();
   if (index < heap_.size()) settle(index, last);
@@ -42,7 +52,7 @@ void Timers::erase(std::size_t index) noexcept {
 void Timers::settle(std::size_t hole, Entry entry) noexcept {
   const auto fill_from = [&](std::size_t index) {
     heap_[hole] = heap_[index];
-    heap_[hole].timer->index_ = hole;
+    records_[heap_[hole].record].index = hole;
     hole = index;
   };
   while (hole > 0 && entry.deadline_ns < heap_[(hole - 1) / 2].deadline_ns) {
@@ -55,7 +65,7 @@ void Timers::settle(std::size_t hole, Entry entry) noexcept {
     fill_from(child);
   }
   heap_[hole] = entry;
-  entry.timer->index_ = hole;
+  records_[entry.record].index = hole;
 }
 
 void Timers::publish_earliest() noexcept {

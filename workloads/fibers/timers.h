@@ -25,12 +25,8 @@ class Timers {
     Timer& operator=(const Timer&) = delete;
 
    private:
-    friend class Timers;
-    static constexpr std::size_t kFired = SIZE_MAX;
-
     Timers& timers_;
-    Wait& wait_;
-    std::size_t index_ = kFired;  // In the heap.
+    std::size_t record_;
   };
 
   // kForever if no timer is set.
@@ -41,9 +37,16 @@ class Timers {
   std::size_t claim_due(std::uint64_t now_ns, std::span<FiberCore*> into) noexcept;
 
  private:
+  static constexpr std::size_t kNone = SIZE_MAX;
+
   struct Entry {
     std::uint64_t deadline_ns;
-    Timer* timer;
+    std::size_t record;
+  };
+  // Kept here and not in the Timer, or each step through the heap would touch a fiber's cold stack.
+  struct Record {
+    Wait* wait = nullptr;
+    std::size_t index = kNone;  // In the heap, until fired. In an unused record, the next such.
   };
 
   void erase(std::size_t index) noexcept;
@@ -51,8 +54,10 @@ class Timers {
   void publish_earliest() noexcept;
 
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> earliest_ns_{kForever};
-  alignas(kCacheLineBytes) SpinLock lock_;  // Guards the heap, and the timers in it.
+  alignas(kCacheLineBytes) SpinLock lock_;  // Guards the rest.
   std::vector<Entry> heap_;
+  std::vector<Record> records_;
+  std::size_t first_unused_ = kNone;
 };
 
 }  // namespace tare::fibers

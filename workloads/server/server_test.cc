@@ -1,9 +1,12 @@
 #include "workloads/server/server.h"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 
 #include "runtime/base/errors.h"
 #include "workloads/support/testing.h"
@@ -141,6 +144,18 @@ TEST(Server, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {
   const std::uint64_t live_bytes = ServerWorkload(config).memory_needs().live_bytes;
   EXPECT_NO_THROW(testing::run_workload<ServerWorkload>(config, live_bytes * 3 / 2));
   EXPECT_THROW(testing::run_workload<ServerWorkload>(config, live_bytes / 2), OutOfMemory);
+}
+
+TEST(ServerDeathTest, RaisesTheSoftLimitOnDescriptorsAndRefusesToPassTheHardOne) {
+  const auto under_low_limits = [] {
+    const rlimit low{.rlim_cur = 50, .rlim_max = 400};
+    setrlimit(RLIMIT_NOFILE, &low);
+    run_server({{"transport", "tcp"}, {"fibers", "100"}});
+    std::fputs(refusal({{"transport", "tcp"}, {"fibers", "200"}}).c_str(), stderr);
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(under_low_limits(), ::testing::ExitedWithCode(0),
+              "200 fibers needs 456 open files, but the limit is 400");
 }
 
 TEST(Server, RefusesBadParameters) {

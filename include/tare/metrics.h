@@ -3,6 +3,7 @@
 //   static std::vector<Parameter> parameters();      // What `--set` can give it.
 //   void report(std::vector<Metric>& metrics) const;  // Called once, after the workload.
 //   void report(std::vector<Series>& series) const;   // Likewise.
+//   static constexpr bool kNonTemporalStores = true;  // No simulator can give its cache misses.
 //
 // A tracer or collector whose figures should cover only the timed region may also have:
 //
@@ -38,6 +39,8 @@ struct Metric {
   std::string reason;       // Why there is no value.
   std::string note;         // What a reader must know about the value.
   std::uint64_t count = 0;  // For a percentile, how many observations it is of.
+  // Of a performance counter only: the share of the time for which it really counted.
+  std::optional<double> coverage;
 };
 
 inline Metric time_metric(std::string name, std::optional<double> ns) {

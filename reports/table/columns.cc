@@ -61,6 +61,18 @@ constexpr KnownMetric kKnownMetrics[] = {
     {"page_faults", "page faults", Topic::kCounters},
 };
 
+// A counter's parts by thread, and what a cell adds to its baseline's.
+void place_counter(const Metric& metric, Column& column) {
+  const std::string& name = metric.name;
+  if (name.starts_with("mutator_") || name.starts_with("collector_")) {
+    column.topic = Topic::kPauses;
+  } else if (name.starts_with("added_") && name.rfind("_per_") != std::string::npos) {
+    const std::size_t per = name.rfind("_per_");
+    column.heading = "+" + name.substr(6, per - 6) + (name.ends_with("event") ? "/event" : "/op");
+    if (!metric.value) column.topic = Topic::kOther;  // Its counter already says why.
+  }
+}
+
 Column column_of(const Metric& metric) {
   for (const KnownMetric& known : kKnownMetrics) {
     if (known.name != metric.name) continue;
@@ -69,6 +81,8 @@ Column column_of(const Metric& metric) {
   }
   Column column{metric.name, metric.name, Topic::kOther, metric.unit};
   if (metric.source == "hardware" || metric.source == "simulated") column.topic = Topic::kCounters;
+  if (metric.coverage) column.topic = Topic::kCounters;
+  if (column.topic == Topic::kCounters) place_counter(metric, column);
   if (metric.unit.ends_with("/s")) {
     column.topic = Topic::kCost;
     constexpr std::string_view kRate = "_per_second";

@@ -40,6 +40,12 @@ Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
   entry.value = format_quantity(*metric.value, column.unit);
   if (metric.source == "simulated" || metric.source == "reported") entry.tag = metric.source;
   if (!metric.note.empty()) footnote(metric.note);
+  if (metric.coverage.value_or(1) < 1) {
+    entry.tag = fmt::format("{:g}% covered", std::floor(1000 * *metric.coverage) / 10);
+    footnote(
+        "covered: the least share of a repetition for which the counter ran; its count is scaled "
+        "up to the whole, unless noted");
+  }
   const bool of_pauses = metric.name == "pause_p99_ns" || metric.name == "safepoint_p99_ns";
   if (of_pauses && metric.count > 0 && metric.count < 100) {
     footnote("the p99 of fewer than 100 pauses is their maximum");

@@ -1,0 +1,248 @@
+// The collector is conservative, so a test of freeing allows for a few survivors.
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <deque>
+#include <thread>
+
+#include "collectors/boehm/boehm_collector.h"
+#include "runtime/base/random.h"
+#include "tare/finalizers.h"
+#include "tare/weak.h"
+#include "workloads/fibers/channel.h"
+#include "workloads/fibers/testing.h"
+
+namespace tare {
+namespace {
+
+using BoehmHeap = Heap<BoehmCollector>;
+using BoehmFiber = fibers::Fiber<NullTracer, BoehmCollector>;
+using BoehmRig = fibers::testing::Rig<BoehmCollector>;
+
+// Its pointer is its last word, which the library's usual kind of object wouldn't scan.
+struct Cell {
+  std::uint64_t value;
+  Ptr<Cell> next;
+  static constexpr PointerMask pointers() { return pointers_at({offsetof(Cell, next)}); }
+};
+
+Cell* make_list(BoehmHeap& heap, std::uint64_t length, std::uint64_t value) {
+  Root<Cell> list(heap);
+  while (length-- != 0) {
+    Cell* cell = make<Cell>(heap);
+    cell->value = value;
+    heap.store(cell, cell->next, list.get());
+    list.set(cell);
+  }
+  return list.get();
+}
+
+std::uint64_t sum_of(BoehmHeap& heap, Cell* cell) {
+  std::uint64_t sum = 0;
+  for (; cell != nullptr; cell = heap.load(cell->next)) sum += cell->value;
+  return sum;
+}
+
+// Overwrites whatever was wrongly freed.
+void collect_and_reuse(BoehmHeap& heap) {
+  heap.collect();
+  for (int round = 0; round < 300; ++round) make_list(heap, 1000, 0);
+}
+
+TEST(Boehm, GivesZeroedObjectsOfEverySizeThatNeverOverlap) {
+  BoehmRig rig({.headroom_percent = 10, .cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  const Root kept(heap, make_array<Ptr<Array<char>>>(heap, 255));
+  Random random(1);
+  for (int round = 0; round < 50'000; ++round) {
+    const std::size_t size = random.below(round % 50 == 0 ? 20'000 : 500);
+    Array<char>* made = make_array<char>(heap, size);
+    ASSERT_EQ(std::count(elements(made), elements(made) + size, 0), size);
+    const std::uint32_t index = random.below(255);
+    const auto filler = static_cast<char>(index + 1);
+    std::fill_n(elements(made), size, filler);
+    if (Array<char>* old = heap.load((*kept)[index])) {
+      ASSERT_EQ(std::count(elements(old), elements(old) + old->size, filler), old->size);
+    }
+    heap.store(kept.get(), (*kept)[index], made);
+  }
+  ASSERT_GT(rig.world.pauses().size(), 10U);
+  EXPECT_TRUE(rig.world.pauses().back().reported);
+}
+
+TEST(Boehm, KeepsWhatOnlyAParkedOrUnstartedFiberHolds) {
+  constexpr std::uint64_t kFibers = 20'000;  // More roots than the library's mark stack holds.
+  BoehmRig rig({.cpus = 2});
+  fibers::Channel<int> gate;
+  std::uint64_t total = 0;
+  rig.run(1, [&](BoehmFiber& first) {
+    for (std::uint64_t index = 0; index < kFibers; ++index) {
+      first.spawn(make_list(first, 3, 1), [&](BoehmFiber& self, Root<Cell>& argument) {
+        const Root own(self, make_list(self, 4, 1));
+        gate.receive(self);
+        total += sum_of(self, argument.get()) + sum_of(self, own.get());
+      });
+    }
+    collect_and_reuse(first);
+    first.sleep_for(1);
+    collect_and_reuse(first);
+    EXPECT_GE(rig.collector.usage().live_bytes, kFibers * 3 * sizeof(Cell));
+    gate.close(first);
+  });
+  EXPECT_EQ(total, 7 * kFibers);
+}
+
+TEST(Boehm, StopsThreadsInTheMiddleOfSwitching) {
+  BoehmRig rig({.cpus = 2});
+  std::atomic<bool> done{false};
+  const std::jthread collecting([&] {
+    ThreadHeap heap(rig.world, rig.collector);
+    for (int cycle = 0; cycle < 100; ++cycle) {
+      heap.collect();
+      usleep(100);
+    }
+    done = true;
+  });
+  rig.run(2, [&](BoehmFiber& first) {
+    for (std::uint64_t name = 1; name <= 8; ++name) {
+      first.spawn([&done, name](BoehmFiber& self) {
+        while (!done) {
+          const Root list(self, make_list(self, 5, name));
+          for (int turn = 0; turn < 10; ++turn) self.yield();
+          ASSERT_EQ(sum_of(self, list.get()), 5 * name);
+        }
+      });
+    }
+  });
+}
+
+TEST(Boehm, KeepsGlobalsAndTheRootsOfABlockedThread) {
+  BoehmRig rig({.cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  const Root local(heap, make_list(heap, 10, 3));
+  std::deque<Global<Cell>> globals;
+  std::deque<Root<Cell>> off_the_stack;
+  for (int index = 0; index < 100; ++index) {
+    globals.emplace_back(heap, make_list(heap, 10, 1));
+    off_the_stack.emplace_back(heap, make_list(heap, 10, 2));
+  }
+  {
+    const BlockingRegion waiting(heap.thread());
+    const std::jthread other([&] {
+      ThreadHeap theirs(rig.world, rig.collector);
+      collect_and_reuse(theirs);
+    });
+  }
+  EXPECT_EQ(sum_of(heap, local.get()), 30U);
+  for (const auto& global : globals) EXPECT_EQ(sum_of(heap, global.get(heap)), 10U);
+  for (; !off_the_stack.empty(); off_the_stack.pop_back()) {
+    EXPECT_EQ(sum_of(heap, off_the_stack.back().get()), 20U);
+  }
+}
+
+TEST(Boehm, CollectsAsOftenAsTheHeadroomSays) {
+  for (const unsigned percent : {50U, 400U}) {
+    BoehmRig rig({.headroom_percent = percent, .cpus = 2});
+    ThreadHeap heap(rig.world, rig.collector);
+    const Root live(heap, make_array<char>(heap, 8 * kMiB));
+    heap.collect();
+    const std::size_t before = rig.world.pauses().size();
+    for (std::uint64_t bytes = 0; bytes < 130 * kMiB; bytes += 4096) make_list(heap, 256, 1);
+    EXPECT_NEAR(rig.world.pauses().size() - before, 130.0 / 8 * 100 / percent, 1 + 100.0 / percent);
+  }
+}
+
+TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
+  BoehmRig rig({.headroom_percent = 400, .cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  heap.collect();
+  const auto left_over = static_cast<double>(rig.collector.usage().live_bytes);
+  Root<Cell> list(heap);
+  std::uint64_t kept_bytes = 0;
+  while (rig.collector.usage().live_bytes == left_over) {
+    for (int count = 0; count < 1000; ++count, kept_bytes += sizeof(Cell)) {
+      make_list(heap, 3, 0);
+      Cell* cell = make<Cell>(heap);
+      heap.store(cell, cell->next, list.get());
+      list.set(cell);
+    }
+  }
+  const double expected = left_over + static_cast<double>(kept_bytes);
+  EXPECT_NEAR(rig.collector.usage().live_bytes, expected, expected / 2);
+}
+
+TEST(Boehm, UsesItsLimitFreelyAndSurvivesReachingIt) {
+  constexpr std::uint64_t kLimit = 24 * kMiB;
+  BoehmRig rig({.heap_limit_bytes = kLimit, .cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  heap.collect();  // A stale word on the stack may keep something of an earlier test's.
+  const std::uint64_t room = (kLimit * 88 / 100 - rig.collector.usage().live_bytes) / 4096;
+  for (std::uint64_t block = 0; block < 4 * room; ++block) make_list(heap, 256, 1);
+  EXPECT_EQ(rig.world.pauses().size(), 1U + 3);
+  EXPECT_THROW(make_array<char>(heap, kLimit), OutOfMemory);
+
+  const Root lists(heap, make_array<Ptr<Cell>>(heap, kLimit / 4096));
+  std::size_t count = 0;
+  const auto fill = [&] {
+    for (; count < lists->size; ++count) {
+      Cell* list = make_list(heap, 256, 1);
+      heap.store(lists.get(), (*lists)[count], list);
+    }
+  };
+  EXPECT_THROW(fill(), OutOfMemory);
+  EXPECT_GT(count, room);
+  std::jthread([&] { const ThreadHeap newcomer(rig.world, rig.collector); }).join();
+  while (count != 0) heap.store(lists.get(), (*lists)[--count], nullptr);
+  EXPECT_EQ(sum_of(heap, make_list(heap, 500'000, 1)), 500'000U);
+}
+
+TEST(Boehm, KeepsAnObjectThroughAPointerToAnyOfItsBytes) {
+  BoehmRig rig({.cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  const Root insides(heap, make_array<Ptr<char>>(heap, 200));
+  const auto size_of = [](std::size_t index) { return 8 + index * index; };
+  for (std::size_t index = 0; index < insides->size; ++index) {
+    Array<char>* array = make_array<char>(heap, size_of(index));
+    heap.store(insides.get(), (*insides)[index], &(*array)[size_of(index) - 1]);
+  }
+  collect_and_reuse(heap);
+  for (std::size_t index = 0; index < insides->size; ++index) make_array<char>(heap, index * 100);
+  for (std::size_t index = 0; index < insides->size; ++index) {
+    EXPECT_EQ(start_of<Array<char>>(heap, heap.load((*insides)[index]))->size, size_of(index));
+  }
+}
+
+TEST(Boehm, ClearsWeakReferencesAndThenFinalizesCycles) {
+  BoehmRig rig({.cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  const Root weaks(heap, make_array<Ptr<Weak<Cell>>>(heap, 1000));
+  const Root kept(heap, make_array<Ptr<Cell>>(heap, 500));
+  Array<Ptr<Weak<Cell>>>* const table = weaks.get();
+  for (std::uint64_t index = 0; index < weaks->size; ++index) {
+    const Root pair(heap, make_list(heap, 2, index));
+    Cell* second = heap.load(pair->next);
+    heap.store(second, second->next, pair.get());
+    if (index < kept->size) heap.store(kept.get(), (*kept)[index], pair.get());
+    Weak<Cell>* weak = make_weak(heap, pair.get());
+    heap.store(table, (*table)[index], weak);
+    add_finalizer(heap, pair.get(), [table, index](BoehmHeap& on, const Root<Cell>& dead) {
+      if (index % 100 == 0) collect_and_reuse(on);  // The others are due meanwhile.
+      EXPECT_GE(index, 500U);
+      EXPECT_EQ(load_weak(on, on.load((*table)[index])), nullptr);
+      EXPECT_EQ(on.load(dead->next)->value, index);
+    });
+  }
+  collect_and_reuse(heap);
+  EXPECT_GE(run_finalizers(heap), 490U);
+  for (std::size_t index = 0; index < kept->size; ++index) {
+    EXPECT_EQ(load_weak(heap, heap.load((*table)[index])), heap.load((*kept)[index]));
+  }
+}
+
+TEST(Boehm, RefusesASecondCollectorAtOnce) {
+  const BoehmRig rig;
+  EXPECT_THROW(BoehmRig(), std::logic_error);
+}
+
+}  // namespace
+}  // namespace tare

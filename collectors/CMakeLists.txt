@@ -6,3 +6,13 @@ add_subdirectory(epsilon)
 add_subdirectory(boehm)
 add_subdirectory(soak)
 add_subdirectory(model)
+
+if(TARE_TESTS)
+  set(compared stw,epsilon)
+  if(TARGET tare_collector.boehm)
+    string(APPEND compared ,boehm)
+  endif()
+  add_test(NAME Peers.GiveEveryHeapWorkloadTheSameChecks
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_checks_test.sh" $<TARGET_FILE:tare> ${compared})
+  set_tests_properties(Peers.GiveEveryHeapWorkloadTheSameChecks PROPERTIES LABELS plain TIMEOUT 300)
+endif()

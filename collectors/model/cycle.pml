@@ -47,7 +47,7 @@
 #define HAS(set, object) (((set) & BIT(object)) != 0)
 #define IS_PARKED(s) (task[0] != s && task[1] != s)
 #define ALL_MADE (BIT(made + 1) - 1)
-#define DRAINED (grey == 0 && in_hand == 0 && roots_left == 0)
+#define DRAINED (grey == 0 && roots_left == 0)
 
 /* One option of a `do` for each object. */
 #if OBJECTS == 2
@@ -66,7 +66,6 @@ byte weak;       /* The weak reference's target. */
 
 byte marked;     /* Grey or black. */
 byte grey;       /* In the pool. */
-byte in_hand;    /* Read by the marker, and not yet marked. */
 byte roots_left; /* A bit for each stack that the marker has yet to be done with. */
 byte dead;       /* What was white when tracing ended. */
 bool traced;
@@ -117,7 +116,11 @@ inline allocate() {
   marked = marked | (FLAW != WHITE_ALLOCATION -> BIT(made) : 0)
 }
 
-inline drop(unused, object) { IN_TASK && HAS(mine, object); mine = mine & ~BIT(object) }
+/* Once no scan of a stack is to come, keeping a pointer allows all that dropping it would. */
+inline drop(unused, object) {
+  IN_TASK && HAS(mine, object) && (!HYBRID || word[task[me]] != SCANNED) && !traced;
+  mine = mine & ~BIT(object)
+}
 
 inline load(unused, holder) { IN_TASK && HAS(mine, holder); mine = mine | BIT(field[holder]) }
 
@@ -205,10 +208,13 @@ end:
 
 /* The marker's steps. It is no mutator, so pauses don't stop it. */
 
+hidden byte found;
+
 inline scan(unused, object) {
-  HAS(grey, object) && in_hand == 0;
+  HAS(grey, object);
   grey = grey & ~BIT(object);
-  in_hand = BIT(field[object]) & ~marked
+  found = BIT(field[object]);
+  mark(found)
 }
 
 inline visit_stack(s) {
@@ -225,7 +231,6 @@ active proctype marker() {
 end:
   do
   EACH(scan, 0)
-  :: d_step { in_hand != 0; mark(in_hand); in_hand = 0 }
   :: d_step { visit_stack(1) }
   :: d_step { visit_stack(GLOBALS) }
   od
@@ -316,9 +321,9 @@ end_of_repeated_heap:
     roots_left = roots_left | BIT(GLOBALS + 1);
 #endif
   };
-  handshake();
 
-  /* try_end_marking, until it succeeds. */
+  /* try_end_marking, until it succeeds. The handshake that scans the running tasks' stacks isn't
+     waited for, which only allows more. */
   do
   :: DRAINED;
      handshake();

@@ -139,9 +139,10 @@ func (g *garbage) verify(table []*node, trial *meter.Trial) error {
 		bytes += source.bytes
 	}
 	trial.AddCheck("checksum", checksum)
+	err := trial.CheckAllocations(g.timedAllocations(), g.fibers+uint64(g.runner.Workers))
 	trial.AddCheck("retained_objects", objects)
 	trial.AddCheck("retained_bytes", bytes)
-	return trial.CheckAllocations(g.timedAllocations(), g.fibers+uint64(g.runner.Workers))
+	return err
 }
 
 func (g *garbage) timedAllocations() (objects uint64) {

@@ -4,7 +4,9 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"tare/random"
 )
@@ -37,7 +39,15 @@ func workPartTime(durationNs int64, duty float64) {
 		for nowNs := Now(); nowNs < startNs+int64(duty*dutyPeriodNs) && nowNs < endNs; nowNs = Now() {
 			doPiece()
 		}
-		time.Sleep(time.Duration(startNs + dutyPeriodNs - Now()))
+		sleepHoldingP(startNs + dutyPeriodNs)
+	}
+}
+
+// With time.Sleep the P would go idle, and the scheduler would move the spinners between threads.
+func sleepHoldingP(untilNs int64) {
+	for nowNs := Now(); nowNs < untilNs; nowNs = Now() {
+		wait := syscall.NsecToTimespec(untilNs - nowNs)
+		syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&wait)), 0, 0)
 	}
 }
 

@@ -38,9 +38,13 @@ func (t *Trial) CheckAllocations(objects, goroutines uint64) error {
 // RequireAllocations fails unless the runtime counted that many objects in the timed region,
 // besides those that it makes for itself to start and park that many goroutines.
 func (t *Trial) RequireAllocations(objects, goroutines uint64) error {
-	const once, perCycle, perGoroutine = 500, 20, 20
+	const once, perCycleOrProc, perGoroutine = 500, 20, 20
+	// Each cycle drops the spare records of waiting goroutines, and a select may need four.
+	const perCycleAndGoroutine = 4
 	start, stop := t.start.runtime, t.stop.runtime
-	slack := once + perCycle*(stop.cycles-start.cycles+uint64(runtime.GOMAXPROCS(0))) + perGoroutine*goroutines
+	cycles := stop.cycles - start.cycles
+	slack := once + perCycleOrProc*(cycles+uint64(runtime.GOMAXPROCS(0))) +
+		goroutines*(perGoroutine+perCycleAndGoroutine*cycles)
 	if made := stop.objects - start.objects; made < objects || made > objects+slack {
 		return fmt.Errorf("the runtime counted %d objects, where the C++ workload makes %d", made, objects)
 	}

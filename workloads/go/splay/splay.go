@@ -70,8 +70,9 @@ func (s *splay) Run(trial *meter.Trial) error {
 		checksum = random.Fold(checksum, own)
 	}
 	trial.AddCheck("checksum", checksum)
+	err := trial.CheckAllocations(s.timedIterations*changesPerIteration*nodeObjects, s.workers)
 	trial.AddCheck("retained_objects", s.nodes*nodeObjects)
-	return trial.CheckAllocations(s.timedIterations*changesPerIteration*nodeObjects, s.workers)
+	return err
 }
 
 func (s *splay) work(team *workload.Team, index uint64, clock *meter.Clock) (checksum uint64, err error) {

@@ -74,8 +74,9 @@ func (t *trees) Run(trial *meter.Trial) error {
 		total.checksum = random.Fold(total.checksum, own.checksum)
 	}
 	trial.AddCheck("checksum", total.checksum)
+	err := trial.CheckAllocations(total.nodes, t.workers)
 	trial.AddCheck("retained_objects", t.retained*nodesAt(t.depth))
-	return trial.CheckAllocations(total.nodes, t.workers)
+	return err
 }
 
 func (t *trees) work(team *workload.Team, index uint64, clock *meter.Clock) (tally, error) {

@@ -9,7 +9,7 @@
 
 #include "runtime/base/function_ref.h"
 
-struct barectf_ctx;
+struct barectf_ctx;  // NOLINT(readability-identifier-naming)
 
 namespace tare::barectf {
 

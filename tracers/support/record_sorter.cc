@@ -32,11 +32,12 @@ void RecordSorter::add(const TraceRecord& record, std::uint64_t rank) {
   for (const FieldValue& field : record.fields) {
     std::visit([this](auto value) { append_widened(fields_, value); }, field);
   }
+  if (record.fields.empty()) fields_ += '\0';  // So that fields_at gives the order of adding.
 }
 
 void RecordSorter::visit_oldest_first(TraceVisitor visit) {
-  std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
-    return std::tie(a.utc_ns, a.rank) < std::tie(b.utc_ns, b.rank);
+  std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+    return std::tie(a.utc_ns, a.rank, a.fields_at) < std::tie(b.utc_ns, b.rank, b.fields_at);
   });
   std::vector<FieldValue> fields;
   for (const Entry& entry : entries_) {

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -20,37 +21,45 @@ class Perfetto : public Decode {
   }
 
   // Each track as text: "name(" begins a slice, ")" ends it, and "<" or ">" marks a cut end.
-  // Fails unless every track is named, in order of time, and balanced.
+  // Fails unless every track is named and its slices nest.
   Tracks tracks() {
     tracer_.write_dump(path("trace"));
     const Call call = shell("decode trace --format perfetto");
     EXPECT_EQ(call.exit_code, 0) << call.err;
-    struct State {
-      std::string name;
-      double time = 0;
-      runner::Words open;
+    struct Item {
+      std::int64_t begin_ns, end_ns;
+      std::string text;
     };
-    std::map<int, State> states;
-    Tracks all;
+    std::map<int, std::string> names;
+    std::map<std::string, std::vector<Item>> outermost;
+    const auto ns_of = [](double microseconds) { return std::llround(microseconds * 1000); };
     nlohmann::json document = nlohmann::json::parse(call.out);
     for (nlohmann::json& event : document["traceEvents"]) {
       const std::string name = event["name"];
       const char phase = event["ph"].get<std::string>()[0];
-      if (name == "thread_name") states[event["tid"]].name = event["args"]["name"];
+      const nlohmann::json& args = event["args"];
+      if (name == "thread_name") names[event["tid"]] = args["name"];
       if (phase == 'M') continue;
-      State& state = states.at(event["tid"]);
-      EXPECT_LE(std::exchange(state.time, event["ts"]), event["ts"].get<double>());
-      std::string& text = all[phase == 'C' ? name : state.name];
-      if (phase == 'C') text += event["args"].dump();
-      if (phase == 'I') text += name + " ";
-      if (phase == 'B') text += name + (event["args"].contains("began_earlier") ? "(<" : "(");
-      if (phase == 'B') state.open.push_back(name);
-      if (phase != 'E') continue;
-      text += event["args"].contains("ended_later") ? ">)" : ")";
-      EXPECT_EQ(state.open.at(state.open.size() - 1), name);
-      state.open.pop_back();
+      std::vector<Item>& items = outermost[phase == 'C' ? name : names.at(event["tid"])];
+      const std::int64_t begin_ns = ns_of(event["ts"]);
+      Item item{begin_ns, begin_ns + ns_of(event.value("dur", 0.0)),
+                phase == 'C' ? args.dump() : name + " "};
+      if (phase == 'X') {
+        std::string inner;
+        for (; !items.empty() && items.back().begin_ns >= begin_ns; items.pop_back()) {
+          EXPECT_LE(items.back().end_ns, item.end_ns);
+          inner.insert(0, items.back().text);
+        }
+        item.text = name + (args.contains("began_earlier") ? "(<" : "(");
+        item.text += inner + (args.contains("ended_later") ? ">)" : ")");
+      }
+      EXPECT_LE(items.empty() ? 0 : items.back().end_ns, begin_ns);
+      items.push_back(item);
     }
-    for (const auto& [tid, state] : states) EXPECT_TRUE(state.open.empty()) << state.name;
+    Tracks all;
+    for (const auto& [name, items] : outermost) {
+      for (const Item& item : items) all[name] += item.text;
+    }
     return all;
   }
 
@@ -115,7 +124,7 @@ TEST_F(Perfetto, ManyTasksShareABoundedNumberOfTracks) {
   EXPECT_EQ(all.at("other tasks' events").size(), 10 * std::strlen("scope_entry "));
 }
 
-TEST_F(Perfetto, AnyEventsGiveBalancedTracksAfterTheTraceHasWrapped) {
+TEST_F(Perfetto, AnyEventsGiveNestedSlicesAfterTheTraceHasWrapped) {
   Random random(8);
   for (int count = 0; count < 20'000; ++count) {
     writer_.switch_task(1 + random.below(count % 2 == 0 ? 5 : 400));

@@ -41,6 +41,7 @@ Survey survey_of(const Events& events) {
       ++counts[record.context_id];
     }
   });
+  survey.first_ns = std::min(survey.first_ns, events.whole_since_ns());
   survey.tasks = counts.size();
   std::vector<std::pair<std::uint32_t, std::uint64_t>> ranks(counts.begin(), counts.end());
   std::sort(ranks.begin(), ranks.end(), [](const auto& left, const auto& right) {
@@ -59,7 +60,7 @@ class Player {
         survey_(survey),
         timeline_(timeline),
         probes_(timeline),
-        since_ns_(std::max(survey.first_ns, events.reader().totals().complete_since_utc_ns)) {
+        since_ns_(events.whole_since_ns()) {
     for (const compact::Source& source : events.reader().sources()) {
       keys_.push_back(field_names(source));
     }
@@ -102,7 +103,7 @@ class Player {
   void add_to_own(const compact::Record& record) {
     Track& track = named(Group::kTasks, record.context_id, "task", record.context_id);
     const std::optional<Action> action = action_of(record);
-    if (action == Action::kEntry) return timeline_.begin(track, ns_, message_of(record));
+    if (action == Action::kEntry) return Timeline::begin(track, ns_, message_of(record));
     if (!action || !timeline_.end_or_adopt(track, ns_, message_of(record)))
       add_instant(track, record);
   }
@@ -122,7 +123,7 @@ class Player {
     }
     Track& track =
         named(Group::kTasks, kFirstSharedPlace + lent->second, "other tasks", lent->second + 1);
-    if (action == Action::kEntry) return timeline_.begin(track, ns_, message_of(record), label);
+    if (action == Action::kEntry) return Timeline::begin(track, ns_, message_of(record), label);
     if (!action || !track.has_open(message_of(record))) return add_instant(track, record, label);
     timeline_.end(track, ns_, message_);
     if (!track.open.empty()) return;

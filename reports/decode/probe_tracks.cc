@@ -60,7 +60,7 @@ bool ProbeTracks::add_pause_hit(const Hit& hit) {
   Track& pauses = track(Group::kCollector, kPauses, "GC pauses");
   if (hit.probe == "gc__pause__begin") {
     begin(pauses, hit, "pause", fmt::format(R"("first_of_cycle":{})", hit.first == 0));
-    timeline_.begin(pauses, hit.ns, "time to safepoint");
+    Timeline::begin(pauses, hit.ns, "time to safepoint");
     return true;
   }
   if (hit.probe == "gc__pause__stopped" && pauses.has_open("time to safepoint")) {
@@ -102,15 +102,15 @@ void ProbeTracks::name_thread(const Hit& hit) {
 Track& ProbeTracks::track(Group group, std::uint64_t place, std::string_view name) {
   Track& found = timeline_.track(group, place);
   if (found.name.empty()) found.name = name;
-  if (timeline_.rehearsing()) found.since_ns = first_ns_;
+  found.since_ns = first_ns_;
   return found;
 }
 
 // These slices never nest, so one that is still open has lost its end.
 bool ProbeTracks::begin(Track& track, const Hit& hit, std::string_view slice,
                         std::string_view args) {
-  if (!track.open.empty()) timeline_.end(track, hit.ns, std::string(track.open.front()));
-  timeline_.begin(track, hit.ns, slice, args);
+  if (!track.open.empty()) timeline_.end(track, hit.ns, std::string(track.open.front().name));
+  Timeline::begin(track, hit.ns, slice, args);
   begun_.insert(&track);
   return true;
 }

@@ -19,6 +19,11 @@ struct ScopeRow {
   std::uint32_t is_return;
 };
 
+std::int64_t row_time(std::uint64_t utc_ns) {
+  return static_cast<std::int64_t>(
+      std::min<std::uint64_t>(utc_ns, std::numeric_limits<std::int64_t>::max()));
+}
+
 // One task's rows, which wait until it is known what entries go before them. All but the last
 // block wait in a temporary file.
 class RowSpool {
@@ -54,15 +59,14 @@ class RowSpool {
 
 class ScopeMender {
  public:
-  ScopeMender(CallSink& sink, ScopeTotals& totals) : sink_(sink), totals_(totals) {}
+  ScopeMender(CallSink& sink, ScopeTotals& totals, std::uint64_t start_ns)
+      : sink_(sink), totals_(totals), start_ns_(row_time(start_ns)) {}
 
   void add(const compact::Record& record, Action action) {
-    const auto time_ns = static_cast<std::int64_t>(
-        std::min<std::uint64_t>(record.utc_ns, std::numeric_limits<std::int64_t>::max()));
+    const std::int64_t time_ns = row_time(record.utc_ns);
     if (task_ != record.context_id) {
       finish_task();
       task_ = record.context_id;
-      first_ns_ = time_ns;
     }
     const std::uint32_t name = name_id(record);
     if (action == Action::kEntry) {
@@ -89,7 +93,7 @@ class ScopeMender {
     };
     sink_.begin_thread({threads_++, task_});
     totals_.added_entries += unentered_.size();
-    for (; !unentered_.empty(); unentered_.pop_back()) deliver({first_ns_, unentered_.back(), 0});
+    for (; !unentered_.empty(); unentered_.pop_back()) deliver({start_ns_, unentered_.back(), 0});
     spool_.drain(deliver);
     sink_.end_thread();
     while (!stack_.empty()) pop();
@@ -116,12 +120,12 @@ class ScopeMender {
 
   CallSink& sink_;
   ScopeTotals& totals_;
+  const std::int64_t start_ns_;
   Names names_;
   std::string text_;
   std::uint64_t threads_ = 0;
 
   std::optional<std::uint32_t> task_;
-  std::int64_t first_ns_ = 0;
   std::vector<std::uint32_t> stack_;
   std::vector<std::uint64_t> open_;       // How often each name is on the stack.
   std::vector<std::uint32_t> unentered_;  // Innermost first.
@@ -142,7 +146,7 @@ std::vector<std::string> ScopeTotals::notices() const {
     if (count != 0) all.push_back(fmt::format("{} {}", count, what));
   };
   tell(early_events, "scope event(s) left out, as newer events have aged out");
-  tell(added_entries, "call(s) began before the trace, and are timed from their task's first row");
+  tell(added_entries, "call(s) began before the trace, and are timed from its start");
   tell(added_returns, "call(s) have no return, and end with their caller");
   tell(dropped_returns, "return(s) left out, as they match no open call");
   if (rows == 0)
@@ -155,9 +159,9 @@ ScopeTotals read_scopes(const Events& events, CallSink& sink) {
   for (const compact::Source& source : events.reader().sources()) {
     actions.push_back(scope_action(source));
   }
-  const std::uint64_t since_ns = events.reader().totals().complete_since_utc_ns;
+  const std::uint64_t since_ns = events.whole_since_ns();
   ScopeTotals totals;
-  ScopeMender mender(sink, totals);
+  ScopeMender mender(sink, totals, since_ns);
   events.for_each(compact::Order::kByTask, [&](const compact::Record& record) {
     const std::optional<Action> action = actions[record.source->index];
     if (!action || record.context != compact::Context::kTask) return;

@@ -2,9 +2,9 @@
 //
 // A trace is a window on a run, so its scopes are mended until they nest:
 //
-//   - Events from before complete_since are left out. Pages age out one by one, so a task that
+//   - Events older than one that aged out are left out. Pages age out one by one, so a task that
 //     moved between threads may have gaps there, and an entry could have lost its return.
-//   - A return at the top level gets an entry at the time of the task's first scope event.
+//   - A return at the top level gets an entry at the time when the window starts.
 //   - A return from an outer scope first returns from those inside it.
 //   - Any other return with no entry is left out.
 //

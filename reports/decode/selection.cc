@@ -120,6 +120,21 @@ bool Events::passes(const compact::Record& record, std::string& scratch) const {
   return scratch.find(filters_.grep) != std::string::npos;
 }
 
+std::uint64_t Events::whole_since_ns() const {
+  struct Oldest {
+    std::uint64_t utc_ns;
+  };
+  const std::uint64_t since_ns =
+      std::max(filters_.since_ns, reader_.totals().complete_since_utc_ns);
+  try {
+    reader_.read(compact::Order::kByTime,
+                 [](const compact::Record& record) { throw Oldest{record.utc_ns}; });
+  } catch (const Oldest& oldest) {
+    return std::max(since_ns, oldest.utc_ns);
+  }
+  return since_ns;
+}
+
 void Events::for_each(compact::Order order, compact::RecordVisitor visit) const {
   std::string scratch;
   visited_ = 0;

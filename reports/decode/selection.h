@@ -32,6 +32,8 @@ class Events {
   const compact::Reader& reader() const noexcept { return reader_; }
   void for_each(compact::RecordVisitor visit) const { for_each(order_, visit); }
   void for_each(compact::Order order, compact::RecordVisitor visit) const;
+  // From when no event is missing for being too old: not yet traced, aged out, or before --since.
+  std::uint64_t whole_since_ns() const;
   // How many events the last for_each() gave.
   std::uint64_t visited() const noexcept { return visited_; }
   // A sentence for each client or source that was asked for and isn't in the trace.

@@ -18,10 +18,15 @@ constexpr std::uint32_t kFirstTid = 10;
 
 std::uint32_t pid_of(Group group) { return static_cast<std::uint32_t>(group) + 1; }
 
+void append_microseconds(std::string& out, std::uint64_t ns) {
+  append_decimal(out, ns / 1000);
+  append_thousandths(out, ns % 1000);
+}
+
 }  // namespace
 
 bool Track::has_open(std::string_view slice) const {
-  return std::find(open.rbegin(), open.rend(), slice) != open.rend();
+  return std::any_of(open.rbegin(), open.rend(), [&](const Slice& it) { return it.name == slice; });
 }
 
 Track& Timeline::track(Group group, std::uint64_t place) {
@@ -62,56 +67,41 @@ void Timeline::describe(const Track& track, bool first_of_group) {
   add("thread_sort_index", "sort_index", std::to_string(track.tid));
 }
 
-void Timeline::catch_up(Track& track, std::uint64_t ns) {
-  if (rehearsing() || ns < track.since_ns) return;
-  for (; !track.unbegun.empty(); track.unbegun.pop_back()) {
-    write('B', track, track.since_ns, track.unbegun.back(), R"("began_earlier":true)");
-    track.open.push_back(track.unbegun.back());
-  }
-}
-
 void Timeline::begin(Track& track, std::uint64_t ns, std::string_view slice,
                      std::string_view args) {
-  catch_up(track, ns);
-  write('B', track, ns, slice, args);
-  track.open.emplace_back(slice);
+  track.open.push_back({std::string(slice), ns, std::string(args)});
+}
+
+void Timeline::end_innermost(Track& track, std::uint64_t ns, std::string_view args) {
+  Slice& slice = track.open.back();
+  slice.args.append(slice.args.empty() || args.empty() ? "" : ",").append(args);
+  write('X', track, slice.begin_ns, slice.name, slice.args, ns - slice.begin_ns);
+  track.open.pop_back();
 }
 
 void Timeline::end(Track& track, std::uint64_t ns, std::string_view slice, std::string_view args) {
-  catch_up(track, ns);
   if (!track.has_open(slice)) return;
-  for (; track.open.back() != slice; track.open.pop_back()) {
-    write('E', track, ns, track.open.back(), {});
-  }
-  write('E', track, ns, slice, args);
-  track.open.pop_back();
+  while (track.open.back().name != slice) end_innermost(track, ns, {});
+  end_innermost(track, ns, args);
 }
 
 bool Timeline::end_or_adopt(Track& track, std::uint64_t ns, std::string_view slice,
                             std::string_view args) {
-  catch_up(track, ns);
-  if (track.has_open(slice)) {
-    end(track, ns, slice, args);
-    return true;
-  }
-  // After the rehearsal, every slice that is adopted here is open from the start.
-  if (!rehearsing() || !track.open.empty()) return false;
-  track.unbegun.emplace_back(slice);
-  track.used = true;
+  if (track.open.empty()) begin(track, track.since_ns, slice, R"("began_earlier":true)");
+  if (!track.has_open(slice)) return false;
+  end(track, ns, slice, args);
   return true;
 }
 
 void Timeline::cut_off(Group group, std::uint64_t ns) {
   for (auto& [key, track] : tracks_) {
-    for (; track.group == group && !track.open.empty(); track.open.pop_back()) {
-      write('E', track, ns, track.open.back(), R"("ended_later":true)");
-    }
+    while (track.group == group && !track.open.empty())
+      end_innermost(track, ns, R"("ended_later":true)");
   }
 }
 
 void Timeline::instant(Track& track, std::uint64_t ns, std::string_view name,
                        std::string_view args) {
-  catch_up(track, ns);
   write('I', track, ns, name, args);
 }
 
@@ -121,7 +111,7 @@ void Timeline::counter(Track& track, std::uint64_t ns, std::string_view name,
 }
 
 void Timeline::write(char phase, Track& track, std::uint64_t ns, std::string_view name,
-                     std::string_view args) {
+                     std::string_view args, std::uint64_t duration_ns) {
   track.used = true;
   if (rehearsing()) return;
   std::string& out = output_->buffer();
@@ -131,9 +121,8 @@ void Timeline::write(char phase, Track& track, std::uint64_t ns, std::string_vie
   out += R"(,"tid":)";
   append_decimal(out, track.tid);
   out += R"(,"ts":)";
-  const std::uint64_t offset_ns = ns - std::min(ns, zero_ns_);
-  append_decimal(out, offset_ns / 1000);
-  append_thousandths(out, offset_ns % 1000);
+  append_microseconds(out, ns - std::min(ns, zero_ns_));
+  if (phase == 'X') append_microseconds(out.append(R"(,"dur":)"), duration_ns);
   out += R"(,"name":)";
   append_json_string(out, name);
   if (!args.empty()) out.append(R"(,"args":{)").append(args).append(1, '}');

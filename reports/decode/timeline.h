@@ -1,8 +1,7 @@
 // Tracks of nested slices, streamed in the JSON trace event format that the Perfetto UI opens.
 //
-// A trace may start inside a slice, which shows only when that slice ends. So the same events are
-// played twice: a rehearsal finds the tracks and the slices that were already open, and the second
-// time those are begun first. Each track's output is then in order of time, and balanced.
+// A slice is written when it ends, as one event with its duration. The same events are played
+// twice: a rehearsal finds the tracks and their names, which go first and set their order.
 #pragma once
 
 #include <cstdint>
@@ -18,13 +17,18 @@ namespace tare::decode {
 // Each is shown as a process, in this order.
 enum class Group : std::uint8_t { kCollector, kAssists, kWorkers, kTasks, kCpus };
 
+struct Slice {
+  std::string name;
+  std::uint64_t begin_ns = 0;
+  std::string args;
+};
+
 struct Track {
   Group group = Group::kTasks;
   std::string name;
   std::uint32_t tid = 0;
-  std::uint64_t since_ns = 0;        // When the slices in `unbegun` are taken to begin.
-  std::vector<std::string> unbegun;  // Innermost first.
-  std::vector<std::string> open;     // Innermost last.
+  std::uint64_t since_ns = 0;  // Where a slice that began before the trace is drawn from.
+  std::vector<Slice> open;     // Innermost last.
   bool used = false;
 
   bool has_open(std::string_view slice) const;
@@ -41,7 +45,8 @@ class Timeline {
   void start(Output& output, std::uint64_t zero_ns);
   void finish(std::string_view metadata);
 
-  void begin(Track& track, std::uint64_t ns, std::string_view slice, std::string_view args = {});
+  static void begin(Track& track, std::uint64_t ns, std::string_view slice,
+                    std::string_view args = {});
   // Ends the innermost open `slice`, and whatever is inside it.
   void end(Track& track, std::uint64_t ns, std::string_view slice, std::string_view args = {});
   // Likewise, but if nothing is open, the slice is one that began before the trace. False if it
@@ -56,9 +61,9 @@ class Timeline {
 
  private:
   void describe(const Track& track, bool first_of_group);
-  void catch_up(Track& track, std::uint64_t ns);
+  void end_innermost(Track& track, std::uint64_t ns, std::string_view args);
   void write(char phase, Track& track, std::uint64_t ns, std::string_view name,
-             std::string_view args);
+             std::string_view args, std::uint64_t duration_ns = 0);
 
   std::map<std::pair<Group, std::uint64_t>, Track> tracks_;
   Output* output_ = nullptr;

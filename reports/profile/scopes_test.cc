@@ -63,6 +63,7 @@ TEST_F(Scopes, AreMendedUntilTheyNest) {
     EXPECT_CONTAINS(notices, notice);
   }
   expect_the_same_from_a_kw_folder();
+  EXPECT_EQ(shell("head -n 3 kw/1.csv | cut -d, -f3 | uniq | wc -l").out, "1\n");
   EXPECT_EQ(shell("ls -A kw").out, "0.csv\n1.csv\n");
   EXPECT_EQ(shell("profile --folded --task 9 trace").out, shell("profile --folded kw/1.csv").out);
 }

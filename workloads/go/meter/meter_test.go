@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime/metrics"
 	"testing"
 
 	"tare/random"
@@ -70,6 +71,15 @@ func TestPausesHaveTheirPhasesAndSizes(t *testing.T) {
 	}
 	if _, err := parseTrace("gc 1 in a new form\n"); err == nil {
 		t.Error("an unknown line was passed over")
+	}
+}
+
+func TestSafepointTimesAreThoseBetweenTheReadings(t *testing.T) {
+	buckets := []float64{math.Inf(-1), 0, 4e-6, 5e-6, math.Inf(1)}
+	times := timesBetween(&metrics.Float64Histogram{Counts: []uint64{0, 7, 1, 0}, Buckets: buckets},
+		&metrics.Float64Histogram{Counts: []uint64{0, 7, 3, 1}, Buckets: buckets})
+	if !reflect.DeepEqual(times, []int64{4500, 4500, 5000}) {
+		t.Error(times)
 	}
 }
 

@@ -3,11 +3,13 @@ package meter
 import (
 	"fmt"
 	"runtime"
+	"runtime/metrics"
 )
 
 // What the runtime has counted since it started.
 type runtimeTotals struct {
 	cycles, objects, committedBytes uint64
+	stoppingTimes                   *metrics.Float64Histogram
 	// As of the end of the last cycle.
 	backgroundNs, assistNs, pauseNs float64
 	splitsCPU                       bool
@@ -18,7 +20,7 @@ func readRuntimeTotals() runtimeTotals {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	totals := runtimeTotals{cycles: uint64(stats.NumGC), objects: stats.Mallocs,
-		committedBytes: stats.HeapSys - stats.HeapReleased}
+		committedBytes: stats.HeapSys - stats.HeapReleased, stoppingTimes: readStoppingTimes()}
 	cpuNs := func(class string) (seconds float64) {
 		seconds, totals.splitsCPU = readRuntime("/cpu/classes/gc/" + class + ":cpu-seconds")
 		return seconds * 1e9
@@ -53,6 +55,7 @@ func (t *Trial) RequireAllocations(objects, goroutines uint64) error {
 
 func (t *Trial) addRuntimeFigures() {
 	start, stop := t.start.runtime, t.stop.runtime
+	t.addSafepoints(start.stoppingTimes, stop.stoppingTimes)
 	t.Add(reported("gc_cycles", "count", "lower").Is(float64(stop.cycles-start.cycles)),
 		reported("gc_committed_bytes", "bytes", "lower").Is(float64(stop.committedBytes)),
 		reported("gc_sweep_ns", "ns", "lower").Lacking("Go doesn't time its sweeping"))

@@ -30,7 +30,8 @@ int main() {
   }
 }
 END
-cmake -S "$project" -B "$project/build" -DTARE_PROBES=OFF -DTARE_WERROR=ON -DCMAKE_UNITY_BUILD=ON "$@"
+cmake -S "$project" -B "$project/build" -DTARE_PROBES=OFF -DTARE_WERROR=ON \
+  -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON "$@"
 cmake --build "$project/build"
 
 set -x

@@ -91,10 +91,13 @@ TEST_F(Probing, EverySinkIsCostedAgainstItsOwnSubjectWithIdleProbes) {
 }
 
 TEST_F(Probing, EveryTracerAccountsForTheHitsOfWorkersAndCollectorThreads) {
-  const nlohmann::json listing = nlohmann::json::parse(call("list --json").out);
+  const auto manifest =
+      nlohmann::json::parse(read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB));
   Words tracers;
-  for (const nlohmann::json& tracer : listing["tracers"]) {
-    if (tracer["name"] != "null") tracers.push_back(tracer["name"]);
+  for (const nlohmann::json& subject : manifest["subjects"]) {
+    if (subject["collector"] == "concurrent" && subject["tracer"] != "null") {
+      tracers.push_back(subject["tracer"]);
+    }
   }
   const Call run = call("run --preset smoke --workload garbage --set workers=2 --probes trace " +
                         fmt::format("--tracer {}", runner::join(tracers, ",")));

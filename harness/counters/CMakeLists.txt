@@ -1,7 +1,21 @@
 find_library(TARE_PFM_LIBRARY pfm REQUIRED)
 find_path(TARE_PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h REQUIRED)
-tare_library(counters SOURCES counters.cc encoding.cc reading.cc
-             PUBLIC tare::base PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}")
-target_include_directories(tare_counters SYSTEM PRIVATE "${TARE_PFM_INCLUDE_DIR}")
 
-tare_test(counters SOURCES counters_test.cc LIBRARIES tare::counters)
+# Apart from the counting, so that `tare` can check names without wrapping pthread_create.
+tare_library(counter_events
+             SOURCES events/encoding.cc events/generic.cc events/hooks.cc events/host.cc
+                     events/libpfm.cc events/list.cc events/open.cc events/symbols.cc
+                     events/terms.cc events/words.cc
+             PUBLIC tare::base PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}")
+target_include_directories(tare_counter_events SYSTEM PRIVATE "${TARE_PFM_INCLUDE_DIR}")
+# Names are read before anything is timed, so this is built for a short compile.
+target_compile_options(tare_counter_events PRIVATE $<$<CONFIG:Release>:-Og>)
+
+tare_library(counters SOURCES counters.cc event_set.cc reading.cc thread_watch.cc
+             PUBLIC tare::counter_events PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+
+tare_test(counters SANITIZED SOURCES counters_test.cc events/encoding_test.cc
+          LIBRARIES tare::counters fmt::fmt)
+if(TARE_TESTS)
+  target_compile_options(counters_test PRIVATE $<$<CONFIG:Release>:-O0>)
+endif()

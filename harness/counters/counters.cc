@@ -1,94 +1,176 @@
 #include "harness/counters/counters.h"
 
-#include <glob.h>
+#include <fmt/core.h>
 #include <linux/perf_event.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
+#include <map>
+#include <mutex>
+
+#include "harness/counters/event_set.h"
+#include "harness/counters/events/open.h"
 
 namespace tare::counters {
 namespace {
 
-int open_counter(const Encoding& encoding) {
-  perf_event_attr attributes{};
-  attributes.size = sizeof attributes;
-  attributes.type = encoding.type;
-  attributes.config = encoding.config;
-  attributes.config1 = encoding.config1;
-  attributes.config2 = encoding.config2;
-  attributes.exclude_user = encoding.counts_user ? 0 : 1;
-  attributes.exclude_kernel = encoding.counts_kernel ? 0 : 1;
-  attributes.exclude_hv = 1;
-  attributes.inherit = 1;
-  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-  return static_cast<int>(
-      syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+// Closing a probe takes milliseconds, so the events of threads that have ended wait for a while.
+constexpr std::size_t kMostRetiredSets = 64;
+
+// Each thread takes a descriptor for each event.
+void allow_all_descriptors() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// A core PMU is named "cpu", or else lists the CPUs that it serves, as on Arm and hybrid CPUs.
-bool machine_has_pmu() {
-  glob_t found{};
-  const bool any =
-      glob("/sys/bus/event_source/devices/{cpu,*/cpus}", GLOB_BRACE, nullptr, &found) == 0;
-  globfree(&found);
-  return any;
+// Of `process` and its descendants.
+void list_threads(const std::string& process, std::vector<pid_t>& threads) {
+  for (const std::string& thread : folder_entries(fmt::format("/proc/{}/task", process))) {
+    threads.push_back(static_cast<pid_t>(parse_integer(thread).value_or(0)));
+    const std::string children = fmt::format("/proc/{}/task/{}/children", process, thread);
+    for (const std::string& child : pieces_of(kernel_text(children), ' ')) {
+      list_threads(child, threads);
+    }
+  }
+}
+
+double context_switches_so_far() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_nvcsw + usage.ru_nivcsw);
+}
+
+bool is_refused_context_switches(const Counter& counter) {
+  if (counter.error != EACCES && counter.error != EPERM) return false;
+  const KernelEvent& event = counter.encoding.events.at(0);
+  return event.type == PERF_TYPE_SOFTWARE && event.config == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+         event.cpu < 0;
 }
 
 }  // namespace
 
-std::vector<Encoding> encode_all(std::string_view names) {
-  std::vector<Encoding> encodings;
-  while (!names.empty()) {
-    const std::string name(names.substr(0, names.find(',')));
-    names.remove_prefix(std::min(names.size(), name.size() + 1));
-    const auto is_repeat = [&](const Encoding& earlier) { return earlier.name == name; };
-    if (std::none_of(encodings.begin(), encodings.end(), is_repeat)) {
-      encodings.push_back(encode(name));
+class Counters::Census final : public ThreadWatcher {
+ public:
+  explicit Census(const std::vector<Encoding>& encodings) {
+    for (const Encoding& encoding : encodings) {
+      counters_.push_back({encoding, encoding.events.empty() ? encoding.lack : ""});
+    }
+    system_ = std::make_unique<EventSet>(counters_, kWholeSystem);
+  }
+
+  void thread_begins(pid_t thread, const std::atomic<ThreadRole>& role) override {
+    const std::lock_guard lock(mutex_);
+    Member& member = members_[thread];  // start() may have found it a moment ago.
+    if (!member.events) member.events = std::make_unique<EventSet>(counters_, thread);
+    member.role = &role;
+  }
+
+  void thread_ends(pid_t thread) override {
+    const std::lock_guard lock(mutex_);
+    Member& member = members_.at(thread);
+    if (counting_) {
+      member.events->read_last();
+      member.tally();
+    }
+    if (retired_.size() == kMostRetiredSets) retired_.clear();
+    retired_.push_back(std::move(member.events));
+    members_.erase(thread);
+  }
+
+  void start() {
+    std::vector<pid_t> threads;
+    list_threads("self", threads);
+    const std::lock_guard lock(mutex_);
+    for (const pid_t thread : threads) {
+      if (members_.contains(thread)) continue;
+      members_[thread].events = std::make_unique<EventSet>(counters_, thread, /*foreign=*/true);
+    }
+    for (Counter& counter : counters_) counter.tallies = {};
+    counting_ = true;
+    context_switches_ = -context_switches_so_far();
+    system_->read_first();
+    // The caller is read last here and first in stop(), so that it isn't charged for the others.
+    const pid_t caller = gettid();
+    for (const bool callers_turn : {false, true}) {
+      for (auto& [thread, member] : members_) {
+        if ((thread == caller) == callers_turn) member.events->read_first();
+      }
     }
   }
-  return encodings;
-}
+
+  void stop() {
+    const pid_t caller = gettid();
+    const std::lock_guard lock(mutex_);
+    for (const bool callers_turn : {true, false}) {
+      for (auto& [thread, member] : members_) {
+        if ((thread == caller) == callers_turn) member.events->read_last();
+      }
+    }
+    system_->read_last();
+    context_switches_ += context_switches_so_far();
+    counting_ = false;
+    system_->tally_as(ThreadRole::kMutator);
+    for (auto& [thread, member] : members_) member.tally();
+  }
+
+  std::vector<Metric> metrics() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<Metric> all;
+    for (const Counter& counter : counters_) {
+      if (counter.failure.empty()) {
+        for (Metric& metric : counted(counter.encoding, counter.tallies)) {
+          all.push_back(std::move(metric));
+        }
+      } else if (is_refused_context_switches(counter)) {
+        Metric& metric = all.emplace_back(not_counted(counter.encoding, ""));
+        metric.value = context_switches_;
+        metric.coverage = 1;
+        metric.note = "from getrusage, and so not split by thread, as perf's is " + counter.failure;
+      } else {
+        all.push_back(not_counted(counter.encoding, counter.failure));
+      }
+    }
+    return all;
+  }
+
+ private:
+  struct Member {
+    std::unique_ptr<EventSet> events;
+    // Null for a thread that only /proc showed, such as one of a tracer's daemon.
+    const std::atomic<ThreadRole>* role = nullptr;
+
+    void tally() const {
+      events->tally_as(role != nullptr ? role->load(std::memory_order_relaxed)
+                                       : ThreadRole::kTracer);
+    }
+  };
+
+  mutable std::mutex mutex_;  // Guards all below. The thread watch's mutex is taken before it.
+  std::vector<Counter> counters_;
+  std::unique_ptr<EventSet> system_;
+  std::map<pid_t, Member> members_;
+  std::vector<std::unique_ptr<EventSet>> retired_;
+  bool counting_ = false;
+  double context_switches_ = 0;
+};
 
 Counters::Counters(const std::vector<Encoding>& encodings) {
-  counters_.reserve(encodings.size());
-  for (const Encoding& encoding : encodings) {
-    Counter& counter = counters_.emplace_back(Counter{.encoding = encoding});
-    counter.descriptor = open_counter(encoding);
-    if (counter.descriptor < 0) counter.error = errno;
-  }
+  allow_all_descriptors();
+  census_ = std::make_unique<Census>(encodings);
+  declare_mutator_thread();
+  census_->thread_begins(gettid(), this_thread_role);
+  watch_threads(census_.get());
 }
 
-Counters::~Counters() {
-  for (const Counter& counter : counters_) {
-    if (counter.descriptor >= 0) close(counter.descriptor);
-  }
-}
+Counters::~Counters() { watch_threads(nullptr); }
 
-void Counters::Counter::read_into(Reading& reading) noexcept {
-  if (error != 0) return;
-  const ssize_t got = read(descriptor, &reading, sizeof reading);
-  if (got != sizeof reading) error = got < 0 ? errno : EIO;
-}
+void Counters::start() { census_->start(); }
 
-void Counters::start() noexcept {
-  for (Counter& counter : counters_) counter.read_into(counter.first);
-}
+void Counters::stop() { census_->stop(); }
 
-void Counters::stop() noexcept {
-  for (Counter& counter : counters_) counter.read_into(counter.last);
-}
-
-std::vector<Metric> Counters::metrics() const {
-  std::vector<Metric> metrics;
-  metrics.reserve(counters_.size());
-  for (const Counter& counter : counters_) {
-    metrics.push_back(counter.error != 0
-                          ? not_counted(counter.encoding, counter.error, machine_has_pmu())
-                          : counted_between(counter.encoding, counter.first, counter.last));
-  }
-  return metrics;
-}
+std::vector<Metric> Counters::metrics() const { return census_->metrics(); }
 
 }  // namespace tare::counters

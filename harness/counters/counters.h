@@ -1,21 +1,20 @@
 #pragma once
 
-#include <string_view>
+#include <memory>
 #include <vector>
 
-#include "harness/counters/reading.h"
+#include "harness/counters/events/encoding.h"
+#include "harness/counters/thread_watch.h"
+#include "tare/metrics.h"
 
 namespace tare::counters {
 
-// `names` is a comma list. Throws UsageError.
-std::vector<Encoding> encode_all(std::string_view names);
-
-// Counts over the thread that makes it and every thread descended from that one later, so make it
-// before any other thread.
+// Counts one region, over every thread of this process and of the processes that it has started.
+// A process has one at a time. The thread that makes it is a mutator, and must outlive it.
 //
-// The counters run from the start, and a region is the difference of two readings: the kernel's
-// RESET clears neither the counts of threads that have exited nor the times. They are not grouped,
-// as a group that is too large for the PMU opens and then never runs.
+// Each thread has events of its own, opened as it begins and read as it ends. With `inherit` the
+// kernel would give only the sum, and a second set to split it by would take twice the PMU's
+// counters and so be multiplexed.
 class Counters {
  public:
   explicit Counters(const std::vector<Encoding>& encodings);
@@ -24,24 +23,15 @@ class Counters {
   Counters& operator=(const Counters&) = delete;
 
   // From any thread.
-  void start() noexcept;
-  void stop() noexcept;
+  void start();
+  void stop();
 
-  // One for each counter: null, with the cause, if it could not be counted.
+  // For each counter its total and its parts; or a null, with the cause.
   std::vector<Metric> metrics() const;
 
  private:
-  struct Counter {
-    Encoding encoding;
-    int descriptor = -1;
-    int error = 0;
-    Reading first;
-    Reading last;
-
-    void read_into(Reading& reading) noexcept;
-  };
-
-  std::vector<Counter> counters_;
+  class Census;
+  std::unique_ptr<Census> census_;
 };
 
 }  // namespace tare::counters

@@ -1,19 +1,56 @@
 #include "harness/counters/counters.h"
 
-#include <gtest/gtest.h>
-#include <linux/perf_event.h>
+#include <fmt/core.h>
+#include <gmock/gmock.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <latch>
+#include <map>
 #include <thread>
 
-#include "runtime/base/errors.h"
+#include "harness/counters/events/open.h"
+#include "harness/counters/events/testing.h"
+#include "harness/counters/reading.h"
+
+extern "C" {
+volatile std::uint64_t tare_watched_word = 0;
+[[gnu::noinline]] void tare_watched_function() { asm volatile(""); }
+}
 
 namespace tare::counters {
 namespace {
 
-void fault_pages(std::size_t pages) {
+using ::testing::HasSubstr;
+using Figures = std::map<std::string, Metric>;
+
+#define SKIP_UNLESS_COUNTABLE(name)                                                  \
+  if (const std::string why = why_uncountable(encode_all(name).at(0)); !why.empty()) \
+  GTEST_SKIP() << (name) << ": " << why
+
+constexpr const char* kWrites = "mem:tare_watched_word:w";
+
+void write_word(std::uint64_t times) {
+  for (std::uint64_t done = 0; done < times; ++done) tare_watched_word = done;
+}
+
+Figures figures_of(const Counters& counters) {
+  Figures figures;
+  for (const Metric& metric : counters.metrics()) figures[metric.name] = metric;
+  return figures;
+}
+
+Figures count(const std::vector<Encoding>& encodings, const std::function<void()>& region) {
+  Counters counters(encodings);
+  counters.start();
+  region();
+  counters.stop();
+  return figures_of(counters);
+}
+
+// Not instrumented, as a sanitizer's shadow pages would fault too.
+[[gnu::no_sanitize("address", "thread")]] void fault_pages(std::size_t pages) {
   const auto page_bytes = static_cast<std::size_t>(getpagesize());
   void* memory =
       mmap(nullptr, pages * page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -24,88 +61,307 @@ void fault_pages(std::size_t pages) {
   munmap(memory, pages * page_bytes);
 }
 
-TEST(Counters, CountEveryThreadAndOnlyTheRegion) {
+TEST(Counters, CountPageFaultsExactly) {
+  SKIP_UNLESS_COUNTABLE("page_faults");
   Counters counters(encode_all("page_faults"));
-  std::latch begun(1);
-  std::latch faulted(1);
-  std::latch ended(1);
-  std::thread([] { fault_pages(8000); }).join();
-  std::jthread outlives_the_region([&] {
-    begun.wait();
+  for (int pass = 0; pass < 3; ++pass) {  // The first ones fault in the code and the stack too.
+    counters.start();
     fault_pages(1000);
-    faulted.count_down();
-    ended.wait();
-  });
-  counters.start();
-  begun.count_down();
-  std::thread([] { fault_pages(2000); }).join();
-  fault_pages(4000);
-  faulted.wait();
-  counters.stop();
-  ended.count_down();
-  fault_pages(8000);
-
+    counters.stop();
+    fault_pages(50);
+  }
   const Metric faults = counters.metrics().at(0);
-  if (!faults.value) GTEST_SKIP() << faults.reason;
-  EXPECT_GE(*faults.value, 7000);
-  EXPECT_LE(*faults.value, 7100);  // Starting a thread faults in a few pages of its own.
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  EXPECT_NEAR(*faults.value, 1000, 50);  // Their mmap and read touch pages of their own.
+#else
+  EXPECT_EQ(faults.value, 1000);
+#endif
+  EXPECT_EQ(faults.coverage, 1);
   EXPECT_EQ(faults.source, Source::kSoftware);
 }
 
-TEST(Counters, AreCountedOrNullWithACauseButNeverZero) {
-  Counters counters(encode_all("instructions,cycles,instructions"));
+TEST(Counters, SplitExactlyWheneverThreadsComeAndGo) {
+  SKIP_UNLESS_COUNTABLE(kWrites);
+  std::mutex word_mutex;
+  const auto write = [&](std::uint64_t times) {
+    const std::lock_guard lock(word_mutex);
+    write_word(times);
+  };
+  std::latch begun(1);
+  std::latch written(2);
+  std::latch ended(1);
+  const auto outlive_the_region = [&](std::uint64_t times) {
+    begun.wait();
+    write(times);
+    written.count_down();
+    ended.wait();
+    write(7);
+  };
+  declare_mutator_thread();
+  const std::jthread older_than_the_counters(outlive_the_region, 10);
+  Counters counters(encode_all(kWrites));
+  std::thread(write, 9).join();
+  std::jthread tracers;
+  {
+    const ActingForTracer acting;
+    tracers = std::jthread([&] { std::thread(outlive_the_region, 300).join(); });
+  }
   counters.start();
-  fault_pages(1000);
+  begun.count_down();
+  write(1);
+  std::thread([&] {
+    declare_mutator_thread();
+    write(2);
+    std::thread(write, 40).join();  // As a collector might start a helper, from an allocation.
+  }).join();
+  written.wait();
   counters.stop();
-  ASSERT_EQ(counters.metrics().size(), 2U);
-  for (const Metric& metric : counters.metrics()) {
-    EXPECT_EQ(metric.source, Source::kHardware);
-    EXPECT_NE(metric.value.has_value(), !metric.reason.empty());
-    EXPECT_NE(metric.value, 0.0);
+  ended.count_down();
+
+  Figures figures = figures_of(counters);
+  const std::string name = kWrites;
+  EXPECT_EQ(figures[name].value, 353);
+  EXPECT_EQ(figures["mutator_" + name].value, 3);
+  EXPECT_EQ(figures["collector_" + name].value, 50);
+  EXPECT_EQ(figures["tracer_" + name].value, 300);
+}
+
+TEST(Counters, LoseNoThreadThatRacesWithStartOrStop) {
+  SKIP_UNLESS_COUNTABLE("mem:tare_watched_function");
+  Counters counters(encode_all("mem:tare_watched_function"));
+  const std::jthread churn([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) std::thread([] {}).join();
+  });
+  for (int round = 1; round <= 12; ++round) {
+    counters.start();
+    std::vector<std::jthread> threads(static_cast<std::size_t>(round));
+    for (std::jthread& thread : threads) thread = std::jthread(tare_watched_function);
+    threads.clear();
+    counters.stop();
+    ASSERT_EQ(counters.metrics().at(0).value, round);
   }
 }
 
-TEST(Encoding, GivesTheKernelsGenericEvents) {
-  const std::vector<Encoding> all = encode_all(kDefaultNames);
-  const std::vector<std::pair<std::uint32_t, std::uint64_t>> expected{
-      {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-      {PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_L1D | PERF_COUNT_HW_CACHE_RESULT_MISS << 16},
-      {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-      {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-      {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS}};
-  ASSERT_EQ(all.size(), expected.size());
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    EXPECT_EQ(std::pair(all[index].type, all[index].config), expected[index]) << all[index].name;
-    EXPECT_FALSE(all[index].counts_kernel);
+TEST(Counters, IncludeAChildProcess) {
+  SKIP_UNLESS_COUNTABLE(kWrites);
+  int go[2];
+  ASSERT_EQ(pipe(go), 0);
+  const pid_t child = fork();
+  if (char byte = 0; child == 0) {
+    close(go[1]);
+    if (read(go[0], &byte, 1) == 0) write_word(25);
+    _exit(0);
+  }
+  Figures figures = count(encode_all(kWrites), [&] {
+    close(go[1]);
+    waitpid(child, nullptr, 0);
+  });
+  close(go[0]);
+  if (access(fmt::format("/proc/self/task/{}/children", gettid()).c_str(), R_OK) != 0) {
+    GTEST_SKIP() << "this kernel doesn't list a process's children";
+  }
+  EXPECT_EQ(figures[std::string("tracer_") + kWrites].value, 25);
+}
+
+TEST(Counters, AreCountedOrNullWithACauseButNeverZero) {
+  const auto sleep = [] { usleep(1000); };
+  for (const auto& [name, metric] : count(encode_all("instructions,cs,msr/tsc/"), sleep)) {
+    EXPECT_NE(metric.value.has_value(), !metric.reason.empty()) << name;
+    EXPECT_TRUE(metric.value != 0.0 || name.starts_with("collector_") ||
+                name.starts_with("tracer_"));
   }
 }
 
-TEST(Encoding, AMisspeltNameListsTheValidOnes) {
-  try {
-    encode_all("cycles,cache_mises");
-    FAIL();
-  } catch (const UsageError& error) {
-    EXPECT_NE(std::string(error.what()).find("cache_mises"), std::string::npos);
-    EXPECT_NE(error.fix().find(kDefaultNames), std::string::npos);
+TEST(Counters, CountAUprobe) {
+  SKIP_UNLESS_COUNTABLE("uprobe:self:tare_watched_function");
+  Figures figures = count(
+      encode_all("uprobe:self:tare_watched_function,uretprobe:self:tare_watched_function"), [] {
+        for (int call = 0; call < 20; ++call) tare_watched_function();
+        std::thread(tare_watched_function).join();
+      });
+  EXPECT_EQ(figures["uprobe:self:tare_watched_function"].value, 21);
+  EXPECT_EQ(figures["mutator_uretprobe:self:tare_watched_function"].value, 20);
+}
+
+// On this process's threads alone.
+void expect_each_getppid_counted(const char* name) {
+  SKIP_UNLESS_COUNTABLE(name);
+  const auto calls = [] {
+    for (int call = 0; call < 30; ++call) getppid();
+  };
+  EXPECT_EQ(count(encode_all(name), calls)[name].value, 30);
+}
+
+TEST(Counters, CountATracepoint) {
+  const std::string folder = Host::read().tracepoints_folder();
+  if (!folder.empty() && folder_entries(folder + "/syscalls").empty()) {
+    GTEST_SKIP() << "this kernel has no tracepoints for system calls";
+  }
+  expect_each_getppid_counted("syscalls:sys_enter_getppid");
+}
+
+#ifdef __x86_64__
+TEST(Counters, CountAKprobe) { expect_each_getppid_counted("kprobe:__x64_sys_getppid"); }
+#endif
+
+// The software PMU's clock stands in for an uncore one.
+TEST(Counters, ReadTheWholeSystemOrSayWhyNot) {
+  const SampleMachine machine;
+  machine.add_pmu("power", 1,
+                  {{"cpumask", std::to_string(sched_getcpu()).c_str()},
+                   {"events/clock", "config=0"},
+                   {"events/clock.scale", "0.5"},
+                   {"events/clock.unit", "Joules"}});
+  const std::vector<Encoding> encodings = encode_all("power/clock/", machine.host());
+  Figures figures = count(encodings, [] {});
+  ASSERT_EQ(figures.size(), 1U);
+  const Metric& energy = figures["power/clock/"];
+  EXPECT_EQ(energy.reason, why_uncountable(encodings[0]));
+  if (!energy.value) GTEST_SKIP() << energy.reason;
+  EXPECT_GT(energy.value, 0);
+  EXPECT_EQ(energy.unit, "Joules");
+  EXPECT_THAT(energy.note, HasSubstr("whole system"));
+}
+
+// An event bound to one CPU runs for only a part of its thread's time, as a multiplexed one does.
+class OnTwoCpus : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    sched_getaffinity(0, sizeof allowed_, &allowed_);
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (CPU_ISSET(cpu, &allowed_)) cpus_.push_back(cpu);
+    }
+    if (cpus_.size() < 2) GTEST_SKIP() << "this needs two CPUs";
+    SKIP_UNLESS_COUNTABLE(kWrites);
+    move_to(0);
+  }
+  void TearDown() override { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+  void move_to(std::size_t index) const {
+    cpu_set_t one{};
+    CPU_SET(cpus_[index], &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  }
+
+  // Gives each counter an event on each of those CPUs, as if each were a kind of core.
+  std::vector<Encoding> bound_to(const std::string& list,
+                                 const std::vector<std::size_t>& indices) const {
+    std::vector<Encoding> encodings = encode_all(list);
+    for (Encoding& counter : encodings) {
+      counter.events.resize(indices.size(), counter.events[0]);
+      for (std::size_t at = 0; at < indices.size(); ++at) {
+        counter.events[at].cpu = cpus_[indices[at]];
+        counter.events[at].pmu = std::to_string(at);
+      }
+    }
+    return encodings;
+  }
+
+  Metric writes_on_both(const std::vector<Encoding>& encodings) const {
+    return count(encodings, [&] {
+      write_word(100);
+      move_to(1);
+      write_word(300);
+    })[kWrites];
+  }
+
+ private:
+  cpu_set_t allowed_{};
+  std::vector<int> cpus_;
+};
+
+TEST_F(OnTwoCpus, ACountIsScaledByItsCoverage) {
+  const Metric writes = writes_on_both(bound_to(kWrites, {0}));
+  EXPECT_LT(writes.coverage, 1);
+  EXPECT_NEAR(*writes.value * *writes.coverage, 100, 1);
+}
+
+TEST_F(OnTwoCpus, KindsOfCoreAreSummedAndNeverGroupedTogether) {
+  // The kernel would refuse a group that spanned the two. Were each scaled alone, this would be
+  // 800.
+  const Metric writes = writes_on_both(bound_to(fmt::format("{{faults,{}}}", kWrites), {0, 1}));
+  ASSERT_TRUE(writes.value) << writes.reason;
+  EXPECT_NEAR(*writes.value * *writes.coverage, 400, 1);
+}
+
+TEST_F(OnTwoCpus, AGroupThatOpensAndNeverRunsIsNull) {
+  Figures figures =
+      count(bound_to(fmt::format("{{faults,{}}}", kWrites), {1}), [] { write_word(5); });
+  ASSERT_EQ(figures.size(), 2U);
+  for (const auto& [name, metric] : figures) {
+    EXPECT_EQ(metric.value, std::nullopt);
+    EXPECT_THAT(metric.reason, HasSubstr("never ran"));
   }
 }
 
-TEST(Reading, IsScaledWhenMultiplexedAndNullWhenNeverRun) {
-  const Encoding cycles = encode("cycles");
+TEST(Reading, EachRoleIsScaledByItsOwnCoverage) {
+  Encoding energy = encode_all("{cycles}").at(0);
+  energy.scale = 0.5;
   const Reading first{.count = 50, .enabled_ns = 100, .running_ns = 100};
-  const Metric shared = counted_between(cycles, first, {1050, 500, 200});
-  EXPECT_EQ(shared.value, 4000);
-  EXPECT_EQ(shared.note, "scaled up from 25% of the time");
-  EXPECT_EQ(counted_between(cycles, first, {1050, 500, 500}).note, "");
-  EXPECT_FALSE(counted_between(cycles, first, {50, 500, 100}).value);
+  RoleTallies tallies;
+  tallies[ThreadRole::kTracer].add(energy, first, {50, 200, 100});
+  EXPECT_THAT(counted(energy, tallies).at(0).reason, HasSubstr("group opened but never ran"));
+  tallies[ThreadRole::kMutator].add(energy, first, {1050, 500, 200});
+  tallies[ThreadRole::kCollector].add(energy, first, {250, 200, 200});
+  const std::vector<Metric> metrics = counted(energy, tallies);
+  EXPECT_EQ(metrics.at(1).value, 2000);
+  EXPECT_EQ(metrics.at(1).coverage, 0.25);
+  EXPECT_EQ(metrics.at(2).value, 100);
+  EXPECT_EQ(metrics.at(3).value, std::nullopt);
+  EXPECT_EQ(metrics.at(0).value, 2100 * 1.2);
+  EXPECT_EQ(metrics.at(0).coverage, 200.0 / 600);
 }
 
-TEST(Reading, AMissingPmuIsNotMistakenForAMissingPrivilege) {
-  EXPECT_EQ(not_counted(encode("cycles"), EACCES, false).reason, "no hardware PMU: try --simulate");
-  EXPECT_TRUE(not_counted(encode("cycles"), EACCES, true).reason.starts_with("not permitted"));
-  EXPECT_TRUE(
-      not_counted(encode("page_faults"), EACCES, false).reason.starts_with("not permitted"));
+TEST(Reading, AHybridCpusTimeCountsOnce) {
+  const SampleMachine machine;
+  machine.add_hybrid_cores();
+  const std::vector<Encoding> all = encode_all("cycles,cpu_atom/cycles/", machine.host());
+  RoleTallies both;
+  both[ThreadRole::kMutator].add(all[0], {}, {900, 400, 300});
+  both[ThreadRole::kMutator].add(all[0], {}, {70, 400, 100});
+  EXPECT_EQ(counted(all[0], both).at(0).value, 970);
+  EXPECT_EQ(counted(all[0], both).at(0).coverage, 1);
+  RoleTallies atom;
+  atom[ThreadRole::kMutator].add(all[1], {}, {70, 400, 100});
+  EXPECT_EQ(counted(all[1], atom).at(0).value, 70);
 }
+
+// Runs the calling test again under perf, where it only does `work`, which must dwarf the start of
+// a process.
+constexpr const char* kLoopFor = "TARE_TEST_LOOP_FOR_PERF";
+void expect_agreement_with_perf(const std::string& event, const std::function<void()>& work,
+                                double tolerance) {
+  if (getenv(kLoopFor) != nullptr) return work();
+  SKIP_UNLESS_COUNTABLE(event);
+  const auto* test = ::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string command = fmt::format(
+      "{}=1 LC_ALL=C perf stat -x, -e {}:u /proc/{}/exe --gtest_filter={}.{} 2>&1 >/dev/null",
+      kLoopFor, event, getpid(), test->test_suite_name(), test->name());
+  FILE* output = popen(command.c_str(), "r");
+  ASSERT_NE(output, nullptr);
+  double perfs = 0;
+  for (char line[512]; fgets(line, sizeof line, output) != nullptr;) {
+    // COUNT,UNIT,EVENT,RUNNING,PERCENT. perf scales each kind of core alone, which this undoes.
+    const Names fields = pieces_of(line, ',');
+    if (fields.size() < 5) continue;
+    perfs += std::atof(fields[0].c_str()) * std::atof(fields[4].c_str()) / 100;
+  }
+  if (pclose(output) != 0 || perfs == 0) GTEST_SKIP() << "perf stat is missing or counted nothing";
+  EXPECT_NEAR(*count(encode_all(event), work)[event].value / perfs, 1, tolerance);
+}
+
+TEST(AgainstPerfStat, Instructions) {
+  expect_agreement_with_perf("instructions", [] { write_word(200'000'000); }, 0.05);
+}
+
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)  // They fault much at start.
+TEST(AgainstPerfStat, PageFaults) {
+  const auto work = [] {
+    for (int batch = 0; batch < 60; ++batch) fault_pages(500);
+  };
+  expect_agreement_with_perf("page-faults", work, 0.05);
+}
+#endif
 
 }  // namespace
 }  // namespace tare::counters

@@ -1,64 +1,93 @@
 #include "harness/counters/reading.h"
 
-#include <fmt/core.h>
-
-#include <cerrno>
 #include <cmath>
-#include <cstring>
 
 namespace tare::counters {
 namespace {
 
-Metric empty_metric(const Encoding& counter) {
-  return {.name = counter.name,
-          .unit = "count",
-          .source = counter.needs_pmu() ? Source::kHardware : Source::kSoftware};
+// A hybrid CPU's events are read one after another, so their times never add up exactly.
+constexpr double kWholeCoverage = 0.999;
+
+double coverage_of(const Tally& tally) {
+  return tally.counted_ns >= kWholeCoverage * tally.wanted_ns ? 1
+                                                              : tally.counted_ns / tally.wanted_ns;
 }
 
-std::string cause_of(const Encoding& counter, int error, bool machine_has_pmu) {
-  // First, because a refusal for want of privilege would hide it.
-  if (counter.needs_pmu() && !machine_has_pmu) return "no hardware PMU: try --simulate";
-  switch (error) {
-    case ENOENT:
-    case EOPNOTSUPP:
-      return "this CPU's PMU has no such event: try --simulate";
-    case EACCES:
-      return fmt::format("not permitted: sudo sysctl kernel.perf_event_paranoid={}",
-                         counter.counts_kernel ? 1 : 2);
-    case EPERM:
-      return "perf_event_open is forbidden here, as it is by Docker's default profile: "
-             "add --cap-add PERFMON";
-    case ENOSYS:
-      return "this kernel has no perf_event_open";
-    default:
-      return fmt::format("perf_event_open failed: {}", std::strerror(error));
+bool is_scaled(const Encoding& counter) {
+  return counter.scope != Encoding::Scope::kSomeCores && !counter.is_level;
+}
+
+std::string why_never_run(const Encoding& counter) {
+  if (counter.scope == Encoding::Scope::kSomeCores) {
+    return "it never ran: no thread was on that kind of core, or its PMU had no room";
   }
+  if (counter.scope == Encoding::Scope::kThreads && counter.events.at(0).cpu >= 0) {
+    return "it never ran: no thread was on its CPU";
+  }
+  return counter.group != 0
+             ? "its group opened but never ran, as the PMU never had room for all of it: split it"
+             : "the PMU never had room for this event: pass fewer --counters";
+}
+
+Metric metric_of(const Encoding& counter, const Tally& tally) {
+  const double coverage = coverage_of(tally);
+  if (coverage == 0) return not_counted(counter, why_never_run(counter));
+  Metric metric = not_counted(counter, "");
+  metric.value = counter.scale * std::round(tally.count / (is_scaled(counter) ? coverage : 1));
+  metric.coverage = coverage;
+  return metric;
 }
 
 }  // namespace
 
-Metric counted_between(const Encoding& counter, const Reading& first, const Reading& last) {
-  Metric metric = empty_metric(counter);
-  const auto enabled_ns = static_cast<double>(last.enabled_ns - first.enabled_ns);
-  const auto running_ns = static_cast<double>(last.running_ns - first.running_ns);
-  if (running_ns == 0) {
-    metric.reason = "the PMU never had room for this event: pass fewer --counters";
-    return metric;
-  }
-  metric.value =
-      std::round(static_cast<double>(last.count - first.count) * (enabled_ns / running_ns));
-  metric.note = counter.note;
-  if (running_ns < 0.999 * enabled_ns) {
-    metric.note += fmt::format("{}scaled up from {:.0f}% of the time",
-                               metric.note.empty() ? "" : "; ", 100 * running_ns / enabled_ns);
-  }
-  return metric;
+void Tally::add(const Encoding& counter, const Reading& first, const Reading& last) {
+  // On a hybrid CPU each event is enabled all the time, and runs only on its own kind of core. To
+  // scale each by itself would count the thread's time once for every kind.
+  const std::size_t sharing = counter.scope == Encoding::Scope::kSystem ? 1 : counter.events.size();
+  count += static_cast<double>(last.count - (counter.is_level ? 0 : first.count));
+  wanted_ns +=
+      static_cast<double>(last.enabled_ns - first.enabled_ns) / static_cast<double>(sharing);
+  counted_ns += static_cast<double>(last.running_ns - first.running_ns);
+  has_events = true;
 }
 
-Metric not_counted(const Encoding& counter, int error, bool machine_has_pmu) {
-  Metric metric = empty_metric(counter);
-  metric.reason = cause_of(counter, error, machine_has_pmu);
-  return metric;
+std::vector<Metric> counted(const Encoding& counter, const RoleTallies& tallies) {
+  // Each role is scaled by its own coverage, as their rates differ. One that the counter never ran
+  // for is taken to have had the others' rate.
+  Tally all;
+  double known_value = 0;
+  double known_ns = 0;
+  for (const Tally& tally : tallies.of) {
+    all.wanted_ns += tally.wanted_ns;
+    all.counted_ns += tally.counted_ns;
+    if (const auto value = metric_of(counter, tally).value) {
+      known_value += *value;
+      known_ns += tally.wanted_ns;
+    }
+  }
+  if (all.counted_ns == 0) return {not_counted(counter, why_never_run(counter))};
+  std::vector<Metric> metrics{metric_of(counter, all)};
+  metrics[0].value = known_value * (is_scaled(counter) ? all.wanted_ns / known_ns : 1);
+  metrics[0].note = counter.note;
+  if (counter.scope == Encoding::Scope::kSystem) return metrics;
+
+  const auto add_part = [&](const char* prefix, ThreadRole role) {
+    Metric& part = metrics.emplace_back(metric_of(counter, tallies[role]));
+    part.name = prefix + counter.name;
+    if (counter.scope == Encoding::Scope::kSomeCores) part.note = counter.note;
+  };
+  add_part("mutator_", ThreadRole::kMutator);
+  add_part("collector_", ThreadRole::kCollector);
+  if (tallies[ThreadRole::kTracer].has_events) add_part("tracer_", ThreadRole::kTracer);
+  return metrics;
+}
+
+Metric not_counted(const Encoding& counter, std::string reason) {
+  return {.name = counter.name,
+          .unit = counter.unit,
+          .source = counter.is_hardware ? Source::kHardware : Source::kSoftware,
+          .reason = std::move(reason),
+          .coverage = 0};
 }
 
 }  // namespace tare::counters

@@ -1,25 +1,46 @@
 // What the kernel's answers mean.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "harness/counters/encoding.h"
+#include "harness/counters/events/encoding.h"
+#include "runtime/base/thread_role.h"
 #include "tare/metrics.h"
 
 namespace tare::counters {
 
-// As read(2) fills it, given PERF_FORMAT_TOTAL_TIME_ENABLED and PERF_FORMAT_TOTAL_TIME_RUNNING.
+// As read(2) fills it, given PERF_FORMAT_TOTAL_TIME_ENABLED and PERF_FORMAT_TOTAL_TIME_RUNNING. For
+// a thread, the times advance only while it runs.
 struct Reading {
   std::uint64_t count = 0;
   std::uint64_t enabled_ns = 0;
   std::uint64_t running_ns = 0;
 };
 
-// What was counted between two readings, scaled up if the counter had to share the PMU.
-Metric counted_between(const Encoding& counter, const Reading& first, const Reading& last);
+// One counter's sum over events and threads.
+struct Tally {
+  double count = 0;
+  double wanted_ns = 0;   // The time for which it should have counted,
+  double counted_ns = 0;  // and for which it did.
+  bool has_events = false;
 
-// A null, with the cause that `error` from perf_event_open stands for.
-Metric not_counted(const Encoding& counter, int error, bool machine_has_pmu);
+  void add(const Encoding& counter, const Reading& first, const Reading& last);
+};
+
+struct RoleTallies {
+  std::array<Tally, 3> of;
+
+  Tally& operator[](ThreadRole role) { return of.at(static_cast<std::size_t>(role)); }
+  const Tally& operator[](ThreadRole role) const { return of.at(static_cast<std::size_t>(role)); }
+};
+
+// The total, scaled up if the counter had to share the PMU. Then, unless that is null or of the
+// whole system, its parts: mutator_NAME, collector_NAME and, if it has threads, tracer_NAME.
+std::vector<Metric> counted(const Encoding& counter, const RoleTallies& tallies);
+
+Metric not_counted(const Encoding& counter, std::string reason);
 
 }  // namespace tare::counters

@@ -1,0 +1,84 @@
+#include "harness/counters/event_set.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "harness/counters/events/open.h"
+
+namespace tare::counters {
+
+EventSet::EventSet(std::vector<Counter>& counters, pid_t thread, bool foreign) {
+  for (Counter& counter : counters) {
+    if ((counter.encoding.scope == Encoding::Scope::kSystem) != (thread == kWholeSystem)) continue;
+    for (const KernelEvent& event : counter.encoding.events) {
+      if (counter.failure.empty()) open(counter, event, thread, foreign);
+    }
+  }
+  for (const OpenEvent& opened : events_) {
+    if (opened.is_leader) enable_event(opened.descriptor);
+  }
+}
+
+EventSet::~EventSet() {
+  for (const OpenEvent& opened : events_) close(opened.descriptor);
+}
+
+// A group of counters is one of the kernel's groups for each PMU and CPU that it touches.
+int EventSet::leader_for(const Counter& counter, const KernelEvent& event) const {
+  if (counter.encoding.group == 0) return kNoLeader;
+  for (const OpenEvent& opened : events_) {
+    if (opened.counter->encoding.group == counter.encoding.group &&
+        opened.event->pmu == event.pmu && opened.event->cpu == event.cpu) {
+      return opened.descriptor;
+    }
+  }
+  return kNoLeader;
+}
+
+void EventSet::open(Counter& counter, const KernelEvent& event, pid_t thread, bool foreign) {
+  const Modifiers& modifiers = counter.encoding.modifiers;
+  int leader = leader_for(counter, event);
+  int descriptor = open_event(event, modifiers, thread, leader);
+  if (descriptor < 0 && leader != kNoLeader) {
+    leader = kNoLeader;
+    descriptor = open_event(event, modifiers, thread, kNoLeader);
+    if (descriptor >= 0 && !modifiers.weak) {
+      close(descriptor);
+      counter.failure = "the PMU can't count it along with the rest of its group: split the group";
+      return;
+    }
+  }
+  if (descriptor >= 0) {
+    events_.push_back({&counter, &event, descriptor, leader == kNoLeader});
+  } else if (!foreign || (errno != ESRCH && errno != EACCES)) {
+    counter.error = errno;
+    counter.failure = why_refused(counter.encoding, event, counter.error);
+  }
+}
+
+void EventSet::read_first() noexcept {
+  for (OpenEvent& opened : events_) {
+    opened.unreadable |= read(opened.descriptor, &opened.first, sizeof(Reading)) != sizeof(Reading);
+  }
+}
+
+void EventSet::read_last() noexcept {
+  for (OpenEvent& opened : events_) {
+    opened.unreadable |= read(opened.descriptor, &opened.last, sizeof(Reading)) != sizeof(Reading);
+  }
+}
+
+void EventSet::tally_as(ThreadRole role) {
+  for (const OpenEvent& opened : events_) {
+    Counter& counter = *opened.counter;
+    if (opened.unreadable && counter.failure.empty()) {
+      counter.failure = counter.encoding.modifiers.pinned
+                            ? "it is pinned, and the PMU had no room for it: pin fewer"
+                            : "the kernel would not read it";
+    }
+    counter.tallies[role].add(counter.encoding, opened.first, opened.last);
+  }
+}
+
+}  // namespace tare::counters

@@ -1,0 +1,156 @@
+#include "harness/counters/events/encoding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/counters/events/forms.h"
+#include "harness/counters/events/list.h"
+
+namespace tare::counters {
+namespace {
+
+constexpr std::string_view kModifierLetters = "ukhHGIDeW";
+constexpr std::size_t kLongestNameBytes = 1024;
+
+bool are_modifiers(std::string_view letters) {
+  return !letters.empty() && letters.find_first_not_of(kModifierLetters) == std::string_view::npos;
+}
+
+void apply_modifiers(std::string_view letters, std::string_view name, Modifiers& modifiers) {
+  if (letters.empty()) return;
+  if (!are_modifiers(letters)) {
+    throw UsageError(fmt::format("counter '{}' cannot have the modifiers '{}'", name, letters),
+                     "choose from: u (user), k (kernel), h (hypervisor), H (host), G (guest), "
+                     "I (not idle), D (pinned), e (exclusive), W (weak group)");
+  }
+  const auto has = [&](char letter) { return letters.find(letter) != std::string_view::npos; };
+  if (has('u') || has('k') || has('h')) {
+    modifiers.user = has('u');
+    modifiers.kernel = has('k');
+    modifiers.hypervisor = has('h');
+  }
+  if (has('H') || has('G')) {
+    modifiers.host = has('H');
+    modifiers.guest = has('G');
+  }
+  modifiers.idle &= !has('I');
+  modifiers.pinned |= has('D');
+  modifiers.exclusive |= has('e');
+  modifiers.weak |= has('W');
+}
+
+Names all_names(const Host& host) {
+  Names names = libpfm_names();
+  for (std::string& name : generic_names()) names.push_back(std::move(name));
+  for (const Pmu& pmu : host.pmus) {
+    for (const std::string& event : pmu.events()) {
+      names.push_back(fmt::format("{}/{}/", pmu.name, event));
+    }
+  }
+  return names;
+}
+
+// With the modifiers that remain to be applied.
+std::pair<std::optional<Encoding>, std::string> encode_any_form(const std::string& name,
+                                                                const Host& host) {
+  const std::size_t colon = name.find(':');
+  if (name.find('/') < colon) {
+    const std::size_t end = name.rfind('/') + 1;
+    return {encode_terms(name.substr(0, end), host), name.substr(end + (name[end] == ':' ? 1 : 0))};
+  }
+  if (auto generic = encode_generic(name.substr(0, colon), host)) {
+    return {generic, colon == std::string::npos ? "" : name.substr(colon + 1)};
+  }
+  const std::size_t last = name.rfind(':');
+  const bool modified = last != std::string::npos && are_modifiers(name.substr(last + 1));
+  const std::string base = modified ? name.substr(0, last) : name;
+  const std::string letters = modified ? name.substr(last + 1) : "";
+  if (auto hook = encode_hook(base, host)) return {hook, letters};
+  // The whole name first, as a unit mask or one of libpfm4's own modifiers may look like perf's.
+  if (auto whole = encode_libpfm(name, host)) return {whole, ""};
+  if (auto rest = encode_libpfm(base, host)) return {rest, letters};
+  return {encode_tracepoint(base, host), letters};
+}
+
+Encoding encode_one(const std::string& name, const std::string& group_letters, const Host& host) {
+  if (name.size() > kLongestNameBytes) {
+    throw UsageError(fmt::format("a counter's name is over {} bytes", kLongestNameBytes));
+  }
+  auto [counter, letters] = encode_any_form(name, host);
+  if (!counter) throw no_such("counter", name, all_names(host));
+  // As in perf, a group's letters add to each member's.
+  apply_modifiers(letters + group_letters, name, counter->modifiers);
+  if (counter->name.empty()) {
+    const bool has_place = !letters.empty() || name.ends_with('/') || group_letters.empty();
+    counter->name = name + (has_place ? "" : ":") + group_letters;
+  }
+  return *counter;
+}
+
+void require_one_scope(const std::string& item, const Encoding& first, const Encoding& member) {
+  if ((first.scope == Encoding::Scope::kSystem) == (member.scope == Encoding::Scope::kSystem) ||
+      first.events.empty() || member.events.empty()) {
+    return;
+  }
+  throw UsageError(
+      fmt::format("the group {} has counters of the whole system and of the subject", item),
+      "put them in separate groups");
+}
+
+}  // namespace
+
+void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding& counter) {
+  if (!pmu.system_cpus.empty()) {
+    counter.scope = Encoding::Scope::kSystem;
+    counter.note = "counts the whole system, not just the subject";
+    event.pmu = pmu.name;
+    const int only_cpu = event.cpu;
+    for (const unsigned cpu : pmu.system_cpus) {
+      event.cpu = only_cpu >= 0 ? only_cpu : static_cast<int>(cpu);
+      counter.events.push_back(event);
+      if (only_cpu >= 0) break;
+    }
+    return;
+  }
+  if (pmu.is_core && host.cores().size() > 1) {
+    event.pmu = pmu.name;
+    counter.scope = Encoding::Scope::kSomeCores;
+    counter.note =
+        fmt::format("counts only on {} (CPUs {}), and is never scaled", pmu.name, pmu.core_cpus);
+  }
+  counter.events.push_back(std::move(event));
+}
+
+std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
+  std::vector<Encoding> counters;
+  if (list.empty()) return counters;
+  const auto is_taken = [&](const std::string& name) {
+    return std::any_of(counters.begin(), counters.end(),
+                       [&](const Encoding& earlier) { return earlier.name == name; });
+  };
+  Names items;
+  for (const std::string& item : split_list(list)) {
+    if (std::find(items.begin(), items.end(), item) != items.end()) continue;
+    items.push_back(item);
+    const bool grouped = item.starts_with('{');
+    const Group group = grouped ? parse_group(item) : Group{{item}};
+    const std::size_t first = counters.size();
+    for (const std::string& member : group.members) {
+      if (counters.size() == kMostCounters) {
+        throw UsageError(fmt::format("there are more than {} counters", kMostCounters));
+      }
+      Encoding counter = encode_one(member, group.modifiers, host);
+      counter.group = grouped ? static_cast<unsigned>(items.size()) : 0;
+      const std::string name = counter.name;
+      for (int copy = 2; is_taken(counter.name); ++copy) {
+        counter.name = fmt::format("{}#{}", name, copy);
+      }
+      counters.push_back(std::move(counter));
+      require_one_scope(item, counters[first], counters.back());
+    }
+  }
+  return counters;
+}
+
+}  // namespace tare::counters

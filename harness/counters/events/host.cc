@@ -1,0 +1,70 @@
+#include "harness/counters/events/host.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace tare::counters {
+
+Names Pmu::events() const {
+  Names names = folder_entries(folder + "/events");
+  std::erase_if(names, [](const std::string& file) {
+    return file.ends_with(".scale") || file.ends_with(".unit") || file.ends_with(".per-pkg") ||
+           file.ends_with(".snapshot");
+  });
+  return names;
+}
+
+Host Host::read(std::string root, std::string program) {
+  Host host{std::move(root), std::move(program)};
+  const std::string devices = host.root + "/sys/bus/event_source/devices/";
+  for (const std::string& name : folder_entries(devices)) {
+    Pmu pmu{name, devices + name};
+    const auto type = parse_integer(kernel_text(pmu.folder + "/type"));
+    if (!type) continue;
+    pmu.type = static_cast<std::uint32_t>(*type);
+    // A core PMU is named "cpu", or else lists the CPUs that it serves, as on Arm and hybrid CPUs.
+    pmu.core_cpus = kernel_text(pmu.folder + "/cpus");
+    pmu.is_core = name == "cpu" || !pmu.core_cpus.empty();
+    if (!pmu.is_core) {
+      pmu.system_cpus = parse_ranges(kernel_text(pmu.folder + "/cpumask"), kMostCpus);
+    }
+    host.pmus.push_back(std::move(pmu));
+  }
+  std::sort(host.pmus.begin(), host.pmus.end(), [](const Pmu& left, const Pmu& right) {
+    return left.type != right.type ? left.type < right.type : left.name < right.name;
+  });
+  return host;
+}
+
+const Pmu* Host::find(std::string_view name) const {
+  for (const Pmu& pmu : pmus) {
+    if (pmu.name == name) return &pmu;
+  }
+  return nullptr;
+}
+
+std::vector<const Pmu*> Host::cores() const {
+  std::vector<const Pmu*> found;
+  for (const Pmu& pmu : pmus) {
+    if (pmu.is_core) found.push_back(&pmu);
+  }
+  return found;
+}
+
+bool Host::is_amd() const {
+  std::ifstream cpus(root + "/proc/cpuinfo");
+  for (std::string line; std::getline(cpus, line);) {
+    if (!line.starts_with("vendor_id")) continue;
+    return line.ends_with("AuthenticAMD") || line.ends_with("HygonGenuine");
+  }
+  return false;
+}
+
+std::string Host::tracepoints_folder() const {
+  for (const char* path : {"/sys/kernel/tracing/events", "/sys/kernel/debug/tracing/events"}) {
+    if (!folder_entries(root + path).empty()) return root + path;
+  }
+  return {};
+}
+
+}  // namespace tare::counters

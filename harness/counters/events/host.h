@@ -1,0 +1,46 @@
+// The kernel's event sources, which it calls PMUs whether or not they are hardware.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/counters/events/words.h"
+
+namespace tare::counters {
+
+inline constexpr unsigned kMostCpus = 8192;
+
+struct Pmu {
+  std::string name;
+  std::string folder;
+  std::uint32_t type = 0;
+  bool is_core = false;
+  std::string core_cpus;  // Which CPUs a core PMU serves; empty for all.
+  // Where to read a PMU that can only count the whole system: one CPU of each socket, say.
+  std::vector<unsigned> system_cpus;
+
+  // Those that sysfs names.
+  Names events() const;
+};
+
+struct Host {
+  std::string root;     // Stands before /sys and /proc.
+  std::string program;  // What `self` means in a name. If empty, its symbols aren't looked up.
+  std::vector<Pmu> pmus;
+
+  static Host read(std::string root = {}, std::string program = "/proc/self/exe");
+
+  const Pmu* find(std::string_view name) const;
+  // More than one on a hybrid CPU, and none in most virtual machines.
+  std::vector<const Pmu*> cores() const;
+  bool is_amd() const;
+  // The folder of tracepoints; empty unless it is mounted and this user may read it.
+  std::string tracepoints_folder() const;
+};
+
+inline constexpr const char* kNoPmu = "no hardware PMU: try --simulate";
+inline constexpr const char* kTracefsFix =
+    "as root, mount -t tracefs nodev /sys/kernel/tracing, and run tare as a user who may read it";
+
+}  // namespace tare::counters

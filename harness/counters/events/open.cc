@@ -1,0 +1,99 @@
+#include "harness/counters/events/open.h"
+
+#include <fmt/core.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace tare::counters {
+namespace {
+
+std::string how_to_permit(const Encoding& counter, const KernelEvent& event) {
+  if (!event.probed.empty()) return "run as root";
+  const int level = counter.scope == Encoding::Scope::kSystem ? 0
+                    : counter.modifiers.kernel                ? 1
+                                                              : 2;
+  return fmt::format("sudo sysctl kernel.perf_event_paranoid={}", level);
+}
+
+}  // namespace
+
+int open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader) {
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = event.type;
+  attributes.config = event.config;
+  attributes.config1 =
+      event.probed.empty() ? event.config1 : reinterpret_cast<std::uintptr_t>(event.probed.c_str());
+  attributes.config2 = event.config2;
+  attributes.bp_type = event.breakpoint_type;
+  attributes.exclude_user = !modifiers.user;
+  attributes.exclude_kernel = !modifiers.kernel;
+  attributes.exclude_hv = !modifiers.hypervisor;
+  attributes.exclude_host = !modifiers.host;
+  attributes.exclude_guest = !modifiers.guest;
+  attributes.exclude_idle = !modifiers.idle;
+  attributes.disabled = leader == kNoLeader;
+  attributes.pinned = modifiers.pinned && leader == kNoLeader;
+  attributes.exclusive = modifiers.exclusive && leader == kNoLeader;
+  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+  return static_cast<int>(
+      syscall(SYS_perf_event_open, &attributes, thread, event.cpu, leader, PERF_FLAG_FD_CLOEXEC));
+}
+
+void enable_event(int leader) noexcept { ioctl(leader, PERF_EVENT_IOC_ENABLE, 0); }
+
+std::string why_refused(const Encoding& counter, const KernelEvent& event, int error) {
+  // First, because a refusal for want of privilege would hide it.
+  if (!counter.lack.empty()) return counter.lack;
+  const bool is_breakpoint = event.type == PERF_TYPE_BREAKPOINT;
+  switch (error) {
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+      if (!event.probed.empty()) return fmt::format("the kernel can't probe {}", event.probed);
+      if (!counter.is_hardware) return "this kernel has no such event";
+      return fmt::format("{} has no such event: try --simulate",
+                         event.pmu.empty() ? "this CPU's PMU" : event.pmu);
+    case EACCES:
+      return fmt::format("not permitted{}: {}",
+                         counter.scope == Encoding::Scope::kSystem
+                             ? ", as this PMU can only count the whole system"
+                             : "",
+                         how_to_permit(counter, event));
+    case EPERM:
+      return "perf_event_open is forbidden here, as it is by Docker's default profile: "
+             "add --cap-add PERFMON";
+    case ENOSYS:
+      return "this kernel has no perf_event_open";
+    case EMFILE:
+      return "each counter takes a file descriptor for each thread, and they ran out: raise ulimit "
+             "-n";
+    case ENOSPC:
+      if (is_breakpoint) return "the CPU has no more breakpoints (x86 has four): pass fewer";
+      break;
+    case EINVAL:
+      if (!is_breakpoint) return "the kernel finds its terms or modifiers invalid for this PMU";
+      return "the CPU has no such breakpoint: the address must be a multiple of the length, and "
+             "x86 can't watch reads alone";
+    default:
+      break;
+  }
+  return fmt::format("perf_event_open failed: {}", std::strerror(error));
+}
+
+std::string why_uncountable(const Encoding& counter) {
+  const pid_t thread = counter.scope == Encoding::Scope::kSystem ? kWholeSystem : gettid();
+  for (const KernelEvent& event : counter.events) {
+    const int descriptor = open_event(event, counter.modifiers, thread, kNoLeader);
+    if (descriptor < 0) return why_refused(counter, event, errno);
+    close(descriptor);
+  }
+  return counter.events.empty() ? counter.lack : "";
+}
+
+}  // namespace tare::counters

@@ -1,0 +1,27 @@
+// perf_event_open, and what its refusals mean.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "harness/counters/events/encoding.h"
+
+namespace tare::counters {
+
+inline constexpr pid_t kWholeSystem = -1;
+inline constexpr int kNoLeader = -1;
+
+// Gives a descriptor, or -1 with errno set. It counts `thread` alone, and none that `thread`
+// starts. Without a leader it waits for enable_event(), so that a group's members all start
+// together.
+int open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader);
+void enable_event(int leader) noexcept;
+
+// The cause that `error` stands for, with its fix.
+std::string why_refused(const Encoding& counter, const KernelEvent& event, int error);
+
+// Why this process can't count that; empty if it can.
+std::string why_uncountable(const Encoding& counter);
+
+}  // namespace tare::counters

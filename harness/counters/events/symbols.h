@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tare::counters {
+
+struct Symbol {
+  std::uint64_t address = 0;  // As linked.
+  std::uint64_t file_offset = 0;
+  std::uint64_t size_bytes = 0;
+  bool is_function = false;
+};
+
+// Each distinct definition of `name` in a 64-bit ELF file: a library may keep several versions of a
+// function. Throws UsageError if there is none.
+std::vector<Symbol> find_symbol(const std::string& path, const std::string& name);
+
+// What to add to an address as linked, for the running program.
+std::uint64_t own_load_bias();
+
+}  // namespace tare::counters

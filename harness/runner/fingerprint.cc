@@ -45,7 +45,9 @@ std::string fingerprint(const Plan& plan, const results::Results& header) {
   }
   for (const auto& fact : header.machine) {
     const auto* text = std::get_if<std::string>(&fact.value);
-    if (text != nullptr) lines.push_back(fmt::format("machine: {}={}", fact.name, *text));
+    // What is measured is a number, and differs every time. Installing a tool changes no figure.
+    if (text == nullptr || fact.name.starts_with("missing_")) continue;
+    lines.push_back(fmt::format("machine: {}={}", fact.name, *text));
   }
   return join(lines, "\n") + "\n";
 }

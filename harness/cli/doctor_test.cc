@@ -1,0 +1,68 @@
+// `tare doctor`, and --counters from the command line to the table.
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/testing/fixture.h"
+
+namespace tare::cli {
+namespace {
+
+class Doctor : public Tare {
+ protected:
+  Call run_real(const std::string& arguments) {
+    return tare("run --preset smoke --workload events " + arguments,
+                "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+  }
+};
+
+TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
+  const Call call = tare("doctor --json", "PATH=/nonexistent");
+  ASSERT_EQ(call.exit_code, 0) << call.err;
+  const auto document = nlohmann::json::parse(call.out);
+  Words lacks;
+  for (const auto& lack : document.at("lacks")) {
+    lacks.push_back(lack.at("name"));
+    EXPECT_NE(lack.at("fix"), "") << lack;
+  }
+  EXPECT_TRUE(runner::contains(lacks, "valgrind"));
+
+  ASSERT_EQ(run_real("--tracer null").exit_code, 0);
+  const results::Results run = saved();
+  EXPECT_EQ(run.machine.size(), document.at("machine").size());
+  for (const auto& fact : run.machine) EXPECT_TRUE(document.at("machine").contains(fact.name));
+  EXPECT_EQ(results::find(run.machine, "event_sources")->value,
+            results::Value(document.at("machine").at("event_sources").get<std::string>()));
+}
+
+TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {
+  write("suite.toml", "counters = ['{faults,task-clock}', 'software/config=2,name=again/']\n");
+  const Call call = run_real("--tracer compact-coarse --suite suite.toml");
+  ASSERT_EQ(call.exit_code, 0) << call.err;
+  EXPECT_HAS(call.out, "again");
+  const results::Cell cell = saved().cells.at(1);
+  if (metric_of(cell, "again").value) {
+    EXPECT_EQ(metric_of(cell, "task-clock").coverage, 1);
+    EXPECT_EQ(metric_of(cell, "tracer_task-clock").unit, "ns");  // Its ticker is a thread.
+  }
+
+  write("suite.toml", "\ncounters = ['cycles', 'cache_mises']\n");
+  const Call refused = run_real("--suite suite.toml");
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_HAS(refused.err, "suite.toml:2: there is no counter 'cache_mises'");
+  EXPECT_HAS(refused.err, "are: cache_misses");
+}
+
+TEST_F(Doctor, NonTemporalStoresGetNoSimulatedMisses) {
+  ASSERT_EQ(run_real("--tracer compact-nt --set events=5k --set budget=64KiB --simulate").exit_code,
+            0);
+  const results::Cell cell = saved().cells.at(1);
+  EXPECT_GT(metric_of(cell, "added_instructions_per_event").value, 5);
+  for (const char* name : {"l1d_misses", "added_cache_misses_per_event"}) {
+    const results::Metric& metric = metric_of(cell, name);
+    if (metric.source == "hardware") continue;  // A PMU's figure keeps the name.
+    EXPECT_EQ(metric.value, std::nullopt);
+    EXPECT_HAS(metric.reason, "non-temporal stores");
+  }
+}
+
+}  // namespace
+}  // namespace tare::cli

@@ -45,6 +45,7 @@ struct Command {
 };
 
 Command list_command();
+Command doctor_command();
 Command run_command();
 Command probe_command();
 Command report_command();

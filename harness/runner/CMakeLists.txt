@@ -18,8 +18,9 @@ tare_library(runner
                      keeper.cc kept_traces.cc machine.cc output_folder.cc paths.cc plan.cc preflight.cc process.cc
                      progress.cc protocol.cc registry.cc repetition.cc request.cc run.cc schedule.cc
                      probe_cost.cc suite.cc summary.cc text.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
-                     "${version_file}"
-             PUBLIC tare::base tare::results
+                     machine_cpuid.cc machine_facts.cc machine_lacks.cc machine_timing.cc
+                     summary_counters.cc "${version_file}"
+             PUBLIC tare::base tare::counter_events tare::results
              PRIVATE tare::stats tare::toml fmt::fmt nlohmann_json::nlohmann_json)
 # The runner mostly waits for subjects, so it is built for a short compile.
 target_compile_options(tare_runner PRIVATE $<$<CONFIG:Release>:-Og>)

@@ -97,4 +97,26 @@ std::vector<results::Metric> unsimulated_counters(const std::string& reason) {
   return metrics;
 }
 
+void withhold_unmodelled(const PlannedCell& planned, std::vector<results::Metric>& simulated) {
+  const Description* subject =
+      planned.subject != nullptr ? planned.subject->description() : nullptr;
+  if (subject == nullptr) return;
+  const Promise declared{"non_temporal_stores", true};
+  for (const PluginDescription* plugin : {&subject->tracer, &subject->collector,
+                                          results::find(subject->probes, planned.cell.probes)}) {
+    if (plugin == nullptr ||
+        std::count(plugin->promises.begin(), plugin->promises.end(), declared) == 0)
+      continue;
+    for (results::Metric& metric : simulated) {
+      if (metric.name == "instructions" || !metric.value) continue;
+      metric.value.reset();
+      metric.samples.clear();
+      metric.note.clear();
+      metric.reason = fmt::format(
+          "{} uses non-temporal stores, which Callgrind models as ordinary ones: it needs a PMU",
+          plugin->name);
+    }
+  }
+}
+
 }  // namespace tare::runner

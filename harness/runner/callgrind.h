@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/runner/plan.h"
 #include "harness/runner/text.h"
 #include "reports/results/results.h"
 
@@ -21,5 +22,9 @@ Words callgrind_command(const std::string& valgrind, const std::string& profile_
 std::vector<results::Metric> parse_callgrind(std::string_view profile);
 // The same four, null.
 std::vector<results::Metric> unsimulated_counters(const std::string& reason);
+
+// Nulls those of the four that rest on the cache model, if one of the cell's plug-ins declares
+// stores that the model gets wrong.
+void withhold_unmodelled(const PlannedCell& planned, std::vector<results::Metric>& simulated);
 
 }  // namespace tare::runner

@@ -1,12 +1,11 @@
 // The machine that a run is on.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "reports/results/results.h"
+#include "harness/runner/machine_facts.h"
+#include "harness/runner/registry.h"
+#include "runtime/base/memory.h"
 
 namespace tare::runner {
 
@@ -14,11 +13,11 @@ namespace tare::runner {
 // Throws UsageError if one of `chosen` isn't among those.
 std::vector<unsigned> usable_cpus(const std::vector<unsigned>& chosen);
 
-// What can't be found out is left out. Nothing in it changes from one run to the next.
-std::vector<results::Named<results::Value>> describe_machine(const std::vector<unsigned>& cpus);
+// What can't be found out is left out. It keeps the CPUs busy for the query's noise window.
+Facts describe_machine(const MachineQuery& query);
 
-// What a new process can take without swapping or passing a cgroup's limit. `root` stands before
-// /proc and /sys.
-std::optional<std::uint64_t> available_memory_bytes(const std::string& root = {});
+// tare's version and commit. The compiler and flags are the subjects', as they are what is
+// measured.
+Facts describe_build(const std::vector<const Subject*>& subjects);
 
 }  // namespace tare::runner

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <set>
 
+#include "harness/counters/events/encoding.h"
+#include "harness/counters/events/list.h"
 #include "runtime/base/units.h"
 
 namespace tare::runner {
@@ -49,6 +51,16 @@ struct Given {
   void add_to(NameList& list) const {
     add_to(list.names);
     list.origin = origin;
+  }
+
+  void add_counters(Words& list) const {
+    try {
+      for (const std::string& item : counters::split_list(text)) add_once(list, item);
+      // A subject's own symbols are left for it to check.
+      counters::encode_all(join(list, ","), counters::Host::read({}, {}));
+    } catch (const UsageError& error) {
+      throw UsageError(located(origin, error.what()), error.fix());
+    }
   }
 
   std::uint64_t whole(std::uint64_t least, std::uint64_t most) const {
@@ -148,7 +160,7 @@ void apply_option(Request& request, std::string_view name, std::string_view text
   if (name == "tracer") given.add_to(selection.tracers);
   if (name == "collector") given.add_to(selection.collectors);
   if (name == "probes") given.add_to(selection.probes);
-  if (name == "counters") given.add_to(selection.counters);
+  if (name == "counters") given.add_counters(selection.counters);
   if (name == "set") add_sweep(selection, given.sweep());
   if (name == "input") selection.input = given.path();
   if (name == "repetitions") {

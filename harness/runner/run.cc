@@ -8,29 +8,16 @@
 #include "harness/runner/machine.h"
 #include "harness/runner/preflight.h"
 #include "harness/runner/progress.h"
-#include "harness/runner/version.h"
 #include "runtime/base/units.h"
 
 namespace tare::runner {
 namespace {
 
-// The compiler and flags are the subjects', as they are what was measured.
-std::vector<results::Named<results::Value>> describe_build(const Plan& plan) {
-  Words compilers;
-  Words flags;
-  for (const PlannedCell& planned : plan.cells) {
-    const Description* description = planned.subject->description();
-    if (description == nullptr || description->compiler.empty()) continue;
-    add_once(compilers, description->compiler);
-    add_once(flags, description->flags);
-  }
-  std::vector<results::Named<results::Value>> build{{"version", kVersion}};
-  if (*kCommit != '\0') build.push_back({"commit", kCommit});
-  if (!compilers.empty()) {
-    build.push_back({"compiler", join(compilers, "; ")});
-    build.push_back({"flags", join(flags, "; ")});
-  }
-  return build;
+std::vector<const Subject*> subjects_of(const Plan& plan) {
+  std::vector<const Subject*> subjects;
+  subjects.reserve(plan.cells.size());
+  for (const PlannedCell& planned : plan.cells) subjects.push_back(planned.subject);
+  return subjects;
 }
 
 void skip_what_will_not_fit(Plan& plan, const std::vector<std::uint64_t>& needed_bytes,
@@ -68,7 +55,8 @@ Outcome run(const Job& job, const std::string& command) {
   const Registry registry = Registry::load();
   Plan plan = make_plan(job, registry);
   const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = job.cpus});
-  results::Results header{describe_machine(cpus), describe_build(plan), command, job.seed};
+  results::Results header{describe_machine({cpus, registry.unavailable()}),
+                          describe_build(subjects_of(plan)), command, job.seed};
   const std::string identity = fingerprint(plan, header);
   throw_if_interrupted();
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/runner/callgrind.h"
 #include "harness/runner/checks.h"
 #include "harness/runner/probe_cost.h"
+#include "harness/runner/summary_counters.h"
 #include "reports/stats/median.h"
 
 namespace tare::runner {
@@ -32,6 +34,7 @@ Metric summarise_metric(const std::string& name, const std::vector<Repetition>& 
     if (!metric->value) continue;
     summary.samples.push_back(*metric->value);
     summary.count = std::min(summary.count, metric->count);
+    if (metric->coverage) summary.coverage = std::min(summary.coverage, metric->coverage);
     if (summary.note.empty()) summary.note = metric->note;
   }
   if (summary.samples.empty()) return summary;
@@ -82,28 +85,29 @@ double wall_ns_of(const Repetition& round) {
   return wall != nullptr ? wall->value.value_or(0) : 0;
 }
 
+// The finished baseline of a cell, or else why there is none.
+std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t index,
+                                                const std::vector<Cell>& finished) {
+  const std::optional<std::size_t> base_index = plan.cells[index].baseline;
+  if (!base_index) {
+    return {nullptr, "no subject runs this workload and collector with the null tracer"};
+  }
+  const Cell* baseline = results::find(finished, plan.cells[*base_index].cell.name);
+  if (baseline == nullptr) return {nullptr, "the run was stopped before its baseline had finished"};
+  if (baseline->status == Status::kOk) return {baseline, ""};
+  return {nullptr, fmt::format("its baseline, {}, has status {}", baseline->name,
+                               to_string(baseline->status))};
+}
+
 // Each round is set against the baseline's same round, which ran next to it, so slow drift cancels.
 Metric overhead_ratio(const Plan& plan, std::size_t index,
                       const std::vector<Measurements>& measured,
-                      const std::vector<Cell>& finished) {
+                      const std::string& why_no_baseline) {
   Metric ratio{.name = "overhead_ratio", .unit = "ratio", .better = "lower", .source = "clock"};
-  const std::optional<std::size_t> base_index = plan.cells[index].baseline;
-  if (!base_index) {
-    ratio.reason = "no subject runs this workload and collector with the null tracer";
-    return ratio;
-  }
-  const Cell* baseline = results::find(finished, plan.cells[*base_index].cell.name);
-  if (baseline == nullptr) {
-    ratio.reason = "the run was stopped before its baseline had finished";
-    return ratio;
-  }
-  if (baseline->status != Status::kOk) {
-    ratio.reason =
-        fmt::format("its baseline, {}, has status {}", baseline->name, to_string(baseline->status));
-    return ratio;
-  }
+  ratio.reason = why_no_baseline;
+  if (!ratio.reason.empty()) return ratio;
   const Measurements& own = measured[index];
-  const Measurements& base = measured[*base_index];
+  const Measurements& base = measured[*plan.cells[index].baseline];
   for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
     const double sample = wall_ns_of(own.rounds[at]) / wall_ns_of(base.rounds[at]);
     if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
@@ -162,7 +166,9 @@ Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
       for (const results::Series& series : round.series) add_series(cell, series, at);
     }
     if (measured.simulation) {
-      for (const Metric& metric : measured.simulation->metrics) add_simulated(cell, metric);
+      std::vector<Metric> simulated = measured.simulation->metrics;
+      withhold_unmodelled(planned, simulated);
+      for (const Metric& metric : simulated) add_simulated(cell, metric);
     }
   } catch (const ProtocolError& error) {
     void_cell(cell, Status::kFailed, error.what());
@@ -184,7 +190,9 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
     if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
     std::erase_if(cells[at].metrics,
                   [](const Metric& metric) { return metric.name == "overhead_ratio"; });
-    cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, cells));
+    const auto [baseline, why_none] = baseline_of(plan, done[at], cells);
+    cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, why_none));
+    add_counts_over_baseline(cells[at], baseline, why_none);
     add_cost_per_hit(plan, done[at], measured, cells, cells[at]);
   }
   return cells;

@@ -31,8 +31,8 @@ bool rounds_done(const PlannedCell& planned, const Measurements& measured);
 // went wrong or their checks differ, it has the status and reason instead.
 results::Cell summarise_cell(const PlannedCell& planned, const Measurements& measured);
 
-// Those cells of a group whose rounds are done, checked against each other, with overhead_ratio.
-// `measured` is in the order of plan.cells.
+// Those cells of a group whose rounds are done, checked against each other, and set against
+// their baselines. `measured` is in the order of plan.cells.
 std::vector<results::Cell> summarise_group(const Plan& plan, const std::vector<std::size_t>& group,
                                            const std::vector<Measurements>& measured);
 

@@ -78,5 +78,38 @@ TEST(Summary, KeepsAHardwareCountBesideTheSimulatedOne) {
   EXPECT_EQ(results::find(cell.metrics, "hardware_cycles")->value, 5);
 }
 
+// A round for each count, of 10 operations and 100 events.
+Measurements counted_misses(const std::vector<std::optional<double>>& counts, double simulated) {
+  Measurements measured{.simulation = round_with("cache_misses", simulated, "simulated")};
+  measured.simulation->metrics[0].samples = {simulated};
+  for (const auto& count : counts) {
+    Repetition& round = measured.rounds.emplace_back(round_with("cache_misses", count, "hardware"));
+    round.metrics[0].coverage = count == 1200 ? 0.5 : 1;
+    round.metrics.insert(round.metrics.end(),
+                         {{"wall_ns", 1}, {"operations", 10}, {"events_emitted", 100}});
+  }
+  return measured;
+}
+
+TEST(Summary, GivesMissesOverTheBaselinesInTheSameRound) {
+  const Plan plan{.cells = {{.cell = {.name = "base"}, .repetitions = 3},
+                            {.cell = {.name = "traced"}, .repetitions = 3, .baseline = 0}}};
+  std::vector measured{counted_misses({1000, 2000, 3000}, 50),
+                       counted_misses({1200, 1900, 3500}, 75)};
+  const auto added = [&](const std::string& name) {
+    return *results::find(summarise_group(plan, {0, 1}, measured).at(1).metrics, "added_" + name);
+  };
+  EXPECT_EQ(added("hardware_cache_misses_per_event").samples, (std::vector{2.0, -1.0, 5.0}));
+  EXPECT_EQ(added("hardware_cache_misses_per_operation").value, 20);
+  EXPECT_EQ(added("hardware_cache_misses_per_operation").coverage, 0.5);
+  EXPECT_EQ(added("cache_misses_per_event").value, 0.25);
+  EXPECT_EQ(added("cache_misses_per_event").source, "simulated");
+
+  measured[0] = counted_misses({std::nullopt, 2000, 3000}, 50);
+  EXPECT_EQ(added("hardware_cache_misses_per_event").value, std::nullopt);
+  measured[0].simulation.reset();
+  EXPECT_EQ(added("cache_misses_per_event").reason, "its baseline has no simulated cache_misses");
+}
+
 }  // namespace
 }  // namespace tare::runner

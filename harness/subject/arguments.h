@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/counters/encoding.h"
+#include "harness/counters/events/encoding.h"
 
 namespace tare::subject {
 

@@ -44,7 +44,10 @@ class BoundWorkload final : public AnyWorkload {
 
   void run(const TracerConfig& tracer_config, const CollectorConfig& collector_config,
            Repetition& repetition) override {
-    T tracer(tracer_config);
+    T tracer = [&] {
+      const counters::ActingForTracer acting;
+      return T(tracer_config);
+    }();
     const TracerLoan loan(tracer, repetition.sink());
     C collector(repetition.world(), collector_config);
     repetition.tell_of_timing(tracer);

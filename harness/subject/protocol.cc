@@ -78,6 +78,7 @@ Json json_of(const Metric& metric) {
   }
   if (!metric.note.empty()) entry["note"] = metric.note;
   if (metric.count != 0) entry["count"] = metric.count;
+  if (metric.coverage) entry["coverage"] = *metric.coverage;
   return entry;
 }
 

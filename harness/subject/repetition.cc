@@ -14,7 +14,10 @@ Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink&
     : counters_(counters), sink_(sink) {}
 
 void Repetition::start_timing() {
-  sink_.start_timing();
+  {
+    const counters::ActingForTracer acting;
+    sink_.start_timing();
+  }
   for (const auto& tell : before_timing_) tell();
   counters_.start();
   start_cpu_ns_ = process_cpu_ns();

@@ -49,7 +49,7 @@ GarbageWorkload::GarbageWorkload(const WorkloadConfig& config)
   const std::uint64_t pairs = std::max<std::uint64_t>(1, live_bytes / (2 * mean_tree_bytes_));
   slots_ = static_cast<std::uint32_t>(2 * pairs);
   const std::uint64_t round_bytes = pairs * mean_tree_bytes_;
-  first_timed_round_ = 1 + 2 * room_in_live_sizes(config.settings, 2 * round_bytes);
+  warm_ups_ = room_in_live_sizes(config.settings, 2 * round_bytes);
   timed_rounds_ = divide_up(churn_bytes(config.settings, 2 * round_bytes), round_bytes);
 }
 
@@ -79,7 +79,7 @@ std::uint64_t GarbageWorkload::timed_allocations() const noexcept {
   std::uint64_t objects = 0;
   for (std::uint64_t round = 0; round < timed_rounds_; ++round) {
     for (std::uint32_t slot = 0; slot < slots_; slot += 2) {
-      objects += source_of(serial(first_timed_round_ + round, slot)).objects;
+      objects += source_of(serial(kFirstTimedRound + round, slot)).objects;
     }
   }
   return objects;

@@ -29,7 +29,7 @@ class GarbageWorkload {
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
     Shared shared{.stalls{trial, stall_options_}};
-    runner_.run(plugins, [&](fibers::Fiber<T, C>& self) {
+    runner_.run(plugins, shared.stalls, [&](fibers::Fiber<T, C>& self) {
       shared.table.emplace(self, make_array<Ptr<garbage::Node>>(self, slots_));
       {
         const auto phase = self.scope("set-up");
@@ -37,7 +37,8 @@ class GarbageWorkload {
       }
       {
         const auto phase = self.scope("warm-up");
-        run_rounds(self, shared, 1, first_timed_round_);
+        for (std::uint64_t done = 0; done < warm_ups_; ++done)
+          run_rounds(self, shared, 1, kFirstTimedRound);
       }
       time_rounds(self, shared);
       const auto phase = self.scope("verify");
@@ -61,12 +62,16 @@ class GarbageWorkload {
     std::uint64_t bytes = 0;
   };
 
+  // The rounds between the fill and this one grow the heap to its working size. A roomier heap
+  // repeats them, so that the timed work is the same.
+  static constexpr std::uint64_t kFirstTimedRound = 3;
+
   // Numbers every tree of the run. Its low half is the tree's stamp.
   std::uint64_t serial(std::uint64_t round, std::uint32_t slot) const noexcept {
     return round * slots_ + slot;
   }
   std::uint64_t last_serial(std::uint32_t slot) const noexcept {
-    return serial(slot % 2 == 0 ? first_timed_round_ + timed_rounds_ - 1 : 0, slot);
+    return serial(slot % 2 == 0 ? kFirstTimedRound + timed_rounds_ - 1 : 0, slot);
   }
   const garbage::Source& source_of(std::uint64_t serial) const noexcept;
   // Throws CheckFailure unless `digest` is what the slot should end with.
@@ -80,7 +85,7 @@ class GarbageWorkload {
       const BlockingRegion starting(self.thread());
       shared.stalls.start_timing();
     }
-    run_rounds(self, shared, first_timed_round_, first_timed_round_ + timed_rounds_);
+    run_rounds(self, shared, kFirstTimedRound, kFirstTimedRound + timed_rounds_);
     const BlockingRegion stopping(self.thread());
     const std::uint64_t trees = timed_rounds_ * (slots_ / 2);
     shared.stalls.stop_timing(trees, trees + kEventsPerScope * fibers_);
@@ -105,20 +110,20 @@ class GarbageWorkload {
     shared.stalls.clock().tick();
     for (std::uint64_t round = first; round < last; ++round) {
       for (std::uint32_t slot = 2 * index; slot < slots_; slot += 2 * fibers_) {
-        store_tree(self, *shared.table, round, slot);
-        if (round == 0) store_tree(self, *shared.table, round, slot + 1);
-        shared.stalls.clock().tick();
+        store_tree(self, shared, round, slot);
+        if (round == 0) store_tree(self, shared, round, slot + 1);
       }
     }
   }
 
   template <class Self>
-  void store_tree(Self& self, const Table& table, std::uint64_t round, std::uint32_t slot) const {
+  void store_tree(Self& self, Shared& shared, std::uint64_t round, std::uint32_t slot) const {
     const std::uint64_t number = serial(round, slot);
     const garbage::Source& source = source_of(number);
     garbage::Node* tree =
-        garbage::Parser(self, source.text, static_cast<std::uint32_t>(number)).file();
-    garbage::Nodes& trees = *table.get(self);
+        garbage::Parser(self, shared.stalls, source.text, static_cast<std::uint32_t>(number))
+            .file();
+    garbage::Nodes& trees = *shared.table->get(self);
     self.store(&trees, trees[slot], tree);
     self.emit(events::TreeStored{.nodes = source.nodes, .slot = slot});
   }
@@ -145,8 +150,7 @@ class GarbageWorkload {
   std::vector<garbage::Source> sources_;
   std::uint64_t mean_tree_bytes_ = 0;
   std::uint32_t slots_ = 0;  // Even.
-  // The rounds between the fill and this one grow the heap to its working size.
-  std::uint64_t first_timed_round_ = 0;
+  std::uint64_t warm_ups_ = 0;
   std::uint64_t timed_rounds_ = 0;
 };
 

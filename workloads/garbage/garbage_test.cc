@@ -38,6 +38,7 @@ TEST(Garbage, ChecksDependOnTheSeedAndNotOnTheSchedule) {
   const RecordedTrial alone = run_garbage();
   EXPECT_EQ(run_garbage({{"workers", "3"}}).checks, alone.checks);
   EXPECT_EQ(run_garbage({{"workers", "2"}, {"fibers", "40"}}).checks, alone.checks);
+  EXPECT_EQ(run_garbage({{"headroom", "300"}}).checks, alone.checks);
   WorkloadConfig reseeded = small_garbage();
   reseeded.seed = 2;
   EXPECT_NE(testing::run_workload<GarbageWorkload>(reseeded).checks, alone.checks);
@@ -59,8 +60,11 @@ TEST(Garbage, GeneratorCountsWhatTheParserAllocates) {
     NullTracer tracer({});
     MovingCollector collector(world, {});
     const Plugins<NullTracer, MovingCollector> plugins{tracer, collector, world};
+    RecordedTrial recorded;
+    testing::TrialRecorder trial(recorded);
+    Stalls stalls(trial, StallOptions(small_garbage().settings, 1));
     fibers::run_fibers(plugins, {}, [&](auto& self) {
-      const Root tree(self, garbage::Parser(self, source.text, 7).file());
+      const Root tree(self, garbage::Parser(self, stalls, source.text, 7).file());
       self.collect();
       EXPECT_EQ(collector.usage().live_bytes, source.bytes);
       EXPECT_EQ(garbage::digest_tree(self, tree.get(), 7), source.digest);
@@ -75,10 +79,10 @@ TEST(Garbage, CatchesACollectorThatLosesStores) {
   testing::WatchedCollector::forgets_one_in = 0;
 }
 
-TEST(Garbage, StatesItsAllocationsAndReadsTheClockAfterEachTree) {
+TEST(Garbage, StatesItsAllocationsAndReadsTheClockWithinTrees) {
   const RecordedTrial trial = run_watched();
   EXPECT_EQ(trial.checks.at("allocations"), trial.allocations);
-  EXPECT_EQ(trial.metrics.at("stall_max_ns").count, trial.operations + 5 - 1);  // 5 fibers start.
+  EXPECT_GT(trial.metrics.at("stall_max_ns").count, 3 * trial.operations / 2);
 }
 
 TEST(Garbage, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {

@@ -5,16 +5,19 @@
 
 #include "tare/roots.h"
 #include "workloads/garbage/syntax.h"
+#include "workloads/support/stalls.h"
 
 namespace tare::garbage {
+
+inline constexpr std::uint32_t kFunctionsPerPiece = 2;
 
 // Parses generated source, which it trusts, into the heap of the fiber `Self`. Children are made
 // before their parents. Each function returns an address that its caller must root at once.
 template <class Self>
 class Parser {
  public:
-  Parser(Self& self, const std::string& source, std::uint32_t stamp) noexcept
-      : self_(self), start_(source.c_str()), at_(start_), stamp_(stamp) {}
+  Parser(Self& self, Stalls& stalls, const std::string& source, std::uint32_t stamp) noexcept
+      : self_(self), stalls_(stalls), start_(source.c_str()), at_(start_), stamp_(stamp) {}
 
   Node* file() { return list(Kind::kFile, 0, nullptr, &Parser::function, '\0'); }
 
@@ -29,6 +32,7 @@ class Parser {
     const Root body(self_, block());
     // Once in each file, so that every waiting fiber has the only reference to part of a tree.
     if (begin == 0) self_.yield();
+    stalls_.clock().template step<kFunctionsPerPiece>();
     return branch(Kind::kFunction, begin, 0, comment, called, body);
   }
 
@@ -146,6 +150,7 @@ class Parser {
   std::uint32_t here() const noexcept { return static_cast<std::uint32_t>(at_ - start_); }
 
   Self& self_;
+  Stalls& stalls_;
   const char* const start_;
   const char* at_;
   const std::uint32_t stamp_;

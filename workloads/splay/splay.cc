@@ -62,8 +62,8 @@ SplayWorkload::SplayWorkload(const WorkloadConfig& config)
   nodes_ = settings.bytes("live", splay::kNodeBytes, 1024 * kGiB) / splay::kNodeBytes;
   if (settings.text("nodes") != "auto") nodes_ = settings.count("nodes", 1, 250'000'000);
   const std::uint64_t live_bytes = nodes_ * splay::kNodeBytes;
-  warm_iterations_ =
-      divide_up((room_in_live_sizes(settings, live_bytes) + 1) * nodes_, kChangesPerIteration);
+  spare_payloads_ = (room_in_live_sizes(settings, live_bytes) - 1) * nodes_;
+  warm_iterations_ = divide_up(2 * nodes_, kChangesPerIteration);
   timed_iterations_ =
       divide_up(churn_bytes(settings, live_bytes), kChangesPerIteration * splay::kNodeBytes);
 }

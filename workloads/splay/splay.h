@@ -118,6 +118,9 @@ class SplayWorkload {
     }
     {
       const auto phase = task.scope("warm-up");
+      for (std::uint64_t left = share_of(spare_payloads_, workers_, index); left > 0; --left) {
+        splay::make_payload<C>(task, splay::label_of(left));
+      }
       worker.iterate(share_of(warm_iterations_, workers_, index));
     }
     {
@@ -141,6 +144,8 @@ class SplayWorkload {
   StallOptions stall_options_;
   // Over all workers.
   std::uint64_t nodes_ = 0;
+  // Dropped at once, to warm a roomier heap and yet leave the timed work the same.
+  std::uint64_t spare_payloads_ = 0;
   std::uint64_t warm_iterations_ = 0;
   std::uint64_t timed_iterations_ = 0;
 };

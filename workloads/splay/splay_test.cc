@@ -59,6 +59,10 @@ TEST(Splay, StatesItsAllocationsAndReadsTheClockAfterEachChange) {
   EXPECT_EQ(run_splay(small_splay({{"workers", "2"}, {"period", "499"}})).checks, trial.checks);
 }
 
+TEST(Splay, DoesTheSameTimedWorkInARoomierHeap) {
+  EXPECT_EQ(run_splay(small_splay({{"headroom", "400"}})).checks, run_splay(small_splay()).checks);
+}
+
 TEST(Splay, CatchesACollectorThatLosesStores) {
   WatchedCollector::forgets_one_in = 1000;
   EXPECT_THROW(run_splay(small_splay()), CheckFailure);

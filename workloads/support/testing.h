@@ -82,6 +82,10 @@ WorkloadConfig smoke_config(const SettingValues& values = {}, std::string input 
     if (!parameter.smoke.empty()) parameter.value = parameter.smoke;
   }
   parameters.push_back(MovingCollector::parameters().front());
+  if (W::describe().uses_heap) {  // They size the warm-up. The collector doesn't see them.
+    parameters.push_back({.name = "headroom", .value = "100"});
+    parameters.push_back({.name = "heap", .value = "none"});
+  }
   parameters.push_back({.name = "budget", .value = "1MiB"});
   WorkloadConfig config{.settings = Settings(parameters), .input = std::move(input)};
   for (const auto& [name, value] : values) config.settings.set(name, value);

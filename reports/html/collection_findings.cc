@@ -55,11 +55,9 @@ std::string compare_collectors(const Cells& cells) {
     }
     const auto own_stall = value_of(best, "stall_max_ns");
     if (const auto other_stall = value_of(worst, "stall_max_ns"); own_stall && other_stall) {
-      text += fmt::format(
-          " Pauses are not all that a program waits for: its worst stall is {} with {} and {} with "
-          "{}.",
-          format_quantity(*own_stall, "ns"), best.collector, format_quantity(*other_stall, "ns"),
-          worst.collector);
+      text += fmt::format(" The worst stall that the program sees is {} with {} and {} with {}.",
+                          format_quantity(*own_stall, "ns"), best.collector,
+                          format_quantity(*other_stall, "ns"), worst.collector);
     }
     return text;
   }

@@ -68,7 +68,7 @@ TEST_F(ReportFolder, PutsStallsBesidePausesAndSaysWhoseWordAPauseIs) {
   EXPECT_EQ(report.plots.size(), 11U);
   const std::string page = contents("/report.html");
   EXPECT_TRUE(has(page, "pause of go (by its own report) is 20.0× that of concurrent."));
-  EXPECT_TRUE(has(page, "its worst stall is 1.00 ms with concurrent and 20.0 ms with go."));
+  EXPECT_TRUE(has(page, "the program sees is 1.00 ms with concurrent and 20.0 ms with go."));
   EXPECT_TRUE(
       has(page, "(live=256MiB, headroom=100), the p99 stall is 100 µs with concurrent and"));
   EXPECT_TRUE(has(page, "With no collector, the machine's own worst is 500 µs."));

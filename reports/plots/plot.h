@@ -17,7 +17,7 @@ enum class Mark : std::uint8_t {
   kRow,          // A point with an interval in x.
   kClock,        // A grey cross, for a floor under a row's figure.
   kNoise,        // The same, where the floor is the machine's noise.
-  kNoiseCurve,   // A thin dotted line, for the noise under a curve.
+  kNoiseCurve,   // A thin dashed line, for the noise under a curve.
   kBar,          // Part of a row's bar: x is its size, and it reaches from low to high.
   kOutOfMemory,  // A cross at the top of the plot; its y means nothing.
 };

@@ -159,7 +159,7 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
     case Mark::kCloud:
       return {clause("1:2 " + points(style.point, 0.45), "B8", title)};
     case Mark::kNoiseCurve:
-      return {clause("1:2 with lines linewidth 1.2 dashtype (1, 3)", "", title)};
+      return {clause("1:2 with lines linewidth 1.1 dashtype (4, 3)", "", title)};
     case Mark::kBar:
       return {clause("3:2:3:4:($2-0.33):($2+0.33) with boxxyerror fillstyle solid noborder", "",
                      title)};

@@ -83,7 +83,7 @@ void add_series_plots(const Cells& group, Plot blank, const SeriesSpec& spec,
                              .points = spec.points_of(cell, spec.noise_series)});
       has_noise = has_noise || !plot.layers.back().points.empty();
     }
-    if (has_noise) plot.subtitle += " Dotted: the machine's own noise.";
+    if (has_noise) plot.subtitle += " Thin: the machine's own noise.";
     finish_plot(std::move(plot), plots);
   }
 }

@@ -113,6 +113,7 @@ Table make_table(const Cells& cells, const std::vector<Topic>& topics, Footnotes
 
 std::vector<std::string> describe_checks(const Cells& cells) {
   std::vector<std::string> outcomes;
+  std::vector<std::string> sorted_outcomes;
   std::vector<Cells> agreeing;
   for (const Cell* cell : succeeded(cells)) {
     std::vector<std::string> parts;
@@ -120,7 +121,10 @@ std::vector<std::string> describe_checks(const Cells& cells) {
       parts.push_back(fmt::format("{}={}", check.name, check.value));
     }
     if (parts.empty()) continue;
-    const std::size_t index = add_once(outcomes, join(parts, ", "));
+    const std::string as_given = join(parts, ", ");
+    std::sort(parts.begin(), parts.end());  // Subjects may give the same checks in another order.
+    const std::size_t index = add_once(sorted_outcomes, join(parts, ", "));
+    if (index == outcomes.size()) outcomes.push_back(as_given);
     agreeing.resize(outcomes.size());
     agreeing[index].push_back(cell);
   }

@@ -62,6 +62,14 @@ TEST(Terminal, ManyMetricsFoldToFitTheWidth) {
   for (std::string line; std::getline(lines, line);) EXPECT_LE(display_width(line), 110U) << line;
 }
 
+TEST(Terminal, ChecksAgreeInAnyOrder) {
+  results::Results results{
+      .cells = {testing::paused_cell("stw", 64, 1), testing::paused_cell("go", 64, 1)}};
+  results.cells[0].checks = {{"b", 2}, {"a", 1}};
+  results.cells[1].checks = {{"a", 1}, {"b", 2}};
+  EXPECT_TRUE(has(terminal_table(results), "checks (2 cells): b=2, a=1\n"));
+}
+
 TEST(Terminal, NamesCannotSteerTheTerminal) {
   const std::string name = "\x1b[2J\r\a";
   results::Results results{.cells = {testing::cell(name, name, name, {{name, name}},

@@ -31,6 +31,10 @@ var Definition = workload.Definition{
 	New: newGarbage,
 }
 
+// The rounds between the fill and this one grow the heap to its working size. A roomier heap repeats
+// them, so that the timed work is the same.
+const firstTimedRound = 3
+
 type garbage struct {
 	runner        workload.Runner
 	noise         bool
@@ -38,9 +42,8 @@ type garbage struct {
 	sources       [sourceCount]source
 	meanTreeBytes uint64
 	slots         uint64 // Even.
-	// The rounds between the fill and this one grow the heap to its working size.
-	firstTimedRound uint64
-	timedRounds     uint64
+	warmUps       uint64
+	timedRounds   uint64
 }
 
 func newGarbage(config workload.Config) (workload.Workload, error) {
@@ -60,7 +63,7 @@ func newGarbage(config workload.Config) (workload.Workload, error) {
 	pairs := workload.Max(1, liveBytes/(2*g.meanTreeBytes))
 	g.slots = 2 * pairs
 	roundBytes := pairs * g.meanTreeBytes
-	g.firstTimedRound = 1 + 2*workload.RoomInLiveSizes(settings, 2*roundBytes)
+	g.warmUps = workload.RoomInLiveSizes(settings, 2*roundBytes)
 	g.timedRounds = workload.DivideUp(workload.ChurnBytes(settings, 2*roundBytes), roundBytes)
 	return g, nil
 }
@@ -86,9 +89,11 @@ func (g *garbage) Run(trial *meter.Trial) error {
 	return g.runner.Run(func() error {
 		table := make([]*node, g.slots)
 		g.runRounds(clocks, table, 0, 1)
-		g.runRounds(clocks, table, 1, g.firstTimedRound)
+		for done := uint64(0); done < g.warmUps; done++ {
+			g.runRounds(clocks, table, 1, firstTimedRound)
+		}
 		trial.StartTiming()
-		g.runRounds(clocks, table, g.firstTimedRound, g.firstTimedRound+g.timedRounds)
+		g.runRounds(clocks, table, firstTimedRound, firstTimedRound+g.timedRounds)
 		trees := g.timedRounds * (g.slots / 2)
 		trial.StopTiming(trees, trees+workload.EventsPerScope*g.fibers)
 		return g.verify(table, trial)
@@ -106,7 +111,6 @@ func (g *garbage) runRounds(clocks []*meter.Clock, table []*node, first, last ui
 				if round == 0 {
 					g.storeTree(self, table, round, slot+1)
 				}
-				self.clock.Tick()
 			}
 		}
 	})
@@ -114,7 +118,7 @@ func (g *garbage) runRounds(clocks []*meter.Clock, table []*node, first, last ui
 
 func (g *garbage) storeTree(self *fiber, table []*node, round, slot uint64) {
 	serial := round*g.slots + slot
-	p := parser{text: g.sourceOf(serial).text, stamp: uint32(serial), yield: self.yield}
+	p := parser{text: g.sourceOf(serial).text, stamp: uint32(serial), self: self}
 	table[slot] = p.file()
 }
 
@@ -128,7 +132,7 @@ func (g *garbage) verify(table []*node, trial *meter.Trial) error {
 	for slot, tree := range table {
 		serial := uint64(slot)
 		if slot%2 == 0 {
-			serial += (g.firstTimedRound + g.timedRounds - 1) * g.slots
+			serial += (firstTimedRound + g.timedRounds - 1) * g.slots
 		}
 		source, digest := g.sourceOf(serial), digestTree(tree, uint32(serial))
 		if digest != source.digest {
@@ -146,7 +150,7 @@ func (g *garbage) verify(table []*node, trial *meter.Trial) error {
 }
 
 func (g *garbage) timedAllocations() (objects uint64) {
-	first := g.firstTimedRound * g.slots
+	first := firstTimedRound * g.slots
 	for serial := first; serial < first+g.timedRounds*g.slots; serial += 2 {
 		objects += g.sourceOf(serial).objects
 	}

@@ -11,11 +11,12 @@ import (
 )
 
 func TestATreeIsWhatItsGeneratorForetold(t *testing.T) {
+	self := &fiber{clock: meter.IdleClock(), yield: func() {}}
 	for seed := uint64(0); seed < 50; seed++ {
 		source := generateSource(random.New(seed, 0))
 		var tree *node
 		objects := testing.AllocsPerRun(3, func() {
-			p := parser{text: source.text, stamp: 9, yield: func() {}}
+			p := parser{text: source.text, stamp: 9, self: self}
 			tree = p.file()
 		})
 		if uint64(objects) != source.objects || digestTree(tree, 9) != source.digest {

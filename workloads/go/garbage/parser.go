@@ -6,12 +6,14 @@ import (
 	"tare/inline"
 )
 
+const functionsPerPiece = 2
+
 // Parses generated source, which it trusts. Children are made before their parents.
 type parser struct {
 	text  []byte
 	at    int
 	stamp uint32
-	yield func()
+	self  *fiber
 }
 
 func (p *parser) file() *node { return p.list(kindFile, 0, nil, 0) }
@@ -24,8 +26,9 @@ func (p *parser) function() *node {
 	body := p.block()
 	// Once in each file, so that every waiting goroutine has the only reference to part of a tree.
 	if begin == 0 {
-		p.yield()
+		p.self.yield()
 	}
+	p.self.clock.Step(functionsPerPiece)
 	return p.branchOfThree(kindFunction, begin, comment, called, body)
 }
 

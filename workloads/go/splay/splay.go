@@ -36,7 +36,7 @@ type splay struct {
 	seed, workers uint64
 	noise         bool
 	// Over all workers.
-	nodes, warmIterations, timedIterations uint64
+	nodes, sparePayloads, warmIterations, timedIterations uint64
 }
 
 func newSplay(config workload.Config) (workload.Workload, error) {
@@ -47,7 +47,8 @@ func newSplay(config workload.Config) (workload.Workload, error) {
 		s.nodes = settings.Count("nodes", 1, 250_000_000)
 	}
 	liveBytes := s.nodes * nodeBytes
-	s.warmIterations = workload.DivideUp((workload.RoomInLiveSizes(settings, liveBytes)+1)*s.nodes, changesPerIteration)
+	s.sparePayloads = (workload.RoomInLiveSizes(settings, liveBytes) - 1) * s.nodes
+	s.warmIterations = workload.DivideUp(2*s.nodes, changesPerIteration)
 	s.timedIterations = workload.DivideUp(workload.ChurnBytes(settings, liveBytes), changesPerIteration*nodeBytes)
 	return s, nil
 }
@@ -80,6 +81,11 @@ func (s *splay) work(team *workload.Team, index uint64, clock *meter.Clock) (che
 	w := worker{clock: clock, random: random.New(s.seed, index)}
 	for w.ledger.nodes < share(s.nodes) {
 		w.insertNewKey()
+	}
+	// These warm a roomier heap, and yet leave the timed work the same.
+	for left := share(s.sparePayloads); left > 0; left-- {
+		text := labelOf(left)
+		newPayload(&text, payloadDepth)
 	}
 	if err := w.iterate(share(s.warmIterations)); err != nil {
 		return 0, err

@@ -104,9 +104,18 @@ void Worker::run_next(FiberCore& fiber) noexcept {
   // The queues are abandoned then, and may name fibers that are gone.
   if (scheduler_.stopping()) [[unlikely]]
     return;
-  TARE_PROBE(rt__taskq__insert, index_, fiber.task_);
-  queue_.push_next(fiber);
-  if (scheduler_.idle_workers().would_wake()) scheduler_.idle_workers().wake();
+  static constexpr auto kPush = [](Worker& self, FiberCore& next) __attribute__((always_inline)) {
+    self.queue_.push_next(next);
+    if (self.scheduler_.idle_workers().would_wake()) self.scheduler_.idle_workers().wake();
+  };
+  // A path of its own, or every call would save `fiber` across the probe: five instructions.
+  const auto probe_and_push = [](Worker& self, FiberCore& next) __attribute__((cold, noinline)) {
+    TARE_PROBE(rt__taskq__insert, self.index_, next.task_);
+    kPush(self, next);
+  };
+  if (probe_sites::is_raised(tare_rt__taskq__insert_semaphore)) [[unlikely]]
+    return probe_and_push(*this, fiber);
+  kPush(*this, fiber);
 }
 
 FiberCore* Worker::take_nearby() noexcept {

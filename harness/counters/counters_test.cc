@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,16 +50,17 @@ Figures count(const std::vector<Encoding>& encodings, const std::function<void()
   return figures_of(counters);
 }
 
-// Not instrumented, as a sanitizer's shadow pages would fault too.
+// Neither instrumented nor intercepted, as a sanitizer's shadow pages would fault too.
 [[gnu::no_sanitize("address", "thread")]] void fault_pages(std::size_t pages) {
   const auto page_bytes = static_cast<std::size_t>(getpagesize());
-  void* memory =
-      mmap(nullptr, pages * page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  auto* memory =
+      reinterpret_cast<void*>(syscall(SYS_mmap, nullptr, pages * page_bytes, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L));
   madvise(memory, pages * page_bytes, MADV_NOHUGEPAGE);
   for (std::size_t page = 0; page < pages; ++page) {
     static_cast<volatile char*>(memory)[page * page_bytes] = 1;
   }
-  munmap(memory, pages * page_bytes);
+  syscall(SYS_munmap, memory, pages * page_bytes);
 }
 
 TEST(Counters, CountPageFaultsExactly) {
@@ -72,7 +74,7 @@ TEST(Counters, CountPageFaultsExactly) {
   }
   const Metric faults = counters.metrics().at(0);
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-  EXPECT_NEAR(*faults.value, 1000, 50);  // Their mmap and read touch pages of their own.
+  EXPECT_NEAR(*faults.value, 1000, 50);  // Their bookkeeping touches pages of their own.
 #else
   EXPECT_EQ(faults.value, 1000);
 #endif

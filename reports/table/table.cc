@@ -117,6 +117,7 @@ std::vector<std::string> describe_checks(const Cells& cells) {
   std::vector<Cells> agreeing;
   for (const Cell* cell : succeeded(cells)) {
     std::vector<std::string> parts;
+    parts.reserve(cell->checks.size());
     for (const auto& check : cell->checks) {
       parts.push_back(fmt::format("{}={}", check.name, check.value));
     }

@@ -63,6 +63,7 @@ void measure_noise(std::span<GapLog> logs, std::uint64_t duration_ns, double bus
   const double remainder = std::max(0.0, busy_cpus - static_cast<double>(logs.size()));
   const auto others = static_cast<int>(std::ceil(remainder));
   std::vector<std::jthread> threads;
+  threads.reserve(logs.size() + static_cast<std::size_t>(others));
   for (int other = 0; other < others; ++other) {
     threads.emplace_back([=] { work_part_time(duration_ns, remainder / others); });
   }

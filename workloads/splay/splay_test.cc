@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <ranges>
 #include <set>
 
 #include "runtime/base/errors.h"
@@ -34,7 +35,7 @@ std::uint64_t modelled_checksum(std::uint64_t seed, std::size_t nodes, int chang
     keys.erase(inserted == keys.begin() ? inserted : std::prev(inserted));
   }
   std::uint64_t checksum = 0;
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) checksum = fold(checksum, *key);
+  for (const std::uint64_t key : keys | std::views::reverse) checksum = fold(checksum, key);
   return fold(0, checksum);
 }
 

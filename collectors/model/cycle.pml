@@ -6,7 +6,8 @@
  * each colour are sets of objects, a bit for each. A stack includes its task's raw pointers.
  *
  *   -DOBJECTS=2 or 3
- *   -DCHAIN       Start only from a list of all the objects, whose head either task may hold.
+ *   -DCHAIN       Start only from a list of three, whose head either task may hold, and store
+ *                 only null. It is for termination, and few enough states for a test.
  *   -DINSERTION   barrier=insertion in place of the hybrid barrier.
  *   -DSWITCHING   Thread 1's task parks and resumes; the other uses its roots meanwhile.
  *   -DWITH_GLOBALS  There is a global.
@@ -187,7 +188,11 @@ end:
   :: d_step { allocate() }
   EACH(drop, 0)
   EACH(load, 0)
+#ifdef CHAIN
+  EACH(store, 0)
+#else
   EACH_PAIR(store)
+#endif
   :: d_step { !stopped && buffer[me] != 0; mark(buffer[me]) }  /* A buffer may fill at any time. */
   :: d_step { AT_SAFEPOINT && (asked[me] || grey_stack[me]); flush(me); asked[me] = false }
 #ifdef SWITCHING

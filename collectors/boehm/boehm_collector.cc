@@ -19,10 +19,10 @@ constexpr std::size_t kCreditBytes = 64 * kKiB;
 std::atomic<BoehmCollector*> the_collector{nullptr};
 GC_push_other_roots_proc push_thread_stacks = nullptr;
 
-const CollectorConfig& claim_library(BoehmCollector* owner, const CollectorConfig& config) {
+boehm::HeapPolicy claim_library(BoehmCollector* owner, const CollectorConfig& config) {
   boehm::start_library(config.cpus);
   BoehmCollector* none = nullptr;
-  if (the_collector.compare_exchange_strong(none, owner)) return config;
+  if (the_collector.compare_exchange_strong(none, owner)) return boehm::HeapPolicy(config);
   throw std::logic_error("a process can have only one boehm collector at a time");
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <deque>
+#include <set>
 #include <thread>
 
 #include "collectors/boehm/boehm_collector.h"
@@ -179,6 +180,24 @@ TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
   const double expected = left_over + static_cast<double>(kept_bytes);
   EXPECT_NEAR(rig.collector.usage().live_bytes, expected, expected / 2);
   take_apart(heap, list.get());
+}
+
+TEST(Boehm, ReusesTheRoomBetweenPointerFreeSurvivors) {
+  using fibers::testing::Box;
+  BoehmRig rig({.cpus = 2});
+  ThreadHeap heap(rig.world, rig.collector);
+  const auto block_of = [](const Box* box) { return reinterpret_cast<std::uintptr_t>(box) / 4096; };
+  const Root kept(heap, make_array<Ptr<Box>>(heap, 1000));
+  std::set<std::uintptr_t> blocks;
+  for (std::size_t index = 0; index < 10 * kept->size; ++index) {
+    Box* box = make<Box>(heap);
+    heap.store(kept.get(), (*kept)[index / 10], box);
+    blocks.insert(block_of(box));
+  }
+  heap.collect();
+  std::size_t reused = 0;
+  for (int count = 0; count < 9000; ++count) reused += blocks.count(block_of(make<Box>(heap)));
+  EXPECT_GT(reused, 8000U);
 }
 
 TEST(Boehm, UsesItsLimitFreelyAndSurvivesReachingIt) {

@@ -1,5 +1,6 @@
 #include "collectors/boehm/library.h"
 
+#include <initializer_list>
 #include <mutex>
 
 #include "collectors/boehm/stacks.h"
@@ -29,6 +30,9 @@ void set_up(unsigned cpus) {
   // unscanned, as padding; and PTRFREE isn't cleared.
   pointer_kind = static_cast<int>(GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1));
   plain_kind = static_cast<int>(GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 0, 1));
+  // The library sweeps a kind's partly dead blocks only once it has made a single object of that
+  // kind. GC_generic_malloc_many doesn't count.
+  for (const int kind : {pointer_kind, plain_kind}) GC_free(GC_generic_malloc(1, kind));
 
   watch_stop_signal();
   GC_unregister_my_thread();  // It registers again if it attaches, as any other.

@@ -166,7 +166,7 @@ TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
   BoehmRig rig({.headroom_percent = 400, .cpus = 2});
   ThreadHeap heap(rig.world, rig.collector);
   heap.collect();
-  const auto left_over = static_cast<double>(rig.collector.usage().live_bytes);
+  const std::uint64_t left_over = rig.collector.usage().live_bytes;
   Root<Cell> list(heap);
   std::uint64_t kept_bytes = 0;
   while (rig.collector.usage().live_bytes == left_over) {
@@ -177,7 +177,7 @@ TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
       list.set(cell);
     }
   }
-  const double expected = left_over + static_cast<double>(kept_bytes);
+  const auto expected = static_cast<double>(left_over + kept_bytes);
   EXPECT_NEAR(rig.collector.usage().live_bytes, expected, expected / 2);
   take_apart(heap, list.get());
 }

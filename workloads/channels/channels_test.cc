@@ -67,7 +67,8 @@ TEST(Channels, SurvivesAMoveAtEveryAllocation) {
     const RecordedTrial trial = run_channels(
         {{"fibers", "24"}, {"messages", "100"}, {"period", "1"}, {"workers", workers}});
     EXPECT_EQ(trial.checks, expected);
-    EXPECT_GT(trial.pauses, 100U);
+    // Several workers may share one collection, so their count depends on the schedule.
+    EXPECT_GT(trial.pauses, std::string_view(workers) == "1" ? 100U : 0U);
   }
 }
 

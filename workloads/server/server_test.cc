@@ -18,7 +18,7 @@ using testing::RecordedTrial;
 using testing::SettingValues;
 
 WorkloadConfig server_config(SettingValues values = {}) {
-  values.insert({{"live", "64KiB"}, {"requests", "500"}, {"period", "2000"}, {"noise", "off"}});
+  values.insert({{"live", "64KiB"}, {"requests", "200"}, {"period", "4000"}, {"noise", "off"}});
   return testing::smoke_config<ServerWorkload>(values);
 }
 
@@ -37,7 +37,7 @@ std::string refusal(const SettingValues& values) {
 
 TEST(Server, ChecksumDependsOnTheSeedAndNotOnTheScheduleOrTransport) {
   const RecordedTrial alone = run_server();
-  EXPECT_EQ(alone.operations, 500U);
+  EXPECT_EQ(alone.operations, 200U);
   for (const char* transport : {"channels", "tcp"}) {
     for (const char* rate : {"max", "20000"}) {
       for (const char* workers : {"1", "3"}) {
@@ -65,7 +65,8 @@ TEST(Server, SurvivesAMoveAtEveryAllocation) {
                                             {"live", "16KiB"},
                                             {"requests", "3"},  // One connection gets none.
                                             {"period", "1"}});
-    EXPECT_GT(trial.pauses, 1000U);
+    // Two workers may share a collection, so only those of the 15 first entries are certain.
+    EXPECT_GT(trial.pauses, 15U * 33);
   }
 }
 

@@ -6,8 +6,9 @@
 namespace tare::gc {
 namespace {
 
-constexpr std::uint64_t kSliceNs = 1'000'000;
-constexpr std::uint64_t kWorkBetweenClockReads = 512 << 10;
+// Where every CPU has a mutator, one of them stalls for this long.
+constexpr std::uint64_t kSliceNs = 250'000;
+constexpr std::uint64_t kWorkBetweenClockReads = 128 << 10;
 // How long to leave the end of marking to the mutators, one of which can pause the world without
 // waking anybody.
 constexpr std::uint64_t kGraceNs = 2'000'000;
@@ -67,10 +68,9 @@ bool Background::work_a_slice(Marker& marker) noexcept {
   const std::uint64_t deadline_ns = monotonic_ns() + kSliceNs;
   const auto in_time = [&] { return monotonic_ns() < deadline_ns; };
   if (collector_.pool_.has_work()) {
-    const std::uint64_t start_ns = thread_cpu_ns();
+    const Ledger::Timer timer(collector_.ledger_, Ledger::kBackgroundMarkNs);
     while (marker.mark(kWorkBetweenClockReads) != 0 && in_time()) {
     }
-    collector_.ledger_.add(Ledger::kBackgroundMarkNs, thread_cpu_ns() - start_ns);
   }
   while (in_time() && collector_.space_.sweep_some()) {
   }

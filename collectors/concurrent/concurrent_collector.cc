@@ -68,10 +68,10 @@ bool ConcurrentCollector::try_begin_marking(MutatorThread& self) noexcept {
 }
 
 void ConcurrentCollector::pause_to_begin(Coordinator& coordinator) noexcept {
+  const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
   TARE_PROBE(gc__begin);
   Pause pause(coordinator, "mark-start");
   TARE_PROBE(gc__stop_the_world);
-  const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
   verify();
   const gc::StackClaims claims(space_.cycles_begun() + 1);
   for (MutatorThread* thread : coordinator.threads()) {
@@ -108,8 +108,8 @@ bool ConcurrentCollector::try_end_marking(MutatorThread* self, gc::Marker& marke
 }
 
 void ConcurrentCollector::pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept {
-  Pause pause(coordinator, traced_ ? "references-end" : "mark-end", Pause::Place::kLater);
   const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
+  Pause pause(coordinator, traced_ ? "references-end" : "mark-end", Pause::Place::kLater);
   HeapUsage heap = space_.usage();
   if (finish_tracing(coordinator, marker)) {
     verify();

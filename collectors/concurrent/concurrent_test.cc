@@ -272,7 +272,6 @@ TEST(Cycle, VisitsTablesOfReferencesBetweenItsPausesAFewAtATime) {
 
 TEST(Cycle, ScansALargeArrayAPieceAtATime) {
   Scene scene;
-  scene.heap.collect();
   const Root links(scene.heap, make_array<Ptr<Link>>(scene.heap, 2 * kMiB / kWordBytes));
   std::size_t steps = 0;
   while (scene.step()) ++steps;
@@ -280,10 +279,10 @@ TEST(Cycle, ScansALargeArrayAPieceAtATime) {
 }
 
 TEST(Cycle, AllocatingOverAFullyLiveHeapNeverSweepsItAllAtOnce) {
-  TestHeap<Gc> test({.cpus = 2}, {{"verify", "off"}});
+  // Under so high a limit, no cycle starts that a background thread would join.
+  TestHeap<Gc> test({.heap_limit_bytes = 1024 * kMiB}, {{"verify", "off"}});
   ThreadHeap heap(test.world, test.collector);
   const Root<Array<char>> ballast(heap, make_array<char>(heap, 256 * kMiB));
-  heap.collect();
   while (test.collector.step(heap.mutator())) {
   }
   bool ended = false;

@@ -8,7 +8,7 @@ namespace {
 
 // As shares of the room between live and goal.
 constexpr double kLeastRunway = 0.05;
-constexpr double kMostRunway = 0.3;
+constexpr double kMostRunway = 0.2;
 // Marking aims to end this far along the runway.
 constexpr double kMargin = 0.9;
 // How much faster work falls due past the goal, as when the live data has grown.

@@ -48,13 +48,20 @@ struct PageInfo {
   static constexpr std::uint64_t reciprocal_of(std::size_t object_bytes) noexcept {
     return (std::uint64_t{1} << kReciprocalShift) / object_bytes + 1;
   }
+  // Whether an offset times the reciprocal is that of an object's start. The rounding leaves such a
+  // product a fraction below 2^18, and any other has one of 2^24 or more.
+  static constexpr bool is_whole(std::uint64_t product) noexcept {
+    return static_cast<std::uint16_t>(product >> (kReciprocalShift - 16)) == 0;
+  }
 };
+
+inline constexpr std::size_t kMostRacedBytes = 1024;
 
 // Marks an object that was just seen white, and returns whether to count and scan it. Two markers
 // that meet on one object may both do so. That is harmless for a small one, and cheaper than
 // preventing it.
 inline bool blacken(Mark* mark, Mark black, const PageInfo& page) noexcept {
-  if (page.object_bytes > 1024) [[unlikely]] {
+  if (page.object_bytes > kMostRacedBytes) [[unlikely]] {
     return std::atomic_ref(*mark).exchange(black, std::memory_order_relaxed) != black;
   }
   store_mark(mark, black);

@@ -232,6 +232,19 @@ TYPED_TEST(Contract, AnyByteOfAnObjectKeepsAllOfIt) {
   }
 }
 
+TYPED_TEST(Contract, AListMayLinkToTheMiddleOfItsNeighbours) {
+  TestHeap<TypeParam> test;
+  ThreadHeap heap(test.world, test.collector);
+  Root<Link> list(heap);
+  for (std::size_t index = 0; index < 1000; ++index) {
+    Link* link = make<Link>(heap);
+    heap.store(link, link->next, list.get());
+    list.set(reinterpret_cast<Link*>(reinterpret_cast<char*>(link) + index % 2 * kWordBytes));
+  }
+  heap.collect();
+  EXPECT_EQ(test.collector.usage().live_bytes, 1000 * sizeof(Link));
+}
+
 TYPED_TEST(Contract, SparseSurvivorsOfChangingSizesStayWithinTheLimit) {
   TestHeap<TypeParam> test({.heap_limit_bytes = 24 * kMiB, .cpus = 2});
   ThreadHeap heap(test.world, test.collector);

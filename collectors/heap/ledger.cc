@@ -45,10 +45,11 @@ void Ledger::report(std::uint64_t committed_bytes, std::vector<Metric>& metrics)
   const std::uint64_t collector_ns =
       spent(kBackgroundMarkNs) + spent(kAssistNs) + spent(kSweepNs) + spent(kPauseNs);
   const std::uint64_t cpu_ns = stop.cpu_ns - start_.cpu_ns;
+  // Work that straddles the start of timing is charged whole.
   add_metric("gc_mutator_ns", cpu_ns - collector_ns, "ns");
   if (collector_ns > cpu_ns) {
     metrics.back().value.reset();
-    metrics.back().reason = "threads lost their CPUs in collector work that the wall clock times";
+    metrics.back().reason = "the timed region is too short to split its CPU time";
   }
 }
 

@@ -22,19 +22,18 @@ class Ledger {
     kStalls
   };
 
-  // Charges the time for which it lives. That is by the wall clock, since reading a thread's CPU
-  // time is a system call, which would cost a short piece of work too much.
+  // Charges its thread's CPU time while it lives. That takes two system calls.
   class Timer {
    public:
     Timer(Ledger& ledger, Account account) noexcept : ledger_(ledger), account_(account) {}
-    ~Timer() { ledger_.add(account_, monotonic_ns() - start_ns_); }
+    ~Timer() { ledger_.add(account_, thread_cpu_ns() - start_ns_); }
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
 
    private:
     Ledger& ledger_;
     Account account_;
-    std::uint64_t start_ns_ = monotonic_ns();
+    std::uint64_t start_ns_ = thread_cpu_ns();
   };
 
   // For a collector that can keep an allocation waiting outside its pauses.

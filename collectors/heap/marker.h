@@ -1,8 +1,9 @@
-// One thread's marking: depth first from an explicit stack, which spills into the pool.
+// One thread's marking, from an explicit stack that spills into the pool.
 //
-// A pointer is pushed without a look at its object. Pointers are popped and marked in batches, and
-// one batch's objects are prefetched while the last one's are scanned, so that many cache misses
-// overlap.
+// A pointer is pushed without a look at its object. Pointers are popped in batches, and one batch's
+// objects and marks are prefetched while the last one's are marked and scanned, so that many cache
+// misses overlap. A pointer into the same 4 KiB as its holder skips all that, and is followed at
+// once: its span's description is at hand, and its memory near.
 #pragma once
 
 #include <array>
@@ -24,37 +25,44 @@ class Marker {
  private:
   // An array is scanned this many bytes at a time.
   static constexpr std::size_t kPieceBytes = 2048;
-  // The most that one step pushes: a struct's pointers, a piece's, and the rest of the array.
-  static constexpr std::size_t kMostPushes = 64 + kPieceBytes / kWordBytes + 1;
-  static constexpr std::size_t kBatchEntries = 32;
+  // Divides a page, so that objects which start in the same block share their span.
+  static constexpr std::size_t kBlockBytes = 4096;
+  // The most that one step pushes: the pointers of a block, and of a struct that ends past it.
+  static constexpr std::size_t kMostPushes = kBlockBytes / kWordBytes + 64;
   static constexpr std::size_t kSpillAbove = 3 * MarkPool::kPacketEntries;
 
-  // Marked objects with pointers, on their way into the cache.
-  struct Batch {
-    struct Item {
-      GreyEntry entry;
-      const PageInfo* page;
-    };
-    std::array<Item, kBatchEntries> items;
-    std::size_t size = 0;
-  };
+  struct Batch;
+  struct Sorter;
   struct Tally {
     std::uint64_t work = 0;
     std::uint64_t marked_bytes = 0;
   };
 
-  void mark_batch(Batch& batch, Tally& tally) noexcept;
-  void scan_batch(const Batch& batch, Tally& tally) noexcept;
-  // Each returns the work that it did.
+  // Both return the work that they did.
   std::uint64_t scan_roots(const MarkPool::Share& share) noexcept;
   std::uint64_t drain(std::uint64_t budget) noexcept;
-  std::uint64_t scan_piece(std::byte* from, const std::byte* end, const Layout& layout) noexcept;
+
+  void fetch_batch(Batch& batch, Tally& tally) noexcept;
+  void mark_batch(const Batch& batch, std::uint64_t budget, Tally& tally) noexcept;
+  // A marked struct, and whatever it leads to within its block.
+  void scan_struct(std::byte* object, const PageInfo& page, std::uint64_t budget,
+                   Tally& tally) noexcept;
+  // Follows the pointers in near_, and returns how many objects it marked.
+  std::uint64_t mark_block(GreyEntry* near_top, const PageInfo& page, std::uint64_t most) noexcept;
+  // `from` is the start of a marked object, or of a piece of its array. Returns the work done.
+  std::uint64_t scan_piece(std::byte* from, const PageInfo& page) noexcept;
   // Gives the pool the oldest entries, which tend to lead to the most work.
   void give_oldest(std::size_t count) noexcept;
+  void make_room() noexcept {
+    if (size() > kSpillAbove) [[unlikely]] {
+      give_oldest(size() - kSpillAbove + MarkPool::kPacketEntries);
+    }
+  }
   std::size_t size() const noexcept { return static_cast<std::size_t>(top_ - stack_.data()); }
 
   MarkPool& pool_;
   std::array<GreyEntry, kSpillAbove + kMostPushes + 1> stack_;
+  std::array<GreyEntry, kMostPushes> near_;  // Pointers into the block being marked.
   GreyEntry* top_ = stack_.data();
 };
 

@@ -18,13 +18,13 @@ inline constexpr std::size_t kLeastObjectBytes = 16;
 inline constexpr std::size_t kMostSmallBytes = std::size_t{64} << 10;
 inline constexpr std::uint32_t kMostSmallSpanPages = 8;
 
-constexpr std::uint32_t size_class_of(std::size_t bytes) noexcept {
+[[gnu::always_inline]] constexpr std::uint32_t size_class_of(std::size_t bytes) noexcept {
   const std::size_t last = std::max(bytes, kLeastObjectBytes) - 1;
   const auto shift = static_cast<std::uint32_t>(std::bit_width(last | 64)) - 4;
   return (shift - 3) * 8 + static_cast<std::uint32_t>(last >> shift) - 1;
 }
 
-constexpr std::size_t bytes_of_class(std::uint32_t size_class) noexcept {
+[[gnu::always_inline]] constexpr std::size_t bytes_of_class(std::uint32_t size_class) noexcept {
   const std::size_t step = size_class + 1;
   return step < 16 ? (step + 1) * 8 : (step % 8 + 9) << (step / 8 + 2);
 }

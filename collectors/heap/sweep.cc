@@ -71,15 +71,19 @@ bool Space::sweep_some() noexcept {
 
 std::uint32_t Space::sweep_span(std::uint32_t first_page) noexcept {
   if (poison_freed_) poison_white_objects(first_page);
-  auto* words = reinterpret_cast<MarkWord*>(map_.marks_of_span(first_page));
-  const std::uint32_t count = (span_at(first_page).objects + 7) / 8;
-  const std::uint64_t black = kEachMark * sweep_colour_;  // Each colour is one bit.
-  std::uint64_t sum = 0;
-  for (std::uint32_t index = 0; index < count; ++index) {
-    words[index] &= black;
-    sum += words[index] * kEachMark >> 56;
+  using Marks [[gnu::vector_size(16), gnu::may_alias]] = Mark;
+  static_assert(kMarksPerPage / sizeof(Marks) < 256, "a lane's count must fit a byte");
+  auto* marks = reinterpret_cast<Marks*>(map_.marks_of_span(first_page));
+  const std::size_t count = (span_at(first_page).objects + sizeof(Marks) - 1) / sizeof(Marks);
+  const Mark black = sweep_colour_;
+  Marks survivors{};
+  for (std::size_t index = 0; index < count; ++index) {
+    marks[index] &= black;  // Each colour is one bit.
+    survivors -= reinterpret_cast<Marks>(marks[index] == black);
   }
-  return static_cast<std::uint32_t>(sum >> (sweep_colour_ - 1));
+  std::uint32_t sum = 0;
+  for (std::size_t lane = 0; lane < sizeof(Marks); ++lane) sum += survivors[lane];
+  return sum;
 }
 
 void Space::poison_white_objects(std::uint32_t first_page) noexcept {

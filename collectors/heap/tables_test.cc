@@ -31,6 +31,9 @@ TEST(AddressMap, ResolvesTheFirstAndLastByteOfEveryObject) {
     for (std::size_t index = 0; index < objects; ++index) {
       const std::byte* object = map.start_of_page(1) + index * bytes;
       ASSERT_EQ(map.start_of_object(object, page), object);
+      ASSERT_TRUE(PageInfo::is_whole(index * bytes * page.reciprocal));
+      ASSERT_FALSE(PageInfo::is_whole((index * bytes + 1) * page.reciprocal));
+      ASSERT_FALSE(PageInfo::is_whole((index * bytes + bytes - 1) * page.reciprocal));
       ASSERT_EQ(map.start_of_object(object + bytes - 1, page), object);
     }
   }

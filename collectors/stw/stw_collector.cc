@@ -27,10 +27,10 @@ StwCollector::StwCollector(World& world, const CollectorConfig& config)
 StwCollector::~StwCollector() { stop_helpers(); }
 
 void StwCollector::stop_and_mark(Coordinator& coordinator) noexcept {
+  const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
   TARE_PROBE(gc__begin);
   Pause pause(coordinator, "full");
   TARE_PROBE(gc__stop_the_world);
-  const std::uint64_t start_ns = thread_cpu_ns();
   for (MutatorThread* thread : coordinator.threads()) {
     if (gc::Allocator* allocator = gc::Allocator::of(*thread)) allocator->drop_spans();
   }
@@ -46,7 +46,6 @@ void StwCollector::stop_and_mark(Coordinator& coordinator) noexcept {
   pause.note_heap(heap);
   set_goal(heap.live_bytes);
   space_.begin_sweeping(heap.live_bytes);
-  ledger_.add(gc::Ledger::kPauseNs, thread_cpu_ns() - start_ns);
 }
 
 void StwCollector::lead() noexcept {
@@ -70,9 +69,10 @@ void StwCollector::help() noexcept {
   for (;;) {
     const std::uint32_t calls = calls_for_help_.load(std::memory_order_acquire);
     if (stopping_.load(std::memory_order_relaxed)) return;
-    const std::uint64_t start_ns = thread_cpu_ns();
-    mark_until_drained(marker);
-    ledger_.add(gc::Ledger::kPauseNs, thread_cpu_ns() - start_ns);
+    {
+      const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
+      mark_until_drained(marker);
+    }
     futex_wait(calls_for_help_, calls);
   }
 }

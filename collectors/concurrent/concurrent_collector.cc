@@ -85,7 +85,7 @@ void ConcurrentCollector::pause_to_begin(Coordinator& coordinator) noexcept {
     if (thread->stack != nullptr) claims.try_claim(*thread->stack);
   }
   space_.begin_marking();
-  pacer_.begin_marking(space_.used_bytes());
+  pacer_.begin_marking(space_.used_bytes(), monotonic_ns());
   assist_work_.store(0, std::memory_order_relaxed);
   marking_.store(true, std::memory_order_relaxed);
   pause.note_heap(space_.usage());
@@ -166,7 +166,8 @@ void ConcurrentCollector::begin_sweeping(Coordinator& coordinator) noexcept {
                       .headroom_bytes = headroom_bytes(live_bytes),
                       .used_bytes = space_.used_bytes(),
                       .work = pool_.work_done(),
-                      .assist_work = assist_work_.load(std::memory_order_relaxed)});
+                      .assist_work = assist_work_.load(std::memory_order_relaxed),
+                      .now_ns = monotonic_ns()});
   space_.begin_sweeping(live_bytes);
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 // As shares of the room between live and goal.
 constexpr double kLeastRunway = 0.05;
-constexpr double kMostRunway = 0.2;
+constexpr double kAssistedRunway = 0.2;
 // Marking aims to end this far along the runway.
 constexpr double kMargin = 0.9;
 // How much faster work falls due past the goal, as when the live data has grown.
@@ -28,7 +28,10 @@ Pacer::Pacer(std::uint64_t capacity_bytes, std::uint64_t headroom_bytes) noexcep
   plan(0, headroom_bytes);
 }
 
-void Pacer::begin_marking(std::uint64_t used_bytes) noexcept {
+void Pacer::begin_marking(std::uint64_t used_bytes, std::uint64_t now_ns) noexcept {
+  allocated_per_ns_ =
+      real(used_bytes - std::min(used_bytes, end_bytes_)) / real(now_ns - end_ns_ + 1);
+  start_ns_ = now_ns;
   start_bytes_ = used_bytes;
   runway_bytes_ = std::max(goal_bytes_ - std::min(goal_bytes_, used_bytes),
                            whole(kLeastRunway * real(room_bytes_)) + 1);
@@ -39,8 +42,11 @@ void Pacer::begin_marking(std::uint64_t used_bytes) noexcept {
 
 void Pacer::end_marking(const Outcome& outcome) noexcept {
   const std::uint64_t background_work = outcome.work - std::min(outcome.work, outcome.assist_work);
-  const double needed =
-      real(outcome.used_bytes - start_bytes_) * real(outcome.work) / real(background_work + 1);
+  const double alone_ns =
+      real(outcome.now_ns - start_ns_) * real(outcome.work) / real(background_work + 1);
+  const double needed = allocated_per_ns_ * alone_ns;
+  end_ns_ = outcome.now_ns;
+  end_bytes_ = outcome.live_bytes + outcome.used_bytes - start_bytes_;
   // Rises at once and falls slowly: starting early costs less than assists do.
   wanted_runway_bytes_ =
       std::max(std::min(needed / kMargin, real(room_bytes_)), 0.75 * wanted_runway_bytes_);
@@ -68,8 +74,9 @@ void Pacer::plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcep
   goal_bytes_ = live_bytes + room_bytes_;
   stall_bytes_ = goal_bytes_ + std::max(goal_bytes_ / 8, kLeastOverrunBytes);
   const double room = real(room_bytes_);
-  trigger_bytes_ = goal_bytes_ -
-                   whole(std::clamp(wanted_runway_bytes_, kLeastRunway * room, kMostRunway * room));
+  const double most_runway = std::max(room - wanted_runway_bytes_, kAssistedRunway * room);
+  trigger_bytes_ =
+      goal_bytes_ - whole(std::clamp(wanted_runway_bytes_, kLeastRunway * room, most_runway));
   // Nearly full, cycles would run back to back for next to nothing. Let the heap fill instead,
   // and the allocator decide between a collection and OutOfMemory.
   if (most_room < capacity_bytes_ / 32) trigger_bytes_ = std::numeric_limits<std::uint64_t>::max();

@@ -6,8 +6,10 @@
 //
 // Marking starts at the trigger and should end by the goal. In between, the work due grows in step
 // with allocation; whatever the background markers leave undone falls to assists. The runway is
-// what those markers would need alone, going by earlier cycles, within bounds: all that is
-// allocated during marking survives the cycle, so a long runway makes cycles more frequent.
+// what those markers would need alone, going by earlier cycles. All that is allocated during
+// marking survives the cycle, so a long runway makes cycles more frequent. That is worth it only if
+// it spares the mutators their assists: where the need passes half the room, the runway shrinks
+// again.
 //
 // It is changed only in pauses, apart from note_full.
 #pragma once
@@ -25,11 +27,12 @@ class Pacer {
     std::uint64_t used_bytes = 0;      // When marking ended, before any were freed.
     std::uint64_t work = 0;
     std::uint64_t assist_work = 0;  // The part of it that mutators did.
+    std::uint64_t now_ns = 0;
   };
 
   Pacer(std::uint64_t capacity_bytes, std::uint64_t headroom_bytes) noexcept;
 
-  void begin_marking(std::uint64_t used_bytes) noexcept;
+  void begin_marking(std::uint64_t used_bytes, std::uint64_t now_ns) noexcept;
   void end_marking(const Outcome& outcome) noexcept;
   // Any thread: fragmentation filled the heap at this use, so later goals should be lower.
   void note_full(std::uint64_t used_bytes) noexcept;
@@ -56,6 +59,12 @@ class Pacer {
   std::uint64_t goal_bytes_ = 0;
   std::uint64_t stall_bytes_ = 0;
 
+  // When marking last ended, and what was left in use.
+  std::uint64_t end_ns_ = 0;
+  std::uint64_t end_bytes_ = 0;
+  double allocated_per_ns_ = 0;  // From then until this marking began, and so free of assists.
+
+  std::uint64_t start_ns_ = 0;
   std::uint64_t start_bytes_ = 0;
   std::uint64_t runway_bytes_ = 0;
   double work_per_byte_ = 0;

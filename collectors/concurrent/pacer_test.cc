@@ -13,9 +13,14 @@ constexpr std::uint64_t kNoHeadroomBound = std::numeric_limits<std::uint64_t>::m
 
 void run_cycles(Pacer& pacer, int cycles, std::uint64_t allocated, std::uint64_t assist_work,
                 std::uint64_t headroom = kLive) {
+  // A byte is allocated each nanosecond, and cycles are half the live size apart.
+  static std::uint64_t now_ns = 0;
   for (int cycle = 0; cycle < cycles; ++cycle) {
-    pacer.begin_marking(kLive);
-    pacer.end_marking({kLive, headroom, kLive + allocated, kWork, assist_work});
+    const std::uint64_t start_bytes = kLive + allocated + kLive / 2;
+    now_ns += kLive / 2;
+    pacer.begin_marking(start_bytes, now_ns);
+    now_ns += allocated;
+    pacer.end_marking({kLive, headroom, start_bytes + allocated, kWork, assist_work, now_ns});
   }
 }
 
@@ -23,7 +28,7 @@ TEST(Pacer, AllTheWorkFallsDueBetweenTriggerAndGoal) {
   Pacer pacer(100 * kLive, kLive);
   run_cycles(pacer, 1, kLive / 10, 0);
   EXPECT_EQ(pacer.goal_bytes(), 2 * kLive);
-  pacer.begin_marking(pacer.trigger_bytes());
+  pacer.begin_marking(pacer.trigger_bytes(), 0);
   EXPECT_EQ(pacer.work_due(pacer.trigger_bytes()), 0U);
   EXPECT_LT(pacer.work_due((pacer.trigger_bytes() + pacer.goal_bytes()) / 2), kWork);
   EXPECT_GE(pacer.work_due(pacer.goal_bytes()), kWork);
@@ -35,6 +40,14 @@ TEST(Pacer, StartsEarlierOnceMutatorsHaveHadToAssist) {
   const std::uint64_t unassisted = pacer.trigger_bytes();
   run_cycles(pacer, 1, kLive / 10, kWork / 2);
   EXPECT_LT(pacer.trigger_bytes(), unassisted - kLive / 20);
+}
+
+TEST(Pacer, StartsEarlyOnlyWhereThatSparesTheAssists) {
+  Pacer pacer(100 * kLive, kLive);
+  run_cycles(pacer, 20, kLive * 36 / 100, 0);
+  EXPECT_NEAR(pacer.trigger_bytes(), 1.6 * kLive, 0.01 * kLive);
+  run_cycles(pacer, 1, kLive * 36 / 100, kWork * 3 / 4);
+  EXPECT_NEAR(pacer.trigger_bytes(), 1.8 * kLive, 0.01 * kLive);
 }
 
 TEST(Pacer, AimsBelowTheUseAtWhichTheHeapLastFilled) {

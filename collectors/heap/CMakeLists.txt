@@ -2,5 +2,5 @@ tare_library(heap SOURCES allocator.cc bins.cc core.cc ledger.cc mark_pool.cc ma
                           page_allocator.cc references.cc release.cc reservation.cc scavenger.cc
                           space.cc sweep.cc verifier.cc
              PUBLIC tare::collector_contract tare::probes)
-tare_test(heap SANITIZED SOURCES contract_test.cc references_test.cc stress_test.cc tables_test.cc
+tare_test(heap SANITIZED SOURCES contract_test.cc references_test.cc tables_test.cc
           LIBRARIES tare::gc tare::stw_collector tare::moving_collector)

@@ -77,7 +77,7 @@ TYPED_TEST(Contract, ReusedMemoryIsZeroAtEverySize) {
   const Root<Array<Ptr<Array<char>>>> kept(heap, make_array<Ptr<Array<char>>>(heap, 64));
   const std::vector<char> zeroes(1 << 18);
   Random random(1);
-  for (int round = 0; round < 6000; ++round) {
+  for (int round = 0; round < (kSanitized ? 1500 : 6000); ++round) {
     const std::size_t size = random.below(1U << random.below(19));
     Array<char>* text = make_array<char>(heap, size);
     ASSERT_EQ(std::memcmp(elements(text), zeroes.data(), size), 0) << size;

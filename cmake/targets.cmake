@@ -3,6 +3,14 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
+# Most of a compile goes on headers, so code that is not timed is compiled a target at a time: tests,
+# reports/ and harness/, and everything under a sanitizer. Names private to a file must therefore be
+# unique within its target.
+function(tare_compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
 # tare_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines tare::NAME.
 function(tare_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
@@ -11,6 +19,9 @@ function(tare_library name)
     set_target_properties(tare_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_options(tare_${name} PRIVATE -fno-semantic-interposition)
     target_link_libraries(tare_${name} PRIVATE ${arg_PRIVATE})
+    if(TARE_SANITIZE OR TARE_UNTIMED)
+      tare_compile_as_one(tare_${name})
+    endif()
     set(scope PUBLIC)
   else()
     add_library(tare_${name} INTERFACE)
@@ -40,6 +51,7 @@ function(tare_test name)
   endif()
   cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
+  tare_compile_as_one(${name}_test)
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_test PRIVATE TARE_TEST_DATA="${TARE_TEST_DATA}"
                              TARE_SOURCE_DIR="${tare_SOURCE_DIR}"

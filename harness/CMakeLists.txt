@@ -1,3 +1,4 @@
+set(TARE_UNTIMED ON)
 add_subdirectory(counters)
 add_subdirectory(subject)
 add_subdirectory(runner)

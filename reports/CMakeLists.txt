@@ -1,3 +1,4 @@
+set(TARE_UNTIMED ON)
 add_subdirectory(results)
 add_subdirectory(stats)
 add_subdirectory(labels)

@@ -63,11 +63,13 @@ TEST_F(RealSubjects, TheCountSinkSeesTaskSwitchesAndEveryPhaseOfACycle) {
     for (const std::vector<results::Value>& row : hits->rows) {
       const auto& probe = std::get<std::string>(row.at(1));
       if (!probe.starts_with("gc__") && !has(probe, "run") && !has(probe, "pause")) continue;
+      // The workload has no finalizers, and the schedule decides who does a cycle's marking.
+      if (has(probe, "finalizer") || has(probe, "assist") || has(probe, "background")) continue;
       EXPECT_GT(std::get<double>(row.at(2)), 0) << cell.name << " " << probe;
       ++rows;
     }
   }
-  EXPECT_EQ(rows, 2U * 9);
+  EXPECT_EQ(rows, 2U * 12);
 }
 
 TEST_F(RealSubjects, SimulatedCountersFollowTheTimedWork) {

@@ -10,18 +10,8 @@ namespace {
 // that such assists would fall behind.
 constexpr std::uint64_t kAssistWork = 64 << 10;
 constexpr std::uint64_t kMostAssistWork = 1 << 20;
-
-// Notes the time for which it lives as one allocation's delay.
-class DelayTimer {
- public:
-  explicit DelayTimer(gc::Ledger& ledger) : ledger_(ledger) {}
-  DelayTimer(const DelayTimer&) = delete;
-  ~DelayTimer() { ledger_.note_delay(monotonic_ns() - start_ns_); }
-
- private:
-  gc::Ledger& ledger_;
-  std::uint64_t start_ns_ = monotonic_ns();
-};
+// For one large allocation. The rest stays due, and falls to later ones and the background.
+constexpr std::uint64_t kMostOwedWork = 4 * kMostAssistWork;
 
 }  // namespace
 
@@ -33,11 +23,12 @@ void ConcurrentCollector::Mutator::collect() {
 
 void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
   gc::Space& space = collector_.space_;
-  const gc::Pacer& pacer = collector_.pacer_;
+  gc::Pacer& pacer = collector_.pacer_;
   const std::uint64_t used_bytes = space.used_bytes() + bytes;
   if (!marking_ && used_bytes < pacer.trigger_bytes()) return;
-  const DelayTimer timer(collector_.ledger_);
-  if (used_bytes > pacer.stall_bytes() && !space.idle()) {
+  const gc::Ledger::Delay delay(collector_.ledger_);
+  if (marking_) pacer.note_request(bytes);
+  if (pacer.must_stall(used_bytes) && !space.idle()) {
     collector_.ledger_.add(gc::Ledger::kStalls, 1);
     if (marking_) return work_until_marked(space.cycles_begun());
     return sweep_until_ended(space.cycles_begun());
@@ -48,6 +39,7 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
     thread().safepoint();
   }
   if (space.used_bytes() + bytes >= pacer.trigger_bytes()) begin_cycle();
+  if (marking_) pacer.note_request(bytes);
 }
 
 void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
@@ -55,7 +47,9 @@ void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
   const gc::MarkPool& pool = collector_.pool_;
   flush();
   // At most twice this allocation's share, however far behind the cycle is.
-  auto owed = static_cast<std::uint64_t>(2 * pacer.work_per_byte() * static_cast<double>(bytes));
+  std::uint64_t owed =
+      std::min(static_cast<std::uint64_t>(2 * pacer.work_per_byte() * static_cast<double>(bytes)),
+               kMostOwedWork);
   const std::uint64_t slice =
       std::clamp(static_cast<std::uint64_t>(2 * pacer.work_per_byte() * kRunBytes), kAssistWork,
                  kMostAssistWork);
@@ -90,7 +84,6 @@ bool ConcurrentCollector::Mutator::finish_marking_for_room(std::size_t bytes) {
   collector_.ledger_.add(gc::Ledger::kStalls, 1);
   collector_.pacer_.note_full(space.used_bytes() + bytes);
   if (!marking_) return false;
-  const DelayTimer timer(collector_.ledger_);
   work_until_marked(space.cycles_begun());
   return true;
 }

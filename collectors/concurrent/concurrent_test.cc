@@ -295,6 +295,42 @@ TEST(Cycle, AllocatingOverAFullyLiveHeapNeverSweepsItAllAtOnce) {
   EXPECT_FALSE(ended);
 }
 
+TEST(Cycle, OneHugeAllocationIsNotLeftAllTheMarking) {
+  TestHeap<Gc> test({.cpus = 2}, {{"verify", "off"}});
+  ThreadHeap heap(test.world, test.collector);
+  Root<Link> list(heap);
+  prepend_links(heap, list, 100'000);
+  test.collector.step(heap.mutator());
+  const Root huge(heap, make_array<char>(heap, 256 * kMiB));
+  for (int index = 0; index < 1000; ++index) make<Link>(heap);
+  EXPECT_EQ(test.world.pauses().size(), 1U);
+  EXPECT_EQ(test.metric("gc_allocation_stalls"), 0);
+  make_array<char>(heap, 256 * kMiB);
+  EXPECT_EQ(test.metric("gc_allocation_stalls"), 1);
+}
+
+TEST(Cycle, TheLongestDelayCoversCollectionsForAFullHeap) {
+  TestHeap<Gc> test({.heap_limit_bytes = 4 * kMiB});
+  ThreadHeap heap(test.world, test.collector);
+  const Root ballast(heap, make_array<char>(heap, 119 * gc::kPageBytes - kWordBytes));
+  heap.collect();
+  make_array<char>(heap, gc::kPageBytes - kWordBytes);
+  test.collector.start_timing();
+  make_array<char>(heap, gc::kPageBytes - kWordBytes);
+  ASSERT_EQ(test.metric("gc_cycles"), 1);
+  EXPECT_GT(test.metric("gc_longest_delay_ns"), 0);
+}
+
+TEST(VerifierDeathTest, NamesAPointerPastTheEndAndAWeakReferenceToWhatWasFreed) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  Scene scene;
+  scene.weak.set(make_weak(scene.heap, scene.holder));
+  scene.heap.collect();
+  EXPECT_DEATH((scene.mine.set(scene.chain.get() + 1), scene.heap.collect()), "past another's end");
+  EXPECT_DEATH((scene.weak->target = scene.prize, scene.heap.collect()),
+               "is free.*a weak reference");
+}
+
 TEST(VerifierDeathTest, NamesAnObjectThatWasStoredAfterItWasFreed) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto forget_a_root = [] {
@@ -305,7 +341,7 @@ TEST(VerifierDeathTest, NamesAnObjectThatWasStoredAfterItWasFreed) {
     heap.store(second.get(), second->next, first);
     heap.safepoint();
   };
-  EXPECT_DEATH(forget_a_root(), "was freed by an earlier cycle; its parent is object 0x");
+  EXPECT_DEATH(forget_a_root(), "is free: it was freed.*; its parent is object 0x");
 }
 
 TEST(VerifierDeathTest, NamesAnObjectHiddenWithoutTheBarrierAndItsParent) {

@@ -15,6 +15,7 @@ constexpr double kMargin = 0.9;
 constexpr double kOverrunHaste = 4;
 // Lets a small heap ride out a marker's losing its CPU.
 constexpr std::uint64_t kLeastOverrunBytes = 16 << 20;
+constexpr std::uint64_t kLeastExcusedBytes = 1 << 20;
 
 double real(std::uint64_t value) noexcept { return static_cast<double>(value); }
 std::uint64_t whole(double value) noexcept { return static_cast<std::uint64_t>(value); }
@@ -54,6 +55,16 @@ void Pacer::end_marking(const Outcome& outcome) noexcept {
   const std::uint64_t usable = usable_bytes_.load(std::memory_order_relaxed);
   usable_bytes_.store(usable + (capacity_bytes_ - usable) / 64, std::memory_order_relaxed);
   plan(outcome.live_bytes, outcome.headroom_bytes);
+  // An excused object is still in use, and the live size doesn't count it yet.
+  stall_bytes_ += excused_bytes_.exchange(0, std::memory_order_relaxed);
+}
+
+void Pacer::note_request(std::uint64_t bytes) noexcept {
+  if (bytes < kLeastExcusedBytes) return;
+  std::uint64_t excused = excused_bytes_.load(std::memory_order_relaxed);
+  while (excused < bytes &&
+         !excused_bytes_.compare_exchange_weak(excused, bytes, std::memory_order_relaxed)) {
+  }
 }
 
 void Pacer::note_full(std::uint64_t used_bytes) noexcept {
@@ -61,7 +72,7 @@ void Pacer::note_full(std::uint64_t used_bytes) noexcept {
 }
 
 std::uint64_t Pacer::work_due(std::uint64_t used_bytes) const noexcept {
-  const std::uint64_t allocated = used_bytes - std::min(used_bytes, start_bytes_);
+  const std::uint64_t allocated = std::max(paced(used_bytes), start_bytes_) - start_bytes_;
   const std::uint64_t overrun = allocated - std::min(allocated, runway_bytes_);
   return whole(work_per_byte_ * (real(allocated - overrun) + kOverrunHaste * real(overrun)));
 }

@@ -11,9 +11,10 @@
 // it spares the mutators their assists: where the need passes half the room, the runway shrinks
 // again.
 //
-// It is changed only in pauses, apart from note_full.
+// It is changed only in pauses, apart from note_full and note_request.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -39,14 +40,21 @@ class Pacer {
 
   std::uint64_t trigger_bytes() const noexcept { return trigger_bytes_; }
   std::uint64_t goal_bytes() const noexcept { return goal_bytes_; }
-  // Past this, allocation waits for the cycle to end.
-  std::uint64_t stall_bytes() const noexcept { return stall_bytes_; }
+  // Whether allocation has to wait for the cycle to end.
+  bool must_stall(std::uint64_t used_bytes) const noexcept {
+    return paced(used_bytes) > stall_bytes_;
+  }
 
-  // During marking.
+  // During marking. Its one largest request, if large at all, is left off the schedule: that could
+  // use up the runway at a stroke, and leave one allocation all of the work.
+  void note_request(std::uint64_t bytes) noexcept;
   std::uint64_t work_due(std::uint64_t used_bytes) const noexcept;
   double work_per_byte() const noexcept { return work_per_byte_; }
 
  private:
+  std::uint64_t paced(std::uint64_t used_bytes) const noexcept {
+    return used_bytes - std::min(used_bytes, excused_bytes_.load(std::memory_order_relaxed));
+  }
   void plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcept;
 
   const std::uint64_t capacity_bytes_;
@@ -67,6 +75,7 @@ class Pacer {
   std::uint64_t start_ns_ = 0;
   std::uint64_t start_bytes_ = 0;
   std::uint64_t runway_bytes_ = 0;
+  std::atomic<std::uint64_t> excused_bytes_{0};
   double work_per_byte_ = 0;
 };
 

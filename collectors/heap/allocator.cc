@@ -1,6 +1,7 @@
 #include "collectors/heap/allocator.h"
 
 #include <cstring>
+#include <utility>
 
 #include "tare/collector.h"
 
@@ -9,8 +10,6 @@ namespace {
 
 // How many pages may be swept in search of one before the heap grows instead.
 constexpr std::size_t kSweptPagesPerPage = 256;
-// A collection that frees less than this share of a full heap is futile.
-constexpr std::uint64_t kFutileShare = 64;
 constexpr unsigned kMostFutileCollections = 3;
 // For one request, while other threads take what each collection frees.
 constexpr unsigned kMostCollections = 16;
@@ -167,6 +166,7 @@ void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
 }
 
 void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
+  const Ledger::Delay delay(core_.ledger_);
   // Read before each attempt. After a failed one, another thread's cycle may have emptied the heap
   // already, and this thread's would then seem futile.
   std::uint64_t used_at_attempt = 0;
@@ -175,12 +175,14 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
     return take_without_collecting(bytes, take);
   };
   if (attempt() || (finish_marking_for_room(bytes) && attempt())) return;
+  if (std::exchange(fruitful_cycles_seen_, space_.fruitful_cycles()) != space_.fruitful_cycles()) {
+    futile_collections_ = 0;
+  }
   for (unsigned collections = 0; collections < kMostCollections; ++collections) {
     report_allocation();
     const std::uint64_t used_before = std::max(used_at_attempt, space_.used_bytes());
     collect();
-    const bool futile =
-        used_before < space_.usage().live_bytes + space_.capacity_bytes() / kFutileShare;
+    const bool futile = space_.is_futile(used_before, space_.usage().live_bytes);
     futile_collections_ = futile ? futile_collections_ + 1 : 0;
     // Going on would mean a whole collection for every few allocations.
     if (futile_collections_ == kMostFutileCollections) break;

@@ -111,6 +111,7 @@ class Allocator {
   std::vector<std::uint32_t> bins_in_use_;
   std::int64_t unreported_bytes_ = 0;
   unsigned futile_collections_ = 0;  // In a row.
+  std::uint64_t fruitful_cycles_seen_ = 0;
 };
 
 }  // namespace tare::gc

@@ -141,6 +141,23 @@ TYPED_TEST(Contract, AFullHeapThrowsSoonAndRecovers) {
   for (int round = 0; round < 4; ++round) EXPECT_NO_THROW(make_array<char>(heap, 3 * kMiB));
 }
 
+TYPED_TEST(Contract, FutileCollectionsAreForgottenAfterAFruitfulOne) {
+  TestHeap<TypeParam> test({.heap_limit_bytes = 4 * kMiB});
+  ThreadHeap heap(test.world, test.collector);
+  const auto make_pages = [&](std::size_t pages) {
+    return make_array<char>(heap, pages * gc::kPageBytes - kWordBytes);
+  };
+  for (int round = 0; round < 3; ++round) {
+    heap.collect();
+    const Root all_but_one_page(heap, make_pages(119));
+    heap.collect();
+    for (int page = 0; page < 3; ++page) ASSERT_NO_THROW(make_pages(1)) << round;
+    if (round == 2) {
+      EXPECT_THROW(make_pages(1), OutOfMemory);
+    }
+  }
+}
+
 TYPED_TEST(Contract, UsesFreePagesThatLieBetweenSurvivors) {
   TestHeap<TypeParam> test({.heap_limit_bytes = 4 * kMiB});
   ThreadHeap heap(test.world, test.collector);

@@ -36,6 +36,19 @@ class Ledger {
     std::uint64_t start_ns_ = thread_cpu_ns();
   };
 
+  // Notes the time for which it lives as one allocation's delay.
+  class Delay {
+   public:
+    explicit Delay(Ledger& ledger) noexcept : ledger_(ledger) {}
+    ~Delay() { ledger_.note_delay(monotonic_ns() - start_ns_); }
+    Delay(const Delay&) = delete;
+    Delay& operator=(const Delay&) = delete;
+
+   private:
+    Ledger& ledger_;
+    std::uint64_t start_ns_ = monotonic_ns();
+  };
+
   // For a collector that can keep an allocation waiting outside its pauses.
   void report_delays() noexcept { delays_allocations_ = true; }
 
@@ -43,8 +56,6 @@ class Ledger {
   void add(Account account, std::uint64_t amount) noexcept {
     totals_[account].fetch_add(amount, std::memory_order_relaxed);
   }
-  // How long one allocation was kept waiting.
-  void note_delay(std::uint64_t delay_ns) noexcept;
 
   // One thread at a time.
   void start_timing() noexcept;
@@ -62,6 +73,7 @@ class Ledger {
     std::uint64_t cpu_ns = process_cpu_ns();
   };
 
+  void note_delay(std::uint64_t delay_ns) noexcept;
   Reading read(std::uint64_t committed_bytes) const noexcept;
 
   alignas(kCacheLineBytes) std::array<std::atomic<std::uint64_t>, kAccounts> totals_{};

@@ -57,6 +57,16 @@ void References::visit(std::size_t count, FunctionRef<void(void*)> mark) noexcep
   for (; count != 0; --count) visit_finalizer(mark);
 }
 
+void References::for_each_kept(FunctionRef<void(void*)> check) const noexcept {
+  for (const Finalization& entry : due_) check(entry.object);
+  if (stage_ != Stage::kSettling) return;
+  for (const Finalization& entry : waiting_) check(entry.object);
+  for (void** cell : weak_) {
+    check(static_cast<void*>(cell));
+    check(*cell);
+  }
+}
+
 void References::visit_weak() noexcept {
   void** cell = pop_front(weak_);
   if (stage_ == Stage::kJudging) {

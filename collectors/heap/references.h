@@ -39,8 +39,8 @@ class References {
   // Visits `count` of them, and calls mark(object) for those that the stage keeps alive.
   void visit(std::size_t count, FunctionRef<void(void*)> mark) noexcept;
 
-  // With the world stopped.
-  const std::deque<Finalization>& due() const noexcept { return due_; }
+  // With the world stopped and no visit left: calls check(object) for each that must be marked.
+  void for_each_kept(FunctionRef<void(void*)> check) const noexcept;
 
  private:
   void visit_weak() noexcept;
@@ -48,7 +48,7 @@ class References {
 
   const Space& space_;
   BriefMutex mutex_;  // Guards all below.
-  Stage stage_ = Stage::kTracing;
+  Stage stage_ = Stage::kSettling;
   std::size_t weak_left_ = 0;  // In this stage.
   std::deque<void**> weak_;    // Cells that are not null.
   std::deque<Finalization> waiting_, condemned_, due_;

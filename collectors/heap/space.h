@@ -94,7 +94,12 @@ class Space {
   // Acquires what the sweepers did.
   std::uint64_t cycles_ended() const noexcept { return ended_.load(std::memory_order_acquire); }
   bool idle() const noexcept { return cycles_ended() == cycles_begun(); }
-  // These two are for running mutators.
+  // Whether a collection frees too little of a full heap to be worth repeating.
+  bool is_futile(std::uint64_t used_bytes, std::uint64_t live_bytes) const noexcept {
+    return used_bytes < live_bytes + capacity_bytes() / 64;
+  }
+  // These three are for running mutators.
+  std::uint64_t fruitful_cycles() const noexcept { return fruitful_cycles_; }
   std::uint64_t cycles_marked() const noexcept { return sweeps_begun_; }
   bool sweeping() const noexcept { return cycles_ended() != sweeps_begun_; }
 
@@ -148,6 +153,7 @@ class Space {
   Mark colour_ = kFirstColour;
   Mark sweep_colour_ = kFirstColour;  // Lags colour_ during marking.
   std::uint64_t sweeps_begun_ = 0;
+  std::uint64_t fruitful_cycles_ = 0;
   std::uint64_t used_before_marking_ = 0;
   std::atomic<std::uint64_t> live_bytes_{0};
   std::atomic<std::uint64_t> begun_{0};

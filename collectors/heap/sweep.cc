@@ -21,6 +21,7 @@ void Space::begin_sweeping(std::uint64_t marked_bytes) noexcept {
   TARE_PROBE(gc__sweep_begin, 1);
   live_bytes_.store(marked_bytes, std::memory_order_relaxed);
   used_bytes_.store(marked_bytes + used_bytes() - used_before_marking_, std::memory_order_relaxed);
+  if (!is_futile(used_before_marking_, marked_bytes)) ++fruitful_cycles_;
   sweep_colour_ = colour_;
   ++sweeps_begun_;
   const std::uint32_t pages = touched_pages();

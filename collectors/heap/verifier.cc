@@ -12,7 +12,7 @@ const char* fault_of(const Space& space, const void* object) noexcept {
   if (map.offset_of(object) >= space.touched_pages() * kPageBytes) return "is outside the heap";
   const PageInfo& page = map.page_of(object);
   const Mark mark = load_mark(map.mark_of(object, page));
-  if (mark == kFree) return "was freed by an earlier cycle";
+  if (mark == kFree) return "is free: it was freed, or lies past another's end";
   return mark == space.colour() ? nullptr : "was not marked";
 }
 
@@ -28,7 +28,7 @@ const char* fault_of(const Space& space, const void* object) noexcept {
     std::fprintf(stderr, "its parent is a root of task %llu\n",
                  static_cast<unsigned long long>(task));
   } else {
-    std::fputs("its parent is a global, or its finalizer is due\n", stderr);
+    std::fputs("its parent is a global, a weak reference or a finalizer\n", stderr);
   }
   std::abort();
 }
@@ -55,7 +55,7 @@ void verify_marks(World& world, const Space& space, const References& references
     stack.for_each_slot([&](void** slot) { check(slot, nullptr, task); });
   }
   world.globals().for_each_slot([&](void** slot) { check(slot, nullptr, kNoTask); });
-  for (Finalization due : references.due()) check(&due.object, nullptr, kNoTask);
+  references.for_each_kept([&](void* object) { check(&object, nullptr, kNoTask); });
   while (!unscanned.empty()) {
     void* object = unscanned.back();
     unscanned.pop_back();

@@ -31,7 +31,7 @@ constexpr PointerMask pointers_at(std::initializer_list<std::size_t> offsets) {
 }
 
 // A pointer field: null, the start of an object or, if the collector promises interior_pointers,
-// any byte of one. Use load and store from tare/heap.h.
+// any byte of one, which the address one past its end is not. Use load and store from tare/heap.h.
 template <class T>
 struct Ptr {
   void* slot;

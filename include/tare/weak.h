@@ -6,8 +6,9 @@
 namespace tare {
 
 // An object in the heap like any other: keep it in a field or a root. Its target never changes,
-// except to null, once a collection finds that only weak references and objects awaiting their
-// finalizers lead to it. That happens before any of those finalizers runs, and is final.
+// except to null, once a collection finds that no root leads to it. That happens before the
+// finalizers which that collection makes due can run, and is final. An object whose finalizer was
+// due already counts as a root.
 template <class T>
 struct Weak {
   void* target;  // The collector's own: use load_weak.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -43,10 +42,6 @@ var events = map[string]struct {
 	"page_faults":  {softwareEvent, 2, ""},
 }
 
-// A comma ends a name, except in pmu/term=1,term=2/. The braces of a group are dropped, as each
-// event is counted alone.
-var counterNamePattern = regexp.MustCompile(`(/[^/]*/|[^,{}])+`)
-
 // Counter is an open event, or the reason that there is none.
 type Counter struct {
 	Name       string
@@ -59,20 +54,21 @@ type Counter struct {
 // by a parent process, whose children inherit the descriptors.
 func OpenCounters(names string) []Counter {
 	var counters []Counter
-	opened := map[string]bool{}
-	for _, name := range counterNamePattern.FindAllString(names, -1) {
-		if !opened[name] {
-			opened[name] = true
-			counters = append(counters, openCounter(name))
-		}
+	for _, name := range counterNames(names) {
+		counters = append(counters, openCounter(name, len(corePMUs())))
 	}
 	return counters
 }
 
-func openCounter(name string) Counter {
-	event, known := events[name]
+func openCounter(name string, kindsOfCore int) Counter {
+	event, known := events[eventNameOf(name)]
 	if !known {
 		return Counter{Name: name, Reason: "Go has no libpfm4, and counts only " + DefaultCounters}
+	}
+	// One generic event would count on one kind, and the time on the others would pass for
+	// multiplexing.
+	if event.kind != softwareEvent && kindsOfCore > 1 {
+		return Counter{Name: name, Reason: "this CPU has several kinds of core, and the Go subject can't sum over them"}
 	}
 	attributes := eventAttributes{kind: event.kind, size: uint32(unsafe.Sizeof(eventAttributes{})),
 		config: event.config, readFormat: withBothTimes, bits: inherit | excludeKernel | excludeHV}
@@ -82,7 +78,7 @@ func openCounter(name string) Counter {
 	if errno == 0 {
 		return Counter{Name: name, Descriptor: int(descriptor)}
 	}
-	if event.kind != softwareEvent && len(corePMUs()) == 0 {
+	if event.kind != softwareEvent && kindsOfCore == 0 {
 		return Counter{Name: name, Reason: "no hardware PMU"}
 	}
 	return Counter{Name: name, Reason: fmt.Sprintf("perf_event_open failed: %v", errno)}
@@ -109,7 +105,7 @@ func (c *Counter) read() (now reading) {
 }
 
 func (c *Counter) between(first, last reading) Metric {
-	event, known := events[c.Name]
+	event, known := events[eventNameOf(c.Name)]
 	metric := Metric{Name: c.Name, Unit: "count", Better: "lower", Source: "hardware"}
 	if known && event.kind == softwareEvent {
 		metric.Source = "software"

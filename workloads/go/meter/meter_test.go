@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"runtime/metrics"
+	"strings"
 	"testing"
 
 	"tare/random"
@@ -162,11 +163,21 @@ func TestTheCountOfAllocationsCanFail(t *testing.T) {
 }
 
 func TestCountersAreNamedAndScaled(t *testing.T) {
-	names := counterNamePattern.FindAllString("{cycles,instructions},cpu/event=1,umask=2/u,x", -1)
-	if !reflect.DeepEqual(names, []string{"cycles", "instructions", "cpu/event=1,umask=2/u", "x"}) {
-		t.Error(names)
+	for list, want := range map[string][]string{
+		"": nil,
+		"{cycles,instructions},cpu/event=1,umask=2/u,x": {"cycles", "instructions", "cpu/event=1,umask=2/u", "x"},
+		"{cycles,instructions}:u":                       {"cycles:u", "instructions:u"},
+		"{r2:u, cpu/a,b/}:k,cs,cs,{cs}":                 {"r2:uk", "cpu/a,b/k", "cs", "cs#2"},
+		"mem:0x10/8:w,msr/tsc/":                         {"mem:0x10/8:w", "msr/tsc/"},
+	} {
+		if names := counterNames(list); !reflect.DeepEqual(names, want) {
+			t.Error(list, names)
+		}
 	}
-	if unknown := openCounter("x"); unknown.between(reading{}, reading{}).Reason == "" {
+	if hybrid := openCounter("cycles:u#2", 2); !strings.Contains(hybrid.Reason, "kinds of core") {
+		t.Error(hybrid)
+	}
+	if unknown := openCounter("x", 1); unknown.between(reading{}, reading{}).Reason == "" {
 		t.Error("an unknown counter has no reason")
 	}
 	cycles := Counter{Name: "cycles"}

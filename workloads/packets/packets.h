@@ -44,17 +44,32 @@ class PacketsWorkload {
 
   template <Tracer T, Collector C>
   Outcome work(Task<T, C>& task, const Share& share, TimedRegion& region) const {
-    packets::ReceiveQueue queue = [&] {
+    struct Receiver {
+      packets::ReceiveQueue queue;
+      packets::FlowTable<C> table;
+    };
+    const auto open_queue = [&] {
       const BlockingRegion opening_sockets(task.thread());
       return packets::ReceiveQueue(traffic_, share.frames, batch_, transport_);
+    };
+    auto [queue, table] = [&] {
+      const auto phase = task.scope("set-up");
+      return Receiver{open_queue(), packets::FlowTable<C>(task, share.flows)};
     }();
-    packets::FlowTable<C> table(task, share.flows);
     Outcome outcome;
-    receive(task, queue, 1, table, outcome.warm_up);
-    table.expire_all(outcome.warm_up);
-    region.enter(task.thread());
-    receive(task, queue, passes_, table, outcome.timed);
-    region.leave(task.thread(), outcome.timed.packets, outcome.timed.packets);
+    {
+      const auto phase = task.scope("warm-up");
+      receive(task, queue, 1, table, outcome.warm_up);
+      table.expire_all(outcome.warm_up);
+    }
+    {
+      // Its two events lie outside the region, which has one for each packet and no other.
+      const auto phase = task.scope("timed");
+      region.enter(task.thread());
+      receive(task, queue, passes_, table, outcome.timed);
+      region.leave(task.thread(), outcome.timed.packets, outcome.timed.packets);
+    }
+    const auto phase = task.scope("verify");
     table.expire_all(outcome.timed);
     return outcome;
   }

@@ -91,10 +91,13 @@ TEST(Packets, LineRateCountsFramingAndTheLeastFrame) {
 struct PacketCounter : NullTracer {
   using NullTracer::NullTracer;
   static inline std::atomic<int> in_task, on_cpu;
+  static inline std::string scopes;  // Of one worker.
 
   struct Writer {
     void switch_task(TaskId /*task*/) noexcept {}
     void emit(const events::Packet& event) noexcept { in_task += is_the_record(event); }
+    void emit(const events::ScopeEntry& event) noexcept { (scopes += event.name) += '('; }
+    void emit(const events::ScopeReturn& /*event*/) noexcept { scopes += ')'; }
     void emit_on_cpu(const events::Packet& event) noexcept { on_cpu += is_the_record(event); }
   };
   Writer attach_thread() { return {}; }
@@ -106,12 +109,14 @@ struct PacketCounter : NullTracer {
   }
 };
 
-TEST(Packets, TracesEachPacketInTheChosenContext) {
+TEST(Packets, TracesEachPacketInTheChosenContextAndEachPhaseOnce) {
   const CaptureFile file(pcap_header(kRawLink) + pcap_record(28, 900));
   for (const SettingValues& values :
        std::vector<SettingValues>{{{"passes", "9"}}, {{"passes", "99"}, {"context", "task"}}}) {
+    PacketCounter::scopes.clear();
     testing::run_workload<PacketsWorkload, PacketCounter>(
         testing::smoke_config<PacketsWorkload>(values, file.path));
+    EXPECT_EQ(PacketCounter::scopes, "set-up()warm-up()timed()verify()");
   }
   EXPECT_EQ(PacketCounter::on_cpu, 10);
   EXPECT_EQ(PacketCounter::in_task, 100);

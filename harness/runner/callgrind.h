@@ -1,6 +1,7 @@
 // Counters from Callgrind's cache simulator, for machines with no PMU.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,14 @@ namespace tare::runner {
 // Callgrind is up to 165 times slower, but timeouts are generous to begin with.
 inline constexpr double kSimulationTimeoutFactor = 20;
 
+inline constexpr std::array kSimulableCounters{"cache_misses", "l1d_misses", "instructions",
+                                               "cycles"};
+
 // What goes before a subject's command. The cache geometry is fixed, so that figures compare across
 // machines: left alone, Callgrind copies the host's.
 Words callgrind_command(const std::string& valgrind, const std::string& profile_path);
 
-// cache_misses, l1d_misses, instructions and cycles. Throws ProtocolError.
+// The four simulable counters. Throws ProtocolError.
 std::vector<results::Metric> parse_callgrind(std::string_view profile);
 // The same four, null.
 std::vector<results::Metric> unsimulated_counters(const std::string& reason);

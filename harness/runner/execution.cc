@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "harness/runner/interrupt.h"
 #include "harness/runner/progress.h"
 #include "harness/runner/repetition.h"
@@ -29,17 +27,6 @@ class Throttle {
   static constexpr std::uint64_t kUnnoticedNs = kNsPerSecond / 20;
   std::uint64_t next_ns_ = 0;
 };
-
-// Some virtual machines count cycles and instructions, but not cache misses.
-bool has_hardware_counters(const Repetition& round) {
-  bool any = false;
-  for (const results::Metric& metric : round.metrics) {
-    if (metric.source != "hardware") continue;
-    if (!metric.value) return false;
-    any = true;
-  }
-  return any;
-}
 
 class Execution {
  public:
@@ -77,9 +64,7 @@ class Execution {
     const Measurements& measured = measured_[step.cell];
     if (void_[step.cell]) return false;
     if (step.round) return *step.round >= measured.rounds.size();
-    if (measured.simulation) return false;
-    return plan_.cells[step.cell].simulate == Simulate::kAlways || measured.rounds.empty() ||
-           !has_hardware_counters(measured.rounds[0]);
+    return !measured.simulation && needs_simulation(plan_.cells[step.cell], measured);
   }
 
   void take(std::size_t at) {

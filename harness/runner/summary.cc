@@ -65,11 +65,13 @@ void add_series(Cell& cell, const results::Series& part, std::size_t round) {
   }
 }
 
-// A simulated figure takes the name. One that hardware gave as well is kept beside it.
-void add_simulated(Cell& cell, const Metric& simulated) {
+// Under auto a simulated figure only fills a null. Otherwise it takes the name, and one that
+// hardware gave as well is kept beside it.
+void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
   const auto timed =
       std::find_if(cell.metrics.begin(), cell.metrics.end(),
                    [&](const Metric& metric) { return metric.name == simulated.name; });
+  if (mode == Simulate::kAuto && (timed == cell.metrics.end() || timed->value)) return;
   if (timed == cell.metrics.end()) {
     cell.metrics.push_back(simulated);
   } else if (!timed->value) {
@@ -149,6 +151,15 @@ bool rounds_done(const PlannedCell& planned, const Measurements& measured) {
          verdict_on(planned, measured).status != Status::kOk;
 }
 
+bool needs_simulation(const PlannedCell& planned, const Measurements& measured) {
+  if (planned.simulate != Simulate::kAuto) return planned.simulate == Simulate::kAlways;
+  for (const char* name : kSimulableCounters) {
+    const Metric counted = summarise_metric(name, measured.rounds);
+    if (!counted.name.empty() && !counted.value) return true;
+  }
+  return measured.rounds.empty();
+}
+
 Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
   Cell cell = planned.cell;
   if (Verdict verdict = verdict_on(planned, measured); verdict.status != Status::kOk) {
@@ -168,7 +179,7 @@ Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
     if (measured.simulation) {
       std::vector<Metric> simulated = measured.simulation->metrics;
       withhold_unmodelled(planned, simulated);
-      for (const Metric& metric : simulated) add_simulated(cell, metric);
+      for (const Metric& metric : simulated) add_simulated(cell, metric, planned.simulate);
     }
   } catch (const ProtocolError& error) {
     void_cell(cell, Status::kFailed, error.what());

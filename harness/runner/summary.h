@@ -27,6 +27,10 @@ Verdict verdict_on(const PlannedCell& planned, const Measurements& measured);
 // Whether the cell needs no more rounds: it has them all, or one has already voided it.
 bool rounds_done(const PlannedCell& planned, const Measurements& measured);
 
+// Under auto, whether no round has counted one of the counters that Callgrind can stand in for.
+// Before the first round it is taken to be so.
+bool needs_simulation(const PlannedCell& planned, const Measurements& measured);
+
 // Medians with their intervals, the simulated counters, and every round's series. If a repetition
 // went wrong or their checks differ, it has the status and reason instead.
 results::Cell summarise_cell(const PlannedCell& planned, const Measurements& measured);

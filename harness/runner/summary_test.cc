@@ -72,10 +72,31 @@ TEST(Summary, SaysWhenSomeRepetitionsGaveNoValue) {
 }
 
 TEST(Summary, KeepsAHardwareCountBesideTheSimulatedOne) {
-  const results::Cell cell = summarise_cell(
-      {}, {{round_with("cycles", 5, "hardware")}, round_with("cycles", 8, "simulated")});
+  const results::Cell cell =
+      summarise_cell({.simulate = Simulate::kAlways},
+                     {{round_with("cycles", 5, "hardware")}, round_with("cycles", 8, "simulated")});
   EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 8);
   EXPECT_EQ(results::find(cell.metrics, "hardware_cycles")->value, 5);
+}
+
+TEST(Summary, UnderAutoSimulatesOnlyTheNullsAmongTheFour) {
+  const PlannedCell planned{.simulate = Simulate::kAuto};
+  Measurements measured{{round_with("cycles", 5, "hardware")}};
+  std::vector<results::Metric>& timed = measured.rounds[0].metrics;
+  timed.push_back({.name = "LLC-load-misses", .source = "hardware"});
+  timed.push_back({.name = "collector_cycles", .source = "hardware"});
+  EXPECT_FALSE(needs_simulation(planned, measured));
+  timed.push_back({.name = "l1d_misses", .source = "hardware"});
+  EXPECT_TRUE(needs_simulation(planned, measured));
+
+  measured.simulation = round_with("cycles", 8, "simulated");
+  for (const char* name : {"l1d_misses", "instructions"}) {
+    measured.simulation->metrics.push_back({.name = name, .value = 3, .source = "simulated"});
+  }
+  const results::Cell cell = summarise_cell(planned, measured);
+  EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 5);
+  EXPECT_EQ(results::find(cell.metrics, "l1d_misses")->value, 3);
+  EXPECT_EQ(cell.metrics.size(), timed.size());
 }
 
 // A round for each count, of 10 operations and 100 events.

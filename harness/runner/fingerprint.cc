@@ -47,6 +47,7 @@ std::string fingerprint(const Plan& plan, const results::Results& header) {
     const auto* text = std::get_if<std::string>(&fact.value);
     // What is measured is a number, and differs every time. Installing a tool changes no figure.
     if (text == nullptr || fact.name.starts_with("missing_")) continue;
+    if (fact.name == "event_sources") continue;  // The kernel numbers them anew at each boot.
     lines.push_back(fmt::format("machine: {}={}", fact.name, *text));
   }
   return join(lines, "\n") + "\n";

@@ -112,5 +112,10 @@ TEST(Fingerprint, FollowsTheMachinesSettingsButNotItsNoiseOrTools) {
   EXPECT_NE(print_of("performance", 1, "none"), print_of("powersave", 1, "none"));
 }
 
+TEST(Fingerprint, SurvivesARebootThatRenumbersTheEventSources) {
+  EXPECT_EQ(fingerprint({}, {{{"event_sources", "msr (9), power (10)"}}}),
+            fingerprint({}, {{{"event_sources", "power (9), msr (10)"}}}));
+}
+
 }  // namespace
 }  // namespace tare::runner

@@ -1,4 +1,7 @@
 // `tare doctor`, and --counters from the command line to the table.
+#include <fmt/core.h>
+
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/testing/fixture.h"
@@ -31,6 +34,15 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   for (const auto& fact : run.machine) EXPECT_TRUE(document.at("machine").contains(fact.name));
   EXPECT_EQ(results::find(run.machine, "event_sources")->value,
             results::Value(document.at("machine").at("event_sources").get<std::string>()));
+}
+
+TEST_F(Doctor, NeedsNoSymbols) {
+  if (runner::find_program("strip").empty()) GTEST_SKIP() << "strip is not installed";
+  const std::string command = fmt::format(
+      "{} && TARE_PLUGINS={} {} >/dev/null",
+      runner::shell_line({"strip", "-o", path("stripped"), TARE_BINARY_DIR "/tare"}),
+      runner::shell_line({TARE_BINARY_DIR}), runner::shell_line({path("stripped"), "doctor"}));
+  EXPECT_EQ(std::system(command.c_str()), 0);
 }
 
 TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {

@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <map>
 #include <mutex>
 
@@ -15,25 +17,41 @@
 namespace tare::counters {
 namespace {
 
-// Closing a probe takes milliseconds, so the events of threads that have ended wait for a while.
+// Closing a probe takes milliseconds, so the events of threads that have ended in the region wait.
 constexpr std::size_t kMostRetiredSets = 64;
 
-// Each thread takes a descriptor for each event.
-void allow_all_descriptors() {
+// Each thread takes a descriptor for each event, so this raises the limit as far as it goes. A
+// quarter of it is left to the workload.
+int claim_descriptors() {
   rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return INT_MAX;
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_cur - limit.rlim_cur / 4, INT_MAX));
 }
 
-// Of `process` and its descendants.
-void list_threads(const std::string& process, std::vector<pid_t>& threads) {
+void add_ids(const Names& numbers, std::vector<pid_t>& ids) {
+  for (const std::string& number : numbers) {
+    if (const auto id = parse_integer(number)) ids.push_back(static_cast<pid_t>(*id));
+  }
+}
+
+std::vector<pid_t> children_of(const std::string& process) {
+  std::vector<pid_t> children;
   for (const std::string& thread : folder_entries(fmt::format("/proc/{}/task", process))) {
-    threads.push_back(static_cast<pid_t>(parse_integer(thread).value_or(0)));
-    const std::string children = fmt::format("/proc/{}/task/{}/children", process, thread);
-    for (const std::string& child : pieces_of(kernel_text(children), ' ')) {
-      list_threads(child, threads);
-    }
+    add_ids(pieces_of(kernel_text(fmt::format("/proc/{}/task/{}/children", process, thread)), ' '),
+            children);
+  }
+  return children;
+}
+
+// Of `process` and its descendants, but for `tools` and theirs.
+void list_threads(const std::string& process, const std::vector<pid_t>& tools,
+                  std::vector<pid_t>& threads) {
+  add_ids(folder_entries(fmt::format("/proc/{}/task", process)), threads);
+  for (const pid_t child : children_of(process)) {
+    if (std::find(tools.begin(), tools.end(), child) != tools.end()) continue;
+    list_threads(std::to_string(child), tools, threads);
   }
 }
 
@@ -52,19 +70,23 @@ bool is_refused_context_switches(const Counter& counter) {
 
 }  // namespace
 
+std::vector<pid_t> child_processes() { return children_of("self"); }
+
 class Counters::Census final : public ThreadWatcher {
  public:
-  explicit Census(const std::vector<Encoding>& encodings) {
+  Census(const std::vector<Encoding>& encodings, std::vector<pid_t> tools)
+      : tools_(std::move(tools)) {
     for (const Encoding& encoding : encodings) {
-      counters_.push_back({encoding, encoding.events.empty() ? encoding.lack : ""});
+      counters_.push_back(
+          {on_cores_that_have_it(encoding), encoding.events.empty() ? encoding.lack : ""});
     }
-    system_ = std::make_unique<EventSet>(counters_, kWholeSystem);
+    system_ = std::make_unique<EventSet>(counters_, share_, kWholeSystem);
   }
 
   void thread_begins(pid_t thread, const std::atomic<ThreadRole>& role) override {
     const std::lock_guard lock(mutex_);
     Member& member = members_[thread];  // start() may have found it a moment ago.
-    if (!member.events) member.events = std::make_unique<EventSet>(counters_, thread);
+    if (!member.events) member.events = std::make_unique<EventSet>(counters_, share_, thread);
     member.role = &role;
   }
 
@@ -75,18 +97,19 @@ class Counters::Census final : public ThreadWatcher {
       member.events->read_last();
       member.tally();
     }
-    if (retired_.size() == kMostRetiredSets) retired_.clear();
-    retired_.push_back(std::move(member.events));
+    if (!counting_ || retired_.size() == kMostRetiredSets) retired_.clear();
+    if (counting_) retired_.push_back(std::move(member.events));
     members_.erase(thread);
   }
 
   void start() {
     std::vector<pid_t> threads;
-    list_threads("self", threads);
+    list_threads("self", tools_, threads);
     const std::lock_guard lock(mutex_);
     for (const pid_t thread : threads) {
       if (members_.contains(thread)) continue;
-      members_[thread].events = std::make_unique<EventSet>(counters_, thread, /*foreign=*/true);
+      members_[thread].events =
+          std::make_unique<EventSet>(counters_, share_, thread, /*foreign=*/true);
     }
     for (Counter& counter : counters_) counter.tallies = {};
     counting_ = true;
@@ -148,6 +171,17 @@ class Counters::Census final : public ThreadWatcher {
     }
   };
 
+  // Called while a set is being made, so its place may still be empty.
+  void close_unneeded() {
+    retired_.clear();
+    if (system_) system_->close_starved();
+    for (auto& [thread, member] : members_) {
+      if (member.events) member.events->close_starved();
+    }
+  }
+
+  const std::vector<pid_t> tools_;
+  const DescriptorShare share_{claim_descriptors(), [this] { close_unneeded(); }};
   mutable std::mutex mutex_;  // Guards all below. The thread watch's mutex is taken before it.
   std::vector<Counter> counters_;
   std::unique_ptr<EventSet> system_;
@@ -157,9 +191,8 @@ class Counters::Census final : public ThreadWatcher {
   double context_switches_ = 0;
 };
 
-Counters::Counters(const std::vector<Encoding>& encodings) {
-  allow_all_descriptors();
-  census_ = std::make_unique<Census>(encodings);
+Counters::Counters(const std::vector<Encoding>& encodings, std::vector<pid_t> tools)
+    : census_(std::make_unique<Census>(encodings, std::move(tools))) {
   declare_mutator_thread();
   census_->thread_begins(gettid(), this_thread_role);
   watch_threads(census_.get());

@@ -9,6 +9,9 @@
 
 namespace tare::counters {
 
+// Those that this process has now.
+std::vector<pid_t> child_processes();
+
 // Counts one region, over every thread of this process and of the processes that it has started.
 // A process has one at a time. The thread that makes it is a mutator, and must outlive it.
 //
@@ -17,7 +20,8 @@ namespace tare::counters {
 // counters and so be multiplexed.
 class Counters {
  public:
-  explicit Counters(const std::vector<Encoding>& encodings);
+  // `tools` are child processes that only watch. They and their descendants are not counted.
+  explicit Counters(const std::vector<Encoding>& encodings, std::vector<pid_t> tools = {});
   ~Counters();
   Counters(const Counters&) = delete;
   Counters& operator=(const Counters&) = delete;

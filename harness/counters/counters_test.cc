@@ -1,8 +1,10 @@
 #include "harness/counters/counters.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +14,7 @@
 #include <thread>
 
 #include "harness/counters/events/open.h"
+#include "harness/counters/events/symbols.h"
 #include "harness/counters/events/testing.h"
 #include "harness/counters/reading.h"
 
@@ -144,20 +147,27 @@ TEST(Counters, LoseNoThreadThatRacesWithStartOrStop) {
   }
 }
 
-TEST(Counters, IncludeAChildProcess) {
+TEST(Counters, IncludeAChildProcessUnlessItIsATool) {
   SKIP_UNLESS_COUNTABLE(kWrites);
   int go[2];
   ASSERT_EQ(pipe(go), 0);
-  const pid_t child = fork();
-  if (char byte = 0; child == 0) {
-    close(go[1]);
-    if (read(go[0], &byte, 1) == 0) write_word(25);
-    _exit(0);
-  }
-  Figures figures = count(encode_all(kWrites), [&] {
-    close(go[1]);
-    waitpid(child, nullptr, 0);
-  });
+  const auto start_writer = [&](std::uint64_t times) {
+    const pid_t child = fork();
+    if (char byte = 0; child == 0) {
+      close(go[1]);
+      if (read(go[0], &byte, 1) == 0) write_word(times);
+      _exit(0);
+    }
+    return child;
+  };
+  const pid_t tool = start_writer(400);
+  Counters counters(encode_all(kWrites), child_processes());
+  const pid_t daemon = start_writer(25);
+  counters.start();
+  close(go[1]);
+  for (const pid_t child : {tool, daemon}) waitpid(child, nullptr, 0);
+  counters.stop();
+  Figures figures = figures_of(counters);
   close(go[0]);
   if (access(fmt::format("/proc/self/task/{}/children", gettid()).c_str(), R_OK) != 0) {
     GTEST_SKIP() << "this kernel doesn't list a process's children";
@@ -165,9 +175,83 @@ TEST(Counters, IncludeAChildProcess) {
   EXPECT_EQ(figures[std::string("tracer_") + kWrites].value, 25);
 }
 
+// With a limit of 64 descriptors, starts `rounds` teams of `threads` in the region. Prints each
+// counter's fate, whether 16 descriptors were always free, and whether the counters still hold any.
+void count_with_few_descriptors(const char* list, int rounds, int threads) {
+  const rlimit few{64, 64};
+  setrlimit(RLIMIT_NOFILE, &few);
+  const auto free_descriptors = [] {
+    int found = 0;
+    for (int descriptor = 0; descriptor < 64; ++descriptor) found += fcntl(descriptor, F_GETFD) < 0;
+    return found;
+  };
+  const int free_before = free_descriptors();
+  int least_free = free_before;
+  Counters counters(encode_all(list));
+  counters.start();
+  for (int round = 0; round < rounds; ++round) {
+    std::latch ended(1);
+    std::vector<std::jthread> team;
+    for (int thread = 0; thread < threads; ++thread) {
+      std::atomic<bool> begun = false;
+      team.emplace_back([&] {
+        begun = true;
+        ended.wait();
+      });
+      while (!begun) std::this_thread::yield();
+      least_free = std::min(least_free, free_descriptors());
+    }
+    ended.count_down();
+  }
+  counters.stop();
+  for (const Metric& metric : counters.metrics()) {
+    if (metric.name.find('_') != std::string::npos) continue;
+    fmt::print(stderr, "{} ",
+               metric.value                           ? "counted"
+               : metric.reason.ends_with("ulimit -n") ? "starved"
+                                                      : metric.reason);
+  }
+  fmt::print(stderr, "reserve={} holding={}", least_free >= 16, free_descriptors() < free_before);
+  _exit(0);
+}
+
+TEST(Counters, GiveUpTheirDescriptorsBeforeTheWorkloadRunsShort) {
+  SKIP_UNLESS_COUNTABLE("faults");
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto fine = ::testing::ExitedWithCode(0);
+  EXPECT_EXIT(count_with_few_descriptors("faults,task-clock", 1, 64), fine,
+              "^starved starved reserve=true holding=false$");
+  EXPECT_EXIT(count_with_few_descriptors("faults,task-clock", 40, 2), fine,
+              "^counted counted reserve=true");
+  // One counter fits 26 threads. Which of the two is refused first depends on what else is open.
+  EXPECT_EXIT(count_with_few_descriptors("faults,task-clock", 1, 25), fine,
+              "^(counted starved|starved counted) reserve=true");
+  EXPECT_EXIT(count_with_few_descriptors("{faults,task-clock}", 1, 25), fine,
+              "^starved starved reserve=true holding=false$");
+}
+
+// The software PMU has no event 999, and refuses it as an E-core does L1-dcache-load-misses.
+TEST(Counters, CountOnTheKindsOfCoreThatHaveTheEvent) {
+  SKIP_UNLESS_COUNTABLE(kWrites);
+  Encoding writes = encode_all(kWrites).at(0);
+  writes.events[0].pmu = "cpu_core";
+  writes.events.push_back({.type = 1, .config = 999, .pmu = "cpu_atom"});
+  EXPECT_EQ(why_uncountable(writes), "");
+  const Metric metric = count({writes}, [] { write_word(12); })[kWrites];
+  EXPECT_EQ(metric.value, 12);
+  EXPECT_THAT(metric.note, HasSubstr("no such event on cpu_atom, so it counts only on cpu_core"));
+  writes.events.erase(writes.events.begin());
+  EXPECT_THAT(count({writes}, [] {})[kWrites].reason, HasSubstr("no such event"));
+}
+
+TEST(Symbols, TheEntrysOffsetNeedsNone) {
+  EXPECT_EQ(own_entry_offset(), find_symbol("/proc/self/exe", "_start").at(0).file_offset);
+}
+
 TEST(Counters, AreCountedOrNullWithACauseButNeverZero) {
   const auto sleep = [] { usleep(1000); };
-  for (const auto& [name, metric] : count(encode_all("instructions,cs,msr/tsc/"), sleep)) {
+  for (const auto& [name, metric] :
+       count(encode_all("instructions,cs,cs:u,migrations:u,msr/tsc/"), sleep)) {
     EXPECT_NE(metric.value.has_value(), !metric.reason.empty()) << name;
     EXPECT_TRUE(metric.value != 0.0 || name.starts_with("collector_") ||
                 name.starts_with("tracer_"));
@@ -200,6 +284,7 @@ TEST(Counters, CountATracepoint) {
     GTEST_SKIP() << "this kernel has no tracepoints for system calls";
   }
   expect_each_getppid_counted("syscalls:sys_enter_getppid");
+  expect_each_getppid_counted("syscalls:sys_enter_getppid:u");
 }
 
 #ifdef __x86_64__
@@ -276,6 +361,17 @@ TEST_F(OnTwoCpus, ACountIsScaledByItsCoverage) {
   const Metric writes = writes_on_both(bound_to(kWrites, {0}));
   EXPECT_LT(writes.coverage, 1);
   EXPECT_NEAR(*writes.value * *writes.coverage, 100, 1);
+}
+
+TEST_F(OnTwoCpus, ACpuTermGivesTheCountOnThatCpu) {
+  const std::string name = fmt::format("software/config=2,cpu={}/", sched_getcpu());
+  const Metric faults = count(encode_all(name), [&] {
+    fault_pages(1000);
+    move_to(1);
+    fault_pages(3000);
+  })[name];
+  EXPECT_NEAR(faults.value.value_or(0), 1000, 50);
+  EXPECT_LT(faults.coverage, 1);
 }
 
 TEST_F(OnTwoCpus, KindsOfCoreAreSummedAndNeverGroupedTogether) {

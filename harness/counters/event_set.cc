@@ -7,13 +7,37 @@
 #include "harness/counters/events/open.h"
 
 namespace tare::counters {
+namespace {
 
-EventSet::EventSet(std::vector<Counter>& counters, pid_t thread, bool foreign) {
+bool is_shortage(int error) { return error == EMFILE || error == ENFILE; }
+
+// The rest of a group would no longer count together if its leader were closed.
+void fail_group_of(const Counter& starved, std::vector<Counter>& counters) {
+  if (starved.encoding.group == 0) return;
+  for (Counter& member : counters) {
+    if (member.encoding.group != starved.encoding.group) continue;
+    if (member.failure.empty()) member.failure = starved.failure;
+    member.error = starved.error;
+  }
+}
+
+}  // namespace
+
+bool Counter::ran_out_of_descriptors() const { return is_shortage(error); }
+
+EventSet::EventSet(std::vector<Counter>& counters, const DescriptorShare& share, pid_t thread,
+                   bool foreign)
+    : share_(share) {
   for (Counter& counter : counters) {
+    if (!counter.failure.empty()) continue;
     if ((counter.encoding.scope == Encoding::Scope::kSystem) != (thread == kWholeSystem)) continue;
     for (const KernelEvent& event : counter.encoding.events) {
       if (counter.failure.empty()) open(counter, event, thread, foreign);
     }
+    if (!counter.ran_out_of_descriptors()) continue;
+    fail_group_of(counter, counters);
+    close_starved();
+    share_.close_unneeded();
   }
   for (const OpenEvent& opened : events_) {
     if (opened.is_leader) enable_event(opened.descriptor);
@@ -22,6 +46,16 @@ EventSet::EventSet(std::vector<Counter>& counters, pid_t thread, bool foreign) {
 
 EventSet::~EventSet() {
   for (const OpenEvent& opened : events_) close(opened.descriptor);
+}
+
+void EventSet::close_starved() {
+  const auto is_starved = [](const OpenEvent& opened) {
+    return opened.counter->ran_out_of_descriptors();
+  };
+  for (const OpenEvent& opened : events_) {
+    if (is_starved(opened)) close(opened.descriptor);
+  }
+  std::erase_if(events_, is_starved);
 }
 
 // A group of counters is one of the kernel's groups for each PMU and CPU that it touches.
@@ -36,13 +70,28 @@ int EventSet::leader_for(const Counter& counter, const KernelEvent& event) const
   return kNoLeader;
 }
 
+int EventSet::open_within_share(const KernelEvent& event, const Modifiers& modifiers, pid_t thread,
+                                int leader) const {
+  const auto attempt = [&] {
+    const int descriptor = open_event(event, modifiers, thread, leader);
+    if (descriptor < share_.ceiling) return descriptor;
+    close(descriptor);
+    errno = EMFILE;
+    return -1;
+  };
+  const int descriptor = attempt();
+  if (descriptor >= 0 || !is_shortage(errno)) return descriptor;
+  share_.close_unneeded();
+  return attempt();
+}
+
 void EventSet::open(Counter& counter, const KernelEvent& event, pid_t thread, bool foreign) {
   const Modifiers& modifiers = counter.encoding.modifiers;
   int leader = leader_for(counter, event);
-  int descriptor = open_event(event, modifiers, thread, leader);
-  if (descriptor < 0 && leader != kNoLeader) {
+  int descriptor = open_within_share(event, modifiers, thread, leader);
+  if (descriptor < 0 && leader != kNoLeader && !is_shortage(errno)) {
     leader = kNoLeader;
-    descriptor = open_event(event, modifiers, thread, kNoLeader);
+    descriptor = open_within_share(event, modifiers, thread, kNoLeader);
     if (descriptor >= 0 && !modifiers.weak) {
       close(descriptor);
       counter.failure = "the PMU can't count it along with the rest of its group: split the group";

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,15 @@ struct Counter {
   std::string failure;  // Once set, it is counted nowhere: a part would pass for the whole.
   int error = 0;        // The errno behind that, if any.
   RoleTallies tallies;
+
+  bool ran_out_of_descriptors() const;
+};
+
+// What events may take of the process's file descriptors.
+struct DescriptorShare {
+  int ceiling;  // The kernel gives the lowest free number, so those from here up stay the
+                // workload's.
+  std::function<void()> close_unneeded;  // In the other sets.
 };
 
 // The kernel's events for one thread, or for the whole system. They run from the moment that they
@@ -23,10 +33,14 @@ class EventSet {
  public:
   // Opens the counters of that scope that haven't failed, and records any failure in them. A
   // `foreign` thread, which may have gone or be another user's, is left out instead.
-  EventSet(std::vector<Counter>& counters, pid_t thread, bool foreign = false);
+  EventSet(std::vector<Counter>& counters, const DescriptorShare& share, pid_t thread,
+           bool foreign = false);
   EventSet(const EventSet&) = delete;
   EventSet& operator=(const EventSet&) = delete;
   ~EventSet();
+
+  // Closes the events of counters that ran out of descriptors, in this set or in another.
+  void close_starved();
 
   void read_first() noexcept;
   void read_last() noexcept;
@@ -45,8 +59,11 @@ class EventSet {
   };
 
   int leader_for(const Counter& counter, const KernelEvent& event) const;
+  int open_within_share(const KernelEvent& event, const Modifiers& modifiers, pid_t thread,
+                        int leader) const;
   void open(Counter& counter, const KernelEvent& event, pid_t thread, bool foreign);
 
+  const DescriptorShare& share_;
   std::vector<OpenEvent> events_;
 };
 

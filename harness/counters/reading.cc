@@ -18,11 +18,11 @@ bool is_scaled(const Encoding& counter) {
 }
 
 std::string why_never_run(const Encoding& counter) {
-  if (counter.scope == Encoding::Scope::kSomeCores) {
-    return "it never ran: no thread was on that kind of core, or its PMU had no room";
+  if (counter.scope != Encoding::Scope::kSystem && counter.events.at(0).cpu >= 0) {
+    return "it never ran: no thread was on its CPU, or its PMU had no room";
   }
-  if (counter.scope == Encoding::Scope::kThreads && counter.events.at(0).cpu >= 0) {
-    return "it never ran: no thread was on its CPU";
+  if (counter.scope == Encoding::Scope::kSomeCores) {
+    return "it never ran: no thread was on a kind of core that counts it, or its PMU had no room";
   }
   return counter.group != 0
              ? "its group opened but never ran, as the PMU never had room for all of it: split it"

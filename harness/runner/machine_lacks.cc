@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/counters/events/open.h"
+#include "harness/counters/events/symbols.h"
 #include "harness/runner/text.h"
 
 namespace tare::runner {
@@ -18,7 +19,8 @@ T fact_or_empty(const Facts& facts, std::string_view name) {
 }
 
 void add_counter_lacks(const MachineQuery& query, const Facts& facts, std::vector<Lack>& lacks) {
-  const counters::Host host = counters::Host::read(query.root);
+  counters::Host host = counters::Host::read(query.root);
+  host.allowed_cpus = query.cpus;
   const auto refusal_of = [&](std::string_view name) {
     return counters::why_uncountable(counters::encode_all(name, host).at(0));
   };
@@ -62,7 +64,9 @@ void add_counter_lacks(const MachineQuery& query, const Facts& facts, std::vecto
                      fmt::format("use one built with {}", option)});
   }
   if (host.find("uprobe") != nullptr) {
-    add_if_refused("probe_access", "uprobe:self:main", "no probe can be set");
+    // By offset, as tare may have been stripped.
+    const std::string probe = fmt::format("uprobe:self:{}", counters::own_entry_offset());
+    add_if_refused("probe_access", probe.c_str(), "no probe can be set");
   }
 }
 

@@ -90,6 +90,16 @@ CollectorConfig collector_config(const WorkloadEntry& workload, const Settings& 
   return config;
 }
 
+// Gives the processes that the sink starts, such as bpftrace. The counters leave them out, as
+// cpu_ns does.
+std::vector<pid_t> prepare_and_list_tools(AnySink& sink) {
+  const std::vector<pid_t> earlier = counters::child_processes();
+  sink.prepare();
+  std::vector<pid_t> tools = counters::child_processes();
+  for (const pid_t child : earlier) std::erase(tools, child);
+  return tools;
+}
+
 }  // namespace
 
 std::vector<Parameter> parameters_of(const WorkloadEntry& workload) {
@@ -150,8 +160,7 @@ std::uint64_t Cell::validate() const {
 
 Outcome Cell::run() {
   try {
-    sink_->prepare();  // First, so that no counter follows a tool that it starts.
-    Repetition repetition(counters_, *sink_);
+    Repetition repetition(counters_, *sink_, prepare_and_list_tools(*sink_));
     repetition.set_trace_path(trace_path_);
     repetition.add_metric(
         {"budget_bytes", static_cast<double>(tracer_.budget_bytes), "bytes", Better::kNeither});

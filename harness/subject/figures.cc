@@ -1,6 +1,8 @@
 #include "harness/subject/figures.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <numeric>
 #include <string>
@@ -102,6 +104,10 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
 Metric peak_rss() {
   Metric metric{.name = "peak_rss_bytes", .unit = "bytes"};
   std::ifstream status("/proc/self/status");
+  if (!status) {
+    metric.reason = std::string("/proc/self/status can't be opened: ") + std::strerror(errno);
+    return metric;
+  }
   for (std::string line; std::getline(status, line);) {
     if (line.starts_with("VmHWM:")) metric.value = real(std::stoull(line.substr(6)) * kKiB);
   }

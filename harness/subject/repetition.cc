@@ -10,8 +10,9 @@
 
 namespace tare::subject {
 
-Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink)
-    : counters_(counters), sink_(sink) {}
+Repetition::Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink,
+                       std::vector<pid_t> tools)
+    : counters_(counters, std::move(tools)), sink_(sink) {}
 
 void Repetition::start_timing() {
   {

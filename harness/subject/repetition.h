@@ -14,7 +14,9 @@ namespace tare::subject {
 // threads.
 class Repetition final : public Trial {
  public:
-  Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink);
+  // `tools` are the processes that the sink has started, which are not counted.
+  Repetition(const std::vector<counters::Encoding>& counters, AnySink& sink,
+             std::vector<pid_t> tools = {});
 
   void start_timing() override;
   void stop_timing(std::uint64_t operations, std::uint64_t events) override;

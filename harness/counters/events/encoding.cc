@@ -1,8 +1,10 @@
 #include "harness/counters/events/encoding.h"
 
 #include <fmt/core.h>
+#include <linux/perf_event.h>
 
 #include <algorithm>
+#include <span>
 
 #include "harness/counters/events/forms.h"
 #include "harness/counters/events/list.h"
@@ -73,6 +75,17 @@ std::pair<std::optional<Encoding>, std::string> encode_any_form(const std::strin
   return {encode_tracepoint(base, host), letters};
 }
 
+bool happens_only_in_kernel(std::string_view name, const Encoding& counter) {
+  if (name.starts_with("kprobe:") || name.starts_with("kretprobe:")) return true;
+  if (counter.events.empty()) return false;
+  if (counter.events[0].type != PERF_TYPE_TRACEPOINT) return is_kernels_own(counter.events[0]);
+  // These tracepoints fire with user space's registers, and so count as its own.
+  for (const char* system : {"syscalls:", "user_events:", "uprobes:", "probe_", "sdt_"}) {
+    if (name.starts_with(system)) return false;
+  }
+  return true;
+}
+
 Encoding encode_one(const std::string& name, const std::string& group_letters, const Host& host) {
   if (name.size() > kLongestNameBytes) {
     throw UsageError(fmt::format("a counter's name is over {} bytes", kLongestNameBytes));
@@ -81,6 +94,10 @@ Encoding encode_one(const std::string& name, const std::string& group_letters, c
   if (!counter) throw no_such("counter", name, all_names(host));
   // As in perf, a group's letters add to each member's.
   apply_modifiers(letters + group_letters, name, counter->modifiers);
+  if (!counter->modifiers.kernel && happens_only_in_kernel(name, *counter)) {
+    counter->events.clear();  // It would open, and read 0.
+    counter->lack = "it happens only in the kernel, which its modifiers leave out: add k";
+  }
   if (counter->name.empty()) {
     const bool has_place = !letters.empty() || name.ends_with('/') || group_letters.empty();
     counter->name = name + (has_place ? "" : ":") + group_letters;
@@ -98,6 +115,30 @@ void require_one_scope(const std::string& item, const Encoding& first, const Enc
       "put them in separate groups");
 }
 
+// The kernel's groups are each of one PMU and one CPU.
+bool share_a_kernel_group(const Encoding& left, const Encoding& right) {
+  for (const KernelEvent& one : left.events) {
+    for (const KernelEvent& other : right.events) {
+      if (one.pmu == other.pmu && one.cpu == other.cpu) return true;
+    }
+  }
+  return false;
+}
+
+void note_any_split(std::span<Encoding> group) {
+  for (Encoding& member : group) {
+    Names apart;
+    for (const Encoding& other : group) {
+      if (!other.events.empty() && !share_a_kernel_group(member, other)) {
+        apart.push_back(other.name);
+      }
+    }
+    if (apart.empty() || member.events.empty()) continue;
+    member.add_note(
+        fmt::format("not grouped with {}, as they are on different PMUs or CPUs", joined(apart)));
+  }
+}
+
 }  // namespace
 
 void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding& counter) {
@@ -113,7 +154,7 @@ void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding&
     }
     return;
   }
-  if (pmu.is_core && host.cores().size() > 1) {
+  if (pmu.is_core && host.usable_cores() != std::vector{&pmu}) {
     event.pmu = pmu.name;
     counter.scope = Encoding::Scope::kSomeCores;
     counter.note =
@@ -149,6 +190,7 @@ std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
       counters.push_back(std::move(counter));
       require_one_scope(item, counters[first], counters.back());
     }
+    note_any_split(std::span(counters).subspan(first));
   }
   return counters;
 }

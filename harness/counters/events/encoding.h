@@ -23,7 +23,7 @@ struct KernelEvent {
   std::uint32_t breakpoint_type = 0;
   std::string probed;  // A kprobe's function, or a uprobe's file.
   int cpu = -1;
-  // Set on a hybrid CPU and for the whole system: a group never spans two of these.
+  // Set among several kinds of core and for the whole system: a group never spans two of these.
   std::string pmu;
 };
 
@@ -44,7 +44,7 @@ struct Modifiers {
 struct Encoding {
   enum class Scope : std::uint8_t {
     kThreads,    // The events share each thread's time between them.
-    kSomeCores,  // Likewise, but no event covers the other kinds of core, so nothing is scaled.
+    kSomeCores,  // Likewise, but some CPUs have no event, so nothing is scaled.
     kSystem,     // Each event counts a part of the whole machine, all the time.
   };
 
@@ -59,6 +59,8 @@ struct Encoding {
   std::string unit = "count";
   std::string note;  // Which event stands for the name, and whom it counts.
   std::string lack;  // If it can't be opened, this is why, whatever the kernel says.
+
+  void add_note(const std::string& more) { note += (note.empty() ? "" : "; ") + more; }
 };
 
 // Throws UsageError for a name that is wrong. One that is right but that this machine can't count

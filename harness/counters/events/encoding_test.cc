@@ -90,6 +90,51 @@ TEST_F(Encode, AHybridCpuHasAnEventForEachKindOfCore) {
   EXPECT_EQ(one("cpu_atom/cycles/").scope, Encoding::Scope::kSomeCores);
 }
 
+TEST_F(Encode, AKindOfCoreOutsideTheAffinityMaskIsLeftOut) {
+  add_hybrid_cores();
+  put("/proc/self/status", "Cpus_allowed:\t2c\nCpus_allowed_list:\t2-3,5");
+  EXPECT_EQ(codes("l1d_misses,r20d1,cpu/event=1/,cpu_atom/cycles/"),
+            "3:400010000 4:20d1 4:1 0:a00000000");
+  for (const char* name : {"cycles", "cpu/event=1/", "cpu_core/cycles/"}) {
+    EXPECT_EQ(one(name).scope, Encoding::Scope::kThreads) << name;
+  }
+  EXPECT_EQ(one("cpu_atom/cycles/").scope, Encoding::Scope::kSomeCores);
+  EXPECT_EQ(one("{faults,cycles}").note, "");  // With one kind of core, the group is whole.
+  put("/proc/self/status", "Cpus_allowed_list:\t7-8");
+  EXPECT_EQ(codes("r20d1"), "4:20d1 10:20d1");
+}
+
+TEST_F(Encode, ACpuTermChoosesItsKindOfCore) {
+  add_hybrid_cores();
+  EXPECT_EQ(codes("cpu/event=1,cpu=9/"), "10:1@9");
+  EXPECT_EQ(one("cpu/event=1,cpu=9/").scope, Encoding::Scope::kSomeCores);
+  EXPECT_EQ(one("cpu_core/event=1,cpu=9/").lack, "its PMU doesn't serve CPU 9");
+}
+
+TEST_F(Encode, AGroupThatHasToBeSplitSaysSo) {
+  add_hybrid_cores();
+  const std::vector<Encoding> group = encode_all("{cycles,branches,faults}", host());
+  EXPECT_THAT(group[0].note, HasSubstr("not grouped with faults,"));
+  EXPECT_THAT(group[2].note, HasSubstr("not grouped with cycles, branches,"));
+  EXPECT_THAT(one("{cpu_core/cycles/,cpu_atom/cycles/}").note, HasSubstr("not grouped"));
+  EXPECT_EQ(one("{cycles,branches}").note, one("cycles").note);
+}
+
+TEST_F(Encode, WhatHappensOnlyInTheKernelIsNotCountedInUserSpace) {
+  put("/sys/kernel/tracing/events/sched/sched_switch/id", "316");
+  put("/sys/kernel/tracing/events/syscalls/sys_enter_read/id", "700");
+  add_pmu("software", 1);
+  add_pmu("kprobe", 6, {{"format/retprobe", "config:0"}});
+  add_pmu("uprobe", 7, {{"format/retprobe", "config:0"}});
+  for (const char* name :
+       {"cs:u", "migrations:u", "cgroup-switches:uh", "{context-switches,cycles}:u", "perf::cs:u",
+        "software/config=3/u", "sched:sched_switch:u", "kprobe:vfs_read:u"}) {
+    EXPECT_THAT(why_uncountable(one(name)), HasSubstr("only in the kernel")) << name;
+  }
+  EXPECT_EQ(codes("cs:k,{cs:k}:u,cs:D,faults:u,syscalls:sys_enter_read:u,uprobe:/a:16:u"),
+            "1:3 1:3 1:3 1:2 2:2bc 7:0");
+}
+
 TEST_F(Encode, AmdSaysWhatStoodForCacheMisses) {
   add_amd_core();
   EXPECT_THAT(one("cache_misses").note, HasSubstr("cpu/event=0x64,umask=0x09/: L2 misses"));

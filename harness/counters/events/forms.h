@@ -34,6 +34,9 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
 // Adds `event` as `pmu` has to be asked for it, and says what that means for the counter.
 void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding& counter);
 
+// Whether it is a software event that user space never causes by itself, as a context switch is.
+bool is_kernels_own(const KernelEvent& event);
+
 // For events that happen only in the kernel, and for PMUs that can't tell it from user space.
 inline constexpr Modifiers kEveryLevel{.kernel = true, .hypervisor = true};
 

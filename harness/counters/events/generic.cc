@@ -86,12 +86,7 @@ Encoding software_counter(const KernelEvent& event) {
   if (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK) {
     counter.unit = "ns";
   }
-  // In user space alone these would always read 0.
-  if (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-      event.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-      event.config == PERF_COUNT_SW_CGROUP_SWITCHES) {
-    counter.modifiers = kEveryLevel;
-  }
+  if (is_kernels_own(event)) counter.modifiers = kEveryLevel;
   return counter;
 }
 
@@ -107,10 +102,17 @@ std::string what_cache_misses_are(const Pmu& core, const Host& host) {
 
 }  // namespace
 
+bool is_kernels_own(const KernelEvent& event) {
+  return event.type == PERF_TYPE_SOFTWARE && (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                              event.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                              event.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 Encoding encode_generic_event(const KernelEvent& event, const Host& host, const Pmu* only) {
   if (event.type == PERF_TYPE_SOFTWARE) return software_counter(event);
   Encoding counter{.is_hardware = true};
-  const std::vector<const Pmu*> cores = host.cores();
+  const bool is_hybrid = host.cores().size() > 1;
+  const std::vector<const Pmu*> cores = only != nullptr ? std::vector{only} : host.usable_cores();
   if (cores.empty()) {
     counter.events = {event};  // A container may hide sysfs, so it is tried all the same.
     counter.lack = kNoPmu;
@@ -118,11 +120,10 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
   }
   Names summed;
   for (const Pmu* core : cores) {
-    if (only != nullptr && core != only) continue;
     KernelEvent own = event;
     if (event.type == PERF_TYPE_RAW) {
       own.type = core->type;
-    } else if (cores.size() > 1) {
+    } else if (is_hybrid) {
       own.config |= std::uint64_t{core->type} << kPmuTypeShift;
     }
     add_event_of(*core, own, host, counter);
@@ -134,7 +135,9 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
   if (event.type == PERF_TYPE_HARDWARE && event.config == PERF_COUNT_HW_CACHE_MISSES) {
     notes.push_back(what_cache_misses_are(*cores.front(), host));
   }
-  if (summed.size() > 1) notes.push_back("summed over " + joined(summed, " and "));
+  if (is_hybrid) {
+    notes.push_back((summed.size() > 1 ? "opened on each of " : "opened on ") + joined(summed));
+  }
   counter.scope = Encoding::Scope::kThreads;
   counter.note = joined(notes, "; ");
   if (event.type == PERF_TYPE_HW_CACHE && (event.config & 0xff) == PERF_COUNT_HW_CACHE_LL &&

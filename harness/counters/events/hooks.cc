@@ -137,6 +137,8 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
   }
   Encoding counter{.modifiers = kEveryLevel};
   const std::string folder = host.tracepoints_folder();
+  const bool is_system = !folder.empty() && !folder_entries(folder + "/" + parts[0]).empty();
+  if (!is_system && is_libpfm_event(parts[0])) return std::nullopt;  // With a wrong unit mask.
   if (!folder.empty()) {
     const std::string own = fmt::format("{}/{}/{}", folder, parts[0], parts[1]);
     if (folder_entries(own).empty()) {
@@ -154,7 +156,6 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
       return counter;
     }
   }
-  if (is_libpfm_event(parts[0])) return std::nullopt;  // With a wrong unit mask.
   counter.lack = fmt::format("tracefs can't be read, so the name is unchecked: {}", kTracefsFix);
   return counter;
 }

@@ -14,6 +14,11 @@ Names Pmu::events() const {
   return names;
 }
 
+bool Pmu::serves(unsigned cpu) const {
+  const std::vector<unsigned> cpus = parse_ranges(core_cpus, kMostCpus);
+  return cpus.empty() || std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
+}
+
 Host Host::read(std::string root, std::string program) {
   Host host{std::move(root), std::move(program)};
   const std::string devices = host.root + "/sys/bus/event_source/devices/";
@@ -33,6 +38,11 @@ Host Host::read(std::string root, std::string program) {
   std::sort(host.pmus.begin(), host.pmus.end(), [](const Pmu& left, const Pmu& right) {
     return left.type != right.type ? left.type < right.type : left.name < right.name;
   });
+  for (const std::string& line : pieces_of(kernel_text(host.root + "/proc/self/status"), '\n')) {
+    constexpr std::string_view kKey = "Cpus_allowed_list:";
+    if (!line.starts_with(kKey)) continue;
+    host.allowed_cpus = parse_ranges(trimmed(line.substr(kKey.size())), kMostCpus);
+  }
   return host;
 }
 
@@ -49,6 +59,15 @@ std::vector<const Pmu*> Host::cores() const {
     if (pmu.is_core) found.push_back(&pmu);
   }
   return found;
+}
+
+std::vector<const Pmu*> Host::usable_cores() const {
+  std::vector<const Pmu*> usable = cores();
+  std::erase_if(usable, [&](const Pmu* core) {
+    return std::none_of(allowed_cpus.begin(), allowed_cpus.end(),
+                        [&](unsigned cpu) { return core->serves(cpu); });
+  });
+  return usable.empty() ? cores() : usable;
 }
 
 bool Host::is_amd() const {

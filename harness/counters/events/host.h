@@ -22,18 +22,22 @@ struct Pmu {
 
   // Those that sysfs names.
   Names events() const;
+  bool serves(unsigned cpu) const;  // Of a core PMU.
 };
 
 struct Host {
   std::string root;     // Stands before /sys and /proc.
   std::string program;  // What `self` means in a name. If empty, its symbols aren't looked up.
   std::vector<Pmu> pmus;
+  std::vector<unsigned> allowed_cpus;  // This process's affinity mask; empty if it is unknown.
 
   static Host read(std::string root = {}, std::string program = "/proc/self/exe");
 
   const Pmu* find(std::string_view name) const;
   // More than one on a hybrid CPU, and none in most virtual machines.
   std::vector<const Pmu*> cores() const;
+  // Those of them that serve an allowed CPU; or all, if that leaves none.
+  std::vector<const Pmu*> usable_cores() const;
   bool is_amd() const;
   // The folder of tracepoints; empty unless it is mounted and this user may read it.
   std::string tracepoints_folder() const;

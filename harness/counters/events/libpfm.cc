@@ -51,8 +51,7 @@ std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host)
   if (encode(PFM_PLM3, attributes) != PFM_SUCCESS) return std::nullopt;
   const bool is_software = attributes.type == PERF_TYPE_SOFTWARE;
   if (attributes.type == PERF_TYPE_TRACEPOINT ||
-      (is_software && (attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                       attributes.config == PERF_COUNT_SW_CPU_MIGRATIONS))) {
+      is_kernels_own({attributes.type, attributes.config})) {
     encode(PFM_PLM0 | PFM_PLM3, attributes);  // In user space alone these would always read 0.
   }
   const KernelEvent event{attributes.type, attributes.config, attributes.config1,

@@ -71,6 +71,7 @@ std::string why_refused(const Encoding& counter, const KernelEvent& event, int e
     case ENOSYS:
       return "this kernel has no perf_event_open";
     case EMFILE:
+    case ENFILE:
       return "each counter takes a file descriptor for each thread, and they ran out: raise ulimit "
              "-n";
     case ENOSPC:
@@ -86,7 +87,34 @@ std::string why_refused(const Encoding& counter, const KernelEvent& event, int e
   return fmt::format("perf_event_open failed: {}", std::strerror(error));
 }
 
-std::string why_uncountable(const Encoding& counter) {
+Encoding on_cores_that_have_it(Encoding counter) {
+  if (counter.scope != Encoding::Scope::kThreads) return counter;
+  std::vector<KernelEvent> kept;
+  Names having;
+  Names lacking;
+  for (const KernelEvent& event : counter.events) {
+    if (event.pmu.empty()) return counter;
+    const int descriptor = open_event(event, counter.modifiers, gettid(), kNoLeader);
+    // x86's tables of cache events mark a gap in two ways, which give ENOENT and EINVAL.
+    if (descriptor < 0 && (errno == ENOENT || errno == EINVAL || errno == EOPNOTSUPP)) {
+      lacking.push_back(event.pmu);
+      continue;
+    }
+    if (descriptor >= 0) close(descriptor);
+    kept.push_back(event);
+    having.push_back(event.pmu);
+  }
+  if (kept.empty() || lacking.empty()) return counter;
+  counter.events = std::move(kept);
+  counter.scope = Encoding::Scope::kSomeCores;
+  counter.add_note(
+      fmt::format("there is no such event on {}, so it counts only on {}, and is never scaled",
+                  joined(lacking), joined(having)));
+  return counter;
+}
+
+std::string why_uncountable(const Encoding& wanted) {
+  const Encoding counter = on_cores_that_have_it(wanted);
   const pid_t thread = counter.scope == Encoding::Scope::kSystem ? kWholeSystem : gettid();
   for (const KernelEvent& event : counter.events) {
     const int descriptor = open_event(event, counter.modifiers, thread, kNoLeader);

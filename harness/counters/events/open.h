@@ -21,7 +21,11 @@ void enable_event(int leader) noexcept;
 // The cause that `error` stands for, with its fix.
 std::string why_refused(const Encoding& counter, const KernelEvent& event, int error);
 
+// If some kinds of core have the counter's event and others don't, leaves the others out, and says
+// so in its note.
+Encoding on_cores_that_have_it(Encoding counter);
+
 // Why this process can't count that; empty if it can.
-std::string why_uncountable(const Encoding& counter);
+std::string why_uncountable(const Encoding& wanted);
 
 }  // namespace tare::counters

@@ -3,10 +3,12 @@
 #include <elf.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "harness/counters/events/words.h"
 #include "runtime/base/files.h"
@@ -99,6 +101,17 @@ std::uint64_t own_load_bias() {
       },
       &bias);
   return bias;
+}
+
+std::uint64_t own_entry_offset() {
+  const std::uint64_t entry = getauxval(AT_ENTRY) - own_load_bias();
+  const auto* segments = reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR));
+  for (const Elf64_Phdr& segment : std::span(segments, getauxval(AT_PHNUM))) {
+    if (segment.p_type == PT_LOAD && entry - segment.p_vaddr < segment.p_filesz) {
+      return entry - segment.p_vaddr + segment.p_offset;
+    }
+  }
+  return 0;
 }
 
 }  // namespace tare::counters

@@ -20,4 +20,7 @@ std::vector<Symbol> find_symbol(const std::string& path, const std::string& name
 // What to add to an address as linked, for the running program.
 std::uint64_t own_load_bias();
 
+// Where this program's first instruction is in its file. Finding it takes no symbols.
+std::uint64_t own_entry_offset();
+
 }  // namespace tare::counters

@@ -17,13 +17,13 @@ bool is_among(const Names& names, std::string_view name) {
 // As in perf, "uncore_imc" and "imc" both mean all of uncore_imc_0, uncore_imc_1...
 std::vector<const Pmu*> pmus_called(std::string_view wanted, const Host& host) {
   if (const Pmu* exact = host.find(wanted)) return {exact};
+  if (wanted == "cpu") return host.usable_cores();
   std::vector<const Pmu*> found;
   for (const Pmu& pmu : host.pmus) {
     std::string_view family = pmu.name;
     const std::size_t last = family.find_last_not_of("0123456789");
     if (last < family.size() - 1 && family[last] == '_') family = family.substr(0, last);
-    const bool matches = family == wanted || family == fmt::format("uncore_{}", wanted);
-    if (matches || (wanted == "cpu" && pmu.is_core)) found.push_back(&pmu);
+    if (family == wanted || family == fmt::format("uncore_{}", wanted)) found.push_back(&pmu);
   }
   return found;
 }
@@ -155,6 +155,17 @@ Encoding absent_pmu(const std::string& pmu, const Names& terms, const Host& host
   return counter;
 }
 
+// A thread's event on one CPU is enabled for all of the thread's time, and runs only while the
+// thread is there. To scale it would make up a count for the other CPUs.
+void confine_to_cpu(unsigned cpu, const Host& host, Encoding& counter) {
+  counter.scope = Encoding::Scope::kSomeCores;
+  counter.note = fmt::format("counts only on CPU {}, and is never scaled", cpu);
+  std::erase_if(counter.events, [&](const KernelEvent& event) {
+    return !event.pmu.empty() && !host.find(event.pmu)->serves(cpu);
+  });
+  if (counter.events.empty()) counter.lack = fmt::format("its PMU doesn't serve CPU {}", cpu);
+}
+
 }  // namespace
 
 std::optional<Encoding> encode_terms(std::string_view name, const Host& host) {
@@ -185,10 +196,13 @@ std::optional<Encoding> encode_terms(std::string_view name, const Host& host) {
   }
   if (pmus.size() > 1 && first.is_core) {
     counter.scope = Encoding::Scope::kThreads;
-    counter.note = fmt::format("summed over {} kinds of core", pmus.size());
+    counter.note = fmt::format("opened on each of {} kinds of core", pmus.size());
   } else if (pmus.size() > 1) {
-    counter.note +=
-        fmt::format("{}summed over {} units", counter.note.empty() ? "" : "; ", pmus.size());
+    counter.add_note(fmt::format("summed over {} units", pmus.size()));
+  }
+  if (const int cpu = counter.events.at(0).cpu;
+      cpu >= 0 && counter.scope != Encoding::Scope::kSystem) {
+    confine_to_cpu(static_cast<unsigned>(cpu), host, counter);
   }
   return counter;
 }

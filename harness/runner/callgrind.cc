@@ -91,6 +91,7 @@ std::vector<results::Metric> parse_callgrind(std::string_view profile) {
 
 std::vector<results::Metric> unsimulated_counters(const std::string& reason) {
   std::vector<results::Metric> metrics;
+  metrics.reserve(kSimulableCounters.size());
   for (const char* name : kSimulableCounters) {
     metrics.push_back({.name = name, .unit = "count", .better = "lower", .reason = reason});
   }

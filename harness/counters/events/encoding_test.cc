@@ -5,6 +5,8 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 
+#include <optional>
+
 #include "harness/counters/events/list.h"
 #include "harness/counters/events/open.h"
 #include "harness/counters/events/testing.h"
@@ -223,16 +225,19 @@ TEST_F(Encode, GroupsAndRepeats) {
 // libpfm4 reads the variable once, so each model needs a process of its own.
 TEST(Libpfm, EncodesForAForcedModel) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto print_codes = [](const char* model, const char* list) {
+  const auto print_codes = [](const char* model, const char* list, bool with_tracefs = false) {
+    std::optional<SampleMachine> machine(std::in_place);
+    if (with_tracefs) machine->put("/sys/kernel/tracing/events/sched/sched_switch/id", "316");
     setenv("LIBPFM_FORCE_PMU", model, 1);
     try {
-      for (const Encoding& counter : encode_all(list, Host{})) {
+      for (const Encoding& counter : encode_all(list, machine->host())) {
         fmt::print(stderr, "{}:{:x}:{:d};", counter.events[0].type, counter.events[0].config,
                    counter.modifiers.kernel);
       }
     } catch (const UsageError& error) {
       fmt::print(stderr, "{}", error.fix());
     }
+    machine.reset();
     _exit(0);
   };
   const auto fine = ::testing::ExitedWithCode(0);
@@ -242,6 +247,9 @@ TEST(Libpfm, EncodesForAForcedModel) {
   }
   EXPECT_EXIT(print_codes("amd64_fam19h_zen3", "RETIRED_INSTRUCTIONS"), fine, "^4:c0:0;$");
   EXPECT_EXIT(print_codes("skl", "mem_load_retired:l3_mis"), fine, "are: MEM_LOAD_RETIRED:L3_MISS");
+  for (const char* name : {"mem_load_retired:l3_mis", "mem_load_retird:l3_miss"}) {
+    EXPECT_EXIT(print_codes("skl", name, true), fine, "are: MEM_LOAD_RETIRED:L3_MISS");
+  }
 }
 #endif
 

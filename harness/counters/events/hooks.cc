@@ -142,14 +142,14 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
   if (!folder.empty()) {
     const std::string own = fmt::format("{}/{}/{}", folder, parts[0], parts[1]);
     if (folder_entries(own).empty()) {
-      Names valid;
+      Names valid = libpfm_names();  // EVENT:UNIT_MASK has the same form.
       for (const std::string& system : folder_entries(folder)) {
         for (const std::string& event : folder_entries(fmt::format("{}/{}", folder, system))) {
           if (event == "enable" || event == "filter") continue;
           valid.push_back(fmt::format("{}:{}", system, event));
         }
       }
-      throw no_such("tracepoint", name, valid);
+      throw no_such("counter", name, valid);
     }
     if (const auto id = parse_integer(kernel_text(own + "/id"))) {
       counter.events.push_back({PERF_TYPE_TRACEPOINT, *id});

@@ -54,7 +54,7 @@ Figures count(const std::vector<Encoding>& encodings, const std::function<void()
 }
 
 // Neither instrumented nor intercepted, as a sanitizer's shadow pages would fault too.
-[[gnu::no_sanitize("address", "thread")]] void fault_pages(std::size_t pages) {
+__attribute__((no_sanitize("address", "thread"))) void fault_pages(std::size_t pages) {
   const auto page_bytes = static_cast<std::size_t>(getpagesize());
   auto* memory =
       reinterpret_cast<void*>(syscall(SYS_mmap, nullptr, pages * page_bytes, PROT_READ | PROT_WRITE,

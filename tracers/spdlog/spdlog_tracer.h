@@ -1,13 +1,14 @@
 // spdlog's backtrace ring. docs/peers.md gives the settings and their reasons.
 #pragma once
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <memory>
 
 #include "runtime/base/clock.h"
 #include "tare/tracer.h"
+#include "tracers/support/format_message.h"
 #include "tracers/support/tick_scale.h"
 
 namespace spdlog {
@@ -37,9 +38,7 @@ class SpdlogTracer {
     template <Event E>
     void write(TraceContext context, std::uint32_t context_id, const E& event) noexcept {
       fmt::memory_buffer message;
-      event.apply([&](auto... fields) {
-        fmt::format_to(fmt::appender(message), FMT_COMPILE(E::kInfo.format), fields...);
-      });
+      event.apply([&](auto... fields) { format_message<E>(fmt::appender(message), fields...); });
       log(E::kInfo, context, context_id, {message.data(), message.size()});
     }
 

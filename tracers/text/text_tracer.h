@@ -20,6 +20,7 @@
 #include "runtime/base/clock.h"
 #include "tare/tracer.h"
 #include "tracers/support/cut.h"
+#include "tracers/support/format_message.h"
 
 namespace tare {
 
@@ -51,9 +52,8 @@ class TextTracer {
       std::array<char, kLongestLine> line;
       char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}{} {}: "), read_clock(), context,
                                  context_id, E::kInfo.name);
-      end = event.apply([end](auto... fields) {
-        return fmt::format_to(end, FMT_COMPILE(E::kInfo.format), cut_if_string(fields)...);
-      });
+      end = event.apply(
+          [end](auto... fields) { return format_message<E>(end, cut_if_string(fields)...); });
       append({line.data(), end});
     }
 

@@ -30,9 +30,11 @@ void Scavenger::run() noexcept {
   while (rest(0)) {
     futex_wait(called_, 0);
     if (called_.exchange(0, std::memory_order_acquire) == 0) continue;
-    // A program that has stopped allocating leaves the sweep unfinished.
     if (!rest(kIdleNs)) return;
-    while (has_surplus() && space_.sweep_some()) {
+    // A program that has stopped allocating leaves the sweep unfinished, and a thread may be slow
+    // with the last batch. Chunks that it frees after they were noted would stay for good.
+    while (has_surplus() && space_.sweeping()) {
+      if (!space_.sweep_some() && !rest(kBetweenChunksNs)) return;
     }
     space_.note_free_chunks();
     if (!rest(kIdleNs)) return;

@@ -3,11 +3,13 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(tare decode.cc doctor.cc list.cc main.cc output.cc output_json.cc probe.cc
                probe_json.cc probe_text.cc profile.cc report.cc run.cc)
-target_link_libraries(tare PRIVATE tare::runner tare::decode tare::html tare::profile tare::table
+# The linker keeps the first copy of each inline function, std::string's among them. Unoptimised
+# copies would halve the speed of decoding, so the runner's come late and this target's are optimised.
+target_link_libraries(tare PRIVATE tare::profile tare::decode tare::html tare::table tare::runner
                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-# Beside the manifest. Nothing here is worth the time that optimising the flag parser takes.
+target_compile_options(tare PRIVATE $<$<CONFIG:Release>:-O1>)
+# Beside the manifest.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
-target_compile_options(tare PRIVATE -O0)
 tare_compile_as_one(tare)
 
 tare_test(cli

@@ -55,6 +55,11 @@ std::vector<Panel> panels_of(const Cells& cells, const std::string& swept,
   if (cells.empty()) return {};
   const Dimensions dimensions = without(varying(cells), {swept});
   Dimensions split = without(dimensions, {"tracer", "collector", "probes"});
+  // A plug-in's own parameter makes another curve, or it would part the plug-in from its rivals.
+  std::erase_if(split, [&](const std::string& dimension) {
+    const auto lacks = [&](const Cell& cell) { return setting(cell, dimension).empty(); };
+    return dimension != "input" && !where(cells, lacks).empty();
+  });
   if (group_by(cells, dimensions).size() <= kMostMixedCurves ||
       group_by(cells, without(dimensions, split)).size() == 1) {
     split.clear();

@@ -24,7 +24,8 @@ struct Panel {
 };
 
 // Sorts one workload's cells into curves along the parameter `swept`. Curves too many for one plot
-// get a panel for each setting of the other parameters. `subject` is "tracer" or "collector".
+// get a panel for each setting of the other parameters that all have. `subject` is "tracer" or
+// "collector".
 std::vector<Panel> panels_of(const Cells& cells, const std::string& swept,
                              const std::string& subject, const Palette& palette);
 

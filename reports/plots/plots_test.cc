@@ -135,6 +135,22 @@ TEST(PausePlots, FollowTheSweepOfLiveAndTellPhasesApart) {
   EXPECT_NE(start.style.point, end.style.point);
 }
 
+TEST(PausePlots, KeepRivalsTogetherWhateverTheirOwnParameters) {
+  results::Results results;
+  for (const char* workers : {"1", "2"}) {
+    for (const char* collector : {"stw", "boehm", "concurrent", "concurrent"}) {
+      results.cells.push_back(testing::paused_cell(collector, 64, 1e6));
+      results.cells.back().params.push_back({"workers", workers});
+    }
+    results.cells.end()[-2].params.push_back({"barrier", "hybrid"});
+    results.cells.end()[-1].params.push_back({"barrier", "insertion"});
+  }
+  const std::vector<Plot> plots = plots_of(results, pause_plots);
+  ASSERT_EQ(plots.size(), 2U);
+  EXPECT_TRUE(has(legend_of(plots[0]), "stw"));
+  EXPECT_TRUE(has(legend_of(plots[0]), "barrier=insertion"));
+}
+
 TEST(StallPlots, SetStallsBesidePausesAndNoiseAndTakeMediansOfCurves) {
   const std::vector<Plot> plots = plots_of(testing::swept_collectors(), stall_plots);
   ASSERT_EQ(plots.size(), 4U);

@@ -155,7 +155,7 @@ TEST_F(Kw, RandomRowsAddUpAsAPlainModelSays) {
     std::map<std::string, std::int64_t> by_stack;
     std::int64_t now = 1'697'650'714'354'383'739;
     for (int row = 0; row < 400; ++row) {
-      const auto step = static_cast<std::int64_t>(1 + random.below(1'000'000));
+      const std::int64_t step = std::int64_t{1} + random.below(1'000'000);
       now += step;
       if (!stack.empty()) by_name[stack.back()] += step;
       if (!stack.empty()) by_stack[runner::join(stack, ";")] += step;

@@ -56,8 +56,9 @@ class DumpSink final : public spdlog::sinks::sink {
 
 void SpdlogTracer::Writer::log(const EventInfo& event, TraceContext context,
                                std::uint32_t context_id, std::string_view message) noexcept {
-  logger_.log(spdlog::log_clock::time_point(spdlog::log_clock::duration(read_clock())),
-              {"", static_cast<int>(context_id), event.name.data()},
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a name is a whole string literal.
+  const spdlog::source_loc source{"", static_cast<int>(context_id), event.name.data()};
+  logger_.log(spdlog::log_clock::time_point(spdlog::log_clock::duration(read_clock())), source,
               context == TraceContext::kTask ? kTaskLevel : kCpuLevel, message);
 }
 

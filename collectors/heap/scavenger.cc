@@ -33,7 +33,7 @@ void Scavenger::run() noexcept {
     if (!rest(kIdleNs)) return;
     // A program that has stopped allocating leaves the sweep unfinished, and a thread may be slow
     // with the last batch. Chunks that it frees after they were noted would stay for good.
-    while (has_surplus() && space_.sweeping()) {
+    while (has_surplus() && space_.has_unswept_pages()) {
       if (!space_.sweep_some() && !rest(kBetweenChunksNs)) return;
     }
     space_.note_free_chunks();

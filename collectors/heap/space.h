@@ -102,6 +102,10 @@ class Space {
   std::uint64_t fruitful_cycles() const noexcept { return fruitful_cycles_; }
   std::uint64_t cycles_marked() const noexcept { return sweeps_begun_; }
   bool sweeping() const noexcept { return cycles_ended() != sweeps_begun_; }
+  // For any thread. Once this is false, every page that the sweep freed has been given back.
+  bool has_unswept_pages() const noexcept {
+    return unswept_pages_.load(std::memory_order_acquire) != 0;
+  }
 
  private:
   // Indexed by first page.

@@ -25,6 +25,8 @@ if(TARE_TESTS)
   target_link_libraries(fake_subject PRIVATE tare::base fmt::fmt)
   target_compile_definitions(cli_test PRIVATE TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
   target_compile_options(cli_test PRIVATE -O0)
+  add_test(NAME Interface.KeepsWhatWasReleased
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/interface_test.sh" "$<TARGET_FILE:tare>")
   add_test(NAME Gate.RefusesACopyThatLoadsTheNewLibraries
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/copied_build_test.sh" "$<TARGET_FILE:tare>"
                    "${CMAKE_CXX_COMPILER}")

@@ -8,7 +8,7 @@
 #include <cctype>
 
 #include "runtime/base/errors.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::catalogue {
 namespace {

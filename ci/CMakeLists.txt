@@ -1,11 +1,3 @@
-set(TARE_UNTIMED ON)
-add_subdirectory(gate)
-
-# Only ci/test-arm-pmu asks for it.
-if("arm-loop" IN_LIST TARE_WORKLOADS)
-  tare_add_workload(NAME arm-loop HEADER testing/loop_workload.h TYPE tare::LoopWorkload)
-endif()
-
 if(TARE_TESTS)
   add_test(NAME Layers.IncludesGoOneWay COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_includes_test.sh")
   add_test(NAME Packages.AreUnpackedOrNamed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages_test.sh")

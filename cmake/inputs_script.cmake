@@ -128,7 +128,7 @@ function(list_inputs)
   file(RENAME "${program}.inputs.new" "${program}.inputs")
 endfunction()
 
-# By the rule of changed_input in harness/runner/subjects/build_folder.cc.
+# By the rule of changed_input in harness/launch/build_folder.cc.
 function(changed_inputs result)
   set(changed "")
   if(EXISTS "${program}" AND EXISTS "${program}.inputs")

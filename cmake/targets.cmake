@@ -67,6 +67,9 @@ function(tare_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
   tare_compile_as_one(${name}_test)
+  if(TARE_UNTIMED)
+    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O0>)
+  endif()
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_test PRIVATE TARE_TEST_DATA="${TARE_TEST_DATA}"
                              TARE_SOURCE_DIR="${tare_SOURCE_DIR}"

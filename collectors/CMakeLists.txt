@@ -4,7 +4,6 @@ add_subdirectory(concurrent)
 add_subdirectory(stw)
 add_subdirectory(epsilon)
 add_subdirectory(boehm)
-add_subdirectory(soak)
 add_subdirectory(model)
 
 if(TARE_TESTS)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/results/results.h"
+#include "reports/model/results.h"
 
 namespace tare::reports::testing {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "collectors/heap/test_collectors.h"
+#include "collectors/heap/testing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/random.h"
 #include "runtime/probes/probes.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "collectors/heap/test_collectors.h"
+#include "collectors/heap/testing.h"
 #include "runtime/base/random.h"
 #include "tare/weak.h"
 

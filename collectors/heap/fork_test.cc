@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "collectors/heap/test_collectors.h"
+#include "collectors/heap/testing.h"
 #include "runtime/base/random.h"
 #include "tare/finalizers.h"
 #include "tare/weak.h"

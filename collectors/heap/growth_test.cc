@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "collectors/heap/machine.h"
-#include "collectors/heap/test_collectors.h"
+#include "collectors/heap/testing.h"
 
 namespace tare::testing {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-#include "collectors/heap/test_collectors.h"
+#include "collectors/heap/testing.h"
 #include "runtime/base/random.h"
 
 namespace tare::testing {

@@ -6,25 +6,29 @@ add_executable(tare calibrate.cc compare.cc completion.cc conform.cc decode.cc d
                private_packages.cc probe.cc probe_json.cc probe_text.cc profile.cc report.cc run.cc)
 # The flag parser is slow to compile, and rarely changes.
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(tare PRIVATE tare::conformance_runner tare::decode tare::figures tare::gate
-                      tare::history tare::html tare::import tare::profile tare::runner tare::table
+target_link_libraries(tare PRIVATE tare::conform tare::decode tare::figures tare::gate
+                      tare::history tare::import tare::measure tare::page tare::profile tare::terminal
                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 tare_compile_quickly(tare)
 # Beside the manifest.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
 tare_compile_as_one(tare)
+add_dependencies(tare tare-calibration-benchmark tare-peak-rss)
 
 tare_test(cli
           SOURCES completion_test.cc doctor_test.cc faults_test.cc kept_traces_test.cc
                   machines_test.cc plugin_folders_test.cc probe_test.cc real_subjects_test.cc run_test.cc
-                  testing/fixture.cc
-          LIBRARIES tare::runner fmt::fmt nlohmann_json::nlohmann_json
-          DEPENDS tare fake_subject subjects)
+          LIBRARIES tare::cli_fixture tare::measure nlohmann_json::nlohmann_json
+          DEPENDS subjects)
 if(TARE_TESTS)
   add_executable(fake_subject EXCLUDE_FROM_ALL testing/fake_subject.cc)
   target_link_libraries(fake_subject PRIVATE tare::base fmt::fmt)
-  target_compile_definitions(cli_test PRIVATE TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
-  target_compile_options(cli_test PRIVATE -O0)
+  tare_library(cli_fixture SOURCES testing/fixture.cc PUBLIC tare::launch fmt::fmt GTest::gtest)
+  set_target_properties(tare_cli_fixture PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_compile_options(tare_cli_fixture PRIVATE -O0)
+  target_compile_definitions(tare_cli_fixture PRIVATE TARE_BINARY_DIR="${tare_BINARY_DIR}"
+                             TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
+  add_dependencies(tare_cli_fixture tare fake_subject)
   add_test(NAME Interface.KeepsWhatWasReleased
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/interface_test.sh" "$<TARGET_FILE:tare>")
   add_test(NAME Gate.RefusesACopyThatLoadsTheNewLibraries

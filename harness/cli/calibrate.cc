@@ -1,19 +1,19 @@
 #include <algorithm>
 
-#include "ci/gate/calibration/findings.h"
-#include "ci/gate/calibration/recorder.h"
-#include "ci/gate/contest/gate.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/system/paths.h"
+#include "harness/gate/calibration/findings.h"
+#include "harness/gate/calibration/recorder.h"
+#include "harness/gate/contest/gate.h"
+#include "harness/measure/output_folder.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 
 namespace tare::cli {
 namespace {
 
 std::vector<double> calibration_slowdowns(const std::string& text) {
-  Words names;
+  Strings names;
   for (const std::string& name : split(text, ',')) {
     if (!contains({"0", "5", "10"}, name)) {
       throw UsageError("--slowdown cannot be '" + text + "'", "it takes any of 0, 5 and 10");
@@ -29,12 +29,12 @@ gate::Recorder calibration_recorder(const Arguments& arguments) {
   gate::Recorder recorder{.program = arguments.find("--program"),
                           .filter = arguments.find("--filter"),
                           .load = arguments.find("--load").has_value()};
-  runner::Request request;
+  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
     if (name == "--max-time") recorder.seconds = gate::parse_seconds(name, value);
     if (name == "--slowdown") recorder.slowdowns_percent = calibration_slowdowns(value);
     if (name == "--cpus" || name == "--seed" || name == "--out") {
-      runner::apply_option(request, name.substr(2), value);
+      measure::apply_option(request, name.substr(2), value);
     }
     if (arguments.find("--replay") && !contains({"--replay", "--add", "--out"}, name)) {
       throw UsageError(name + " is for recording, and --replay records nothing",
@@ -53,19 +53,19 @@ Exit calibrate_gate(const Arguments& arguments) {
   const gate::Recorder recorder = calibration_recorder(arguments);
   // Held before any pairs are read, as they may come from this folder and go back to it.
   const auto out = arguments.find("--out");
-  const std::optional<runner::OutputFolder> held(out);
+  const std::optional<measure::OutputFolder> held(out);
   gate::Recording recording;
   for (const auto& [name, path] : arguments.given) {
     if (name == "--add" || name == "--replay") append(recording, gate::read_recording(path), path);
   }
   if (!arguments.find("--replay")) append(recording, recorder.record(recording), "this recording");
   if (out) {
-    write_file_atomically(runner::path_from(*out, gate::kRecordingName), recording_json(recording));
+    write_file_atomically(path_from(*out, gate::kRecordingName), recording_json(recording));
   }
 
   const gate::Calibration calibration = gate::calibrate(recording);
   const std::string json = calibration_json(recording, calibration);
-  if (out) write_file_atomically(runner::path_from(*out, "calibration.json"), json);
+  if (out) write_file_atomically(path_from(*out, "calibration.json"), json);
   print(arguments.json ? json : calibration_text(recording, calibration));
   return calibration.advice ? Exit::kFine : Exit::kInconclusive;
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::cli {
 
@@ -19,7 +19,7 @@ struct Option {
   std::string value;  // What it takes, for the help. Empty for a switch, whose value is "true".
   std::string help;
   bool repeatable = false;  // A positional argument then takes all that remain.
-  Words choices;            // For shell completion, if the values are few and fixed.
+  Strings choices;          // For shell completion, if the values are few and fixed.
 };
 
 struct Arguments {
@@ -37,8 +37,8 @@ struct Arguments {
     }
     return std::nullopt;
   }
-  Words find_all(std::string_view name) const {
-    Words values;
+  Strings find_all(std::string_view name) const {
+    Strings values;
     for (const Given& option : given) {
       if (option.name == name) values.push_back(option.value);
     }

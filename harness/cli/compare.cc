@@ -1,9 +1,9 @@
-#include "ci/gate/compare/compare.h"
+#include "harness/gate/compare/compare.h"
 
-#include "ci/gate/compare/saved.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
+#include "harness/gate/compare/saved.h"
+#include "harness/measure/output_folder.h"
 #include "runtime/base/errors.h"
 
 namespace tare::cli {
@@ -24,13 +24,13 @@ Exit compare_files(const Arguments& arguments) {
                      "tare compare OLD NEW");
   }
   results::Results first = gate::read_saved(*old_path);
-  gate::Outcome outcome =
+  gate::GateResult outcome =
       new_path ? gate::compare_saved(std::move(first), gate::read_saved(*new_path), options)
                : gate::check_saved(std::move(first), options);
   if (new_path) outcome.old_label = *old_path;
   outcome.new_label = new_path.value_or(*old_path);
   const auto out = arguments.find("--out");
-  const std::optional<runner::OutputFolder> held(out);
+  const std::optional<measure::OutputFolder> held(out);
   const gate::Published published = gate::publish(std::move(outcome), out, arguments.json);
   print(published.text);
   return static_cast<Exit>(published.exit_code);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/output.h"
-#include "harness/runner/subjects/registry.h"
+#include "harness/launch/registry.h"
 
 namespace tare::cli {
 namespace {
@@ -48,24 +48,24 @@ complete -c tare -f -a '(__tare_complete)'
 )";
 
 template <class Described>
-void add_parameter_keys(Words& keys, const std::vector<Described>& all) {
+void add_parameter_keys(Strings& keys, const std::vector<Described>& all) {
   for (const Described& each : all) {
     for (const auto& parameter : each.parameters) add_once(keys, parameter.name + "=");
   }
 }
 
-Words values_for(const Option& option) {
+Strings values_for(const Option& option) {
   if (!option.choices.empty()) return option.choices;
   if (option.name == "--preset") return {"smoke", "quick", "full"};
-  if (option.name == "--tracer") return runner::Registry::load().tracers();
-  if (option.name == "--collector") return runner::Registry::load().collectors();
+  if (option.name == "--tracer") return launch::Registry::load().tracers();
+  if (option.name == "--collector") return launch::Registry::load().collectors();
   if (!contains({"--workload", "--probes", "--set"}, option.name)) return {};
   // Asking a subject that has a builder would build it.
-  const runner::Registry registry = runner::Registry::load();
-  Words values;
-  for (const runner::Subject& subject : registry.subjects()) {
+  const launch::Registry registry = launch::Registry::load();
+  Strings values;
+  for (const launch::Subject& subject : registry.subjects()) {
     if (subject.has_builder() || subject.description() == nullptr) continue;
-    const runner::Description& described = *subject.description();
+    const launch::Description& described = *subject.description();
     if (option.name == "--set") {
       add_parameter_keys(values, described.workloads);
       add_parameter_keys(values, described.probes);
@@ -73,8 +73,8 @@ Words values_for(const Option& option) {
       continue;
     }
     for (const std::string& name : option.name == "--probes"
-                                       ? runner::names_of(described.probes)
-                                       : runner::names_of(described.workloads)) {
+                                       ? launch::names_of(described.probes)
+                                       : launch::names_of(described.workloads)) {
       add_once(values, name);
     }
   }
@@ -82,23 +82,23 @@ Words values_for(const Option& option) {
 }
 
 // `kept` is the part of `word` that is already complete.
-Words extending(const std::string& word, const std::string& kept, const Words& endings) {
-  Words found;
+Strings extending(const std::string& word, const std::string& kept, const Strings& endings) {
+  Strings found;
   for (const std::string& ending : endings) {
     if ((kept + ending).starts_with(word)) found.push_back(kept + ending);
   }
   return found;
 }
 
-Words value_completions(const Option& option, const std::string& word, std::size_t value_start) {
+Strings value_completions(const Option& option, const std::string& word, std::size_t value_start) {
   const std::size_t comma = option.value == "LIST" ? word.rfind(',') : std::string::npos;
   const std::size_t kept = comma == std::string::npos ? value_start : comma + 1;
   return extending(word, word.substr(0, kept), values_for(option));
 }
 
-Words command_completions(const Command& command, const std::string& before,
-                          const std::string& word) {
-  Words others{"--help", "--json", "--plugins"};
+Strings command_completions(const Command& command, const std::string& before,
+                            const std::string& word) {
+  Strings others{"--help", "--json", "--plugins"};
   const Option* positional = nullptr;
   for (const Option& option : command.options) {
     if (!option.name.starts_with('-')) {
@@ -124,7 +124,7 @@ Exit print_completion(const Arguments& arguments) {
                                   : shell == "fish" ? kFishCompletion
                                                     : "";
   if (shell.empty()) throw UsageError("completion needs a shell", "choose from: bash, zsh, fish");
-  if (script.empty()) throw runner::unknown_name("", "shell", shell, {"bash", "zsh", "fish"});
+  if (script.empty()) throw unknown_name("", "shell", shell, {"bash", "zsh", "fish"});
   if (arguments.json) {
     print(nlohmann::json{{"shell", shell}, {"script", script}}.dump(2) + "\n");
   } else {
@@ -135,13 +135,13 @@ Exit print_completion(const Arguments& arguments) {
 
 }  // namespace
 
-Words completions(const std::vector<Command>& commands, const Words& typed) {
+Strings completions(const std::vector<Command>& commands, const Strings& typed) {
   if (typed.empty()) return {};
   const Command* command = nullptr;
   std::string before;
   for (std::size_t at = 0; at + 1 < typed.size(); before = typed[at++]) {
     if (before == "--plugins") {
-      runner::Registry::search_also(typed[at]);
+      launch::Registry::search_also(typed[at]);
     } else if (command == nullptr) {
       command = results::find(commands, typed[at]);
     }
@@ -149,8 +149,8 @@ Words completions(const std::vector<Command>& commands, const Words& typed) {
   if (before == "--plugins") return {};
   if (command != nullptr) return command_completions(*command, before, typed.back());
   return extending(typed.back(), "",
-                   typed.back().starts_with('-') ? Words{"--help", "--plugins", "--version"}
-                                                 : runner::names_of(commands));
+                   typed.back().starts_with('-') ? Strings{"--help", "--plugins", "--version"}
+                                                 : launch::names_of(commands));
 }
 
 Command completion_command() {

@@ -9,6 +9,6 @@
 namespace tare::cli {
 
 // What the last of `typed`, which may be empty, could become. None where a path is expected.
-Words completions(const std::vector<Command>& commands, const Words& typed);
+Strings completions(const std::vector<Command>& commands, const Strings& typed);
 
 }  // namespace tare::cli

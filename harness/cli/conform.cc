@@ -1,29 +1,29 @@
-#include "harness/conformance/runner/conform.h"
+#include "harness/conform/conform.h"
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/conformance/runner/agenda.h"
-#include "harness/conformance/runner/matrix.h"
-#include "harness/runner/machine/machine.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/system/progress.h"
+#include "harness/conform/agenda.h"
+#include "harness/conform/matrix.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/output_folder.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/files.h"
 
 namespace tare::cli {
 namespace {
 
 // The flags that it shares with `tare run` are read by the same code.
-runner::Request conform_request(const Arguments& arguments) {
-  runner::Request request;
+measure::Request conform_request(const Arguments& arguments) {
+  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
-    if (contains(runner::request_options(), name.substr(2))) {
-      runner::apply_option(request, name.substr(2), value);
+    if (contains(measure::request_options(), name.substr(2))) {
+      measure::apply_option(request, name.substr(2), value);
     }
   }
   return request;
 }
 
-conform::Options conform_options(const Arguments& arguments, const runner::Request& request) {
+conform::Options conform_options(const Arguments& arguments, const measure::Request& request) {
   conform::Options options{.all = arguments.find("--all").has_value(),
                            .seed = request.selection.seed.value_or(1),
                            .repetitions = request.selection.repetitions.value_or(1),
@@ -33,7 +33,7 @@ conform::Options conform_options(const Arguments& arguments, const runner::Reque
     for (const std::string& pattern : split(list, ',')) options.checks.push_back(pattern);
   }
   if (const auto jobs = arguments.find("--jobs")) {
-    options.jobs = runner::parse_whole_option("jobs", *jobs, 1, 256);
+    options.jobs = measure::parse_whole_option("jobs", *jobs, 1, 256);
   }
   return options;
 }
@@ -48,14 +48,13 @@ void list_conformance(std::vector<conform::Item> agenda, bool json) {
 }
 
 void save_conformance(const results::Results& results, const std::string& folder) {
-  write_file_atomically(runner::path_from(folder, "conformance.json"),
+  write_file_atomically(path_from(folder, "conformance.json"),
                         results::to_json(results.conformance));
-  write_file_atomically(runner::path_from(folder, "junit.xml"),
-                        conform::junit_xml(results.conformance));
+  write_file_atomically(path_from(folder, "junit.xml"), conform::junit_xml(results.conformance));
   // Where a run has left its results, its report stays.
-  const bool has_run = runner::path_exists(runner::path_from(folder, "results.json"));
-  const std::string pages = has_run ? runner::path_from(folder, "conformance") : folder;
-  runner::print_notice("report: " + draw_report(results, pages).page);
+  const bool has_run = path_exists(path_from(folder, "results.json"));
+  const std::string pages = has_run ? path_from(folder, "conformance") : folder;
+  reports::print_notice("report: " + draw_report(results, pages).page);
 }
 
 Exit exit_of_checks(const conform::Checks& checks) {
@@ -68,16 +67,16 @@ Exit exit_of_checks(const conform::Checks& checks) {
         check.result == results::CheckResult::kSkipped && check.detail != conform::kForeign;
   }
   if (some_passed || !some_skipped) return Exit::kFine;
-  runner::print_notice("every check was skipped, so nothing is known to conform");
+  reports::print_notice("every check was skipped, so nothing is known to conform");
   return Exit::kInconclusive;
 }
 
 Exit check_conformance(const Arguments& arguments) {
-  const runner::Request request = conform_request(arguments);
+  const measure::Request request = conform_request(arguments);
   const conform::Options options = conform_options(arguments, request);
-  const std::vector<unsigned> cpus = runner::usable_cpus(request.cpus);
-  const runner::Registry registry = runner::Registry::load();
-  const runner::Selection& asked = request.selection;
+  const std::vector<unsigned> cpus = machine::usable_cpus(request.cpus);
+  const launch::Registry registry = launch::Registry::load();
+  const measure::Selection& asked = request.selection;
   const conform::PluginNames plugins = conform::choose_plugins(
       registry, {asked.tracers.names, asked.collectors.names, asked.probes.names});
   std::vector<conform::Item> agenda = conform::make_agenda(registry, plugins, options);
@@ -86,7 +85,7 @@ Exit check_conformance(const Arguments& arguments) {
     return Exit::kFine;
   }
 
-  std::optional<runner::OutputFolder> folder;
+  std::optional<measure::OutputFolder> folder;
   if (request.out) folder.emplace(*request.out);
   results::Results results{
       .command = arguments.command_line, .seed = options.seed, .started = results::utc_now()};
@@ -94,8 +93,8 @@ Exit check_conformance(const Arguments& arguments) {
   print(arguments.json ? results::to_json(results.conformance)
                        : conform::terminal_matrix(results.conformance));
   if (folder) {
-    results.machine = runner::describe_machine({cpus, registry.unavailable()});
-    results.build = runner::describe_build({});
+    results.machine = machine::describe_machine({cpus, registry.unavailable()});
+    results.build = machine::describe_build({});
     save_conformance(results, folder->path());
   }
   return exit_of_checks(results.conformance);

@@ -1,10 +1,10 @@
-#include "reports/decode/decode.h"
+#include "reports/traces/decode/decode.h"
 
 #include <csignal>
 
 #include "harness/cli/command.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/system/progress.h"
+#include "harness/measure/output_folder.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/errors.h"
 
 namespace tare::cli {
@@ -26,22 +26,21 @@ Exit decode_dump(const Arguments& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   // A folder that decode makes itself has no other writer, and a refusal must leave none behind.
   const auto out = arguments.find("--out");
-  const std::optional<runner::OutputFolder> held(out && runner::is_folder(*out) ? out
-                                                                                : std::nullopt);
-  const decode::Outcome outcome = decode::decode({.dump = *dump,
-                                                  .format = arguments.find("--format"),
-                                                  .out = out,
-                                                  .group_by = arguments.find("--group-by"),
-                                                  .grep = arguments.find("--grep"),
-                                                  .since = arguments.find("--since"),
-                                                  .until = arguments.find("--until"),
-                                                  .last = arguments.find("--last"),
-                                                  .tasks = values_of(arguments, "--task"),
-                                                  .cpus = values_of(arguments, "--cpu"),
-                                                  .clients = values_of(arguments, "--client"),
-                                                  .sources = values_of(arguments, "--source"),
-                                                  .json_document = arguments.json});
-  for (const std::string& notice : outcome.notices) runner::print_notice(notice);
+  const std::optional<measure::OutputFolder> held(out && is_folder(*out) ? out : std::nullopt);
+  const decode::DecodeResult outcome = decode::decode({.dump = *dump,
+                                                       .format = arguments.find("--format"),
+                                                       .out = out,
+                                                       .group_by = arguments.find("--group-by"),
+                                                       .grep = arguments.find("--grep"),
+                                                       .since = arguments.find("--since"),
+                                                       .until = arguments.find("--until"),
+                                                       .last = arguments.find("--last"),
+                                                       .tasks = values_of(arguments, "--task"),
+                                                       .cpus = values_of(arguments, "--cpu"),
+                                                       .clients = values_of(arguments, "--client"),
+                                                       .sources = values_of(arguments, "--source"),
+                                                       .json_document = arguments.json});
+  for (const std::string& notice : outcome.notices) reports::print_notice(notice);
   return outcome.damaged ? Exit::kFailed : Exit::kFine;
 }
 

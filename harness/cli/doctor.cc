@@ -7,12 +7,12 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/counters/events/host.h"
-#include "harness/runner/machine/lacks.h"
-#include "harness/runner/machine/machine.h"
-#include "harness/runner/planning/request.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "harness/machine/lacks.h"
+#include "harness/machine/machine.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/cpu_list.h"
 
 namespace tare::cli {
 namespace {
@@ -21,38 +21,38 @@ constexpr std::size_t kDoctorWidth = 100;
 constexpr std::size_t kMostEventsShown = 12;
 
 struct Diagnosis {
-  runner::Facts machine;
-  runner::Facts build;
+  machine::Facts machine;
+  machine::Facts build;
   std::vector<counters::Pmu> sources = counters::Host::read().pmus;
-  std::vector<runner::Lack> lacks;
+  std::vector<machine::Lack> lacks;
 };
 
 Diagnosis diagnose(const Arguments& arguments) {
-  runner::Request request;
-  if (const auto cpus = arguments.find("--cpus")) runner::apply_option(request, "cpus", *cpus);
-  runner::MachineQuery query{.cpus = runner::usable_cpus(request.cpus),
-                             .noise_window_ns = kNsPerSecond};
+  measure::Request request;
+  if (const auto cpus = arguments.find("--cpus")) measure::apply_option(request, "cpus", *cpus);
+  machine::MachineQuery query{.cpus = machine::usable_cpus(request.cpus),
+                              .noise_window_ns = kNsPerSecond};
   Diagnosis diagnosis;
-  std::vector<runner::Lack> of_subjects;
+  std::vector<machine::Lack> of_subjects;
   try {
-    const runner::Registry registry = runner::Registry::load();
+    const launch::Registry registry = launch::Registry::load();
     query.missing_peers = registry.unavailable();
-    std::vector<const runner::Subject*> subjects;
-    for (const runner::Subject& subject : registry.subjects()) {
+    std::vector<const launch::Subject*> subjects;
+    for (const launch::Subject& subject : registry.subjects()) {
       if (subject.has_builder()) continue;  // Asking would build it.
       subjects.push_back(&subject);
       if (subject.description() != nullptr) continue;
       of_subjects.push_back({subject.tracer() + "+" + subject.collector(), subject.fault(),
                              "build it again: ci/build"});
     }
-    diagnosis.build = runner::describe_build(subjects);
+    diagnosis.build = machine::describe_build(subjects);
   } catch (const UsageError& error) {
-    diagnosis.build = runner::describe_build({});
+    diagnosis.build = machine::describe_build({});
     of_subjects.push_back(
         {"subjects", error.what(), error.fix().empty() ? "ci/build" : error.fix()});
   }
-  diagnosis.machine = runner::describe_machine(query);
-  diagnosis.lacks = runner::find_lacks(query, diagnosis.machine);
+  diagnosis.machine = machine::describe_machine(query);
+  diagnosis.lacks = machine::find_lacks(query, diagnosis.machine);
   diagnosis.lacks.insert(diagnosis.lacks.end(), of_subjects.begin(), of_subjects.end());
   return diagnosis;
 }
@@ -67,7 +67,7 @@ std::string hanging(std::string_view label, const std::string& text) {
   return lines;
 }
 
-std::string facts_text(std::string_view title, const runner::Facts& facts) {
+std::string facts_text(std::string_view title, const machine::Facts& facts) {
   std::string text = fmt::format("{}\n", title);
   for (auto [name, value] : facts) {
     if (name == "event_sources") continue;  // They have a section.
@@ -84,13 +84,12 @@ std::string facts_text(std::string_view title, const runner::Facts& facts) {
 }
 
 std::string source_text(const counters::Pmu& source) {
-  Words parts{fmt::format("type {}", source.type)};
+  Strings parts{fmt::format("type {}", source.type)};
   if (source.is_core) parts.emplace_back("the cores' PMU");
   if (!source.system_cpus.empty()) {
-    parts.push_back("whole system only, read on CPUs " +
-                    runner::format_cpu_list(source.system_cpus));
+    parts.push_back("whole system only, read on CPUs " + format_cpu_list(source.system_cpus));
   }
-  const Words events = source.events();
+  const Strings events = source.events();
   if (events.size() > kMostEventsShown) {
     parts.push_back(fmt::format("{} events, which --json lists", events.size()));
   } else if (!events.empty()) {
@@ -105,14 +104,14 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
   for (const counters::Pmu& source : diagnosis.sources) text += source_text(source);
   if (diagnosis.sources.empty()) text += "  none\n";
   text += diagnosis.lacks.empty() ? "\nNothing is lacking.\n" : "\nLacks\n";
-  for (const runner::Lack& lack : diagnosis.lacks) {
+  for (const machine::Lack& lack : diagnosis.lacks) {
     // A fix stays on one line, to be copied.
     text += hanging(lack.name, lack.problem) + fmt::format("{:24}fix: {}\n", "", lack.fix);
   }
-  return runner::without_controls(text);
+  return without_controls(text);
 }
 
-nlohmann::ordered_json facts_json(const runner::Facts& facts) {
+nlohmann::ordered_json facts_json(const machine::Facts& facts) {
   auto object = nlohmann::ordered_json::object();
   for (const auto& [name, value] : facts) {
     const double* number = std::get_if<double>(&value);
@@ -142,7 +141,7 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
                                          {"system_wide_only", !source.system_cpus.empty()},
                                          {"events", source.events()}});
   }
-  for (const runner::Lack& lack : diagnosis.lacks) {
+  for (const machine::Lack& lack : diagnosis.lacks) {
     document["lacks"].push_back(
         {{"name", lack.name}, {"problem", lack.problem}, {"fix", lack.fix}});
   }

@@ -13,7 +13,7 @@ class Doctor : public Tare {
  protected:
   Call run_real(const std::string& arguments) {
     return tare("run --preset smoke --workload events " + arguments,
-                "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+                "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
 };
 
@@ -21,7 +21,7 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   const Call call = tare("doctor --json", "PATH=/nonexistent");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   const auto document = nlohmann::json::parse(call.out);
-  Words lacks;
+  Strings lacks;
   for (const auto& lack : document.at("lacks")) {
     lacks.push_back(lack.at("name"));
     EXPECT_NE(lack.at("fix"), "") << lack;
@@ -38,11 +38,11 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
 }
 
 TEST_F(Doctor, NeedsNoSymbols) {
-  if (runner::find_program("strip").empty()) GTEST_SKIP() << "strip is not installed";
-  const std::string command = fmt::format(
-      "{} && TARE_PLUGINS={} {} >/dev/null",
-      runner::shell_line({"strip", "-o", path("stripped"), TARE_BINARY_DIR "/tare"}),
-      runner::shell_line({TARE_BINARY_DIR}), runner::shell_line({path("stripped"), "doctor"}));
+  if (find_program("strip").empty()) GTEST_SKIP() << "strip is not installed";
+  const std::string command =
+      fmt::format("{} && TARE_PLUGINS={} {} >/dev/null",
+                  shell_line({"strip", "-o", path("stripped"), TARE_BINARY_DIR "/tare"}),
+                  shell_line({TARE_BINARY_DIR}), shell_line({path("stripped"), "doctor"}));
   EXPECT_EQ(std::system(command.c_str()), 0);
 }
 

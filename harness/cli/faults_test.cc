@@ -38,7 +38,7 @@ TEST_F(Tare, LosesOnlyTheCellsOfSubjectsThatMisbehave) {
   for (const char* name : {"toy/forks/concurrent", "toy/slow/concurrent"}) {
     EXPECT_EQ(metric_of(*results::find(results.cells, name), "overhead_ratio").value, 1.5);
   }
-  const Words runs = logged("run");
+  const Strings runs = logged("run");
   EXPECT_EQ(std::count(runs.begin(), runs.end(), "crashes 10"), 1);
   EXPECT_EQ(logged("pid").size(), 4U);
   EXPECT_FALSE(anything_left());
@@ -74,7 +74,7 @@ TEST_P(StoppedTare, LeavesNothingBehindAndResumes) {
   for (int tries = 0; GetParam() == SIGKILL && tries < 30'000 && anything_left(); ++tries)
     usleep(2000);
   EXPECT_FALSE(anything_left());
-  EXPECT_EQ(saved_names(), Words{"toy/null/concurrent/size=1"});
+  EXPECT_EQ(saved_names(), Strings{"toy/null/concurrent/size=1"});
   EXPECT_EQ(saved().missing.size(), 2U);
   EXPECT_HAS(tare("report").out, "These results are incomplete");
   write("budget.toml", "[[budget]]\nmetric = 'wall_ns'\nmax = '1 s'");
@@ -88,7 +88,7 @@ TEST_P(StoppedTare, LeavesNothingBehindAndResumes) {
 
   write("log", "");
   ASSERT_EQ(tare(run + " --resume").exit_code, 0);
-  EXPECT_EQ(logged("run"), (Words{"null 2", "null 2", "null 3", "null 3"}));
+  EXPECT_EQ(logged("run"), (Strings{"null 2", "null 2", "null 3", "null 3"}));
   EXPECT_EQ(saved().cells.size(), 3U);
   EXPECT_EQ(tare(judge).exit_code, 0);
 }
@@ -108,11 +108,10 @@ TEST_F(Tare, ResumesOnlyTheSameRun) {
   write("in", "other");
   EXPECT_HAS(tare(run).err, "the input differs");
   write("in", "first");
-  ASSERT_EQ(
-      std::system(runner::shell_line({"sh", "-c", R"(rm "$1" && cp "$0" "$1" && echo >> "$1")",
-                                      TARE_FAKE_SUBJECT, path("plugins/slow+concurrent")})
-                      .c_str()),
-      0);
+  ASSERT_EQ(std::system(shell_line({"sh", "-c", R"(rm "$1" && cp "$0" "$1" && echo >> "$1")",
+                                    TARE_FAKE_SUBJECT, path("plugins/slow+concurrent")})
+                            .c_str()),
+            0);
   const Call call = tare(run);
   EXPECT_EQ(call.exit_code, 2);
   EXPECT_HAS(call.err, "the build differs");

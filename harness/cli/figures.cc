@@ -2,12 +2,12 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/conformance/runner/conform.h"
+#include "harness/conform/conform.h"
 #include "harness/figures/request.h"
 #include "harness/figures/saved_run.h"
-#include "harness/runner/run.h"
-#include "harness/runner/system/progress.h"
+#include "harness/measure/run.h"
 #include "reports/figures/gallery.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/files.h"
 
 namespace tare::cli {
@@ -51,12 +51,12 @@ void list_figures(const FigureClaims& claims, bool json) {
 }
 
 void show_figures(const FigureClaims& claims, const reports::figures::Saved& saved,
-                  const runner::OutputFolder& out, bool json) {
+                  const measure::OutputFolder& out, bool json) {
   const reports::figures::Gallery gallery = write_gallery(claims, saved, out.path());
-  for (const std::string& warning : gallery.warnings) runner::print_notice(warning);
+  for (const std::string& warning : gallery.warnings) reports::print_notice(warning);
   const std::string document = figure_verdicts_json(gallery);
-  write_file_atomically(runner::path_from(out.path(), "figures.json"), document);
-  if (json) runner::print_notice("figures: " + gallery.page);
+  write_file_atomically(path_from(out.path(), "figures.json"), document);
+  if (json) reports::print_notice("figures: " + gallery.page);
   print(json ? document : verdicts_text(gallery));
 }
 
@@ -66,10 +66,10 @@ void redraw_figures(const std::string& from, const Arguments& arguments) {
     throw UsageError("--from measures nothing, so it takes no " + name, "leave out one of the two");
   }
   const figures::SavedRun run = figures::read_saved_run(from);
-  const Words names = arguments.find_all("NAME");
+  const Strings names = arguments.find_all("NAME");
   const FigureClaims claims =
       names.empty() ? figures::claims_measured_in(run) : figures::choose_claims(names);
-  const runner::OutputFolder out(arguments.find("--out").value_or(run.out));
+  const measure::OutputFolder out(arguments.find("--out").value_or(run.out));
   show_figures(claims, {run.results, run.folder}, out, arguments.json);
 }
 
@@ -83,23 +83,23 @@ Exit make_figures(const Arguments& arguments) {
     redraw_figures(*from, arguments);
     return Exit::kFine;
   }
-  runner::Request request;
+  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
     if (name == "--no-conform") {
       request.conform = false;
     } else if (name != "NAME") {
-      runner::apply_option(request, name.substr(2), value);
+      measure::apply_option(request, name.substr(2), value);
     }
   }
-  const runner::Job job = figures::make_job(claims, request);
+  const measure::Job job = figures::make_job(claims, request);
   // tare's own plug-ins are checked by its tests.
   const conform::PluginNames added{request.selection.tracers.names,
                                    request.selection.collectors.names};
-  const auto check_added = [&](const runner::Registry& registry, const auto&, const auto&) {
+  const auto check_added = [&](const launch::Registry& registry, const auto&, const auto&) {
     return conform::check_plugins(registry, added, {.cpus = job.cpus, .use_cache = true});
   };
-  const runner::OutputFolder out(request.out.value_or(figures::kDefaultOut));
-  const runner::Outcome outcome = runner::run(job, arguments.command_line, check_added);
+  const measure::OutputFolder out(request.out.value_or(figures::kDefaultOut));
+  const measure::FinishedRun outcome = measure::run(job, arguments.command_line, check_added);
   show_figures(claims, {outcome.results, job.out}, out, arguments.json);
   return outcome.succeeded ? Exit::kFine : Exit::kFailed;
 }

@@ -1,10 +1,10 @@
-#include "ci/gate/contest/gate.h"
+#include "harness/gate/contest/gate.h"
 
-#include "ci/gate/merge/identity.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/subjects/copied_build.h"
+#include "harness/gate/merge/identity.h"
+#include "harness/launch/copied_build.h"
+#include "harness/measure/output_folder.h"
 
 namespace tare::cli {
 namespace {
@@ -26,14 +26,14 @@ Exit gate_contestants(const Arguments& arguments) {
     if (name == "--max-time") options.max_time_s = gate::parse_seconds(name, value);
     if (name == "--program") options.programs.push_back(value);
     if (name == "--min-time") options.min_time_s = gate::parse_seconds(name, value);
-    if (name.starts_with("--") && contains(runner::request_options(), name.substr(2))) {
-      runner::apply_option(options.request, name.substr(2), value);
+    if (name.starts_with("--") && contains(measure::request_options(), name.substr(2))) {
+      measure::apply_option(options.request, name.substr(2), value);
     }
   }
-  runner::require_own_libraries(*old_name, *new_name, options.programs);
+  launch::require_own_libraries(*old_name, *new_name, options.programs);
   // A folder that can't be had is better found before the measuring than after it.
-  const std::optional<runner::OutputFolder> held(options.request.out);
-  gate::Outcome outcome = gate::run_gate(options);
+  const std::optional<measure::OutputFolder> held(options.request.out);
+  gate::GateResult outcome = gate::run_gate(options);
   std::vector<results::Named<std::string>> flags;
   flags.reserve(arguments.given.size());
   for (const auto& [name, value] : arguments.given) flags.push_back({name, value});

@@ -4,21 +4,21 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/planning/job.h"
-#include "harness/runner/system/progress.h"
+#include "harness/measure/output_folder.h"
+#include "harness/measure/planning/job.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
 
 namespace tare::cli {
 namespace {
 
-import::Imported import_with_progress(const Words& paths, bool go_stops_the_world) {
+import::Imported import_with_progress(const Strings& paths, bool go_stops_the_world) {
   std::uint64_t total_bytes = 0;
   for (const std::string& path : paths) {
     struct stat status{};
     if (stat(path.c_str(), &status) == 0) total_bytes += static_cast<std::uint64_t>(status.st_size);
   }
-  runner::Progress progress;
+  reports::Progress progress;
   const auto show = [&](std::uint64_t bytes, const std::string& name) {
     progress.update_by_pace(bytes / kMiB, total_bytes / kMiB + 1, "MiB; reading " + name);
   };
@@ -26,20 +26,21 @@ import::Imported import_with_progress(const Words& paths, bool go_stops_the_worl
 }
 
 Exit import_to_folder(const Arguments& arguments) {
-  Words paths = arguments.find_all("FILE");
+  Strings paths = arguments.find_all("FILE");
   if (paths.empty()) {
     throw UsageError("import needs a file", "name a GC log, or - for standard input");
   }
   for (std::string& path : paths) {
-    if (runner::is_folder(path)) path = runner::path_from(path, "results.json");
+    if (is_folder(path)) path = path_from(path, "results.json");
   }
   import::Imported imported =
       import_with_progress(paths, arguments.find("--go-stop-the-world").has_value());
   imported.results.command = arguments.command_line;
-  for (const std::string& notice : imported.notices) runner::print_notice(notice);
+  for (const std::string& notice : imported.notices) reports::print_notice(notice);
 
-  runner::OutputFolder folder(arguments.find("--out").value_or(runner::kDefaultOut));
-  for (const std::string& notice : folder.set_earlier_results_aside()) runner::print_notice(notice);
+  measure::OutputFolder folder(arguments.find("--out").value_or(measure::kDefaultOut));
+  for (const std::string& notice : folder.set_earlier_results_aside())
+    reports::print_notice(notice);
   results::write(imported.results, folder.results_path());
   present(imported.results, folder.path(), arguments.json);
   return Exit::kFine;

@@ -57,9 +57,9 @@ list_calls() {
   call run "${smoke[@]}" --workload trees --shard 1/1 --out parts/1
   call_for_keys merge parts --out whole
 
-  cp "$(find "$root/reports" -name java8-g1.log)" gc.log
+  cp "$root/reports/import/fixtures/java8-g1.log" gc.log
   call_for_keys import gc.log --out imported
-  cp "$(find "$root/reports" -path '*model/fixtures/version-1.json' -o -path '*results/fixtures/version-1.json')" released.json
+  cp "$root/reports/model/fixtures/version-1.json" released.json
   call report released.json --out released
 
   printf '[[budget]]\nmetric = "peak_rss_bytes"\nmax = "1KiB"\n' >tight.toml

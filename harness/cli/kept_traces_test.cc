@@ -10,11 +10,11 @@ class KeptTraces : public Tare {
  protected:
   Call run(const std::string& arguments) {
     return tare("run --preset smoke --keep-traces --out out " + arguments,
-                "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+                "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
 
-  Words traces(const std::string& results = "results.json") const {
-    Words names;
+  Strings traces(const std::string& results = "results.json") const {
+    Strings names;
     for (const results::Cell& cell : saved("out/" + results).cells) names.push_back(cell.trace);
     return names;
   }
@@ -25,19 +25,19 @@ TEST_F(KeptTraces, EachCellButTheBaselineNamesADumpThatOutlivesResumingAndRerunn
   const std::string arguments = "--workload garbage --set live=2MiB --repetitions 2";
   const std::string name = "traces/garbage.compact.concurrent.live=2mib.trace";
   ASSERT_EQ(run(arguments).exit_code, 0);
-  ASSERT_EQ(traces(), (Words{"", name}));
+  ASSERT_EQ(traces(), (Strings{"", name}));
   EXPECT_HAS(tare("decode --source tree_stored out/" + name).out, "stored a tree");
   const std::string first = dump(name);
 
   for (const char* lost : {"results.json", ".tare-journal/finished", ".tare-journal/1.1.json"}) {
-    runner::remove_tree(path("out/") + lost);
+    remove_tree(path("out/") + lost);
   }
   EXPECT_HAS(run(arguments + " --resume").err, "with 3 repetitions done");
-  EXPECT_EQ(traces(), (Words{"", name}));
+  EXPECT_EQ(traces(), (Strings{"", name}));
   EXPECT_TRUE(dump(name) == first);
 
   ASSERT_EQ(run(arguments).exit_code, 0);
-  EXPECT_EQ(traces("results.previous.json"), (Words{"", name + ".1"}));
+  EXPECT_EQ(traces("results.previous.json"), (Strings{"", name + ".1"}));
   EXPECT_TRUE(dump(name + ".1") == first);
   EXPECT_FALSE(dump(name) == first);
 }
@@ -49,13 +49,13 @@ TEST_F(KeptTraces, ATracerWithNoDumpIsRefusedByNameAndLeftOutOfASuite) {
   call = run("--workload garbage --tracer compact,text");
   EXPECT_EQ(call.exit_code, 2);
   EXPECT_HAS(call.err, "the tracer 'text' cannot write a compact dump");
-  EXPECT_FALSE(runner::path_exists(path("out")));
+  EXPECT_FALSE(path_exists(path("out")));
 
   write("suite.toml", "workload = 'garbage'\ntracer = ['text', 'compact']\n");
   call = run("--suite suite.toml");
   EXPECT_EQ(call.exit_code, 0);
   EXPECT_HAS(call.err, "left out: --keep-traces needs a dump");
-  EXPECT_EQ(traces(), (Words{"", "traces/garbage.compact.concurrent.trace"}));
+  EXPECT_EQ(traces(), (Strings{"", "traces/garbage.compact.concurrent.trace"}));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/system/progress.h"
+#include "reports/terminal/progress.h"
 
 namespace tare::cli {
 namespace {
@@ -20,9 +20,9 @@ std::string parameter_lines(const std::vector<Parameter>& parameters) {
   return lines;
 }
 
-std::string workload_section(const std::vector<runner::WorkloadDescription>& workloads) {
+std::string workload_section(const std::vector<launch::WorkloadDescription>& workloads) {
   std::string text = "Workloads (--workload), with the defaults of their parameters (--set)\n";
-  for (const runner::WorkloadDescription& workload : workloads) {
+  for (const launch::WorkloadDescription& workload : workloads) {
     text += entry_line(workload.name, workload.summary);
     text += entry_line(
         "", fmt::format("{}; default tracer: {}", workload.family, workload.default_tracer));
@@ -34,8 +34,8 @@ std::string workload_section(const std::vector<runner::WorkloadDescription>& wor
 }
 
 // Those that the plug-in makes; --json shows the others too.
-Words promises_of(const runner::PluginDescription& plugin) {
-  Words made;
+Strings promises_of(const launch::PluginDescription& plugin) {
+  Strings made;
   for (const auto& [name, value] : plugin.promises) {
     if (const auto* number = std::get_if<double>(&value)) {
       made.push_back(fmt::format("{}={}", name, *number));
@@ -48,39 +48,39 @@ Words promises_of(const runner::PluginDescription& plugin) {
   return made;
 }
 
-std::string plugin_section(const runner::Registry& registry, std::string_view title,
+std::string plugin_section(const launch::Registry& registry, std::string_view title,
                            std::string_view kind,
-                           const std::vector<runner::PluginDescription>& plugins) {
+                           const std::vector<launch::PluginDescription>& plugins) {
   std::string text = fmt::format("\n{} (--{})\n", title, kind);
-  for (const runner::PluginDescription& plugin : plugins) {
+  for (const launch::PluginDescription& plugin : plugins) {
     text += entry_line(plugin.name, plugin.summary);
     if (!plugin.unavailable.empty()) text += entry_line("", "unavailable: " + plugin.unavailable);
-    const Words promises = promises_of(plugin);
+    const Strings promises = promises_of(plugin);
     if (!promises.empty()) text += entry_line("", "promises: " + join(promises));
-    Words partners;
-    for (const runner::Subject& subject : registry.subjects()) {
+    Strings partners;
+    for (const launch::Subject& subject : registry.subjects()) {
       if (kind == "collector" && subject.collector() == plugin.name)
         add_once(partners, subject.tracer());
     }
     if (!partners.empty()) text += entry_line("", "built with tracers: " + join(partners));
     text += parameter_lines(plugin.parameters);
   }
-  for (const runner::Unavailable& peer : registry.unavailable()) {
+  for (const launch::Unavailable& peer : registry.unavailable()) {
     if (peer.kind == kind) text += entry_line(peer.name, "unavailable: " + peer.install);
   }
   return text;
 }
 
 Exit list(const Arguments& arguments) {
-  const runner::Registry registry = runner::Registry::load();
-  const runner::Inventory all = registry.inventory();
-  print(arguments.json ? listing_json(registry, all)
-                       : runner::without_controls(
-                             workload_section(all.workloads) +
-                             plugin_section(registry, "Tracers", "tracer", all.tracers) +
-                             plugin_section(registry, "Collectors", "collector", all.collectors) +
-                             plugin_section(registry, "Probe sinks", "probes", all.probes)));
-  for (const std::string& fault : all.faults) runner::print_notice(fault);
+  const launch::Registry registry = launch::Registry::load();
+  const launch::Inventory all = registry.inventory();
+  print(arguments.json
+            ? listing_json(registry, all)
+            : without_controls(workload_section(all.workloads) +
+                               plugin_section(registry, "Tracers", "tracer", all.tracers) +
+                               plugin_section(registry, "Collectors", "collector", all.collectors) +
+                               plugin_section(registry, "Probe sinks", "probes", all.probes)));
+  for (const std::string& fault : all.faults) reports::print_notice(fault);
   return all.faults.empty() ? Exit::kFine : Exit::kFailed;
 }
 

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "harness/cli/testing/fixture.h"
-#include "harness/runner/callgrind.h"
-#include "harness/runner/system/process.h"
+#include "harness/launch/process.h"
+#include "harness/measure/repetition/callgrind.h"
 #include "runtime/base/cgroup.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -40,7 +40,7 @@ TEST_F(Machines, SoDoTheGates) {
 class CpuQuota {
  public:
   explicit CpuQuota(unsigned quota_us) {
-    const Words enclosing = cgroup_folders("cpu");
+    const Strings enclosing = cgroup_folders("cpu");
     if (enclosing.empty()) return;
     folder_ = fmt::format("{}/tare-test-{}", enclosing.front(), getpid());
     if (mkdir(folder_.c_str(), 0755) != 0) return;
@@ -53,9 +53,7 @@ class CpuQuota {
 
   bool is_set() const { return is_set_; }
   // Moves the shell that runs it into the group.
-  std::string joining() const {
-    return "echo $$ >" + runner::shell_line({folder_ + "/cgroup.procs"});
-  }
+  std::string joining() const { return "echo $$ >" + shell_line({folder_ + "/cgroup.procs"}); }
 
  private:
   std::string folder_;
@@ -67,7 +65,7 @@ TEST_F(Machines, AQuotaAndItsThrottlingAreRecorded) {
   if (!quota.is_set()) GTEST_SKIP() << "this user can't make a cgroup with a CPU quota";
   const Call call =
       tare("run --workload events --tracer text --set events=1M --repetitions 1 --no-conform",
-           "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}) + " && " + quota.joining());
+           "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}) + " && " + quota.joining());
   ASSERT_EQ(call.exit_code, 0) << call.err;
   const results::Results run = saved();
   EXPECT_EQ(results::find(run.machine, "cpu_quota")->value, results::Value(0.25));
@@ -81,11 +79,11 @@ TEST_F(Machines, AQuotaAndItsThrottlingAreRecorded) {
 
 #if defined(__x86_64__)
 TEST_F(Machines, CallgrindSeesOnlyTheStringRoutinesThatEveryCpuHas) {
-  const std::string valgrind = runner::find_program("valgrind");
+  const std::string valgrind = find_program("valgrind");
   if (valgrind.empty()) GTEST_SKIP() << "valgrind is not installed";
-  Words command = runner::callgrind_command(valgrind, path("profile"));
+  Strings command = measure::callgrind_command(valgrind, path("profile"));
   command.insert(command.end(), {"--instr-atstart=yes", path("tare"), "--version"});
-  ASSERT_EQ(runner::run_process({command, 300}, runner::ScratchFolder()).exit_code, 0);
+  ASSERT_EQ(launch::run_process({command, 300}, ScratchFolder()).exit_code, 0);
   const std::string profile = read_file(path("profile"), 64 * kMiB);
   if (!has(profile, "__strlen_")) GTEST_SKIP() << "the C library's symbols are not installed";
   EXPECT_TRUE(has(profile, "__strlen_sse2"));

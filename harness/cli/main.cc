@@ -5,18 +5,18 @@
 #include "harness/cli/command.h"
 #include "harness/cli/completion.h"
 #include "harness/cli/private_packages.h"
-#include "harness/runner/subjects/registry.h"
-#include "harness/runner/system/interrupt.h"
-#include "harness/runner/system/progress.h"
-#include "harness/runner/system/text.h"
-#include "harness/runner/version.h"
+#include "harness/launch/interrupt.h"
+#include "harness/launch/registry.h"
+#include "harness/launch/version.h"
+#include "reports/terminal/progress.h"
+#include "runtime/base/messages.h"
 
 namespace tare::cli {
 namespace {
 
 std::string version_line() {
-  const std::string commit = runner::kCommit;
-  return std::string("tare ") + runner::kVersion + (commit.empty() ? "" : " (" + commit + ")");
+  const std::string commit = launch::kCommit;
+  return std::string("tare ") + launch::kVersion + (commit.empty() ? "" : " (" + commit + ")");
 }
 
 void declare_plugins(CLI::App& parser) {
@@ -44,7 +44,7 @@ void declare(CLI::App& app, const Command& command) {
 }
 
 // In place of the parser's own complaint, which suggests nothing.
-void refuse_extras(const CLI::App& parser, const std::string& kind, const Words& valid) {
+void refuse_extras(const CLI::App& parser, const std::string& kind, const Strings& valid) {
   for (const std::string& extra : parser.remaining()) {
     if (extra == "--") continue;
     if (kind == "flag" && !extra.starts_with('-')) {
@@ -52,13 +52,13 @@ void refuse_extras(const CLI::App& parser, const std::string& kind, const Words&
           "unexpected argument '" + extra + "'",
           "lists take commas and no spaces; see tare " + parser.get_name() + " --help");
     }
-    throw runner::unknown_name("", kind, extra.substr(0, extra.find('=')), valid);
+    throw unknown_name("", kind, extra.substr(0, extra.find('=')), valid);
   }
 }
 
 Arguments arguments_of(const CLI::App& parser, const Command& command) {
   Arguments arguments{.json = parser.count("--json") > 0};
-  Words flags{"--json", "--help", "--plugins"};
+  Strings flags{"--json", "--help", "--plugins"};
   for (const Option& option : command.options) {
     if (option.name.starts_with('-')) flags.push_back(option.name);
     for (const std::string& value : parser.get_option(option.name)->results()) {
@@ -86,7 +86,7 @@ Exit dispatch(int argc, char** argv) {
   app.set_version_flag("--version", version_line(), "Print the version and exit");
   declare_plugins(app);
   app.allow_extras()->require_subcommand(0, 1);
-  Words names;
+  Strings names;
   for (const Command& command : commands) {
     declare(app, command);
     names.push_back(command.name);
@@ -111,12 +111,12 @@ Exit dispatch(int argc, char** argv) {
     Arguments arguments = arguments_of(parser, command);
     for (const CLI::App* level : {static_cast<const CLI::App*>(&app), &parser}) {
       for (const std::string& folder : level->get_option("--plugins")->results()) {
-        runner::Registry::search_also(folder);
+        launch::Registry::search_also(folder);
       }
     }
-    Words words(argv, argv + argc);
+    Strings words(argv, argv + argc);
     words[0] = "tare";
-    arguments.command_line = runner::shell_line(words);
+    arguments.command_line = shell_line(words);
     return command.run(arguments);
   }
   std::fputs(app.help().c_str(), stderr);
@@ -130,13 +130,13 @@ int main(int argc, char** argv) {
   using tare::cli::Exit;
   try {
     return static_cast<int>(tare::cli::dispatch(argc, argv));
-  } catch (const tare::runner::Interrupted& interrupted) {
+  } catch (const tare::launch::Interrupted& interrupted) {
     interrupted.die();
   } catch (const tare::UsageError& error) {
-    tare::runner::print_notice(error.what() + (error.fix().empty() ? "" : "\n  " + error.fix()));
+    tare::reports::print_notice(error.what() + (error.fix().empty() ? "" : "\n  " + error.fix()));
     return static_cast<int>(Exit::kWrongCall);
   } catch (const std::exception& error) {
-    tare::runner::print_notice(error.what());
+    tare::reports::print_notice(error.what());
     return static_cast<int>(Exit::kFailed);
   }
 }

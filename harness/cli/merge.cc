@@ -1,24 +1,24 @@
-#include "harness/runner/merge.h"
+#include "harness/measure/merge.h"
 
-#include "ci/gate/merge/merge.h"
-#include "ci/gate/policy/policy.h"
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/run.h"
-#include "harness/runner/system/progress.h"
+#include "harness/gate/merge/merge.h"
+#include "harness/gate/policy/policy.h"
+#include "harness/measure/output_folder.h"
+#include "harness/measure/run.h"
+#include "reports/terminal/progress.h"
 
 namespace tare::cli {
 namespace {
 
 Exit merge_gate(const Arguments& arguments, const std::optional<std::string>& out) {
-  gate::Outcome outcome =
+  gate::GateResult outcome =
       gate::merge_gate_shards(gate::read_gate_shards(arguments.find_all("SHARDS"), out),
                               arguments.find("--partial").has_value());
   if (const auto policy = arguments.find("--policy")) {
     outcome.on_inconclusive = gate::load_policy(policy, {}).on_inconclusive;
   }
-  std::optional<runner::OutputFolder> lock;
+  std::optional<measure::OutputFolder> lock;
   if (out) lock.emplace(*out);
   const gate::Published published = gate::publish(std::move(outcome), out, arguments.json);
   print(published.text);
@@ -26,8 +26,8 @@ Exit merge_gate(const Arguments& arguments, const std::optional<std::string>& ou
 }
 
 Exit merge_shards(const Arguments& arguments) {
-  runner::Request request;
-  if (const auto out = arguments.find("--out")) runner::apply_option(request, "out", *out);
+  measure::Request request;
+  if (const auto out = arguments.find("--out")) measure::apply_option(request, "out", *out);
   if (gate::names_gate_shards(arguments.find_all("SHARDS"))) {
     return merge_gate(arguments, request.out);
   }
@@ -35,17 +35,17 @@ Exit merge_shards(const Arguments& arguments) {
     throw UsageError("--policy is for the shards of a gate, and these are not",
                      "merge them, and then run tare compare RESULTS --policy FILE");
   }
-  const std::string out = request.out.value_or(runner::kDefaultOut);
-  const std::vector<runner::ShardFile> shards = runner::read_shards(arguments.find_all("SHARDS"));
-  runner::Merged merged = runner::merge(shards, arguments.find("--partial").has_value());
+  const std::string out = request.out.value_or(measure::kDefaultOut);
+  const std::vector<measure::ShardFile> shards = measure::read_shards(arguments.find_all("SHARDS"));
+  measure::Merged merged = measure::merge(shards, arguments.find("--partial").has_value());
   merged.results.command = arguments.command_line;
 
-  runner::OutputFolder folder(out);
-  runner::save_merged(merged, shards, folder);
-  for (const std::string& gap : merged.gaps) runner::print_notice(gap);
+  measure::OutputFolder folder(out);
+  measure::save_merged(merged, shards, folder);
+  for (const std::string& gap : merged.gaps) reports::print_notice(gap);
   present(merged.results, out, arguments.json);
-  return merged.gaps.empty() && runner::has_no_failed_cell(merged.results) ? Exit::kFine
-                                                                           : Exit::kFailed;
+  return merged.gaps.empty() && measure::has_no_failed_cell(merged.results) ? Exit::kFine
+                                                                            : Exit::kFailed;
 }
 
 }  // namespace

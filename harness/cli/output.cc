@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "harness/runner/system/progress.h"
-#include "reports/table/terminal.h"
+#include "reports/terminal/progress.h"
+#include "reports/terminal/terminal.h"
 
 namespace tare::cli {
 
@@ -17,20 +17,19 @@ void print(std::string_view text) {
 
 reports::Report draw_report(const results::Results& results, const std::string& folder) {
   reports::Report report = reports::write_report(results, folder);
-  for (const std::string& warning : report.warnings) runner::print_notice(warning);
+  for (const std::string& warning : report.warnings) reports::print_notice(warning);
   return report;
 }
 
 void print_table(const results::Results& results, const reports::Report& report) {
-  print(reports::terminal_table(results) + "\nReport: " + runner::without_controls(report.page) +
-        "\n");
+  print(reports::terminal_table(results) + "\nReport: " + without_controls(report.page) + "\n");
 }
 
 void present(const results::Results& results, const std::string& folder, bool as_json) {
   const reports::Report report = draw_report(results, folder);
   if (!as_json) return print_table(results, report);
   print(results::to_json(results));
-  runner::print_notice("report: " + report.page);
+  reports::print_notice("report: " + report.page);
 }
 
 }  // namespace tare::cli

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "harness/runner/subjects/registry.h"
+#include "harness/launch/registry.h"
 #include "reports/history/history.h"
-#include "reports/html/report.h"
+#include "reports/page/report.h"
 
 namespace tare::cli {
 
@@ -20,7 +20,7 @@ void print_table(const results::Results& results, const reports::Report& report)
 // Draws the report, then prints the results as JSON or as the table.
 void present(const results::Results& results, const std::string& folder, bool as_json);
 
-std::string listing_json(const runner::Registry& registry, const runner::Inventory& inventory);
+std::string listing_json(const launch::Registry& registry, const launch::Inventory& inventory);
 std::string report_json(const reports::Report& report);
 std::string history_json(const history::History& history, const reports::Report& report);
 

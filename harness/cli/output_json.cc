@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/output.h"
-#include "reports/history/words.h"
+#include "reports/history/sentences.h"
 
 namespace tare::cli {
 namespace {
@@ -24,7 +24,7 @@ Json parameters_json(const std::vector<Parameter>& parameters) {
   return list;
 }
 
-Json promise_json(const runner::Promise& promise) {
+Json promise_json(const launch::Promise& promise) {
   if (const auto* kept = std::get_if<bool>(&promise.value)) return *kept;
   if (const auto* text = std::get_if<std::string>(&promise.value)) return *text;
   const double number = std::get<double>(promise.value);
@@ -32,11 +32,11 @@ Json promise_json(const runner::Promise& promise) {
   return static_cast<std::int64_t>(number);
 }
 
-Json plugins_json(const std::vector<runner::PluginDescription>& plugins) {
+Json plugins_json(const std::vector<launch::PluginDescription>& plugins) {
   Json list = Json::array();
-  for (const runner::PluginDescription& plugin : plugins) {
+  for (const launch::PluginDescription& plugin : plugins) {
     Json promises = Json::object();
-    for (const runner::Promise& promise : plugin.promises)
+    for (const launch::Promise& promise : plugin.promises)
       promises[promise.name] = promise_json(promise);
     list.push_back({{"name", plugin.name},
                     {"summary", plugin.summary},
@@ -72,7 +72,7 @@ Json change_json(const history::History& traced, const history::Change& change) 
 
 }  // namespace
 
-std::string listing_json(const runner::Registry& registry, const runner::Inventory& inventory) {
+std::string listing_json(const launch::Registry& registry, const launch::Inventory& inventory) {
   Json listing{{"format", "tare-list"},
                {"version", 1},
                {"workloads", Json::array()},
@@ -81,7 +81,7 @@ std::string listing_json(const runner::Registry& registry, const runner::Invento
                {"probes", plugins_json(inventory.probes)},
                {"subjects", Json::array()},
                {"unavailable", Json::array()}};
-  for (const runner::WorkloadDescription& workload : inventory.workloads) {
+  for (const launch::WorkloadDescription& workload : inventory.workloads) {
     listing["workloads"].push_back({{"name", workload.name},
                                     {"family", workload.family},
                                     {"summary", workload.summary},
@@ -89,12 +89,12 @@ std::string listing_json(const runner::Registry& registry, const runner::Invento
                                     {"default_tracer", workload.default_tracer},
                                     {"parameters", parameters_json(workload.parameters)}});
   }
-  for (const runner::Subject& subject : registry.subjects()) {
+  for (const launch::Subject& subject : registry.subjects()) {
     listing["subjects"].push_back({{"tracer", subject.tracer()},
                                    {"collector", subject.collector()},
                                    {"program", subject.program()}});
   }
-  for (const runner::Unavailable& peer : registry.unavailable()) {
+  for (const launch::Unavailable& peer : registry.unavailable()) {
     listing["unavailable"].push_back(
         {{"kind", peer.kind}, {"name", peer.name}, {"install", peer.install}});
   }

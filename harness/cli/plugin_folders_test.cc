@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "harness/cli/testing/fixture.h"
-#include "harness/runner/subjects/registry.h"
-#include "harness/runner/version.h"
+#include "harness/launch/registry.h"
+#include "harness/launch/version.h"
 
 namespace tare::cli {
 namespace {
@@ -33,7 +33,7 @@ class PluginFolders : public Tare {
         path(name), std::filesystem::file_time_type::clock::now() + std::chrono::hours(1));
   }
 
-  void expect_refusal(const std::string& flags, const Words& parts) {
+  void expect_refusal(const std::string& flags, const Strings& parts) {
     const Call call = tare("list " + flags);
     EXPECT_EQ(call.exit_code, 2) << flags;
     for (const std::string& part : parts) EXPECT_HAS(call.err, part);
@@ -41,14 +41,14 @@ class PluginFolders : public Tare {
 };
 
 TEST_F(PluginFolders, SeveralWorkTogetherAndShareABaseline) {
-  make_folder("a", "first", fmt::format(R"("tare": "{}")", runner::kVersion));
+  make_folder("a", "first", fmt::format(R"("tare": "{}")", launch::kVersion));
   make_folder("prefix/lib/tare", "second");
   const Call call = tare(
       "--plugins a run --plugins ./a/ --plugins prefix --workload toy --tracer first,second "
       "--repetitions 1");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   EXPECT_EQ(saved_names(),
-            (Words{"toy/null/concurrent", "toy/first/concurrent", "toy/second/concurrent"}));
+            (Strings{"toy/null/concurrent", "toy/first/concurrent", "toy/second/concurrent"}));
   EXPECT_TRUE(metric_of(saved().cells.at(2), "overhead_ratio").value.has_value());
 }
 
@@ -73,7 +73,7 @@ TEST_F(PluginFolders, AFolderOfTheWrongKindIsToldApart) {
 
 TEST_F(PluginFolders, OneThatIsUnbuiltStaleOrOfAnotherVersionIsRefused) {
   make_folder("unbuilt", "mine");
-  runner::remove_tree(path("unbuilt/mine+concurrent"));
+  remove_tree(path("unbuilt/mine+concurrent"));
   expect_refusal("--plugins unbuilt", {"is configured, but not built", "cmake --build /"});
 
   make_folder("stale", "mine");
@@ -81,7 +81,7 @@ TEST_F(PluginFolders, OneThatIsUnbuiltStaleOrOfAnotherVersionIsRefused) {
   touch_later("stale.h");
   expect_refusal("--plugins stale", {"is stale: ../stale.h has changed", "cmake --build /"});
   // The gate's old build is stale by design.
-  EXPECT_EQ(runner::Registry::load_from(path("stale")).tracers(), Words{"mine"});
+  EXPECT_EQ(launch::Registry::load_from(path("stale")).tracers(), Strings{"mine"});
   EXPECT_HAS(tare("gate stale stale --workload toy").err, "is stale: ../stale.h has changed");
   std::filesystem::copy(path("stale"), path("rebuilt"));
   touch_later("rebuilt/mine+concurrent");
@@ -95,8 +95,8 @@ TEST_F(PluginFolders, OneThatIsUnbuiltStaleOrOfAnotherVersionIsRefused) {
 TEST_F(PluginFolders, AnyChangeToAListedInputMakesOneStale) {
   write("a library.a", "");
   const auto date = [&](const char* seconds) {
-    const Words touch{"touch", "-d", seconds, path("a library.a")};
-    ASSERT_EQ(std::system(runner::shell_line(touch).c_str()), 0);
+    const Strings touch{"touch", "-d", seconds, path("a library.a")};
+    ASSERT_EQ(std::system(shell_line(touch).c_str()), 0);
   };
   date("@2000");
   make_folder("a", "mine");

@@ -6,10 +6,10 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/cli/probe_answers.h"
-#include "harness/runner/machine/machine.h"
-#include "harness/runner/planning/preflight.h"
-#include "harness/runner/system/interrupt.h"
-#include "harness/runner/system/progress.h"
+#include "harness/launch/interrupt.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/repetition/preflight.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
 
@@ -19,9 +19,9 @@ namespace {
 struct Analysis {
   std::string name;
   std::string workload;  // The default,
-  Words sizes;           // and its KEY=VALUEs, unless a preset is named.
+  Strings sizes;         // and its KEY=VALUEs, unless a preset is named.
   std::string workers;  // The default for any workload: one alone waits for nobody, and wakes none.
-  Words shown;          // The sink's metrics and series.
+  Strings shown;        // The sink's metrics and series.
   std::string (*text)(const results::Cell&);
 };
 
@@ -46,50 +46,50 @@ Analysis analysis_named(const std::optional<std::string>& name) {
        .shown = {"tasks_queued", "waking_count", "workers_woken", "found_work", "found_nothing",
                  "woken_per_task", "woken_per_waking", "wakings"},
        .text = herd_text}};
-  const Words names = runner::names_of(all);
+  const Strings names = launch::names_of(all);
   if (!name) throw UsageError("no analysis is named", "choose from: " + join(names));
   if (const Analysis* found = results::find(all, *name)) return *found;
-  throw runner::unknown_name("", "analysis", *name, names);
+  throw unknown_name("", "analysis", *name, names);
 }
 
-bool some_workload_has(const runner::Registry& registry, const Words& workloads,
+bool some_workload_has(const launch::Registry& registry, const Strings& workloads,
                        std::string_view parameter) {
   return std::any_of(workloads.begin(), workloads.end(), [&](const std::string& name) {
-    const runner::WorkloadDescription* workload = registry.find_workload(name);
+    const launch::WorkloadDescription* workload = registry.find_workload(name);
     return workload != nullptr && results::find(workload->parameters, parameter) != nullptr;
   });
 }
 
-runner::Job job_for(const Analysis& analysis, const Arguments& arguments,
-                    const runner::Registry& registry) {
-  runner::Request request;
+measure::Job job_for(const Analysis& analysis, const Arguments& arguments,
+                     const launch::Registry& registry) {
+  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
     if (name == "--parent") {
       if (analysis.name != "spawns") throw UsageError("--parent is for `tare probe spawns`");
-      runner::apply_option(request, "set", "parent=" + value);
+      measure::apply_option(request, "set", "parent=" + value);
     } else if (name != "NAME") {
-      runner::apply_option(request, name.substr(2), value);
+      measure::apply_option(request, name.substr(2), value);
     }
   }
-  runner::Request defaults;
-  runner::apply_option(defaults, "probes", analysis.name);
-  runner::apply_option(defaults, "repetitions", "1");
-  Words workloads = request.selection.workloads.names;
+  measure::Request defaults;
+  measure::apply_option(defaults, "probes", analysis.name);
+  measure::apply_option(defaults, "repetitions", "1");
+  Strings workloads = request.selection.workloads.names;
   if (workloads.empty() && !request.selection.input) {
     workloads = {analysis.workload};
-    runner::apply_option(defaults, "workload", analysis.workload);
+    measure::apply_option(defaults, "workload", analysis.workload);
     for (const std::string& size : analysis.sizes) {
-      if (!request.selection.preset) runner::apply_option(defaults, "set", size);
+      if (!request.selection.preset) measure::apply_option(defaults, "set", size);
     }
   }
   if (!analysis.workers.empty() && some_workload_has(registry, workloads, "workers")) {
-    runner::apply_option(defaults, "set", "workers=" + analysis.workers);
+    measure::apply_option(defaults, "set", "workers=" + analysis.workers);
   }
-  request.selection = runner::overlay(defaults.selection, request.selection);
-  return runner::make_job(request, std::nullopt);
+  request.selection = measure::overlay(defaults.selection, request.selection);
+  return measure::make_job(request, std::nullopt);
 }
 
-results::Cell answer_of(const runner::PlannedCell& planned, const runner::Launcher& launcher,
+results::Cell answer_of(const measure::PlannedCell& planned, const measure::Launcher& launcher,
                         std::uint64_t needed_bytes) {
   results::Cell answer = planned.cell;
   if (answer.status != results::Status::kOk) return answer;
@@ -100,7 +100,7 @@ results::Cell answer_of(const runner::PlannedCell& planned, const runner::Launch
                                 format_bytes(needed_bytes), format_bytes(*available));
     return answer;
   }
-  runner::Repetition run = launcher.time(planned);
+  launch::Repetition run = launcher.time(planned);
   answer.status = run.status;
   answer.reason = std::move(run.reason);
   answer.metrics = std::move(run.metrics);
@@ -109,16 +109,16 @@ results::Cell answer_of(const runner::PlannedCell& planned, const runner::Launch
 }
 
 Exit probe(const Arguments& arguments) {
-  const runner::InterruptGuard guard;
+  const launch::InterruptGuard guard;
   const Analysis analysis = analysis_named(arguments.find("NAME"));
-  const runner::Registry registry = runner::Registry::load();
-  const runner::Job job = job_for(analysis, arguments, registry);
-  const runner::Launcher launcher{.cpus = runner::usable_cpus(job.cpus)};
-  runner::Plan plan = runner::make_plan(job, registry);
+  const launch::Registry registry = launch::Registry::load();
+  const measure::Job job = job_for(analysis, arguments, registry);
+  const measure::Launcher launcher{.cpus = machine::usable_cpus(job.cpus)};
+  measure::Plan plan = measure::make_plan(job, registry);
   // Nothing is compared, so no baseline is needed.
-  std::erase_if(plan.cells, [](const runner::PlannedCell& cell) { return !cell.asked_for; });
-  const std::vector<std::uint64_t> needed_bytes = runner::preflight(plan, launcher);
-  for (const std::string& notice : plan.notices) runner::print_notice(notice);
+  std::erase_if(plan.cells, [](const measure::PlannedCell& cell) { return !cell.asked_for; });
+  const std::vector<std::uint64_t> needed_bytes = measure::preflight(plan, launcher);
+  for (const std::string& notice : plan.notices) reports::print_notice(notice);
 
   std::vector<results::Cell> answers;
   bool all_answered = true;
@@ -127,14 +127,14 @@ Exit probe(const Arguments& arguments) {
       const results::Cell& answer =
           answers.emplace_back(answer_of(plan.cells[index], launcher, needed_bytes[index]));
       if (answer.status != results::Status::kOk) {
-        runner::print_notice(
+        reports::print_notice(
             fmt::format("{}: {}: {}", answer.name, to_string(answer.status), answer.reason));
         all_answered = false;
         break;
       }
       if (arguments.json) continue;
-      print(runner::without_controls(fmt::format("{}{}\n{}", answers.size() > 1 ? "\n" : "",
-                                                 answer.name, analysis.text(answer))));
+      print(without_controls(fmt::format("{}{}\n{}", answers.size() > 1 ? "\n" : "", answer.name,
+                                         analysis.text(answer))));
     }
   }
   if (arguments.json) print(answers_json(analysis.name, analysis.shown, answers));

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/runner/system/text.h"
-#include "reports/results/results.h"
+#include "reports/model/results.h"
+#include "runtime/base/messages.h"
 
 namespace tare::cli {
 
@@ -15,7 +15,7 @@ std::string spawns_text(const results::Cell& answer);
 std::string herd_text(const results::Cell& answer);
 
 // Keeps the metrics and series that `shown` names.
-std::string answers_json(const std::string& analysis, const Words& shown,
+std::string answers_json(const std::string& analysis, const Strings& shown,
                          const std::vector<results::Cell>& answers);
 
 }  // namespace tare::cli

@@ -27,7 +27,7 @@ Document rows_as_objects(const results::Series& series) {
   return rows;
 }
 
-Document answer_json(const Words& shown, const results::Cell& answer) {
+Document answer_json(const Strings& shown, const results::Cell& answer) {
   Document run{{"name", answer.name},          {"workload", answer.workload},
                {"tracer", answer.tracer},      {"collector", answer.collector},
                {"params", Document::object()}, {"status", to_string(answer.status)}};
@@ -46,7 +46,7 @@ Document answer_json(const Words& shown, const results::Cell& answer) {
 
 }  // namespace
 
-std::string answers_json(const std::string& analysis, const Words& shown,
+std::string answers_json(const std::string& analysis, const Strings& shown,
                          const std::vector<results::Cell>& answers) {
   Document all{{"format", "tare-probe"},
                {"version", 1},

@@ -18,7 +18,7 @@ namespace {
 class Probing : public Tare {
  protected:
   Call call(const std::string& arguments, const std::string& before = "") {
-    return tare(arguments, before + " TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+    return tare(arguments, before + " TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
 
   nlohmann::json runs_of(const std::string& arguments) {
@@ -43,8 +43,8 @@ std::string after_label(const std::string& text, const std::string& label) {
 
 TEST_F(Probing, ReadelfShowsEveryProbeWithASemaphoreOfItsOwnAndItsArguments) {
   const std::string command =
-      runner::shell_line({"readelf", "-n", TARE_BINARY_DIR "/subjects/null+concurrent"});
-  ASSERT_EQ(std::system((command + " >" + runner::shell_line({path("notes")})).c_str()), 0);
+      shell_line({"readelf", "-n", TARE_BINARY_DIR "/subjects/null+concurrent"});
+  ASSERT_EQ(std::system((command + " >" + shell_line({path("notes")})).c_str()), 0);
   const std::string notes = read_file(path("notes"), kMiB);
   std::map<std::string, long> arguments;
   std::set<std::uint64_t> semaphores{0};
@@ -61,7 +61,7 @@ TEST_F(Probing, ReadelfShowsEveryProbeWithASemaphoreOfItsOwnAndItsArguments) {
   EXPECT_EQ(arguments, (std::map<std::string, long>{TARE_PROBE_LIST(TARE_EXPECTED_PROBE)}));
 
   // As Julia's manual has them, by number of arguments.
-  const Words julia{
+  const Strings julia{
       "gc__begin gc__stop_the_world gc__mark__begin gc__sweep_end gc__end gc__finalizer",
       "gc__sweep_begin rt__run__task rt__pause__task rt__start__task rt__finish__task "
       "rt__start__process__events rt__finish__process__events rt__sleep__check__wakeup "
@@ -94,7 +94,7 @@ TEST_F(Probing, EverySinkIsCostedAgainstItsOwnSubjectWithIdleProbes) {
 TEST_F(Probing, EveryTracerAccountsForTheHitsOfWorkersAndCollectorThreads) {
   const auto manifest =
       nlohmann::json::parse(read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB));
-  Words tracers;
+  Strings tracers;
   for (const nlohmann::json& subject : manifest["subjects"]) {
     if (subject["collector"] == "concurrent" && subject["tracer"] != "null") {
       tracers.push_back(subject["tracer"]);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "harness/cli/probe_answers.h"
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::cli {
 namespace {
@@ -73,7 +73,7 @@ std::string rest_of(std::size_t rows, std::string_view noun) {
 // "2-5, 9, ...", ending in dots unless all of the `count` are shown.
 std::string as_ranges(Numbers tasks, double count) {
   std::sort(tasks.begin(), tasks.end());
-  Words ranges;
+  Strings ranges;
   std::size_t next = 0;
   while (next < tasks.size() && ranges.size() < kRangesShown) {
     const double first = tasks[next++];

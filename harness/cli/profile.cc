@@ -1,9 +1,9 @@
-#include "reports/profile/profile.h"
+#include "reports/traces/profile/profile.h"
 
 #include <csignal>
 
 #include "harness/cli/command.h"
-#include "harness/runner/system/progress.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/errors.h"
 
 namespace tare::cli {
@@ -29,8 +29,8 @@ Exit profile_calls(const Arguments& arguments) {
   for (const Arguments::Given& option : arguments.given) {
     if (option.name == "--task") request.input.tasks.push_back(option.value);
   }
-  const decode::Outcome outcome = profile::profile(request);
-  for (const std::string& notice : outcome.notices) runner::print_notice(notice);
+  const decode::DecodeResult outcome = profile::profile(request);
+  for (const std::string& notice : outcome.notices) reports::print_notice(notice);
   return outcome.damaged ? Exit::kFailed : Exit::kFine;
 }
 

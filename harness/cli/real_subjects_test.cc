@@ -11,14 +11,13 @@ namespace {
 class RealSubjects : public Tare {
  protected:
   Call run(const std::string& arguments) {
-    return tare("run --preset smoke " + arguments,
-                "TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+    return tare("run --preset smoke " + arguments, "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
 
   // Every subject of the build that has the collector `concurrent`, by its tracer.
-  static Words built_tracers() {
+  static Strings built_tracers() {
     const std::string manifest = read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB);
-    Words tracers;
+    Strings tracers;
     for (const std::string& word : split(manifest, '"')) {
       if (word.starts_with("subjects/") && word.ends_with("+concurrent")) {
         tracers.push_back(word.substr(9, word.find('+') - 9));
@@ -36,7 +35,7 @@ TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
     EXPECT_HAS(read_file(path("tare-results/.tare-report"), kMiB), fmt::format("plots/{}", plot));
   }
   EXPECT_HAS(page, "<svg");
-  Words checked;
+  Strings checked;
   for (const results::Cell& cell : saved().cells) {
     if (cell.workload == "garbage") {
       add_once(checked, cell.workload);
@@ -96,7 +95,7 @@ TEST_F(RealSubjects, BadInputIsRefusedBeforeAnythingRuns) {
   EXPECT_EQ(json.exit_code, 2);
   EXPECT_HAS(json.err, "broken.json:2:4");
   EXPECT_EQ(run("--workload packets --input broken.json").exit_code, 2);
-  EXPECT_FALSE(runner::path_exists(path("tare-results/results.json")));
+  EXPECT_FALSE(path_exists(path("tare-results/results.json")));
 }
 
 TEST_F(RealSubjects, AHeapTooSmallIsOutOfMemory) {

@@ -1,11 +1,11 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/runner/output_folder.h"
-#include "harness/runner/planning/job.h"
-#include "harness/runner/system/progress.h"
+#include "harness/measure/output_folder.h"
+#include "harness/measure/planning/job.h"
 #include "reports/history/page.h"
-#include "reports/history/words.h"
-#include "reports/results/missing.h"
+#include "reports/history/sentences.h"
+#include "reports/model/missing.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
 
 namespace tare::cli {
@@ -18,10 +18,10 @@ void report_on_one(const Arguments& arguments, const std::string& path) {
                      "name several, or leave it out");
   }
   results::Results results = history::read_either(path);
-  runner::add_missing_from_journal(path, results);
-  const runner::OutputFolder folder(arguments.find("--out").value_or(runner::folder_of(path)));
+  measure::add_missing_from_journal(path, results);
+  const measure::OutputFolder folder(arguments.find("--out").value_or(folder_of(path)));
   if (!results::missing_from(results).empty()) {
-    runner::print_notice("this run was stopped early, or only part of it was merged");
+    reports::print_notice("this run was stopped early, or only part of it was merged");
   }
   const reports::Report report = draw_report(results, folder.path());
   if (arguments.json) {
@@ -47,7 +47,7 @@ history::Options report_options(const Arguments& arguments) {
 }
 
 history::Runs report_runs(history::Inputs& inputs) {
-  runner::Progress progress;
+  reports::Progress progress;
   return history::read_runs(inputs, [&](std::size_t done) {
     progress.update_by_pace(done, inputs.files.size(), inputs.files[done]);
   });
@@ -57,23 +57,24 @@ void report_on_many(const Arguments& arguments, history::Inputs& inputs) {
   const history::Options options = report_options(arguments);
   const history::Runs runs = report_runs(inputs);
   const history::History traced = history::trace_history(runs, options);
-  const runner::OutputFolder folder(arguments.find("--out").value_or("tare-history"));
+  const measure::OutputFolder folder(arguments.find("--out").value_or("tare-history"));
   reports::Report report = history::write_history(traced, folder.path());
   report.warnings.insert(report.warnings.begin(), inputs.notices.begin(), inputs.notices.end());
-  for (const std::string& warning : report.warnings) runner::print_notice(warning);
-  print(arguments.json ? history_json(traced, report)
-                       : history::terminal_text(traced) +
-                             "\nReport: " + runner::without_controls(report.page) + "\n");
+  for (const std::string& warning : report.warnings) reports::print_notice(warning);
+  print(arguments.json
+            ? history_json(traced, report)
+            : history::terminal_text(traced) + "\nReport: " + without_controls(report.page) + "\n");
 }
 
 Exit redraw(const Arguments& arguments) {
-  const Words paths = arguments.find_all("RESULTS");
-  history::Inputs inputs = history::find_inputs(paths.empty() ? Words{runner::kDefaultOut} : paths);
+  const Strings paths = arguments.find_all("RESULTS");
+  history::Inputs inputs =
+      history::find_inputs(paths.empty() ? Strings{measure::kDefaultOut} : paths);
   inputs.in_order = arguments.find("--in-order").has_value();
   if (inputs.files.size() > 1) {
     report_on_many(arguments, inputs);
   } else {
-    for (const std::string& notice : inputs.notices) runner::print_notice(notice);
+    for (const std::string& notice : inputs.notices) reports::print_notice(notice);
     report_on_one(arguments, inputs.files.front());
   }
   return Exit::kFine;

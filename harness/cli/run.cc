@@ -1,24 +1,24 @@
-#include "harness/runner/run.h"
+#include "harness/measure/run.h"
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/conformance/runner/conform.h"
+#include "harness/measure/conformance.h"
 
 namespace tare::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
-  runner::Request request;
+  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
     if (name == "--no-conform") {
       request.conform = false;
     } else if (name != "--suite") {
-      runner::apply_option(request, name.substr(2), value);
+      measure::apply_option(request, name.substr(2), value);
     }
   }
-  const runner::Job job = runner::make_job(request, arguments.find("--suite"));
-  const runner::Outcome outcome =
-      runner::run(job, arguments.command_line, conform::check_before_timing);
+  const measure::Job job = measure::make_job(request, arguments.find("--suite"));
+  const measure::FinishedRun outcome =
+      measure::run(job, arguments.command_line, measure::check_before_timing);
   present(outcome.results, job.out, arguments.json);
   return outcome.succeeded ? Exit::kFine : Exit::kFailed;
 }

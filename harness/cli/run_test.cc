@@ -10,19 +10,19 @@ namespace {
 TEST_F(Tare, RunsTheDefaultsAgainstAnAddedBaseline) {
   const Call call = tare("run --workload toy");
   ASSERT_EQ(call.exit_code, 0) << call.err;
-  ASSERT_EQ(saved_names(), (Words{"toy/null/concurrent", "toy/slow/concurrent"}));
+  ASSERT_EQ(saved_names(), (Strings{"toy/null/concurrent", "toy/slow/concurrent"}));
   const results::Results results = saved();
   const results::Cell& cell = results.cells[1];
   EXPECT_EQ(metric_of(cell, "overhead_ratio").samples, std::vector(5, 1.5));
   EXPECT_EQ(metric_of(cell, "cache_misses").reason, "no PMU");
   EXPECT_EQ(results::find(cell.params, "size")->value, "10");
-  EXPECT_EQ(cell.series[0].columns, (Words{"repetition", "kind"}));
+  EXPECT_EQ(cell.series[0].columns, (Strings{"repetition", "kind"}));
   EXPECT_EQ(cell.series[0].rows[4][0], results::Value(5.0));
   EXPECT_EQ(results.command, "tare run --workload toy");
   EXPECT_EQ(results::find(results.build, "compiler")->value, results::Value("fake 1.0"));
   EXPECT_NE(results::find(results.machine, "kernel"), nullptr);
   EXPECT_HAS(call.out, "Report: tare-results/report.html");
-  EXPECT_TRUE(runner::path_exists(path("tare-results/report.html")));
+  EXPECT_TRUE(path_exists(path("tare-results/report.html")));
   EXPECT_FALSE(anything_left());
 }
 
@@ -32,12 +32,13 @@ TEST_F(Tare, SweepsAKeyOnlyWhereItIsDeclared) {
            "--preset smoke")
           .exit_code,
       0);
-  EXPECT_EQ(saved_names(),
-            (Words{"toy/null/concurrent/size=3", "toy/slow/concurrent/depth=1/size=3",
-                   "toy/slow/concurrent/tally/depth=1/size=3", "toy/slow/concurrent/depth=2/size=3",
-                   "toy/slow/concurrent/tally/depth=2/size=3", "plain/null/concurrent",
-                   "plain/slow/concurrent/depth=1", "plain/slow/concurrent/tally/depth=1",
-                   "plain/slow/concurrent/depth=2", "plain/slow/concurrent/tally/depth=2"}));
+  EXPECT_EQ(
+      saved_names(),
+      (Strings{"toy/null/concurrent/size=3", "toy/slow/concurrent/depth=1/size=3",
+               "toy/slow/concurrent/tally/depth=1/size=3", "toy/slow/concurrent/depth=2/size=3",
+               "toy/slow/concurrent/tally/depth=2/size=3", "plain/null/concurrent",
+               "plain/slow/concurrent/depth=1", "plain/slow/concurrent/tally/depth=1",
+               "plain/slow/concurrent/depth=2", "plain/slow/concurrent/tally/depth=2"}));
   EXPECT_EQ(logged("run").size(), 10U);
 }
 
@@ -47,9 +48,9 @@ TEST_F(Tare, InterleavesInAnOrderThatTheSeedFixes) {
     tare("run --workload toy --tracer slow,counts --repetitions 6 --seed " + seed);
     return logged("run");
   };
-  const Words first = order("1");
+  const Strings first = order("1");
   ASSERT_EQ(first.size(), 18U);
-  const Words cells{"null 10", "slow 10", "counts 10"};
+  const Strings cells{"null 10", "slow 10", "counts 10"};
   for (auto round = first.begin(); round != first.end(); round += 3) {
     EXPECT_TRUE(std::is_permutation(round, round + 3, cells.begin()));
   }
@@ -117,8 +118,8 @@ TEST_F(Tare, RefusesAWrongCallBeforeTouchingAnything) {
     EXPECT_HAS(call.err, message);
     EXPECT_EQ(call.out, "");
   }
-  EXPECT_FALSE(runner::path_exists(path("tare-results")));
-  EXPECT_EQ(logged("run"), Words{});
+  EXPECT_FALSE(path_exists(path("tare-results")));
+  EXPECT_EQ(logged("run"), Strings{});
 }
 
 TEST_F(Tare, SkipsWhatWouldNotFitInMemory) {
@@ -149,9 +150,9 @@ TEST_F(Tare, RunsASuiteWithoutItsUnavailablePeers) {
   const Call call = tare("run --suite suites/s.toml");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   EXPECT_HAS(call.err, "left out: the tracer 'peer' is unavailable");
-  EXPECT_EQ(saved_names(), (Words{"toy/null/concurrent/input=suites/data.bin",
-                                  "toy/slow/concurrent/depth=3/input=suites/data.bin",
-                                  "toy/null/concurrent/preset=smoke", "plain/null/concurrent"}));
+  EXPECT_EQ(saved_names(), (Strings{"toy/null/concurrent/input=suites/data.bin",
+                                    "toy/slow/concurrent/depth=3/input=suites/data.bin",
+                                    "toy/null/concurrent/preset=smoke", "plain/null/concurrent"}));
   EXPECT_EQ(logged("run").size(), 8U);
 }
 
@@ -160,7 +161,7 @@ TEST_F(Tare, LetsFlagsNarrowAndOverrideASuite) {
   write("data.bin", "data");
   ASSERT_EQ(tare("run --suite s.toml --workload plain --tracer counts --repetitions 1").exit_code,
             0);
-  EXPECT_EQ(saved_names(), (Words{"plain/null/concurrent", "plain/counts/concurrent"}));
+  EXPECT_EQ(saved_names(), (Strings{"plain/null/concurrent", "plain/counts/concurrent"}));
   EXPECT_EQ(logged("run").size(), 2U);
   const Call call = tare("run --suite s.toml --collector other");
   EXPECT_EQ(call.exit_code, 0);
@@ -168,7 +169,7 @@ TEST_F(Tare, LetsFlagsNarrowAndOverrideASuite) {
 }
 
 TEST_F(Tare, SimulatesTheTimedRegionAndKeepsItOutOfTheTimings) {
-  if (runner::find_program("valgrind").empty()) GTEST_SKIP() << "valgrind is not installed";
+  if (find_program("valgrind").empty()) GTEST_SKIP() << "valgrind is not installed";
   write("s.toml",
         "workload = 'toy'\ntracer = 'counts'\nset.size = 4\nrepetitions = 1\nsimulate = 'auto'");
   const Call call = tare("run --suite s.toml");
@@ -191,7 +192,7 @@ TEST_F(Tare, NamesMissingToolsAndKeepsTheResults) {
   ASSERT_EQ(tare("run --suite s.toml", "PATH=/absent").exit_code, 0);
   const results::Results results = saved();
   EXPECT_HAS(metric_of(results.cells[1], "cache_misses").reason, "valgrind is not installed");
-  EXPECT_TRUE(runner::path_exists(path("tare-results/report.html")));
+  EXPECT_TRUE(path_exists(path("tare-results/report.html")));
 }
 
 TEST_F(Tare, ListsWhatWasBuiltAndWhatWasNot) {
@@ -212,7 +213,7 @@ TEST_F(Tare, DrawsSavedResultsAgain) {
   EXPECT_EQ(tare("report").out, first.out);
   EXPECT_HAS(tare("report tare-results/results.json --out again --json").out,
              "\"report\": \"again/report.html\"");
-  EXPECT_TRUE(runner::path_exists(path("again/report.html")));
+  EXPECT_TRUE(path_exists(path("again/report.html")));
   EXPECT_EQ(logged("run").size(), 2U);
 }
 

@@ -16,7 +16,7 @@
 
 #include "harness/conformance/check.h"
 #include "harness/conformance/own_process.h"
-#include "harness/conformance/runner/verdict.h"
+#include "harness/conformance/verdict.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -29,7 +29,7 @@ constexpr const char* kSeedVariable = "TARE_CHECK_SEED";
 constexpr std::size_t kMostOutputBytes = 256 * kMiB;
 constexpr std::size_t kErrorBytesShown = 2 * kKiB;
 
-std::vector<char*> pointers_to(Words& words) {
+std::vector<char*> pointers_to(Strings& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
   for (std::string& word : words) pointers.push_back(word.data());
@@ -38,10 +38,10 @@ std::vector<char*> pointers_to(Words& words) {
 }
 
 // This program's own, but for what would make GoogleTest repeat, shard or write a report.
-Words arguments_for_current_test() {
+Strings arguments_for_current_test() {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   const std::string all = read_file("/proc/self/cmdline", kMostOutputBytes);
-  Words words;
+  Strings words;
   for (std::size_t at = 0; at < all.size(); at += words.back().size() + 1) {
     words.emplace_back(all.c_str() + at);
   }
@@ -50,8 +50,8 @@ Words arguments_for_current_test() {
   return words;
 }
 
-Words environment_for(std::uint64_t seed, const std::string& folder) {
-  Words variables{fmt::format("{}={}", kSeedVariable, seed), "TMPDIR=" + folder};
+Strings environment_for(std::uint64_t seed, const std::string& folder) {
+  Strings variables{fmt::format("{}={}", kSeedVariable, seed), "TMPDIR=" + folder};
   for (char** each = environ; *each != nullptr; ++each) {
     const std::string_view variable = *each;
     const auto is_ours = [&](std::string_view start) { return variable.starts_with(start); };
@@ -65,8 +65,8 @@ Words environment_for(std::uint64_t seed, const std::string& folder) {
 
 // In a process group of its own, with its output in the folder's files "out" and "err".
 pid_t start_again(std::uint64_t seed, const std::string& folder) {
-  Words arguments = arguments_for_current_test();
-  Words variables = environment_for(seed, folder);
+  Strings arguments = arguments_for_current_test();
+  Strings variables = environment_for(seed, folder);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -132,7 +132,7 @@ void run_as_test(const Plugin& plugin, std::string_view name,
   if (const char* given = std::getenv(kSeedVariable)) {
     become_check(plugin, *check, std::strtoull(given, nullptr, 10), before_body);
   }
-  const Words missing = missing_promises(pieces_of(check->promises, ','), plugin.promises);
+  const Strings missing = missing_promises(pieces_of(check->promises, ','), plugin.promises);
   if (!missing.empty()) GTEST_SKIP() << "it does not promise " << join(missing);
   const std::int32_t flag = testing::GTEST_FLAG(random_seed);
   const std::uint64_t chosen = flag > 0 ? static_cast<std::uint64_t>(flag) : 1;

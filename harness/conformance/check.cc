@@ -10,7 +10,7 @@
 #include <exception>
 
 #include "harness/conformance/own_process.h"
-#include "harness/conformance/runner/verdict.h"
+#include "harness/conformance/verdict.h"
 #include "runtime/base/errors.h"
 
 namespace tare::conformance {

@@ -24,14 +24,14 @@ std::string json_string(std::string_view text) {
   return out + '"';
 }
 
-std::string json_strings(Words words) {
+std::string json_strings(Strings words) {
   for (std::string& word : words) word = json_string(word);
   return "[" + join(words) + "]";
 }
 
 std::string describe_plugin(const Program::Entry& entry) {
   const Plugin& plugin = *entry.plugin;
-  Words checks;
+  Strings checks;
   for (const Check& check : plugin.suite->checks) {
     checks.push_back(
         fmt::format(R"({{"name": {}, "promises": {}, "time_limit_s": {}, "requirement": {}}})",
@@ -46,7 +46,7 @@ std::string describe_plugin(const Program::Entry& entry) {
 }
 
 int describe(const std::vector<Program::Entry>& entries) {
-  Words plugins;
+  Strings plugins;
   plugins.reserve(entries.size());
   for (const Program::Entry& entry : entries) plugins.push_back(describe_plugin(entry));
   fmt::print("{{\"format\": \"tare-conformance-program\", \"version\": 1, \"plugins\": [\n {}]}}\n",
@@ -57,7 +57,7 @@ int describe(const std::vector<Program::Entry>& entries) {
 // For the folder that holds this program.
 int print_manifest(const std::vector<Program::Entry>& entries, std::string_view path) {
   const std::string program = json_string(path.substr(path.rfind('/') + 1));
-  Words listed;
+  Strings listed;
   listed.reserve(entries.size());
   for (const Program::Entry& entry : entries) {
     listed.push_back(fmt::format(R"({{"kind": {}, "name": {}, "program": {}}})",
@@ -70,7 +70,7 @@ int print_manifest(const std::vector<Program::Entry>& entries, std::string_view 
 }
 
 // `words` are KIND PLUGIN CHECK SEED. Returns only if they are wrong.
-int run_named_check(const std::vector<Program::Entry>& entries, const Words& words) {
+int run_named_check(const std::vector<Program::Entry>& entries, const Strings& words) {
   std::uint64_t seed = 0;
   if (words.size() != 4 ||
       std::from_chars(words[3].data(), words[3].data() + words[3].size(), seed).ec != std::errc()) {
@@ -107,7 +107,7 @@ int Program::main(int argc, char** argv) const {
   const std::string_view call = argc > 1 ? argv[1] : "";
   if (call == "--describe") return describe(entries_);
   if (call == "--manifest") return print_manifest(entries_, argv[0]);
-  if (call == "--check") return run_named_check(entries_, Words(argv + 2, argv + argc));
+  if (call == "--check") return run_named_check(entries_, Strings(argv + 2, argv + argc));
   for (const Entry& entry : entries_) register_tests(*entry.plugin, entry.mutation.switch_on);
   return run_registered_tests(argc, argv);
 }

@@ -21,8 +21,8 @@ namespace tare::conformance {
 
 // A bug put into a working plug-in, to show that the checks can fail.
 struct Mutation {
-  std::string bug;  // A few words: "the barrier skips channel sends".
-  Words caught_by;  // Each of these checks must fail, with any seed, and not by its time limit.
+  std::string bug;    // A few words: "the barrier skips channel sends".
+  Strings caught_by;  // Each of these checks must fail, with any seed, and not by its time limit.
   // Optional. Called in a check's process before its body, so that one type can hold many bugs.
   std::function<void()> switch_on;
 };

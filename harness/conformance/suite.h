@@ -20,7 +20,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::conformance {
 
@@ -33,7 +33,7 @@ struct Plugin {
 
   const Suite* suite = nullptr;
   std::string name;
-  Words promises;                          // The names of those that it makes.
+  Strings promises;                        // The names of those that it makes.
   std::string (*unavailable)() = nullptr;  // Optional: why it can't run here, or empty.
 };
 

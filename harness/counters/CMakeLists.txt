@@ -4,8 +4,8 @@ find_path(TARE_PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h REQUIRED)
 # Apart from the counting, so that `tare` can check names without wrapping pthread_create.
 tare_library(counter_events
              SOURCES events/encoding.cc events/generic.cc events/hooks.cc events/host.cc
-                     events/libpfm.cc events/list.cc events/meaning.cc events/open.cc
-                     events/silence.cc events/symbols.cc events/terms.cc events/words.cc
+                     events/kernel_text.cc events/libpfm.cc events/list.cc events/meaning.cc
+                     events/open.cc events/silence.cc events/symbols.cc events/terms.cc
              PUBLIC tare::base PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}")
 target_include_directories(tare_counter_events SYSTEM PRIVATE "${TARE_PFM_INCLUDE_DIR}")
 # Names are read before anything is timed, so this is built for a short compile.
@@ -16,6 +16,8 @@ tare_library(counters SOURCES counters.cc event_set.cc reading.cc thread_watch.c
 
 tare_test(counters SANITIZED SOURCES counters_test.cc events/encoding_test.cc
           LIBRARIES tare::counters fmt::fmt)
-if(TARE_TESTS)
-  target_compile_options(counters_test PRIVATE $<$<CONFIG:Release>:-O0>)
+
+# Only ci/test-arm-pmu asks for it.
+if("arm-loop" IN_LIST TARE_WORKLOADS)
+  tare_add_workload(NAME arm-loop HEADER testing/loop_workload.h TYPE tare::LoopWorkload)
 endif()

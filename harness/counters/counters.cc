@@ -30,7 +30,7 @@ int claim_descriptors() {
   return static_cast<int>(std::min<rlim_t>(limit.rlim_cur - limit.rlim_cur / 4, INT_MAX));
 }
 
-void add_ids(const Words& numbers, std::vector<pid_t>& ids) {
+void add_ids(const Strings& numbers, std::vector<pid_t>& ids) {
   for (const std::string& number : numbers) {
     if (const auto id = parse_integer(number)) ids.push_back(static_cast<pid_t>(*id));
   }

@@ -474,7 +474,7 @@ void expect_agreement_with_perf(const std::string& event, const std::function<vo
   double perfs = 0;
   for (char line[512]; fgets(line, sizeof line, output) != nullptr;) {
     // COUNT,UNIT,EVENT,RUNNING,PERCENT. perf scales each kind of core alone, which this undoes.
-    const Words fields = pieces_of(line, ',');
+    const Strings fields = pieces_of(line, ',');
     if (fields.size() < 5) continue;
     perfs +=
         std::strtod(fields[0].c_str(), nullptr) * std::strtod(fields[4].c_str(), nullptr) / 100;

@@ -7,18 +7,18 @@ namespace {
 
 // Go's heap reaches about three times the live size.
 std::vector<std::uint64_t> live_sizes(const Scale& scale) {
-  if (scale.preset == runner::Preset::kSmoke) return {kMiB, 2 * kMiB};
+  if (scale.preset == measure::Preset::kSmoke) return {kMiB, 2 * kMiB};
   constexpr std::uint64_t kStep = 128 * kMiB;
   const std::uint64_t room = std::max(kStep, scale.memory_bytes / 4 / kStep * kStep);
-  const std::uint64_t top = scale.preset == runner::Preset::kQuick ? std::min(room, kGiB) : room;
+  const std::uint64_t top = scale.preset == measure::Preset::kQuick ? std::min(room, kGiB) : room;
   std::vector<std::uint64_t> sizes;
   for (std::uint64_t live = 16 * kMiB; live < top; live *= 2) sizes.push_back(live);
   sizes.push_back(top);
   return sizes;
 }
 
-Experiment at_heap_size(const Scale& scale, std::uint64_t live_bytes, Words collectors,
-                        results::Named<Words> modes, unsigned repetitions) {
+Experiment at_heap_size(const Scale& scale, std::uint64_t live_bytes, Strings collectors,
+                        results::Named<Strings> modes, unsigned repetitions) {
   Experiment experiment{.workload = "garbage",
                         .collectors = std::move(collectors),
                         .sweeps = {{"live", {size_setting(live_bytes)}},
@@ -33,13 +33,13 @@ Experiment at_heap_size(const Scale& scale, std::uint64_t live_bytes, Words coll
   return experiment;
 }
 
-Experiments heap_sweep(const Scale& scale, const Words& barriers) {
-  Words others = with({"stw", "concurrent"}, scale.more_collectors);
+Experiments heap_sweep(const Scale& scale, const Strings& barriers) {
+  Strings others = with({"stw", "concurrent"}, scale.more_collectors);
   std::erase(others, "go");
   const std::vector<std::uint64_t> sizes = live_sizes(scale);
   Experiments all;
   for (const std::uint64_t live : sizes) {
-    const results::Named<Words> modes{"barrier", barriers};
+    const results::Named<Strings> modes{"barrier", barriers};
     all.push_back(at_heap_size(scale, live, others, modes, scale.pick(1U, 1U, 2U)));
     // A cycle costs in proportion to the heap, so most of the pauses come from the small ones.
     const unsigned cheap = std::max<std::uint64_t>(1, 64 * kMiB / live);
@@ -57,7 +57,7 @@ Experiments heap_sweep(const Scale& scale, const Words& barriers) {
 
 // The rule judges the two ends, so they get the most repetitions.
 Experiments headroom_sweep(const Scale& scale, const std::string& workload,
-                           std::vector<results::Named<Words>> sizes) {
+                           std::vector<results::Named<Strings>> sizes) {
   sizes.push_back({"noise", {"off"}});
   sizes.push_back({"headroom", {"50", "100", "200", "400"}});
   const Experiment whole{.workload = workload,
@@ -127,8 +127,8 @@ Experiments herd_experiments(const Scale& scale) {
                       {"fibers", {"20"}},
                       {"live", {"256KiB"}},
                       {"noise", {"off"}},
-                      {"workers", scale.pick<Words>({"2", "6"}, {"2", "4", "6", "8"},
-                                                    {"2", "4", "6", "8", "16"})},
+                      {"workers", scale.pick<Strings>({"2", "6"}, {"2", "4", "6", "8"},
+                                                      {"2", "4", "6", "8", "16"})},
                       {"wake", {"all", "one"}}},
            .repetitions = scale.pick(1U, 1U, 5U)}};
 }

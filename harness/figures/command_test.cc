@@ -12,8 +12,7 @@ namespace {
 class Figures : public Tare {
  protected:
   Call figures(const std::string& arguments, const std::string& before = "") {
-    return tare("figures " + arguments,
-                before + " TARE_PLUGINS=" + runner::shell_line({TARE_BINARY_DIR}));
+    return tare("figures " + arguments, before + " TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
   std::string text_of(const std::string& file) const { return read_file(path(file), 64 * kMiB); }
 };
@@ -40,7 +39,7 @@ TEST_F(Figures, SmokeDrawsEveryFigureInEveryFormat) {
                                            {".csv", "x,y,"},
                                            {".gp", "#"}}) {
       const std::string file = "tare-figures/plots/" + name + extension;
-      EXPECT_TRUE(contains(figure.at("files").get<Words>(), file)) << file << call.err;
+      EXPECT_TRUE(contains(figure.at("files").get<Strings>(), file)) << file << call.err;
       EXPECT_TRUE(text_of(file).starts_with(start)) << file;
     }
   }
@@ -62,7 +61,7 @@ TEST_F(Figures, RedrawsAndResumesWithoutMeasuringAgain) {
   EXPECT_HAS(text_of("kept/plots/retention.csv"), "text, even load");
   const std::vector<results::Cell> cells = saved("kept/measurements/results.json").cells;
 
-  runner::remove_tree(path("kept/plots"));
+  remove_tree(path("kept/plots"));
   EXPECT_EQ(tare("figures --from kept --json").out, first.out);  // It has no real subject.
   EXPECT_EQ(figures(command + " --resume").out, first.out);
   EXPECT_TRUE(saved("kept/measurements/results.json").cells == cells);
@@ -95,7 +94,7 @@ TEST_F(Figures, RefusesAWrongCallBeforeWritingAnything) {
     EXPECT_EQ(call.exit_code, 2) << arguments;
     EXPECT_HAS(call.err, complaint);
   }
-  EXPECT_FALSE(runner::path_exists(path("tare-figures")));
+  EXPECT_FALSE(path_exists(path("tare-figures")));
 }
 
 }  // namespace

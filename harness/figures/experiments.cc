@@ -21,7 +21,7 @@ Experiments experiments_for(std::string_view figure, const Scale& scale) {
   throw std::logic_error(fmt::format("the figure {} has no experiments", figure));
 }
 
-Words with(Words own, const Words& more) {
+Strings with(Strings own, const Strings& more) {
   for (const std::string& name : more) add_once(own, name);
   return own;
 }

@@ -7,25 +7,25 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/runner/planning/request.h"
-#include "reports/results/results.h"
+#include "harness/measure/planning/request.h"
+#include "reports/model/results.h"
 #include "runtime/base/units.h"
 
 namespace tare::figures {
 
 // All that a plan depends on. None of it changes between a run and its --resume.
 struct Scale {
-  runner::Preset preset = runner::Preset::kQuick;
+  measure::Preset preset = measure::Preset::kQuick;
   std::uint64_t memory_bytes = 0;  // In the machine, free or not. The runner skips what won't fit.
   std::uint64_t l2_bytes = 0;
-  Words all_tracers;
-  Words more_tracers;  // The user's own.
-  Words more_collectors;
+  Strings all_tracers;
+  Strings more_tracers;  // The user's own.
+  Strings more_collectors;
 
   template <class T>
   T pick(T smoke, T quick, T full) const {
-    if (preset == runner::Preset::kSmoke) return smoke;
-    if (preset == runner::Preset::kQuick) return quick;
+    if (preset == measure::Preset::kSmoke) return smoke;
+    if (preset == measure::Preset::kQuick) return quick;
     return full;
   }
 };
@@ -33,12 +33,12 @@ struct Scale {
 // A product of lists, like a suite's [[run]].
 struct Experiment {
   std::string workload;
-  Words tracers{"null"};
-  Words collectors{"concurrent"};
+  Strings tracers{"null"};
+  Strings collectors{"concurrent"};
   std::string probes = "off";
-  std::vector<results::Named<Words>> sweeps;
+  std::vector<results::Named<Strings>> sweeps;
   unsigned repetitions = 1;
-  runner::Simulate simulate = runner::Simulate::kNever;
+  measure::Simulate simulate = measure::Simulate::kNever;
   std::optional<double> timeout_s;
 };
 using Experiments = std::vector<Experiment>;
@@ -46,7 +46,7 @@ using Experiments = std::vector<Experiment>;
 Experiments experiments_for(std::string_view figure, const Scale& scale);
 
 // `own`, and then those of `more` that it lacks.
-Words with(Words own, const Words& more);
+Strings with(Strings own, const Strings& more);
 // A size as a parameter takes it, exactly.
 std::string size_setting(std::uint64_t bytes);
 

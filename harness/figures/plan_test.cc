@@ -8,22 +8,22 @@
 namespace tare::figures {
 namespace {
 
-runner::Job job_on(double memory_gib, const Words& figures, const Words& flags) {
-  runner::Request request;
+measure::Job job_on(double memory_gib, const Strings& figures, const Strings& flags) {
+  measure::Request request;
   for (const std::string& flag : flags) {
-    const Words halves = split(flag, '=');
-    runner::apply_option(request, halves[0], halves[1]);
+    const Strings halves = split(flag, '=');
+    measure::apply_option(request, halves[0], halves[1]);
   }
   return make_job(choose_claims(figures), request,
                   {{"memory_bytes", memory_gib * kGiB}, {"l2_cache_bytes", 1280.0 * kKiB}},
                   {"compact", "text", "peer"});
 }
 
-Words values_of(const runner::Job& job, std::string_view key) {
-  Words values;
-  for (const runner::Selection& selection : job.selections) {
-    for (const runner::Sweep& sweep : selection.sweeps) {
-      for (const std::string& value : sweep.key == key ? sweep.values : Words{}) {
+Strings values_of(const measure::Job& job, std::string_view key) {
+  Strings values;
+  for (const measure::Selection& selection : job.selections) {
+    for (const measure::Sweep& sweep : selection.sweeps) {
+      for (const std::string& value : sweep.key == key ? sweep.values : Strings{}) {
         add_once(values, value);
       }
     }
@@ -43,19 +43,19 @@ TEST(FigurePlan, HeapsGrowToWhatTheMachineHasRoomFor) {
 }
 
 TEST(FigurePlan, WorkingSetsAndBudgetsFollowL2) {
-  const runner::Job job = job_on(8, {"cache-footprint"}, {});
+  const measure::Job job = job_on(8, {"cache-footprint"}, {});
   EXPECT_TRUE(contains(values_of(job, "working_set"), "960KiB"));
-  EXPECT_EQ(values_of(job, "budget"), (Words{"5MiB", "160KiB"}));
+  EXPECT_EQ(values_of(job, "budget"), (Strings{"5MiB", "160KiB"}));
 }
 
 TEST(FigurePlan, AUsersPluginsJoinTheFiguresThatCanShowThem) {
-  Words with_tracer;
-  Words with_collector;
+  Strings with_tracer;
+  Strings with_collector;
   for (const Claim* claim : choose_claims({})) {
     const std::string name(claim->name);
-    const runner::Job job = job_on(8, {name}, {"tracer=mine", "collector=ours"});
+    const measure::Job job = job_on(8, {name}, {"tracer=mine", "collector=ours"});
     EXPECT_TRUE(job.conform);
-    for (const runner::Selection& selection : job.selections) {
+    for (const measure::Selection& selection : job.selections) {
       if (contains(selection.tracers.names, "mine")) add_once(with_tracer, name);
       if (contains(selection.collectors.names, "ours")) add_once(with_collector, name);
     }

@@ -5,75 +5,77 @@
 #include <algorithm>
 
 #include "harness/figures/experiments.h"
-#include "harness/runner/machine/machine.h"
-#include "harness/runner/planning/choices.h"
-#include "harness/runner/system/paths.h"
-#include "harness/runner/system/progress.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/planning/choices.h"
+#include "reports/terminal/progress.h"
+#include "runtime/base/paths.h"
 
 namespace tare::figures {
 namespace {
 
-std::uint64_t bytes_of(const runner::Facts& machine, std::string_view name, std::uint64_t unknown) {
+std::uint64_t bytes_of(const machine::Facts& machine, std::string_view name,
+                       std::uint64_t unknown) {
   const auto* fact = results::find(machine, name);
   const double* bytes = fact != nullptr ? std::get_if<double>(&fact->value) : nullptr;
   return bytes != nullptr ? static_cast<std::uint64_t>(*bytes) : unknown;
 }
 
 // With an origin, as a suite's have, so that a peer that isn't installed is left out with a notice.
-runner::Selection selection_of(const Experiment& experiment, const runner::Selection& flags,
-                               const std::string& origin) {
-  runner::Selection selection{.workloads = {{experiment.workload}, origin},
-                              .tracers = {experiment.tracers, origin},
-                              .collectors = {experiment.collectors, origin},
-                              .probes = {{experiment.probes}, origin},
-                              .repetitions = experiment.repetitions,
-                              .simulate = experiment.simulate,
-                              .preset = flags.preset,
-                              .seed = flags.seed,
-                              .timeout_s = flags.timeout_s ? flags.timeout_s : experiment.timeout_s,
-                              .keep_traces = experiment.probes == "trace"};
+measure::Selection selection_of(const Experiment& experiment, const measure::Selection& flags,
+                                const std::string& origin) {
+  measure::Selection selection{
+      .workloads = {{experiment.workload}, origin},
+      .tracers = {experiment.tracers, origin},
+      .collectors = {experiment.collectors, origin},
+      .probes = {{experiment.probes}, origin},
+      .repetitions = experiment.repetitions,
+      .simulate = experiment.simulate,
+      .preset = flags.preset,
+      .seed = flags.seed,
+      .timeout_s = flags.timeout_s ? flags.timeout_s : experiment.timeout_s,
+      .keep_traces = experiment.probes == "trace"};
   for (const auto& [key, values] : experiment.sweeps) {
-    runner::add_sweep(selection, {key, values, origin});
+    measure::add_sweep(selection, {key, values, origin});
   }
   return selection;
 }
 
 // Refuses a user's plug-in that doesn't exist or isn't installed, in the runner's words.
-void require_plugins(const runner::Registry& registry, const runner::Selection& flags) {
-  Words notices;
-  const auto require = [&](const char* workload, const runner::Selection& selection) {
-    runner::choose_plugins(registry, selection, runner::choose_workload(registry, workload, ""),
-                           false, notices);
+void require_plugins(const launch::Registry& registry, const measure::Selection& flags) {
+  Strings notices;
+  const auto require = [&](const char* workload, const measure::Selection& selection) {
+    measure::choose_plugins(registry, selection, measure::choose_workload(registry, workload, ""),
+                            false, notices);
   };
   if (!flags.tracers.names.empty()) require("events", {.tracers = flags.tracers});
   if (!flags.collectors.names.empty()) require("garbage", {.collectors = flags.collectors});
 }
 
-void say_what_no_figure_shows(const runner::Job& job, const runner::Selection& flags) {
-  for (const auto list : {&runner::Selection::tracers, &runner::Selection::collectors}) {
-    Words unused = (flags.*list).names;
-    for (const runner::Selection& selection : job.selections) {
+void say_what_no_figure_shows(const measure::Job& job, const measure::Selection& flags) {
+  for (const auto list : {&measure::Selection::tracers, &measure::Selection::collectors}) {
+    Strings unused = (flags.*list).names;
+    for (const measure::Selection& selection : job.selections) {
       std::erase_if(unused,
                     [&](const auto& name) { return contains((selection.*list).names, name); });
     }
     if (unused.empty()) continue;
-    runner::print_notice(fmt::format("left out: none of these figures can show {}", join(unused)));
+    reports::print_notice(fmt::format("left out: none of these figures can show {}", join(unused)));
   }
 }
 
 }  // namespace
 
-Words figure_names() {
-  Words names;
+Strings figure_names() {
+  Strings names;
   for (const Claim& claim : reports::figures::all_claims())
     add_once(names, std::string(claim.name));
   return names;
 }
 
-std::vector<const Claim*> choose_claims(const Words& names) {
-  const Words known = figure_names();
+std::vector<const Claim*> choose_claims(const Strings& names) {
+  const Strings known = figure_names();
   for (const std::string& name : names) {
-    if (!contains(known, name)) throw runner::unknown_name("", "figure", name, known);
+    if (!contains(known, name)) throw unknown_name("", "figure", name, known);
   }
   std::vector<const Claim*> chosen;
   for (const Claim& claim : reports::figures::all_claims()) {
@@ -82,22 +84,22 @@ std::vector<const Claim*> choose_claims(const Words& names) {
   return chosen;
 }
 
-runner::Job make_job(const std::vector<const Claim*>& claims, const runner::Request& flags,
-                     const runner::Facts& machine, const Words& all_tracers) {
-  const runner::Selection& chosen = flags.selection;
-  const Scale scale{.preset = chosen.preset.value_or(runner::Preset::kQuick),
+measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Request& flags,
+                      const machine::Facts& machine, const Strings& all_tracers) {
+  const measure::Selection& chosen = flags.selection;
+  const Scale scale{.preset = chosen.preset.value_or(measure::Preset::kQuick),
                     .memory_bytes = std::min(bytes_of(machine, "memory_bytes", 4 * kGiB),
                                              bytes_of(machine, "memory_limit_bytes", UINT64_MAX)),
                     .l2_bytes = bytes_of(machine, "l2_cache_bytes", kMiB),
                     .all_tracers = all_tracers,
                     .more_tracers = chosen.tracers.names,
                     .more_collectors = chosen.collectors.names};
-  runner::Job job{.is_suite = true,
-                  .seed = chosen.seed.value_or(1),
-                  .cpus = flags.cpus,
-                  .out = runner::path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder),
-                  .resume = flags.resume.value_or(false)};
-  job.conform = flags.conform.value_or(scale.preset != runner::Preset::kSmoke) &&
+  measure::Job job{.is_suite = true,
+                   .seed = chosen.seed.value_or(1),
+                   .cpus = flags.cpus,
+                   .out = path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder),
+                   .resume = flags.resume.value_or(false)};
+  job.conform = flags.conform.value_or(scale.preset != measure::Preset::kSmoke) &&
                 !(scale.more_tracers.empty() && scale.more_collectors.empty());
   for (const Claim* claim : claims) {
     for (const Experiment& experiment : experiments_for(claim->name, scale)) {
@@ -108,18 +110,18 @@ runner::Job make_job(const std::vector<const Claim*>& claims, const runner::Requ
   return job;
 }
 
-runner::Job make_job(const std::vector<const Claim*>& claims, const runner::Request& flags) {
-  const runner::Registry registry = runner::Registry::load();
+measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Request& flags) {
+  const launch::Registry registry = launch::Registry::load();
   require_plugins(registry, flags.selection);
-  Words tracers = registry.tracers();
+  Strings tracers = registry.tracers();
   std::erase_if(tracers, [&](const std::string& tracer) {
     return registry.find_subject(tracer, "concurrent", "events") == nullptr;
   });
-  for (const runner::Unavailable& peer : registry.unavailable()) {
+  for (const launch::Unavailable& peer : registry.unavailable()) {
     if (peer.kind == "tracer") add_once(tracers, peer.name);  // For the notice.
   }
-  const runner::Facts machine = runner::describe_machine({runner::usable_cpus(flags.cpus)});
-  runner::Job job = make_job(claims, flags, machine, tracers);
+  const machine::Facts machine = machine::describe_machine({machine::usable_cpus(flags.cpus)});
+  measure::Job job = make_job(claims, flags, machine, tracers);
   say_what_no_figure_shows(job, flags.selection);
   return job;
 }

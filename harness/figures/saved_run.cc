@@ -2,21 +2,21 @@
 
 #include <algorithm>
 
-#include "harness/runner/system/paths.h"
+#include "runtime/base/paths.h"
 
 namespace tare::figures {
 
 SavedRun read_saved_run(const std::string& path) {
-  const std::string inner = runner::path_from(path, kMeasurementsFolder);
-  const bool is_out = runner::is_folder(inner);
+  const std::string inner = path_from(path, kMeasurementsFolder);
+  const bool is_out = is_folder(inner);
   std::string file = is_out ? inner : path;
-  if (runner::is_folder(file)) file = runner::path_from(file, "results.json");
-  if (!runner::path_exists(file)) {
+  if (is_folder(file)) file = path_from(file, "results.json");
+  if (!path_exists(file)) {
     throw UsageError(file + ": there is no such file or folder",
                      "name the folder that `tare figures` wrote, or its results.json");
   }
   // Anywhere else, the folder may hold a report, whose plots the figures would replace.
-  return {results::read(file), runner::folder_of(file), is_out ? path : kDefaultOut};
+  return {results::read(file), folder_of(file), is_out ? path : kDefaultOut};
 }
 
 std::vector<const Claim*> claims_measured_in(const SavedRun& run) {

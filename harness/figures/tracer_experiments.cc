@@ -5,7 +5,7 @@
 namespace tare::figures {
 namespace {
 
-Experiment flat_out(const Scale& scale, Words tracers, Words shapes, unsigned repetitions) {
+Experiment flat_out(const Scale& scale, Strings tracers, Strings shapes, unsigned repetitions) {
   return {.workload = "events",
           .tracers = std::move(tracers),
           .sweeps = {{"shape", std::move(shapes)}, {"events", {scale.pick("10k", "500k", "5M")}}},
@@ -13,8 +13,8 @@ Experiment flat_out(const Scale& scale, Words tracers, Words shapes, unsigned re
 }
 
 // The rules judge 3/4 of L2, so that gets the most repetitions.
-Experiments chases(const Scale& scale, const Words& tracers, std::uint64_t budget_bytes) {
-  Words working_sets;
+Experiments chases(const Scale& scale, const Strings& tracers, std::uint64_t budget_bytes) {
+  Strings working_sets;
   for (const unsigned sixteenths : scale.pick<std::vector<unsigned>>(
            {4, 12}, {1, 4, 8, 12, 16, 32}, {1, 2, 4, 6, 8, 10, 12, 14, 16, 24, 32, 64})) {
     working_sets.push_back(size_setting(scale.l2_bytes * sixteenths / 16));
@@ -35,8 +35,8 @@ Experiments chases(const Scale& scale, const Words& tracers, std::uint64_t budge
 
 Experiments event_cost_experiments(const Scale& scale) {
   // The peers take a second or so to start.
-  const Words tracers =
-      scale.pick<Words>({"compact", "text"}, scale.all_tracers, scale.all_tracers);
+  const Strings tracers =
+      scale.pick<Strings>({"compact", "text"}, scale.all_tracers, scale.all_tracers);
   return {flat_out(scale, with(tracers, scale.more_tracers), {"packet"}, scale.pick(1U, 5U, 15U))};
 }
 
@@ -59,10 +59,10 @@ Experiments footprint_experiments(const Scale& scale) {
                  .tracers = with({"compact"}, scale.more_tracers),
                  .sweeps = {{"steps", {scale.pick("2k", "100k", "1M")}},
                             {"working_set",
-                             scale.pick<Words>(
+                             scale.pick<Strings>(
                                  {"16KiB"}, {"8KiB", "24KiB", "32KiB", "36KiB", "64KiB"},
                                  {"8KiB", "16KiB", "24KiB", "28KiB", "32KiB", "36KiB", "64KiB"})}},
-                 .simulate = runner::Simulate::kAuto});
+                 .simulate = measure::Simulate::kAuto});
   return all;
 }
 
@@ -74,16 +74,16 @@ Experiments retention_experiments(const Scale& scale) {
   return {{.workload = "retention",
            .tracers = with({"compact", "ring"}, scale.more_tracers),
            .sweeps = {{"budget",
-                       scale.pick<Words>({"256KiB", "512KiB"}, {"1MiB", "4MiB", "8MiB", "16MiB"},
-                                         {"1MiB", "4MiB", "16MiB", "32MiB", "64MiB"})},
+                       scale.pick<Strings>({"256KiB", "512KiB"}, {"1MiB", "4MiB", "8MiB", "16MiB"},
+                                           {"1MiB", "4MiB", "16MiB", "32MiB", "64MiB"})},
                       {"skew", {"0", "90"}}},
            .repetitions = scale.pick(1U, 1U, 5U)}};
 }
 
 Experiments line_rate_experiments(const Scale& scale) {
   Experiments all;
-  const Words rfc_2544{"64", "128", "256", "512", "1024", "1518"};
-  for (const std::string& size : scale.pick<Words>({"64", "1518"}, rfc_2544, rfc_2544)) {
+  const Strings rfc_2544{"64", "128", "256", "512", "1024", "1518"};
+  for (const std::string& size : scale.pick<Strings>({"64", "1518"}, rfc_2544, rfc_2544)) {
     all.push_back({.workload = "packets",
                    .tracers = with({"compact"}, scale.more_tracers),
                    .sweeps = {{"size", {size}},

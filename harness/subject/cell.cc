@@ -156,7 +156,7 @@ std::uint64_t Cell::validate() const {
   return heap_bytes + needs.other_bytes + tracer_.budget_bytes;
 }
 
-Outcome Cell::run() {
+CellResult Cell::run() {
   try {
     Repetition repetition(counters_, *sink_, prepare_and_list_tools(*sink_));
     repetition.set_trace_path(trace_path_);
@@ -166,15 +166,15 @@ Outcome Cell::run() {
     return repetition.finish();
   } catch (const OutOfMemory& error) {
     const std::uint64_t limit = collector_.heap_limit_bytes;
-    return {Outcome::Status::kOutOfMemory,
+    return {CellResult::Status::kOutOfMemory,
             limit == 0 ? error.what()
                        : fmt::format("the heap's limit of {} was too small", format_bytes(limit))};
   } catch (const CheckFailure& error) {
-    return {Outcome::Status::kFailed, fmt::format("check failed: {}", error.what())};
+    return {CellResult::Status::kFailed, fmt::format("check failed: {}", error.what())};
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
-    return {Outcome::Status::kFailed, error.what()};
+    return {CellResult::Status::kFailed, error.what()};
   }
 }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "harness/subject/arguments.h"
+#include "harness/subject/cell_result.h"
 #include "harness/subject/definition.h"
-#include "harness/subject/outcome.h"
 
 namespace tare::subject {
 
@@ -31,7 +31,7 @@ class Cell {
     return collector_.heap_limit_bytes != 0 && !definition_.collector_promises.heap_limit;
   }
 
-  Outcome run();
+  CellResult run();
 
  private:
   const Definition& definition_;

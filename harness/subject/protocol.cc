@@ -117,12 +117,12 @@ std::string description_json(const Definition& definition) {
   return dump(document);
 }
 
-std::string result_json(const Outcome& outcome) {
+std::string result_json(const CellResult& outcome) {
   constexpr std::array kStatuses{"ok", "failed", "out-of-memory"};
   Json document{{"format", "tare-subject-result"},
                 {"version", 1},
                 {"status", kStatuses.at(static_cast<std::size_t>(outcome.status))}};
-  if (outcome.status != Outcome::Status::kOk) {
+  if (outcome.status != CellResult::Status::kOk) {
     document["reason"] = outcome.reason;
     return dump(document);
   }

@@ -3,12 +3,12 @@
 
 #include <string>
 
+#include "harness/subject/cell_result.h"
 #include "harness/subject/definition.h"
-#include "harness/subject/outcome.h"
 
 namespace tare::subject {
 
 std::string description_json(const Definition& definition);
-std::string result_json(const Outcome& outcome);
+std::string result_json(const CellResult& outcome);
 
 }  // namespace tare::subject

@@ -62,7 +62,7 @@ void Repetition::add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back,
   add_trace_figures(totals, readable_events, config.budget_bytes, *this);
 }
 
-Outcome Repetition::finish() {
+CellResult Repetition::finish() {
   if (start_ns_ == 0 || stop_ns_ < start_ns_) {
     throw CheckFailure("the workload did not call start_timing and then stop_timing");
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "harness/counters/counters.h"
+#include "harness/subject/cell_result.h"
 #include "harness/subject/definition.h"
-#include "harness/subject/outcome.h"
 
 namespace tare::subject {
 
@@ -45,7 +45,7 @@ class Repetition final : public Trial {
   void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, const TracerConfig& config);
 
   // Throws CheckFailure if the workload timed nothing, or gave no checksum.
-  Outcome finish();
+  CellResult finish();
 
  private:
   counters::Counters counters_;
@@ -57,7 +57,7 @@ class Repetition final : public Trial {
   std::uint64_t stop_ns_ = 0;
   std::uint64_t timed_events_ = 0;
   std::string trace_path_;
-  Outcome outcome_;
+  CellResult outcome_;
 };
 
 }  // namespace tare::subject

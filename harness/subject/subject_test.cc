@@ -46,7 +46,7 @@ class Scripted {
   std::string fault_;
 };
 
-Outcome run_subject(std::vector<const char*> words) {
+CellResult run_subject(std::vector<const char*> words) {
   Subject<NullTracer, MovingCollector> subject("null", "moving");
   subject.add_probe_sink<OffSink>("off");
   subject.add_probe_sink<CountSink>("count");
@@ -55,7 +55,7 @@ Outcome run_subject(std::vector<const char*> words) {
   return Cell(subject, *chosen_workloads(subject, arguments).front(), arguments).run();
 }
 
-Metric metric_named(const Outcome& outcome, std::string_view name) {
+Metric metric_named(const CellResult& outcome, std::string_view name) {
   for (const Metric& metric : outcome.metrics) {
     if (metric.name == name) return metric;
   }
@@ -86,8 +86,8 @@ TEST(Subject, KnowsALimitThatItsCollectorDoesNotPromise) {
 }
 
 TEST(Subject, MeasuresOnlyTheTimedRegion) {
-  const Outcome outcome = run_subject({"--probes=count"});
-  ASSERT_EQ(outcome.status, Outcome::Status::kOk) << outcome.reason;
+  const CellResult outcome = run_subject({"--probes=count"});
+  ASSERT_EQ(outcome.status, CellResult::Status::kOk) << outcome.reason;
   EXPECT_EQ(metric_named(outcome, "pause_count").value, 3);
   EXPECT_EQ(metric_named(outcome, "pause_p99_ns").count, 3U);
   EXPECT_EQ(metric_named(outcome, "probe_hits").value, 3 + 3 * 3);  // And three for each pause.
@@ -97,8 +97,8 @@ TEST(Subject, MeasuresOnlyTheTimedRegion) {
 
 TEST(Subject, AWrongRunGetsNoScore) {
   for (const char* fault : {"--set=fault=wrong", "--set=fault=untimed", "--set=fault=unchecked"}) {
-    const Outcome outcome = run_subject({fault, "--probes=count"});
-    EXPECT_EQ(outcome.status, Outcome::Status::kFailed) << fault;
+    const CellResult outcome = run_subject({fault, "--probes=count"});
+    EXPECT_EQ(outcome.status, CellResult::Status::kFailed) << fault;
     EXPECT_TRUE(outcome.reason.starts_with("check failed: ")) << outcome.reason;
     EXPECT_TRUE(outcome.metrics.empty());
   }
@@ -106,8 +106,8 @@ TEST(Subject, AWrongRunGetsNoScore) {
 
 TEST(Subject, TheHeapLimitMayBeAMultipleOfTheLiveSize) {
   EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.5x"}).status,
-            Outcome::Status::kOutOfMemory);
-  EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.6x"}).status, Outcome::Status::kOk);
+            CellResult::Status::kOutOfMemory);
+  EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.6x"}).status, CellResult::Status::kOk);
 }
 
 TEST(Subject, RefusalsListWhatIsValid) {
@@ -151,7 +151,7 @@ TEST(Figures, PausePercentilesAreByNearestRank) {
   repetition.start_timing();
   repetition.stop_timing(0, 0);
   repetition.add_check("checksum", 0);
-  const Outcome outcome = repetition.finish();
+  const CellResult outcome = repetition.finish();
   EXPECT_EQ(metric_named(outcome, "pause_p50_ns").value, 100);
   EXPECT_EQ(metric_named(outcome, "pause_p99_ns").value, 198);
   EXPECT_EQ(metric_named(outcome, "pause_max_ns").value, 200);

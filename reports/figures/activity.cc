@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "reports/decode/probe_tracks.h"
+#include "reports/traces/decode/probe_tracks.h"
 #include "runtime/base/errors.h"
 #include "tracers/compact/reader/reader.h"
 #include "tracers/compact/site.h"

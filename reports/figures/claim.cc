@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "reports/figures/samples.h"
-#include "reports/labels/presented.h"
+#include "reports/model/labels/presented.h"
 
 namespace tare::reports::figures {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "reports/figures/evidence.h"
-#include "reports/labels/cells.h"
+#include "reports/model/labels/cells.h"
 #include "reports/plots/plot.h"
 
 namespace tare::reports::figures {

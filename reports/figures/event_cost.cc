@@ -4,8 +4,8 @@
 
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/rows.h"
 
 namespace tare::reports::figures {
@@ -63,7 +63,7 @@ Study study_costs(const Cells& cells, const Saved& saved) {
   Study study;
   draw_costs(timed, saved, study);
   judge_costs(timed, study.evidence);
-  Words others;
+  Strings others;
   for (const Cell* cell : timed) {
     if (cell->tracer == "text") continue;
     others.push_back(fmt::format("{} {}", score_label(*cell, {"tracer"}),

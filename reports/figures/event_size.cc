@@ -6,7 +6,7 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -73,7 +73,7 @@ Study study_sizes(const Cells& cells, const Saved& saved) {
                                                  count));
   }
   for (const Cells& own : group_by(sized, {"tracer"})) {
-    Words counts;
+    Strings counts;
     for (const Cell* cell : own) {
       counts.push_back(fmt::format("{} {:.2f}", setting(*cell, "shape"), events_per_line(*cell)));
     }

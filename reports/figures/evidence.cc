@@ -10,25 +10,25 @@ std::string_view to_string(Verdict verdict) {
   return kNames[static_cast<std::size_t>(verdict)];
 }
 
-std::string_view to_string(Outcome outcome) {
+std::string_view to_string(RuleStatus outcome) {
   constexpr std::array kNames{"holds", "fails", "unclear", "lacking", "note"};
   return kNames[static_cast<std::size_t>(outcome)];
 }
 
-Outcome above(const stats::Estimate& estimate, double limit) {
-  if (!estimate.low || !estimate.high) return Outcome::kUnclear;
-  if (*estimate.low > limit) return Outcome::kHolds;
-  return *estimate.high <= limit ? Outcome::kFails : Outcome::kUnclear;
+RuleStatus above(const stats::Estimate& estimate, double limit) {
+  if (!estimate.low || !estimate.high) return RuleStatus::kUnclear;
+  if (*estimate.low > limit) return RuleStatus::kHolds;
+  return *estimate.high <= limit ? RuleStatus::kFails : RuleStatus::kUnclear;
 }
 
-Outcome below(const stats::Estimate& estimate, double limit) {
-  if (!estimate.low || !estimate.high) return Outcome::kUnclear;
-  if (*estimate.high < limit) return Outcome::kHolds;
-  return *estimate.low >= limit ? Outcome::kFails : Outcome::kUnclear;
+RuleStatus below(const stats::Estimate& estimate, double limit) {
+  if (!estimate.low || !estimate.high) return RuleStatus::kUnclear;
+  if (*estimate.high < limit) return RuleStatus::kHolds;
+  return *estimate.low >= limit ? RuleStatus::kFails : RuleStatus::kUnclear;
 }
 
-void Evidence::add(Outcome outcome, std::string text) {
-  if (outcome == Outcome::kUnclear) {
+void Evidence::add(RuleStatus outcome, std::string text) {
+  if (outcome == RuleStatus::kUnclear) {
     text += " That is within the noise of the rule's limit.";
     add_once(remedies_, "Use a quieter machine, or --preset full for more repetitions.");
   }
@@ -36,25 +36,25 @@ void Evidence::add(Outcome outcome, std::string text) {
 }
 
 void Evidence::check(bool holds, std::string text) {
-  add(holds ? Outcome::kHolds : Outcome::kFails, std::move(text));
+  add(holds ? RuleStatus::kHolds : RuleStatus::kFails, std::move(text));
 }
 
 bool Evidence::needs(bool present, std::string lack, std::string_view remedy) {
   if (present) return true;
-  add(Outcome::kLacking, std::move(lack));
+  add(RuleStatus::kLacking, std::move(lack));
   add_once(remedies_, std::string(remedy));
   return false;
 }
 
 Verdict Evidence::verdict() const {
-  const auto has = [&](Outcome outcome) {
+  const auto has = [&](RuleStatus outcome) {
     return std::any_of(findings_.begin(), findings_.end(),
                        [&](const Finding& finding) { return finding.outcome == outcome; });
   };
-  if (has(Outcome::kLacking)) return Verdict::kNotMeasurable;
-  if (has(Outcome::kFails)) return Verdict::kNotReproduced;
-  return has(Outcome::kHolds) && !has(Outcome::kUnclear) ? Verdict::kReproduced
-                                                         : Verdict::kNotMeasurable;
+  if (has(RuleStatus::kLacking)) return Verdict::kNotMeasurable;
+  if (has(RuleStatus::kFails)) return Verdict::kNotReproduced;
+  return has(RuleStatus::kHolds) && !has(RuleStatus::kUnclear) ? Verdict::kReproduced
+                                                               : Verdict::kNotMeasurable;
 }
 
 std::string Evidence::remedy() const {
@@ -62,7 +62,7 @@ std::string Evidence::remedy() const {
 }
 
 std::string Evidence::text() const {
-  Words sentences;
+  Strings sentences;
   sentences.reserve(findings_.size() + 1);
   for (const Finding& finding : findings_) sentences.push_back(finding.text);
   if (const std::string advice = remedy(); !advice.empty()) sentences.push_back(advice);

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "reports/stats/median.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::reports::figures {
 
 enum class Verdict : std::uint8_t { kReproduced, kNotReproduced, kNotMeasurable };
 
-enum class Outcome : std::uint8_t {
+enum class RuleStatus : std::uint8_t {
   kHolds,
   kFails,
   kUnclear,  // The interval holds the rule's limit.
@@ -22,21 +22,21 @@ enum class Outcome : std::uint8_t {
 };
 
 std::string_view to_string(Verdict verdict);
-std::string_view to_string(Outcome outcome);
+std::string_view to_string(RuleStatus outcome);
 
-Outcome above(const stats::Estimate& estimate, double limit);
-Outcome below(const stats::Estimate& estimate, double limit);
+RuleStatus above(const stats::Estimate& estimate, double limit);
+RuleStatus below(const stats::Estimate& estimate, double limit);
 
 struct Finding {
-  Outcome outcome = Outcome::kNote;
+  RuleStatus outcome = RuleStatus::kNote;
   std::string text;  // One or more sentences.
 };
 
 class Evidence {
  public:
-  void add(Outcome outcome, std::string text);
+  void add(RuleStatus outcome, std::string text);
   void check(bool holds, std::string text);
-  void note(std::string text) { add(Outcome::kNote, std::move(text)); }
+  void note(std::string text) { add(RuleStatus::kNote, std::move(text)); }
   // Returns `present`, and records the lack if it is false.
   bool needs(bool present, std::string lack, std::string_view remedy);
 
@@ -50,7 +50,7 @@ class Evidence {
 
  private:
   std::vector<Finding> findings_;
-  Words remedies_;
+  Strings remedies_;
 };
 
 inline constexpr std::string_view kLargerPreset = "Use --preset quick or full.";

@@ -21,8 +21,8 @@ TEST(Evidence, ALackOutweighsAFailureWhichOutweighsNoise) {
 }
 
 TEST(Evidence, OneRepetitionShowsNothing) {
-  EXPECT_EQ(above({.value = 2}, 1), Outcome::kUnclear);
-  EXPECT_EQ(below({.value = 2}, 3), Outcome::kUnclear);
+  EXPECT_EQ(above({.value = 2}, 1), RuleStatus::kUnclear);
+  EXPECT_EQ(below({.value = 2}, 3), RuleStatus::kUnclear);
 }
 
 TEST(Claims, NoCellsOrFailedOnesAreNotMeasurable) {

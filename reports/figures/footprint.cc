@@ -6,8 +6,8 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/meaning.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/meaning.h"
 #include "reports/plots/curves.h"
 
 namespace tare::reports::figures {
@@ -140,11 +140,11 @@ void judge_non_temporal(const Cells& cells, double working_set, Evidence& eviden
                      chase_samples(cells, "compact", working_set, "wall_ns"), quotient);
   if (!enough_rounds(ratios, "compact and compact-nt", evidence)) return;
   const stats::Estimate ratio = stats::estimate_median(ratios);
-  const Outcome outcome = below(ratio, 0.97);
+  const RuleStatus outcome = below(ratio, 0.97);
   evidence.add(outcome, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
                                     size_text(working_set), with_interval(ratio, "times"),
-                                    outcome == Outcome::kHolds ? " The answer here is yes."
-                                    : outcome == Outcome::kFails
+                                    outcome == RuleStatus::kHolds ? " The answer here is yes."
+                                    : outcome == RuleStatus::kFails
                                         ? " The answer here is no, with the TSC as the clock."
                                         : ""));
 }

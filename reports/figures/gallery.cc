@@ -1,6 +1,6 @@
 #include "reports/figures/gallery.h"
 
-#include "reports/results/missing.h"
+#include "reports/model/missing.h"
 #include "runtime/base/files.h"
 
 namespace tare::reports::figures {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "reports/figures/claim.h"
-#include "reports/html/drawing.h"
+#include "reports/page/drawing.h"
 
 namespace tare::reports::figures {
 
@@ -13,13 +13,13 @@ struct Exhibit {
   const Claim* claim = nullptr;
   Evidence evidence;
   std::vector<Figure> figures;
-  Words files;  // As paths that start with the output folder.
+  Strings files;  // As paths that start with the output folder.
 };
 
 struct Gallery {
   std::string page;  // Its path.
   std::vector<Exhibit> exhibits;
-  Words warnings;  // For standard error: what could not be drawn, and why.
+  Strings warnings;  // For standard error: what could not be drawn, and why.
 };
 
 // Writes index.html and plots/ into `dir`, and removes the plots that tare left there before.

@@ -3,8 +3,8 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -55,14 +55,14 @@ void judge_allocator(const Cells& traced, Evidence& evidence) {
                       kMendCells)) {
     return;
   }
-  Outcome outcome = Outcome::kHolds;
-  Words costs;
+  RuleStatus outcome = RuleStatus::kHolds;
+  Strings costs;
   for (const double size : amounts(traced, "size")) {
     const std::vector<double> samples = samples_of(at(traced, "size", size), "ns_per_slice");
     if (!enough_rounds(samples, "the allocator", evidence)) return;
     const stats::Estimate slice = stats::estimate_median(samples);
-    const Outcome own = below(slice, wire_ns(size) / 2);
-    if (own != Outcome::kHolds && outcome != Outcome::kFails) outcome = own;
+    const RuleStatus own = below(slice, wire_ns(size) / 2);
+    if (own != RuleStatus::kHolds && outcome != RuleStatus::kFails) outcome = own;
     costs.push_back(fmt::format("{} at {} B ({})", format_quantity(slice.value, "ns"), size,
                                 share_text(slice.value / wire_ns(size))));
   }
@@ -74,7 +74,7 @@ void judge_allocator(const Cells& traced, Evidence& evidence) {
 // The extension has a verdict of its own, which the figure's doesn't depend on.
 void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence) {
   Evidence own;
-  Words costs;
+  Strings costs;
   std::string keeps_up = "at none of these sizes";
   bool kept_up = false;
   for (const double size : amounts(traced, "size")) {

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "reports/figures/gallery.h"
-#include "reports/html/markup.h"
-#include "reports/html/shell.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/page/markup.h"
+#include "reports/page/shell.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -19,7 +19,7 @@ std::string tally_of(const Gallery& gallery) {
   for (const Exhibit& exhibit : gallery.exhibits) {
     ++counts[static_cast<std::size_t>(exhibit.evidence.verdict())];
   }
-  Words parts;
+  Strings parts;
   for (std::size_t index = 0; index < counts.size(); ++index) {
     if (counts[index] > 0)
       parts.push_back(fmt::format("{} {}", counts[index], kVerdictWords[index]));
@@ -56,7 +56,7 @@ std::string exhibit_html(const Exhibit& exhibit) {
   };
   std::string findings;
   for (const Finding& finding : evidence.findings()) {
-    const bool judged = finding.outcome != Outcome::kNote;
+    const bool judged = finding.outcome != RuleStatus::kNote;
     findings += fmt::format(
         "<div>{}{}</div>",
         judged ? element("strong", fmt::format("{}: ", to_string(finding.outcome))) : "",

@@ -6,7 +6,7 @@
 
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/series.h"
 #include "runtime/base/units.h"

@@ -5,7 +5,7 @@
 #include "reports/figures/pause_series.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/thinning.h"
 #include "runtime/base/units.h"
 

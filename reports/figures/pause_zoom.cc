@@ -6,8 +6,8 @@
 #include "reports/figures/pause_series.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "runtime/base/units.h"
 
 namespace tare::reports::figures {

@@ -3,7 +3,7 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::reports::figures {
 namespace {

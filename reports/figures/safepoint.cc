@@ -7,8 +7,8 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/series.h"
 
 namespace tare::reports::figures {

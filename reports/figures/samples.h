@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "reports/figures/evidence.h"
-#include "reports/labels/cells.h"
+#include "reports/model/labels/cells.h"
 
 namespace tare::reports::figures {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "reports/figures/samples.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/curves.h"
 
 namespace tare::reports::figures {

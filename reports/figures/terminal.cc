@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/figures/gallery.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -32,7 +32,7 @@ std::string verdicts_text(const Gallery& gallery) {
 }
 
 std::string claims_text(const std::vector<const Claim*>& claims) {
-  Words entries;
+  Strings entries;
   entries.reserve(claims.size());
   for (const Claim* claim : claims) {
     entries.push_back(fmt::format("{}\n{}{}{}", claim->name, labelled_lines("claim", claim->claim),

@@ -31,7 +31,7 @@ inline Metric steady(std::string name, double value) {
 // `pair` is "TRACER+COLLECTOR", or "TRACER+COLLECTOR+SINK".
 inline Cell made_up(const std::string& workload, const std::string& pair, Params params,
                     std::vector<Metric> metrics) {
-  const Words plugins = split(pair, '+');
+  const Strings plugins = split(pair, '+');
   return {.name = workload + "/" + pair,
           .workload = workload,
           .tracer = plugins[0],

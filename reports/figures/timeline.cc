@@ -4,8 +4,8 @@
 
 #include "reports/figures/activity.h"
 #include "reports/figures/samples.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/quantity.h"
 #include "runtime/base/errors.h"
 
 namespace tare::reports::figures {

@@ -1,5 +1,8 @@
 tare_library(history
-             SOURCES change_points.cc history.cc inputs.cc noise_model.cc page.cc runs.cc trends.cc
-                     words.cc
-             PUBLIC tare::html PRIVATE tare::base tare::gbench fmt::fmt)
+             SOURCES change_points.cc history.cc inputs.cc noise_model.cc page.cc runs.cc
+                     sentences.cc trends.cc
+             PUBLIC tare::page PRIVATE tare::base tare::gbench fmt::fmt)
 tare_compile_quickly(tare_history)
+
+tare_test(history SOURCES change_points_test.cc history_test.cc
+          LIBRARIES tare::browser tare::history DEPENDS tare)

@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
-#include "reports/gbench/gbench.h"
-#include "reports/labels/meaning.h"
-#include "reports/labels/text.h"
-#include "reports/table/table.h"
+#include "reports/formats/text.h"
+#include "reports/import/gbench/gbench.h"
+#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/table.h"
 #include "runtime/base/errors.h"
 
 namespace tare::history {
@@ -61,13 +61,13 @@ Cell identity_of(const Cell& cell, const std::set<std::string>& passing) {
                 cell.collector, cell.probes,   cell.params, cell.input};
   std::erase_if(identity.params, [&](const auto& param) { return passing.contains(param.name); });
   // Its one parameter is its label, which may hold a figure of the run.
-  if (cell.family == gbench::kFamily) identity.params.clear();
+  if (cell.family == results::kBenchmarkFamily) identity.params.clear();
   identity.nonconforming = cell.nonconforming;
   return identity;
 }
 
 std::string key_of(const Cell& identity) {
-  Words settings;
+  Strings settings;
   settings.reserve(identity.params.size());
   for (const auto& [name, value] : identity.params)
     settings.push_back(fmt::format("{}={}", name, value));
@@ -75,7 +75,7 @@ std::string key_of(const Cell& identity) {
   return pairing_of(identity) + '\0' + join(settings, "\n");
 }
 
-void collect(History& history, const Words& wanted) {
+void collect(History& history, const Strings& wanted) {
   auto passing = passing_parameters(history.runs);
   std::map<std::string, std::size_t> lineages;
   std::map<std::pair<std::size_t, std::string>, std::size_t> tracks;

@@ -7,7 +7,7 @@
 
 #include "reports/history/change_points.h"
 #include "reports/history/runs.h"
-#include "reports/table/columns.h"
+#include "reports/model/labels/columns.h"
 
 namespace tare::history {
 
@@ -49,7 +49,7 @@ struct Lineage {
 
 struct Options {
   double tolerance = Strictness{}.tolerance;
-  Words metrics;  // Empty for all.
+  Strings metrics;  // Empty for all.
 };
 
 // It points into the runs.

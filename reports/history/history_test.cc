@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/runner/system/process.h"
+#include "harness/launch/process.h"
+#include "reports/history/sentences.h"
 #include "reports/history/trends.h"
-#include "reports/history/words.h"
 #include "reports/testing.h"
 #include "runtime/base/files.h"
 #include "runtime/base/random.h"
@@ -153,19 +153,19 @@ TEST(History, CellsComeGoAndFailAcrossHundredsOfRuns) {
 
 TEST(History, FewRunsAreNotCalledSteady) {
   const Runs runs = runs_of(3, [](unsigned day) { return daily_run(day, 100 * day); });
-  const Words outcome = describe_outcome(trace_history(runs, {}));
+  const Strings outcome = describe_outcome(trace_history(runs, {}));
   ASSERT_EQ(outcome.size(), 1U);
   EXPECT_TRUE(has(outcome[0], "1 figure could not be tested, which takes 6 runs"));
 }
 
 class ReportCommand : public ::testing::Test {
  protected:
-  runner::Ending report(Words arguments) {
+  launch::Ending report(Strings arguments) {
     arguments.insert(arguments.begin(), {TARE_BINARY_DIR "/tare", "report", "--out", out});
-    return runner::run_process({arguments, /*timeout_s=*/280}, folder);
+    return launch::run_process({arguments, /*timeout_s=*/280}, folder);
   }
 
-  runner::ScratchFolder folder;
+  ScratchFolder folder;
   std::string out = folder.path() + "/out";
   std::string saved = folder.path() + "/saved";
 };
@@ -173,11 +173,11 @@ class ReportCommand : public ::testing::Test {
 TEST_F(ReportCommand, ReadsAFolderOfRunsInOrderOfTime) {
   for (unsigned day = 1; day <= 14; ++day) {
     const std::string dir = fmt::format("{}/{}", saved, 15 - day);
-    runner::make_folders(dir);
+    make_folders(dir);
     results::write(daily_run(day, day <= 8 ? 100 : 150), dir + "/results.json");
   }
   write_file_atomically(saved + "/package.json", "{}");
-  const runner::Ending ending = report({saved, saved + "/3", "--json"});
+  const launch::Ending ending = report({saved, saved + "/3", "--json"});
   ASSERT_EQ(ending.exit_code, 0) << ending.errors;
   const auto json = nlohmann::json::parse(ending.output);
   EXPECT_EQ(json.at("runs").size(), 14U);
@@ -190,20 +190,20 @@ TEST_F(ReportCommand, ReadsAFolderOfRunsInOrderOfTime) {
   EXPECT_TRUE(has(report({saved, "--in-order"}).output, "At run 7 (c8):"));
 
   write_file_atomically(saved + "/torn.json", R"({"format": "tare-results", )");
-  for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
+  for (const auto& [arguments, cause] : std::vector<std::pair<Strings, std::string>>{
            {{saved}, "torn.json"},
            {{saved + "/1", saved + "/2", "--metric", "wall"}, "a value for 'wall'"},
            {{saved + "/1", saved + "/2", "--tolerance", "-1"}, "no percentage"},
            {{saved + "/1", "--metric", "wall_ns"}, "only one result"},
            {{out + "/plots"}, "has no results.json"}}) {
-    const runner::Ending refusal = report(arguments);
+    const launch::Ending refusal = report(arguments);
     EXPECT_EQ(refusal.exit_code, 2);
     EXPECT_TRUE(has(refusal.errors, cause));
   }
 }
 
 TEST_F(ReportCommand, ReadsGoogleBenchmarksFiles) {
-  runner::make_folders(saved);
+  make_folders(saved);
   for (unsigned run = 1; run <= 12; ++run) {
     write_file_atomically(
         fmt::format("{}/run{}.json", saved, run),
@@ -213,7 +213,7 @@ TEST_F(ReportCommand, ReadsGoogleBenchmarksFiles) {
                         "label": "{} swaps"}}]}})",
             run, run < 7 ? 2000 + run % 2 : 1, run < 7 ? "ns" : "us", run));
   }
-  const runner::Ending ending = report({saved, "--metric", "wall_ns"});
+  const launch::Ending ending = report({saved, "--metric", "wall_ns"});
   EXPECT_TRUE(has(ending.errors, "so all stay in the order given"));
   EXPECT_TRUE(has(ending.output,
                   "At run 7 (run7.json):\n  - BM_sort/8: wall time fell from 2.00 µs to 1.00 µs"));

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <set>
 
-#include "reports/gbench/gbench.h"
 #include "reports/history/runs.h"
+#include "reports/import/gbench/gbench.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -58,7 +58,7 @@ results::Results read_either(const std::string& file) {
   return gbench::from_either_json(read_file(file, kMostFileBytes), file);
 }
 
-Inputs find_inputs(const Words& paths) {
+Inputs find_inputs(const Strings& paths) {
   constexpr const char* kFix = "name a results.json or its folder, or make one with `tare run`";
   Inputs inputs;
   std::error_code error;

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "reports/formats/text.h"
+#include "reports/history/sentences.h"
 #include "reports/history/trends.h"
-#include "reports/history/words.h"
-#include "reports/html/grid.h"
-#include "reports/html/markup.h"
-#include "reports/html/shell.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/model/labels/quantity.h"
+#include "reports/page/grid.h"
+#include "reports/page/markup.h"
+#include "reports/page/shell.h"
 #include "reports/plots/csv.h"
 #include "runtime/base/files.h"
 
@@ -60,7 +60,7 @@ std::vector<std::optional<Figure>> draw_trends(const History& history,
 
 std::string findings_html(const History& history) {
   constexpr std::size_t kMostTurns = 10;
-  Words summary = describe_outcome(history);
+  Strings summary = describe_outcome(history);
   for (const std::string& event : describe_events(history)) summary.push_back(event);
   std::string recent;
   std::string older;
@@ -87,7 +87,7 @@ reports::Box run_box(const History& history, std::size_t run) {
 }
 
 // `anchors` has the stem of each track's plot, or nothing if it has none.
-std::string changes_html(const History& history, const Words& anchors) {
+std::string changes_html(const History& history, const Strings& anchors) {
   reports::Grid grid{{"run", "cell", "metric", "before", "after", "change"}, 3};
   for (auto change = history.changes.rbegin(); change != history.changes.rend(); ++change) {
     const Track& track = history.tracks[change->track];
@@ -164,7 +164,7 @@ std::string runs_html(const History& history) {
 
 std::string history_csv(const History& history) {
   using reports::csv_field;
-  Words leads;
+  Strings leads;
   leads.reserve(history.runs.size());
   for (const Run& run : history.runs) {
     leads.push_back(fmt::format("{},{},{},{}", leads.size() + 1, csv_field(run.commit),
@@ -192,7 +192,7 @@ reports::Report write_history(const History& history, const std::string& dir) {
   folder.write("series/history.csv", history_csv(history));
   const std::vector<Trend> trends = trends_of(history);
   const std::vector<std::optional<Figure>> figures = draw_trends(history, trends, folder, report);
-  Words anchors(history.tracks.size());
+  Strings anchors(history.tracks.size());
   for (std::size_t i = 0; i < trends.size(); ++i) {
     const std::optional<Figure>& figure = figures[i];
     for (const Trend::Curve& curve : trends[i].curves)

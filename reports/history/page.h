@@ -3,7 +3,7 @@
 #include <string>
 
 #include "reports/history/history.h"
-#include "reports/html/report.h"
+#include "reports/page/report.h"
 
 namespace tare::history {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "reports/gbench/threads.h"
-#include "reports/labels/presented.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/import/gbench/threads.h"
+#include "reports/model/labels/presented.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::history {
 namespace {
@@ -29,8 +29,8 @@ bool is_setup(const std::string& fact) {
 }
 
 // Facts that only one side has say nothing.
-Words differences(const Facts& before, const Facts& after, bool (*matters)(const std::string&)) {
-  Words changes;
+Strings differences(const Facts& before, const Facts& after, bool (*matters)(const std::string&)) {
+  Strings changes;
   for (const auto& old : before) {
     const auto* now = results::find(after, old.name);
     if (now == nullptr || now->value == old.value || !matters(old.name)) continue;
@@ -68,7 +68,7 @@ std::string commit_of(const results::Results& results) {
   return "";
 }
 
-Runs in_order_of_time(Runs runs, Words& notices) {
+Runs in_order_of_time(Runs runs, Strings& notices) {
   const auto untimed = std::find_if(runs.begin(), runs.end(),
                                     [](const Run& run) { return run.results.started.empty(); });
   if (untimed != runs.end()) {
@@ -107,7 +107,7 @@ void restate_as_in_latest_run(Runs& runs) {
 Runs arrange(Runs runs, Inputs& inputs) {
   if (!inputs.in_order) runs = in_order_of_time(std::move(runs), inputs.notices);
   restate_as_in_latest_run(runs);
-  Words places;
+  Strings places;
   places.reserve(runs.size());
   for (const Run& run : runs) {
     constexpr std::string_view kUsual = "/results.json";

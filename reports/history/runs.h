@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "reports/results/results.h"
+#include "reports/model/results.h"
 #include "runtime/base/function_ref.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::history {
 
@@ -21,8 +21,8 @@ struct Run {
   // In merged results, the same for each shard, by its index.
   std::map<unsigned, std::size_t> shard_machines;
   // What differs from the run before: "cpu model: A to B".
-  Words machine_changes;
-  Words setup_changes;  // The kernel, the compiler and the like.
+  Strings machine_changes;
+  Strings setup_changes;  // The kernel, the compiler and the like.
 
   std::size_t machine_of(const results::Cell& cell) const {
     return shard_machines.contains(cell.shard) ? shard_machines.at(cell.shard) : machine;
@@ -35,14 +35,14 @@ using Runs = std::vector<Run>;
 results::Results read_either(const std::string& file);
 
 struct Inputs {
-  Words files;
-  Words notices;
+  Strings files;
+  Strings notices;
   bool in_order = false;  // The files are in the order of their commits, whenever they ran.
 };
 
 // A file stands for itself, and a folder for its results.json. A folder without one stands for all
 // the results under it, in the order of their names. Throws UsageError.
-Inputs find_inputs(const Words& paths);
+Inputs find_inputs(const Strings& paths);
 
 // Sorts by the time at which each started, unless they are in order, or some have none, which gets
 // a notice. `before_file` gets the index of each file. Throws UsageError.

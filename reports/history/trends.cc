@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "reports/history/words.h"
-#include "reports/labels/contests.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/history/sentences.h"
+#include "reports/model/labels/contests.h"
 #include "reports/plots/curves.h"
 
 namespace tare::history {
@@ -111,7 +111,7 @@ std::vector<Trend> trends_of(const History& history) {
     const reports::Dimensions varying = reports::varying(contest.cells);
     if (contains(varying, "tracer") && !contains(varying, "collector"))
       std::erase(contest.naming, "collector");
-    Words colours;
+    Strings colours;
     for (const results::Cell* cell : contest.cells) {
       const bool is_benchmark = reports::is_benchmark(*cell);
       const char* subject = cell->probes != "off" ? "tracer" : "collector";

@@ -1,11 +1,16 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+tare_library(gbench SOURCES gbench/cells.cc gbench/document.cc gbench/strict_json.cc gbench/threads.cc
+             PUBLIC tare::base tare::results PRIVATE tare::stats fmt::fmt nlohmann_json::nlohmann_json)
+tare_compile_quickly(tare_gbench)
 
 tare_library(import
              SOURCES gc_log.cc go_log.cc import.cc java8_log.cc jvm_clock.cc jvm_fields.cc jvm_log.cc
                      jvm_summary.cc line_reader.cc pause_tally.cc text_file.cc
              PUBLIC tare::base tare::results PRIVATE tare::gbench ICU::uc ZLIB::ZLIB fmt::fmt)
 
-find_package(nlohmann_json REQUIRED)
-tare_test(import SANITIZED SOURCES import_test.cc java8_log_test.cc jvm_log_test.cc
-          LIBRARIES tare::import ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json)
+tare_test(import SANITIZED
+          SOURCES gbench/gbench_test.cc import_test.cc java8_log_test.cc jvm_log_test.cc
+          LIBRARIES tare::gbench tare::import ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json)

@@ -25,7 +25,7 @@ struct Reading {
   std::uint64_t first_line = 0;
   UnreadableLines unreadable;
   results::Cell cell;
-  Words notices;
+  Strings notices;
 
   bool take(LineKind kind, std::uint64_t number, std::string_view line) {
     if (kind == LineKind::kForeign) return false;

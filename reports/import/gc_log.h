@@ -2,15 +2,15 @@
 #pragma once
 
 #include "reports/import/line_reader.h"
-#include "reports/results/results.h"
+#include "reports/model/results.h"
 #include "runtime/base/function_ref.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::import {
 
 struct ImportedLog {
   results::Cell cell;  // Without its name.
-  Words notices;       // What is missing from the figures, or mixed into them.
+  Strings notices;     // What is missing from the figures, or mixed into them.
 };
 
 // Calls `now_and_then` every few thousand lines. Throws UsageError if this is no runtime's log.

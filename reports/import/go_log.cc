@@ -122,7 +122,7 @@ void GoLog::count_cycle(std::uint64_t paused_ns, std::optional<std::uint64_t> us
   most_used_bytes_ = std::max(most_used_bytes_, used_bytes);
 }
 
-Words GoLog::describe(results::Cell& cell) const {
+Strings GoLog::describe(results::Cell& cell) const {
   cell.collector = "go";
   if (stops_the_world_) cell.params.push_back({"gcstoptheworld", "1"});
   cell.checks.push_back({"cycles", cycles_});

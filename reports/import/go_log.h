@@ -22,7 +22,7 @@ class GoLog {
 
   LineKind read(std::string_view line);
   // Returns what a reader must be told.
-  Words describe(results::Cell& cell) const;
+  Strings describe(results::Cell& cell) const;
 
  private:
   bool read_old_cycle(Scanner scanner);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "reports/gbench/gbench.h"
+#include "reports/import/gbench/gbench.h"
 #include "reports/import/gc_log.h"
 #include "reports/import/line_reader.h"
-#include "reports/results/missing.h"
+#include "reports/model/missing.h"
 
 namespace tare::import {
 namespace {
@@ -69,7 +69,7 @@ void add_saved(Imported& imported, results::Results saved, const std::string& or
 
 }  // namespace
 
-Imported import_files(const Words& paths, const Options& options) {
+Imported import_files(const Strings& paths, const Options& options) {
   Imported imported;
   std::uint64_t earlier_bytes = 0;
   bool has_saved = false;

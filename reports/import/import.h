@@ -6,8 +6,8 @@
 #include <functional>
 #include <string>
 
-#include "reports/results/results.h"
-#include "runtime/base/words.h"
+#include "reports/model/results.h"
+#include "runtime/base/strings.h"
 
 namespace tare::import {
 
@@ -19,10 +19,10 @@ struct Options {
 
 struct Imported {
   results::Results results;
-  Words notices;
+  Strings notices;
 };
 
 // A file's kind is told from its contents. "-" is standard input. Throws UsageError.
-Imported import_files(const Words& paths, const Options& options);
+Imported import_files(const Strings& paths, const Options& options);
 
 }  // namespace tare::import

@@ -304,7 +304,7 @@ void Java8Log::release_closed_pause() {
   closed_.reset();
 }
 
-Words Java8Log::describe(results::Cell& cell) {
+Strings Java8Log::describe(results::Cell& cell) {
   abandon_open_pause();
   release_closed_pause();
   return summary_.describe(cell);

@@ -29,7 +29,7 @@ class Java8Log {
 
   LineKind read(std::string_view line, std::uint64_t number);
   // Called once, after the last line. Returns what a reader must be told.
-  Words describe(results::Cell& cell);
+  Strings describe(results::Cell& cell);
 
  private:
   bool read_header(std::string_view line);

@@ -82,10 +82,10 @@ TEST_F(Java8, AScavengeInsideARemarkCountsOnceEvenWithoutCauses) {
 }
 
 TEST_F(Java8, WhateverIsWrittenIntoAPauseLeavesItsDuration) {
-  const Words pieces{"0.1: [GC (Allocation Failure) ", "0.1: [ParNew",
-                     ": 6K->6K(7K), 0.001 secs]",      "0.2: [CMS",
-                     ": 12K->13K(16K), 0.002 secs]",   " 19K->13K(23K)"};
-  const Words intruders{
+  const Strings pieces{"0.1: [GC (Allocation Failure) ", "0.1: [ParNew",
+                       ": 6K->6K(7K), 0.001 secs]",      "0.2: [CMS",
+                       ": 12K->13K(16K), 0.002 secs]",   " 19K->13K(23K)"};
+  const Strings intruders{
       "0.3: [CMS-concurrent-mark: 0.001/0.001 secs] [Times: real=0.00 secs] \n",
       "0.3: [GC concurrent-mark-end, 0.0211339 secs]\n",
       "\nDesired survivor size 524288 bytes, new threshold 1 (max 15)\n",

@@ -238,10 +238,10 @@ void JvmLog::close_all_cycles() {
   while (!open_.empty()) close_oldest_cycle();
 }
 
-Words JvmLog::describe(results::Cell& cell) {
+Strings JvmLog::describe(results::Cell& cell) {
   close_all_cycles();
   cell.checks.push_back({"gc_ids_with_pause", cycles_});
-  Words notices = summary_.describe(cell);
+  Strings notices = summary_.describe(cell);
   if (dropped_messages_ > 0) {
     cell.checks.push_back({"dropped_messages", dropped_messages_});
     notices.push_back(fmt::format(

@@ -16,7 +16,7 @@
 #include "reports/import/jvm_clock.h"
 #include "reports/import/jvm_summary.h"
 #include "reports/import/log_lines.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::import {
 
@@ -24,7 +24,7 @@ class JvmLog {
  public:
   LineKind read(std::string_view line);
   // Called once, after the last line. Returns what a reader must be told.
-  Words describe(results::Cell& cell);
+  Strings describe(results::Cell& cell);
 
  private:
   struct Cycle {

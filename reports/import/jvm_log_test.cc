@@ -7,7 +7,7 @@ namespace {
 using UnifiedLog = Import;
 
 // Of two pauses that end 185 ms and 196 ms after the first line, and take 13 ms and 5 ms.
-std::string log_decorated(const Words& decorations) {
+std::string log_decorated(const Strings& decorations) {
   return fmt::format(
       "{} Using G1\n{} GC(0) Pause Young (Normal) 7M->6M(24M) 13.000ms\n"
       "{} GC(1) Pause Young (Normal) 9M->9M(24M) 5.000ms\n",
@@ -17,7 +17,7 @@ std::string log_decorated(const Words& decorations) {
 TEST_F(UnifiedLog, EveryMixOfTimeDecorationsGivesTimes) {
   struct Decorator {
     bool is_uptime;
-    Words values;
+    Strings values;
   };
   // In the order in which the JVM writes them. The dates pass midnight on a leap day.
   const std::vector<Decorator> decorators{
@@ -33,7 +33,7 @@ TEST_F(UnifiedLog, EveryMixOfTimeDecorationsGivesTimes) {
       {false, {"414548000000ns", "414733000000ns", "414744000000ns"}},
       {true, {"16000000ns ", "201000000ns", "212000000ns"}}};
   for (unsigned mix = 1; mix < 1U << decorators.size(); ++mix) {
-    Words decorations(3);
+    Strings decorations(3);
     double start_ns = 0;
     for (std::size_t at = 0; at < decorators.size(); ++at) {
       if ((mix >> at & 1) == 0) continue;

@@ -16,7 +16,7 @@ void JvmSummary::count(LoggedPause& pause) {
   most_used_bytes_ = std::max(most_used_bytes_, pause.used_bytes);
 }
 
-Words JvmSummary::describe(results::Cell& cell) const {
+Strings JvmSummary::describe(results::Cell& cell) const {
   cell.checks.push_back({"pauses_with_heap", pauses_with_heap_});
   pauses_.describe(cell, "the heap in use after a collection, which includes garbage that it left");
   cell.metrics.push_back(reported_metric("heap_before_max_bytes", most_used_bytes_, "bytes",

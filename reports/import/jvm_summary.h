@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "reports/import/pause_tally.h"
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::import {
 
@@ -29,10 +29,10 @@ class JvmSummary {
   void add(const LoggedPause& pause) { pauses_.add(pause); }
 
   // Returns what a reader must be told.
-  Words describe(results::Cell& cell) const;
+  Strings describe(results::Cell& cell) const;
 
  private:
-  Words named_collectors_;
+  Strings named_collectors_;
   std::string_view inferred_collector_;
   PauseTally pauses_;
   std::uint64_t processes_ = 0;

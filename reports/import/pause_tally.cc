@@ -47,7 +47,7 @@ results::Metric reported_metric(std::string name, std::optional<double> value, s
   return metric;
 }
 
-Words notice_of_processes(std::uint64_t processes) {
+Strings notice_of_processes(std::uint64_t processes) {
   if (processes <= 1) return {};
   return {fmt::format("the log holds {} processes, and its figures mix their pauses", processes)};
 }

@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "reports/results/results.h"
-#include "runtime/base/words.h"
+#include "reports/model/results.h"
+#include "runtime/base/strings.h"
 
 namespace tare::import {
 
@@ -78,6 +78,6 @@ results::Metric reported_metric(std::string name, std::optional<double> value, s
                                 std::string reason = {});
 
 // What a reader must be told of a log that so many processes wrote: nothing if it was one.
-Words notice_of_processes(std::uint64_t processes);
+Strings notice_of_processes(std::uint64_t processes);
 
 }  // namespace tare::import

@@ -47,7 +47,7 @@ class Import : public testing::Test {
   }
 
  private:
-  Words paths_;
+  Strings paths_;
 };
 
 inline std::optional<double> figure(const Cell& cell, const std::string& name) {
@@ -69,7 +69,7 @@ inline std::vector<Value> row(Value time_ns, const char* kind, double duration_n
 }
 
 inline std::vector<Value> column(const Cell& cell, const std::string& name) {
-  const Words& names = results::find(cell.series, "pauses")->columns;
+  const Strings& names = results::find(cell.series, "pauses")->columns;
   const auto at = std::find(names.begin(), names.end(), name) - names.begin();
   std::vector<Value> values;
   for (const auto& each : rows(cell)) values.push_back(each.at(at));

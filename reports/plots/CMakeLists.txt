@@ -4,3 +4,5 @@ tare_library(plots
                      stalls.cc thinning.cc
              PUBLIC tare::labels PRIVATE tare::base tare::stats fmt::fmt)
 tare_compile_quickly(tare_plots)
+
+tare_test(plots SOURCES plots_test.cc LIBRARIES tare::plots tare::stats)

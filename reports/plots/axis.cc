@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::reports {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"
 

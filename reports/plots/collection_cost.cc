@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "reports/labels/sweeps.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"

@@ -13,7 +13,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 
 namespace tare::reports {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"

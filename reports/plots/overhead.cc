@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "reports/labels/contests.h"
-#include "reports/labels/meaning.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/contests.h"
+#include "reports/model/labels/meaning.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 
 namespace tare::reports {
 namespace {

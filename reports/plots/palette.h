@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/labels/cells.h"
+#include "reports/model/labels/cells.h"
 
 namespace tare::reports {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reports/labels/sweeps.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/logs.h"
 #include "reports/plots/series.h"

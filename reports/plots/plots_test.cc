@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "reports/labels/presented.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/presented.h"
 #include "reports/plots/csv.h"
 #include "reports/plots/subjects.h"
 #include "reports/plots/testing.h"
@@ -46,7 +46,7 @@ TEST(Axis, AnyRangeIsHeldAndGetsAFewDistinctTicks) {
 
 TEST(Axis, ALongTimeHasTicksInMinutesHoursOrDays) {
   const auto ticks = [](double seconds, bool log = false) {
-    Words texts;
+    Strings texts;
     for (const Tick& tick : fitted({.unit = "ns", .log = log}, {1e9, seconds * 1e9}).ticks) {
       texts.push_back(tick.text);
     }

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "reports/labels/quantity.h"
+#include "reports/model/labels/quantity.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "reports/labels/contests.h"
-#include "reports/labels/quantity.h"
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
+#include "reports/model/labels/contests.h"
+#include "reports/model/labels/quantity.h"
 
 namespace tare::reports {
 namespace {

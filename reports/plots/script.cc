@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reports/labels/text.h"
+#include "reports/formats/text.h"
 
 namespace tare::reports {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "reports/labels/sweeps.h"
+#include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"

@@ -1,1 +1,3 @@
 tare_library(stats SOURCES median.cc median_sequence.cc proportion.cc)
+
+tare_test(stats SOURCES median_sequence_test.cc median_test.cc LIBRARIES tare::base tare::stats)

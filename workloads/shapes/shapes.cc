@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/base/words.h"
+#include "runtime/base/strings.h"
 
 namespace tare::shapes {
 namespace {
@@ -43,7 +43,7 @@ Shape shape_of(const Settings& settings) {
 const EventInfo& info_of(Shape shape) { return *kShapes.at(static_cast<std::size_t>(shape)); }
 
 std::string names_in_words(bool (*suits)(const EventInfo&)) {
-  Words names;
+  Strings names;
   for (const EventInfo* shape : kShapes) {
     if (suits(*shape)) names.emplace_back(shape->name);
   }

@@ -16,17 +16,17 @@ Tare::Tare() {
   // A copy, so that it finds no built-in manifest beside it.
   std::filesystem::copy_file(TARE_BINARY_DIR "/tare", path("tare"));
   std::filesystem::create_symlink(TARE_BINARY_DIR "/tare-peak-rss", path("tare-peak-rss"));
-  runner::make_folders(path("plugins"));
-  Words pairs{"null+other", "lies+other"};
+  make_folders(path("plugins"));
+  Strings pairs{"null+other", "lies+other"};
   for (const char* tracer :
        {"null", "slow", "counts", "crashes", "hangs", "stops", "forks", "silent", "garbles",
         "fails", "starves", "regrets", "lies", "wavers", "broken"}) {
     pairs.push_back(fmt::format("{}+concurrent", tracer));
   }
-  Words entries;
+  Strings entries;
   for (const std::string& pair : pairs) {
     std::filesystem::create_symlink(TARE_FAKE_SUBJECT, path("plugins/" + pair));
-    const Words names = split(pair, '+');
+    const Strings names = split(pair, '+');
     entries.push_back(fmt::format(R"({{"tracer": "{}", "collector": "{}", "program": "{}"}})",
                                   names[0], names[1], pair));
   }
@@ -45,7 +45,7 @@ pid_t Tare::spawn(const std::string& arguments, const std::string& before,
                   const std::string& output) const {
   const std::string script = fmt::format(
       "cd {} && export TARE_PLUGINS=plugins FAKE_LOG=log {} && exec ./tare {} >{}.out 2>{}.err",
-      runner::shell_line({folder_.path()}), before, arguments, output, output);
+      shell_line({folder_.path()}), before, arguments, output, output);
   const pid_t pid = fork();
   if (pid != 0) return pid;
   setpgid(0, 0);
@@ -74,20 +74,20 @@ Tare::Call Tare::stop(int signal) {
 }
 
 void Tare::write(const std::string& name, const std::string& text) const {
-  runner::make_folders(runner::folder_of(path(name)));
+  make_folders(folder_of(path(name)));
   write_file_atomically(path(name), text);
 }
 
 results::Results Tare::saved(const std::string& name) const { return results::read(path(name)); }
 
-Words Tare::saved_names() const {
-  Words names;
+Strings Tare::saved_names() const {
+  Strings names;
   for (const results::Cell& cell : saved().cells) names.push_back(cell.name);
   return names;
 }
 
-Words Tare::logged(const std::string& kind) const {
-  Words found;
+Strings Tare::logged(const std::string& kind) const {
+  Strings found;
   for (const std::string& line : split(read_file(path("log"), kMiB), '\n')) {
     if (line.starts_with(kind + " ")) found.push_back(line.substr(kind.size() + 1));
   }
@@ -100,10 +100,10 @@ void Tare::await_logged(const std::string& kind, std::size_t lines) const {
 
 bool Tare::anything_left() const {
   for (const std::string& pid : logged("pid")) {
-    if (runner::path_exists("/proc/" + pid)) return true;
+    if (path_exists("/proc/" + pid)) return true;
   }
   for (const std::string& folder : logged("tmp")) {
-    if (runner::path_exists(folder)) return true;
+    if (path_exists(folder)) return true;
   }
   return false;
 }

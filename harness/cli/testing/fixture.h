@@ -6,9 +6,9 @@
 
 #include <string>
 
-#include "harness/runner/system/paths.h"
-#include "harness/runner/system/text.h"
-#include "reports/results/results.h"
+#include "reports/model/results.h"
+#include "runtime/base/messages.h"
+#include "runtime/base/paths.h"
 
 namespace tare::cli {
 
@@ -32,9 +32,9 @@ class Tare : public testing::Test {
   std::string path(const std::string& name) const { return folder_.path() + "/" + name; }
   void write(const std::string& name, const std::string& text) const;
   results::Results saved(const std::string& name = "tare-results/results.json") const;
-  Words saved_names() const;
+  Strings saved_names() const;
   // The rest of each line of the subjects' log that starts with `kind`.
-  Words logged(const std::string& kind) const;
+  Strings logged(const std::string& kind) const;
   void await_logged(const std::string& kind, std::size_t lines) const;
   // Whether a process that the subjects logged, or a TMPDIR of theirs, is still there.
   bool anything_left() const;
@@ -44,7 +44,7 @@ class Tare : public testing::Test {
               const std::string& output) const;
   Call await(pid_t pid, const std::string& output) const;
 
-  runner::ScratchFolder folder_;
+  ScratchFolder folder_;
   pid_t started_ = 0;
 };
 

@@ -32,7 +32,7 @@ class LentWriter final : public SinkTracer::Writer {
 };
 
 void require_well_formed(const SinkReport& report) {
-  Words names;
+  Strings names;
   for (const Metric& metric : report.metrics) {
     require(!metric.name.empty() && !contains(names, metric.name),
             "it reports the metric '{}' twice, or one with no name", metric.name);

@@ -42,8 +42,8 @@ void apply_modifiers(std::string_view letters, std::string_view name, Modifiers&
   modifiers.weak |= has('W');
 }
 
-Words all_names(const Host& host) {
-  Words names = libpfm_names();
+Strings all_names(const Host& host) {
+  Strings names = libpfm_names();
   for (std::string& name : generic_names()) names.push_back(std::move(name));
   for (const Pmu& pmu : host.pmus) {
     for (const std::string& event : pmu.events()) {
@@ -97,7 +97,7 @@ bool is_missing_arm_event(const KernelEvent& event, const Host& host) {
     if (!core->name.starts_with("armv")) continue;
     if (event.type != core->type && event.type != PERF_TYPE_RAW) continue;
     for (const std::string& listed : core->events()) {
-      const Words term = split(kernel_text(core->folder + "/events/" + listed), '=');
+      const Strings term = split(kernel_text(core->folder + "/events/" + listed), '=');
       if (parse_integer(term.back()) == event.config) return false;
       is_missing = true;
     }
@@ -155,7 +155,7 @@ bool share_a_kernel_group(const Encoding& left, const Encoding& right) {
 
 void note_any_split(std::span<Encoding> group) {
   for (Encoding& member : group) {
-    Words apart;
+    Strings apart;
     for (const Encoding& other : group) {
       if (!other.events.empty() && !share_a_kernel_group(member, other)) {
         apart.push_back(other.name);
@@ -198,7 +198,7 @@ std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
     return std::any_of(counters.begin(), counters.end(),
                        [&](const Encoding& earlier) { return earlier.name == name; });
   };
-  Words items;
+  Strings items;
   for (const std::string& item : split_list(list)) {
     if (std::find(items.begin(), items.end(), item) != items.end()) continue;
     items.push_back(item);

@@ -23,7 +23,7 @@ class Encode : public ::testing::Test, public SampleMachine {
 
   // "TYPE:CONFIG[:CONFIG1][@CPU]" for each event of each counter.
   std::string codes(const std::string& list) const {
-    Words words;
+    Strings words;
     for (const Encoding& counter : encode_all(list, host())) {
       for (const KernelEvent& event : counter.events) {
         words.push_back(fmt::format("{}:{:x}{}{}", event.type, event.config,
@@ -58,7 +58,7 @@ TEST(Meaning, FollowsTheKernelsDriver) {
   const auto meanings = [](const std::function<void(const SampleMachine&)>& set_up) {
     const SampleMachine machine;
     set_up(machine);
-    Words all;
+    Strings all;
     for (const Encoding& counter : encode_all("cache_misses,l1d_misses,cycles", machine.host())) {
       all.push_back(counter.meaning);
     }
@@ -107,7 +107,7 @@ TEST_F(Encode, ARefusalInAContainerGivesTheWholeRemedy) {
 TEST_F(Encode, ModifiersChooseTheLevels) {
   add_intel_core("cpu", 4);
   add_pmu("msr", 9, {{"format/event", "config:0-63"}, {"events/tsc", "event=0x00"}});
-  Words seen;
+  Strings seen;
   for (const Encoding& counter : encode_all(
            "cycles,cycles:k,r1:ukD,cpu/event=1/k,cs,perf::cs,msr/tsc/,{branches,r2:u}:k", host())) {
     const Modifiers& set = counter.modifiers;
@@ -260,7 +260,7 @@ TEST_F(Encode, AMisspeltNameGetsTheNearest) {
 }
 
 TEST_F(Encode, GroupsAndRepeats) {
-  Words seen;
+  Strings seen;
   for (const Encoding& counter : encode_all("cs,{cycles,branches},cs,{cycles,faults}", host())) {
     seen.push_back(fmt::format("{}={}", counter.name, counter.group));
   }
@@ -304,16 +304,16 @@ TEST(Libpfm, EncodesForAForcedModel) {
 #endif
 
 TEST(CounterList, SplitsWhatWasJoined) {
-  const Words names{"cycles",       "r1a:uk",       "cpu/event=0xd1,umask=0x20/k", "a/b,c,d=1/",
-                    "mem:0x10/8:w", "skl::A:B:c=1", "uprobe:/lib/x.so:f",          "uprobe:/a:f"};
+  const Strings names{"cycles",       "r1a:uk",       "cpu/event=0xd1,umask=0x20/k", "a/b,c,d=1/",
+                      "mem:0x10/8:w", "skl::A:B:c=1", "uprobe:/lib/x.so:f",          "uprobe:/a:f"};
   Random random(1);
   const auto any_name = [&] {
     return names[random.below(static_cast<std::uint32_t>(names.size()))];
   };
   for (int round = 0; round < 2000; ++round) {
-    Words items(1 + random.below(5));
+    Strings items(1 + random.below(5));
     for (std::string& item : items) {
-      Words members(random.below(4));
+      Strings members(random.below(4));
       for (std::string& member : members) member = any_name();
       const char* after = random.below(2) == 0 ? ":u" : "";
       item = members.empty() ? any_name() : fmt::format("{{{}}}{}", join(members, ","), after);
@@ -328,8 +328,8 @@ TEST(CounterList, SplitsWhatWasJoined) {
 TEST_F(Encode, AnyTextIsEncodedOrRefused) {
   add_hybrid_cores();
   const Host machine = host();
-  const Words pieces{",", ",",  "/",      "/",     ":",   "{",    "}",     "=",        " ",
-                     "u", "r1", "cycles", "event", "cpu", "0x10", "mem:1", "cpu/inv/", "uprobe:"};
+  const Strings pieces{",", ",",  "/",      "/",     ":",   "{",    "}",     "=",        " ",
+                       "u", "r1", "cycles", "event", "cpu", "0x10", "mem:1", "cpu/inv/", "uprobe:"};
   Random random(2);
   int accepted = 0;
   for (int round = 0; round < 600; ++round) {
@@ -338,7 +338,7 @@ TEST_F(Encode, AnyTextIsEncodedOrRefused) {
       list += pieces[random.below(static_cast<std::uint32_t>(pieces.size()))];
     }
     try {
-      const Words items = split_list(list);
+      const Strings items = split_list(list);
       ASSERT_EQ(split_list(join(items, ",")), items) << list;
       for (const Encoding& counter : encode_all(list, machine)) {
         ASSERT_FALSE(counter.name.empty() || (counter.events.empty() && counter.lack.empty()))

@@ -13,7 +13,7 @@ std::optional<Encoding> encode_generic(std::string_view name, const Host& host,
                                        const Pmu* only = nullptr);
 Encoding encode_generic_event(const KernelEvent& event, const Host& host,
                               const Pmu* only = nullptr);
-Words generic_names();
+Strings generic_names();
 
 // "cpu/event=0xd1,umask=0x20/", "power/energy-pkg/".
 std::optional<Encoding> encode_terms(std::string_view name, const Host& host);
@@ -21,7 +21,7 @@ std::optional<Encoding> encode_terms(std::string_view name, const Host& host);
 // "MEM_LOAD_RETIRED:L3_MISS:c=1".
 std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host);
 // Every event that libpfm4 knows on this CPU, alone and with each unit mask.
-Words libpfm_names();
+Strings libpfm_names();
 bool is_libpfm_event(const std::string& name);
 // What libpfm4 calls this CPU's core PMU; empty if it has no table for it.
 std::string libpfm_core_model();

@@ -23,33 +23,34 @@ constexpr std::uint64_t cache_config(std::uint64_t cache, std::uint64_t operatio
 
 std::vector<GenericEvent> list_generic_events() {
   // Each list is in the order of the kernel's enumeration. A '|' parts an event's names.
-  const Words hardware{"cycles|cpu-cycles",
-                       "instructions",
-                       "cache-references",
-                       "cache-misses|cache_misses",
-                       "branches|branch-instructions",
-                       "branch-misses",
-                       "bus-cycles",
-                       "stalled-cycles-frontend|idle-cycles-frontend",
-                       "stalled-cycles-backend|idle-cycles-backend",
-                       "ref-cycles"};
-  const Words software{"cpu-clock",
-                       "task-clock",
-                       "page-faults|faults|page_faults",
-                       "context-switches|cs",
-                       "cpu-migrations|migrations",
-                       "minor-faults",
-                       "major-faults",
-                       "alignment-faults",
-                       "emulation-faults",
-                       "dummy",
-                       "bpf-output",
-                       "cgroup-switches"};
-  const Words caches{"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"};
-  const Words operations{"loads|load-misses", "stores|store-misses", "prefetches|prefetch-misses"};
+  const Strings hardware{"cycles|cpu-cycles",
+                         "instructions",
+                         "cache-references",
+                         "cache-misses|cache_misses",
+                         "branches|branch-instructions",
+                         "branch-misses",
+                         "bus-cycles",
+                         "stalled-cycles-frontend|idle-cycles-frontend",
+                         "stalled-cycles-backend|idle-cycles-backend",
+                         "ref-cycles"};
+  const Strings software{"cpu-clock",
+                         "task-clock",
+                         "page-faults|faults|page_faults",
+                         "context-switches|cs",
+                         "cpu-migrations|migrations",
+                         "minor-faults",
+                         "major-faults",
+                         "alignment-faults",
+                         "emulation-faults",
+                         "dummy",
+                         "bpf-output",
+                         "cgroup-switches"};
+  const Strings caches{"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"};
+  const Strings operations{"loads|load-misses", "stores|store-misses",
+                           "prefetches|prefetch-misses"};
 
   std::vector<GenericEvent> events;
-  const auto add_all = [&](const Words& list, std::uint32_t type) {
+  const auto add_all = [&](const Strings& list, std::uint32_t type) {
     for (std::size_t config = 0; config < list.size(); ++config) {
       for (std::string& name : pieces_of(list[config], '|')) {
         events.push_back({std::move(name), type, config});
@@ -124,8 +125,8 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
     counter.lack = kNoPmu;
     return counter;
   }
-  Words summed;
-  Words meanings;
+  Strings summed;
+  Strings meanings;
   for (const Pmu* core : cores) {
     KernelEvent own = event;
     if (event.type == PERF_TYPE_RAW) {
@@ -140,7 +141,7 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
   counter.meaning = join(meanings, " and ");
   if (only != nullptr) return counter;
 
-  Words notes;
+  Strings notes;
   if (event.type == PERF_TYPE_HARDWARE && event.config == PERF_COUNT_HW_CACHE_MISSES) {
     notes.push_back(name_of_cache_misses(*cores.front()));
   }
@@ -166,8 +167,8 @@ std::optional<Encoding> encode_generic(std::string_view name, const Host& host, 
   return counter;
 }
 
-Words generic_names() {
-  Words names;
+Strings generic_names() {
+  Strings names;
   for (GenericEvent& event : list_generic_events()) names.push_back(std::move(event.name));
   return names;
 }

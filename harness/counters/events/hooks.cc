@@ -18,18 +18,18 @@ namespace {
 }
 
 // mem:PLACE[/LENGTH][:ACCESS], with perf's defaults.
-Encoding encode_breakpoint(std::string_view name, const Words& parts, const Host& host) {
+Encoding encode_breakpoint(std::string_view name, const Strings& parts, const Host& host) {
   constexpr const char* kForm =
       "mem:ADDRESS or mem:SYMBOL, then perhaps /1, /2, /4 or /8, then "
       "perhaps :r, :w, :rw or :x";
-  const Words place = pieces_of(parts[1], '/');
+  const Strings place = pieces_of(parts[1], '/');
   if (parts.size() > 3 || place.empty() || place.size() > 2) refuse_hook(name, kForm);
   const std::string access = parts.size() == 3 ? parts[2] : "";
   const auto is_length = [](std::uint64_t bytes) {
     return std::has_single_bit(bytes) && bytes <= 8;
   };
   const std::uint64_t length = place.size() == 2 ? parse_integer(place[1]).value_or(0) : 0;
-  const Words accesses{"", "r", "w", "rw", "x"};  // Their indices are HW_BREAKPOINT_*.
+  const Strings accesses{"", "r", "w", "rw", "x"};  // Their indices are HW_BREAKPOINT_*.
   const auto type = static_cast<std::uint32_t>(std::find(accesses.begin(), accesses.end(), access) -
                                                accesses.begin());
   if (type == accesses.size() || (place.size() == 2 && !is_length(length)))
@@ -79,16 +79,16 @@ void require_kernel_function(const std::string& name, const Host& host) {
       symbols.find(fmt::format(" {}\t", name)) != std::string::npos) {
     return;
   }
-  Words functions;
+  Strings functions;
   for (const std::string& line : pieces_of(symbols, '\n')) {
-    const Words fields = pieces_of(line.substr(0, line.find('\t')), ' ');
+    const Strings fields = pieces_of(line.substr(0, line.find('\t')), ' ');
     if (fields.size() == 3 && fields[1].find_first_of("tTwW") == 0) functions.push_back(fields[2]);
   }
   throw no_such("kernel function", name, functions);
 }
 
-Encoding encode_kprobe(std::string_view name, const Words& parts, const Host& host) {
-  const Words place = pieces_of(parts[1], '+');
+Encoding encode_kprobe(std::string_view name, const Strings& parts, const Host& host) {
+  const Strings place = pieces_of(parts[1], '+');
   const auto offset = place.size() == 2 ? parse_integer(place[1]) : 0;
   if (parts.size() != 2 || place.empty() || place.size() > 2 || !offset) {
     refuse_hook(name, "kprobe:FUNCTION, kprobe:FUNCTION+OFFSET or kretprobe:FUNCTION");
@@ -97,7 +97,7 @@ Encoding encode_kprobe(std::string_view name, const Words& parts, const Host& ho
   return probe_counter("kprobe", parts[0] == "kretprobe", place[0], {*offset}, host);
 }
 
-Encoding encode_uprobe(std::string_view name, const Words& parts, const Host& host) {
+Encoding encode_uprobe(std::string_view name, const Strings& parts, const Host& host) {
   if (parts.size() != 3 || parts[1].empty()) {
     refuse_hook(name, "uprobe:FILE:FUNCTION or uprobe:FILE:OFFSET; the FILE 'self' is the subject");
   }
@@ -117,7 +117,7 @@ Encoding encode_uprobe(std::string_view name, const Words& parts, const Host& ho
 }  // namespace
 
 std::optional<Encoding> encode_hook(std::string_view name, const Host& host) {
-  const Words parts = pieces_of(name, ':');
+  const Strings parts = pieces_of(name, ':');
   if (parts.size() < 2) return std::nullopt;
   if (parts[0] == "mem") return encode_breakpoint(name, parts, host);
   if (parts[0] == "kprobe" || parts[0] == "kretprobe") return encode_kprobe(name, parts, host);
@@ -126,7 +126,7 @@ std::optional<Encoding> encode_hook(std::string_view name, const Host& host) {
 }
 
 std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& host) {
-  const Words parts = pieces_of(name, ':');
+  const Strings parts = pieces_of(name, ':');
   const auto is_word = [](const std::string& part, std::string_view also) {
     const std::string letters = fmt::format("abcdefghijklmnopqrstuvwxyz0123456789_-{}", also);
     return !part.empty() && part.find_first_not_of(letters) == std::string::npos;
@@ -142,7 +142,7 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
   if (!folder.empty()) {
     const std::string own = fmt::format("{}/{}/{}", folder, parts[0], parts[1]);
     if (folder_entries(own).empty()) {
-      Words valid = libpfm_names();  // EVENT:UNIT_MASK has the same form.
+      Strings valid = libpfm_names();  // EVENT:UNIT_MASK has the same form.
       for (const std::string& system : folder_entries(folder)) {
         for (const std::string& event : folder_entries(fmt::format("{}/{}", folder, system))) {
           if (event == "enable" || event == "filter") continue;

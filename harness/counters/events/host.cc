@@ -7,8 +7,8 @@
 
 namespace tare::counters {
 
-Words Pmu::events() const {
-  Words names = folder_entries(folder + "/events");
+Strings Pmu::events() const {
+  Strings names = folder_entries(folder + "/events");
   std::erase_if(names, [](const std::string& file) {
     return file.ends_with(".scale") || file.ends_with(".unit") || file.ends_with(".per-pkg") ||
            file.ends_with(".snapshot");

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/counters/events/words.h"
+#include "harness/counters/events/kernel_text.h"
 
 namespace tare::counters {
 
@@ -21,7 +21,7 @@ struct Pmu {
   std::vector<unsigned> system_cpus;
 
   // Those that sysfs names.
-  Words events() const;
+  Strings events() const;
   bool serves(unsigned cpu) const;  // Of a core PMU.
 };
 

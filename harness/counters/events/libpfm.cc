@@ -21,7 +21,7 @@ std::vector<pfm_pmu_info_t> libpfm_tables() {
   return tables;
 }
 
-void add_libpfm_event(int index, Words& names) {
+void add_libpfm_event(int index, Strings& names) {
   pfm_event_info_t event{};
   event.size = sizeof event;
   if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS) return;
@@ -77,8 +77,8 @@ std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host)
   return counter;
 }
 
-Words libpfm_names() {
-  Words names;
+Strings libpfm_names() {
+  Strings names;
   for (const pfm_pmu_info_t& table : libpfm_tables()) {
     if (table.type == PFM_PMU_TYPE_OS_GENERIC) continue;  // perf's names again, in capitals.
     for (int index = table.first_event; index != -1; index = pfm_get_event_next(index)) {

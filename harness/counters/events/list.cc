@@ -12,12 +12,12 @@ namespace {
 
 }  // namespace
 
-Words split_list(std::string_view list) {
+Strings split_list(std::string_view list) {
   if (list.size() > kLongestListBytes) {
     throw UsageError(fmt::format("the list of counters is over {} bytes", kLongestListBytes));
   }
   constexpr std::size_t kNone = std::string_view::npos;
-  Words items;
+  Strings items;
   std::size_t item_start = 0;
   std::size_t name_start = 0;
   std::size_t open_brace = kNone;

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/counters/events/words.h"
+#include "harness/counters/events/kernel_text.h"
 
 namespace tare::counters {
 
@@ -14,10 +14,10 @@ inline constexpr std::size_t kLongestListBytes = 16384;
 
 // The names and whole groups, trimmed. Joined with commas, they split the same way again. Throws
 // UsageError.
-Words split_list(std::string_view list);
+Strings split_list(std::string_view list);
 
 struct Group {
-  Words members;
+  Strings members;
   std::string modifiers;
 };
 

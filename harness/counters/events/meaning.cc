@@ -32,7 +32,7 @@ std::string meaning_of_cache_misses(const Pmu& core, const Host& host) {
 std::string meaning_of_l1d_misses(const Pmu& core, const Host& host) {
   struct Family {
     const char* meaning;
-    Words models;  // How their names begin.
+    Strings models;  // How their names begin.
   };
   static const Family kFamilies[] = {
       // L1D.REPLACEMENT: lines brought in by loads, stores and prefetches.

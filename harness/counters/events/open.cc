@@ -113,8 +113,8 @@ std::string why_refused(const Encoding& counter, const KernelEvent& event, int e
 Encoding on_cores_that_have_it(Encoding counter) {
   if (counter.scope != Encoding::Scope::kThreads) return counter;
   std::vector<KernelEvent> kept;
-  Words having;
-  Words lacking;
+  Strings having;
+  Strings lacking;
   for (const KernelEvent& event : counter.events) {
     if (event.pmu.empty()) return counter;
     const int descriptor = open_event(event, counter.modifiers, gettid(), kNoLeader);

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <span>
 
-#include "harness/counters/events/words.h"
+#include "harness/counters/events/kernel_text.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
@@ -69,7 +69,7 @@ class ElfFile {
 std::vector<Symbol> find_symbol(const std::string& path, const std::string& name) {
   const ElfFile file(path);
   std::vector<Symbol> found;
-  Words others;
+  Strings others;
   file.for_each_symbol([&](std::string_view own_name, const Elf64_Sym& symbol) {
     const unsigned type = ELF64_ST_TYPE(symbol.st_info);
     if (type == STT_GNU_IFUNC && own_name == name) {

@@ -10,7 +10,7 @@
 namespace tare::counters {
 namespace {
 
-bool is_among(const Words& names, std::string_view name) {
+bool is_among(const Strings& names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
@@ -103,7 +103,7 @@ class EventBuilder {
 
   // "config:0-7,32-35".
   std::string format_of(const std::string& key) const {
-    Words keys{"config", "config1", "config2"};
+    Strings keys{"config", "config1", "config2"};
     if (is_among(keys, key)) return key + ":0-63";
     for (std::string& field : folder_entries(pmu_.folder + "/format")) {
       if (field == key) return kernel_text(pmu_.folder + "/format/" + key);
@@ -115,7 +115,7 @@ class EventBuilder {
 
   // The value's bits go to the format's, lowest first.
   void scatter(std::uint64_t value, const std::string& format, const std::string& key) {
-    const Words parts = pieces_of(format, ':');
+    const Strings parts = pieces_of(format, ':');
     std::uint64_t* word = nullptr;
     if (parts.size() == 2 && parts[0] == "config") word = &event_.config;
     if (parts.size() == 2 && parts[0] == "config1") word = &event_.config1;
@@ -136,12 +136,12 @@ class EventBuilder {
   const Pmu& pmu_;
   Encoding& counter_;
   KernelEvent event_{.type = pmu_.type};
-  Words unset_;  // Terms that sysfs leaves to the user.
+  Strings unset_;  // Terms that sysfs leaves to the user.
 };
 
-Encoding absent_pmu(const std::string& pmu, const Words& terms, const Host& host) {
+Encoding absent_pmu(const std::string& pmu, const Strings& terms, const Host& host) {
   if (!exists_elsewhere(pmu)) {
-    Words valid;
+    Strings valid;
     for (const Pmu& known : host.pmus) valid.push_back(known.name);
     throw no_such("event source", pmu, valid);
   }
@@ -169,9 +169,9 @@ void confine_to_cpu(unsigned cpu, const Host& host, Encoding& counter) {
 }  // namespace
 
 std::optional<Encoding> encode_terms(std::string_view name, const Host& host) {
-  const Words parts = pieces_of(name, '/');
+  const Strings parts = pieces_of(name, '/');
   if (parts.size() != 3 || parts[1].empty()) return std::nullopt;
-  const Words terms = pieces_of(parts[1], ',');
+  const Strings terms = pieces_of(parts[1], ',');
   const std::vector<const Pmu*> pmus = pmus_called(parts[0], host);
   if (pmus.empty()) return absent_pmu(parts[0], terms, host);
 

@@ -199,7 +199,7 @@ constexpr Mutant kOfInsertionBarrier[] = {
 void add_mutants(Program& program, std::unique_ptr<CollectorPlugin> (*make)(std::string),
                  std::span<const Mutant> mutants) {
   for (const Mutant& mutant : mutants) {
-    const Words checks(mutant.caught_by.begin(), std::ranges::find(mutant.caught_by, nullptr));
+    const Strings checks(mutant.caught_by.begin(), std::ranges::find(mutant.caught_by, nullptr));
     program.add_mutant(make(mutant.name),
                        {mutant.bug, checks, [&mutant] { the_flaw = mutant.flaw; }});
   }

@@ -1,0 +1,160 @@
+#include "harness/conform/agenda.h"
+
+#include <fmt/core.h>
+#include <regex.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "harness/conform/listing.h"
+#include "harness/conformance/verdict.h"
+
+namespace tare::conform {
+namespace {
+
+using results::CheckResult;
+
+struct Kind {
+  const char* name;
+  const char* noun;
+  Strings PluginNames::* names;
+};
+constexpr std::array<Kind, 3> kKinds{{{"tracer", "tracer", &PluginNames::tracers},
+                                      {"collector", "collector", &PluginNames::collectors},
+                                      {"probes", "probe sink", &PluginNames::probes}}};
+
+Strings matches_among(const Strings& names, const std::string& pattern) {
+  regex_t compiled;
+  if (const int error = regcomp(&compiled, pattern.c_str(), REG_EXTENDED); error != 0) {
+    std::array<char, 128> cause{};
+    regerror(error, &compiled, cause.data(), cause.size());
+    throw UsageError(
+        fmt::format("--check '{}' is no regular expression: {}", pattern, cause.data()),
+        "`tare conform --list` shows the checks' names");
+  }
+  Strings matching;
+  for (const std::string& name : names) {
+    regmatch_t match{};
+    if (regexec(&compiled, name.c_str(), 1, &match, 0) == 0 &&
+        static_cast<std::size_t>(match.rm_eo - match.rm_so) == name.size()) {
+      matching.push_back(name);
+    }
+  }
+  regfree(&compiled);
+  return matching;
+}
+
+// A row that stands for a whole plug-in has no requirement, and stays.
+void keep_chosen_checks(std::vector<Item>& agenda, const Strings& patterns) {
+  Strings names;
+  bool some_unlisted = false;
+  for (const Item& item : agenda) {
+    if (!item.check.requirement.empty()) add_once(names, item.check.name);
+    some_unlisted = some_unlisted || item.check.result == CheckResult::kFail;
+  }
+  Strings chosen;
+  for (const std::string& pattern : patterns) {
+    const Strings matching = matches_among(names, pattern);
+    // A program that would not start may have had it.
+    if (matching.empty() && !some_unlisted) throw unknown_name("", "check", pattern, names);
+    chosen.insert(chosen.end(), matching.begin(), matching.end());
+  }
+  std::erase_if(agenda, [&](const Item& item) {
+    return !item.check.requirement.empty() && !contains(chosen, item.check.name);
+  });
+}
+
+void add_checks(const ListedPlugin& plugin, const std::string& program, const Options& options,
+                std::vector<Item>& agenda) {
+  for (const ListedCheck& listed : plugin.checks) {
+    const Strings missing = conformance::missing_promises(listed.promises, plugin.promises);
+    Item item{.check = {.kind = plugin.kind,
+                        .plugin = plugin.name,
+                        .name = listed.name,
+                        .requirement = listed.requirement,
+                        .promises = listed.promises,
+                        .promised = missing.empty(),
+                        .seed = options.seed},
+              .time_limit_s = options.time_limit_s.value_or(listed.time_limit_s)};
+    if (missing.empty() || options.all) {
+      item.program = program;
+    } else {
+      item.check.result = CheckResult::kNotPromised;
+      item.check.detail = "it does not promise " + join(missing);
+    }
+    agenda.push_back(std::move(item));
+  }
+}
+
+results::ConformanceCheck without_program(const launch::Registry& registry, const Kind& kind,
+                                          const std::string& name) {
+  if (kind.names == &PluginNames::collectors && registry.is_foreign(name)) {
+    return {kind.name, name, "suite", CheckResult::kSkipped, kForeign};
+  }
+  return {kind.name, name, "suite", CheckResult::kSkipped,
+          "its manifest lists no conformance program for it"};
+}
+
+PluginNames built_plugins(const launch::Registry& registry) {
+  PluginNames built{registry.tracers(), registry.collectors()};
+  for (const Kind& kind : kKinds) {
+    for (const auto& program : registry.conformance()) {
+      if (program.kind == kind.name) add_once(built.*kind.names, program.name);
+    }
+  }
+  return built;
+}
+
+}  // namespace
+
+std::vector<Item> make_agenda(const launch::Registry& registry, const PluginNames& plugins,
+                              const Options& options) {
+  std::vector<Item> agenda;
+  std::map<std::string, Listing> listings;
+  for (const Kind& kind : kKinds) {
+    for (const std::string& name : plugins.*kind.names) {
+      const auto* entry = registry.find_conformance(kind.name, name);
+      if (entry == nullptr) {
+        agenda.push_back({without_program(registry, kind, name)});
+        continue;
+      }
+      if (!listings.contains(entry->program)) {
+        listings[entry->program] = ask_for_listing(entry->program);
+      }
+      const Listing& listing = listings[entry->program];
+      const ListedPlugin* plugin = listing.find(kind.name, name);
+      if (plugin != nullptr && !plugin->checks.empty()) {
+        add_checks(*plugin, entry->program, options, agenda);
+        continue;
+      }
+      const std::string absent = entry->program + " lists no check of it; build it again";
+      agenda.push_back({{.kind = kind.name,
+                         .plugin = name,
+                         .name = "suite",
+                         .result = CheckResult::kFail,
+                         .detail = listing.fault.empty() ? absent : listing.fault,
+                         .command = shell_line({entry->program, "--describe"})}});
+    }
+  }
+  if (!options.checks.empty()) keep_chosen_checks(agenda, options.checks);
+  return agenda;
+}
+
+PluginNames choose_plugins(const launch::Registry& registry, const PluginNames& asked) {
+  PluginNames built = built_plugins(registry);
+  if (asked.tracers.empty() && asked.collectors.empty() && asked.probes.empty()) return built;
+  for (const Kind& kind : kKinds) {
+    for (const std::string& name : asked.*kind.names) {
+      if (contains(built.*kind.names, name)) continue;
+      const launch::Unavailable* peer = registry.find_unavailable(kind.name, name);
+      if (peer == nullptr) throw unknown_name("", kind.noun, name, built.*kind.names);
+      throw UsageError(fmt::format("the {} '{}' is unavailable", kind.noun, name),
+                       fmt::format("install it ({}){}", peer->install,
+                                   peer->needs_rebuild ? ", then build tare again" : ""));
+    }
+  }
+  return asked;
+}
+
+}  // namespace tare::conform

@@ -1,0 +1,163 @@
+#include "harness/conform/conform.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/conform/agenda.h"
+#include "harness/conform/cache.h"
+#include "harness/conformance/verdict.h"
+#include "harness/launch/interrupt.h"
+#include "harness/launch/process.h"
+#include "harness/machine/machine.h"
+#include "reports/terminal/progress.h"
+#include "runtime/base/cgroup.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/cpu_list.h"
+
+namespace tare::conform {
+namespace {
+
+constexpr double kLingerS = 3;
+constexpr std::size_t kMostJobs = 8;  // Some checks take hundreds of MiB.
+
+// `tare`, and whatever it needs to find that program.
+Strings tare_that_finds(const std::string& program) {
+  std::string folder = folder_of(program);
+  while (folder.size() > 1 && !path_exists(folder + "/tare-manifest.json")) {
+    folder = folder_of(folder);
+  }
+  const std::string beside = folder + "/tare";
+  if (path_exists(beside) && !is_folder(beside)) return {beside, "conform"};
+  return {own_program_path(), "conform", "--plugins", folder};
+}
+
+std::string command_to_repeat(const Item& item, const Options& options) {
+  const results::ConformanceCheck& check = item.check;
+  Strings words = tare_that_finds(item.program);
+  words.insert(words.end(), {"--" + check.kind, check.plugin, "--check", check.name, "--seed",
+                             std::to_string(check.seed)});
+  if (!check.promised) words.emplace_back("--all");
+  if (!options.cpus.empty()) {
+    words.insert(words.end(), {"--cpus", format_cpu_list(options.cpus)});
+  }
+  if (options.time_limit_s) {
+    words.insert(words.end(), {"--timeout", fmt::format("{}", *options.time_limit_s)});
+  }
+  return shell_line(words);
+}
+
+// Runs every item that has a program, round after round.
+class Examination {
+ public:
+  // `cache` may be null.
+  Examination(std::vector<Item>& agenda, const Options& options, const PassCache* cache)
+      : options_(options), cache_(cache) {
+    for (Item& item : agenda) {
+      if (item.program.empty()) continue;
+      item.check.detail = kOutOfTime;  // Until a run has ended.
+      items_.push_back(&item);
+    }
+  }
+
+  void run(std::size_t jobs) {
+    launch::run_processes(
+        total(), jobs, [this](std::size_t turn) { return launch(turn); },
+        [this](std::size_t turn, const launch::Ending& ending) { record(turn, ending); });
+  }
+
+ private:
+  std::size_t total() const { return items_.size() * options_.repetitions; }
+  Item& item_of(std::size_t turn) const { return *items_[turn % items_.size()]; }
+  std::uint64_t seed_of(std::size_t turn) const { return options_.seed + turn / items_.size(); }
+  double elapsed_s() const {
+    return static_cast<double>(monotonic_ns() - start_ns_) / kNsPerSecond;
+  }
+  double time_left_s() const { return options_.max_time_s.value_or(1e9) - elapsed_s(); }
+
+  std::optional<launch::Launch> launch(std::size_t turn) {
+    if (time_left_s() <= 0) return std::nullopt;
+    const Item& item = item_of(turn);
+    reports::Progress::State state{.done = ended_,
+                                   .total = total(),
+                                   .doing = fmt::format("checking {} {}: {}", item.check.kind,
+                                                        item.check.plugin, item.check.name)};
+    if (ended_ > 0 && elapsed_s() > 1) {
+      state.left_s = std::min(time_left_s(), elapsed_s() * static_cast<double>(total() - ended_) /
+                                                 static_cast<double>(ended_));
+    }
+    progress_.update(std::move(state));
+    const Strings command{item.program,      "--check",       item.check.kind,
+                          item.check.plugin, item.check.name, std::to_string(seed_of(turn))};
+    return launch::Launch{.command = cache_ != nullptr ? cache_->watching(command) : command,
+                          .timeout_s = std::min(item.time_limit_s, time_left_s()),
+                          .cpus = options_.cpus,
+                          .each_second = [this] { progress_.refresh(); },
+                          .linger_s = kLingerS};
+  }
+
+  void record(std::size_t turn, const launch::Ending& ending) {
+    using conformance::Saying;
+    using results::CheckResult;
+    ++ended_;
+    Item& item = item_of(turn);
+    if (ending.timed_out && ending.seconds < item.time_limit_s) return;
+    const std::string how =
+        ending.timed_out ? fmt::format("timed out after {} s", item.time_limit_s) : ending.how;
+    const conformance::Verdict verdict = conformance::judge(
+        ending.output, {ending.exit_code == 0, how, ending.errors, ending.leftovers});
+    results::ConformanceCheck& check = item.check;
+    ++check.runs;
+    check.seconds += ending.seconds;
+    // A failure prevails over a pass, and a pass over a skip.
+    if (verdict.result == Saying::kFail) {
+      if (check.failures++ > 0 && check.seed < seed_of(turn)) return;
+      check.result = CheckResult::kFail;
+      check.seed = seed_of(turn);
+      check.command = command_to_repeat(item, options_);
+    } else if (check.result != CheckResult::kSkipped) {
+      return;
+    } else if (verdict.result == Saying::kPass) {
+      check.result = CheckResult::kPass;
+    }
+    check.detail = without_controls(verdict.detail);
+  }
+
+  const Options& options_;
+  const PassCache* cache_;
+  std::uint64_t start_ns_ = monotonic_ns();
+  std::vector<Item*> items_;
+  std::size_t ended_ = 0;
+  reports::Progress progress_;
+};
+
+}  // namespace
+
+Checks check_plugins(const launch::Registry& registry, const PluginNames& plugins,
+                     const Options& options) {
+  return run_agenda(make_agenda(registry, plugins, options), options);
+}
+
+Checks run_agenda(std::vector<Item> agenda, const Options& options) {
+  const launch::InterruptGuard guard;
+  const std::size_t cpu_count = machine::usable_cpus(options.cpus).size();
+  std::optional<PassCache> cache;
+  if (options.use_cache && options.repetitions == 1) {
+    cache.emplace(agenda, options).recall(agenda);
+  }
+  // One more than the CPUs, as some checks mostly sleep.
+  const std::size_t busy_cpus = std::min<std::size_t>(cpu_count, usable_cpu_count());
+  Examination(agenda, options, cache ? &*cache : nullptr)
+      .run(options.jobs.value_or(std::min(busy_cpus + 1, kMostJobs)));
+  if (cache) {
+    cache->remember(agenda);
+  } else {
+    PassCache::forget_failed(agenda);
+  }
+  Checks checks;
+  checks.reserve(agenda.size());
+  for (Item& item : agenda) checks.push_back(std::move(item.check));
+  return checks;
+}
+
+}  // namespace tare::conform

@@ -1,0 +1,49 @@
+// `tare` with the fake subjects, and the fake conformance program for their tracers.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/testing/fixture.h"
+#include "runtime/base/files.h"
+
+namespace tare::cli {
+
+class Conform : public Tare {
+ protected:
+  Conform() {
+    std::filesystem::copy_file(TARE_FAKE_PROGRAM, path("plugins/checks"));
+    EXPECT_EQ(shell("plugins/checks --manifest").exit_code, 0);
+    nlohmann::json manifest = nlohmann::json::parse(text_of("plugins/tare-manifest.json"));
+    manifest["conformance"] = nlohmann::json::parse(text_of("shell.out")).at("conformance");
+    write("plugins/tare-manifest.json", manifest.dump());
+  }
+
+  std::string text_of(const std::string& name) const { return read_file(path(name), 1 << 20); }
+
+  // Both streams go to `out`.
+  Call shell(const std::string& line) const {
+    const std::string script = "cd " + shell_line({path("")}) + " && export FAKE_LOG=log && { " +
+                               line + "; } >shell.out 2>&1";
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests give shell syntax.
+    const int status = std::system(script.c_str());
+    return {WEXITSTATUS(status), text_of("shell.out")};
+  }
+
+  // The rows of `tare conform --json`, which must exit with that code.
+  nlohmann::json rows(const std::string& arguments, int exit_code) {
+    const Call call = tare("conform --json " + arguments);
+    EXPECT_EQ(call.exit_code, exit_code) << call.err;
+    return nlohmann::json::parse(call.out).at("checks");
+  }
+
+  // With a cache of its own.
+  Call run(const std::string& arguments) {
+    return tare("run --workload toy " + arguments, "XDG_CACHE_HOME=\"$PWD/cache\"");
+  }
+};
+
+}  // namespace tare::cli

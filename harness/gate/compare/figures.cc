@@ -1,0 +1,231 @@
+#include "harness/gate/compare/figures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "harness/gate/compare/drift.h"
+#include "harness/gate/compare/failures.h"
+#include "harness/gate/policy/budgets.h"
+#include "harness/gate/policy/defaults.h"
+#include "harness/gate/policy/metrics.h"
+#include "reports/model/failure_counts.h"
+#include "reports/model/labels/cells.h"
+
+namespace tare::gate {
+namespace {
+
+using results::Cell;
+using results::Metric;
+using Swings = std::map<std::string, double>;
+
+constexpr const char* kNoSamples =
+    "a file has only aggregates, which are never used as samples: save its repetitions too";
+
+// docs/counters.md: with several threads, the simulator's counts vary by a few percent.
+constexpr double kThreadedSimulationDrift = 1.1;
+
+std::vector<double> saved_samples(const Cell* cell, const std::string& name) {
+  const Metric* metric = cell == nullptr ? nullptr : results::find(cell->metrics, name);
+  if (metric == nullptr) return {};
+  std::vector<double> samples = metric->samples;
+  std::erase_if(samples, [](double sample) { return !std::isfinite(sample); });
+  if (samples.empty() && metric->value && may_be_exact(*metric)) samples = {*metric->value};
+  return samples;
+}
+
+bool never_varies(const std::vector<double>& samples) {
+  return std::adjacent_find(samples.begin(), samples.end(), std::not_equal_to<>()) == samples.end();
+}
+
+// Whether the code alone decided the figure, so that it means the same on any machine.
+bool is_portable_figure(const Row& row, const Metric& metric, const std::vector<double>& before,
+                        const std::vector<double>& after) {
+  if (results::counts_failures(metric.name)) {
+    return row.samples > 0 && is_exact_change(before, after);
+  }
+  // OLD's swing alone, so that a change can't excuse itself by making the figure erratic.
+  return may_be_exact(metric) && swing_of(before).value_or(1) <= 1 + row.limit.tolerance;
+}
+
+// Whether some repetitions gave no value. A simulation runs once, and a repetition may never pause.
+bool lacks_repetitions(const Cell& cell, const Row& row) {
+  if (row.source == "simulated" || is_pause_length(row.metric)) return false;
+  const std::size_t given = saved_samples(&cell, row.metric).size();
+  return std::ranges::any_of(cell.metrics,
+                             [&](const Metric& other) { return other.samples.size() > given; });
+}
+
+// The repetitions that gave no value may be the ones that went wrong.
+void doubt_partial_figure(Row& row, const Cell& cell) {
+  if (row.kind == Kind::kShown || row.verdict != Verdict::kPass || !lacks_repetitions(cell, row)) {
+    return;
+  }
+  row.verdict = Verdict::kInconclusive;
+  row.notes.emplace_back("some of NEW's repetitions gave no value");
+}
+
+// start_row() only shows a figure that NEW lacks for a good reason, or has from another source. If
+// the policy gates it, it has still not been judged.
+void doubt_one_sided_figure(Row& row, const Policy& policy, const SavedPair& pair) {
+  if (row.kind != Kind::kShown || lacks_for_want_of_pauses(*pair.after, row.metric)) return;
+  Cell renamed = *pair.before;
+  renamed.name = row.name;
+  const std::optional<Row> alone = start_row(policy, renamed, renamed, row.metric);
+  if (!alone || alone->kind == Kind::kShown) return;
+  row.kind = Kind::kPresence;
+  row.verdict = Verdict::kInconclusive;
+}
+
+// Whether threads took turns under the simulator: several workers, or a collection beside one.
+bool had_several_threads(const Cell& cell) {
+  const auto is_several = [&](const char* parameter) {
+    const auto* count = results::find(cell.params, parameter);
+    return count != nullptr && count->value != "1";
+  };
+  return is_several("workers") || is_several("threads") ||
+         (cell.collector != "stw" && reports::value_of(cell, "pause_count") > 0.0);
+}
+
+// For each metric, the median over the benchmarks of the larger of the two runs' swings.
+Swings typical_swings(const std::vector<SavedPair>& pairs) {
+  std::map<std::string, std::vector<double>> seen;
+  for (const SavedPair& pair : pairs) {
+    for (const Metric& metric : pair.after->metrics) {
+      const auto before = swing_of(saved_samples(pair.before, metric.name));
+      const auto after = swing_of(saved_samples(pair.after, metric.name));
+      if (before && after) seen[metric.name].push_back(std::max(*before, *after));
+    }
+  }
+  Swings swings;
+  for (const auto& [metric, all] : seen) swings[metric] = median_bounds(all).value;
+  return swings;
+}
+
+void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, double drift) {
+  const Metric& metric = *results::find(pair.after->metrics, row.metric);
+  const std::vector<double> before = saved_samples(pair.before, row.metric);
+  const std::vector<double> after = saved_samples(pair.after, row.metric);
+  row.samples = std::min(before.size(), after.size());
+  const bool is_portable = is_portable_figure(row, metric, before, after);
+  // With no estimate, a gated row is inconclusive.
+  if (!pair.one_machine && !is_portable) {
+    row.notes.emplace_back(kOtherMachines);
+    return;
+  }
+  if (contains(pair.unlike_metrics, row.metric)) {
+    row.notes.emplace_back(
+        "under Threads, the two versions of Google Benchmark may define this figure differently: "
+        "build both sides with one");
+    return;
+  }
+  if (row.kind == Kind::kShown) return;
+  if (!is_portable && pair.before->metrics == pair.after->metrics) {
+    row.notes.emplace_back("both files hold the very same measurement");
+    const double none = row.scale == Scale::kRatio ? 1 : 0;
+    row.estimate = Bounds{none, none, none};
+    return;
+  }
+  if (row.samples == 0) {
+    row.notes.emplace_back(kNoSamples);
+    return;
+  }
+  if (results::counts_failures(row.metric)) return bound_failures(row, before, after, 1 + drift);
+  const MetricDefault usual = default_for(*pair.after, metric);
+  // Even memory drifts with speed, as a concurrent collector's heap grows while it marks.
+  const bool follows_speed = !is_portable && row.metric != "instructions";
+  double unseen = follows_speed ? 1 + drift : 1;
+  double swing = 1;
+  if (metric.source == "simulated" && row.samples == 1 && before != after &&
+      had_several_threads(*pair.before)) {
+    row.notes.emplace_back("simulated once with several threads, whose counts vary by up to 10%");
+    unseen = kThreadedSimulationDrift;
+  } else if (is_portable) {
+    if (never_varies(before) && never_varies(after)) row.kind = Kind::kExact;
+  } else if (row.samples >= kFewestRepetitions) {
+    if (swings.contains(row.metric)) swing = swings.at(row.metric);
+  } else {
+    row.notes.emplace_back(kTooFewRepetitions);
+    // One run's tail can be any multiple of another's.
+    if (usual.treatment == Treatment::kTail) return;
+    swing = kAssumedSwing;
+  }
+  // NEW may have met a noisier machine, where OLD's tail would have been no less than the noise.
+  Bounds baseline = median_bounds(before);
+  for (const double noise : saved_samples(pair.after, std::string(usual.noise_metric))) {
+    baseline.high = std::max(baseline.high, noise);
+  }
+  // No noise explains one bad repetition of a figure that the code decides.
+  const Bounds now = is_portable ? bounds_to_worst(after, row.limit.better) : median_bounds(after);
+  row.estimate = unpaired_bounds(row, baseline, now, swing, unseen);
+}
+
+// Of one side of a budget or of a ratio to a peer.
+Bounds budget_bounds(const Row& row, const Metric& metric, const std::vector<double>& samples) {
+  if (results::counts_failures(metric.name)) {
+    const double worst = std::ranges::max(samples);
+    return {worst, worst, worst};
+  }
+  // A budget on the longest pause is no promise about the median repetition alone.
+  const bool holds_for_each = may_be_exact(metric) || metric.name.ends_with("_max_ns");
+  return holds_for_each && row.kind == Kind::kBudget ? bounds_to_worst(samples, row.limit.better)
+                                                     : median_bounds(samples);
+}
+
+}  // namespace
+
+void judge_saved_row(Row& row) {
+  row.verdict = judge(row, Look::kLast);
+  if (row.verdict == Verdict::kInconclusive) row.detectable = detectable_change(row);
+}
+
+std::vector<Rows> saved_figure_rows(const Policy& policy, const std::vector<SavedPair>& pairs) {
+  const Swings swings = typical_swings(pairs);
+  std::vector<Rows> all;
+  all.reserve(pairs.size());
+  for (const SavedPair& pair : pairs) {
+    for (Row& row : all.emplace_back(start_rows(policy, *pair.before, *pair.after))) {
+      if (!row.old_value || !row.new_value) {
+        doubt_one_sided_figure(row, policy, pair);
+        continue;
+      }
+      bound_saved_row(row, pair, swings, policy.drift.value_or(kDefaultDrift));
+      judge_saved_row(row);
+      if (!lacks_repetitions(*pair.before, row)) doubt_partial_figure(row, *pair.after);
+    }
+  }
+  return all;
+}
+
+void finish_saved_budget(Row& row, const std::vector<Cell>& cells) {
+  if (!awaits_estimate(row)) return;
+  const Cell* cell = results::find(cells, row.name);
+  const std::vector<double> own = saved_samples(cell, row.metric);
+  const std::vector<double> peer = row.kind == Kind::kBudget
+                                       ? std::vector<double>(own.size(), 1.0)
+                                       : saved_samples(results::find(cells, row.peer), row.metric);
+  row.samples = std::min(own.size(), peer.size());
+  if (row.samples == 0) {
+    row.notes.emplace_back(kNoSamples);
+  } else {
+    const auto over = [](double figure, double divisor) {
+      if (divisor > 0) return figure / divisor;
+      return figure <= divisor ? 1 : kUnbounded;
+    };
+    const Metric& metric = *results::find(cell->metrics, row.metric);
+    Bounds figure = budget_bounds(row, metric, own);
+    if (row.samples < kFewestRepetitions && !may_be_exact(metric) &&
+        !results::counts_failures(metric.name)) {
+      row.notes.emplace_back(kTooFewRepetitions);
+      figure.low = std::min(figure.low / kAssumedSwing, figure.low * kAssumedSwing);
+      figure.high = std::max(figure.high / kAssumedSwing, figure.high * kAssumedSwing);
+    }
+    const Bounds divisor = budget_bounds(row, metric, peer);
+    row.estimate = Bounds{over(figure.value, divisor.value), over(figure.low, divisor.high),
+                          over(figure.high, divisor.low)};
+  }
+  judge_saved_row(row);
+  doubt_partial_figure(row, *cell);
+}
+
+}  // namespace tare::gate

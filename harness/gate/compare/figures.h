@@ -1,0 +1,30 @@
+// The rows for saved figures: each metric of each pair of cells, and the policy's budgets.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/gate/policy/policy.h"
+
+namespace tare::gate {
+
+// Both cells succeeded.
+struct SavedPair {
+  const results::Cell* before;
+  const results::Cell* after;
+  bool one_machine;
+  Strings unlike_metrics;  // Those that two versions of Google Benchmark may define differently.
+};
+
+inline constexpr const char* kOtherMachines = "the files come from different machines";
+
+// Sets the verdict, and what an inconclusive row could detect.
+void judge_saved_row(Row& row);
+
+// For each pair, its finished rows.
+std::vector<Rows> saved_figure_rows(const Policy& policy, const std::vector<SavedPair>& pairs);
+
+// Finishes a row of start_budget_rows(). No drift is allowed for, as only one run is judged.
+void finish_saved_budget(Row& row, const std::vector<results::Cell>& cells);
+
+}  // namespace tare::gate

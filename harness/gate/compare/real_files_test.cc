@@ -1,0 +1,125 @@
+// Files that Google Benchmark wrote, from the folder that TARE_TEST_DATA names.
+#include <nlohmann/json.hpp>
+
+#include "harness/gate/compare/compare.h"
+#include "harness/gate/compare/saved.h"
+#include "harness/gate/verdict/testing.h"
+#include "reports/import/gbench/gbench.h"
+#include "reports/model/labels/cells.h"
+#include "runtime/base/files.h"
+#include "runtime/base/paths.h"
+
+namespace tare::gate {
+namespace {
+
+class RealFiles : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!path_exists(path("expected.json"))) GTEST_SKIP() << "TARE_TEST_DATA has no gbench/";
+  }
+  static std::string path(const std::string& name) { return TARE_TEST_DATA "/gbench/" + name; }
+  static nlohmann::json document(const std::string& name) {
+    return nlohmann::json::parse(read_file(path(name), gbench::kMostBytes));
+  }
+  static results::Results saved(const std::string& name) { return read_saved(path(name)); }
+};
+
+TEST_F(RealFiles, EachIsReadWithItsMedians) {
+  const nlohmann::json expected = document("expected.json");
+  ASSERT_GE(expected.size(), 18);
+  for (const auto& entry : expected.items()) {
+    SCOPED_TRACE(entry.key());
+    const results::Results results = saved(entry.key());
+    for (const auto& median : entry.value()["median_real_time_ns_first_20"].items()) {
+      const results::Cell* cell = results::find(results.cells, median.key());
+      ASSERT_NE(cell, nullptr) << median.key();
+      const auto wanted = median.value().get<double>();
+      EXPECT_NEAR(reports::value_of(*cell, "wall_ns").value_or(-1), wanted, wanted * 1e-9);
+    }
+    std::size_t samples = 0;
+    for (const results::Cell& cell : results.cells) {
+      if (const auto* time = results::find(cell.metrics, "wall_ns"))
+        samples += time->samples.size();
+    }
+    if (!entry.value()["time_units"].empty()) {
+      EXPECT_EQ(samples, entry.value()["iteration_rows"].get<std::size_t>());
+    }
+    for (const Row& row : compare_saved(results, results, {}).rows) {
+      ASSERT_NE(row.verdict, Verdict::kRegression) << row.name;
+    }
+  }
+}
+
+// Of a benchmark with repetitions, upstream's tool gives the median's change as "NAME_median".
+TEST_F(RealFiles, MedianChangesAgreeWithUpstreamsTool) {
+  int checked = 0;
+  for (const nlohmann::json& comparison : document("expected_comparisons.json")) {
+    if (comparison.contains("families")) continue;
+    const results::Results before = saved(comparison["baseline"]);
+    const Rows rows = compare_saved(before, saved(comparison["contender"]), {}).rows;
+    for (const nlohmann::json& wanted : comparison["rows"]) {
+      for (const Row& row : rows) {
+        if (row.metric != "wall_ns" && row.metric != "cpu_ns") continue;
+        const results::Metric* time =
+            reports::measured(*results::find(before.cells, row.name), row.metric);
+        if (wanted["name"] != row.name + (time->samples.size() == 1 ? "" : "_median")) continue;
+        const nlohmann::json& changes =
+            wanted[row.metric == "wall_ns" ? "real_change" : "cpu_change"];
+        EXPECT_NEAR(ratio_of(row).value_or(Bounds{}).value - 1, changes[0].get<double>(), 1e-9)
+            << row.name;
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GE(checked, 48);
+}
+
+TEST_F(RealFiles, OneBinaryTwiceIsNoRegressionWholeOrABenchmarkAtATime) {
+  const results::Results first = saved("shapes_run1.json");
+  const results::Results second = saved("shapes_run2.json");
+  Strings filters{"-BM_Error"};
+  for (const results::Cell& cell : first.cells) {
+    if (cell.name != "BM_Error") filters.push_back("^" + cell.name + "$");
+  }
+  for (const std::string& filter : filters) {
+    EXPECT_LE(worst_of(compare_saved(first, second, {.filter = filter}).rows),
+              Verdict::kInconclusive)
+        << filter;
+    EXPECT_LE(worst_of(compare_saved(second, first, {.filter = filter}).rows),
+              Verdict::kInconclusive)
+        << filter;
+  }
+  EXPECT_EQ(row_in(compare_saved(first, second, {}).rows, "BM_Error", "presence").verdict,
+            Verdict::kInvalid);
+}
+
+TEST_F(RealFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
+  const results::Results first = saved("shapes_run1.json");
+  const results::Results second = saved("shapes_run2.json");
+  int caught = 0;
+  for (std::size_t at = 0; at < second.cells.size(); ++at) {
+    results::Results slower = second;
+    for (results::Metric& metric : slower.cells[at].metrics) {
+      if (metric.unit != "ns") continue;
+      for (double& sample : metric.samples) sample *= 3;
+      metric = figure(metric.name, metric.samples);
+    }
+    if (worst_of(compare_saved(first, slower, {.filter = "-BM_Error"}).rows) ==
+        Verdict::kRegression)
+      ++caught;
+  }
+  EXPECT_EQ(caught, 11);
+}
+
+TEST(RealCases, AProgramsBannerIsSkipped) {
+  const std::string path = TARE_TEST_DATA "/../cases/banner_then_json.json";
+  if (!path_exists(path)) GTEST_SKIP() << "there is no cases/ beside TARE_TEST_DATA";
+  const results::Results saved = read_saved(path);
+  const results::Cell* cell = results::find(saved.cells, "BM_Small");
+  ASSERT_NE(cell, nullptr);
+  EXPECT_EQ(reports::measured(*cell, "wall_ns")->samples.size(), 3U);
+  EXPECT_NEAR(reports::value_of(*cell, "wall_ns").value_or(0), 2066.55, 0.005);
+}
+
+}  // namespace
+}  // namespace tare::gate

@@ -1,0 +1,312 @@
+#include "harness/gate/contest/cells.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/gate/contest/cell_work.h"
+#include "harness/gate/contest/conformance.h"
+#include "harness/gate/contest/lineup.h"
+#include "harness/gate/contest/long_processes.h"
+#include "harness/gate/contest/program.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/repetition/callgrind.h"
+#include "harness/measure/repetition/counting.h"
+#include "harness/measure/repetition/preflight.h"
+#include "harness/measure/summary/summary.h"
+#include "reports/model/labels/cells.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/units.h"
+
+namespace tare::gate {
+namespace {
+
+using measure::PlannedCell;
+
+// The noise floor doubles a run's time, and a few runs give its median well enough.
+constexpr std::size_t kPairsWithNoiseFloor = 5;
+constexpr double kOneCpusUse = 1.05;  // CPU time over wall time.
+
+// The work of a long process is extrapolated from a run that timed this much, with this margin.
+constexpr double kLongEnoughToExtrapolateS = 0.05;
+constexpr double kExtrapolationMargin = 1.25;
+constexpr double kLargestWorkFactor = 1e6;
+
+// A benchmark on both sides. The registries own the subjects.
+struct Match {
+  BothSides<std::shared_ptr<const launch::Registry>> registries;
+  BothSides<PlannedCell> planned;
+  bool has_old = true;
+
+  std::vector<Side> sides() const { return has_old ? std::vector{kOld, kNew} : std::vector{kNew}; }
+  const std::string& name() const { return planned[kNew].cell.name; }
+};
+
+measure::Launcher launcher_at(Venue& venue) {
+  return {venue.cpus, [&venue] { venue.progress.refresh(); }, venue.start_cpu};
+}
+
+// Only what both refuse is the user's mistake. Returns the subjects' notices.
+Strings validate(Match& match, Venue& venue) {
+  Strings notices;
+  std::vector<UsageError> refusals;
+  for (const Side side : match.sides()) {
+    measure::Plan plan{.cells = {match.planned[side]}};
+    results::Cell& cell = plan.cells.front().cell;
+    try {
+      const std::uint64_t needed = measure::preflight(plan, launcher_at(venue)).front();
+      if (const auto available = available_memory_bytes(); available && needed > *available) {
+        cell.status = results::Status::kSkipped;
+        cell.reason = fmt::format("it needs about {} of memory, and {} is available",
+                                  format_bytes(needed), format_bytes(*available));
+      }
+    } catch (const UsageError& refusal) {
+      refusals.push_back(refusal);
+      cell.status = results::Status::kFailed;
+      cell.reason = refusal.what();
+    }
+    venue.deadline.check();
+    match.planned[side].cell = cell;
+    for (const std::string& notice : plan.notices) add_once(notices, notice);
+  }
+  if (refusals.size() == match.sides().size()) throw UsageError(refusals.back());
+  return notices;
+}
+
+std::shared_ptr<Watchdog> watchdog_for(const Match& match, const Options& options, Venue& venue,
+                                       double slowdown) {
+  return std::make_shared<Watchdog>(
+      venue, Watchdog::Patience{.timeout_s = match.planned[kNew].timeout_s * slowdown,
+                                .is_users = options.request.selection.timeout_s.has_value(),
+                                .is_timed = slowdown == 1});
+}
+
+// Whether one thread does all but a little of the work, and no figure is about what delays it.
+bool needs_only_one_cpu(const PlannedCell& planned, const results::Cell& run) {
+  const auto is_one = [&](const char* parameter) {
+    const auto* count = results::find(planned.cell.params, parameter);
+    return count == nullptr || count->value == "1";
+  };
+  const auto wall_ns = reports::value_of(run, "wall_ns");
+  const auto cpu_ns = reports::value_of(run, "cpu_ns");
+  return is_one("threads") && is_one("workers") && wall_ns && cpu_ns &&
+         *cpu_ns <= kOneCpusUse * *wall_ns && results::find(run.metrics, "stall_p99_ns") == nullptr;
+}
+
+// A subject's worker is a new thread, which the kernel may put anywhere. Keeping a pair
+// `on_one_cpu` quietens it further than starting it there does.
+Trial timing_of(const Match& match, Venue& venue, const std::shared_ptr<Watchdog>& watchdog,
+                bool on_one_cpu) {
+  const auto run = [match, &venue, watchdog, on_one_cpu](Side side, std::size_t pair) {
+    PlannedCell planned = match.planned[side];
+    const bool is_set = std::ranges::any_of(
+        planned.settings, [](const std::string& setting) { return setting.starts_with("noise="); });
+    if (pair >= kPairsWithNoiseFloor && !is_set &&
+        results::find(planned.cell.params, "noise") != nullptr) {
+      planned.settings.emplace_back("noise=off");
+    }
+    measure::Launcher launcher = launcher_at(venue);
+    if (on_one_cpu && venue.start_cpu) launcher.cpus = {*venue.start_cpu};
+    return watchdog->run([&](double timeout_s) {
+      planned.timeout_s = timeout_s;
+      return launcher.run_once(planned);
+    });
+  };
+  return {.run = run, .before_pair = [&venue] { venue.choose_start_cpu(); }};
+}
+
+Trial simulation_of(const Match& match, const Options& options, Venue& venue) {
+  Strings programs;
+  for (const Side side : match.sides()) programs.push_back(match.planned[side].subject->program());
+  return {.is_simulated = true,
+          .run =
+              [match, &venue,
+               watchdog = watchdog_for(match, options, venue, measure::kSimulationTimeoutFactor)](
+                  Side side, std::size_t) {
+                PlannedCell planned = match.planned[side];
+                return watchdog->run([&](double timeout_s) {
+                  planned.timeout_s = timeout_s / measure::kSimulationTimeoutFactor;
+                  results::Cell cell = launcher_at(venue).simulate(planned);
+                  if (cell.status == results::Status::kOk && !cell.reason.empty()) {
+                    cell.status = results::Status::kFailed;
+                  }
+                  measure::withhold_unmodelled(planned, cell.metrics);
+                  return cell;
+                });
+              },
+          .notes = simulator_fallbacks(programs, measure::RseqStandIn::kOffered)};
+}
+
+double timed_s(const results::Cell& run) {
+  return reports::value_of(run, "wall_ns").value_or(0) / kNsPerSecond;
+}
+
+// Gives the contest's last benchmark long processes, in which both sides do one larger amount of
+// work. Returns why it can't, if it can't.
+std::string lengthen(const Match& match, const Options& options, Venue& venue, Contest& contest,
+                     bool on_one_cpu) {
+  const auto multiplied = [match,
+                           parameters = work_parameters(match.planned[kNew])](double factor) {
+    Match longer = match;
+    for (PlannedCell& planned : longer.planned) {
+      planned = with_work_multiplied(planned, parameters, factor);
+      planned.timeout_s += kLongProcessesGraceS;
+    }
+    return longer;
+  };
+  const auto run = [multiplied, &options, &venue, on_one_cpu](Side side, double factor) {
+    const Match longer = multiplied(factor);
+    return timing_of(longer, venue, watchdog_for(longer, options, venue, 1), on_one_cpu)
+        .run(side, kPairsWithNoiseFloor);
+  };
+  double factor = 1;
+  results::Cell tried = run(kNew, factor);
+  while (tried.status == results::Status::kOk && timed_s(tried) < kLongEnoughToExtrapolateS &&
+         factor < kLargestWorkFactor) {
+    tried = run(kNew, factor *= 10);
+  }
+  if (tried.status != results::Status::kOk) return failure_of(kNew, tried);
+  if (timed_s(tried) < kLongEnoughToExtrapolateS) return "more work makes it no longer";
+  factor *= kExtrapolationMargin * kLongProcessS / timed_s(tried);
+
+  Match longest = multiplied(factor);
+  try {
+    validate(longest, venue);
+  } catch (const UsageError& refusal) {
+    return refusal.what();
+  }
+  for (const Side side : kSides) {
+    const results::Cell& cell = longest.planned[side].cell;
+    if (cell.status != results::Status::kOk) return failure_of(side, cell);
+  }
+  add_long_processes(
+      contest, venue,
+      {.run = [run, factor](Side side, double share) { return run(side, share * factor); },
+       .metrics = {"wall_ns", "cpu_ns", "peak_rss_bytes", "events_lost"}});
+  return {};
+}
+
+// Returns why the benchmark is invalid, if it is.
+std::string enter(const Match& match, const Options& options, Venue& venue, Contest& contest) {
+  for (const Side side : match.sides()) {
+    const results::Cell& cell = match.planned[side].cell;
+    if (cell.status != results::Status::kOk) return failure_of(side, cell);
+  }
+  // Unmeasured runs show the watchdog how long one takes, and what the cell needs.
+  const auto watchdog = watchdog_for(match, options, venue, 1);
+  const Trial try_out = timing_of(match, venue, watchdog, false);
+  bool simulates = false;
+  bool on_one_cpu = true;
+  bool is_short = false;
+  bool uses_pmu = false;
+  Strings counters;
+  for (const Side side : match.sides()) {
+    const measure::Measurements tried{{try_out.run(side, kPairsWithNoiseFloor)}};
+    const results::Cell& cell = tried.rounds.front();
+    if (cell.status != results::Status::kOk) return failure_of(side, cell);
+    simulates = simulates || measure::needs_simulation(match.planned[side], tried);
+    on_one_cpu = on_one_cpu && needs_only_one_cpu(match.planned[side], cell);
+    is_short = is_short || timed_s(cell) < kLongProcessS;
+    uses_pmu = uses_pmu || measure::used_the_pmu(cell);
+    for (const std::string& counter : measure::counters_in(cell)) add_once(counters, counter);
+    if (const std::string warning = measure::throttling_warning(cell); !warning.empty()) {
+      add_once(contest.notices, match.name() + ": " + warning);
+    }
+  }
+  // An open counter slows context switches, so counts and times come from separate processes.
+  Match timed = match;
+  if (uses_pmu) {
+    for (PlannedCell& planned : timed.planned) planned = measure::without_counters(planned);
+  }
+  std::vector trials{timing_of(timed, venue, watchdog, on_one_cpu)};
+  if (uses_pmu) {
+    withhold(trials.front(), counters);
+    keep_only(trials.emplace_back(timing_of(match, venue, watchdog, on_one_cpu)), counters);
+  }
+  if (simulates) {
+    withhold(trials.back(),
+             {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()});
+    trials.push_back(simulation_of(match, options, venue));
+  }
+  for (Trial& trial : trials) {
+    trial.benchmark = contest.benchmarks.size();
+    contest.trials.push_back(std::move(trial));
+  }
+  contest.benchmarks.push_back(
+      {{match.planned[kOld].cell, match.planned[kNew].cell}, match.has_old});
+  if (match.has_old && is_short && !work_parameters(match.planned[kNew]).empty()) {
+    const std::string why_not = lengthen(timed, options, venue, contest, on_one_cpu);
+    if (!why_not.empty()) {
+      contest.rows.push_back(unmeasured_row(
+          match.name(), "no long process can look for rare costs and leaks: " + why_not));
+    }
+  }
+  return {};
+}
+
+std::vector<Match> match_cells(Contestants kind, const Options& options, Venue& venue,
+                               Contest& contest) {
+  const BothSides<Field> fields = plan_fields(kind, options, venue, contest);
+  BothSides<std::vector<results::Cell>> cells;
+  for (const Side side : kSides) {
+    for (const PlannedCell& planned : fields[side].cells) cells[side].push_back(planned.cell);
+  }
+  venue.deadline.check();
+
+  std::vector<Match> found;
+  for (const auto& [old_index, new_index] : line_up(cells, options, venue, contest)) {
+    Match& match = found.emplace_back(Match{{fields[kOld].registry, fields[kNew].registry}});
+    match.has_old = old_index.has_value();
+    if (old_index) match.planned[kOld] = fields[kOld].cells[*old_index];
+    match.planned[kNew] = fields[kNew].cells[new_index];
+    for (const std::string& notice : validate(match, venue)) {
+      add_once(contest.notices, fmt::format("Note that {}.", notice));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Contest contest_of_cells(Contestants kind, const Options& options, Venue& venue) {
+  Contest contest;
+  std::vector<Match> entered;
+  try {
+    entered = match_cells(kind, options, venue, contest);
+  } catch (const UsageError&) {
+    if (venue.deadline.left_s() > 0) throw;  // Otherwise a subject had no time to describe itself.
+  } catch (const OutOfTime&) {
+    entered.clear();
+  }
+  if (entered.empty() && venue.deadline.left_s() <= 0) {
+    return {.rows = {unmeasured_row(options.contestants[kNew], kNoTimeToMeasure)}};
+  }
+
+  BothSides<Examinee> examinees;
+  for (Match& match : entered) {
+    for (const Side side : match.sides()) {
+      examinees[side].registry = match.registries[side].get();
+      examinees[side].cells.push_back(&match.planned[side]);
+    }
+  }
+  const Rows conformance = check_conformance(examinees, venue);
+  contest.rows.insert(contest.rows.end(), conformance.begin(), conformance.end());
+
+  for (std::size_t at = 0; at < entered.size(); ++at) {
+    if (options.fail_fast && worst_of(contest.rows) >= Verdict::kRegression) break;
+    const std::string& name = entered[at].name();
+    venue.progress.update({.done = at, .total = entered.size(), .doing = "trying " + name});
+    try {
+      const std::string fault = enter(entered[at], options, venue, contest);
+      if (!fault.empty()) contest.rows.push_back(invalid_row(name, fault));
+    } catch (const OutOfTime&) {
+      contest.rows.push_back(unmeasured_row(name, kNoTimeToMeasure));
+    }
+  }
+  const auto timed = std::ranges::count_if(contest.benchmarks,
+                                           [](const Benchmark& one) { return !one.lengthens; });
+  if (timed < std::ssize(entered)) contest.extent = Extent::kPart;
+  return contest;
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,69 @@
+#include "harness/gate/contest/contestants.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/launch/build_folder.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/units.h"
+
+namespace tare::gate {
+namespace {
+
+constexpr const char* kWhatItTakes =
+    "tare gate takes two build folders, two plug-ins, two Google Benchmark programs, or two "
+    "folders "
+    "of such programs";
+constexpr std::size_t kLargestExecutableBytes = 4 * kGiB;
+
+Contestants kind_of_one(const std::string& typed) {
+  const bool is_path = typed.find_first_of("/.") != std::string::npos;
+  if (is_folder(typed) && (is_path || launch::has_manifest(typed))) {
+    return Contestants::kBuilds;
+  }
+  if (!is_path && !is_program(typed)) return Contestants::kPlugins;
+  program_path(typed);
+  return Contestants::kPrograms;
+}
+
+const char* noun_for(Contestants kind) {
+  if (kind == Contestants::kBuilds) return "a build folder";
+  return kind == Contestants::kPrograms ? "a program" : "no build folder or program";
+}
+
+}  // namespace
+
+Contestants kind_of(const BothSides<std::string>& contestants) {
+  const BothSides<Contestants> kinds{kind_of_one(contestants[kOld]),
+                                     kind_of_one(contestants[kNew])};
+  if (kinds[kOld] == kinds[kNew]) return kinds[kOld];
+  throw UsageError(fmt::format("'{}' is {}, but '{}' is {}", contestants[kOld],
+                               noun_for(kinds[kOld]), contestants[kNew], noun_for(kinds[kNew])),
+                   kWhatItTakes);
+}
+
+bool is_program(const std::string& path) {
+  return !is_folder(path) && access(path.c_str(), X_OK) == 0;
+}
+
+bool file_mentions(const std::string& path, const Strings& texts) {
+  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return false;
+  const std::string bytes = read_file(path, kLargestExecutableBytes);
+  return std::ranges::any_of(
+      texts, [&](const std::string& text) { return bytes.find(text) != std::string::npos; });
+}
+
+std::string program_path(const std::string& typed) {
+  if (is_program(typed)) return absolute_path(typed);
+  if (!path_exists(typed)) {
+    throw UsageError(typed + ": there is no such file or folder", kWhatItTakes);
+  }
+  throw UsageError(typed + ": it is not a program that may be run",
+                   typed.ends_with(".json") ? "`tare compare` takes saved results" : kWhatItTakes);
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,123 @@
+#include "harness/gate/contest/gate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/gate/contest/cells.h"
+#include "harness/gate/contest/contestants.h"
+#include "harness/gate/contest/program_folders.h"
+#include "harness/gate/sampling/sampler.h"
+#include "harness/launch/build_folder.h"
+#include "harness/launch/interrupt.h"
+#include "harness/machine/machine.h"
+#include "runtime/base/units.h"
+
+namespace tare::gate {
+namespace {
+
+constexpr double kMostSeconds = 1e6;
+constexpr double kDefaultMaxTimeS = 600;
+
+void refuse_flags_for_cells(const Options& options) {
+  const measure::Selection& given = options.request.selection;
+  for (const auto& [flag, is_given] : {std::pair{"--workload", !given.workloads.names.empty()},
+                                       {"--tracer", !given.tracers.names.empty()},
+                                       {"--collector", !given.collectors.names.empty()},
+                                       {"--probes", !given.probes.names.empty()},
+                                       {"--set", !given.sweeps.empty()},
+                                       {"--input", given.input.has_value()},
+                                       {"--counters", !given.counters.empty()},
+                                       {"--preset", given.preset.has_value()},
+                                       {"--suite", options.suite.has_value()}}) {
+    if (!is_given) continue;
+    throw UsageError(
+        fmt::format("{} chooses tare's cells, but OLD and NEW are Google Benchmark programs", flag),
+        "choose benchmarks with --filter, or name two build folders");
+  }
+}
+
+// It may be an installed tare, whose manifest lies deeper.
+bool holds_subjects(const std::string& folder) {
+  return launch::has_manifest(folder) || launch::has_manifest(folder + "/lib/tare");
+}
+
+// Empty unless OLD and NEW are Google Benchmark programs, or folders of them.
+FoundPrograms programs_of(const Options& options) {
+  const auto& [old_path, new_path] = options.contestants;
+  const bool are_folders = is_folder(old_path) && is_folder(new_path);
+  if (!options.programs.empty() && !are_folders) {
+    throw UsageError("--program names a path within OLD and NEW, which must both be folders",
+                     "tare gate old/build build --program bench/sort");
+  }
+  if (are_folders &&
+      (!options.programs.empty() || std::ranges::none_of(options.contestants, holds_subjects))) {
+    return find_programs(options.contestants, options.programs);
+  }
+  if (kind_of(options.contestants) != Contestants::kPrograms) return {};
+  return {.pairs = {{{Strings{program_path(old_path)}, Strings{program_path(new_path)}}}}};
+}
+
+GateResult decide(const Options& options, const Contest& contest, Venue& venue) {
+  const unsigned shards = venue.shard ? venue.shard->count : 1;
+  GateResult outcome{.command = "gate",
+                     .old_label = options.contestants[kOld],
+                     .new_label = options.contestants[kNew],
+                     .notices = contest.notices,
+                     .on_inconclusive = options.policy.on_inconclusive};
+  outcome.rows =
+      sample(contest, options.policy,
+             {.seed = venue.seed,
+              .shards = shards,
+              .fail_fast = options.fail_fast,
+              .max_time_s = venue.deadline.max_time_s(),
+              .elapsed_s = [&] { return venue.deadline.elapsed_s(); },
+              .show_progress = [&](const auto& state) { venue.progress.update(state); }});
+  if (options.fail_fast && worst_of(outcome.rows) >= Verdict::kRegression) {
+    outcome.notices.emplace_back("The gate stopped at its first failure, as --fail-fast asks.");
+  }
+  outcome.details = {{"seconds", venue.deadline.elapsed_s()},
+                     {"max_seconds", venue.deadline.max_time_s()},
+                     {"seed", static_cast<double>(venue.seed)}};
+  if (venue.longest_process_s > 0) {
+    outcome.details.push_back({"longest_process_seconds", venue.longest_process_s});
+  }
+  if (venue.shard) {
+    outcome.details.push_back({"shard", fmt::format("{}/{}", venue.shard->index, shards)});
+    if (!contest.dealt.empty()) outcome.details.push_back({"benchmarks_digest", contest.dealt});
+  }
+  return outcome;
+}
+
+}  // namespace
+
+double parse_seconds(std::string_view flag, std::string_view text) {
+  const std::optional<double> seconds = parse_number(trim(text));
+  if (seconds && *seconds > 0 && *seconds <= kMostSeconds) return *seconds;
+  throw UsageError(fmt::format("{} cannot be '{}'", flag, text),
+                   fmt::format("it takes a number of seconds above 0, up to {}", kMostSeconds));
+}
+
+GateResult run_gate(const Options& options) {
+  const launch::InterruptGuard guard;
+  Venue venue(options.max_time_s.value_or(kDefaultMaxTimeS));
+  venue.cpus = options.request.cpus;
+  venue.seed = options.request.selection.seed.value_or(1);
+  venue.shard = options.request.shard;
+  machine::usable_cpus(venue.cpus);
+
+  if (const FoundPrograms programs = programs_of(options); !programs.pairs.empty()) {
+    refuse_flags_for_cells(options);
+    Contest contest = contest_of_programs(programs.pairs, options, venue);
+    contest.notices.insert(contest.notices.end(), programs.notices.begin(), programs.notices.end());
+    return decide(options, contest, venue);
+  }
+  const Contestants kind = kind_of(options.contestants);
+  if (options.min_time_s) {
+    throw UsageError("--min-time is for Google Benchmark programs, and a cell's work is fixed",
+                     "size the work with --set or --preset");
+  }
+  return decide(options, contest_of_cells(kind, options, venue), venue);
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,104 @@
+#include "harness/gate/contest/lineup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/gate/merge/identity.h"
+#include "harness/gate/policy/names.h"
+#include "harness/gate/sampling/slopes.h"
+#include "harness/measure/planning/shard.h"
+
+namespace tare::gate {
+namespace {
+
+// Without --max-time, a large suite gets this much for each benchmark.
+constexpr double kDefaultTimeForEachS = 10;
+
+// Entrants that must share a machine get the same key.
+Strings shard_keys(const std::vector<Entrant>& entrants, const std::vector<results::Cell>& cells,
+                   const Policy& policy) {
+  Strings names;
+  Strings keys;
+  for (const Entrant& entrant : entrants) {
+    const results::Cell& cell = cells[entrant.new_index];
+    names.push_back(cell.name);
+    keys.push_back(cell.workload.empty() ? cell.name : work_apart_from_live(cell));
+  }
+  for (const Budget& budget : policy.budgets) {
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      const auto peer_name = renamed(budget.benchmark, budget.peer, names[at]);
+      const auto peer =
+          static_cast<std::size_t>(std::ranges::find(names, peer_name) - names.begin());
+      if (peer == names.size()) continue;
+      std::ranges::replace(keys, std::string(keys[at]), std::string(keys[peer]));
+    }
+  }
+  return keys;
+}
+
+std::vector<Entrant> those_of_shard(const std::vector<Entrant>& entrants, const Strings& keys,
+                                    measure::ShardChoice shard) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::uint64_t> weights;
+  for (const std::string& key : keys) {
+    const auto [place, is_new] = places.try_emplace(key, weights.size());
+    if (is_new) weights.push_back(0);
+    ++weights[place->second];
+  }
+  const std::vector<unsigned> dealt = measure::deal_shards(weights, shard.count);
+  std::vector<Entrant> kept;
+  for (std::size_t at = 0; at < entrants.size(); ++at) {
+    if (dealt[places.at(keys[at])] == shard.index) kept.push_back(entrants[at]);
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<Entrant> line_up(const BothSides<std::vector<results::Cell>>& cells,
+                             const Options& options, Venue& venue, Contest& contest) {
+  BothSides<Strings> names;
+  for (const Side side : kSides) {
+    for (const results::Cell& cell : cells[side]) names[side].push_back(cell.name);
+  }
+  // A pattern may be for a sweep's slope.
+  Strings patterns_may_match = names[kNew];
+  for (const HeapSweep& sweep : sweeps_of(cells[kNew])) patterns_may_match.push_back(sweep.name);
+  if (!names[kNew].empty()) check_benchmark_patterns(options.policy, patterns_may_match);
+
+  const Matching matching = match_names(options.policy, names[kOld], names[kNew], options.filter);
+  contest.rows.insert(contest.rows.end(), matching.rows.begin(), matching.rows.end());
+  std::vector<Entrant> entrants;
+  entrants.reserve(names[kNew].size());
+  for (const auto& pair : matching.pairs) entrants.push_back({pair.old_index, pair.new_index});
+  // One that errors must fail the change that adds it, and not every change after.
+  for (const std::size_t added : matching.added) entrants.push_back({std::nullopt, added});
+
+  if (venue.shard && !entrants.empty()) {
+    contest.dealt = digest_of_words(names[kNew]);
+    const auto compares_any = [&] {
+      return std::ranges::any_of(entrants,
+                                 [](const Entrant& one) { return one.old_index.has_value(); });
+    };
+    const bool whole_compares_any = compares_any();
+    entrants =
+        those_of_shard(entrants, shard_keys(entrants, cells[kNew], options.policy), *venue.shard);
+    if (entrants.empty() || (whole_compares_any && !compares_any())) {
+      contest.rows.push_back(
+          {.name = fmt::format("shard {}/{}", venue.shard->index, venue.shard->count),
+           .metric = std::string(to_string(Kind::kPresence)),
+           .kind = Kind::kPresence,
+           .notes = {"the other shards have every benchmark that OLD has"}});
+    }
+  }
+  if (entrants.size() < names[kNew].size()) contest.extent = Extent::kPart;
+  if (!options.max_time_s) {
+    venue.deadline.move_to(std::max(venue.deadline.max_time_s(),
+                                    kDefaultTimeForEachS * static_cast<double>(entrants.size())));
+  }
+  return entrants;
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,97 @@
+#include "harness/gate/contest/long_processes.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "runtime/base/units.h"
+
+namespace tare::gate {
+namespace {
+
+constexpr double kLeastShare = 1.0 / 16;
+constexpr std::size_t kMostShortenedPairs = 25;
+// A cost is plain to see if it adds a quarter, and for memory also this many bytes.
+constexpr double kPlainRatio = 1.25;
+constexpr double kPlainBytes = 2 * kMiB;
+
+// The metrics in which NEW is plainly worse.
+Strings plain_costs(const Pair& pair) {
+  Strings names;
+  for (const results::Metric& after : pair[kNew].metrics) {
+    const results::Metric* before = results::find(pair[kOld].metrics, after.name);
+    if (before == nullptr || !before->value || !after.value) continue;
+    if (*after.value > kPlainRatio * *before->value + (after.unit == "bytes" ? kPlainBytes : 0)) {
+      names.push_back(after.name);
+    }
+  }
+  return names;
+}
+
+void keep_metrics(Pair& pair, const Strings& names) {
+  for (results::Cell& cell : pair) {
+    std::erase_if(cell.metrics,
+                  [&](const results::Metric& metric) { return !contains(names, metric.name); });
+  }
+}
+
+// Proving a regression takes over a dozen pairs. So if the first shows a plain cost, the next are
+// cut to the shortest length that still shows it. They give only that cost's metrics, since they
+// would miss any other. The full length returns if one of them misses the cost, or if they have
+// not ended the benchmark. Both runs of a pair have the same length, so this can't favour a side.
+class LengthChooser {
+ public:
+  LengthChooser(LongProcesses processes, Venue& venue)
+      : processes_(std::move(processes)), venue_(venue) {}
+
+  void before_pair() {
+    venue_.choose_start_cpu();
+    if (pairs_ != 1 || costs_.empty()) return;
+    for (share_ = kLeastShare; share_ < 1; share_ *= 2) {
+      Pair pair{run(kOld), run(kNew)};
+      if (pair[kOld].status != results::Status::kOk || pair[kNew].status != results::Status::kOk) {
+        continue;
+      }
+      complete(pair, costs_);
+      if (const Strings shown = plain_costs(pair); !shown.empty()) {
+        costs_ = shown;
+        return;
+      }
+    }
+  }
+
+  results::Cell run(Side side) const { return processes_.run(side, share_); }
+
+  void after_pair(Pair& pair) {
+    complete(pair, share_ < 1 ? costs_ : processes_.metrics);
+    if (pairs_++ == 0) costs_ = plain_costs(pair);
+    if (plain_costs(pair) != costs_ || pairs_ > kMostShortenedPairs) share_ = 1;
+  }
+
+ private:
+  void complete(Pair& pair, const Strings& metrics) const {
+    if (processes_.complete) processes_.complete(pair);
+    keep_metrics(pair, metrics);
+  }
+
+  LongProcesses processes_;
+  Venue& venue_;
+  double share_ = 1;
+  std::size_t pairs_ = 0;
+  Strings costs_;  // Those that were plain in the first pair, and at the chosen length.
+};
+
+}  // namespace
+
+void add_long_processes(Contest& contest, Venue& venue, LongProcesses processes) {
+  const auto chooser = std::make_shared<LengthChooser>(std::move(processes), venue);
+  Benchmark benchmark = contest.benchmarks.back();
+  benchmark.lengthens = contest.benchmarks.size() - 1;
+  contest.trials.push_back({.benchmark = contest.benchmarks.size(),
+                            .run = [chooser](Side side, std::size_t) { return chooser->run(side); },
+                            .before_pair = [chooser] { chooser->before_pair(); },
+                            .notes = {"in long processes, which meet rare costs and leaks"},
+                            .after_pair = [chooser](Pair& pair) { chooser->after_pair(pair); }});
+  contest.benchmarks.push_back(std::move(benchmark));
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,28 @@
+// A benchmark's long processes, which look for what short ones never reach: a cost that comes only
+// now and then, and memory that grows with the work.
+#pragma once
+
+#include <functional>
+
+#include "harness/gate/contest/venue.h"
+#include "harness/gate/sampling/contest.h"
+
+namespace tare::gate {
+
+// A long process works for at least this long, so it meets any cost that recurs as often.
+inline constexpr double kLongProcessS = 1;
+// What it gets on top of the timeout, which may have been chosen for short processes.
+inline constexpr double kLongProcessesGraceS = 20;
+
+struct LongProcesses {
+  // Runs one process of a side for this share, 1 or less, of the full length. Throws OutOfTime.
+  std::function<results::Cell(Side, double share)> run;
+  // Optional. Adds the metrics that need both runs of a pair.
+  std::function<void(Pair&)> complete;
+  Strings metrics;  // Those to judge.
+};
+
+// Gives the contest's last benchmark a trial of long processes, which refers to `venue`.
+void add_long_processes(Contest& contest, Venue& venue, LongProcesses processes);
+
+}  // namespace tare::gate

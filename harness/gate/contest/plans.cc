@@ -1,0 +1,187 @@
+#include "harness/gate/contest/plans.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/gate/contest/rivals.h"
+#include "harness/launch/build_folder.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/planning/suite.h"
+
+namespace tare::gate {
+namespace {
+
+using measure::Selection;
+
+// The tracers and collectors that outside projects add to the subjects beside this program.
+Selection outside_plugins(const BothSides<Field>& fields) {
+  Selection own;
+  for (const Field& field : fields) {
+    const auto& subjects = field.registry->subjects();
+    Selection tares;
+    for (const launch::Subject& subject : subjects) {
+      if (subject.folder() == subjects.front().folder()) continue;
+      tares.tracers.names.push_back(subject.tracer());
+      tares.collectors.names.push_back(subject.collector());
+    }
+    for (const launch::Subject& subject : subjects) {
+      if (tares.tracers.names.empty() || subject.folder() != subjects.front().folder()) continue;
+      if (!contains(tares.tracers.names, subject.tracer())) {
+        add_once(own.tracers.names, subject.tracer());
+      }
+      if (!contains(tares.collectors.names, subject.collector())) {
+        add_once(own.collectors.names, subject.collector());
+      }
+    }
+  }
+  return own;
+}
+
+bool names_plugins(const Selection& selection) {
+  return !selection.tracers.names.empty() || !selection.collectors.names.empty();
+}
+
+// A run of the default suite is about the kind of plug-in that it names. Flags that name only
+// tracers, or only collectors, keep the runs about those; failing flags, so do `outside`'s.
+std::vector<Selection> default_selections(const Selection& flags, const Selection& outside) {
+  const Selection& focus = names_plugins(flags) ? flags : outside;
+  const bool has_focus = names_plugins(focus);
+  const measure::Suite suite = measure::parse_suite(default_suite(), "the gate's suite");
+  std::vector<Selection> selections;
+  for (const measure::Suite::Run& run : suite.runs) {
+    Selection selection = overlay(overlay(suite.defaults.selection, run.selection), flags);
+    const auto list =
+        run.selection.tracers.names.empty() ? &Selection::collectors : &Selection::tracers;
+    if (has_focus && (focus.*list).names.empty()) continue;
+    if (has_focus) selection.*list = focus.*list;
+    selections.push_back(std::move(selection));
+  }
+  return selections;
+}
+
+measure::Job job_of(const measure::Request& request, const Options& options,
+                    const Selection& outside) {
+  measure::Job job = measure::make_job(request, options.suite);
+  const Selection& flags = request.selection;
+  if (!options.suite && flags.workloads.names.empty() && !flags.preset) {
+    job.selections = default_selections(flags, outside);
+  } else if (!options.suite && !names_plugins(flags) && names_plugins(outside)) {
+    // A workload's own plug-ins are tare's, which are the same on both sides and would always pass.
+    std::vector<Selection> selections;
+    for (const auto list : {&Selection::tracers, &Selection::collectors}) {
+      if ((outside.*list).names.empty()) continue;
+      measure::Request focused = request;
+      focused.selection.*list = outside.*list;
+      job = measure::make_job(focused, options.suite);
+      selections.insert(selections.end(), job.selections.begin(), job.selections.end());
+    }
+    job.selections = std::move(selections);
+  }
+  return job;
+}
+
+// One for each workload, tracer, collector and sink.
+std::vector<Selection> single_selections(std::vector<Selection> selections) {
+  for (const auto list :
+       {&Selection::workloads, &Selection::tracers, &Selection::collectors, &Selection::probes}) {
+    std::vector<Selection> narrower;
+    for (const Selection& selection : selections) {
+      if ((selection.*list).names.empty()) narrower.push_back(selection);
+      for (const std::string& name : (selection.*list).names) {
+        (narrower.emplace_back(selection).*list).names = {name};
+      }
+    }
+    selections = std::move(narrower);
+  }
+  return selections;
+}
+
+// Adds the job's cells to `field`, or gives the reason why it can't.
+std::optional<UsageError> add_cells(const measure::Job& job, Field& field, Strings& notices) {
+  try {
+    measure::Plan plan = measure::make_plan(job, *field.registry);
+    for (measure::PlannedCell& planned : plan.cells) {
+      const bool is_known = std::ranges::any_of(
+          field.cells, [&](const auto& earlier) { return earlier.cell.name == planned.cell.name; });
+      if (planned.asked_for && !is_known) field.cells.push_back(std::move(planned));
+    }
+    for (const std::string& notice : plan.notices) {
+      if (!notice.starts_with("no overhead_ratio")) add_once(notices, notice);
+    }
+    return std::nullopt;
+  } catch (const UsageError& error) {
+    return error;
+  }
+}
+
+}  // namespace
+
+BothSides<Field> plan_fields(Contestants kind, const Options& options, Venue& venue,
+                             Contest& contest) {
+  using launch::Registry;
+  BothSides<Field> fields;
+  BothSides<measure::Request> requests{options.request, options.request};
+  Selection outside;
+  std::string results::Cell::* rival_part = nullptr;
+  if (kind == Contestants::kPlugins) {
+    fields[kOld].registry = fields[kNew].registry = std::make_shared<Registry>(Registry::load());
+    rival_part = choose_rival_plugins(*fields[kNew].registry, options.contestants, requests);
+  } else {
+    for (const Side side : kSides) {
+      fields[side].registry =
+          std::make_shared<Registry>(Registry::load_from(options.contestants[side]));
+    }
+    launch::require_fresh_candidate(launch::read_build_folder(options.contestants[kNew], ""),
+                                    launch::read_build_folder(options.contestants[kOld], ""));
+    outside = outside_plugins(fields);
+  }
+
+  BothSides<measure::Job> jobs{job_of(requests[kOld], options, outside),
+                               job_of(requests[kNew], options, outside)};
+  venue.cpus = jobs[kNew].cpus;
+  venue.seed = jobs[kNew].seed;
+  venue.shard = jobs[kNew].shard;
+  machine::usable_cpus(venue.cpus);
+
+  if (kind == Contestants::kPlugins) std::ranges::for_each(jobs, allow_undeclared_parameters);
+
+  BothSides<Strings> notices;
+  const BothSides<std::optional<UsageError>> errors{
+      add_cells(jobs[kOld], fields[kOld], notices[kOld]),
+      add_cells(jobs[kNew], fields[kNew], notices[kNew])};
+  for (const Side side : kSides) {
+    if (errors[side] && kind == Contestants::kPlugins) throw UsageError(*errors[side]);
+  }
+  if (kind == Contestants::kPlugins) {
+    require_declared_by_either(options.request.selection.sweeps, fields);
+    pair_rivals(fields, rival_part);
+  }
+  if (errors[kOld] || errors[kNew]) {
+    // Piece by piece, as each side may lack something else: the two names of a renamed plug-in,
+    // say.
+    fields[kOld].cells.clear();
+    fields[kNew].cells.clear();
+    measure::Job part = jobs[kNew];
+    part.narrowed = true;
+    for (const Selection& selection : single_selections(jobs[kNew].selections)) {
+      part.selections = {selection};
+      BothSides<std::optional<UsageError>> lacks;
+      for (const Side side : kSides) {
+        lacks[side] = add_cells(part, fields[side], notices[side]);
+        if (lacks[side]) add_once(notices[side], lacks[side]->what());
+      }
+      if (lacks[kOld] && lacks[kNew]) throw UsageError(*lacks[kNew]);
+    }
+  }
+  for (const Side side : kSides) {
+    for (const std::string& notice : notices[side]) {
+      const bool of_both = contains(notices[kOld], notice) && contains(notices[kNew], notice);
+      add_once(contest.notices,
+               fmt::format("In {}, {}.", of_both ? "OLD and NEW" : name_of(side), notice));
+    }
+  }
+  return fields;
+}
+
+}  // namespace tare::gate

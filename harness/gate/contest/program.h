@@ -1,0 +1,91 @@
+// A Google Benchmark program, of any version from 1.7 to 1.9, run one benchmark to a process.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/gate/contest/venue.h"
+#include "harness/launch/process.h"
+#include "harness/measure/repetition/callgrind_gaps.h"
+#include "reports/model/results.h"
+
+namespace tare::gate {
+
+// A benchmark as its program lists it. Several may share a name, and then they run in one process.
+struct Listed {
+  std::string name;
+  unsigned number = 1;  // Among its namesakes, from 1.
+  unsigned namesakes = 1;
+
+  // "NAME", or "NAME #2" for the second, as gbench::read() names its cell.
+  std::string label() const;
+  // The library puts a benchmark's settings in its name, as in "BM_Copy/iterations:5/real_time".
+  // A named argument may look the same.
+  bool has_setting(std::string_view setting) const;
+};
+
+// One process of one benchmark.
+struct TimedRun {
+  results::Cell cell;
+  double process_s = 0;
+  double repetitions = 1;
+  double iterations = 1;  // Of one repetition, on all threads.
+  double loop_s = 0;      // From the start of the reported loop to its end, less untimed parts.
+  double counted_s = 0;   // Of that loop, by the clock that the library holds to the minimum time.
+  std::string version;    // The library's. Empty before 1.8.4.
+};
+
+// Whatever the program does comes back as a value. Only Interrupted is thrown.
+class Program {
+ public:
+  // `command` is a path, and any arguments of the program's own.
+  Program(Strings command, Venue& venue) : command_(std::move(command)), venue_(&venue) {}
+
+  const std::string& path() const { return command_.front(); }
+
+  // From now on the program can't turn address randomisation off, or can again.
+  void keep_addresses_random(bool keep) { keeps_addresses_random_ = keep; }
+
+  // Fills `benchmarks`, and gives a cell with only a status and reason.
+  results::Cell list(std::vector<Listed>& benchmarks, double timeout_s) const;
+
+  // The mean of each metric over at least `min_time_s`: a minimum would hide the pauses in it.
+  // With 0 it runs one iteration. It adds peak_rss_bytes. A benchmark may insist on a length or a
+  // number of repetitions of its own.
+  TimedRun time(const Listed& benchmark, double min_time_s, unsigned repetitions,
+                double timeout_s) const;
+
+  // Whether it can be told a number of iterations, as from 1.8 on.
+  bool takes_iterations(double timeout_s) const;
+
+  // Callgrind's counts for one iteration, with nothing of the program's or the benchmark's set-up.
+  // `iterations` must be 1 unless takes_iterations(). A benchmark may insist on a number of its
+  // own.
+  results::Cell simulate(const Listed& benchmark, std::uint64_t iterations, double timeout_s) const;
+
+ private:
+  struct Run {
+    results::Cell cell;
+    launch::Ending ending;
+    std::string version;
+  };
+
+  launch::Ending launch(const Strings& before, const Strings& flags, double timeout_s,
+                        const ScratchFolder& scratch) const;
+  Run run(const Strings& before, const Listed& benchmark, Strings flags, double timeout_s,
+          const ScratchFolder& scratch) const;
+
+  Strings command_;
+  Venue* venue_;
+  bool keeps_addresses_random_ = false;
+};
+
+// A filter that matches this name and no other.
+std::string exact_filter(std::string_view name);
+
+// A note for the rows that Callgrind simulated, if one of the programs uses what it lacks.
+Strings simulator_fallbacks(const Strings& programs,
+                            measure::RseqStandIn stand_in = measure::RseqStandIn::kWithheld);
+
+}  // namespace tare::gate

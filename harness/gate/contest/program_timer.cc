@@ -1,0 +1,208 @@
+#include "harness/gate/contest/program_timer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/gate/contest/long_processes.h"
+#include "harness/gate/policy/metrics.h"
+#include "reports/import/gbench/threads.h"
+#include "reports/model/labels/cells.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/units.h"
+
+namespace tare::gate {
+namespace {
+
+// The library runs the loop again and again, each time 10 times as long, and last for 1.4 times the
+// minimum time. These bound all those runs together, against the minimum and against the last.
+constexpr double kMostWorkOverMinTime = 2.6;
+constexpr double kMostWorkOverLastLoop = 1.9;
+// It stops at this many times the minimum in real time, however little of that it has counted.
+constexpr double kMostRealOverMinTime = 5;
+
+// A run whose work takes this many times too long has untimed parts. Less may be a busy machine.
+constexpr double kFarTooLong = 4;
+// The bounds on the factor from one minimum time to the next.
+constexpr double kLeastStep = 1.2;
+constexpr double kLargestStep = 100;
+// A short try should end within this, and the work of a long run within that.
+constexpr double kLongestTryS = 1;
+constexpr double kLongestWorkS = 8;
+
+constexpr double kBaseRunShare = 0.01;
+
+double figure_of(const results::Cell& cell, std::string_view metric) {
+  return reports::value_of(cell, metric).value_or(0);
+}
+
+results::Metric& metric_in(results::Cell& cell, std::string_view name) {
+  return *std::ranges::find(cell.metrics, name, &results::Metric::name);
+}
+
+// At least this much of the process went on the iterations of one repetition. The rest may be
+// start-up, and the set-up that comes before each run of the loop.
+double work_s(const TimedRun& run, const TimedRun& once) {
+  const double loops = std::log10(std::max(run.iterations, 1.0)) + 2;
+  return std::max(run.process_s - loops * once.process_s, 0.0) / run.repetitions;
+}
+
+// At least this long did the reported loop last, its untimed parts included.
+double lasted_s(const TimedRun& run, const TimedRun& once) {
+  return std::max(run.loop_s, work_s(run, once) / kMostWorkOverLastLoop);
+}
+
+// How many times longer than usual the work took, if that is far too long. Otherwise 1.
+double dilation(const Sizing& sizing) {
+  if (sizing.min_time_s == 0) return 1;
+  const double times =
+      work_s(sizing.last, sizing.once) / (kMostWorkOverMinTime * sizing.min_time_s);
+  return times > kFarTooLong ? times : 1;
+}
+
+double long_min_time_s(const Sizing& sizing) {
+  const TimedRun& run = sizing.last;
+  // It is over 1 if the library adds up threads, and near 0 if the loop mostly sleeps.
+  const double counted_share = run.loop_s > 0 ? run.counted_s / run.loop_s : 1;
+  if (counted_share * kMostRealOverMinTime < 1) return kLongProcessS / kMostRealOverMinTime;
+  return kLongProcessS * std::max(counted_share, 1.0) / dilation(sizing);
+}
+
+}  // namespace
+
+TimedRun ProgramTimer::run(double min_time_s, unsigned repetitions) const {
+  TimedRun timed;
+  timed.cell = watchdog->run([&](double timeout_s) {
+    timed = program.time(benchmark, min_time_s, repetitions, timeout_s);
+    return timed.cell;
+  });
+  return timed;
+}
+
+Sizing size_short_runs(const ProgramTimer& timer, const TimedRun& once, double short_s) {
+  Sizing sizing{once, once};
+  const auto is_far_too_long = [&] {
+    return work_s(sizing.last, once) > kFarTooLong * kMostWorkOverMinTime * short_s;
+  };
+  double tried_s = once.counted_s;
+  while (tried_s < short_s) {
+    const double step = std::clamp(kLongestTryS / sizing.last.process_s, 4.0, kLargestStep);
+    // A first iteration that the library counted as no time at all gives nothing to multiply.
+    tried_s = std::min(short_s, std::max(tried_s, 1e-7) * step);
+    sizing.min_time_s = tried_s;
+    timer.watchdog->forget_runs();
+    sizing.last = timer.run(sizing.min_time_s);
+    // Once may be the machine's doing.
+    if (sizing.last.cell.status == results::Status::kOk && is_far_too_long()) {
+      sizing.last = timer.run(sizing.min_time_s);
+    }
+    if (sizing.last.cell.status != results::Status::kOk || is_far_too_long()) break;
+  }
+  const bool ignored_one = once.iterations > gbench::threads_of(once.cell);
+  const bool ignored_more = sizing.min_time_s > 0 && sizing.last.iterations == once.iterations;
+  sizing.has_fixed_length =
+      (timer.benchmark.has_setting("iterations:") || timer.benchmark.has_setting("min_time:")) &&
+      (ignored_one || ignored_more);
+  return sizing;
+}
+
+double short_min_time_s(const Sizing& sizing, double short_s) { return short_s / dilation(sizing); }
+
+LongRuns::LongRuns(BothSides<ProgramTimer> timers, const BothSides<Sizing>& sizings,
+                   std::optional<double> users_s)
+    : timers_(std::move(timers)),
+      once_{sizings[kOld].once, sizings[kNew].once},
+      is_adjustable_(!users_s && !sizings[kNew].has_fixed_length) {
+  if (sizings[kNew].has_fixed_length) {
+    const TimedRun& once = once_[kNew];
+    repetitions_ = std::min(users_s.value_or(kLeastStep * kLongProcessS) / once.loop_s,
+                            kLongestWorkS / once.process_s);
+    return;
+  }
+  for (const Side side : kSides) {
+    const Sizing& sizing = sizings[side];
+    note_limit(side, sizing.last, std::max(sizing.min_time_s, sizing.last.counted_s));
+  }
+  wanted_s_ = std::min(long_min_time_s(sizings[kOld]), long_min_time_s(sizings[kNew]));
+  min_time_s_ = users_s.value_or(std::min({wanted_s_, limits_s_[kOld], limits_s_[kNew]}));
+}
+
+results::Cell LongRuns::run(Side side, double share) {
+  // A limit drawn from short runs may be too low, as when memory grows only at first.
+  while (is_adjustable_ && min_time_s_ * kLeastStep < wanted_s_) {
+    for (const Side each : kSides) run_share(each, 1);
+    if (!raise_min_time(wanted_s_)) wanted_s_ = min_time_s_;
+  }
+  TimedRun run = run_share(side, share);
+  while (is_adjustable_ && share == 1 && is_too_short(side, run) &&
+         raise_min_time(min_time_s_ * kLeastStep * kLongProcessS / lasted_s(run, once_[side]))) {
+    run = run_share(side, share);
+  }
+  if (run.cell.status != results::Status::kOk) return run.cell;
+
+  // Measured afresh each time: one lucky figure would shift every pair the same way.
+  results::Cell base = run_share(side, kBaseRunShare * share).cell;
+  if (base.status != results::Status::kOk) return base;
+  const double growth = figure_of(run.cell, "peak_rss_bytes") - figure_of(base, "peak_rss_bytes");
+  run.cell.metrics.push_back({.name = kMemoryGrowth,
+                              .value = std::max(growth, 0.0),
+                              .unit = "bytes",
+                              .better = "lower",
+                              .source = "software"});
+  return run.cell;
+}
+
+TimedRun LongRuns::run_share(Side side, double share) {
+  timers_[side].watchdog->forget_runs();
+  TimedRun run = timers_[side].run(share * min_time_s_,
+                                   static_cast<unsigned>(std::ceil(share * repetitions_)));
+  if (share == 1 && run.cell.status == results::Status::kOk) note_limit(side, run, min_time_s_);
+  return run;
+}
+
+void LongRuns::note_limit(Side side, const TimedRun& run, double min_time_s) {
+  const auto budget_bytes =
+      static_cast<double>(std::min(kGiB, available_memory_bytes().value_or(4 * kGiB) / 4));
+  const double grown_bytes =
+      figure_of(run.cell, "peak_rss_bytes") - figure_of(once_[side].cell, "peak_rss_bytes");
+  limits_s_[side] = min_time_s * std::min(budget_bytes / std::max(grown_bytes, 1.0),
+                                          kLongestWorkS / std::max(work_s(run, once_[side]), 1e-6));
+}
+
+// Returns false, and changes nothing, if the limits leave no useful step.
+bool LongRuns::raise_min_time(double wanted_s) {
+  const double raised_s =
+      std::min({wanted_s, kLargestStep * min_time_s_, limits_s_[kOld], limits_s_[kNew]});
+  if (raised_s < kLeastStep * min_time_s_ || raised_s <= 0) return false;
+  min_time_s_ = raised_s;
+  return true;
+}
+
+// A run that stopped before its minimum time would not last longer with a higher one.
+bool LongRuns::is_too_short(Side side, const TimedRun& run) const {
+  return run.cell.status == results::Status::kOk && run.counted_s >= min_time_s_ &&
+         lasted_s(run, once_[side]) < kLongProcessS;
+}
+
+void equalise_memory_growth(Pair& pair) {
+  const auto least = [&](const char* metric) {
+    return std::min(figure_of(pair[kOld], metric), figure_of(pair[kNew], metric));
+  };
+  const bool both_grow = least(kMemoryGrowth) > kLeastMemoryGrowthBytes;
+  const double fewest = least("iterations");
+  for (results::Cell& cell : pair) {
+    const double share = fewest / figure_of(cell, "iterations");
+    metric_in(cell, kMemoryGrowth).value = figure_of(cell, kMemoryGrowth) * share;
+    if (!both_grow) continue;
+    std::erase_if(cell.metrics, [](const auto& metric) { return metric.name == "peak_rss_bytes"; });
+  }
+}
+
+void excuse_extra_iterations(Pair& pair) {
+  const double share = figure_of(pair[kOld], "iterations") / figure_of(pair[kNew], "iterations");
+  const double old_bytes = figure_of(pair[kOld], "peak_rss_bytes");
+  const double new_bytes = figure_of(pair[kNew], "peak_rss_bytes");
+  if (share >= 1 || new_bytes <= old_bytes) return;
+  metric_in(pair[kNew], "peak_rss_bytes").value = std::max(old_bytes, share * new_bytes);
+}
+
+}  // namespace tare::gate

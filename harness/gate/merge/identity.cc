@@ -1,0 +1,128 @@
+#include "harness/gate/merge/identity.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+
+#include "harness/launch/version.h"
+#include "runtime/base/paths.h"
+
+namespace tare::gate {
+namespace {
+
+// A pipe has been read already, and can't be read again.
+std::string contents_digest(const std::string& path) {
+  return is_stream(path) ? "" : std::to_string(digest_of_file(path));
+}
+
+// The programs that a side is made of; or its name, if it is a plug-in of this tare.
+Strings programs_of(const std::string& side) {
+  namespace fs = std::filesystem;
+  if (!path_exists(side)) return {side};
+  if (!is_folder(side)) return {contents_digest(side)};
+  Strings programs;
+  for (fs::recursive_directory_iterator entry(side, fs::directory_options::skip_permission_denied);
+       entry != fs::recursive_directory_iterator(); ++entry) {
+    const std::string name = entry->path().filename();
+    if (name == "CMakeFiles" || name.starts_with('.')) entry.disable_recursion_pending();
+    if (access(entry->path().c_str(), R_OK | X_OK) == 0 && entry->is_regular_file()) {
+      programs.push_back(entry->path().lexically_relative(side).string() + ' ' +
+                         contents_digest(entry->path()));
+    }
+  }
+  std::ranges::sort(programs);
+  return programs;
+}
+
+// The flags that decide what is run and how it is judged, with files by their contents.
+Strings deciding_flags(std::vector<results::Named<std::string>> flags) {
+  const Strings of_one_shard{"OLD",    "NEW",        "--shard",   "--out",
+                             "--cpus", "--max-time", "--timeout", "--fail-fast"};
+  Strings words;
+  for (auto& [name, value] : flags) {
+    if (contains({"--policy", "--suite", "--input"}, name)) value = contents_digest(value);
+    if (!contains(of_one_shard, name)) words.push_back(name + ' ' + value);
+  }
+  return words;
+}
+
+// The first release recorded only the sides' paths. tare-gate-revision builds in old/ and new/
+// under a temporary folder, which differs from shard to shard and is left out.
+Strings sides_by_path(const GateResult& outcome) {
+  const std::string& before = outcome.old_label;
+  const std::string& after = outcome.new_label;
+  const auto shared =
+      static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+  const bool is_revision = before.starts_with('/') &&
+                           (before.substr(shared).starts_with("old/build") ||
+                            before.substr(shared).starts_with("old/source")) &&
+                           after.substr(shared) == "new" + before.substr(shared + 3);
+  return {before.substr(is_revision ? shared : 0), after.substr(is_revision ? shared : 0)};
+}
+
+Strings one_sided_names(const GateResult& outcome) {
+  Strings names;
+  for (const Row& row : outcome.rows) {
+    if (row.presence != Presence::kBoth) names.push_back(row.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string digest_of_words(const Strings& words) {
+  return fmt::format("{:016x}", std::hash<std::string>()(join(words, "\n")));
+}
+
+void add_shard_identity(GateResult& outcome,
+                        const std::vector<results::Named<std::string>>& flags) {
+  if (results::find(outcome.details, "shard") == nullptr) return;
+  const char* sources = std::getenv("TARE_GATE_SOURCES");
+  const Strings sides = sources != nullptr && *sources != '\0'
+                            ? Strings{sources}
+                            : Strings{digest_of_words(programs_of(outcome.old_label)),
+                                      digest_of_words(programs_of(outcome.new_label))};
+  outcome.details.push_back({"tare", launch::kVersion});
+  outcome.details.push_back({"sides_digest", digest_of_words(sides)});
+  outcome.details.push_back({"flags_digest", digest_of_words(deciding_flags(flags))});
+  if (const auto* filter = results::find(flags, "--filter")) {
+    outcome.details.push_back({"filter", filter->value});
+  }
+}
+
+std::string gate_difference(const GateResult& one, const GateResult& other) {
+  const auto has = [](const GateResult& outcome, const char* key) {
+    return results::find(outcome.details, key) != nullptr;
+  };
+  const auto differs = [&](const char* key) {
+    if (!has(one, key) || !has(other, key)) return has(one, key) != has(other, key);
+    return *results::find(one.details, key) != *results::find(other.details, key);
+  };
+  if (differs("tare")) return "they were made by different versions of tare";
+  if (differs("sides_digest")) {
+    return "their OLD or NEW differ (if each machine builds the same sources, give them all one "
+           "value of TARE_GATE_SOURCES)";
+  }
+  if (!has(one, "sides_digest") && sides_by_path(one) != sides_by_path(other)) {
+    return "they name another OLD or NEW";
+  }
+  if (differs("seed")) return "their seeds differ";
+  if (differs("flags_digest") || one.on_inconclusive != other.on_inconclusive) {
+    return "their flags, policies or inputs differ";
+  }
+  // A shard that couldn't list the benchmarks has no digest of them, and has not passed.
+  const auto has_listed = [&](const GateResult& outcome) {
+    return has(outcome, "benchmarks_digest") || !has(outcome, "tare");
+  };
+  if (has_listed(one) && has_listed(other) &&
+      (differs("benchmarks_digest") || one_sided_names(one) != one_sided_names(other))) {
+    return "their machines list different benchmarks";
+  }
+  return "";
+}
+
+}  // namespace tare::gate

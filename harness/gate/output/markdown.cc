@@ -1,0 +1,125 @@
+// The outcome for a pull request: what needs a look in the open, and the rest folded away.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "harness/gate/output/formats.h"
+#include "harness/gate/output/phrases.h"
+#include "harness/gate/policy/renames.h"
+#include "reports/formats/text.h"
+
+namespace tare::gate {
+namespace {
+
+constexpr std::size_t kMostOpenRows = 40;
+constexpr std::size_t kMostNotices = 10;
+constexpr std::size_t kLongestProse = 400;
+constexpr std::size_t kMostPolicyBlockBytes = 10'000;
+constexpr std::size_t kClosingBytes = 500;  // Kept free for the lines that end the summary.
+constexpr const char* kMarkdownHeadings =
+    "| Verdict | Benchmark | Metric | Old | New | Change | Interval | Limit | Notes |\n"
+    "|---|---|---|--:|--:|--:|--:|--:|---|\n";
+
+// elide() counts columns, of which combining marks take none.
+std::string shortened(std::string_view text, std::size_t width) {
+  return reports::elide(text.substr(0, 4 * width), width);
+}
+
+// Text that stays text: no markup, HTML, link or mention.
+std::string markdown_prose(std::string_view text) {
+  std::string safe;
+  for (const char letter : shortened(text, kLongestProse)) {
+    if (std::string_view("\\`*_[]<>|&~$#!").find(letter) != std::string_view::npos) safe += '\\';
+    const bool may_link = letter == '@' || letter == '#' || (letter == '/' && safe.ends_with(':'));
+    safe += letter;
+    if (may_link) safe += "&#8203;";
+  }
+  return safe;
+}
+
+std::string markdown_code(std::string_view text, bool in_table = true) {
+  std::string body;
+  for (const char letter : shortened(text, 200)) {
+    if (letter == '|' && in_table) body += '\\';
+    body += letter;
+  }
+  if (body.empty()) return "";
+  std::string fence = "`";
+  while (body.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", body);
+}
+
+// Each line begins with a key, a quote or a bracket, so none can close the fence.
+std::string markdown_policy_block(const Rows& rows) {
+  std::string lines;
+  for (const std::string& line : policy_lines_for(rows)) lines += reports::printable(line) + '\n';
+  if (lines.empty()) return "";
+  if (lines.size() > kMostPolicyBlockBytes) {
+    return "The policy lines that would declare these changes are too many to show here. The "
+           "command's own output has them.\n\n";
+  }
+  return fmt::format("{}\n\n```toml\n{}```\n\n", kPolicyLinesLead, lines);
+}
+
+std::string markdown_row(const Row& row) {
+  RowPhrases said = phrases_of(row);
+  said.notes.push_back(said.outlook);
+  const char* stress = row.verdict >= Verdict::kRegression ? "**" : "";
+  std::string line = fmt::format("| {0}{1}{0} | {2} | {3} |", stress, said.verdict,
+                                 markdown_code(said.name), markdown_code(said.metric));
+  for (const std::string& text : {said.old_value, said.new_value, said.change, said.interval,
+                                  said.limit, reports::join_nonempty(said.notes, "; ")}) {
+    line += fmt::format(" {} |", markdown_prose(text));
+  }
+  return line + '\n';
+}
+
+}  // namespace
+
+std::string outcome_markdown(const GateResult& outcome) {
+  constexpr std::array kSigns{"✅", "⚠️", "❌", "❌"};
+  const Verdict verdict = worst_of(outcome.rows);
+  std::string text = fmt::format(
+      "### {} tare {}: {}\n\n{} against {}: {}{}.\n\n",
+      kSigns.at(static_cast<std::size_t>(verdict)), outcome.command, to_string(verdict),
+      markdown_code(outcome.new_label, false),
+      outcome.old_label.empty() ? "its budgets" : markdown_code(outcome.old_label, false),
+      tally_of(outcome.rows), longest_process_clause(outcome));
+  for (std::size_t at = 0; at < std::min(outcome.notices.size(), kMostNotices); ++at) {
+    text += markdown_prose(outcome.notices[at]) + "\n\n";
+  }
+  using enum RowGroup;
+  const std::vector<const Row*> rows = rows_in(
+      outcome.rows,
+      {kInvalid, kRegressed, kVanished, kInconclusive, kImproved, kMoved, kNew, kPassed, kShown});
+  std::string policy_block = markdown_policy_block(outcome.rows);
+  std::size_t listed = 0;
+  const auto list_until = [&](std::size_t end) {
+    text += kMarkdownHeadings;
+    for (; listed < end; ++listed) {
+      const std::string line = markdown_row(*rows[listed]);
+      if (text.size() + line.size() + policy_block.size() + kClosingBytes > kMostMarkdownBytes)
+        break;
+      text += line;
+    }
+    text += '\n';
+  };
+  const auto notable = static_cast<std::size_t>(
+      std::ranges::count_if(rows, [](const Row* row) { return group_of(*row) < kPassed; }));
+  if (notable > 0) list_until(std::min(notable, kMostOpenRows));
+  text += std::exchange(policy_block, "");
+  if (listed < rows.size()) {
+    text += fmt::format("<details><summary>{}</summary>\n\n",
+                        reports::count_of(rows.size() - listed, listed == 0 ? "row" : "more row"));
+    list_until(rows.size());
+    if (listed < rows.size()) {
+      text += fmt::format("The last {} are only in gate.json.\n\n", rows.size() - listed);
+    }
+    text += "</details>\n\n";
+  }
+  return text;
+}
+
+}  // namespace tare::gate

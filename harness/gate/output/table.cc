@@ -1,0 +1,85 @@
+// The outcome for a terminal. What failed comes last, where the eye lands.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "harness/gate/output/formats.h"
+#include "harness/gate/output/phrases.h"
+#include "harness/gate/policy/renames.h"
+#include "reports/formats/text.h"
+
+namespace tare::gate {
+namespace {
+
+constexpr std::size_t kWidestName = 80;
+
+// Text goes left and figures right. A column with nothing under its heading is left out.
+std::string aligned_lines(const std::vector<Strings>& lines) {
+  std::vector<std::size_t> widths(lines[0].size());
+  for (std::size_t line = 1; line < lines.size(); ++line) {
+    for (std::size_t at = 0; at < widths.size(); ++at) {
+      if (lines[line][at].empty()) continue;
+      widths[at] =
+          std::max({widths[at], reports::display_width(lines[line][at]), lines[0][at].size()});
+    }
+  }
+  std::string text;
+  for (const Strings& line : lines) {
+    for (std::size_t at = 0; at < widths.size(); ++at) {
+      if (widths[at] == 0) continue;
+      const std::string padding(widths[at] - reports::display_width(line[at]), ' ');
+      const bool is_figure = at > 2 && at + 1 < widths.size();
+      text.append(is_figure ? padding : line[at])
+          .append(is_figure ? line[at] : padding)
+          .append("  ");
+    }
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string outcome_table(const GateResult& outcome) {
+  using enum RowGroup;
+  std::vector<const Row*> rows;
+  for (const Row& row : outcome.rows) {
+    if (group_of(row) >= kPassed) rows.push_back(&row);
+  }
+  std::ranges::copy(rows_in(outcome.rows, {kNew, kMoved, kImproved, kInconclusive, kRegressed,
+                                           kVanished, kInvalid}),
+                    std::back_inserter(rows));
+  Strings footnotes;
+  std::vector<Strings> lines{
+      {"verdict", "benchmark", "metric", "old", "new", "change", "interval", "limit", "notes"}};
+  for (const Row* row : rows) {
+    const RowPhrases said = phrases_of(*row);
+    Strings remarks;
+    for (const std::string& note : said.notes) {
+      remarks.push_back(fmt::format("[{}]", add_once(footnotes, note) + 1));
+    }
+    remarks.push_back(said.outlook);
+    lines.push_back({said.verdict, reports::elide(said.name, kWidestName),
+                     reports::elide(said.metric, kWidestName), said.old_value, said.new_value,
+                     said.change, said.interval, said.limit, reports::join_nonempty(remarks, " ")});
+  }
+  std::string text;
+  if (!outcome.old_label.empty()) text = "OLD  " + reports::printable(outcome.old_label) + '\n';
+  text +=
+      fmt::format("NEW  {}\n\n{}\n", reports::printable(outcome.new_label), aligned_lines(lines));
+  for (std::size_t at = 0; at < footnotes.size(); ++at) {
+    text += reports::paragraph(fmt::format("[{}] ", at + 1), footnotes[at]);
+  }
+  for (const std::string& notice : outcome.notices) text += reports::paragraph("", notice);
+  if (!text.ends_with("\n\n")) text += '\n';
+  if (const Strings policy = policy_lines_for(outcome.rows); !policy.empty()) {
+    text += fmt::format("{}\n\n", kPolicyLinesLead);
+    for (const std::string& line : policy) text += "  " + reports::printable(line) + '\n';
+    text += '\n';
+  }
+  return text + fmt::format("Verdict: {} ({}){}\n", to_string(worst_of(outcome.rows)),
+                            tally_of(outcome.rows), longest_process_clause(outcome));
+}
+
+}  // namespace tare::gate

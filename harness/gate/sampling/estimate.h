@@ -1,0 +1,47 @@
+// From a row's samples to its bounds and verdict, and to a forecast if it has none yet.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "harness/gate/verdict/rule.h"
+#include "reports/stats/median_sequence.h"
+
+namespace tare::gate {
+
+// The chance that a row's bound on the side that passes it is ever wrong. A gate passes only if
+// every row does, so a regression slips through only by its own row's error, however many there
+// are.
+inline constexpr double kPassRisk = 0.05;
+// The chance that any row is ever wrongly called a regression. Any one row can fail a gate, so they
+// share it. It is split between the three kinds of evidence that can convict a row.
+inline constexpr double kAlarmRisk = 0.01;
+inline constexpr double kMediansShareOfRisk = 0.6;
+inline constexpr double kLongProcessesShareOfRisk = 0.3;
+inline constexpr double kOutliersShareOfRisk = 0.1;
+
+struct PendingRow {
+  Row row;
+  std::vector<std::size_t> trials;  // Those that must run for it to gain a sample.
+  bool is_sampled = false;          // Its bounds come from a sequence, not from runs that agree.
+  // While it is undecided: the samples that would decide it, were the rest to fall as these have.
+  // Empty if it is over ten million.
+  std::optional<std::size_t> samples_needed;
+  bool is_long = false;  // It is from a benchmark's long processes.
+};
+
+// `samples` are on the row's scale. `alarm_risk` is this row's share of kAlarmRisk.
+void estimate(PendingRow& standing, const stats::MedianSequence& samples, double alarm_risk,
+              Look look);
+
+// For a figure on which every run agreed.
+void estimate_exactly(PendingRow& standing, const stats::MedianSequence& samples);
+// For a figure that needs no estimate, since `samples` runs have shown it to be `value`.
+void judge_value(PendingRow& standing, double value, std::size_t samples);
+
+// Passes an undecided row of long processes if their pairs give no cause for suspicion. They take
+// too long to bound every row that way. `short_row` is the same metric in short processes, or null.
+void screen(PendingRow& standing, const Row* short_row);
+
+}  // namespace tare::gate

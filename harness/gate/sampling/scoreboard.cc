@@ -1,0 +1,310 @@
+#include "harness/gate/sampling/scoreboard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/gate/policy/metrics.h"
+#include "harness/gate/sampling/outliers.h"
+#include "harness/measure/repetition/checks.h"
+#include "reports/import/gbench/gbench.h"
+#include "reports/model/failure_counts.h"
+
+namespace tare::gate {
+namespace {
+
+bool is_exact(const Ledger& ledger, Side side, const std::string& metric) {
+  const results::Metric* figure = results::find(ledger.medians(side).metrics, metric);
+  return figure != nullptr && may_be_exact(*figure) && ledger.column(metric)->repeats(side);
+}
+
+std::optional<double> figure_in(const Column* column, Side side, std::size_t pair) {
+  if (column == nullptr || pair >= column->by_pair[side].size()) return std::nullopt;
+  return column->by_pair[side][pair];
+}
+
+// Runs of one round are close in time and in random order, so they pair as OLD and NEW do.
+stats::MedianSequence ratios_to_peer(const Column& own, const Column& peer) {
+  stats::MedianSequence ratios;
+  for (std::size_t pair = 0; pair < own.by_pair[kNew].size(); ++pair) {
+    const auto figure = figure_in(&own, kNew, pair);
+    const auto peer_figure = figure_in(&peer, kNew, pair);
+    if (figure && peer_figure) ratios.add(paired_ratio(*peer_figure, *figure));
+  }
+  return ratios;
+}
+
+}  // namespace
+
+Scoreboard::Scoreboard(const Contest& contest, const Policy& policy, unsigned shards)
+    : contest_(contest),
+      policy_(policy),
+      shards_(shards),
+      pairs_(contest.trials.size()),
+      first_checks_(contest.trials.size()) {
+  std::vector<results::Cell> compared;
+  for (const Benchmark& benchmark : contest.benchmarks) {
+    accounts_.push_back({.ledger = Ledger(benchmark.identity),
+                         .is_compared = benchmark.has_old,
+                         .lengthens = benchmark.lengthens});
+    if (benchmark.lengthens) ++long_accounts_;
+    const bool may_be_swept = benchmark.has_old && !benchmark.lengthens;
+    compared.push_back(may_be_swept ? benchmark.identity[kNew] : results::Cell{});
+  }
+  for (HeapSweep& sweep : sweeps_of(compared)) {
+    BothSides<results::Cell> identity = contest.benchmarks[sweep.members.front()].identity;
+    for (results::Cell& cell : identity) cell.name = sweep.name;
+    std::vector<std::size_t> trials;
+    for (std::size_t index = 0; index < contest.trials.size(); ++index) {
+      const Trial& trial = contest.trials[index];
+      if (!trial.is_simulated && std::ranges::count(sweep.members, trial.benchmark) != 0) {
+        trials.push_back(index);
+      }
+    }
+    sweeps_.push_back({std::move(sweep), std::move(trials), accounts_.size()});
+    accounts_.push_back({.ledger = Ledger(identity)});
+  }
+}
+
+bool Scoreboard::is_void(std::size_t trial) const {
+  return !accounts_[contest_.trials[trial].benchmark].failure.empty();
+}
+
+std::string Scoreboard::fault_in(std::size_t trial, const Pair& pair) {
+  for (const Side side : kSides) {
+    if (pair[side].status != results::Status::kOk) return failure_of(side, pair[side]);
+  }
+  // The work of long processes may change from pair to pair, and their checks with it.
+  if (pairs_[trial] == 0 || contest_.is_long(trial))
+    first_checks_[trial].checks = pair[kNew].checks;
+  std::string difference = measure::check_difference(pair[kNew], first_checks_[trial]);
+  if (!difference.empty()) return "NEW's checks differ from run to run: " + difference;
+  if (!accounts_[contest_.trials[trial].benchmark].is_compared) return {};
+  difference = measure::check_difference(pair[kNew], pair[kOld]);
+  return difference.empty() ? "" : "NEW's checks differ from OLD's: " + difference;
+}
+
+void Scoreboard::record(std::size_t trial, Pair pair) {
+  Account& account = accounts_[contest_.trials[trial].benchmark];
+  account.is_stale = true;
+  account.failure = fault_in(trial, pair);
+  if (!account.failure.empty()) {
+    if (account.lengthens) account.failure.insert(0, "in a long process, ");
+    return;
+  }
+  for (results::Cell& cell : pair) add_net_event_cost(cell);
+  account.ledger.add({trial}, pairs_[trial]++, pair);
+}
+
+// A tail under the floor is the machine's and not the collector's, so it counts as the floor. All
+// the members share their highest, or the floors' own differences would make a slope.
+std::optional<results::Metric> Scoreboard::slope(const Sweep& sweep, const char* metric,
+                                                 Side side) const {
+  std::vector<double> tails;
+  double floor_ns = 1;
+  std::string source;
+  for (const std::size_t member : sweep.cells.members) {
+    const Ledger& ledger = accounts_[member].ledger;
+    const auto tail = figure_in(ledger.column(metric), side, sweep.rounds);
+    if (!tail) return std::nullopt;
+    tails.push_back(*tail);
+    const auto row = start_row(policy_, ledger.medians(kOld), ledger.medians(kNew), metric);
+    if (row) floor_ns = std::max(floor_ns, row->limit.floor);
+    source = results::find(ledger.medians(side).metrics, metric)->source;
+  }
+  for (double& tail : tails) tail = std::max(tail, floor_ns);
+  return results::Metric{.name = std::string(metric) + kSlopeSuffix,
+                         .value = exponent(sweep.cells.live_bytes, tails),
+                         .unit = "ratio",
+                         .better = "lower",
+                         .source = source};
+}
+
+// Fits the slopes of each round that every member has finished.
+void Scoreboard::extend(Sweep& sweep) {
+  Account& account = accounts_[sweep.account];
+  if (std::ranges::any_of(sweep.trials, [&](std::size_t trial) { return is_void(trial); })) {
+    account.is_compared = false;
+    account.is_stale = true;
+    return;
+  }
+  const auto has_round = [&](std::size_t trial) { return pairs_[trial] > sweep.rounds; };
+  for (; std::ranges::all_of(sweep.trials, has_round); ++sweep.rounds) {
+    Pair slopes;
+    for (const char* metric : kMetricsWithSlopes) {
+      const auto old_slope = slope(sweep, metric, kOld);
+      const auto new_slope = slope(sweep, metric, kNew);
+      if (!old_slope || !new_slope) continue;
+      slopes[kOld].metrics.push_back(*old_slope);
+      slopes[kNew].metrics.push_back(*new_slope);
+    }
+    account.ledger.add(sweep.trials, sweep.rounds, slopes);
+    account.is_stale = true;
+  }
+}
+
+void Scoreboard::add_notes(PendingRow& standing) const {
+  for (const std::size_t trial : standing.trials) {
+    for (const std::string& note : contest_.trials[trial].notes) add_once(standing.row.notes, note);
+  }
+}
+
+void Scoreboard::keep_first_verdict(PendingRow& standing, std::string_view evidence) {
+  Row& row = standing.row;
+  if (!standing.is_sampled || row.kind == Kind::kShown) return;
+  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", evidence, row.name, row.metric,
+                                      to_string(row.kind), row.peer, row.threshold);
+  const auto earlier = decided_.find(key);
+  if (earlier != decided_.end() && earlier->second.verdict != row.verdict) {
+    row = earlier->second;
+  } else if (row.verdict != Verdict::kInconclusive) {
+    decided_[key] = row;
+  }
+}
+
+// For one of an account's `rows` from long processes. Each budget may add another.
+double Scoreboard::long_risk(std::size_t rows) const {
+  const std::size_t sharing = shards_ * long_accounts_ * (rows + policy_.budgets.size());
+  return kLongProcessesShareOfRisk * kAlarmRisk / static_cast<double>(sharing);
+}
+
+// `rows` is how many the account has.
+void Scoreboard::judge_row(PendingRow& standing, const Account& account, std::size_t rows,
+                           Look look) {
+  const Ledger& ledger = account.ledger;
+  const Column& column = *ledger.column(standing.row.metric);
+  standing.trials = column.trials;
+  add_notes(standing);
+  const auto& samples = standing.row.scale == Scale::kRatio ? column.ratios : column.differences;
+  const double risk = account.lengthens ? long_risk(rows) : kMediansShareOfRisk * alarm_risk_;
+  if (is_exact(ledger, kOld, column.name) && is_exact(ledger, kNew, column.name)) {
+    estimate_exactly(standing, samples);
+  } else {
+    estimate(standing, samples, risk, look);
+  }
+  keep_first_verdict(standing, account.lengthens ? "long" : "median");
+
+  if (account.lengthens) {
+    const std::vector<PendingRow>& short_ones = accounts_[*account.lengthens].standings;
+    const auto same = std::ranges::find_if(
+        short_ones, [&](const PendingRow& other) { return other.row.metric == column.name; });
+    screen(standing, same != short_ones.end() ? &same->row : nullptr);
+  } else if (!column.name.ends_with(kSlopeSuffix) && column.name != kNetEventCost) {
+    // Those two may be zero or less, where a ratio means nothing.
+    judge_outliers(standing, column, kOutliersShareOfRisk * alarm_risk_, look);
+  }
+}
+
+void Scoreboard::refresh(Account& account, Look look) {
+  const Ledger& ledger = account.ledger;
+  account.is_stale = false;
+  account.standings.clear();
+  if (!account.failure.empty()) {
+    account.standings.push_back({invalid_row(ledger.medians(kNew).name, account.failure)});
+    return;
+  }
+  if (!account.is_compared) return;
+  Rows rows = start_rows(policy_, ledger.medians(kOld), ledger.medians(kNew));
+  if (account.lengthens)
+    std::erase_if(rows, [](const Row& row) { return row.kind == Kind::kShown; });
+  for (Row& row : rows) {
+    PendingRow& standing = account.standings.emplace_back(PendingRow{std::move(row)});
+    if (ledger.column(standing.row.metric) != nullptr &&
+        standing.row.verdict != Verdict::kInvalid) {
+      judge_row(standing, account, rows.size(), look);
+    }
+  }
+}
+
+void Scoreboard::add_budgets(std::vector<PendingRow>& standings, Look look) {
+  if (policy_.budgets.empty() && policy_.overrides.empty()) return;  // It checks both's names.
+  for (std::size_t trial = 0; trial < pairs_.size(); ++trial) {
+    // Its figures would seem to be missing.
+    if (pairs_[trial] == 0 && !is_void(trial) && !contest_.is_long(trial)) return;
+  }
+  std::vector<results::Cell> cells;
+  std::map<std::string, const Ledger*> ledgers;
+  bool is_whole = contest_.extent == Extent::kWhole;
+  for (const Account& account : accounts_) {
+    if (account.lengthens) continue;
+    if (!account.failure.empty()) {
+      is_whole = false;
+    } else if (!account.ledger.medians(kNew).metrics.empty()) {
+      cells.push_back(account.ledger.medians(kNew));
+      ledgers[cells.back().name] = &account.ledger;
+    }
+  }
+  for (Row& row : start_budget_rows(policy_, cells, is_whole ? Extent::kWhole : Extent::kPart)) {
+    PendingRow& standing = standings.emplace_back(PendingRow{std::move(row)});
+    if (!awaits_estimate(standing.row)) continue;
+    const Ledger& ledger = *ledgers.at(standing.row.name);
+    const Column& column = *ledger.column(standing.row.metric);
+    standing.trials = column.trials;
+    stats::MedianSequence samples = column.values[kNew];
+    bool exact = is_exact(ledger, kNew, column.name);
+    if (standing.row.kind == Kind::kPeerRatio) {
+      const Ledger& peer = *ledgers.at(standing.row.peer);
+      const Column& peer_column = *peer.column(column.name);
+      samples = ratios_to_peer(column, peer_column);
+      exact = exact && is_exact(peer, kNew, column.name);
+      for (const std::size_t trial : peer_column.trials) standing.trials.push_back(trial);
+    }
+    add_notes(standing);
+    if (standing.row.kind == Kind::kBudget && results::counts_failures(column.name) &&
+        standing.row.limit.better == Better::kLower) {
+      judge_value(standing, samples.greatest(), samples.count());
+    } else if (exact && samples.count() > 0) {
+      estimate_exactly(standing, samples);
+    } else {
+      estimate(standing, samples, kMediansShareOfRisk * alarm_risk_, look);
+    }
+    keep_first_verdict(standing, "budget");
+  }
+}
+
+// A Google Benchmark program's times are for one iteration, so their budgets hold at any length.
+void Scoreboard::add_long_budgets(std::vector<PendingRow>& standings, Look look) {
+  for (std::size_t at = 0, count = standings.size(); at < count; ++at) {
+    const Row row = standings[at].row;
+    if (row.kind != Kind::kBudget || row.unit != "ns" || !awaits_estimate(row)) continue;
+    for (const Account& account : accounts_) {
+      const results::Cell& cell = account.ledger.medians(kNew);
+      if (!account.lengthens || cell.name != row.name || cell.family != results::kBenchmarkFamily)
+        continue;
+      const Column* column = account.ledger.column(row.metric);
+      if (column == nullptr || !account.failure.empty()) continue;
+      PendingRow& standing =
+          standings.emplace_back(PendingRow{.row = row, .trials = column->trials, .is_long = true});
+      standing.row.notes.clear();
+      standing.row.new_value = column->values[kNew].median();
+      add_notes(standing);
+      estimate(standing, column->values[kNew], long_risk(account.standings.size()), look);
+      keep_first_verdict(standing, "long");
+      screen(standing, nullptr);
+    }
+  }
+}
+
+std::vector<PendingRow> Scoreboard::look(Look look) {
+  for (Sweep& sweep : sweeps_) extend(sweep);
+  std::vector<PendingRow> standings;
+  for (Account& account : accounts_) {
+    if (account.is_stale || look == Look::kLast) refresh(account, look);
+    for (const PendingRow& standing : account.standings) {
+      standings.push_back(standing);
+      standings.back().is_long = account.lengthens.has_value();
+    }
+  }
+  add_budgets(standings, look);
+  add_long_budgets(standings, look);
+
+  // Every trial has its second pair before any has the five that the quickest verdict takes, so the
+  // count is whole by then. Long processes come later, and have a share of the risk of their own.
+  const auto gated = std::ranges::count_if(standings, [](const PendingRow& standing) {
+    return standing.row.kind != Kind::kShown && !standing.is_long;
+  });
+  alarm_risk_ = kAlarmRisk / (shards_ * std::max(static_cast<double>(gated), 1.0));
+  return standings;
+}
+
+}  // namespace tare::gate

@@ -1,0 +1,108 @@
+// One line of a gate's answer: a benchmark, a metric, what was measured and what follows from it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/base/strings.h"
+
+namespace tare::gate {
+
+// From best to worst.
+enum class Verdict : std::uint8_t { kPass, kInconclusive, kRegression, kInvalid };
+
+enum class Kind : std::uint8_t {
+  kPresence,  // Whether there was anything to compare: a benchmark that is missing or errored.
+  kConformance,
+  kExact,   // The same on every run, so its bounds are one point.
+  kTiming,  // Or any other figure that is sampled.
+  kBudget,
+  kPeerRatio,
+  kShown,  // Not gated. Its verdict stays kPass, so that the worst row is always the gate's.
+};
+
+// What a row's estimate is an estimate of.
+enum class Scale : std::uint8_t {
+  kRatio,       // New over old, even where more is better.
+  kDifference,  // New less old, in the metric's unit.
+  kValue,       // For a budget the new value, and for a peer ratio that over the peer's.
+};
+
+// Which sides have a benchmark. kVanished is one that NEW lacks with no word of it in the policy.
+enum class Presence : std::uint8_t { kBoth, kAdded, kVanished };
+
+// A line of the policy's [renamed] table. Each side is a name or a pattern.
+struct Rename {
+  std::string from;
+  std::string to;
+
+  bool operator==(const Rename&) const = default;
+};
+
+enum class Better : std::uint8_t { kLower, kHigher };
+
+inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
+// A bound that the samples can't give yet is infinite.
+struct Bounds {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+// How much worse a figure may get. The larger of the two allowances applies.
+struct Limit {
+  Better better = Better::kLower;
+  // 0.05 lets a cost grow 1.05 times, or a rate fall to 1/1.05. 1 is "2×".
+  double tolerance = 0;
+  double floor = 0;  // In the metric's unit.
+};
+
+struct Row {
+  std::string name;  // The benchmark's name in NEW, or the plug-in's.
+  std::string metric;
+  Kind kind = Kind::kTiming;
+  Verdict verdict = Verdict::kPass;
+  std::string unit;    // As results::Metric has them.
+  std::string source;  // "simulated" and "reported" are said wherever the row appears.
+  std::optional<double> old_value;
+  std::optional<double> new_value;
+  Scale scale = Scale::kRatio;
+  std::optional<Bounds> estimate;
+  Limit limit;                // On Scale::kValue only `better` counts...
+  double threshold = 0;       // ...and this is the most, or the least, that is allowed.
+  std::string peer;           // The benchmark that a peer ratio divides by.
+  std::size_t samples = 0;    // Pairs; or, unpaired, the repetitions of the side that has fewer.
+  bool has_direction = true;  // False for a shown figure of which neither more nor less is better.
+  Strings notes;              // Each a clause, with no capital and no full stop.
+
+  // For an inconclusive row. The least change for the worse that would have been called a
+  // regression: a fraction like `tolerance` on Scale::kRatio, and otherwise on the row's scale.
+  std::optional<double> detectable;
+  std::optional<double> seconds_to_decide;  // The whole --max-time that would probably decide it.
+
+  Presence presence = Presence::kBoth;
+  std::optional<Rename> rename;  // For a vanished benchmark that looks renamed.
+  std::string origin;            // "FILE:LINE" of the budget or ratio that the row is about.
+};
+
+using Rows = std::vector<Row>;
+
+// "pass", "inconclusive", "regression" or "invalid".
+std::string_view to_string(Verdict verdict);
+// "presence", "conformance", "exact", "timing", "budget", "peer-ratio" or "shown".
+std::string_view to_string(Kind kind);
+
+// A benchmark that is missing, errored or skipped, or a filter that matches nothing.
+Row invalid_row(std::string name, std::string why, Kind kind = Kind::kPresence);
+
+// New over old with its bounds, worked out from the difference if that is the row's scale. Empty
+// for budgets and peer ratios, and where the old value is zero or less and the new one differs.
+std::optional<Bounds> ratio_of(const Row& row);
+
+}  // namespace tare::gate

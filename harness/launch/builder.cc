@@ -1,0 +1,39 @@
+#include "harness/launch/builder.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "harness/launch/process.h"
+#include "harness/launch/protocol.h"
+#include "reports/terminal/progress.h"
+
+namespace tare::launch {
+namespace {
+
+constexpr double kToolchainTimeoutS = 30;
+constexpr double kBuildTimeoutS = 900;
+
+}  // namespace
+
+// A builder that fails in any other way is left to fail its cells, with the whole story.
+std::string missing_toolchain(const std::string& builder) {
+  const Ending ending = run_process({{builder, "--check"}, kToolchainTimeoutS}, ScratchFolder());
+  return ending.exit_code == 1 ? without_controls(trim(ending.output)) : "";
+}
+
+std::string build_subject(const std::string& builder, const std::string& collector) {
+  bool announced = false;
+  const auto announce = [&] {
+    if (std::exchange(announced, true)) return;
+    reports::print_notice(
+        fmt::format("building the subject of '{}', once for each toolchain", collector));
+  };
+  const Ending ending = run_process({{builder}, kBuildTimeoutS, {}, announce}, ScratchFolder());
+  std::string program(trim(ending.output));
+  if (ending.exit_code != 0) throw ProtocolError(ending.account(builder));
+  if (!path_exists(program)) throw ProtocolError(builder + " did not print the path of a program");
+  return program;
+}
+
+}  // namespace tare::launch

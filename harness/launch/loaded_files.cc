@@ -1,0 +1,80 @@
+#include "harness/launch/loaded_files.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "harness/launch/process.h"
+#include "runtime/base/random.h"
+
+namespace tare::launch {
+namespace {
+
+constexpr double kLoadingTimeoutS = 60;
+
+// The path that a line of the log names, or empty. A line is "PID:\tMESSAGE".
+std::string path_in_loader_line(std::string_view line) {
+  std::string_view message = trim(line.substr(line.find('\t') + 1));
+  const auto take = [&](std::string_view opening) {
+    if (!message.starts_with(opening)) return false;
+    message.remove_prefix(opening.size());
+    return true;
+  };
+  if (take("trying file=") || take("calling init: ")) return std::string(message);
+  const bool is_path = message.find('/') != std::string_view::npos;
+  if (take("initialize program: ")) {
+    return is_path ? std::string(message) : find_program(std::string(message));
+  }
+  // "file=NAME [NAMESPACE];  ...". A NAME with a slash is opened without a search.
+  if (!take("file=")) return {};
+  const std::string_view name = message.substr(0, message.find(" ["));
+  return std::string(name.find('/') != std::string_view::npos ? name : "");
+}
+
+bool is_readable_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0;
+}
+
+}  // namespace
+
+Strings LoaderLog::watching(const Strings& command) const {
+  Strings words{"/bin/sh", "-c", R"(export LD_DEBUG=libs,files LD_DEBUG_OUTPUT="$0"; exec "$@")",
+                path_from(folder_.path(), "process")};
+  words.insert(words.end(), command.begin(), command.end());
+  return words;
+}
+
+Strings LoaderLog::paths() const {
+  std::set<std::string> found;
+  for (const auto& file : std::filesystem::directory_iterator(folder_.path())) {
+    std::ifstream log(file.path());
+    for (std::string line; std::getline(log, line);) found.insert(path_in_loader_line(line));
+  }
+  found.erase("");
+  return {found.begin(), found.end()};
+}
+
+std::uint64_t digest_of_paths(const Strings& paths) {
+  std::uint64_t digest = 0;
+  for (const std::string& path : paths) {
+    digest = fold(digest, is_readable_file(path) ? digest_of_file(path) : 1);
+  }
+  return digest;
+}
+
+std::uint64_t digest_of_program(const std::string& program) {
+  const LoaderLog log;
+  const Strings command{program, "--describe"};
+  const Ending ending = run_process({log.watching(command), kLoadingTimeoutS}, ScratchFolder());
+  if (ending.exit_code != 0) throw UsageError(ending.account(shell_line(command)));
+  Strings files = log.paths();
+  // A longer search that finds the same files gives the same program.
+  std::erase_if(files, [](const std::string& path) { return !is_readable_file(path); });
+  add_once(files, program);
+  return digest_of_paths(files);
+}
+
+}  // namespace tare::launch

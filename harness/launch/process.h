@@ -1,0 +1,57 @@
+// Runs a program that may crash, hang or leave processes behind.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/base/messages.h"
+#include "runtime/base/paths.h"
+
+namespace tare::launch {
+
+struct Launch {
+  Strings command;  // A path, then the arguments.
+  double timeout_s = 0;
+  std::vector<unsigned> cpus;         // Empty for all that tare may use.
+  std::function<void()> each_second;  // Optional.
+  // If not 0, how long what it started may take to follow it after a good exit.
+  double linger_s = 0;
+  std::optional<unsigned> start_cpu;  // It begins there, and is then free to move.
+  // It is refused if it asks for address randomisation to be turned off. It then can't gain
+  // privileges either, as from a file's capabilities.
+  bool keeps_addresses_random = false;
+};
+
+struct Ending {
+  int exit_code = -1;  // -1 unless it exited.
+  std::string how;     // "exited with code 3", "was killed by SIGSEGV (Segmentation fault)"...
+  std::string output;  // The last few MiB of its standard output,
+  std::string errors;  // and the last few lines of its standard error.
+  bool timed_out = false;
+  double seconds = 0;
+  std::uint64_t cpu_ns = 0;  // Of the program and the children that it waited for.
+  Strings leftovers;         // The names of the processes that outlived Launch::linger_s.
+
+  // "SUBJECT HOW", then the errors.
+  std::string account(std::string_view subject) const;
+};
+
+// From now on no program outlasts that many seconds from now, whatever its own timeout. Empty lifts
+// the limit.
+void set_deadline(std::optional<double> seconds_from_now);
+
+// The program gets `scratch` as its TMPDIR and nothing on standard input. However this returns, or
+// if tare is killed, every process that the program started is gone. Throws Interrupted.
+// The calling process must have one thread.
+Ending run_process(const Launch& launch, const ScratchFolder& scratch);
+
+// The same for launches 0 to `count` - 1, up to `at_once` at a time, each with a scratch folder of
+// its own. `launch_of` is asked just before each starts, and may decline.
+void run_processes(std::size_t count, std::size_t at_once,
+                   const std::function<std::optional<Launch>(std::size_t)>& launch_of,
+                   const std::function<void(std::size_t, const Ending&)>& on_end);
+
+}  // namespace tare::launch

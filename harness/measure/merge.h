@@ -1,0 +1,35 @@
+// Joins the shards of a run. Every function throws UsageError.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/measure/output_folder.h"
+#include "reports/model/results.h"
+
+namespace tare::measure {
+
+struct ShardFile {
+  std::string path;
+  results::Results results;
+};
+
+struct Merged {
+  results::Results results;
+  Strings gaps;  // A sentence for each shard that is missing or unfinished.
+};
+
+// `path` itself if it is a file; else the file `name` in it, or those in its folders, if any.
+Strings shard_files_in(const std::string& path, const std::string& name);
+
+// Each path is a results file, a folder with one, or a folder of such folders.
+std::vector<ShardFile> read_shards(const Strings& paths);
+
+// Names every shard that is repeated, or is of another plan or build, and unless `allow_gaps` every
+// one that is missing or unfinished. The cells come in the order of an unsplit run.
+Merged merge(const std::vector<ShardFile>& shards, bool allow_gaps);
+
+// Sets earlier results aside, copies the shards' kept traces, and writes results.json.
+void save_merged(Merged& merged, const std::vector<ShardFile>& shards, OutputFolder& folder);
+
+}  // namespace tare::measure

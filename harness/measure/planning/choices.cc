@@ -1,0 +1,193 @@
+#include "harness/measure/planning/choices.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tare::measure {
+namespace {
+
+void leave_out(const UsageError& reason, Strings& notices) {
+  add_once(notices, fmt::format("left out: {}; {}", reason.what(), reason.fix()));
+}
+
+// Those of `list`, or else `fallback`, for which `exists` holds.
+template <class Exists, class Valid>
+Strings available_names(const launch::Registry& registry, const std::string& kind,
+                        const NameList& list, const std::string& fallback, Exists exists,
+                        Valid valid, Strings& notices) {
+  Strings names;
+  for (const std::string& name : list.names.empty() ? Strings{fallback} : list.names) {
+    const launch::Unavailable* peer = registry.find_unavailable(kind, name);
+    if (exists(name)) {
+      names.push_back(name);
+    } else if (peer == nullptr) {
+      throw unknown_name(list.origin, kind == "probes" ? "probe sink" : kind, name, valid());
+    } else {
+      const std::string cause = fmt::format("the {} '{}' is unavailable", kind, name);
+      const bool is_only_unbuilt = peer->install.starts_with("add tare_add_subject");
+      const std::string fix =
+          (is_only_unbuilt ? peer->install : fmt::format("install it ({})", peer->install)) +
+          (peer->needs_rebuild ? ", then build tare again" : "");
+      if (list.origin.empty()) throw UsageError(cause, fix);
+      leave_out(UsageError(cause, fix), notices);
+    }
+  }
+  return names;
+}
+
+Strings available_names(const launch::Registry& registry, const std::string& kind,
+                        const NameList& list, const std::string& fallback, const Strings& built,
+                        Strings& notices) {
+  return available_names(
+      registry, kind, list, fallback,
+      [&](const std::string& name) { return contains(built, name); }, [&] { return built; },
+      notices);
+}
+
+Strings shapes_asked_for(const Selection& selection) {
+  for (const Sweep& sweep : selection.sweeps) {
+    if (sweep.key == "shape") return sweep.values;
+  }
+  return {};
+}
+
+std::string line_that_builds(const std::string& tracer, const std::string& collector) {
+  return fmt::format("tare_add_subject(TRACER {} COLLECTOR {})", tracer, collector);
+}
+
+// The pair is built, but without a workload or sink that another subject has.
+UsageError built_without(const launch::Subject& subject, const std::string& kind,
+                         const std::string& name) {
+  return UsageError(fmt::format("tracer '{}' with collector '{}' is not built with the {} '{}'",
+                                subject.tracer(), subject.collector(), kind, name),
+                    fmt::format("add {} to your CMakeLists.txt and build again",
+                                line_that_builds(subject.tracer(), subject.collector())));
+}
+
+Strings available_sinks(const launch::Registry& registry, const NameList& list, Strings& notices) {
+  const auto exists = [&](const std::string& name) {
+    for (const launch::Subject& subject : registry.subjects()) {
+      if (name == "off" || subject.has_sink(name)) return true;
+    }
+    return false;
+  };
+  return available_names(
+      registry, "probes", list, "off", exists,
+      [&] { return launch::names_of(registry.inventory().probes); }, notices);
+}
+
+// Why the subject can't give the trace that the sink or --keep-traces needs, if it can't.
+std::optional<UsageError> lack_of_trace(const launch::Subject* subject, const std::string& sink,
+                                        bool keep_traces) {
+  if (subject == nullptr || subject->description() == nullptr) return std::nullopt;
+  const launch::PluginDescription& tracer = subject->description()->tracer;
+  const launch::Promise* records = results::find(tracer.promises, "records");
+  const bool is_silent = records != nullptr && *records == launch::Promise{"records", false};
+  const std::string lack =
+      fmt::format("the tracer '{}' {}", subject->tracer(),
+                  is_silent ? "records nothing" : "cannot write a compact dump");
+  if (keep_traces && !tracer.dumps) {
+    return UsageError("--keep-traces needs a dump, and " + lack,
+                      "use --tracer compact or one of its variants");
+  }
+  const launch::PluginDescription* probes = results::find(subject->description()->probes, sink);
+  if (probes == nullptr || !probes->needs_trace || !is_silent) return std::nullopt;
+  return UsageError(fmt::format("the probe sink '{}' needs a trace, and {}", sink, lack),
+                    "use --tracer compact");
+}
+
+}  // namespace
+
+const launch::WorkloadDescription& choose_workload(const launch::Registry& registry,
+                                                   const std::string& name,
+                                                   const std::string& origin) {
+  if (const launch::WorkloadDescription* workload = registry.find_workload(name)) return *workload;
+  const launch::Inventory all = registry.inventory();
+  if (all.workloads.empty() && !all.faults.empty()) {
+    throw UsageError("no subject describes itself: " + all.faults.front(), "build tare again");
+  }
+  throw unknown_name(origin, "workload", name, launch::names_of(all.workloads));
+}
+
+std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selection& selection,
+                                   const launch::WorkloadDescription& workload, bool is_suite,
+                                   Strings& notices) {
+  const Strings tracers = available_names(registry, "tracer", selection.tracers,
+                                          workload.default_tracer, registry.tracers(), notices);
+  const Strings collectors = available_names(registry, "collector", selection.collectors,
+                                             "concurrent", registry.collectors(), notices);
+  const Strings sinks = available_sinks(registry, selection.probes, notices);
+  const auto is_flag = [](const NameList& list) {
+    return !list.names.empty() && list.origin.empty();
+  };
+  // A pair with one half from a flag and the other from a suite was named by nobody.
+  const bool by_chance = is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
+  const bool keep_traces = selection.keep_traces.value_or(false);
+  const Strings shapes = shapes_asked_for(selection);
+
+  std::vector<Choice> choices;
+  for (const std::string& collector : collectors) {
+    // What it lacks, it always will, so that spoils no product of plug-ins.
+    const bool is_foreign = registry.is_foreign(collector);
+    for (const std::string& listed : tracers) {
+      for (const std::string& sink : sinks) {
+        const auto subject_of = [&](const std::string& tracer) {
+          return registry.find_subject(tracer, collector, workload.name, sink, shapes);
+        };
+        const auto lack_of = [&](const std::string& tracer) {
+          return lack_of_trace(subject_of(tracer), sink, keep_traces);
+        };
+        const bool replaced = selection.tracers.names.empty() && lack_of(listed);
+        const std::string tracer = replaced ? "compact" : listed;
+        const launch::Subject* subject = subject_of(tracer);
+        // A subject that gives no description stays in, to become a failed cell.
+        const bool described = subject != nullptr && subject->description() != nullptr;
+        if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
+          const UsageError why = missing_subject(registry, tracer, collector, workload.name);
+          if (!by_chance && !is_foreign && !(replaced && is_suite)) throw UsageError(why);
+          leave_out(why, notices);
+        } else if (described && !subject->has_sink(sink)) {
+          if (!is_foreign && !(is_suite && is_flag(selection.probes)))
+            throw built_without(*subject, "probe sink", sink);
+          leave_out(is_foreign
+                        ? unknown_name(
+                              fmt::format("tracer '{}' with collector '{}'", tracer, collector),
+                              "probe sink", sink, launch::names_of(subject->description()->probes))
+                        : built_without(*subject, "probe sink", sink),
+                    notices);
+        } else if (const std::optional<UsageError> lack = lack_of(tracer)) {
+          // In a product of tracers and sinks, one tracer that suits the sink is enough.
+          const bool no_other = std::all_of(tracers.begin(), tracers.end(), [&](const auto& name) {
+            return lack_of(name).has_value();
+          });
+          if (is_flag(selection.tracers) && (keep_traces || no_other)) throw UsageError(*lack);
+          leave_out(*lack, notices);
+        } else {
+          choices.push_back({subject, sink});
+        }
+      }
+    }
+  }
+  return choices;
+}
+
+UsageError missing_subject(const launch::Registry& registry, const std::string& tracer,
+                           const std::string& collector, const std::string& workload) {
+  const std::string pair = fmt::format("tracer '{}' with collector '{}'", tracer, collector);
+  const launch::Subject* subject = registry.find_subject(tracer, collector, workload);
+  if (subject != nullptr && subject->description() != nullptr) {
+    if (!subject->has_builder()) return built_without(*subject, "workload", workload);
+    return UsageError(fmt::format("{} has no workload '{}'", pair, workload),
+                      "it has: " + join(launch::names_of(subject->description()->workloads)));
+  }
+  if (registry.is_foreign(collector)) {
+    return UsageError(fmt::format("the collector '{}' has no tracer '{}'", collector, tracer),
+                      "it runs only with --tracer null");
+  }
+  return UsageError(pair + " is not built",
+                    fmt::format("add {} to your CMakeLists.txt and build again",
+                                line_that_builds(tracer, collector)));
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,32 @@
+// Checks the names in a selection against what was built.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/launch/registry.h"
+#include "harness/measure/planning/request.h"
+
+namespace tare::measure {
+
+// The plug-ins of one cell.
+struct Choice {
+  const launch::Subject* subject;
+  std::string probes;
+};
+
+// Both throw UsageError.
+const launch::WorkloadDescription& choose_workload(const launch::Registry& registry,
+                                                   const std::string& name,
+                                                   const std::string& origin);
+// What can't be run is an error if it was asked for by name, and goes in `notices` if a suite,
+// written for every machine and every plug-in, merely includes it.
+std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selection& selection,
+                                   const launch::WorkloadDescription& workload, bool is_suite,
+                                   Strings& notices);
+
+// Why no subject runs `workload` on this pair, and the fix.
+UsageError missing_subject(const launch::Registry& registry, const std::string& tracer,
+                           const std::string& collector, const std::string& workload);
+
+}  // namespace tare::measure

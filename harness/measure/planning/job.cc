@@ -1,0 +1,75 @@
+#include "harness/measure/planning/job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/measure/planning/suite.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
+
+namespace tare::measure {
+namespace {
+
+// Flags replace a suite's keys, except that --workload picks among the suite's runs.
+std::vector<Selection> select_from(const Suite& suite, const Selection& flags) {
+  const Strings& wanted = flags.workloads.names;
+  std::vector<Selection> selections;
+  Strings offered;
+  for (const Suite::Run& run : suite.runs) {
+    Selection selection = overlay(suite.defaults.selection, run.selection);
+    NameList workloads = selection.workloads.names.empty() ? flags.workloads : selection.workloads;
+    if (workloads.names.empty()) {
+      throw UsageError(located(run.origin, "no workload is named"), "add: workload = \"NAME\"");
+    }
+    for (const std::string& name : workloads.names) add_once(offered, name);
+    if (!wanted.empty()) {
+      std::erase_if(workloads.names,
+                    [&](const std::string& name) { return !contains(wanted, name); });
+    }
+    selection = overlay(selection, flags);
+    selection.workloads = workloads;
+    if (!workloads.names.empty()) selections.push_back(std::move(selection));
+  }
+  for (const std::string& name : wanted) {
+    if (!contains(offered, name))
+      throw unknown_name("", "run of the suite with workload", name, offered);
+  }
+  return selections;
+}
+
+}  // namespace
+
+Job make_job(const Request& flags, const std::optional<std::string>& suite_path) {
+  Selection chosen = flags.selection;
+  Suite suite;
+  if (suite_path) {
+    suite = parse_suite(read_file(*suite_path, kMiB), *suite_path);
+  } else if (chosen.workloads.names.empty()) {
+    if (chosen.input) {
+      throw UsageError("--input needs a workload to read it",
+                       "add --workload NAME; `tare list` shows what each one takes");
+    }
+    const Preset preset = chosen.preset.value_or(Preset::kQuick);
+    suite = parse_suite(built_in_suite(preset), fmt::format("the {} suite", to_string(preset)));
+    chosen.preset.reset();  // It chose the suite, whose runs may have presets of their own.
+  }
+
+  Job job{.is_suite = !suite.runs.empty()};
+  job.selections = job.is_suite ? select_from(suite, chosen) : std::vector{chosen};
+  job.narrowed = job.is_suite && !(chosen.workloads.names.empty() && chosen.tracers.names.empty() &&
+                                   chosen.collectors.names.empty() && chosen.probes.names.empty());
+  job.seed = chosen.seed.value_or(suite.defaults.selection.seed.value_or(1));
+  job.cpus = flags.cpus.empty() ? suite.defaults.cpus : flags.cpus;
+  job.out = flags.out.value_or(suite.defaults.out.value_or(kDefaultOut));
+  job.resume = flags.resume.value_or(suite.defaults.resume.value_or(false));
+  job.shard = flags.shard ? flags.shard : suite.defaults.shard;
+  const bool is_smoke = flags.selection.preset == Preset::kSmoke ||
+                        std::ranges::all_of(job.selections, [](const Selection& selection) {
+                          return selection.preset == Preset::kSmoke;
+                        });
+  job.conform = flags.conform.value_or(suite.defaults.conform.value_or(!is_smoke));
+  return job;
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,269 @@
+#include "harness/measure/planning/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "harness/measure/planning/choices.h"
+#include "harness/measure/planning/kept_traces.h"
+
+namespace tare::measure {
+namespace {
+
+constexpr std::size_t kMostCells = 10'000;
+
+struct PresetDefaults {
+  unsigned repetitions;
+  double timeout_s;
+};
+constexpr std::array<PresetDefaults, 3> kPresetDefaults{{{1, 60}, {5, 300}, {10, 3600}}};
+
+using Assignment = std::vector<results::Named<std::string>>;
+
+UsageError too_many_cells() {
+  return UsageError(fmt::format("the sweeps make more than {} cells, the limit", kMostCells),
+                    "split the run, or sweep fewer values");
+}
+
+// Every way to take one value from each sweep; the last varies fastest.
+std::vector<Assignment> assignments_of(const std::vector<Sweep>& sweeps) {
+  std::vector<Assignment> all(1);
+  for (const Sweep& sweep : sweeps) {
+    if (all.size() * sweep.values.size() > kMostCells) throw too_many_cells();
+    std::vector<Assignment> longer;
+    for (const Assignment& start : all) {
+      for (const std::string& value : sweep.values) {
+        longer.emplace_back(start).push_back({sweep.key, value});
+      }
+    }
+    all = std::move(longer);
+  }
+  return all;
+}
+
+// The workload's parameters, then those of the cell's plug-ins.
+std::vector<Parameter> parameters_of(const launch::WorkloadDescription& workload,
+                                     const Choice& choice) {
+  std::vector<Parameter> all;
+  const auto add = [&](const std::vector<Parameter>& more) {
+    for (const Parameter& parameter : more) {
+      if (results::find(all, parameter.name) == nullptr) all.push_back(parameter);
+    }
+  };
+  const launch::WorkloadDescription* own = choice.subject->workload(workload.name);
+  add(own != nullptr ? own->parameters : workload.parameters);
+  if (const launch::Description* description = choice.subject->description()) {
+    add(description->tracer.parameters);
+    add(description->collector.parameters);
+    if (const auto* sink = results::find(description->probes, choice.probes)) add(sink->parameters);
+  }
+  return all;
+}
+
+Preset preset_of(const Selection& selection) { return selection.preset.value_or(Preset::kQuick); }
+
+const std::string& default_under(Preset preset, const Parameter& parameter) {
+  if (preset == Preset::kSmoke && !parameter.smoke.empty()) return parameter.smoke;
+  if (preset == Preset::kFull && !parameter.full.empty()) return parameter.full;
+  return parameter.value;
+}
+
+class Planner {
+ public:
+  Planner(const Job& job, const launch::Registry& registry) : job_(job), registry_(registry) {}
+
+  Plan make() {
+    for (const Selection& selection : job_.selections) add_selection(selection);
+    if (plan_.cells.empty()) throw UsageError("there is nothing to run", join(plan_.notices, "\n"));
+    require_sweeps_declared();
+    name_traces(plan_);
+    return std::move(plan_);
+  }
+
+ private:
+  void add_selection(const Selection& selection) {
+    bool input_taken = false;
+    for (const std::string& name : selection.workloads.names) {
+      const launch::WorkloadDescription& workload =
+          choose_workload(registry_, name, selection.workloads.origin);
+      input_taken = input_taken || !workload.input.empty();
+      const auto choices =
+          choose_plugins(registry_, selection, workload, job_.is_suite, plan_.notices);
+      for (const Assignment& assignment : assignments_of(selection.sweeps)) {
+        for (const Choice& choice : choices)
+          add_with_baseline(selection, workload, choice, assignment);
+      }
+    }
+    // A suite's input may be a default that some runs have no use for.
+    if (selection.input && !input_taken && !job_.is_suite) {
+      throw UsageError(
+          fmt::format("workload '{}' takes no --input", join(selection.workloads.names)),
+          "`tare list` shows the workloads that do");
+    }
+  }
+
+  void add_with_baseline(const Selection& selection, const launch::WorkloadDescription& workload,
+                         const Choice& choice, const Assignment& assignment) {
+    PlannedCell cell = describe(selection, workload, choice, assignment);
+    cell.keeps_trace = selection.keep_traces.value_or(false);
+    if (!cell.is_baseline()) {
+      const std::string& collector = cell.cell.collector;
+      const launch::Subject* bare = registry_.find_subject("null", collector, workload.name, "off",
+                                                           choice.subject->added_shapes());
+      if (bare != nullptr &&
+          (bare->description() == nullptr || bare->workload(workload.name) != nullptr)) {
+        PlannedCell baseline = describe(selection, workload, {bare, "off"}, assignment);
+        baseline.asked_for = false;
+        cell.baseline = add(std::move(baseline), workload);
+      } else {
+        const UsageError why = missing_subject(registry_, "null", collector, workload.name);
+        add_once(plan_.notices, fmt::format("no overhead_ratio: {}; {}", why.what(), why.fix()));
+      }
+    }
+    if (choice.probes != "off") {
+      PlannedCell idle = describe(selection, workload, {choice.subject, "off"}, assignment);
+      idle.asked_for = false;
+      if (!idle.is_baseline()) idle.baseline = cell.baseline;
+      cell.with_idle_probes = add(std::move(idle), workload);
+    }
+    add(std::move(cell), workload);
+  }
+
+  PlannedCell describe(const Selection& selection, const launch::WorkloadDescription& workload,
+                       const Choice& choice, const Assignment& assignment) {
+    const Preset preset = preset_of(selection);
+    const PresetDefaults defaults = kPresetDefaults[static_cast<std::size_t>(preset)];
+    PlannedCell planned{.subject = choice.subject,
+                        .counters = selection.counters,
+                        .seed = selection.seed.value_or(1),
+                        .repetitions = selection.repetitions.value_or(defaults.repetitions),
+                        .simulate = selection.simulate.value_or(Simulate::kNever),
+                        .timeout_s = selection.timeout_s.value_or(defaults.timeout_s)};
+    results::Cell& cell = planned.cell;
+    cell.workload = workload.name;
+    cell.family = workload.family;
+    cell.tracer = choice.subject->tracer();
+    cell.collector = choice.subject->collector();
+    cell.probes = choice.probes;
+    if (!workload.input.empty()) cell.input = selection.input.value_or("");
+    if (choice.subject->description() == nullptr) {
+      cell.status = results::Status::kFailed;
+      cell.reason = choice.subject->fault();
+      some_undescribed_ = true;
+    } else if (const auto* sink = results::find(choice.subject->description()->probes, cell.probes);
+               sink != nullptr && !sink->unavailable.empty()) {
+      cell.status = results::Status::kSkipped;
+      cell.reason = sink->unavailable;
+    } else if (!choice.subject->description()->simulable && planned.simulate != Simulate::kNever) {
+      planned.simulate = Simulate::kNever;
+      add_once(plan_.notices, fmt::format("not simulated: the collector '{}' can't run under "
+                                          "Callgrind, so it is only timed",
+                                          cell.collector));
+    }
+
+    const std::vector<Parameter> parameters = parameters_of(workload, choice);
+    for (const Parameter& parameter : parameters) {
+      add_once(declared_, parameter.name);
+      const auto* set = results::find(assignment, parameter.name);
+      const std::string& value = set != nullptr ? set->value : default_under(preset, parameter);
+      if (!value.empty()) cell.params.push_back({parameter.name, value});
+      if (set != nullptr || value != parameter.value) {
+        planned.settings.push_back(parameter.name + "=" + value);
+      }
+    }
+
+    cell.name = join({cell.workload, cell.tracer, cell.collector}, "/");
+    if (cell.probes != "off") cell.name += "/" + cell.probes;
+    for (const auto& set : assignment) {
+      if (results::find(parameters, set.name) != nullptr)
+        cell.name += "/" + set.name + "=" + set.value;
+    }
+    tell_runs_apart(selection, cell);
+    return planned;
+  }
+
+  // Two runs of a suite may differ only in what a name doesn't otherwise show.
+  void tell_runs_apart(const Selection& selection, results::Cell& cell) const {
+    const Selection* first = nullptr;
+    bool seeds_vary = false;
+    bool inputs_vary = false;
+    for (const Selection& other : job_.selections) {
+      if (!contains(other.workloads.names, cell.workload)) continue;
+      if (first == nullptr) first = &other;
+      seeds_vary = seeds_vary || other.seed.value_or(1) != selection.seed.value_or(1);
+      inputs_vary = inputs_vary || other.input != selection.input;
+    }
+    if (first != nullptr && preset_of(*first) != preset_of(selection)) {
+      cell.name += fmt::format("/preset={}", to_string(preset_of(selection)));
+    }
+    if (seeds_vary) cell.name += fmt::format("/seed={}", selection.seed.value_or(1));
+    if (inputs_vary && !cell.input.empty()) cell.name += "/input=" + cell.input;
+  }
+
+  // A cell that is planned twice is run once, with the more that either asks for.
+  std::size_t add(PlannedCell planned, const launch::WorkloadDescription& workload) {
+    const results::Cell& cell = planned.cell;
+    Strings work{cell.workload, cell.input, std::to_string(planned.seed)};
+    Strings plugins{cell.tracer, cell.collector, cell.probes};
+    for (const auto& param : cell.params) {
+      const bool of_workload = results::find(workload.parameters, param.name) != nullptr;
+      (of_workload ? work : plugins).push_back(param.name + "=" + param.value);
+    }
+    const auto [place, is_new] = cell_index_.try_emplace({work, plugins}, plan_.cells.size());
+    if (is_new) {
+      if (plan_.cells.size() == kMostCells) throw too_many_cells();
+      const std::size_t group = group_index_.try_emplace(work, plan_.groups.size()).first->second;
+      if (group == plan_.groups.size()) plan_.groups.emplace_back();
+      plan_.groups[group].push_back(place->second);
+      plan_.cells.push_back(std::move(planned));
+      return place->second;
+    }
+    PlannedCell& earlier = plan_.cells[place->second];
+    earlier.repetitions = std::max(earlier.repetitions, planned.repetitions);
+    earlier.simulate = std::max(earlier.simulate, planned.simulate);
+    earlier.timeout_s = std::max(earlier.timeout_s, planned.timeout_s);
+    earlier.asked_for = earlier.asked_for || planned.asked_for;
+    earlier.keeps_trace = earlier.keeps_trace || planned.keeps_trace;
+    for (const std::string& counter : planned.counters) add_once(earlier.counters, counter);
+    return place->second;
+  }
+
+  void require_sweeps_declared() const {
+    // The key may belong to a plug-in that is not among the cells through no fault of the user's.
+    const bool some_left_out = some_undescribed_ || !plan_.notices.empty();
+    for (const Selection& selection : job_.selections) {
+      for (const Sweep& sweep : selection.sweeps) {
+        if (contains(declared_, sweep.key)) continue;
+        if (!sweep.origin.empty() && (job_.narrowed || some_left_out)) continue;
+        if (!some_undescribed_) throw unknown_name(sweep.origin, "parameter", sweep.key, declared_);
+      }
+    }
+  }
+
+  const Job& job_;
+  const launch::Registry& registry_;
+  Plan plan_;
+  std::map<std::pair<Strings, Strings>, std::size_t> cell_index_;
+  std::map<Strings, std::size_t> group_index_;
+  Strings declared_;
+  bool some_undescribed_ = false;
+};
+
+}  // namespace
+
+Strings PlannedCell::command() const {
+  Strings words{subject->program(), "--workload=" + cell.workload, "--probes=" + cell.probes,
+                fmt::format("--seed={}", seed)};
+  for (const std::string& setting : settings) words.push_back("--set=" + setting);
+  if (!cell.input.empty()) words.push_back("--input=" + cell.input);
+  if (!counters.empty()) words.push_back("--counters=" + join(counters, ","));
+  return words;
+}
+
+Plan make_plan(const Job& job, const launch::Registry& registry) {
+  return Planner(job, registry).make();
+}
+
+}  // namespace tare::measure

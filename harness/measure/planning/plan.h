@@ -1,0 +1,48 @@
+// The cells that a job asks for, with their baselines.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/launch/registry.h"
+#include "harness/measure/planning/job.h"
+#include "reports/model/results.h"
+
+namespace tare::measure {
+
+struct PlannedCell {
+  // Its names and parameters. A status other than kOk says why it will not be run.
+  results::Cell cell;
+  const launch::Subject* subject = nullptr;
+  Strings settings;  // "KEY=VALUE" for each value that isn't the subject's default.
+  Strings counters;
+  std::uint64_t seed = 1;
+  unsigned repetitions = 0;
+  Simulate simulate = Simulate::kNever;
+  double timeout_s = 0;
+  // For a cell with a sink, the index of the same with probes `off`.
+  std::optional<std::size_t> with_idle_probes;
+  std::optional<std::size_t> baseline;  // An index into Plan::cells.
+  bool asked_for = true;                // Otherwise it is here only as a baseline.
+  bool keeps_trace = false;             // At cell.trace.
+
+  bool is_baseline() const { return cell.tracer == "null" && cell.probes == "off"; }
+  // The subject and its arguments, short of --validate or --result.
+  Strings command() const;
+};
+
+struct Plan {
+  std::vector<PlannedCell> cells;
+  // The cells that do the same work on different plug-ins. They are run interleaved, and must give
+  // the same checks. Every cell is in one group, along with its baseline.
+  std::vector<std::vector<std::size_t>> groups;
+  Strings notices;  // What was left out, and why.
+};
+
+// The plan refers to `registry`'s subjects. Throws UsageError.
+Plan make_plan(const Job& job, const launch::Registry& registry);
+
+}  // namespace tare::measure

@@ -1,0 +1,19 @@
+// Splits a run between machines. Each works out its own part, with no word from the others.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "harness/measure/planning/plan.h"
+
+namespace tare::measure {
+
+// The shard, from 1, of each item: the heaviest goes first, and each to the lightest shard so far.
+std::vector<unsigned> deal_shards(const std::vector<std::uint64_t>& weights, unsigned count);
+
+// Leaves in `plan` only the groups of that shard, which may be none. Machines deal alike if their
+// plans have the same cells, whether or not they can run them; the record's fingerprint shows
+// whether they did. Throws UsageError if an input can't be read.
+results::Shard keep_shard(Plan& plan, ShardChoice choice);
+
+}  // namespace tare::measure

@@ -1,0 +1,126 @@
+#include "harness/measure/planning/suite.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "runtime/base/paths.h"
+
+namespace tare::measure {
+namespace {
+
+std::string origin_of(const toml::source_region& place) {
+  return fmt::format("{}:{}", place.path ? *place.path : "suite", place.begin.line);
+}
+
+struct Entry {
+  std::string key;
+  const toml::node* value;
+  std::string origin;
+};
+
+// toml++ sorts keys by name, but the order of sweeps is the order of cells and of their names.
+std::vector<Entry> entries_as_written(const toml::table& table) {
+  std::vector<Entry> entries;
+  for (const auto& [key, value] : table) {
+    entries.push_back({std::string(key.str()), &value, origin_of(value.source())});
+  }
+  std::sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
+    return left.value->source().begin < right.value->source().begin;
+  });
+  return entries;
+}
+
+// A value as it would be typed on the command line.
+std::string as_typed(const toml::node& node, const std::string& key) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
+  throw UsageError(located(origin_of(node.source()),
+                           fmt::format("'{}' takes a string, a number, true or false here", key)));
+}
+
+Strings all_as_typed(const Entry& entry) {
+  const toml::array* list = entry.value->as_array();
+  if (list == nullptr) return {as_typed(*entry.value, entry.key)};
+  if (list->empty()) {
+    throw UsageError(located(entry.origin, fmt::format("the list '{}' is empty", entry.key)));
+  }
+  Strings items;
+  for (const toml::node& item : *list) items.push_back(as_typed(item, entry.key));
+  return items;
+}
+
+void apply_entry(Request& request, const Entry& entry, const std::string& folder) {
+  const std::string& key = entry.key;
+  if (key == "set" && entry.value->is_table()) {
+    for (const Entry& sweep : entries_as_written(*entry.value->as_table())) {
+      const Strings values = all_as_typed(sweep);
+      add_sweep(
+          request.selection,
+          {sweep.key, sweep.value->is_array() ? values : split(values[0], ','), sweep.origin});
+    }
+  } else if (key == "set") {
+    for (const std::string& text : all_as_typed(entry))
+      apply_option(request, key, text, entry.origin);
+  } else if (contains({"workload", "tracer", "collector", "probes", "counters", "cpus"}, key)) {
+    apply_option(request, key, join(all_as_typed(entry), ","), entry.origin);
+  } else {
+    std::string text = as_typed(*entry.value, key);
+    if ((key == "input" || key == "out") && !text.empty()) text = path_from(folder, text);
+    apply_option(request, key, text, entry.origin);
+  }
+}
+
+Suite::Run read_run(const toml::table& table, const std::string& folder) {
+  Request request;
+  for (const Entry& entry : entries_as_written(table)) {
+    if (contains(selection_options(), entry.key)) {
+      apply_entry(request, entry, folder);
+    } else if (contains(request_options(), entry.key)) {
+      throw UsageError(
+          located(entry.origin, fmt::format("'{}' holds for the whole suite", entry.key)),
+          "move it above the first [[run]]");
+    } else {
+      throw unknown_name(entry.origin, "key", entry.key, selection_options());
+    }
+  }
+  return {request.selection, origin_of(table.source())};
+}
+
+}  // namespace
+
+Suite parse_suite(std::string_view text, const std::string& path) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    throw UsageError(path + ":1: the file is UTF-16, and TOML must be UTF-8", "save it as UTF-8");
+  }
+  toml::table document;
+  try {
+    document = toml::parse(text, std::string_view(path));
+  } catch (const toml::parse_error& error) {
+    throw UsageError(
+        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+  Strings keys = request_options();
+  keys.emplace_back("run");
+  Suite suite;
+  for (const Entry& entry : entries_as_written(document)) {
+    if (!contains(keys, entry.key)) throw unknown_name(entry.origin, "key", entry.key, keys);
+    if (entry.key != "run") {
+      apply_entry(suite.defaults, entry, folder_of(path));
+    } else if (entry.value->is_array_of_tables()) {
+      for (const toml::node& run : *entry.value->as_array()) {
+        suite.runs.push_back(read_run(*run.as_table(), folder_of(path)));
+      }
+    } else {
+      throw UsageError(located(entry.origin, "'run' must be a list of tables"),
+                       "start each with [[run]], in double brackets");
+    }
+  }
+  if (suite.runs.empty()) suite.runs.push_back({.origin = path + ":1"});
+  return suite;
+}
+
+}  // namespace tare::measure

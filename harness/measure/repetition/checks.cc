@@ -1,0 +1,81 @@
+#include "harness/measure/repetition/checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/base/messages.h"
+
+namespace tare::measure {
+namespace {
+
+// The cells that gave one set of checks.
+struct Answer {
+  results::Cell example;  // Only the name and the checks.
+  std::vector<results::Cell*> cells;
+  Strings voters;
+  bool has_baseline = false;
+
+  std::pair<std::size_t, bool> support() const { return {voters.size(), has_baseline}; }
+};
+
+std::vector<Answer> answers_by_support(std::vector<results::Cell>& group) {
+  std::vector<Answer> answers;
+  for (results::Cell& cell : group) {
+    if (cell.status != results::Status::kOk) continue;
+    auto same = std::find_if(answers.begin(), answers.end(), [&](const Answer& answer) {
+      return check_difference(cell, answer.example).empty();
+    });
+    if (same == answers.end())
+      same = answers.insert(same, {.example = {.name = cell.name, .checks = cell.checks}});
+    same->cells.push_back(&cell);
+    add_once(same->voters, join({cell.tracer, cell.collector, cell.probes}));
+    if (cell.tracer == "null" && cell.probes == "off") same->has_baseline = true;
+  }
+  std::sort(answers.begin(), answers.end(), [](const Answer& left, const Answer& right) {
+    if (left.support() != right.support()) return left.support() > right.support();
+    return left.cells.front() < right.cells.front();
+  });
+  return answers;
+}
+
+}  // namespace
+
+std::string check_difference(const results::Cell& found, const results::Cell& expected) {
+  for (const auto& check : expected.checks) {
+    const auto* own = results::find(found.checks, check.name);
+    if (own == nullptr) return fmt::format("{} is missing", check.name);
+    if (own->value != check.value)
+      return fmt::format("{} is {}, not {}", check.name, own->value, check.value);
+  }
+  for (const auto& check : found.checks) {
+    if (results::find(expected.checks, check.name) == nullptr)
+      return fmt::format("{} is extra", check.name);
+  }
+  return {};
+}
+
+void void_cell(results::Cell& cell, results::Status status, std::string reason) {
+  cell.status = status;
+  cell.reason = std::move(reason);
+  cell.checks.clear();
+  cell.metrics.clear();
+  cell.series.clear();
+}
+
+void fail_odd_cells(std::vector<results::Cell>& group) {
+  const std::vector<Answer> answers = answers_by_support(group);
+  if (answers.size() < 2) return;
+  const bool tied = answers[0].support() == answers[1].support();
+  for (std::size_t rank = tied ? 0 : 1; rank < answers.size(); ++rank) {
+    const results::Cell& other = answers[rank == 0 ? 1 : 0].example;
+    const std::string reason =
+        fmt::format("its checks differ from those of {}: {}{}", other.name,
+                    check_difference(answers[rank].example, other),
+                    tied ? "; run a third plug-in beside them to see which is right" : "");
+    for (results::Cell* cell : answers[rank].cells)
+      void_cell(*cell, results::Status::kFailed, reason);
+  }
+}
+
+}  // namespace tare::measure

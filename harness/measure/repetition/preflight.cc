@@ -1,0 +1,50 @@
+#include "harness/measure/repetition/preflight.h"
+
+#include <fmt/core.h>
+
+#include "runtime/base/paths.h"
+
+namespace tare::measure {
+namespace {
+
+void require_means(const PlannedCell& planned) {
+  if (!planned.cell.input.empty() && is_stream(planned.cell.input)) {
+    throw UsageError(
+        fmt::format("{}: a pipe or a device can't be the input, as every repetition reads it again",
+                    planned.cell.input),
+        "save it to a file first");
+  }
+  if (planned.simulate == Simulate::kAlways && find_program("valgrind").empty()) {
+    throw UsageError("--simulate needs valgrind, which is not on PATH", "apt install valgrind");
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> preflight(Plan& plan, const Launcher& launcher) {
+  for (const PlannedCell& planned : plan.cells) require_means(planned);
+  std::vector<std::uint64_t> memory_bytes(plan.cells.size());
+  for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+    PlannedCell& planned = plan.cells[index];
+    if (planned.cell.status != results::Status::kOk) continue;
+    const Launcher::Validation validation = launcher.validate(planned);
+    memory_bytes[index] = validation.memory_bytes;
+    for (const std::string& notice : validation.notices) add_once(plan.notices, notice);
+    if (validation.refusal && planned.asked_for) {
+      throw UsageError(validation.refusal->what(), validation.refusal->fix());
+    }
+    if (validation.refusal) {
+      planned.cell.status = results::Status::kSkipped;
+      planned.cell.reason = validation.refusal->what();
+    } else if (!validation.skip.empty()) {
+      planned.cell.status = results::Status::kSkipped;
+      planned.cell.reason = validation.skip;
+    } else if (!validation.fault.empty()) {
+      planned.cell.status = results::Status::kFailed;
+      planned.cell.reason = validation.fault;
+    }
+  }
+  return memory_bytes;
+}
+
+}  // namespace tare::measure

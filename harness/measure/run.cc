@@ -1,0 +1,114 @@
+#include "harness/measure/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/launch/interrupt.h"
+#include "harness/machine/machine.h"
+#include "harness/measure/execution.h"
+#include "harness/measure/fingerprint.h"
+#include "harness/measure/planning/shard.h"
+#include "harness/measure/repetition/preflight.h"
+#include "reports/terminal/progress.h"
+#include "runtime/base/units.h"
+
+namespace tare::measure {
+namespace {
+
+std::vector<const launch::Subject*> subjects_of(const Plan& plan) {
+  std::vector<const launch::Subject*> subjects;
+  subjects.reserve(plan.cells.size());
+  for (const PlannedCell& planned : plan.cells) subjects.push_back(planned.subject);
+  return subjects;
+}
+
+void skip_what_will_not_fit(Plan& plan, const std::vector<std::uint64_t>& needed_bytes,
+                            const std::vector<Measurements>& measured) {
+  const std::optional<std::uint64_t> available = available_memory_bytes();
+  for (std::size_t index = 0; available && index < plan.cells.size(); ++index) {
+    PlannedCell& planned = plan.cells[index];
+    if (needed_bytes[index] <= *available || rounds_done(planned, measured[index])) continue;
+    planned.cell.status = results::Status::kSkipped;
+    planned.cell.reason = fmt::format("it needs about {} of memory, and {} is available",
+                                      format_bytes(needed_bytes[index]), format_bytes(*available));
+  }
+}
+
+bool all_went_well(const results::Results& results, const Plan& plan,
+                   const std::vector<Measurements>& measured) {
+  if (!has_no_failed_cell(results)) return false;
+  for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+    const std::optional<launch::Repetition>& simulation = measured[index].simulation;
+    if (plan.cells[index].simulate == Simulate::kAlways && simulation &&
+        !simulation->reason.empty())
+      return false;
+  }
+  return true;
+}
+
+// Why the repetitions may not all be of the programs and inputs that `identity` names, or empty.
+std::string change_during_run(const std::string& identity, const Plan& plan,
+                              const results::Results& results) {
+  try {
+    return fingerprint_difference(identity, fingerprint(plan, results));
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+bool has_no_failed_cell(const results::Results& results) {
+  return std::ranges::all_of(results.cells, [](const results::Cell& cell) {
+    return cell.status == results::Status::kOk || cell.status == results::Status::kSkipped;
+  });
+}
+
+FinishedRun run(const Job& job, const std::string& command, const ConformanceSource& conformance) {
+  const launch::InterruptGuard guard;
+  const std::vector<unsigned> cpus = machine::usable_cpus(job.cpus);
+  const launch::Registry registry = launch::Registry::load();
+  Plan plan = make_plan(job, registry);
+  results::Results header{.build = machine::describe_build(subjects_of(plan)),
+                          .command = command,
+                          .seed = job.seed,
+                          .started = results::utc_now()};
+  if (job.shard) header.shard = keep_shard(plan, *job.shard);
+  const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = job.cpus});
+  header.machine = machine::describe_machine({cpus, registry.unavailable()});
+  const std::string identity = fingerprint(plan, header);
+  launch::throw_if_interrupted();
+
+  OutputFolder folder(job.out);
+  std::vector<Measurements> measured(plan.cells.size());
+  if (job.resume && folder.has_journal()) {
+    measured = folder.resume(identity, plan);
+    std::size_t rounds = 0;
+    for (const Measurements& cell : measured) rounds += cell.rounds.size();
+    reports::print_notice(
+        fmt::format("resuming, with {} repetition{} done", rounds, rounds == 1 ? "" : "s"));
+  } else {
+    if (job.resume)
+      reports::print_notice(
+          fmt::format("{} has no run to resume, so this one starts afresh", job.out));
+    for (const std::string& notice : folder.start(identity)) reports::print_notice(notice);
+  }
+  for (const std::string& notice : plan.notices) reports::print_notice(notice);
+  const Plan as_fingerprinted = plan;
+  skip_what_will_not_fit(plan, needed_bytes, measured);
+  if (job.conform && conformance) header.conformance = conformance(registry, plan, job);
+
+  results::Results results = execute(plan, job.cpus, std::move(header), measured, folder);
+  if (const std::string change = change_during_run(identity, as_fingerprinted, results);
+      !change.empty()) {
+    results.missing.push_back(
+        {"a run of one build and input", "a file changed while it was measured: " + change});
+    results::write(results, folder.results_path());
+    folder.discard_journal();
+  }
+  const bool succeeded = results.missing.empty() && all_went_well(results, plan, measured);
+  return {std::move(results), std::move(folder), succeeded};
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,106 @@
+#include "harness/measure/summary/counters.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/counters/events/encoding.h"
+#include "reports/stats/median.h"
+
+namespace tare::measure {
+namespace {
+
+using results::Metric;
+
+bool is_shown_over_baseline(const Metric& metric) {
+  const std::string& name = metric.name;
+  for (const char* part : {"mutator_", "collector_", "tracer_"}) {
+    if (name.starts_with(part)) return false;
+  }
+  return name == "instructions" || name == "hardware_instructions" ||
+         ((metric.coverage || metric.source == "hardware" || metric.source == "simulated") &&
+          (name.find("miss") != std::string::npos || name.find("MISS") != std::string::npos));
+}
+
+// If only one of two cells was simulated, their hardware counts have different names.
+const Metric* counterpart_of(const Metric& own, const results::Cell& baseline) {
+  constexpr std::string_view kBeside = "hardware_";
+  const std::string plain = own.name.substr(own.name.starts_with(kBeside) ? kBeside.size() : 0);
+  for (const std::string& name : {plain, std::string(kBeside) + plain}) {
+    const Metric* found = results::find(baseline.metrics, name);
+    if (found != nullptr && found->value && found->source == own.source) return found;
+  }
+  return nullptr;
+}
+
+// Such a count is of whatever part of the work the scheduler happened to put on the CPUs that
+// count.
+bool is_partial(const Metric& metric) {
+  return metric.coverage.value_or(1) < 1 &&
+         metric.note.find(counters::kNeverScaled) != std::string::npos;
+}
+
+// Returns why it can't, or nothing.
+std::string take_differences(const Metric& own, const Metric* base, const Metric* work,
+                             const char* per, Metric& added) {
+  if (base == nullptr) return fmt::format("its baseline has no {} {}", own.source, own.name);
+  if (is_partial(own) || is_partial(*base)) {
+    return fmt::format(
+        "{} missed the part of the run that was on other CPUs, so it can't be subtracted: keep "
+        "--cpus to those that count it",
+        own.name);
+  }
+  if (work == nullptr || work->value.value_or(0) <= 0) return fmt::format("no {} was timed", per);
+  // Samples are paired by position, which is the round only if no round lacks one.
+  if (own.source != "simulated" && own.samples.size() != work->samples.size()) {
+    return fmt::format("{} was not counted in every repetition", own.name);
+  }
+  for (std::size_t at = 0; at < std::min(own.samples.size(), base->samples.size()); ++at) {
+    const double amount = own.source == "simulated" ? *work->value : work->samples[at];
+    if (amount > 0) added.samples.push_back((own.samples[at] - base->samples[at]) / amount);
+  }
+  if (added.samples.empty()) return fmt::format("no {} was timed", per);
+  const stats::Estimate estimate = stats::estimate_median(added.samples);
+  added.value = estimate.value;
+  added.low = estimate.low;
+  added.high = estimate.high;
+  added.note = own.note;
+  if (own.coverage) added.coverage = std::min(*own.coverage, base->coverage.value_or(1));
+  return {};
+}
+
+bool lacks_a_round(const Metric* metric, const results::Cell& cell) {
+  const Metric* wall = results::find(cell.metrics, "wall_ns");
+  return metric != nullptr && metric->source != "simulated" && wall != nullptr &&
+         metric->samples.size() < wall->samples.size();
+}
+
+}  // namespace
+
+void add_counts_over_baseline(results::Cell& cell, const results::Cell* baseline,
+                              const std::string& why_no_baseline) {
+  std::vector<Metric> all_added;
+  for (const Metric& own : cell.metrics) {
+    if (!is_shown_over_baseline(own)) continue;
+    const Metric* base = baseline != nullptr ? counterpart_of(own, *baseline) : nullptr;
+    for (const auto& [per, work] :
+         {std::pair{"event", "events_emitted"}, std::pair{"operation", "operations"}}) {
+      Metric added{.name = fmt::format("added_{}_per_{}", own.name, per),
+                   .unit = own.unit,
+                   .better = "lower",
+                   .source = own.source};
+      if (!own.value || baseline == nullptr) {
+        added.reason = own.value ? why_no_baseline : own.reason;
+      } else if (lacks_a_round(base, *baseline)) {
+        added.reason =
+            fmt::format("its baseline's {} was not counted in every repetition", own.name);
+      } else {
+        added.reason = take_differences(own, base, results::find(cell.metrics, work), per, added);
+      }
+      if (results::find(cell.metrics, added.name) == nullptr) all_added.push_back(std::move(added));
+    }
+  }
+  cell.metrics.insert(cell.metrics.end(), all_added.begin(), all_added.end());
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,231 @@
+#include "harness/measure/summary/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/measure/repetition/callgrind.h"
+#include "harness/measure/repetition/checks.h"
+#include "harness/measure/summary/counters.h"
+#include "harness/measure/summary/probe_cost.h"
+#include "reports/model/failure_counts.h"
+#include "reports/stats/median.h"
+
+namespace tare::measure {
+namespace {
+
+using results::Cell;
+using results::Metric;
+using results::Status;
+
+void take_median(Metric& metric) {
+  const stats::Estimate estimate = stats::estimate_median(metric.samples);
+  metric.value = estimate.value;
+  metric.low = estimate.low;
+  metric.high = estimate.high;
+}
+
+Metric summarise_metric(const std::string& name, const std::vector<launch::Repetition>& rounds) {
+  Metric summary;
+  for (const launch::Repetition& round : rounds) {
+    const Metric* metric = results::find(round.metrics, name);
+    if (metric == nullptr) continue;
+    if (summary.name.empty() || (!summary.value && metric->value)) summary = *metric;
+    if (!metric->value) continue;
+    summary.samples.push_back(*metric->value);
+    summary.count = std::min(summary.count, metric->count);
+    if (metric->coverage) summary.coverage = std::min(summary.coverage, metric->coverage);
+    if (summary.note.empty()) summary.note = metric->note;
+  }
+  if (summary.samples.empty()) return summary;
+  take_median(summary);
+  results::take_worst_of_failures(summary);
+  if (summary.samples.size() < rounds.size()) {
+    summary.note +=
+        fmt::format("{}only {} of {} repetitions gave a value", summary.note.empty() ? "" : "; ",
+                    summary.samples.size(), rounds.size());
+  }
+  return summary;
+}
+
+void add_series(Cell& cell, const results::Series& part, std::size_t round) {
+  Strings columns = part.columns;
+  columns.insert(columns.begin(), "repetition");
+  auto whole =
+      std::find_if(cell.series.begin(), cell.series.end(),
+                   [&](const results::Series& series) { return series.name == part.name; });
+  if (whole == cell.series.end()) whole = cell.series.insert(whole, {part.name, columns});
+  if (whole->columns != columns) {
+    throw launch::ProtocolError(
+        fmt::format("the columns of series '{}' differ between repetitions", part.name));
+  }
+  for (const std::vector<results::Value>& row : part.rows) {
+    std::vector<results::Value>& numbered =
+        whole->rows.emplace_back(1, static_cast<double>(round + 1));
+    numbered.insert(numbered.end(), row.begin(), row.end());
+  }
+}
+
+// Under auto a simulated figure only fills a null. Otherwise it takes the name, and one that
+// hardware gave as well is kept beside it.
+void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
+  const auto timed =
+      std::find_if(cell.metrics.begin(), cell.metrics.end(),
+                   [&](const Metric& metric) { return metric.name == simulated.name; });
+  if (mode == Simulate::kAuto && (timed == cell.metrics.end() || timed->value)) return;
+  if (timed == cell.metrics.end()) {
+    cell.metrics.push_back(simulated);
+  } else if (!timed->value) {
+    *timed = simulated;
+  } else if (simulated.value) {
+    timed->name = "hardware_" + timed->name;
+    cell.metrics.push_back(simulated);
+  }
+}
+
+double wall_ns_of(const launch::Repetition& round) {
+  const Metric* wall = results::find(round.metrics, "wall_ns");
+  return wall != nullptr ? wall->value.value_or(0) : 0;
+}
+
+// The finished baseline of a cell, or else why there is none.
+std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t index,
+                                                const std::vector<Cell>& finished) {
+  const std::optional<std::size_t> base_index = plan.cells[index].baseline;
+  if (!base_index) {
+    return {nullptr, "no subject runs this workload and collector with the null tracer"};
+  }
+  const Cell* baseline = results::find(finished, plan.cells[*base_index].cell.name);
+  if (baseline == nullptr) return {nullptr, "the run was stopped before its baseline had finished"};
+  if (baseline->status == Status::kOk) return {baseline, ""};
+  return {nullptr, fmt::format("its baseline, {}, has status {}", baseline->name,
+                               to_string(baseline->status))};
+}
+
+// Each round is set against the baseline's same round, which ran next to it, so slow drift cancels.
+Metric overhead_ratio(const Plan& plan, std::size_t index,
+                      const std::vector<Measurements>& measured,
+                      const std::string& why_no_baseline) {
+  Metric ratio{.name = "overhead_ratio", .unit = "ratio", .better = "lower", .source = "clock"};
+  ratio.reason = why_no_baseline;
+  if (!ratio.reason.empty()) return ratio;
+  const Measurements& own = measured[index];
+  const Measurements& base = measured[*plan.cells[index].baseline];
+  for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
+    const double sample = wall_ns_of(own.rounds[at]) / wall_ns_of(base.rounds[at]);
+    if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
+  }
+  if (ratio.samples.empty()) {
+    ratio.reason = "it or its baseline gave no wall_ns";
+  } else {
+    take_median(ratio);
+  }
+  return ratio;
+}
+
+}  // namespace
+
+Verdict verdict_on(const PlannedCell& planned, const Measurements& measured) {
+  if (planned.cell.status != Status::kOk)
+    return {.status = planned.cell.status, .reason = planned.cell.reason};
+  for (std::size_t at = 0; at < measured.rounds.size(); ++at) {
+    const launch::Repetition& round = measured.rounds[at];
+    if (round.status != Status::kOk) return {.status = round.status, .reason = round.reason};
+    if (const std::string odd = check_difference(round, measured.rounds[0]); !odd.empty()) {
+      return {
+          .status = Status::kFailed,
+          .reason = fmt::format("its checks differ between repetitions 1 and {}: {}", at + 1, odd)};
+    }
+  }
+  if (!measured.simulation || measured.rounds.empty()) return {};
+  const launch::Repetition& simulation = *measured.simulation;
+  if (simulation.status != Status::kOk)
+    return {.status = simulation.status, .reason = simulation.reason};
+  const std::string odd =
+      simulation.checks.empty() ? "" : check_difference(simulation, measured.rounds[0]);
+  if (odd.empty()) return {};
+  return {.status = Status::kFailed, .reason = "its checks differ under Callgrind: " + odd};
+}
+
+bool rounds_done(const PlannedCell& planned, const Measurements& measured) {
+  return measured.rounds.size() >= planned.repetitions ||
+         verdict_on(planned, measured).status != Status::kOk;
+}
+
+bool needs_simulation(const PlannedCell& planned, const Measurements& measured) {
+  if (planned.simulate != Simulate::kAuto) return planned.simulate == Simulate::kAlways;
+  for (const char* name : kSimulableCounters) {
+    const Metric counted = summarise_metric(name, measured.rounds);
+    if (!counted.name.empty() && !counted.value) return true;
+  }
+  return measured.rounds.empty();
+}
+
+results::Missing unfinished_cells(const Plan& plan, const std::vector<Measurements>& measured) {
+  results::Missing missing;
+  for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+    const PlannedCell& planned = plan.cells[index];
+    const Measurements& so_far = measured[index];
+    if (verdict_on(planned, so_far).status != Status::kOk) continue;
+    if (so_far.rounds.size() < planned.repetitions) {
+      missing.push_back(
+          {planned.cell.name,
+           fmt::format("{} of {} repetitions ran", so_far.rounds.size(), planned.repetitions)});
+    } else if (!so_far.simulation && needs_simulation(planned, so_far)) {
+      missing.push_back({planned.cell.name, "it was timed, but not yet simulated"});
+    }
+  }
+  return missing;
+}
+
+Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
+  Cell cell = planned.cell;
+  if (Verdict verdict = verdict_on(planned, measured); verdict.status != Status::kOk) {
+    void_cell(cell, verdict.status, std::move(verdict.reason));
+    return cell;
+  }
+  try {
+    for (std::size_t at = 0; at < measured.rounds.size(); ++at) {
+      const launch::Repetition& round = measured.rounds[at];
+      cell.checks = round.checks;
+      for (const Metric& metric : round.metrics) {
+        if (results::find(cell.metrics, metric.name) != nullptr) continue;
+        cell.metrics.push_back(summarise_metric(metric.name, measured.rounds));
+      }
+      for (const results::Series& series : round.series) add_series(cell, series, at);
+    }
+    if (measured.simulation) {
+      std::vector<Metric> simulated = measured.simulation->metrics;
+      withhold_unmodelled(planned, simulated);
+      for (const Metric& metric : simulated) add_simulated(cell, metric, planned.simulate);
+    }
+  } catch (const launch::ProtocolError& error) {
+    void_cell(cell, Status::kFailed, error.what());
+  }
+  return cell;
+}
+
+std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_t>& group,
+                                  const std::vector<Measurements>& measured) {
+  std::vector<std::size_t> done;
+  std::vector<Cell> cells;
+  for (const std::size_t index : group) {
+    if (!rounds_done(plan.cells[index], measured[index])) continue;
+    done.push_back(index);
+    cells.push_back(summarise_cell(plan.cells[index], measured[index]));
+  }
+  fail_odd_cells(cells);
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
+    std::erase_if(cells[at].metrics,
+                  [](const Metric& metric) { return metric.name == "overhead_ratio"; });
+    const auto [baseline, why_none] = baseline_of(plan, done[at], cells);
+    cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, why_none));
+    add_counts_over_baseline(cells[at], baseline, why_none);
+    add_cost_per_hit(plan, done[at], measured, cells, cells[at]);
+  }
+  return cells;
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,163 @@
+#include "harness/measure/summary/summary.h"
+
+#include <gtest/gtest.h>
+
+#include "harness/measure/repetition/checks.h"
+
+namespace tare::measure {
+namespace {
+
+using results::Status;
+
+// One cell for each "TRACER COLLECTOR CHECKSUM"; gives '+' for each that stands and '-' otherwise.
+std::string vote(const Strings& answers) {
+  std::vector<results::Cell> group;
+  for (const std::string& answer : answers) {
+    const Strings words = split(answer, ' ');
+    group.push_back({.tracer = words[0],
+                     .collector = words[1],
+                     .probes = "off",
+                     .checks = {{"checksum", std::stoull(words[2])}}});
+  }
+  fail_odd_cells(group);
+  std::string verdicts;
+  for (const results::Cell& cell : group) verdicts += cell.status == Status::kOk ? '+' : '-';
+  return verdicts;
+}
+
+TEST(Checks, FailTheOddCell) {
+  EXPECT_EQ(vote({"null a 1", "text a 1"}), "++");
+  EXPECT_EQ(vote({"text a 2", "null a 1"}), "-+");
+  EXPECT_EQ(vote({"null a 2", "null b 1", "null c 1"}), "-++");
+  EXPECT_EQ(vote({"null a 1", "swept a 2", "swept a 2", "swept a 2"}), "+---");
+  EXPECT_EQ(vote({"null a 1", "null b 2"}), "--");
+}
+
+launch::Repetition round_with(const std::string& name, std::optional<double> value,
+                              const std::string& source = "clock") {
+  return {.checks = {{"checksum", 1}},
+          .metrics = {{.name = name, .value = value, .source = source}}};
+}
+
+Measurements wall_times(const std::vector<std::optional<double>>& times) {
+  Measurements measured;
+  for (const auto& time : times) measured.rounds.push_back(round_with("wall_ns", time));
+  return measured;
+}
+
+TEST(Summary, PairsEachRoundWithTheBaselines) {
+  const Plan plan{.cells = {{.cell = {.name = "base"}, .repetitions = 3},
+                            {.cell = {.name = "traced"}, .repetitions = 3, .baseline = 0}}};
+  std::vector measured{wall_times({100, 200, 400}), wall_times({300, 220, 480})};
+  const results::Metric ratio = summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1);
+  EXPECT_EQ(ratio.samples, (std::vector{3.0, 1.1, 1.2}));
+  EXPECT_EQ(ratio.value, 1.2);  // The ratio of the medians is 1.5.
+
+  measured[0].rounds[2] = {.status = Status::kFailed};
+  EXPECT_EQ(summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1).reason,
+            "its baseline, base, has status failed");
+}
+
+TEST(Summary, SaysWhyACellWithNoBaselineHasNoOverhead) {
+  const Plan plan{.cells = {{.cell = {.tracer = "text"}, .repetitions = 1}}};
+  const results::Metric ratio = summarise_group(plan, {0}, {wall_times({1})}).at(0).metrics.at(1);
+  EXPECT_EQ(ratio.value, std::nullopt);
+  EXPECT_EQ(ratio.reason, "no subject runs this workload and collector with the null tracer");
+}
+
+TEST(Summary, SaysWhenSomeRepetitionsGaveNoValue) {
+  const results::Metric wall = summarise_cell({}, wall_times({std::nullopt, 2, 4})).metrics.at(0);
+  EXPECT_EQ(wall.value, 3);
+  EXPECT_EQ(wall.note, "only 2 of 3 repetitions gave a value");
+}
+
+TEST(Summary, GivesTheWorstRepetitionOfALoss) {
+  Measurements measured;
+  for (const double lost : {0, 0, 120, 0})
+    measured.rounds.push_back(round_with("events_lost", lost));
+  EXPECT_EQ(summarise_cell({}, measured).metrics.at(0).value, 120);
+}
+
+TEST(Summary, ListsTheCellsThatLackARoundOrTheirSimulation) {
+  const Plan plan{
+      .cells = {{.cell = {.name = "done"}, .repetitions = 2},
+                {.cell = {.name = "begun"}, .repetitions = 2},
+                {.cell = {.name = "failed"}, .repetitions = 2},
+                {.cell = {.name = "timed"}, .repetitions = 2, .simulate = Simulate::kAlways}}};
+  std::vector measured{wall_times({1, 1}), wall_times({1}), wall_times({1}), wall_times({1, 1})};
+  measured[2].rounds[0].status = Status::kFailed;
+  EXPECT_EQ(unfinished_cells(plan, measured),
+            (results::Missing{{"begun", "1 of 2 repetitions ran"},
+                              {"timed", "it was timed, but not yet simulated"}}));
+}
+
+TEST(Summary, KeepsAHardwareCountBesideTheSimulatedOne) {
+  const results::Cell cell =
+      summarise_cell({.simulate = Simulate::kAlways},
+                     {{round_with("cycles", 5, "hardware")}, round_with("cycles", 8, "simulated")});
+  EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 8);
+  EXPECT_EQ(results::find(cell.metrics, "hardware_cycles")->value, 5);
+}
+
+TEST(Summary, UnderAutoSimulatesOnlyTheNullsAmongTheFour) {
+  const PlannedCell planned{.simulate = Simulate::kAuto};
+  Measurements measured{{round_with("cycles", 5, "hardware")}};
+  std::vector<results::Metric>& timed = measured.rounds[0].metrics;
+  timed.push_back({.name = "LLC-load-misses", .source = "hardware"});
+  timed.push_back({.name = "collector_cycles", .source = "hardware"});
+  EXPECT_FALSE(needs_simulation(planned, measured));
+  timed.push_back({.name = "l1d_misses", .source = "hardware"});
+  EXPECT_TRUE(needs_simulation(planned, measured));
+
+  measured.simulation = round_with("cycles", 8, "simulated");
+  for (const char* name : {"l1d_misses", "instructions"}) {
+    measured.simulation->metrics.push_back({.name = name, .value = 3, .source = "simulated"});
+  }
+  const results::Cell cell = summarise_cell(planned, measured);
+  EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 5);
+  EXPECT_EQ(results::find(cell.metrics, "l1d_misses")->value, 3);
+  EXPECT_EQ(cell.metrics.size(), timed.size());
+}
+
+// A round for each count, of 10 operations and 100 events.
+Measurements counted_misses(const std::vector<std::optional<double>>& counts, double simulated) {
+  Measurements measured{.simulation = round_with("cache_misses", simulated, "simulated")};
+  measured.simulation->metrics[0].samples = {simulated};
+  for (const auto& count : counts) {
+    launch::Repetition& round =
+        measured.rounds.emplace_back(round_with("cache_misses", count, "hardware"));
+    round.metrics[0].coverage = count == 1200 ? 0.5 : 1;
+    round.metrics.insert(round.metrics.end(),
+                         {{"wall_ns", 1}, {"operations", 10}, {"events_emitted", 100}});
+  }
+  return measured;
+}
+
+TEST(Summary, GivesMissesOverTheBaselinesInTheSameRound) {
+  const Plan plan{.cells = {{.cell = {.name = "base"}, .repetitions = 3},
+                            {.cell = {.name = "traced"}, .repetitions = 3, .baseline = 0}}};
+  std::vector measured{counted_misses({1000, 2000, 3000}, 50),
+                       counted_misses({1200, 1900, 3500}, 75)};
+  const auto added = [&](const std::string& name) {
+    return *results::find(summarise_group(plan, {0, 1}, measured).at(1).metrics, "added_" + name);
+  };
+  EXPECT_EQ(added("hardware_cache_misses_per_event").samples, (std::vector{2.0, -1.0, 5.0}));
+  EXPECT_EQ(added("hardware_cache_misses_per_operation").value, 20);
+  EXPECT_EQ(added("hardware_cache_misses_per_operation").coverage, 0.5);
+  EXPECT_EQ(added("cache_misses_per_event").value, 0.25);
+  EXPECT_EQ(added("cache_misses_per_event").source, "simulated");
+
+  // Half covered, and not scaled up to make good the other half.
+  measured[1].rounds[0].metrics[0].note = "counts only on cpu_core (CPUs 0-7), and is never scaled";
+  EXPECT_EQ(added("hardware_cache_misses_per_event").value, std::nullopt);
+  measured[1].rounds[0].metrics[0].coverage = 1;
+  EXPECT_EQ(added("hardware_cache_misses_per_event").value, 2);
+
+  measured[0] = counted_misses({std::nullopt, 2000, 3000}, 50);
+  EXPECT_EQ(added("hardware_cache_misses_per_event").value, std::nullopt);
+  measured[0].simulation.reset();
+  EXPECT_EQ(added("cache_misses_per_event").reason, "its baseline has no simulated cache_misses");
+}
+
+}  // namespace
+}  // namespace tare::measure

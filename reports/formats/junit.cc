@@ -1,0 +1,78 @@
+#include "reports/formats/junit.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "reports/formats/text.h"
+
+namespace tare::junit {
+namespace {
+
+// Indexed by Outcome.
+constexpr std::array<std::string_view, 4> kElements{"", "failure", "error", "skipped"};
+using Counts = std::array<std::size_t, kElements.size()>;
+
+std::string escaped_line(std::string_view text) {
+  std::string out;
+  for (const char byte : reports::printable(text)) {
+    const bool is_markup = std::string_view("<>&\"").find(byte) != std::string_view::npos;
+    out += is_markup ? fmt::format("&#{};", static_cast<int>(byte)) : std::string(1, byte);
+  }
+  return out;
+}
+
+std::string escaped_lines(std::string_view text) {
+  std::string out;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    out += escaped_line(text.substr(0, end)) + '\n';
+    text.remove_prefix(end + 1);
+  }
+  return out + escaped_line(text);
+}
+
+std::string attributes(std::string_view name, const Counts& counts) {
+  return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" skipped="{}")",
+                     escaped_line(name), counts[0] + counts[1] + counts[2] + counts[3], counts[1],
+                     counts[2], counts[3]);
+}
+
+std::string case_element(const Suite& suite, const Case& one) {
+  std::string out = fmt::format(R"(    <testcase classname="{}" name="{}")",
+                                escaped_line(suite.name), escaped_line(one.name));
+  if (one.seconds) out += fmt::format(R"( time="{:.3f}")", *one.seconds);
+  out += '>';
+  const bool went_wrong = one.outcome == Status::kFailure || one.outcome == Status::kError;
+  if (one.outcome != Status::kPassed) {
+    out += fmt::format(R"(<{0} message="{1}">{2}</{0}>)",
+                       kElements.at(static_cast<std::size_t>(one.outcome)),
+                       escaped_line(one.message), went_wrong ? escaped_lines(one.detail) : "");
+  }
+  if (!went_wrong && !one.detail.empty()) {
+    out += "<system-out>" + escaped_lines(one.detail) + "</system-out>";
+  }
+  return out + "</testcase>\n";
+}
+
+}  // namespace
+
+std::string to_xml(std::string_view name, const std::vector<Suite>& suites) {
+  Counts in_all{};
+  std::string body;
+  for (const Suite& suite : suites) {
+    Counts counts{};
+    std::string cases;
+    for (const Case& one : suite.cases) {
+      ++counts.at(static_cast<std::size_t>(one.outcome));
+      ++in_all.at(static_cast<std::size_t>(one.outcome));
+      cases += case_element(suite, one);
+    }
+    body +=
+        fmt::format("  <testsuite {}>\n{}  </testsuite>\n", attributes(suite.name, counts), cases);
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n{}</testsuites>\n",
+      attributes(name, in_all), body);
+}
+
+}  // namespace tare::junit

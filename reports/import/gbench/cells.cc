@@ -1,0 +1,175 @@
+#include "reports/import/gbench/cells.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "reports/import/gbench/gbench.h"
+#include "reports/model/failure_counts.h"
+#include "reports/stats/median.h"
+
+namespace tare::gbench {
+namespace {
+
+using results::Cell;
+using results::Metric;
+using results::Status;
+using Entries = std::vector<const Entry*>;
+
+bool is_time(std::string_view figure) { return figure == "wall_ns" || figure == "cpu_ns"; }
+
+Metric& metric_named(Cell& cell, const std::string& name) {
+  for (Metric& metric : cell.metrics) {
+    if (metric.name == name) return metric;
+  }
+  Metric metric{.name = name, .better = "neither", .source = "reported"};
+  if (is_time(name)) {
+    metric = {.name = name, .unit = "ns", .better = "lower", .source = "clock"};
+  } else if (name.ends_with("_per_second")) {
+    metric.unit = "1/s";
+    metric.better = "higher";
+  } else if (name == "iterations") {
+    metric.unit = "count";
+  } else if (name == "allocs_per_iter" || name == "max_bytes_used") {  // A MemoryManager's.
+    metric.unit = name == "max_bytes_used" ? "bytes" : "count";
+    metric.better = "lower";
+  }
+  return cell.metrics.emplace_back(std::move(metric));
+}
+
+results::Series& series_named(Cell& cell, const results::Series& empty) {
+  for (results::Series& series : cell.series) {
+    if (series.name == empty.name) return series;
+  }
+  return cell.series.emplace_back(empty);
+}
+
+void add_repetitions(Cell& cell, const Entries& repetitions) {
+  for (const Entry* entry : repetitions) {
+    for (const auto& [name, value] : entry->figures) {
+      Metric& metric = metric_named(cell, name);
+      if (std::isfinite(value) && !(is_time(name) && value < 0)) metric.samples.push_back(value);
+    }
+  }
+  for (Metric& metric : cell.metrics) {
+    if (metric.samples.empty()) {
+      metric.reason = is_time(metric.name) ? "the file's time is negative or not a finite number"
+                                           : "the file's value is not a finite number";
+      continue;
+    }
+    const stats::Estimate median = stats::estimate_median(metric.samples);
+    metric.value = median.value;
+    metric.low = median.low;
+    metric.high = median.high;
+    results::take_worst_of_failures(metric);
+    if (metric.samples.size() < repetitions.size()) {
+      metric.note = fmt::format("only {} of {} repetitions gave a value", metric.samples.size(),
+                                repetitions.size());
+    }
+  }
+}
+
+void add_aggregate_figure(Metric& metric, double value, const std::string& aggregate) {
+  if (!std::isfinite(value)) {
+    metric.reason = "the file's value is not a finite number";
+    return;
+  }
+  metric.value = value;
+  metric.note = fmt::format("the file has no repetitions, so this is its aggregate{}{}",
+                            aggregate.empty() ? "" : " ", aggregate);
+}
+
+// With no repetitions, the aggregate nearest to a median stands for the benchmark.
+void add_aggregates_alone(Cell& cell, const Entries& aggregates) {
+  for (const char* wanted : {"median", "mean", ""}) {
+    for (const Entry* entry : aggregates) {
+      if (entry->aggregate != wanted || entry->is_fraction) continue;
+      for (const auto& [name, value] : entry->figures) {
+        add_aggregate_figure(metric_named(cell, name), value, wanted);
+      }
+      return;
+    }
+  }
+  for (const Entry* entry : aggregates) {
+    const std::string aggregate = entry->aggregate.value_or("");
+    for (const auto& [name, value] : entry->figures) {
+      Metric& metric = metric_named(cell, fmt::format("{}:{}", name, aggregate));
+      metric.unit = entry->is_fraction ? "ratio" : is_time(name) ? "ns" : "";
+      add_aggregate_figure(metric, value, aggregate);
+    }
+  }
+}
+
+Cell cell_of(const std::string& name, const Entries& entries) {
+  Cell cell{.name = name, .workload = name, .family = results::kBenchmarkFamily};
+  if (entries[0]->threads != 1) {
+    cell.params.push_back({"threads", fmt::format("{}", entries[0]->threads)});
+  }
+  Entries repetitions;
+  Entries aggregates;
+  for (const Entry* entry : entries) {
+    if (entry->status != Status::kOk && cell.status != Status::kFailed) {
+      cell.status = entry->status;
+      cell.reason = entry->message.empty() ? "the file gives no reason" : entry->message;
+    }
+    (entry->aggregate ? aggregates : repetitions).push_back(entry);
+  }
+  if (cell.status != Status::kOk) return cell;
+  if (!entries[0]->label.empty()) cell.params.push_back({"label", entries[0]->label});
+  if (repetitions.empty()) {
+    add_aggregates_alone(cell, aggregates);
+  } else {
+    add_repetitions(cell, repetitions);
+  }
+  for (const Entry* entry : aggregates) {
+    results::Series& series = series_named(cell, {"aggregates", {"aggregate", "metric", "value"}});
+    for (const auto& [figure, value] : entry->figures) {
+      if (std::isfinite(value))
+        series.rows.push_back({entry->aggregate.value_or(""), figure, value});
+    }
+  }
+  return cell;
+}
+
+void add_complexity(Cell& cell, const Entry& entry) {
+  results::Series& series =
+      series_named(cell, {"complexity", {"family", "big_o", "figure", "value"}});
+  for (const auto& [figure, value] : entry.figures) {
+    if (std::isfinite(value)) series.rows.push_back({entry.benchmark, entry.big_o, figure, value});
+  }
+}
+
+}  // namespace
+
+std::vector<Cell> cells_of(const std::vector<Entry>& entries) {
+  std::vector<results::Named<Entries>> benchmarks;
+  std::map<std::pair<std::string, decltype(Entry::instance)>, std::size_t> places;
+  std::vector<std::pair<std::size_t, const Entry*>> fits;
+  std::size_t latest = 0;
+  for (const Entry& entry : entries) {
+    if (entry.aggregate == "BigO" || entry.aggregate == "RMS") {  // They follow their family.
+      if (!benchmarks.empty()) fits.emplace_back(latest, &entry);
+      continue;
+    }
+    const auto [place, is_new] =
+        places.try_emplace({entry.benchmark, entry.instance}, benchmarks.size());
+    if (is_new) benchmarks.push_back({entry.benchmark});
+    latest = place->second;
+    benchmarks[latest].value.push_back(&entry);
+  }
+  // Namesakes are numbered as they were registered: random interleaving reports them in any order.
+  std::map<std::string, int> namesakes;
+  for (const auto& [key, place] : places) {
+    const int nth = ++namesakes[key.first];
+    if (nth > 1) benchmarks[place].name += fmt::format(" #{}", nth);
+  }
+  std::vector<Cell> cells;
+  cells.reserve(benchmarks.size());
+  for (const auto& [name, own] : benchmarks) cells.push_back(cell_of(name, own));
+  for (const auto& [place, entry] : fits) add_complexity(cells[place], *entry);
+  return cells;
+}
+
+}  // namespace tare::gbench

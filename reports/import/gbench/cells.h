@@ -1,0 +1,31 @@
+// From the entries of a file's "benchmarks" to cells.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "reports/model/results.h"
+
+namespace tare::gbench {
+
+// A repetition or an aggregate.
+struct Entry {
+  std::string benchmark;  // Without an aggregate's suffix.
+  // The indexes of its family and within that. They tell apart benchmarks that share a name.
+  std::pair<double, double> instance;
+  std::optional<std::string> aggregate;
+  bool is_fraction = false;  // As "cv" is, whatever the time unit.
+  results::Status status = results::Status::kOk;
+  std::string message;
+  std::string label;
+  std::string big_o;
+  double threads = 1;
+  // wall_ns and cpu_ns, then the counters. NaN for any that wasn't finite.
+  std::vector<results::Named<double>> figures;
+};
+
+std::vector<results::Cell> cells_of(const std::vector<Entry>& entries);
+
+}  // namespace tare::gbench

@@ -1,1 +1,0 @@
-tare_library(junit SOURCES junit.cc PRIVATE tare::labels fmt::fmt)

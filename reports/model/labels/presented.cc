@@ -1,0 +1,31 @@
+#include "reports/model/labels/presented.h"
+
+#include <algorithm>
+
+#include "reports/formats/text.h"
+#include "reports/model/labels/cells.h"
+#include "reports/model/labels/meaning.h"
+
+namespace tare::reports {
+
+results::Results presented(results::Results results) {
+  std::vector<std::string> logs;
+  for (const Cell& cell : results.cells) {
+    if (is_log(cell)) logs.push_back(cell.input);
+  }
+  const std::vector<std::string> names = short_paths(logs);
+  auto next_name = names.begin();
+  for (Cell& cell : results.cells) {
+    if (is_log(cell)) cell.input = *next_name++;
+    if (is_benchmark(cell)) cell.workload = cell.name;
+    // Another runtime's figures owe nothing to the plug-ins that its cell names.
+    if (is_log(cell) || is_benchmark(cell)) continue;
+    for (const results::ConformanceCheck* check : results::broken_promises(results, cell)) {
+      add_once(cell.nonconforming, check->kind);
+    }
+  }
+  separate_meanings(results);
+  return results;
+}
+
+}  // namespace tare::reports

@@ -1,0 +1,101 @@
+#include "reports/model/labels/sweeps.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "reports/formats/text.h"
+#include "runtime/base/units.h"
+
+namespace tare::reports {
+namespace {
+
+Dimensions size_dimensions() { return {"live", "nodes", "heap", "headroom", "rate"}; }
+
+// The cells of the groups that agree in all but `free`, and that `keep` accepts.
+template <class Predicate>
+Cells in_groups(const Cells& cells, const Dimensions& free, Predicate keep) {
+  Cells kept;
+  for (const Cells& group : group_by(cells, without(varying(cells), free))) {
+    if (keep(group)) kept.insert(kept.end(), group.begin(), group.end());
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<Cells> collection_experiments(const Cells& cells, std::string_view metric) {
+  const auto shows = [&](const Cell& cell) {
+    if (is_log(cell) || is_benchmark(cell)) return false;
+    return cell.status == results::Status::kOutOfMemory || measured(cell, metric) != nullptr;
+  };
+  std::vector<Cells> all;
+  std::vector<Cells> preferred;
+  for (const Cells& experiment : experiments(cells)) {
+    const Cells shown = where(experiment, shows);
+    if (with_metric(shown, metric).empty()) continue;
+    all.push_back(shown);
+    // Cells stand together if they differ in anything but what traces them.
+    const Dimensions others = without(varying(shown), {"tracer", "probes"});
+    const Cells compared = in_groups(
+        shown, others, [&](const Cells& group) { return group_by(group, others).size() > 1; });
+    if (!compared.empty()) preferred.push_back(compared);
+  }
+  return preferred.empty() ? all : preferred;
+}
+
+std::vector<Cells> collector_experiments(const Cells& cells, std::string_view metric) {
+  std::vector<Cells> groups = collection_experiments(cells, metric);
+  std::erase_if(groups, [](const Cells& group) {
+    return group.size() > 1 && without(varying(group), {"tracer", "probes"}).empty();
+  });
+  return groups;
+}
+
+Cells along(const Cells& cells, const std::string& parameter) {
+  return in_groups(cells, {parameter, "collector"},
+                   [&](const Cells& group) { return group_by(group, {parameter}).size() > 1; });
+}
+
+Cells at_one_size(const Cells& cells) {
+  const auto merit = [](const Cells& group) {
+    const auto is_ok = [](const Cell& cell) { return cell.status == results::Status::kOk; };
+    const Cell& cell = *group.front();
+    return std::tuple(group_by(where(group, is_ok), {"collector"}).size(), wanted_live_bytes(cell),
+                      setting(cell, "headroom") == "100");
+  };
+  Cells best;
+  for (const Cells& group : group_by(cells, size_dimensions())) {
+    if (best.empty() || merit(group) >= merit(best)) best = group;
+  }
+  return best;
+}
+
+Cells by_live_size(const Cells& cells) {
+  const Cells swept = along(cells, "live");
+  return swept.empty() ? at_one_size(cells) : swept;
+}
+
+Cells collector_cells(const Cells& cells, std::string_view metric, Cells (*select)(const Cells&)) {
+  Cells all;
+  for (const Cells& group : collector_experiments(cells, metric)) {
+    const Cells chosen = with_metric(select(group), metric);
+    all.insert(all.end(), chosen.begin(), chosen.end());
+  }
+  return all;
+}
+
+std::string sized_label(const Cell& cell, const Dimensions& dimensions) {
+  const auto is_set = [&](std::string_view name, std::string_view unset) {
+    return !setting(cell, name).empty() && setting(cell, name) != unset;
+  };
+  const Dimensions sizes{is_set("nodes", "auto") ? "nodes" : "live",
+                         is_set("heap", "none") ? "heap" : "headroom", "rate"};
+  return join_nonempty({label(cell, sizes), label(cell, without(dimensions, size_dimensions()))},
+                       ", ");
+}
+
+double wanted_live_bytes(const Cell& cell) {
+  return static_cast<double>(parse_bytes(setting(cell, "live")).value_or(0));
+}
+
+}  // namespace tare::reports

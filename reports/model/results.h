@@ -1,0 +1,177 @@
+// What a run measured, as plain data. docs/results.md describes the file that holds it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace tare::results {
+
+using Value = std::variant<double, std::string>;
+
+// Lists of named things keep their order, in the file too. No name occurs twice in one list.
+template <class T>
+struct Named {
+  std::string name;
+  T value{};
+
+  bool operator==(const Named&) const = default;
+};
+
+enum class Status : std::uint8_t { kOk, kFailed, kOutOfMemory, kSkipped };
+
+struct Metric {
+  std::string name;
+  // The median of `samples`, but see failure_counts.h. Empty if it could not be measured.
+  std::optional<double> value;
+  std::optional<double> low;  // The median's interval. Empty for one repetition.
+  std::optional<double> high;
+  std::string unit;             // "ns", "bytes", "count", "ratio", or a rate such as "1/s".
+  std::string better;           // "lower", "higher" or "neither".
+  std::string source;           // "clock", "hardware", "software", "simulated" or "reported".
+  std::vector<double> samples;  // One for each repetition.
+  std::string reason;           // Why there is no value.
+  std::string note;             // What a reader must know about the value.
+  std::uint64_t count = 0;      // For a percentile, the observations behind one sample.
+  // Of a performance counter only: the least share of a repetition for which it really counted.
+  std::optional<double> coverage;
+
+  bool operator==(const Metric&) const = default;
+};
+
+// A table of the rows of every repetition, told apart by a column named "repetition".
+struct Series {
+  std::string name;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Value>> rows;  // Each as long as `columns`.
+
+  bool operator==(const Series&) const = default;
+};
+
+// The family of every cell that a Google Benchmark program measured.
+inline constexpr const char* kBenchmarkFamily = "Google Benchmark";
+
+struct Cell {
+  std::string name;
+  std::string workload;
+  std::string family;
+  std::string tracer;
+  std::string collector;
+  std::string probes;
+  std::vector<Named<std::string>> params;  // As typed.
+  std::string input;                       // Empty if the workload generated its own.
+  Status status = Status::kOk;
+  std::string reason;  // Why the status is not kOk.
+  std::vector<Named<std::uint64_t>> checks;
+  std::vector<Metric> metrics;
+  std::vector<Series> series;
+  std::string trace;  // The first repetition's dump, relative to this file; empty if none was kept.
+  unsigned shard = 0;  // In merged results, the index of the shard that measured it; otherwise 0.
+  // Of "tracer", "collector" and "probes", those that broke a promise. It is not saved: the reports
+  // work it out.
+  std::vector<std::string> nonconforming;
+
+  bool operator==(const Cell&) const = default;
+};
+
+enum class CheckResult : std::uint8_t { kPass, kFail, kNotPromised, kSkipped };
+
+// One check of the conformance suite, on one plug-in.
+struct ConformanceCheck {
+  std::string kind;  // "tracer", "collector" or "probes".
+  std::string plugin;
+  std::string name;
+  CheckResult result = CheckResult::kSkipped;
+  std::string detail;  // A failure's evidence, or why the check did not run. May have many lines.
+  std::string requirement;            // One sentence.
+  std::vector<std::string> promises;  // Those that it follows. A core check has none.
+  bool promised = true;    // False if the plug-in lacks one of them, even if it was tried anyway.
+  std::uint64_t seed = 0;  // Of the first run that failed, or else of the first run.
+  unsigned runs = 0;
+  unsigned failures = 0;
+  double seconds = 0;   // Of all its runs.
+  std::string command;  // Repeats a failure.
+
+  // What blocks a gate and marks a score.
+  bool breaks_promise() const { return result == CheckResult::kFail && promised; }
+  bool operator==(const ConformanceCheck&) const = default;
+};
+
+// Which part of a run these results are, under `--shard I/N`.
+struct Shard {
+  unsigned index = 1;  // From 1.
+  unsigned count = 1;
+  std::string plan;  // A fingerprint of the whole run's plan, equal in all its shards.
+  std::vector<Named<std::uint64_t>> cells;  // Those that it was given, with their places in that.
+
+  bool operator==(const Shard&) const = default;
+};
+
+// What merged results keep of a shard, besides its cells.
+struct MergedShard {
+  unsigned index = 1;
+  std::vector<Named<Value>> machine;
+  std::string started;
+
+  bool operator==(const MergedShard&) const = default;
+};
+
+struct Results {
+  // Shown as they come: a name's underscores as spaces, a number named "*_bytes" in KiB, MiB...
+  std::vector<Named<Value>> machine;
+  std::vector<Named<Value>> build;
+  std::string command;
+  std::uint64_t seed = 1;
+  std::vector<Cell> cells;
+  std::string started;  // In UTC, as "2026-01-31T23:59:59Z". Empty if it isn't known.
+  std::vector<ConformanceCheck> conformance;  // Empty if the suite was not run.
+  std::optional<Shard> shard;
+  // After `tare merge`. `machine` then holds only the facts that all the shards share.
+  std::vector<MergedShard> merged;
+  // Each cell or shard that was planned and is not finished, with how far it got. Read it through
+  // missing_from(), which also knows the files that predate it.
+  std::vector<Named<std::string>> missing;
+
+  bool operator==(const Results&) const = default;
+};
+
+// "ok", "failed", "out-of-memory" or "skipped".
+std::string_view to_string(Status status);
+std::optional<Status> parse_status(std::string_view text);
+// "pass", "fail", "not-promised" or "skipped".
+std::string_view to_string(CheckResult result);
+std::optional<CheckResult> parse_check_result(std::string_view text);
+
+// The facts of the machine that measured `cell`.
+const std::vector<Named<Value>>& machine_of(const Results& results, const Cell& cell);
+// The checks on which the tracer, collector or sink of `cell` broke a promise.
+std::vector<const ConformanceCheck*> broken_promises(const Results& results, const Cell& cell);
+// The present, as Results::started has it.
+std::string utc_now();
+
+// The element of `list` with that name, or null.
+template <class T>
+const T* find(const std::vector<T>& list, std::string_view name) {
+  for (const T& element : list) {
+    if (element.name == name) return &element;
+  }
+  return nullptr;
+}
+
+// One strict JSON document, ending in a newline. Doubles read back exactly. One that isn't finite
+// is written as null, and bytes that aren't UTF-8 as U+FFFD.
+std::string to_json(const Results& results);
+// The document of `tare conform --json`.
+std::string to_json(const std::vector<ConformanceCheck>& checks);
+
+// Throws UsageError, naming `origin` and the place.
+Results from_json(std::string_view text, const std::string& origin);
+
+// Both throw UsageError. `path` is the file, not its folder; it is replaced atomically.
+Results read(const std::string& path);
+void write(const Results& results, const std::string& path);
+
+}  // namespace tare::results

@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include "reports/formats/text.h"
+#include "reports/model/labels/contests.h"
+#include "reports/model/labels/quantity.h"
+#include "reports/model/labels/sweeps.h"
+#include "reports/page/findings.h"
+#include "reports/page/sentences.h"
+
+namespace tare::reports {
+namespace {
+
+const char* whose_word(const Metric& metric) {
+  return metric.source == "reported" ? " (by its own report)" : "";
+}
+
+bool intervals_overlap(const Metric& lesser, const Metric& greater) {
+  return lesser.high && greater.low && *lesser.high >= *greater.low;
+}
+
+std::string describe_pause(const Cell& cell) {
+  const Metric& p99 = *measured(cell, "pause_p99_ns");
+  return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), whose_word(p99),
+                     format_quantity(*value_of(cell, "live_bytes"), "bytes"));
+}
+
+// Compares the collectors on the largest heap that two of them ran with all else equal.
+std::string compare_collectors(const Cells& cells) {
+  const Dimensions others = without(varying(cells), {"collector"});
+  const Cells by_heap = ranked(cells, "live_bytes");
+  for (const Cells& group : group_by(Cells(by_heap.rbegin(), by_heap.rend()), others)) {
+    const Cells sorted = ranked(group, "pause_p99_ns");
+    if (sorted.size() < 2 || value_of(*sorted.front(), "pause_p99_ns") <= 0.0) continue;
+    const Cell& best = *sorted.front();
+    const Cell& worst = *sorted.back();
+    const std::string best_name = score_label(best, {"collector"});
+    const std::string worst_name = score_label(worst, {"collector"});
+    const Metric& shortest = *measured(best, "pause_p99_ns");
+    const Metric& longest = *measured(worst, "pause_p99_ns");
+    const bool overlap = intervals_overlap(shortest, longest);
+    std::string text = fmt::format(
+        "On {}, the p99 pause of {}{} is {} that of {}{}{}.",
+        join_nonempty({best.workload, sized_label(best, others)}, " with "), worst_name,
+        whose_word(longest), format_quantity(*longest.value / *shortest.value, "times"), best_name,
+        whose_word(shortest), overlap ? ", though their intervals overlap" : "");
+    std::vector<std::string> prices;
+    for (const auto& [metric, words] :
+         {std::pair{"wall_ns", "wall time"}, std::pair{"cpu_ns", "CPU time"},
+          std::pair{"peak_rss_bytes", "peak memory"}}) {
+      const auto own = value_of(best, metric);
+      if (const auto other = value_of(worst, metric); own && other > 0.0) {
+        prices.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
+      }
+    }
+    if (!prices.empty()) {
+      text += fmt::format(" There, {} takes {}.", best_name, join_as_prose(prices));
+    }
+    const auto own_stall = value_of(best, "stall_max_ns");
+    if (const auto other_stall = value_of(worst, "stall_max_ns"); own_stall && other_stall) {
+      text += fmt::format(" The worst stall that the program sees is {} with {} and {} with {}.",
+                          format_quantity(*own_stall, "ns"), best_name,
+                          format_quantity(*other_stall, "ns"), worst_name);
+    }
+    return text;
+  }
+  return "";
+}
+
+// "the p99 stall is 40 µs with concurrent and 3 ms with go".
+std::string in_order(const Contest& contest, std::string_view metric, std::string_view words) {
+  const Cells sorted = ranked(contest.cells, metric);
+  const auto describe = [&](const Cell& cell) {
+    return fmt::format("{} with {}", format_quantity(*value_of(cell, metric), "ns"),
+                       contest.contestant(cell));
+  };
+  const bool overlap = sorted.size() > 1 && intervals_overlap(*measured(*sorted[0], metric),
+                                                              *measured(*sorted[1], metric));
+  return fmt::format("the {} is {}{}", words, span_of(sorted, describe),
+                     overlap ? " (the best two's intervals overlap)" : "");
+}
+
+std::string describe_noise(const Cells& contest) {
+  const Cells sorted = ranked(contest, "noise_max_ns");
+  if (sorted.empty()) return "The machine's own share of that was not measured.";
+  const std::string least = format_quantity(*value_of(*sorted.front(), "noise_max_ns"), "ns");
+  const std::string most = format_quantity(*value_of(*sorted.back(), "noise_max_ns"), "ns");
+  return fmt::format("With no collector, the machine's own worst is {}.",
+                     least == most ? most : least + " to " + most);
+}
+
+Cells paused_cells(const Cells& experiment) {
+  return with_metric(with_metric(by_live_size(experiment), "pause_p99_ns"), "live_bytes");
+}
+
+// The cells of each curve of pause against heap, from the smallest heap, under its name.
+std::vector<results::Named<Cells>> pause_curves(const Cells& paused) {
+  Dimensions naming{"collector"};
+  for (const std::string& name : without(varying(paused), {"live"})) add_once(naming, name);
+  std::vector<results::Named<Cells>> curves;
+  for (const Cells& curve : group_by(paused, naming)) {
+    curves.push_back({score_label(*curve.front(), naming), ranked(curve, "live_bytes")});
+  }
+  return curves;
+}
+
+std::string describe_trend(const results::Named<Cells>& curve) {
+  const Cell& first = *curve.value.front();
+  return fmt::format("On {}, the p99 pause of {} {}.", first.workload, curve.name,
+                     curve.value.size() == 1
+                         ? "is " + describe_pause(first)
+                         : fmt::format("goes from {} to {}", describe_pause(first),
+                                       describe_pause(*curve.value.back())));
+}
+
+}  // namespace
+
+std::vector<std::string> pause_findings(const Cells& cells) {
+  std::vector<std::string> findings;
+  std::vector<std::string> trends;
+  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+    const Cells paused = paused_cells(experiment);
+    findings.push_back(compare_collectors(paused));
+    for (const auto& curve : pause_curves(paused)) {
+      if (curve.value.size() == 1) trends.push_back(describe_trend(curve));
+    }
+  }
+  std::erase(findings, "");
+  append_capped(findings, trends);
+  return findings;
+}
+
+std::vector<std::string> growth_findings(const Cells& cells) {
+  std::vector<std::string> trends;
+  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+    for (const auto& curve : pause_curves(paused_cells(experiment))) {
+      if (curve.value.size() > 1) trends.push_back(describe_trend(curve));
+    }
+  }
+  std::vector<std::string> findings;
+  append_capped(findings, trends);
+  return findings;
+}
+
+std::vector<std::string> stall_findings(const Cells& cells) {
+  const Cells stalled =
+      with_metric(collector_cells(cells, "stall_p99_ns", at_one_size), "stall_max_ns");
+  std::vector<std::string> stalls;
+  for (const Contest& contest : contests(stalled, "collector")) {
+    stalls.push_back(fmt::format(
+        "On {}, {}, and {}. {}", contest.heading, in_order(contest, "stall_p99_ns", "p99 stall"),
+        in_order(contest, "stall_max_ns", "worst"), describe_noise(contest.cells)));
+  }
+  std::vector<std::string> findings;
+  append_capped(findings, stalls);
+  return findings;
+}
+
+std::vector<std::string> latency_findings(const Cells& cells) {
+  std::vector<std::string> latencies;
+  for (const Contest& contest :
+       contests(collector_cells(cells, "latency_p999_ns", at_one_size), "collector")) {
+    latencies.push_back(fmt::format("On {}, {}.", contest.heading,
+                                    in_order(contest, "latency_p999_ns", "p99.9 request latency")));
+  }
+  std::vector<std::string> findings;
+  append_capped(findings, latencies);
+  return findings;
+}
+
+}  // namespace tare::reports

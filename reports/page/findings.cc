@@ -1,0 +1,115 @@
+#include "reports/page/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/formats/text.h"
+#include "reports/model/labels/contests.h"
+#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/quantity.h"
+#include "reports/page/sentences.h"
+#include "reports/plots/subjects.h"
+
+namespace tare::reports {
+namespace {
+
+std::string describe_overhead(const Cell& cell, const std::string& name) {
+  const Metric& ratio = *measured(cell, "overhead_ratio");
+  const bool noise = ratio.low && ratio.high && *ratio.low <= 1 && *ratio.high >= 1;
+  const std::string doubt =
+      join_nonempty({format_interval(ratio, "times"), noise ? "within the noise" : ""}, ", ");
+  return fmt::format("{} with {}{}", format_quantity(*ratio.value, "times"), name,
+                     doubt.empty() ? "" : " (" + doubt + ")");
+}
+
+std::string describe_event_cost(const Cell& cell, const std::string& name) {
+  const double cost = *value_of(cell, "ns_per_event");
+  std::vector<std::string> details;
+  if (const auto clock = value_of(cell, "clock_ns"); clock > 0.0) {
+    const double ratio = value_of(cell, "clock_ratio").value_or(cost / *clock);
+    details.push_back(format_quantity(ratio, "times") + " its clock");
+  }
+  if (const auto bytes = value_of(cell, "bytes_per_event")) {
+    details.push_back(format_quantity(*bytes, "bytes"));
+  }
+  return fmt::format("{} with {}{}", format_quantity(cost, "ns"), name,
+                     details.empty() ? "" : " (" + join_nonempty(details, ", ") + ")");
+}
+
+std::string describe_history(const Cell& cell, const std::string& name) {
+  return fmt::format("{} events with {}",
+                     format_quantity(*value_of(cell, "retention_events"), "count"), name);
+}
+
+std::string describe_misses(const Cell& cell, const std::string& name) {
+  const Metric& misses = *measured(cell, "cache_misses");
+  return fmt::format("{}{} with {}", format_quantity(*misses.value, "count"),
+                     misses.source == "simulated" ? " (simulated)" : "", name);
+}
+
+// "On HEADING, CLAIM A, B and C." for the first few contests that have at least `fewest` cells.
+void add_contests(std::vector<std::string>& findings, const Cells& cells, std::string_view metric,
+                  std::string_view claim, std::string (*describe)(const Cell&, const std::string&),
+                  std::size_t fewest = 1) {
+  std::vector<std::string> sentences;
+  for (const Contest& contest : contests(with_metric(cells, metric))) {
+    if (contest.cells.size() < fewest) continue;
+    const auto named = [&](const Cell& cell) { return describe(cell, contest.contestant(cell)); };
+    sentences.push_back(fmt::format("On {}, {} {}.", contest.heading, claim,
+                                    span_of(ranked(contest.cells, metric), named)));
+  }
+  append_capped(findings, sentences);
+}
+
+}  // namespace
+
+std::vector<std::string> overhead_findings(const Cells& cells) {
+  const Cells traced =
+      where(well_timed(cells), [](const Cell& cell) { return !is_baseline(cell); });
+  std::vector<std::string> findings;
+  add_contests(findings, where(traced, [](const Cell& cell) { return !is_microscope(cell); }),
+               "overhead_ratio", "the time relative to an untraced run is", describe_overhead);
+  add_contests(findings, traced, "ns_per_event", "an event costs", describe_event_cost);
+  return findings;
+}
+
+std::vector<std::string> loss_findings(const Cells& cells) {
+  const Cells lossy = where(cells, [](const Cell& cell) { return lost_share(cell).has_value(); });
+  std::vector<std::string> findings;
+  for (const Cells& group : group_by(lossy, {"tracer"})) {
+    const Cell& worst = **std::max_element(group.begin(), group.end(), [](auto* a, auto* b) {
+      return lost_share(*a) < lost_share(*b);
+    });
+    findings.push_back(fmt::format(
+        "The tracer {} refused events in {}, at worst {} of them (on {}), so its cost there is not "
+        "that of a full trace.",
+        label(worst, {"tracer"}), count_of(group.size(), "cell"),
+        format_quantity(*lost_share(worst), "share"), worst.workload));
+  }
+  return findings;
+}
+
+std::vector<std::string> retention_findings(const Cells& cells) {
+  const Cells recording = where(with_metric(cells, "retention_events"),
+                                [](const Cell& cell) { return cell.tracer != "null"; });
+  double budget = 0;
+  for (const Cell* cell : recording) budget = std::max(budget, budget_of(*cell));
+  std::vector<std::string> findings;
+  add_contests(
+      findings, where(recording, [&](const Cell& c) { return budget_of(c) == budget; }),
+      "retention_events",
+      fmt::format("a budget of {} keeps an unbroken history of", format_tick(budget, "bytes")),
+      describe_history);
+  return findings;
+}
+
+std::vector<std::string> cache_findings(const Cells& cells) {
+  std::vector<std::string> findings;
+  add_contests(findings, well_timed(with_metric(cells, "cache_misses")), "cache_misses",
+               meaning_or(cells, "cache_misses", "cache misses") + " come to", describe_misses,
+               /*fewest=*/2);
+  return findings;
+}
+
+}  // namespace tare::reports

@@ -1,0 +1,170 @@
+#include "reports/page/ranking.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "reports/formats/text.h"
+#include "reports/model/labels/contests.h"
+
+namespace tare::reports {
+namespace {
+
+constexpr double kMostLossRanked = 0.01;
+
+Score mean_of(const std::vector<const Metric*>& metrics) {
+  const auto geometric_mean = [&](std::optional<double> Metric::* part) -> std::optional<double> {
+    if (metrics.size() == 1) return metrics.front()->*part;
+    double sum = 0;
+    for (const Metric* metric : metrics) {
+      if (!(metric->*part)) return std::nullopt;
+      sum += std::log(std::max(0.0, *(metric->*part)));
+    }
+    return std::exp(sum / static_cast<double>(metrics.size()));
+  };
+  Metric mean{.value = geometric_mean(&Metric::value),
+              .low = geometric_mean(&Metric::low),
+              .high = geometric_mean(&Metric::high)};
+  for (const Metric* metric : metrics) {
+    if (metric->source == "reported") mean.source = metric->source;
+  }
+  return {mean};
+}
+
+const Metric* result_in(const Contest& contest, const std::string& name, std::string_view metric) {
+  for (const Cell* cell : with_metric(contest.cells, metric)) {
+    const bool idle_baseline = metric == "overhead_ratio" && is_microscope(*cell);
+    if (!idle_baseline && contest.contestant(*cell) == name) return measured(*cell, metric);
+  }
+  return nullptr;
+}
+
+// Means over different contests can't be compared. So the largest field that met in any contest is
+// scored, on every contest that all of that field finished.
+void score(Ranking& ranking, Criterion criterion, const std::vector<Contest>& all) {
+  const auto finished = [&](const Contest& contest, const std::string& name) {
+    return result_in(contest, name, criterion.metric) != nullptr;
+  };
+  Strings field;
+  for (const Contest& contest : all) {
+    Strings finishers;
+    for (const Entrant& entrant : ranking.entrants) {
+      if (finished(contest, entrant.name)) finishers.push_back(entrant.name);
+    }
+    if (finishers.size() > field.size()) field = finishers;
+  }
+  if (field.empty()) return;
+  std::vector<Contest> shared = all;
+  std::erase_if(shared, [&](const Contest& contest) {
+    return !std::all_of(field.begin(), field.end(),
+                        [&](auto& name) { return finished(contest, name); });
+  });
+  for (const Contest& contest : shared) {
+    add_once(criterion.basis, contest.heading);
+    add_once(criterion.workloads, contest.cells.front()->workload);
+  }
+  for (Entrant& entrant : ranking.entrants) {
+    std::vector<const Metric*> metrics;
+    metrics.reserve(shared.size());
+    for (const Contest& contest : shared) {
+      metrics.push_back(result_in(contest, entrant.name, criterion.metric));
+    }
+    entrant.scores.push_back(contains(field, entrant.name) ? std::optional(mean_of(metrics))
+                                                           : std::nullopt);
+  }
+  ranking.criteria.push_back(std::move(criterion));
+}
+
+void enter(Ranking& ranking, const Contest& contest) {
+  for (const Cell* cell : contest.cells) {
+    const std::string name = contest.contestant(*cell);
+    auto entrant = std::find_if(ranking.entrants.begin(), ranking.entrants.end(),
+                                [&](const Entrant& other) { return other.name == name; });
+    if (entrant == ranking.entrants.end()) entrant = ranking.entrants.insert(entrant, {name});
+    entrant->cells.push_back(cell);
+    if (ranking.kind != "collector") entrant->lost = std::max(entrant->lost, lost_share(*cell));
+  }
+}
+
+void put_in_order(Ranking& ranking) {
+  std::vector<Entrant>& entrants = ranking.entrants;
+  const auto field_size = [&](std::size_t criterion) {
+    return std::count_if(entrants.begin(), entrants.end(), [&](const Entrant& entrant) {
+      return entrant.scores[criterion].has_value();
+    });
+  };
+  std::optional<std::size_t> cost;
+  for (std::size_t i = 0; i < ranking.criteria.size(); ++i) {
+    if (ranking.criteria[i].is_cost && (!cost || field_size(i) > field_size(*cost))) cost = i;
+  }
+  ranking.ranked_by = cost.value_or(ranking.criteria.size() - 1);
+  const std::size_t by = ranking.ranked_by;
+  const auto is_ranked = [&](const Entrant& entrant) {
+    return entrant.scores[by] && entrant.cells.front()->nonconforming.empty() &&
+           entrant.lost.value_or(0) <= kMostLossRanked;
+  };
+  const auto key = [&](const Entrant& entrant) {
+    const std::optional<Score>& own = entrant.scores[by];
+    const double sign = ranking.criteria[by].more_is_better ? -1 : 1;
+    return std::tuple(!is_ranked(entrant), !own, own ? sign * own->value() : 0, entrant.name);
+  };
+  std::sort(entrants.begin(), entrants.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  for (auto entrant = entrants.begin(); entrant != entrants.end() && is_ranked(*entrant);
+       ++entrant) {
+    entrant->rank = 1 + std::count_if(entrants.begin(), entrant, [&](const Entrant& better) {
+                      return !better.scores[by]->overlaps(*entrant->scores[by]);
+                    });
+  }
+}
+
+Ranking rank(const std::string& kind, const std::vector<Contest>& all,
+             const std::vector<Criterion>& criteria) {
+  Ranking ranking{kind};
+  for (const Contest& contest : all) enter(ranking, contest);
+  for (const Criterion& criterion : criteria) score(ranking, criterion, all);
+  if (!ranking.criteria.empty()) put_in_order(ranking);
+  return ranking;
+}
+
+}  // namespace
+
+bool Score::overlaps(const Score& other) const {
+  return mean.low.value_or(value()) <= other.mean.high.value_or(other.value()) &&
+         other.mean.low.value_or(other.value()) <= mean.high.value_or(value());
+}
+
+std::vector<Ranking> rankings(const Cells& cells) {
+  const Cells timed = well_timed(cells);
+  const Cells traced =
+      where(timed, [](const Cell& cell) { return cell.tracer != "null" && cell.probes == "off"; });
+  const Cells probed = where(timed, [](const Cell& cell) { return cell.probes != "off"; });
+  std::vector<Contest> of_collectors;
+  for (const Cells& traced_alike : group_by(timed, {"tracer", "probes"})) {
+    for (Contest& contest : contests(traced_alike, "collector")) {
+      if (group_by(contest.cells, {"collector"}).size() > 1)
+        of_collectors.push_back(std::move(contest));
+    }
+  }
+  std::vector<Ranking> all{
+      rank("tracer", contests(traced),
+           {{"overhead_ratio", "overhead", "times", "the time relative to an untraced run"},
+            {"ns_per_event", "per event", "ns", "the cost of an event"},
+            {"bytes_per_event", "bytes/event", "bytes", "", /*is_cost=*/false},
+            {"retention_events", "events retained", "count",
+             "the number of events kept without a gap", /*is_cost=*/false,
+             /*more_is_better=*/true}}),
+      rank("collector", of_collectors,
+           {{"stall_p99_ns", "stall p99", "ns", "the p99 stall that the program sees"},
+            {"pause_p99_ns", "pause p99", "ns", "the p99 pause"},
+            {"stall_max_ns", "stall max", "ns"},
+            {"wall_ns", "wall time", "ns"},
+            {"cpu_ns", "CPU time", "ns", "the CPU time"},
+            {"peak_rss_bytes", "peak RSS", "bytes", "the peak memory"}}),
+      rank("probes", contests(probed),
+           {{"overhead_ratio", "overhead", "times", "the time relative to a run without probes"},
+            {"ns_per_probe_hit", "CPU per hit", "ns"}})};
+  std::erase_if(all, [](const Ranking& ranking) { return ranking.criteria.empty(); });
+  return all;
+}
+
+}  // namespace tare::reports

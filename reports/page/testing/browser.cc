@@ -1,0 +1,176 @@
+#include "reports/page/testing/browser.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <stdexcept>
+
+namespace tare::reports::testing {
+
+std::string Browser::find() {
+  if (const char* given = std::getenv("TARE_CHROMIUM")) return given;
+  for (const char* name : {"chromium", "chromium-browser", "google-chrome"}) {
+    if (std::string path = find_program(name); !path.empty()) return path;
+  }
+  return "";
+}
+
+Browser::Browser(const std::string& program) {
+  Strings words{program,
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--remote-debugging-pipe",
+                "--user-data-dir=" + profile_.path(),
+                "about:blank"};
+  if (geteuid() == 0) words.emplace_back("--no-sandbox");  // It won't start otherwise.
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::runtime_error("no socket pair");
+  }
+  socket_ = Descriptor(ends[0]);
+  const Descriptor theirs(ends[1]);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  // Chromium reads from 3 and writes to 4.
+  for (const int fd : {3, 4}) posix_spawn_file_actions_adddup2(&actions, theirs.get(), fd);
+  for (const int fd : {1, 2})
+    posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_WRONLY, 0);
+  const int error =
+      posix_spawn(&pid_, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::runtime_error("cannot start " + program);
+}
+
+Browser::~Browser() {
+  kill(pid_, SIGTERM);
+  socket_.close();
+  waitpid(pid_, nullptr, 0);
+}
+
+Browser::Json Browser::receive() {
+  constexpr int kPatienceMs = 240'000;
+  std::array<char, 1 << 16> block{};
+  while (unread_.find('\0') == std::string::npos) {
+    pollfd readable{.fd = socket_.get(), .events = POLLIN};
+    const ssize_t got =
+        poll(&readable, 1, kPatienceMs) > 0 ? read(readable.fd, block.data(), block.size()) : 0;
+    if (got <= 0) throw std::runtime_error("Chromium has ended, or is silent");
+    unread_.append(block.data(), static_cast<std::size_t>(got));
+  }
+  const std::string text = unread_.substr(0, unread_.find('\0'));
+  unread_.erase(0, text.size() + 1);
+  Json message = Json::parse(text);
+  const std::string event = message.value("method", "");
+  if (contains({"Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled",
+                "Page.javascriptDialogOpening"},
+               event) ||
+      (event == "Network.requestWillBeSent" && message["params"]["request"]["url"] != url_)) {
+    incidents_.push_back(text);
+  }
+  return message;
+}
+
+Browser::Json Browser::call(const std::string& method, Json parameters) {
+  Json request{{"id", ++last_id_}, {"method", method}, {"params", std::move(parameters)}};
+  if (!session_.empty()) request["sessionId"] = session_;
+  const std::string text = request.dump() + '\0';
+  if (send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL) < 0) {
+    throw std::runtime_error("Chromium has ended");
+  }
+  Json reply = receive();
+  while (reply.value("id", 0) != last_id_) reply = receive();
+  if (reply.contains("error") || reply["result"].contains("exceptionDetails")) {
+    throw std::runtime_error(request.dump() + " gave " + reply.dump());
+  }
+  return reply["result"];
+}
+
+void Browser::open(const std::string& path) {
+  if (session_.empty()) {
+    const Json target = call("Target.createTarget", {{"url", "about:blank"}})["targetId"];
+    session_ =
+        call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}})["sessionId"];
+    for (const std::string domain : {"Log", "Network", "Page", "Runtime"}) call(domain + ".enable");
+  }
+  url_ = "file://" + path;
+  call("Page.navigate", {{"url", url_}});
+  const std::string loaded =
+      "document.readyState == 'complete' && location.href == " + Json(url_).dump();
+  while (evaluate(loaded) != true) usleep(20'000);
+}
+
+void Browser::resize(int width, bool is_phone) {
+  call("Emulation.setDeviceMetricsOverride",
+       {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", is_phone}});
+  call("Emulation.setTouchEmulationEnabled", {{"enabled", is_phone}});
+}
+
+Browser::Json Browser::evaluate(const std::string& expression) {
+  return call("Runtime.evaluate", {{"expression", expression},
+                                   {"includeCommandLineAPI", true},
+                                   {"awaitPromise", true},
+                                   {"returnByValue", true}})["result"]["value"];
+}
+
+std::string Browser::text_of(const std::string& selector) {
+  return evaluate("$$(" + Json(selector).dump() +
+                  ").filter(e => e.checkVisibility()).map(e => e.innerText).join('|')");
+}
+
+Browser::Json Browser::middle_of(const std::string& selector) {
+  // A frame after the scroll, input reaches what is then under it.
+  return evaluate(R"((async e => {
+    e.scrollIntoView({block: 'center', inline: 'center'});
+    for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
+    const box = e.getBoundingClientRect();
+    return {x: box.x + box.width / 2, y: box.y + box.height / 2};
+  })($()" + Json(selector).dump() +
+                  "))");
+}
+
+void Browser::hover(const std::string& selector) {
+  Json event = middle_of(selector);
+  event["type"] = "mouseMoved";
+  call("Input.dispatchMouseEvent", event);
+}
+
+void Browser::click(const std::string& selector) {
+  Json event = middle_of(selector);
+  for (const char* type : {"mousePressed", "mouseReleased"}) {
+    event.update({{"type", type}, {"button", "left"}, {"clickCount", 1}});
+    call("Input.dispatchMouseEvent", event);
+  }
+}
+
+void Browser::tap(const std::string& selector) {
+  call("Input.dispatchTouchEvent",
+       {{"type", "touchStart"}, {"touchPoints", Json::array({middle_of(selector)})}});
+  call("Input.dispatchTouchEvent", {{"type", "touchEnd"}, {"touchPoints", Json::array()}});
+  middle_of(selector);  // Its frames let the touch's events run.
+}
+
+void Browser::press(const std::string& selector, const std::string& key) {
+  evaluate("$(" + Json(selector).dump() + ").focus()");
+  for (const char* type : {"keyDown", "keyUp"}) {
+    call("Input.dispatchKeyEvent",
+         {{"type", type}, {"key", key}, {"text", key == "Enter" ? "\r" : ""}});
+  }
+}
+
+}  // namespace tare::reports::testing

@@ -1,2 +1,0 @@
-tare_library(table SOURCES columns.cc table.cc terminal.cc
-             PUBLIC tare::labels PRIVATE tare::stats fmt::fmt)

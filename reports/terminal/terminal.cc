@@ -1,0 +1,193 @@
+#include "reports/terminal/terminal.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/formats/text.h"
+#include "reports/model/failure_counts.h"
+#include "reports/model/labels/conformance_summary.h"
+#include "reports/model/labels/presented.h"
+#include "reports/model/labels/quantity.h"
+#include "reports/model/labels/table.h"
+#include "reports/model/missing.h"
+
+namespace tare::reports {
+namespace {
+
+constexpr std::size_t kLabelWidth = 32;
+constexpr std::size_t kGap = 2;
+
+// A column as text: its heading, then a line for each row, all of one width.
+using Strip = std::vector<std::string>;
+
+enum class Align : std::uint8_t { kLeft, kRight };
+
+Strip padded(Strip strip, Align align) {
+  std::size_t width = 0;
+  for (const std::string& line : strip) width = std::max(width, display_width(line));
+  for (std::string& line : strip) {
+    line.insert(align == Align::kLeft ? line.size() : 0, width - display_width(line), ' ');
+  }
+  return strip;
+}
+
+std::size_t width_of(const std::vector<Strip>& strips) {
+  std::size_t width = 0;
+  for (const Strip& strip : strips) width += kGap + display_width(strip.front());
+  return width;
+}
+
+std::string bracketed(const Marks& marks) {
+  std::string text;
+  for (const std::size_t mark : marks) text += fmt::format("[{}]", mark);
+  return text;
+}
+
+// Whether a ratio's interval includes 1 is the point of it, so a ratio shows both ends.
+std::string spread_of(const Entry& entry, const Column& column) {
+  const Metric* metric = entry.metric;
+  if (metric == nullptr || !metric->value) return "";
+  const std::string interval = format_interval(*metric, column.unit);
+  if (interval.empty()) return "";
+  if (column.unit == "times" || *metric->value <= 0 || results::counts_failures(metric->name)) {
+    return fmt::format("({})", interval);
+  }
+  const double reach = std::max(*metric->high - *metric->value, *metric->value - *metric->low);
+  return fmt::format("±{:.0f}%", std::ceil(100 * reach / *metric->value - 1e-9));
+}
+
+Strip metric_strip(const Table& table, std::size_t index) {
+  const Column& column = table.columns[index];
+  Strip values;
+  Strip details;
+  for (const Row& row : table.rows) {
+    const Entry& entry = row.entries[index];
+    values.push_back(printable(entry.value));
+    details.push_back(printable(
+        join_nonempty({spread_of(entry, column), entry.tag, bracketed(entry.marks)}, " ")));
+  }
+  values = padded(values, Align::kRight);
+  Strip strip{join_nonempty(
+      {elide(column.heading, kLabelWidth), bracketed(table.column_marks[index])}, " ")};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    strip.push_back(join_nonempty({values[i], details[i]}, " "));
+  return padded(strip, Align::kLeft);
+}
+
+std::vector<Strip> label_strips(const Table& table) {
+  const std::size_t width = table.label_headings.size() == 1 ? kLineWidth / 2 - kGap : kLabelWidth;
+  std::vector<Strip> strips;
+  for (std::size_t i = 0; i < table.label_headings.size(); ++i) {
+    Strip strip{elide(table.label_headings[i], kLabelWidth)};
+    for (const Row& row : table.rows) strip.push_back(elide_label(row.labels[i], width));
+    strips.push_back(padded(strip, Align::kLeft));
+  }
+  return strips;
+}
+
+// Shares the columns among blocks that fit `room`, keeping a topic together where it can.
+std::vector<std::vector<Strip>> pack(const Table& table, std::size_t room) {
+  std::vector<std::vector<Strip>> blocks;
+  for (std::size_t next = 0; next < table.columns.size();) {
+    std::vector<Strip> strips;
+    const Topic topic = table.columns[next].topic;
+    for (; next < table.columns.size() && table.columns[next].topic == topic; ++next) {
+      strips.push_back(metric_strip(table, next));
+    }
+    if (blocks.empty() || width_of(blocks.back()) + width_of(strips) > room) blocks.emplace_back();
+    for (const Strip& strip : strips) {
+      if (!blocks.back().empty() && width_of(blocks.back()) + width_of({strip}) > room) {
+        blocks.emplace_back();
+      }
+      blocks.back().push_back(strip);
+    }
+  }
+  return blocks;
+}
+
+std::string line_of(const std::vector<Strip>& strips, std::size_t line) {
+  std::string text;
+  for (const Strip& strip : strips) text.append(kGap, ' ').append(strip[line]);
+  return text;
+}
+
+std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
+  std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
+  const auto pauses = [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; };
+  if (!where(cells, pauses).empty()) topics.push_back(Topic::kPauses);
+  topics.insert(topics.end(), {Topic::kStalls, Topic::kLatency, Topic::kCounters});
+  if (is_benchmark(*cells.front())) topics.push_back(Topic::kOther);
+  const Table table = make_table(cells, topics, footnotes);
+  if (table.rows.empty()) return "";
+
+  std::string out = paragraph("", join_nonempty({table.workload, table.settings}, ": "));
+  const std::vector<Strip> labels = label_strips(table);
+  for (const auto& block : pack(table, kLineWidth - std::min(width_of(labels), kLineWidth / 2))) {
+    out += '\n';
+    for (std::size_t line = 0; line <= table.rows.size(); ++line) {
+      std::string figures = line_of(block, line);
+      figures.erase(figures.find_last_not_of(' ') + 1);
+      if (!figures.empty()) out.append(line_of(labels, line)).append(figures).append("\n");
+    }
+  }
+  std::string remarks;
+  if (!table.unmeasured.empty()) {
+    remarks =
+        paragraph("  ", fmt::format("not measured: {} {}", join_nonempty(table.unmeasured, ", "),
+                                    bracketed(table.unmeasured_marks)));
+  }
+  for (const std::string& line : describe_checks(is_log(*cells.front()) ? Cells{} : cells))
+    remarks += paragraph("  ", line);
+  return join_nonempty({out, remarks}, "\n");
+}
+
+std::string conformance_text(const results::Results& results) {
+  std::string out;
+  for (const std::string& sentence : describe_conformance(results)) out += paragraph("", sentence);
+  return out;
+}
+
+std::string failures_text(const Cells& cells) {
+  std::string out;
+  for (const Cell* cell : cells) {
+    if (cell->status == results::Status::kOk) continue;
+    out +=
+        paragraph("", fmt::format("{}: {}", to_string(cell->status), describe_cell(*cell, cells)));
+    out += paragraph("  ", cell->reason);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string terminal_table(const results::Results& results) {
+  const results::Results shown = presented(results);
+  const Cells cells = all_cells(shown);
+  const std::string missing = paragraph("", results::describe_missing(results));
+  if (cells.empty()) {
+    return join_nonempty({"These results hold no cells.\n", conformance_text(shown), missing},
+                         "\n");
+  }
+  Footnotes footnotes;
+  std::vector<std::string> parts;
+  for (const Cells& experiment : experiments(cells)) {
+    parts.push_back(experiment_text(experiment, footnotes));
+  }
+  std::string notes;
+  for (std::size_t i = 0; i < footnotes.size(); ++i) {
+    notes += paragraph(fmt::format("[{}] ", i + 1), footnotes[i]);
+  }
+  const bool has_spread = join_nonempty(parts, "").find("±") != std::string::npos;
+  notes += paragraph("", join_nonempty({describe_intervals(cells),
+                                        has_spread ? "± reaches the interval's farther end." : ""},
+                                       " "));
+  parts.push_back(notes);
+  parts.push_back(conformance_text(shown));
+  parts.push_back(failures_text(cells));
+  parts.push_back(missing);
+  return join_nonempty(parts, "\n");
+}
+
+}  // namespace tare::reports

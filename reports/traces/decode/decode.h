@@ -1,0 +1,37 @@
+// `tare decode`: a compact trace as text, JSON lines, CTF, a kw tracing folder or a Perfetto
+// timeline. docs/commands.md is the manual.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tare::compact {
+struct Totals;
+}
+
+namespace tare::decode {
+
+// The flags, as they were typed.
+struct Request {
+  std::string dump;
+  std::optional<std::string> format, out, group_by, grep, since, until, last;
+  std::vector<std::string> tasks, cpus, clients, sources;
+  bool json_document = false;
+};
+
+struct DecodeResult {
+  // For standard error. They may hold raw bytes from the trace.
+  std::vector<std::string> notices;
+  bool damaged = false;
+};
+
+// Writes to standard output, or to the request's folder. If SIGPIPE is ignored, a closed pipe only
+// ends it early. Throws UsageError.
+DecodeResult decode(const Request& request);
+
+// Says what is wrong with the trace at `path`, if anything is.
+void add_damage(const std::string& path, const compact::Totals& totals,
+                std::vector<std::string>& notices);
+
+}  // namespace tare::decode

@@ -1,0 +1,124 @@
+#include "reports/traces/decode/probe_tracks.h"
+
+#include <fmt/core.h>
+
+#include "tracers/compact/site.h"
+
+namespace tare::decode {
+namespace {
+
+enum CollectorPlace : std::uint8_t { kCycles, kPhases, kPauses };
+
+}  // namespace
+
+bool is_probe(const compact::Source& source) {
+  return source.file == compact::kProbeFile && source.fields.size() == 4;
+}
+
+void ProbeTracks::add(const compact::Record& record, std::uint64_t ns, bool after_gaps) {
+  const Hit hit{record.source->name, ns, record.values[1].bits, record.values[2].bits,
+                record.values[3].bits};
+  last_ns_ = ns;
+  if (timeline_.rehearsing()) name_thread(hit);
+  if (hit.probe == "gc__pause__end") {
+    timeline_.counter(track(Group::kCollector, kPauses, "GC pauses"), ns, "heap",
+                      fmt::format(R"("live_bytes":{},"used_bytes":{})", hit.first, hit.second));
+  }
+  if (after_gaps) {
+    if (first_ns_ == 0) first_ns_ = ns;
+    // A worker that has said it will sleep does nothing more until its next probe.
+    timeline_.end(track(Group::kWorkers, hit.thread), ns, "idle");
+    if (add_thread_hit(hit) || add_cycle_hit(hit) || add_pause_hit(hit)) return;
+  }
+  timeline_.instant(track(Group::kWorkers, hit.thread), ns, hit.probe,
+                    fmt::format(R"("first":{},"second":{})", hit.first, hit.second));
+}
+
+void ProbeTracks::finish() {
+  for (const Group group : {Group::kCollector, Group::kAssists, Group::kWorkers}) {
+    timeline_.cut_off(group, last_ns_);
+  }
+  for (const auto& [thread, name] : thread_names_) {
+    timeline_.track(Group::kWorkers, thread).name = name;
+    timeline_.track(Group::kAssists, thread).name = "assists of " + name;
+  }
+}
+
+bool ProbeTracks::add_cycle_hit(const Hit& hit) {
+  Track& cycles = track(Group::kCollector, kCycles, "GC cycles");
+  Track& phases = track(Group::kCollector, kPhases, "GC phases");
+  if (hit.probe == "gc__begin") return begin(cycles, hit, "GC cycle");
+  if (hit.probe == "gc__end") return end(cycles, hit, "GC cycle");
+  if (hit.probe == "gc__mark__begin") return begin(phases, hit, "mark");
+  if (hit.probe == "gc__sweep_begin") return begin(phases, hit, "sweep");
+  if (hit.probe == "gc__sweep_end") return end(phases, hit, "sweep");
+  return hit.probe == "gc__mark_end" &&
+         end(phases, hit, "mark", fmt::format(R"("marked_bytes":{})", hit.first));
+}
+
+bool ProbeTracks::add_pause_hit(const Hit& hit) {
+  Track& pauses = track(Group::kCollector, kPauses, "GC pauses");
+  if (hit.probe == "gc__pause__begin") {
+    begin(pauses, hit, "pause", fmt::format(R"("first_of_cycle":{})", hit.first == 0));
+    Timeline::begin(pauses, hit.ns, "time to safepoint");
+    return true;
+  }
+  if (hit.probe == "gc__pause__stopped" && pauses.has_open("time to safepoint")) {
+    return end(pauses, hit, "time to safepoint", fmt::format(R"("late_task":{})", hit.second));
+  }
+  return hit.probe == "gc__pause__end" && end(pauses, hit, "pause");
+}
+
+bool ProbeTracks::add_thread_hit(const Hit& hit) {
+  Track& thread = track(Group::kWorkers, hit.thread);
+  const auto task = [&] { return fmt::format("task {}", hit.first); };
+  if (hit.probe == "rt__run__task") return begin(thread, hit, task());
+  if (hit.probe == "rt__pause__task") return end(thread, hit, task());
+  if (hit.probe == "rt__sleep__check__sleep") return begin(thread, hit, "idle");
+  if (hit.probe == "rt__start__process__events") return begin(thread, hit, "poll");
+  if (hit.probe == "rt__finish__process__events") return end(thread, hit, "poll");
+  if (hit.probe == "gc__background__begin") return begin(thread, hit, "background GC");
+  if (hit.probe == "gc__background__end") return end(thread, hit, "background GC");
+  if (hit.probe == "gc__assist__begin")
+    return begin(track(Group::kAssists, hit.thread), hit, "assist");
+  return hit.probe == "gc__assist__end" &&
+         end(track(Group::kAssists, hit.thread), hit, "assist",
+             fmt::format(R"("task":{},"work":{})", hit.first, hit.second));
+}
+
+// Only these probes are sure to fire on the thread that they speak of.
+void ProbeTracks::name_thread(const Hit& hit) {
+  std::string& name = thread_names_[hit.thread];
+  if (name.starts_with("worker")) return;
+  if (hit.probe == "rt__taskq__get" || hit.probe == "rt__sleep__check__sleep") {
+    name = fmt::format("worker {} (thread {})", hit.first, hit.thread);
+  } else if (hit.probe.starts_with("gc__background")) {
+    name = fmt::format("collector (thread {})", hit.thread);
+  } else if (name.empty()) {
+    name = fmt::format("thread {}", hit.thread);
+  }
+}
+
+Track& ProbeTracks::track(Group group, std::uint64_t place, std::string_view name) {
+  Track& found = timeline_.track(group, place);
+  if (found.name.empty()) found.name = name;
+  found.since_ns = first_ns_;
+  return found;
+}
+
+// These slices never nest, so one that is still open has lost its end.
+bool ProbeTracks::begin(Track& track, const Hit& hit, std::string_view slice,
+                        std::string_view args) {
+  if (!track.open.empty()) timeline_.end(track, hit.ns, std::string(track.open.front().name));
+  Timeline::begin(track, hit.ns, slice, args);
+  begun_.insert(&track);
+  return true;
+}
+
+// For the same reason, only a track's first slice can have begun before the trace.
+bool ProbeTracks::end(Track& track, const Hit& hit, std::string_view slice, std::string_view args) {
+  const bool is_first = begun_.insert(&track).second;
+  return (is_first || track.has_open(slice)) && timeline_.end_or_adopt(track, hit.ns, slice, args);
+}
+
+}  // namespace tare::decode

@@ -1,0 +1,49 @@
+// Draws the hits that the probe sink `trace` recorded: GC phases, pauses, heap size, assists, and
+// what each worker ran.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "reports/traces/decode/timeline.h"
+#include "tracers/compact/reader/trace_model.h"
+
+namespace tare::decode {
+
+bool is_probe(const compact::Source& source);
+
+// Serves one playing of the events.
+class ProbeTracks {
+ public:
+  explicit ProbeTracks(Timeline& timeline) : timeline_(timeline) {}
+
+  // Unless it is `after_gaps`, later hits may have aged out, so it begins and ends nothing.
+  void add(const compact::Record& record, std::uint64_t ns, bool after_gaps);
+  void finish();
+
+ private:
+  struct Hit {
+    std::string_view probe;
+    std::uint64_t ns, thread, first, second;
+  };
+
+  bool add_cycle_hit(const Hit& hit);
+  bool add_pause_hit(const Hit& hit);
+  bool add_thread_hit(const Hit& hit);
+  void name_thread(const Hit& hit);
+
+  Track& track(Group group, std::uint64_t place, std::string_view name = {});
+  bool begin(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
+  bool end(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
+
+  Timeline& timeline_;
+  std::uint64_t first_ns_ = 0;
+  std::uint64_t last_ns_ = 0;
+  std::map<std::uint64_t, std::string> thread_names_;
+  std::set<const Track*> begun_;  // Those on which a slice has begun or ended.
+};
+
+}  // namespace tare::decode

@@ -1,0 +1,171 @@
+#include "reports/traces/profile/profile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/traces/decode/json_text.h"
+#include "reports/traces/decode/scopes.h"
+#include "reports/traces/profile/call_times.h"
+#include "reports/traces/profile/flow.h"
+#include "reports/traces/profile/kw_folder.h"
+#include "runtime/base/errors.h"
+
+namespace tare::profile {
+namespace {
+
+using decode::CallSink;
+using decode::Output;
+
+// Gives the calls to a sink, the same way each time.
+using CallReader = FunctionRef<void(CallSink&)>;
+
+void write_summary(const CallTimes& times, Output& output) {
+  for (const FunctionTime& function : times.summary()) {
+    output.buffer() += fmt::format("{},{}\n", function.name, function.self_ns);
+    output.flush_if_full();
+  }
+}
+
+// The format has no escape for its separator.
+void write_folded(const CallTimes& times, Output& output) {
+  std::string& out = output.buffer();
+  times.for_each_stack([&](std::span<const std::string_view> stack, Nanoseconds self_ns) {
+    for (const std::string_view name : stack) {
+      std::replace_copy(name.begin(), name.end(), std::back_inserter(out), ';', ':');
+      out += ';';
+    }
+    out.back() = ' ';
+    out += fmt::format("{}\n", self_ns);
+    output.flush_if_full();
+  });
+}
+
+void write_json_times(const Request& request, const CallTimes& times, Output& output) {
+  std::string& out = output.buffer();
+  const auto start_item = [&](bool& first) {
+    output.flush_if_full();
+    out += std::exchange(first, false) ? "\n" : ",\n";
+  };
+  if (bool first = true; request.summary) {
+    out += R"("summary":[)";
+    for (const FunctionTime& function : times.summary()) {
+      start_item(first);
+      out += fmt::format(R"({{"name":{},"self_ns":{},"total_ns":{},"calls":{}}})",
+                         decode::json_string(function.name), function.self_ns, function.total_ns,
+                         function.calls);
+    }
+    out += "\n],";
+  }
+  if (bool first = true; request.folded) {
+    out += R"("stacks":[)";
+    times.for_each_stack([&](std::span<const std::string_view> stack, Nanoseconds self_ns) {
+      start_item(first);
+      out += R"({"stack":[)";
+      for (const std::string_view name : stack)
+        out.append(decode::json_string(name)).append(1, ',');
+      out.back() = ']';
+      out += fmt::format(R"(,"self_ns":{}}})", self_ns);
+    });
+    out += "\n],";
+  }
+}
+
+void write_json(const Request& request, std::string_view source, CallReader read,
+                const CallTimes& times, const std::vector<std::string>& notices, Output& output) {
+  std::string& out = output.buffer();
+  out += fmt::format(R"({{"format":"tare-profile","version":1,"source":"{}",)", source);
+  if (request.full) {
+    out += R"("threads":[)";
+    FlowJson flow(output);
+    read(flow);
+    out += "\n],";
+  }
+  write_json_times(request, times, output);
+  const CallTotals& totals = times.totals();
+  out += fmt::format(R"("totals":{{"threads":{},"rows":{},"open_calls":{},"unmatched_returns":{},)"
+                     R"("backward_steps":{}}},"notices":[)",
+                     totals.threads, totals.rows, totals.open_calls, totals.unmatched_returns,
+                     totals.backward_steps);
+  for (const std::string& notice : notices) {
+    out.append(&notice == notices.data() ? "" : ",").append(decode::json_string(notice));
+  }
+  out += "]}\n";
+}
+
+void add_oddities(const CallTotals& totals, std::vector<std::string>& notices) {
+  const auto tell = [&](std::uint64_t count, std::string_view what) {
+    if (count != 0) notices.push_back(fmt::format("{} {}", count, what));
+  };
+  tell(totals.open_calls, "call(s) are still open, and are timed up to their thread's last row");
+  tell(totals.unmatched_returns, "return(s) have no open call, so the time before goes to nobody");
+  tell(totals.backward_steps, "row(s) are earlier than the row before, which gives negative times");
+}
+
+// `times` has seen every row, so none is bad.
+void write_profile(const Request& request, std::string_view source, CallReader read,
+                   const CallTimes& times, std::vector<std::string>& notices) {
+  add_oddities(times.totals(), notices);
+  try {
+    Output output;
+    if (request.input.json_document) {
+      write_json(request, source, read, times, notices, output);
+    } else {
+      if (FlowText flow(output); request.full) read(flow);
+      if (request.summary) write_summary(times, output);
+      if (request.folded) write_folded(times, output);
+    }
+    output.finish();
+  } catch (const decode::PipeClosed&) {
+    return;  // The notices still hold for what was read.
+  }
+}
+
+decode::DecodeResult profile_kw(const Request& request) {
+  const decode::Request& input = request.input;
+  if (!input.tasks.empty() || input.since || input.until || input.last) {
+    throw UsageError("--task, --since, --until and --last are for a compact trace",
+                     "for one thread of a kw folder, name its file");
+  }
+  const KwFolder folder(input.dump);
+  CallTimes times(request.folded);
+  folder.read(times);
+  decode::DecodeResult outcome{.notices = folder.notices()};
+  write_profile(request, "kw", [&](CallSink& sink) { folder.read(sink); }, times, outcome.notices);
+  return outcome;
+}
+
+decode::DecodeResult profile_compact(const Request& request) {
+  decode::Filters filters = decode::parse_filters(request.input);
+  const compact::Reader reader(request.input.dump);
+  const decode::Events events(reader, compact::Order::kByTask, std::move(filters));
+  const compact::Totals& totals = reader.totals();
+  CallTimes times(request.folded);
+  decode::DecodeResult outcome{read_scopes(events, times).notices(), !totals.damage.empty()};
+  if (totals.aged_out_events != 0 || totals.lost_events != 0) {
+    outcome.notices.insert(
+        outcome.notices.begin(),
+        fmt::format("this is part of the run: {} events are readable, {} aged out and {} were lost",
+                    totals.readable_events, totals.aged_out_events, totals.lost_events));
+  }
+  decode::add_damage(request.input.dump, totals, outcome.notices);
+  write_profile(
+      request, "compact", [&](CallSink& sink) { read_scopes(events, sink); }, times,
+      outcome.notices);
+  return outcome;
+}
+
+}  // namespace
+
+decode::DecodeResult profile(const Request& request) {
+  if (!request.full && !request.summary && !request.folded) {
+    throw UsageError("profile needs --full, --summary or --folded", "see tare profile --help");
+  }
+  if (request.folded && (request.full || request.summary) && !request.input.json_document) {
+    throw UsageError("--folded is for other tools to read, so it can't share their input",
+                     "give it alone, or add --json");
+  }
+  return is_kw_path(request.input.dump) ? profile_kw(request) : profile_compact(request);
+}
+
+}  // namespace tare::profile

@@ -27,7 +27,7 @@ if(TARE_TESTS)
   set_target_properties(tare_cli_fixture PROPERTIES EXCLUDE_FROM_ALL ON)
   target_compile_options(tare_cli_fixture PRIVATE -O0)
   target_compile_definitions(tare_cli_fixture PRIVATE TARE_BINARY_DIR="${tare_BINARY_DIR}"
-                             TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
+                             PUBLIC TARE_FAKE_SUBJECT="$<TARGET_FILE:fake_subject>")
   add_dependencies(tare_cli_fixture tare fake_subject)
   add_test(NAME Interface.KeepsWhatWasReleased
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/interface_test.sh" "$<TARGET_FILE:tare>")

@@ -5,7 +5,6 @@
 #include "harness/counters/events/testing.h"
 #include "harness/machine/cpu_model.h"
 #include "harness/machine/lacks.h"
-#include "harness/measure/fingerprint.h"
 #include "runtime/base/files.h"
 #include "runtime/base/paths.h"
 
@@ -132,20 +131,6 @@ TEST(CpuModel, IsOfTheChosenCpus) {
   EXPECT_EQ(cpu_model_in(mixed, {1}), "Arm Cortex-A76");
   EXPECT_EQ(cpu_model_in(mixed, {0, 1}), "Arm implementer 0x41 part 0xd05 and Arm Cortex-A76");
   EXPECT_EQ(cpu_model_in("processor\t: 0\nmodel\t\t: 1\nmodel name\t: X: 9\n", {0}), "X: 9");
-}
-
-TEST(Fingerprint, FollowsTheMachinesSettingsButNotItsNoiseOrTools) {
-  const auto print_of = [](const char* governor, double noise_ns, const char* tools) {
-    return fingerprint(
-        {}, {{{"governor", governor}, {"noise_max_ns", noise_ns}, {"missing_tools", tools}}});
-  };
-  EXPECT_EQ(print_of("performance", 1, "none"), print_of("performance", 2, "gnuplot"));
-  EXPECT_NE(print_of("performance", 1, "none"), print_of("powersave", 1, "none"));
-}
-
-TEST(Fingerprint, SurvivesARebootThatRenumbersTheEventSources) {
-  EXPECT_EQ(fingerprint({}, {{{"event_sources", "msr (9), power (10)"}}}),
-            fingerprint({}, {{{"event_sources", "power (9), msr (10)"}}}));
 }
 
 }  // namespace

@@ -20,5 +20,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS repetition/simula
 target_compile_definitions(tare_measure PRIVATE TARE_SIMULATOR_TUNABLES="${tunables}")
 tare_compile_quickly(tare_measure)
 
-tare_test(measure SOURCES parsers_test.cc planning/shard_test.cc summary/summary_test.cc
+tare_test(measure
+          SOURCES fingerprint_test.cc parsers_test.cc planning/shard_test.cc summary/summary_test.cc
           LIBRARIES tare::cli_fixture tare::measure)

@@ -9,4 +9,4 @@ tare_library(labels
              PUBLIC tare::formats tare::results PRIVATE tare::stats fmt::fmt)
 
 tare_test(model SOURCES labels/labels_test.cc labels/meaning_test.cc results_test.cc
-          LIBRARIES tare::labels)
+          LIBRARIES tare::terminal)

@@ -79,9 +79,9 @@ Results read_gbench_folder(const std::string& folder) {
 }  // namespace
 
 Results read_saved(const std::string& path) {
-  const bool is_folder = is_folder(path);
-  const std::string file = is_folder ? path_from(path, "results.json") : path;
-  if (is_folder && !path_exists(file)) return read_gbench_folder(path);
+  const bool in_folder = is_folder(path);
+  const std::string file = in_folder ? path_from(path, "results.json") : path;
+  if (in_folder && !path_exists(file)) return read_gbench_folder(path);
   Results saved = read_saved_file(file);
   measure::add_missing_from_journal(file, saved);
   std::set<std::string_view> names;

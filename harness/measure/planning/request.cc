@@ -9,6 +9,7 @@
 
 #include "harness/counters/events/encoding.h"
 #include "harness/counters/events/list.h"
+#include "runtime/base/cpu_list.h"
 #include "runtime/base/units.h"
 
 namespace tare::measure {

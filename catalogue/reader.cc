@@ -1,10 +1,9 @@
 #include "catalogue/reader.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "runtime/base/errors.h"
@@ -13,8 +12,7 @@
 namespace tare::catalogue {
 namespace {
 
-constexpr std::array<std::string_view, 11> kTypes{"u8",  "u16", "u32", "u64", "i8",    "i16",
-                                                  "i32", "i64", "f32", "f64", "string"};
+const Strings kTypes{"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "string"};
 
 // Names become identifiers in generated code, where these are keywords, macros or taken.
 constexpr std::string_view kReservedFields =
@@ -24,23 +22,24 @@ constexpr std::string_view kReservedFields =
     "explicit export extern false float for friend goto if inline int linux long mutable namespace "
     "new noexcept not not_eq nullptr operator or or_eq private protected public register "
     "reinterpret_cast requires return sa_handler sa_sigaction si_addr si_fd si_pid si_status "
-    "si_uid "
-    "si_value short signed sizeof st_atime st_ctime st_mtime static static_assert static_cast "
-    "struct "
-    "switch template this thread_local throw true try typedef typeid typename typeof union unix "
-    "unsigned using virtual void volatile wchar_t while xor xor_eq";
+    "si_uid si_value short signed sizeof st_atime st_ctime st_mtime static static_assert "
+    "static_cast struct switch template this thread_local throw true try typedef typeid typename "
+    "typeof union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
 constexpr std::string_view kReservedStructs = "Catalogue EventInfo EventList FieldInfo FieldType";
+
+std::string origin_of(const toml::source_region& place) {
+  return fmt::format("{}:{}", *place.path, place.begin.line);
+}
 
 UsageError error_at(const toml::source_region& place, std::string_view cause,
                     std::string fix = {}) {
-  return UsageError(fmt::format("{}:{}: {}", *place.path, place.begin.line, cause), std::move(fix));
+  return UsageError(located(origin_of(place), cause), std::move(fix));
 }
 
-// For a message, as it may hold anything.
+// The user's text, cut short and made safe to print.
 std::string shown(std::string_view text) {
-  std::string plain(text.substr(0, kLongestName));
-  std::replace_if(
-      plain.begin(), plain.end(), [](unsigned char it) { return it < ' ' || it == 127; }, '?');
+  std::string plain = without_controls(text.substr(0, kLongestName));
+  std::ranges::replace(plain, '\n', '?');
   return plain + (text.size() > kLongestName ? "..." : "");
 }
 
@@ -97,9 +96,8 @@ FieldSpec read_field(const toml::node& node) {
   if (colon == std::string::npos) throw error_at(node.source(), "a field is \"name: type\"");
   FieldSpec field{std::string(trim(text.substr(0, colon))),
                   std::string(trim(text.substr(colon + 1)))};
-  if (std::find(kTypes.begin(), kTypes.end(), field.type) == kTypes.end()) {
-    throw error_at(node.source(), fmt::format("there is no type '{}'; the types are: {}",
-                                              shown(field.type), fmt::join(kTypes, ", ")));
+  if (!contains(kTypes, field.type)) {
+    throw unknown_name(origin_of(node.source()), "type", shown(field.type), kTypes);
   }
   return field;
 }

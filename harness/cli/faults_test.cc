@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "harness/cli/testing/fixture.h"
+#include "runtime/base/process.h"
 
 namespace tare::cli {
 namespace {
@@ -108,10 +109,9 @@ TEST_F(Tare, ResumesOnlyTheSameRun) {
   write("in", "other");
   EXPECT_HAS(tare(run).err, "the input differs");
   write("in", "first");
-  ASSERT_EQ(std::system(shell_line({"sh", "-c", R"(rm "$1" && cp "$0" "$1" && echo >> "$1")",
-                                    TARE_FAKE_SUBJECT, path("plugins/slow+concurrent")})
-                            .c_str()),
-            0);
+  const Strings change{"sh", "-c", R"(rm "$1" && cp "$0" "$1" && echo >> "$1")", TARE_FAKE_SUBJECT,
+                       path("plugins/slow+concurrent")};
+  ASSERT_EQ(run_program(change).status.code, 0);
   const Call call = tare(run);
   EXPECT_EQ(call.exit_code, 2);
   EXPECT_HAS(call.err, "the build differs");

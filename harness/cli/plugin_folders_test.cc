@@ -2,12 +2,12 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 
 #include "harness/cli/testing/fixture.h"
 #include "harness/launch/registry.h"
 #include "harness/launch/version.h"
+#include "runtime/base/process.h"
 
 namespace tare::cli {
 namespace {
@@ -95,8 +95,7 @@ TEST_F(PluginFolders, OneThatIsUnbuiltStaleOrOfAnotherVersionIsRefused) {
 TEST_F(PluginFolders, AnyChangeToAListedInputMakesOneStale) {
   write("a library.a", "");
   const auto date = [&](const char* seconds) {
-    const Strings touch{"touch", "-d", seconds, path("a library.a")};
-    ASSERT_EQ(std::system(shell_line(touch).c_str()), 0);
+    ASSERT_EQ(run_program({"touch", "-d", seconds, path("a library.a")}).status.code, 0);
   };
   date("@2000");
   make_folder("a", "mine");

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <exception>
 
 #include "harness/conformance/own_process.h"
@@ -30,13 +29,6 @@ void say(Saying saying, std::string_view text) noexcept {
 }  // namespace
 
 std::uint64_t seed() noexcept { return check_seed; }
-
-std::string scratch_folder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string path = fmt::format("{}/check-XXXXXX", parent != nullptr ? parent : "/tmp");
-  if (mkdtemp(path.data()) == nullptr) skip(fmt::format("{}: {}", path, std::strerror(errno)));
-  return path;
-}
 
 void fail_with(std::string_view evidence) noexcept {
   say(Saying::kFail, evidence);

@@ -13,8 +13,6 @@ namespace tare::conformance {
 
 // All of a check's random choices come from this.
 std::uint64_t seed() noexcept;
-// An empty folder, which is removed when the check has ended.
-std::string scratch_folder();
 
 [[noreturn]] void fail_with(std::string_view evidence) noexcept;
 // For what this machine or this plug-in's interface can't do. It is never a way to pass.

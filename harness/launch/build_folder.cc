@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,8 +11,8 @@
 #include <utility>
 
 #include "harness/launch/version.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/files.h"
-#include "runtime/base/messages.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
@@ -37,7 +38,7 @@ UsageError no_manifest(const std::string& folder, const std::string& fix) {
   return UsageError(cause, fix);
 }
 
-// Calls visit(program, sources) for each that the folder's own build makes.
+// Calls visit(program, sources) for each program that the folder's own build makes.
 template <class Visit>
 void for_each_program(const Manifest& manifest, Visit visit) {
   for (const SubjectEntry& entry : manifest.subjects) {
@@ -103,9 +104,15 @@ bool has_manifest(const std::string& folder) {
   return path_exists(path_from(folder, kManifestName));
 }
 
+std::string find_manifest_folder(const std::string& path) {
+  if (has_manifest(path)) return path;
+  const std::string home = path_from(path, kHomeUnderPrefix);
+  return has_manifest(home) ? home : "";
+}
+
 BuildFolder read_build_folder(const std::string& path, const std::string& fix) {
-  const std::string home = has_manifest(path) ? path : path_from(path, kHomeUnderPrefix);
-  if (path.empty() || !has_manifest(home)) throw no_manifest(path.empty() ? "''" : path, fix);
+  const std::string home = find_manifest_folder(path);
+  if (path.empty() || home.empty()) throw no_manifest(path.empty() ? "''" : path, fix);
   const std::string file = path_from(home, kManifestName);
   BuildFolder folder{folder_of(path_from(absolute_path(home), kManifestName))};
   try {
@@ -119,6 +126,30 @@ BuildFolder read_build_folder(const std::string& path, const std::string& fix) {
     entry.program = path_from(folder.path, entry.program);
   }
   return folder;
+}
+
+Strings executables_under(const std::string& folder, IfUnreadable unreadable) {
+  namespace fs = std::filesystem;
+  const bool skips = unreadable == IfUnreadable::kSkip;
+  Strings found;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(
+      folder, skips ? fs::directory_options::skip_permission_denied : fs::directory_options::none,
+      error);
+  for (; entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    std::error_code dangling;
+    if (name.starts_with('.') || name == "CMakeFiles") {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(dangling) && access(entry->path().c_str(), X_OK) == 0) {
+      found.push_back(entry->path().lexically_relative(folder));
+    }
+  }
+  if (error && !skips) {
+    throw UsageError(fmt::format("{}: it can't be searched: {}", folder, error.message()));
+  }
+  std::ranges::sort(found);
+  return found;
 }
 
 std::string build_command(const std::string& folder) {

@@ -16,7 +16,8 @@ constexpr double kBuildTimeoutS = 900;
 
 }  // namespace
 
-// A builder that fails in any other way is left to fail its cells, with the whole story.
+// Exit code 1 means that the toolchain is missing. Any other failure shows later, with the
+// builder's errors, in the cells that need it.
 std::string missing_toolchain(const std::string& builder) {
   const Ending ending = run_process({{builder, "--check"}, kToolchainTimeoutS}, ScratchFolder());
   return ending.exit_code == 1 ? without_controls(trim(ending.output)) : "";

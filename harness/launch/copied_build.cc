@@ -5,18 +5,15 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "harness/launch/build_folder.h"
-#include "harness/launch/process.h"
+#include "harness/launch/loaded_files.h"
+#include "runtime/base/errors.h"
 
 namespace tare::launch {
 namespace {
 
 using FilePath = std::filesystem::path;
-
-constexpr double kLddTimeoutS = 60;
-constexpr std::size_t kProgramsPerLdd = 100;
 
 FilePath real_path(const FilePath& path) {
   std::error_code absent;
@@ -34,7 +31,10 @@ bool lies_within(const FilePath& path, const FilePath& folder) {
 
 // The folder that holds a side's own libraries. An installed tare shares its prefix with others.
 FilePath build_tree_of(const FilePath& side) {
-  if (is_folder(side)) return has_manifest(side / "lib/tare") ? side / "lib/tare" : side;
+  if (is_folder(side)) {
+    const std::string home = find_manifest_folder(side);
+    return home.empty() ? side : FilePath(home);
+  }
   for (FilePath above = side.parent_path(); above.has_relative_path();
        above = above.parent_path()) {
     if (path_exists(above / "CMakeCache.txt")) return above;
@@ -48,34 +48,9 @@ void add_paired_programs(const FilePath& top, const FilePath& twin, Strings& pro
     if (access(top.c_str(), X_OK) == 0 && access(twin.c_str(), X_OK) == 0) programs.push_back(top);
     return;
   }
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator(top, unreadable)) {
-    const std::string name = entry.path().filename();
-    const bool is_linked_folder = entry.is_symlink(unreadable) && is_folder(entry.path());
-    if (name.starts_with('.') || name == "CMakeFiles" || is_linked_folder) continue;
-    if (path_exists(twin / name)) add_paired_programs(entry.path(), twin / name, programs);
+  for (const std::string& name : executables_under(top, IfUnreadable::kSkip)) {
+    add_paired_programs(top / name, twin / name, programs);
   }
-}
-
-// ldd(1) runs none of the programs, and lists nothing for a script or a static one.
-std::set<FilePath> linked_libraries(const Strings& programs) {
-  std::set<FilePath> libraries;
-  for (std::size_t first = 0; first < programs.size(); first += kProgramsPerLdd) {
-    Strings command{"/usr/bin/ldd"};
-    for (std::size_t at = first; at < std::min(first + kProgramsPerLdd, programs.size()); ++at) {
-      command.push_back(programs[at]);
-    }
-    // A library's line is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
-    for (std::string line :
-         split(run_process({command, kLddTimeoutS}, ScratchFolder()).output, '\n')) {
-      const std::size_t address = line.rfind(" (0x");
-      if (address == std::string::npos) continue;
-      line.resize(address);
-      const std::size_t arrow = line.find(" => ");
-      libraries.insert(real_path(line.substr(arrow == std::string::npos ? 0 : arrow + 4)));
-    }
-  }
-  return libraries;
 }
 
 // Throws if `copy_path` is a copy of the build `original_path`, which has been rebuilt since.
@@ -102,7 +77,8 @@ void refuse_copy(const std::string& copy_path, const std::string& original_path,
   auto copied = std::filesystem::file_time_type::min();
   for (const std::string& program : programs) copied = std::max(copied, written_at(program));
 
-  for (const FilePath& library : linked_libraries(programs)) {
+  for (const std::string& path : linked_libraries(programs)) {
+    const FilePath library = real_path(path);
     if (!lies_within(library, original_tree) || written_at(library) <= copied) continue;
     // Two programs of one build may both be older than their library, which needs no relinking.
     const bool is_its_own =

@@ -14,7 +14,7 @@ volatile std::sig_atomic_t caught_signal = 0;
 void Interrupted::die() const noexcept {
   std::signal(signal_, SIG_DFL);
   std::raise(signal_);
-  _exit(128 + signal_);  // Process 1 of a container outlives its own signals.
+  _exit(128 + signal_);  // Process 1 of a container is not killed by a signal that it raises.
 }
 
 InterruptGuard::InterruptGuard() {

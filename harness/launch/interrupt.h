@@ -19,7 +19,7 @@ class Interrupted : public std::exception {
   int signal_;
 };
 
-// Outside a guard's life the signals do what they did before.
+// Catches those signals while it exists, and then restores their earlier handlers.
 class InterruptGuard {
  public:
   InterruptGuard();

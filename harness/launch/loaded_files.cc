@@ -42,19 +42,38 @@ bool is_readable_file(const std::string& path) {
 
 Strings LoaderLog::watching(const Strings& command) const {
   Strings words{"/bin/sh", "-c", R"(export LD_DEBUG=libs,files LD_DEBUG_OUTPUT="$0"; exec "$@")",
-                path_from(folder_.path(), "process")};
+                folder_ / "process"};
   words.insert(words.end(), command.begin(), command.end());
   return words;
 }
 
 Strings LoaderLog::paths() const {
   std::set<std::string> found;
-  for (const auto& file : std::filesystem::directory_iterator(folder_.path())) {
-    std::ifstream log(file.path());
+  for (const std::string& name : folder_entries(folder_.path())) {
+    std::ifstream log(folder_ / name);
     for (std::string line; std::getline(log, line);) found.insert(path_in_loader_line(line));
   }
   found.erase("");
   return {found.begin(), found.end()};
+}
+
+Strings LoaderLog::files() const {
+  Strings found = paths();
+  std::erase_if(found, [](const std::string& path) { return !is_readable_file(path); });
+  return found;
+}
+
+Strings linked_libraries(const Strings& programs) {
+  constexpr std::size_t kProgramsPerLdd = 100;
+  const LoaderLog log;
+  Strings command{"/usr/bin/ldd"};
+  for (const std::string& program : programs) {
+    command.push_back(program);
+    if (command.size() <= kProgramsPerLdd && &program != &programs.back()) continue;
+    run_process({log.watching(command), kLoadingTimeoutS}, ScratchFolder());
+    command.resize(1);
+  }
+  return log.files();
 }
 
 std::uint64_t digest_of_paths(const Strings& paths) {
@@ -70,9 +89,8 @@ std::uint64_t digest_of_program(const std::string& program) {
   const Strings command{program, "--describe"};
   const Ending ending = run_process({log.watching(command), kLoadingTimeoutS}, ScratchFolder());
   if (ending.exit_code != 0) throw UsageError(ending.account(shell_line(command)));
-  Strings files = log.paths();
-  // A longer search that finds the same files gives the same program.
-  std::erase_if(files, [](const std::string& path) { return !is_readable_file(path); });
+  // Not paths(): a longer search that finds the same files gives the same program.
+  Strings files = log.files();
   add_once(files, program);
   return digest_of_paths(files);
 }

@@ -1,4 +1,4 @@
-// The identity of a program together with the libraries that it loads.
+// Finds the libraries that programs load, and hashes a program together with them.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,15 @@ class LoaderLog {
   // Every file that the loader used, and every place where it looked for one in vain, sorted. A
   // library that appears in such a place would be loaded next time.
   Strings paths() const;
+  Strings files() const;  // Only the paths that are readable files.
 
  private:
   ScratchFolder folder_;
 };
+
+// The shared libraries that the programs link, found without running any of them. A script or a
+// static program adds none, but the list also has those of the shell that runs ldd(1).
+Strings linked_libraries(const Strings& programs);
 
 // Changes if one of the files changes, appears or disappears.
 std::uint64_t digest_of_paths(const Strings& paths);

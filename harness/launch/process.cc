@@ -1,24 +1,21 @@
 #include "harness/launch/process.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <list>
 #include <optional>
-#include <system_error>
+#include <tuple>
 
 #include "harness/launch/interrupt.h"
 #include "harness/launch/keeper.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 
 namespace tare::launch {
@@ -29,56 +26,17 @@ constexpr std::size_t kErrorBytes = 2 * kKiB;
 constexpr std::size_t kErrorLines = 12;
 constexpr std::uint64_t kLongestGapNs = 2 * kNsPerSecond;
 
-[[noreturn]] void throw_errno(const char* call) {
-  throw std::system_error(errno, std::generic_category(), call);
-}
-
-// A pipe, and the last bytes that came through it.
-class Capture {
- public:
-  explicit Capture(std::size_t limit_bytes) : limit_bytes_(limit_bytes) {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("pipe");
-    reader = Descriptor(ends[0]);
-    writer = Descriptor(ends[1]);
-    fcntl(reader.get(), F_SETFL, O_NONBLOCK);
-  }
-
-  // Takes up to a full pipe's worth, so a program that never stops writing still times out.
-  void drain() {
-    if (reader.get() < 0) return;
-    std::array<char, 64 * kKiB> buffer{};
-    const ssize_t got = read(reader.get(), buffer.data(), buffer.size());
-    if (got == 0) reader.close();
-    if (got > 0) text.append(buffer.data(), static_cast<std::size_t>(got));
-    if (text.size() > limit_bytes_) text.erase(0, text.size() - limit_bytes_);
-  }
-
-  Descriptor reader;
-  Descriptor writer;
-  std::string text;
-
- private:
-  std::size_t limit_bytes_;
-};
-
 // tare's side of a keeper.
 class Keeper {
  public:
   Keeper(const Launch& launch, const ScratchFolder& scratch, int output, int errors) {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      throw_errno("socketpair");
-    }
-    lifeline_ = Descriptor(ends[0]);
-    const Descriptor far_end(ends[1]);
-    pid_ = fork();
-    if (pid_ < 0) throw_errno("fork");
-    if (pid_ == 0) become_keeper(launch, scratch, {far_end.get(), output, errors});
+    OwnedFd far_end;
+    std::tie(lifeline_, far_end) = socket_pair(SOCK_SEQPACKET);
+    pid_ = fork_child([&] { run_keeper(launch, scratch, {far_end.get(), output, errors}); });
   }
   ~Keeper() {
     end_subject();
-    waitpid(pid_, nullptr, 0);
+    wait_for_exit(pid_);
   }
 
   int lifeline() const { return lifeline_.get(); }
@@ -92,7 +50,7 @@ class Keeper {
   }
 
  private:
-  Descriptor lifeline_;
+  OwnedFd lifeline_;
   pid_t pid_ = 0;
 };
 
@@ -102,15 +60,13 @@ std::string signal_name(int signal) {
 }
 
 std::string how_it_ended(const KeeperReport& report, double timeout_s) {
-  if (report.cut_short) {
+  if (report.was_ended_by_tare) {
     const std::string timed_out = fmt::format("timed out after {} s", timeout_s);
     if (report.stopped_by == 0) return timed_out + " (--timeout allows more)";
     return fmt::format("was stopped by {} and {}", signal_name(report.stopped_by), timed_out);
   }
-  if (WIFEXITED(report.wait_status)) {
-    return fmt::format("exited with code {}", WEXITSTATUS(report.wait_status));
-  }
-  const int signal = WTERMSIG(report.wait_status);
+  const int signal = report.status.signal;
+  if (signal == 0) return fmt::format("exited with code {}", report.status.code);
   return fmt::format("was killed by {} ({})", signal_name(signal),
                      signal == SIGKILL ? "perhaps for want of memory" : strsignal(signal));
 }
@@ -125,9 +81,9 @@ std::string last_lines(std::string_view text) {
 
 double monotonic_s() { return static_cast<double>(monotonic_ns()) / kNsPerSecond; }
 
-std::optional<double> deadline_s;  // On that clock.
+std::optional<double> deadline_s;  // On the clock of monotonic_s().
 
-// A program from its start to its Ending.
+// A program, from its start until finish() has collected its result.
 class Running {
  public:
   Running(const Launch& launch, const ScratchFolder& scratch)
@@ -144,14 +100,14 @@ class Running {
       watched.push_back({fd, POLLIN, 0});
     }
   }
-  double patience_s() const { return std::min(launch_.timeout_s, next_tick_s_) - elapsed_s(); }
+  double next_check_in_s() const { return std::min(launch_.timeout_s, next_tick_s_) - elapsed_s(); }
 
-  // Takes its output. Returns whether it has ended or is out of time.
-  bool attend() {
-    // It is attended every second, unless the whole job or the machine was suspended. That time
-    // doesn't count against the program.
+  // Reads its output. Returns whether it has ended or is out of time.
+  bool check() {
+    // This is called at least once a second, so a longer gap means that the whole job or the
+    // machine was suspended. That time doesn't count against the program.
     const std::uint64_t now_ns = monotonic_ns();
-    const std::uint64_t gap_ns = now_ns - std::exchange(attended_ns_, now_ns);
+    const std::uint64_t gap_ns = now_ns - std::exchange(checked_ns_, now_ns);
     if (gap_ns > kLongestGapNs) start_ns_ += gap_ns - kNsPerSecond;
     output_.drain();
     errors_.drain();
@@ -172,17 +128,15 @@ class Running {
     output_.drain();
     errors_.drain();
     Ending ending{.how = "lost the process that watched it",
-                  .output = std::move(output_.text),
-                  .errors = last_lines(errors_.text),
+                  .output = output_.text(),
+                  .errors = last_lines(errors_.text()),
                   .seconds = elapsed_s()};
     if (!report) return ending;
     ending.how = how_it_ended(*report, launch_.timeout_s);
-    ending.timed_out = report->cut_short;
+    ending.timed_out = report->was_ended_by_tare;
     ending.cpu_ns = report->cpu_ns;
     ending.leftovers = pieces_of(without_controls(report->leftovers.data()), '\n');
-    if (!report->cut_short && WIFEXITED(report->wait_status)) {
-      ending.exit_code = WEXITSTATUS(report->wait_status);
-    }
+    if (!report->was_ended_by_tare) ending.exit_code = report->status.code;
     return ending;
   }
 
@@ -192,21 +146,21 @@ class Running {
   }
 
   Launch launch_;
-  Capture output_{kOutputBytes};
-  Capture errors_{kErrorBytes};
+  OutputPipe output_{kOutputBytes};
+  OutputPipe errors_{kErrorBytes};
   std::uint64_t start_ns_ = monotonic_ns();  // Before the fork: the child may run first.
   Keeper keeper_;
-  std::uint64_t attended_ns_ = start_ns_;
+  std::uint64_t checked_ns_ = start_ns_;
   double next_tick_s_ = 1;
 };
 
-// Returns when one of them may need attending.
+// Sleeps until one of the programs has output, has ended, or is due for a check.
 void await_any(const std::vector<const Running*>& programs) {
   std::vector<pollfd> watched;
   double wait_s = 1;
   for (const Running* program : programs) {
     program->add_descriptors(watched);
-    wait_s = std::min(wait_s, program->patience_s());
+    wait_s = std::min(wait_s, program->next_check_in_s());
   }
   poll(watched.data(), watched.size(), static_cast<int>(std::max(wait_s, 0.0) * 1000) + 1);
   throw_if_interrupted();
@@ -228,7 +182,7 @@ Ending run_process(const Launch& launch, const ScratchFolder& scratch) {
   Running program(launch, scratch);
   do {
     await_any({&program});
-  } while (!program.attend());
+  } while (!program.check());
   return program.finish();
 }
 
@@ -253,7 +207,7 @@ void run_processes(std::size_t count, std::size_t at_once,
     for (const Slot& slot : slots) programs.push_back(&slot.program);
     await_any(programs);
     slots.remove_if([&](Slot& slot) {
-      if (!slot.program.attend()) return false;
+      if (!slot.program.check()) return false;
       on_end(slot.index, slot.program.finish());
       return true;
     });

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/strings.h"
 
 namespace tare::launch {
 
@@ -16,11 +17,11 @@ struct Launch {
   Strings command;  // A path, then the arguments.
   double timeout_s = 0;
   std::vector<unsigned> cpus;         // Empty for all that tare may use.
-  std::function<void()> each_second;  // Optional.
-  // If not 0, how long what it started may take to follow it after a good exit.
+  std::function<void()> each_second;  // If set, called while the program runs.
+  // If not 0: after the program exits with 0, how long the processes that it started have to end.
   double linger_s = 0;
-  std::optional<unsigned> start_cpu;  // It begins there, and is then free to move.
-  // It is refused if it asks for address randomisation to be turned off. It then can't gain
+  std::optional<unsigned> start_cpu;  // The program starts on this CPU, and is then free to move.
+  // Makes the program's requests to turn off address randomisation fail. It then can't gain
   // privileges either, as from a file's capabilities.
   bool keeps_addresses_random = false;
 };
@@ -35,12 +36,11 @@ struct Ending {
   std::uint64_t cpu_ns = 0;  // Of the program and the children that it waited for.
   Strings leftovers;         // The names of the processes that outlived Launch::linger_s.
 
-  // "SUBJECT HOW", then the errors.
+  // A message: `subject`, then `how`, then the errors.
   std::string account(std::string_view subject) const;
 };
 
-// From now on no program outlasts that many seconds from now, whatever its own timeout. Empty lifts
-// the limit.
+// Sets a time by which every later program is ended, whatever its own timeout. Empty removes it.
 void set_deadline(std::optional<double> seconds_from_now);
 
 // The program gets `scratch` as its TMPDIR and nothing on standard input. However this returns, or

@@ -7,11 +7,13 @@
 
 #include "harness/launch/build_folder.h"
 #include "harness/launch/protocol.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 
 namespace tare::launch {
 
-// Asked for its description only when that is needed, so a broken one troubles only its own cells.
+// A subject is asked for its description only when that is needed, so a broken subject fails only
+// its own cells.
 class Subject {
  public:
   explicit Subject(SubjectEntry entry, std::string folder = {}, Strings shapes = {})
@@ -19,11 +21,11 @@ class Subject {
 
   const std::string& tracer() const { return entry_.tracer; }
   const std::string& collector() const { return entry_.collector; }
-  // That of the manifest which lists it, as an absolute path.
+  // The absolute path of the folder whose manifest lists it.
   const std::string& folder() const { return folder_; }
   const Strings& added_shapes() const { return shapes_; }
   bool has_builder() const { return entry_.is_builder; }
-  // Builds it first, if it has a builder. Should that fail, this is the builder.
+  // The program's path. It is built first if it has a builder; if that fails, the builder's path.
   const std::string& program() const;
 
   // Null if the program would not give one; then fault() says why.

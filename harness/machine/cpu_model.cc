@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
-#include "harness/counters/events/kernel_text.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/strings.h"
 
 namespace tare::machine {
 namespace {
 
-// aarch64 gives only numbers. These cores are the ones in servers and common boards.
+// On aarch64, /proc/cpuinfo gives only the numbers of the implementer and the part.
+// These cores are the ones in servers and common boards.
 constexpr std::pair<std::string_view, const char*> kArmCores[] = {
     {"0x41 0xd08", "Arm Cortex-A72"},   {"0x41 0xd0b", "Arm Cortex-A76"},
     {"0x41 0xd0c", "Arm Neoverse N1"},  {"0x41 0xd40", "Arm Neoverse V1"},
@@ -38,7 +40,7 @@ std::string cpu_model_in(const std::string& cpuinfo, const std::vector<unsigned>
     const std::string_view key = trim(std::string_view(line).substr(0, colon));
     const std::string value(trim(std::string_view(line).substr(colon + 1)));
     if (key == "processor") {
-      is_chosen = std::ranges::count(cpus, counters::parse_integer(value).value_or(0)) != 0;
+      is_chosen = std::ranges::count(cpus, parse_integer(value).value_or(0)) != 0;
     }
     if (key == "model name" && named.empty()) named = value;
     if (key == "CPU implementer") implementer = value;

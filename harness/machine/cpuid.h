@@ -16,7 +16,7 @@ struct CpuidLeaf {
 
 // Zeros for a leaf that the processor lacks.
 using Cpuid = CpuidLeaf (*)(std::uint32_t leaf);
-// All zeros but on x86.
+// Gives all zeros on any processor other than x86.
 CpuidLeaf real_cpuid(std::uint32_t leaf);
 
 struct PmuShape {
@@ -28,7 +28,7 @@ struct PmuShape {
 // Ask only if the kernel has a core PMU: an AMD guest can't tell that it has none.
 std::optional<PmuShape> pmu_shape(Cpuid cpuid, bool is_amd);
 
-// "KVM"; empty if there is none.
+// Such as "KVM"; empty if there is no hypervisor.
 std::string hypervisor_name(Cpuid cpuid);
 
 }  // namespace tare::machine

@@ -7,7 +7,7 @@
 #include "harness/counters/events/forms.h"
 #include "harness/machine/timing.h"
 #include "runtime/base/cgroup.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"
 
 #if __has_include(<sys/rseq.h>)
@@ -16,8 +16,6 @@
 
 namespace tare::machine {
 namespace {
-
-using counters::kernel_text;
 
 std::string list_or_none(const Strings& words) { return words.empty() ? "none" : join(words); }
 

@@ -17,11 +17,11 @@ struct MachineQuery {
   std::vector<unsigned> cpus;
   std::vector<launch::Unavailable> missing_peers;
   std::uint64_t noise_window_ns = 20'000'000;  // Short enough for every run.
-  std::string root;                            // Stands before /proc and /sys.
+  std::string root;                            // Put before /proc and /sys, for tests.
   Cpuid cpuid = real_cpuid;
 };
 
-// Its event sources, PMU, clock, settings, noise and missing software.
+// Adds the machine's event sources, PMU, clock, settings, noise and missing software.
 void add_measuring_facts(const MachineQuery& query, Facts& facts);
 
 // A program that tare runs, or that reads what tare writes.

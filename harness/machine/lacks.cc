@@ -4,7 +4,7 @@
 
 #include "harness/counters/events/open.h"
 #include "harness/counters/events/symbols.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/kernel_files.h"
 
 namespace tare::machine {
 namespace {
@@ -47,7 +47,7 @@ void add_counter_lacks(const MachineQuery& query, const Facts& facts, std::vecto
     for (const std::string& name : split(counters::kDefaultNames, ',')) {
       add_if_refused(name.c_str(), name.c_str(), "this default counter is null");
     }
-    if (counters::kernel_text(query.root + "/proc/sys/kernel/nmi_watchdog") == "1") {
+    if (kernel_text(query.root + "/proc/sys/kernel/nmi_watchdog") == "1") {
       lacks.push_back({"nmi_watchdog", "the watchdog holds one of the PMU's counters",
                        "sudo sysctl kernel.nmi_watchdog=0"});
     }
@@ -74,8 +74,7 @@ void add_timing_lacks(const MachineQuery& query, const Facts& facts, std::vector
   if (const auto cost_ns = fact_or_empty<double>(facts, "clock_cost_ns"); cost_ns > kSlowClockNs) {
     const std::string folder = "/sys/devices/system/clocksource/clocksource0/";
     const bool has_tsc =
-        contains(split(counters::kernel_text(query.root + folder + "available_clocksource"), ' '),
-                 "tsc") &&
+        contains(split(kernel_text(query.root + folder + "available_clocksource"), ' '), "tsc") &&
         fact_or_empty<std::string>(facts, "clock_source") != "tsc";
     lacks.push_back(
         {"clock", fmt::format("reading the clock takes {:.0f} ns, which every event pays", cost_ns),
@@ -114,8 +113,7 @@ void add_timing_lacks(const MachineQuery& query, const Facts& facts, std::vector
                      "that long may be the machine's",
                      noise_ns / 1e6),
          "stop other work, or give --cpus CPUs that nothing else uses (isolcpus=); a shared "
-         "virtual "
-         "machine has no cure"});
+         "virtual machine has no cure"});
   }
 }
 

@@ -1,4 +1,4 @@
-// What stands between a machine and good measurements.
+// The problems that keep a machine from measuring well, which `tare doctor` lists under "Lacks".
 #pragma once
 
 #include <string>
@@ -14,8 +14,8 @@ struct Lack {
   std::string fix;
 };
 
-// `facts` are those that `query` gave. Counters are tried, on the calling thread alone, and nothing
-// is changed.
+// `facts` come from describe_machine(query). It tries counters on the calling thread alone, and
+// changes no setting.
 std::vector<Lack> find_lacks(const MachineQuery& query, const Facts& facts);
 
 }  // namespace tare::machine

@@ -5,22 +5,19 @@
 
 #include <cstdlib>
 
-#include "harness/counters/events/kernel_text.h"
 #include "harness/launch/process.h"
 #include "harness/launch/version.h"
 #include "harness/machine/cpu_model.h"
 #include "runtime/base/affinity.h"
 #include "runtime/base/cgroup.h"
 #include "runtime/base/cpu_list.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/units.h"
 
 namespace tare::machine {
 namespace {
 
-using counters::kernel_text;
-
-// Of the repository that tare is run in, which for outside plug-ins is not tare's own.
+// The commit of the repository that tare is run in; empty if that is tare's own.
 std::string project_commit() {
   if (const char* given = std::getenv("TARE_COMMIT")) return given;
   const std::string git = find_program("git");

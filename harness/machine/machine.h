@@ -13,7 +13,7 @@ namespace tare::machine {
 // Throws UsageError if one of `chosen` isn't among those.
 std::vector<unsigned> usable_cpus(const std::vector<unsigned>& chosen);
 
-// What can't be found out is left out. It keeps the CPUs busy for the query's noise window.
+// Leaves out any fact that it can't find. It keeps the CPUs busy for the query's noise window.
 Facts describe_machine(const MachineQuery& query);
 
 // tare's version and commit, and the commit of the project that it is run in. The compiler and

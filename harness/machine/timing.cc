@@ -39,7 +39,7 @@ double measure_clock_cost_ns() {
 
 std::uint64_t measure_noise_max_ns(const std::vector<unsigned>& cpus, std::uint64_t window_ns) {
   std::vector<std::uint64_t> gaps_ns(cpus.size());
-  // All wait until the last is made, or they would take this thread's work for noise.
+  // The spinners wait until all are started, or they would measure this thread's work as noise.
   std::latch all_made(1);
   std::vector<std::jthread> spinners;
   spinners.reserve(cpus.size());

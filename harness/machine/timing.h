@@ -6,7 +6,7 @@
 
 namespace tare::machine {
 
-// Of clock_gettime(CLOCK_MONOTONIC): the mean in the fastest of a few short batches.
+// The cost of clock_gettime(CLOCK_MONOTONIC): the mean in the fastest of a few short batches.
 double measure_clock_cost_ns();
 
 // The longest gap between two clock reads, with a thread on each CPU doing nothing else.

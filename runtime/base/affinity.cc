@@ -8,9 +8,8 @@
 namespace tare {
 namespace {
 
-// The kernel refuses a mask with fewer bits than there are possible CPUs, and cpu_set_t has 1,024.
-constexpr unsigned kMaskBits = 8192;
-using CpuMask = std::array<cpu_set_t, kMaskBits / CPU_SETSIZE>;
+// The kernel refuses a mask with fewer bits than there are possible CPUs.
+using CpuMask = std::array<cpu_set_t, kMostCpus / CPU_SETSIZE>;
 
 }  // namespace
 

@@ -1,13 +1,14 @@
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <filesystem>
-
+#include "runtime/base/cpu_list.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/percentile.h"
 #include "runtime/base/random.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/strings.h"
 #include "runtime/base/units.h"
 
 namespace tare {
@@ -44,6 +45,42 @@ TEST(Units, AnyCountOrSizeSurvivesBeingWrittenDown) {
   }
 }
 
+TEST(Integers, AreDigitsAndNothingElse) {
+  EXPECT_EQ(parse_integer("18446744073709551615"), UINT64_MAX);
+  EXPECT_EQ(parse_integer<int>("-1"), -1);
+  EXPECT_EQ(parse_integer("ff", 16), 255U);
+  for (const char* text : {"", "-1", "+1", " 1", "1 ", "1k", "0x1", "18446744073709551616"}) {
+    EXPECT_EQ(parse_integer(text), std::nullopt) << text;
+  }
+}
+
+TEST(CpuList, ReadsBackWhatItWrites) {
+  EXPECT_EQ(format_cpu_list(parse_cpu_list("5, 0-2,1,7-8")), "0-2,5,7-8");
+  for (const char* bad : {"", "1,", "-1", "2-1", "1-2-3", "a", "1k", "1e2", "0-99999999999"}) {
+    EXPECT_THROW(parse_cpu_list(bad), UsageError) << bad;
+  }
+  Random random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::vector<unsigned> cpus{random.below(3)};
+    while (random.below(10) != 0) cpus.push_back(cpus.back() + 1 + random.below(2));
+    EXPECT_EQ(parse_cpu_list(format_cpu_list(cpus)), cpus);
+  }
+}
+
+TEST(Text, StaysText) {
+  EXPECT_EQ(shell_line({"a=1,2", "it's $x", ""}), R"(a=1,2 'it'\''s $x' '')");
+  EXPECT_EQ(without_controls("é\033[2J\xc2\x9b\r\n"), "é?[2J??\n");
+}
+
+TEST(Errors, AnUnknownNameGetsTheNearestFirst) {
+  const Strings valid{"a", "b", "c", "cycles", "power/energy-pkg/", "d", "cycles"};
+  const UsageError error = unknown_name("file:3", "counter", "CYCLE", valid);
+  EXPECT_STREQ(error.what(), "file:3: there is no counter 'CYCLE'");
+  EXPECT_EQ(error.fix(), "choose from: cycles, c, a, b, d, power/energy-pkg/");
+  EXPECT_EQ(unknown_name("", "counter", "energy", valid, Suggest::kNearestFew).fix(),
+            "the nearest are: power/energy-pkg/, a, b, c, cycles");
+}
+
 TEST(Settings, ABadValueNamesTheParameterAndWhatItTakes) {
   Settings settings({{.name = "workers", .value = "1"}, {.name = "shape", .value = "ints"}});
   EXPECT_EQ(settings.choice("shape", {"empty", "ints"}), 1U);
@@ -60,8 +97,9 @@ TEST(Settings, ABadValueNamesTheParameterAndWhatItTakes) {
 }
 
 TEST(Files, AWriteReplacesTheWholeFileOrLeavesNoTrace) {
-  const std::string folder = ::testing::TempDir() + "tare-files-" + std::to_string(getpid());
-  std::filesystem::create_directories(folder + "/folder");
+  const ScratchFolder scratch;
+  const std::string& folder = scratch.path();
+  make_folders(folder + "/folder");
   write_file_atomically(folder + "/file", "a longer first version");
   write_file_atomically(folder + "/file", std::string_view("a\0b", 3));
   EXPECT_EQ(read_file(folder + "/file", 3), std::string_view("a\0b", 3));
@@ -69,7 +107,7 @@ TEST(Files, AWriteReplacesTheWholeFileOrLeavesNoTrace) {
   EXPECT_THROW(read_file(folder + "/folder", 100), UsageError);
   EXPECT_THROW(read_file("/dev/zero", kMiB), UsageError);
   EXPECT_THROW(write_file_atomically(folder + "/folder", "text"), UsageError);
-  EXPECT_EQ(std::filesystem::remove_all(folder), 3U);
+  EXPECT_EQ(folder_entries(folder), (Strings{"file", "folder"}));
 }
 
 // A port of a workload has to reproduce these.

@@ -1,19 +1,19 @@
 #include "runtime/base/cgroup.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <fstream>
 #include <sstream>
+#include "runtime/base/affinity.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/strings.h"
 
 namespace tare {
 namespace {
 
 bool lists_controller(const std::string& list, std::string_view controller) {
-  return (',' + list + ',').find(',' + std::string(controller) + ',') != std::string::npos;
+  return contains(split(list, ','), controller);
 }
 
 struct Membership {
@@ -23,7 +23,7 @@ struct Membership {
 
 // A controller belongs to the version 1 hierarchy that names it, and otherwise to version 2's.
 std::optional<Membership> find_membership(std::string_view controller, const std::string& root) {
-  std::ifstream file(root + "/proc/self/cgroup");
+  std::istringstream file(kernel_text(root + "/proc/self/cgroup"));
   std::optional<Membership> unified;
   std::string id;
   std::string controllers;
@@ -39,16 +39,15 @@ std::optional<Membership> find_membership(std::string_view controller, const std
 std::string without_octal_escapes(std::string path) {
   for (std::size_t at = 0; at + 4 <= path.size(); ++at) {
     if (path[at] != '\\') continue;
-    unsigned char code = 0;
-    std::from_chars(path.data() + at + 1, path.data() + at + 4, code, 8);
+    const auto code = parse_integer(path.substr(at + 1, 3), 8).value_or(0);
     path.replace(at, 4, 1, static_cast<char>(code));
   }
   return path;
 }
 
-// Where `group` is below a mount that shows the group `mounted`: "" or "/a/b". A mount made outside
-// the cgroup namespace shows an ancestor, spelt "/../..". The names between that and the namespace
-// are hidden, so only the ancestor itself can be read.
+// The path of `group` relative to a mount whose root is the group `mounted`: "" or "/a/b". Empty if
+// the mount doesn't hold it. The root of a mount made outside the cgroup namespace is an ancestor,
+// spelt "/../..". The names between that and the namespace are hidden, so only it can be read.
 std::optional<std::string> path_below_mount(std::string group, std::string mounted) {
   if (group == "/") group.clear();
   if (mounted == "/") mounted.clear();
@@ -70,7 +69,7 @@ std::optional<double> quota_of_group(const std::string& folder) {
   // Version 2 has "QUOTA PERIOD" in one file, and version 1 has a file for each.
   double quota = 0;
   double period = 0;
-  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {
+  if (!(std::istringstream(kernel_text(folder + "/cpu.max")) >> quota >> period)) {
     quota = static_cast<double>(number_in_file(folder + "/cpu.cfs_quota_us").value_or(0));
     period = static_cast<double>(number_in_file(folder + "/cpu.cfs_period_us").value_or(0));
   }
@@ -80,26 +79,12 @@ std::optional<double> quota_of_group(const std::string& folder) {
 
 }  // namespace
 
-std::optional<std::uint64_t> number_in_file(const std::string& path, std::string_view key) {
-  std::ifstream file(path);
-  std::string word;
-  while (word != key && file >> word) {
-  }
-  if (!(file >> word)) return std::nullopt;
-  std::uint64_t number = 0;
-  const char* last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, number);
-  if (error != std::errc() || end != last) return std::nullopt;
-  return number;
-}
-
 std::vector<std::string> cgroup_folders(std::string_view controller, const std::string& root) {
   const std::optional<Membership> member = find_membership(controller, root);
   std::vector<std::string> longest;
   if (!member) return longest;
-  std::ifstream mounts(root + "/proc/self/mountinfo");
   // A line is: ID PARENT DEVICE MOUNTED MOUNT_POINT OPTIONS [TAG...] - TYPE SOURCE CONTROLLERS
-  for (std::string line; getline(mounts, line);) {
+  for (const std::string& line : split(kernel_text(root + "/proc/self/mountinfo"), '\n')) {
     const std::size_t dash = line.find(member->version_1 ? " - cgroup " : " - cgroup2 ");
     if (dash == std::string::npos) continue;
     if (member->version_1 && !lists_controller(line.substr(line.rfind(' ') + 1), controller)) {
@@ -128,7 +113,7 @@ std::optional<std::uint64_t> cgroup_memory_limit_bytes(const std::string& root) 
     for (const char* name : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"}) {
       keep_least(limit, number_in_file(folder + name));
     }
-    // Version 1 also tells of the ancestors that a container can't see.
+    // Version 1 also gives the limit of the ancestors that a container can't see.
     keep_least(limit, number_in_file(folder + "/memory.stat", "hierarchical_memory_limit"));
   }
   // Version 1 spells "no limit" as a number just below 2^63.
@@ -162,12 +147,7 @@ std::uint64_t usable_memory_bytes(const std::string& root) {
 }
 
 unsigned usable_cpu_count(const std::string& root) {
-  // The kernel refuses a mask shorter than its own, which may have 8,192 bits.
-  std::array<cpu_set_t, 8192 / CPU_SETSIZE> mask{};
-  double cpus = 1;
-  if (sched_getaffinity(0, sizeof mask, mask.data()) == 0) {
-    cpus = CPU_COUNT_S(sizeof mask, mask.data());
-  }
+  const double cpus = std::max(1.0, static_cast<double>(allowed_cpus().size()));
   return static_cast<unsigned>(std::clamp(cgroup_cpu_quota(root).value_or(cpus), 1.0, cpus));
 }
 

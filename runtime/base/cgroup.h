@@ -1,8 +1,8 @@
 // The limits that control groups, version 1 or 2, put on this process. A container is one such
 // group. The limits of every enclosing group bind too, so each function takes the tightest.
 //
-// This file needs only the standard library. Each call reads files, so keep it off fast paths.
-// `root` is put before every path, so that tests can supply a sample tree.
+// Each call reads files, so keep it off fast paths. `root` is put before every path, so that tests
+// can supply a sample tree.
 #pragma once
 
 #include <cstdint>
@@ -35,9 +35,5 @@ Throttling cgroup_throttling(const std::string& root = "");
 // The folders of this process's groups for a controller such as "cpu" or "memory": its own group
 // first, then each ancestor that is visible.
 std::vector<std::string> cgroup_folders(std::string_view controller, const std::string& root = "");
-
-// The whole number that follows the word `key` in one of the kernel's files or, with no key, that
-// starts the file. Empty if there is none, as for the "max" and -1 that mean no limit.
-std::optional<std::uint64_t> number_in_file(const std::string& path, std::string_view key = "");
 
 }  // namespace tare

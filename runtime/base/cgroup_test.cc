@@ -1,22 +1,20 @@
 #include "runtime/base/cgroup.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 
 #include "runtime/base/affinity.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
 
 namespace tare {
 namespace {
 
 class Cgroups : public testing::Test {
  protected:
-  ~Cgroups() override { std::filesystem::remove_all(root); }
-
   void put(const std::string& path, const std::string& text) const {
-    std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
+    make_folders(folder_of(root + path));
     std::ofstream(root + path) << text << '\n';
   }
   void join_version_2(const std::string& group, const std::string& mounted = "/") const {
@@ -25,7 +23,8 @@ class Cgroups : public testing::Test {
                                     " /cg rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate");
   }
 
-  const std::string root = testing::TempDir() + "tare-cgroups-" + std::to_string(getpid());
+  const ScratchFolder scratch;
+  const std::string root = scratch.path();
 };
 
 TEST_F(Cgroups, WithoutLimitsTheMachineIsUsable) {

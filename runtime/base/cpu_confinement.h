@@ -8,7 +8,8 @@
 
 namespace tare {
 
-// While it lasts, the calling thread and those that it starts may use only its first `count` CPUs.
+// Confines the calling thread, and those that it starts, to the first `count` of its allowed CPUs.
+// The destructor frees the calling thread again.
 class CpuConfinement {
  public:
   explicit CpuConfinement(std::size_t count) {

@@ -1,28 +1,33 @@
 #include "runtime/base/cpu_list.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <set>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/integers.h"
 #include "runtime/base/strings.h"
-#include "runtime/base/units.h"
 
 namespace tare {
 
-std::vector<unsigned> parse_cpu_list(std::string_view text) {
-  std::set<unsigned> cpus;
+std::vector<unsigned> parse_ranges(std::string_view text, unsigned limit) {
+  std::set<unsigned> numbers;
   for (const std::string& range : split(text, ',')) {
     const Strings ends = split(range, '-');
-    const auto first = parse_count(ends.front());
-    const auto last = parse_count(ends.back());
-    if (ends.size() > 2 || !first || !last || *first > *last || *last >= CPU_SETSIZE) {
-      throw UsageError(fmt::format("'{}' is not a CPU or a range of CPUs", range));
-    }
-    for (auto cpu = static_cast<unsigned>(*first); cpu <= *last; ++cpu) cpus.insert(cpu);
+    const auto first = parse_integer<unsigned>(ends.front());
+    const auto last = parse_integer<unsigned>(ends.back());
+    if (ends.size() > 2 || !first || !last || *first > *last || *last >= limit) return {};
+    for (unsigned number = *first; number <= *last; ++number) numbers.insert(number);
   }
-  return {cpus.begin(), cpus.end()};
+  return {numbers.begin(), numbers.end()};
+}
+
+std::vector<unsigned> parse_cpu_list(std::string_view text) {
+  for (const std::string& range : split(text, ',')) {
+    if (!parse_ranges(range).empty()) continue;
+    throw UsageError(fmt::format("'{}' is not a CPU or a range of CPUs", range));
+  }
+  return parse_ranges(text);
 }
 
 std::string format_cpu_list(const std::vector<unsigned>& cpus) {

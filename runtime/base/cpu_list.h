@@ -5,9 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/affinity.h"
+
 namespace tare {
 
-// In rising order, each CPU once. Throws UsageError.
+// The numbers in rising order, each once. Empty if the text is malformed, or has a number of
+// `limit` or more. The kernel writes sets of bits in this form too.
+std::vector<unsigned> parse_ranges(std::string_view text, unsigned limit = kMostCpus);
+
+// The same for a user's list, but it throws UsageError, naming the range at fault.
 std::vector<unsigned> parse_cpu_list(std::string_view text);
 std::string format_cpu_list(const std::vector<unsigned>& cpus);
 

@@ -7,7 +7,7 @@
 
 namespace tare {
 
-// Levenshtein's distance, a row at a time.
+// Levenshtein's distance: the fewest insertions, deletions and replacements between the two.
 inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);

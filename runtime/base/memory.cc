@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/cgroup.h"
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/units.h"
 
 namespace tare {

@@ -1,4 +1,5 @@
 #include "runtime/base/paths.h"
+#include <algorithm>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +12,6 @@
 #include <vector>
 
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
 #include "runtime/base/random.h"
 
 namespace tare {
@@ -26,11 +26,7 @@ fs::file_type type_of(const std::string& path) {
 
 }  // namespace
 
-void Descriptor::close() noexcept {
-  if (fd_ >= 0) ::close(std::exchange(fd_, -1));
-}
-
-ScratchFolder::ScratchFolder() {
+ScratchFolder::ScratchFolder() : owner_(getpid()) {
   const char* chosen = std::getenv("TMPDIR");
   const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   path_ = absolute_path(parent + "/tare-XXXXXX");
@@ -41,7 +37,9 @@ ScratchFolder::ScratchFolder() {
   }
 }
 
-ScratchFolder::~ScratchFolder() { remove_tree(path_); }
+ScratchFolder::~ScratchFolder() {
+  if (getpid() == owner_) remove_tree(path_);
+}
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
@@ -51,6 +49,16 @@ bool is_stream(const std::string& path) {
   const fs::file_type type = type_of(path);
   return type == fs::file_type::fifo || type == fs::file_type::socket ||
          type == fs::file_type::character;
+}
+
+Strings folder_entries(const std::string& folder) {
+  Strings names;
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error), end; next != end; next.increment(error)) {
+    names.push_back(next->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 std::string folder_of(const std::string& path) {
@@ -97,7 +105,7 @@ void remove_tree(const std::string& path) noexcept {
 }
 
 std::uint64_t digest_of_file(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const OwnedFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   constexpr std::size_t kWordBytes = sizeof(std::uint64_t);
   std::vector<std::uint64_t> words(8192);
   std::uint64_t digest = 0;
@@ -106,7 +114,7 @@ std::uint64_t digest_of_file(const std::string& path) {
         file.get() < 0 ? -1 : read(file.get(), words.data(), words.size() * kWordBytes);
     if (got < 0) throw UsageError(fmt::format("{}: cannot read: {}", path, std::strerror(errno)));
     if (got == 0) return digest;
-    // A last, partial word keeps bytes of the block before, which are the file's too.
+    // The rest of a last, partial word is left from the previous block, so equal files still agree.
     const auto bytes = static_cast<std::size_t>(got);
     for (std::size_t at = 0; at * kWordBytes < bytes; ++at) digest = fold(digest, words[at]);
     digest = fold(digest, bytes);

@@ -6,8 +6,8 @@
 
 namespace tare {
 
-// From 1: the place among `count` sorted values of the smallest that at least `per_mille`
-// thousandths of them don't exceed.
+// The rank, counting from 1, of a percentile among `count` sorted values: that of the smallest
+// value which at least `per_mille` thousandths of them don't exceed.
 constexpr std::size_t nearest_rank(std::size_t count, std::size_t per_mille) {
   return std::max<std::size_t>(1, (count * per_mille + 999) / 1000);
 }

@@ -66,13 +66,13 @@ std::size_t Settings::choice(std::string_view name,
 }
 
 std::size_t Settings::index_of(std::string_view name) const {
-  std::vector<std::string_view> names;
-  for (const auto& entry : values_) {
-    if (entry.first == name) return names.size();
-    names.emplace_back(entry.first);
+  for (std::size_t index = 0; index < values_.size(); ++index) {
+    if (values_[index].first == name) return index;
   }
-  throw UsageError(fmt::format("there is no parameter '{}'", name),
-                   fmt::format("the parameters are: {}", fmt::join(names, ", ")));
+  std::vector<std::string> names;
+  names.reserve(values_.size());
+  for (const auto& entry : values_) names.push_back(entry.first);
+  throw unknown_name("", "parameter", name, names);
 }
 
 }  // namespace tare

@@ -1,4 +1,4 @@
-// Lists of words, and the text that they are cut from or joined into.
+// Tidies text, splits it into words, and joins words into text.
 #pragma once
 
 #include <string>
@@ -10,13 +10,20 @@ namespace tare {
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
-// The pieces between separators, trimmed. Empty pieces are kept, so empty text has one.
+std::string in_lower_case(std::string_view text);  // Of ASCII letters, whatever the locale.
+// `text` with each control character but newline and tab as '?', so it can't drive a terminal.
+std::string without_controls(std::string_view text);
+
+// The pieces between separators, trimmed. Empty pieces are kept, so empty text gives one.
 Strings split(std::string_view text, char separator);
-// The same, but empty text has none.
+// The same, but empty text gives no piece.
 Strings pieces_of(std::string_view text, char separator);
 std::string join(const Strings& words, std::string_view separator = ", ");
+// A line that a POSIX shell would split into `words`.
+std::string shell_line(const Strings& words);
+
 bool contains(const Strings& words, std::string_view word);
-// Returns the word's index, whether or not it was there already.
+// Appends `word` unless it is there already, and returns its index.
 std::size_t add_once(Strings& words, const std::string& word);
 
 }  // namespace tare

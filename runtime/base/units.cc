@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include "runtime/base/strings.h"
 
 namespace tare {
 namespace {
@@ -26,9 +27,7 @@ std::optional<Quantity> split_quantity(std::string_view text) {
   }
   text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
   if (text.starts_with(' ')) text.remove_prefix(1);
-  for (const char letter : text) {
-    quantity.suffix += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
-  }
+  quantity.suffix = in_lower_case(text);
   return quantity;
 }
 

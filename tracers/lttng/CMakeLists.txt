@@ -41,6 +41,7 @@ foreach(module IN ITEMS tare-lttng-clock tare-lttng-cpu-count)
 endforeach()
 
 add_executable(tare-lttng-keeper keeper.cc)
+target_link_libraries(tare-lttng-keeper PRIVATE tare::base)
 target_compile_definitions(tare-lttng-keeper PRIVATE TARE_LTTNG="${TARE_LTTNG}"
                            TARE_LTTNG_SESSIOND="${TARE_LTTNG_SESSIOND}")
 

@@ -1,25 +1,21 @@
 #include "tracers/lttng/daemon.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <cstring>
 #include <memory>
+#include <tuple>
 
 #include "runtime/base/affinity.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
 namespace tare::lttng {
@@ -33,15 +29,9 @@ constexpr std::string_view kHomePrefix = "/tare-lttng-";
                    "check that lttng-tools is installed and that TMPDIR can be written");
 }
 
-std::string real_path(const char* path) {
-  std::array<char, PATH_MAX> real{};
-  return path != nullptr && realpath(path, real.data()) != nullptr ? real.data() : "";
-}
-
 // Relative to the program, so that a build can be moved or installed.
 std::string helper(const std::string& name) {
-  const std::string program = real_path("/proc/self/exe");
-  return program.substr(0, program.rfind('/')) + "/../libexec/" + name;
+  return folder_of(own_program_path()) + "/../libexec/" + name;
 }
 
 bool all_may_enter(std::string folder) {
@@ -54,7 +44,8 @@ bool all_may_enter(std::string folder) {
 // In TMPDIR, unless the daemon couldn't reach it there or its sockets' paths would be too long.
 std::string make_home() {
   constexpr std::size_t kLongestParent = 50;
-  std::string home = real_path(std::getenv("TMPDIR"));
+  const char* chosen = std::getenv("TMPDIR");
+  std::string home = chosen != nullptr && is_folder(chosen) ? absolute_path(chosen) : "";
   const bool is_root = geteuid() == 0;
   if (home.empty() || home.size() > kLongestParent || (is_root && !all_may_enter(home))) {
     home = "/tmp";
@@ -71,36 +62,9 @@ std::string make_home() {
   return home;
 }
 
-// Collects what a child prints.
-class Output {
- public:
-  Output() = default;
-  ~Output() { close(file); }
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-
-  std::string text() const {
-    std::string text(2048, '\0');
-    text.resize(std::max<ssize_t>(0, pread(file, text.data(), text.size(), 0)));
-    return text.substr(0, text.find_last_not_of('\n') + 1);
-  }
-
-  const int file = memfd_create("lttng-output", MFD_CLOEXEC);
-};
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-bool succeeds(pid_t child) {
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
+// The start of what a child printed, for a message.
+std::string excerpt(const std::string& output) {
+  return std::string(trim(output.substr(0, 2 * kKiB)));
 }
 
 }  // namespace
@@ -121,16 +85,21 @@ void Daemon::start() {
   buffer_count_ = allowed_cpus(owner_).size();
   if (buffer_count_ == 0) fail("find its CPUs");
   home_ = make_home();
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("make a socket");
-  lifeline_ = ends[0];
-  const Output output;
-  keeper_ = spawn_keeper({}, ends[1], output.file);
-  close(ends[1]);
-  char ready = 0;
-  while (read(lifeline_, &ready, 1) < 0 && errno == EINTR) {
+  try {
+    OwnedFd far_end;
+    std::tie(lifeline_, far_end) = socket_pair(SOCK_STREAM);
+    const OutputFile output;
+    StartOptions options = keeper_options();
+    options.descriptors = {far_end.get(), output.fd(), output.fd()};
+    keeper_ = start_program({helper("tare-lttng-keeper")}, options);
+    far_end.close();
+    char ready = 0;
+    while (read(lifeline_.get(), &ready, 1) < 0 && errno == EINTR) continue;
+    if (ready == 0) fail("start its session daemon", excerpt(output.text()));
+  } catch (const std::system_error& error) {
+    remove_tree(home_);
+    fail("start its session daemon", error.what());
   }
-  if (ready == 0) fail("start its session daemon", output.text());
 }
 
 void Daemon::load_provider() {
@@ -145,14 +114,11 @@ void Daemon::load_provider() {
 
 Daemon::~Daemon() {
   if (owner_ != getpid() || keeper_ == 0) return;
-  shutdown(lifeline_, SHUT_RDWR);  // Unlike close, this holds for the copies that forks have.
-  close(lifeline_);
-  succeeds(keeper_);
+  shutdown(lifeline_.get(), SHUT_RDWR);  // Unlike close, this also ends the copies that forks have.
+  wait_for_exit(keeper_);
 }
 
-pid_t Daemon::spawn_keeper(const std::vector<std::string>& arguments, int input, int output) const {
-  std::vector<std::string> words{helper("tare-lttng-keeper")};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+StartOptions Daemon::keeper_options() const {
   std::vector<std::string> environment{"LTTNG_HOME=" + home_, "HOME=" + home_,
                                        "LTTNG_UST_CLOCK_PLUGIN=" + home_ + "/clock.so",
                                        fmt::format("{}={}", kBufferCountVariable, buffer_count_)};
@@ -162,23 +128,18 @@ pid_t Daemon::spawn_keeper(const std::vector<std::string>& arguments, int input,
       environment.push_back(fmt::format("{}={}", name, value));
     }
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  pid_t child = 0;
-  errno = posix_spawn(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(),
-                      pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (child == 0) fail("run " + words[0]);
-  return child;
+  return {.environment = environment};
 }
 
 void Daemon::command(const std::vector<std::string>& arguments) const {
-  const Output output;
-  if (!succeeds(spawn_keeper(arguments, output.file, output.file))) {
-    fail("run lttng " + arguments.front(), output.text());
+  Strings words{helper("tare-lttng-keeper")};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const std::string what = "run lttng " + arguments.front();
+  try {
+    const ProgramResult result = run_program(words, keeper_options());
+    if (result.status.code != 0) fail(what, excerpt(result.errors + result.output));
+  } catch (const std::system_error& error) {
+    fail(what, error.what());
   }
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/process.h"
+
 namespace tare::lttng {
 
 // Tells the daemons how many buffers to make for a channel.
@@ -32,13 +34,13 @@ class Daemon {
   Daemon() = default;
   void start();
   void load_provider();
-  pid_t spawn_keeper(const std::vector<std::string>& arguments, int input, int output) const;
+  StartOptions keeper_options() const;
 
   std::string home_;
   std::size_t buffer_count_ = 0;
   pid_t owner_ = 0;
   pid_t keeper_ = 0;
-  int lifeline_ = -1;  // The keeper ends the daemon when this closes.
+  OwnedFd lifeline_;  // The keeper ends the daemon when this closes.
   void* provider_ = nullptr;
 };
 

@@ -8,21 +8,18 @@
 // Run as root, those programs would use the system's run directory whatever LTTNG_HOME says, so
 // they run as the owner of the home, who is never root.
 #include <fcntl.h>
-#include <ftw.h>
 #include <grp.h>
-#include <poll.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <vector>
+
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
+#include "runtime/base/subreaper.h"
 
 namespace {
 
@@ -34,63 +31,24 @@ bool become_owner_of(const char* home) {
          setuid(status.st_uid) == 0;
 }
 
-int run(std::vector<const char*> arguments) {
-  arguments.push_back(nullptr);
-  execv(arguments[0], const_cast<char**>(arguments.data()));
-  std::perror(arguments[0]);
-  return 1;
-}
-
-// The daemon leads a process group, which its consumer and its workers inherit.
-pid_t start_daemon(const sigset_t& blocked) {
-  const pid_t daemon = fork();
-  if (daemon > 0) setpgid(daemon, daemon);
-  if (daemon != 0) return daemon;
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigprocmask(SIG_UNBLOCK, &blocked, nullptr);
+void prepare_daemon() {
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   // Relative to the home, whose own path may hold a space, which LD_PRELOAD can't.
   setenv("LD_PRELOAD", "./cpu-count.so", 1);
   // Loading from an empty folder keeps it from loading the sessions in /etc.
   mkdir("sessions", 0700);
-  _exit(run({TARE_LTTNG_SESSIOND, "--no-kernel", "--sig-parent", "--load=sessions"}));
 }
 
-void wait_for_the_end(const sigset_t& signals) {
-  std::array<pollfd, 2> sources{
-      {{STDIN_FILENO, POLLIN, 0}, {signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0}}};
-  while (poll(sources.data(), sources.size(), -1) > 0 && sources[0].revents == 0) {
-    signalfd_siginfo signal{};
-    if (read(sources[1].fd, &signal, sizeof signal) < 0 || signal.ssi_signo != SIGUSR1) return;
-    send(STDIN_FILENO, "r", 1, MSG_NOSIGNAL);
-  }
-}
-
-int keep_daemon(const char* home) {
-  setsid();  // A signal to the subject's whole process group must leave us to clean up.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGUSR1, SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
-  sigprocmask(SIG_BLOCK, &signals, nullptr);
-  struct sigaction
-      only_on_exit{};  // A daemon that is suspended, as with its whole job, has not ended.
-  only_on_exit.sa_flags = SA_NOCLDSTOP;
-  sigaction(SIGCHLD, &only_on_exit, nullptr);
-
-  const pid_t daemon = start_daemon(signals);
-  if (daemon > 0) {
-    wait_for_the_end(signals);
-    kill(-daemon, SIGKILL);
-    while (wait(nullptr) > 0) {
-    }
-  }
-  const auto remove_one = [](const char* path, const struct stat*, int, FTW*) {
-    std::remove(path);
-    return 0;
-  };
-  return nftw(home, remove_one, 16, FTW_DEPTH | FTW_PHYS) == 0 ? 0 : 1;
+void keep_daemon() {
+  setsid();  // A signal to the subject's whole process group must leave the keeper to clean up.
+  const tare::Subreaper subreaper{SIGUSR1, SIGTERM, SIGINT, SIGHUP};
+  const pid_t daemon = tare::Subreaper::start(
+      {TARE_LTTNG_SESSIOND, "--no-kernel", "--sig-parent", "--load=sessions"},
+      [] { prepare_daemon(); });
+  // With --sig-parent, the daemon sends SIGUSR1 once it is ready.
+  while (subreaper.await_signal(STDIN_FILENO) == SIGUSR1) send(STDIN_FILENO, "r", 1, MSG_NOSIGNAL);
+  kill(-daemon, SIGKILL);
+  tare::Subreaper::kill_descendants();
 }
 
 }  // namespace
@@ -102,9 +60,16 @@ int main(int argc, char** argv) {
     std::perror("tare-lttng-keeper cannot act as the owner of LTTNG_HOME");
     return 1;
   }
-  if (argc == 1) return keep_daemon(home);
-  // A member of the tracing group would be sent to the system's daemon.
-  std::vector<const char*> arguments{TARE_LTTNG, "--no-sessiond", "--group=tare-no-such-group"};
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
-  return run(arguments);
+  if (argc > 1) {
+    // A member of the tracing group would be sent to the system's daemon.
+    tare::Strings command{TARE_LTTNG, "--no-sessiond", "--group=tare-no-such-group"};
+    command.insert(command.end(), argv + 1, argv + argc);
+    tare::become_program(command);
+  }
+  try {
+    keep_daemon();
+  } catch (const std::system_error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  }
+  tare::remove_tree(home);
 }

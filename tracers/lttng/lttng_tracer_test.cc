@@ -11,7 +11,9 @@
 
 #include "runtime/base/affinity.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/files.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 #include "tracers/lttng/daemon.h"
 
@@ -23,22 +25,17 @@ const std::uint64_t kSmallBudgetBytes = 64 * kKiB * allowed_cpus().size();
 // Exits with 0 once every descendant of a subject has ended and its home is gone.
 [[noreturn]] void outlive_subject(void (*end_subject)()) noexcept {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) _exit(1);
-  if (fork() == 0) {
+  const OutputFile home;
+  alarm(120);
+  fork_child([&] {
     setpgid(0, 0);
     const LttngTracer tracer({.budget_bytes = kSmallBudgetBytes});
-    const std::string& home = Daemon::instance().home();
-    if (write(ends[1], home.data(), home.size()) > 0) end_subject();
-    _exit(1);
-  }
-  close(ends[1]);
-  alarm(120);
-  std::array<char, 256> home{};
-  if (read(ends[0], home.data(), home.size() - 1) <= 0) _exit(2);
+    dprintf(home.fd(), "%s", Daemon::instance().home().c_str());
+    end_subject();
+  });
   while (wait(nullptr) > 0) {
   }
-  _exit(access(home.data(), F_OK) == 0 ? 3 : 0);
+  _exit(home.text().empty() ? 2 : path_exists(home.text()) ? 3 : 0);
 }
 
 TEST(LttngDeathTest, NoDaemonOutlivesItsSubject) {
@@ -50,30 +47,27 @@ TEST(LttngDeathTest, NoDaemonOutlivesItsSubject) {
 
 TEST(Lttng, ItsDaemonSurvivesBeingSuspended) {
   LttngTracer tracer({.budget_bytes = kSmallBudgetBytes});
-  const pid_t daemon =
-      std::stoi(read_file(Daemon::instance().home() + "/.lttng/lttng-sessiond.pid", kKiB));
+  const auto daemon = static_cast<pid_t>(
+      number_in_file(Daemon::instance().home() + "/.lttng/lttng-sessiond.pid").value());
   ASSERT_EQ(kill(daemon, SIGSTOP), 0);
   const std::string status = "/proc/" + std::to_string(daemon) + "/stat";
-  while (read_file(status, 4 * kKiB).find(") T ") == std::string::npos) usleep(1000);
+  while (kernel_text(status).find(") T ") == std::string::npos) usleep(1000);
   ASSERT_EQ(kill(daemon, SIGCONT), 0);
   EXPECT_NO_THROW(tracer.read_back([](const TraceRecord&) {}));
 }
 
 bool reaches_listener(const std::string& name) {
-  std::string folder = "/tmp/tare-test-XXXXXX";
+  std::string folder = "/tmp/tare-test-XXXXXX";  // TMPDIR may be too long for a socket's address.
   EXPECT_NE(mkdtemp(folder.data()), nullptr);
   sockaddr_un address{.sun_family = AF_UNIX};
   (folder + "/" + name).copy(address.sun_path, sizeof address.sun_path - 1);
   const auto* generic = reinterpret_cast<const sockaddr*>(&address);
-  const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
-  const int client = socket(AF_UNIX, SOCK_STREAM, 0);
-  EXPECT_EQ(bind(listener, generic, sizeof address), 0);
-  EXPECT_EQ(listen(listener, 1), 0);
-  const bool reached = connect(client, generic, sizeof address) == 0;
-  close(client);
-  close(listener);
-  unlink(address.sun_path);
-  rmdir(folder.c_str());
+  const OwnedFd listener(socket(AF_UNIX, SOCK_STREAM, 0));
+  const OwnedFd client(socket(AF_UNIX, SOCK_STREAM, 0));
+  EXPECT_EQ(bind(listener.get(), generic, sizeof address), 0);
+  EXPECT_EQ(listen(listener.get(), 1), 0);
+  const bool reached = connect(client.get(), generic, sizeof address) == 0;
+  remove_tree(folder);
   return reached;
 }
 

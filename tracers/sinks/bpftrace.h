@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/process.h"
+
 namespace tare {
 
 // The destructor ends it. Should this process be killed instead, bpftrace notices and exits.
@@ -17,7 +19,7 @@ class Bpftrace {
   // Why it can't be attached here, with the fix; empty if it can.
   static std::string unavailable();
 
-  // Starts `bpftrace -p PID ARGUMENTS...`. Like the rest, it throws std::runtime_error, with what
+  // Starts `bpftrace -p PID ARGUMENTS...`. Every member throws std::runtime_error, with what
   // bpftrace wrote to standard error.
   explicit Bpftrace(const std::vector<std::string>& arguments);
   ~Bpftrace();
@@ -26,27 +28,17 @@ class Bpftrace {
 
   // The script's BEGIN must print "Tracing", which comes out only once every probe is attached.
   void await_attached();
-  // Of the bpftrace process. Its BPF programs run in the threads that hit the probes.
+  // The CPU time of the bpftrace process. Its BPF programs run in the threads that hit the probes.
   std::uint64_t cpu_ns() const;
   // Interrupts it, as Ctrl-C would, and returns all that it printed.
   std::string finish();
 
  private:
-  bool has_exited();
   [[noreturn]] void fail(const std::string& what) const;
 
-  // Files in memory, which never fill up as a pipe would.
-  struct Capture {
-    Capture();
-    ~Capture();
-    std::string text() const;
-    int fd;
-  };
-
-  Capture output_;
-  Capture errors_;
+  OutputFile output_;
+  OutputFile errors_;
   pid_t pid_ = 0;  // 0 once it has been reaped.
-  int wait_status_ = 0;
 };
 
 }  // namespace tare

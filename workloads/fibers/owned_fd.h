@@ -1,38 +1,7 @@
 #pragma once
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <system_error>
-#include <utility>
+#include "runtime/base/owned_fd.h"
 
 namespace tare::fibers {
-
-// Throws std::system_error, naming `call`, if a system call's `result` is negative. Out of line,
-// because a compiler may keep the address of errno, and a fiber may have changed threads.
-[[gnu::noinline]] inline int checked(int result, const char* call) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
-  return result;
+using tare::OwnedFd;
 }
-
-// A file descriptor, closed on destruction.
-class OwnedFd {
- public:
-  OwnedFd() = default;
-  explicit OwnedFd(int fd) noexcept : fd_(fd) {}
-  OwnedFd(OwnedFd&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
-  OwnedFd& operator=(OwnedFd&& other) noexcept {
-    std::swap(fd_, other.fd_);
-    return *this;
-  }
-  ~OwnedFd() {
-    if (fd_ >= 0) close(fd_);
-  }
-
-  int get() const noexcept { return fd_; }
-
- private:
-  int fd_ = -1;
-};
-
-}  // namespace tare::fibers

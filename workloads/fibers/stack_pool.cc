@@ -6,17 +6,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
 #include "runtime/base/cpu.h"
-#include "runtime/base/errors.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 
 #if __has_include(<valgrind/valgrind.h>)
 #include <valgrind/valgrind.h>
+#include "runtime/base/kernel_files.h"
 #else
 #define VALGRIND_STACK_REGISTER(start, end) 0U
 #define VALGRIND_STACK_DEREGISTER(id) static_cast<void>(id)
@@ -32,14 +29,9 @@ constexpr std::size_t kMostStacksPerSlab = 256;
 constexpr std::size_t kColours = 32;
 
 std::size_t spare_mappings() {
-  try {
-    const std::size_t limit =
-        std::strtoull(read_file("/proc/sys/vm/max_map_count", kKiB).c_str(), nullptr, 10);
-    const auto used = std::ranges::count(read_file("/proc/self/maps", kGiB), '\n');
-    return limit - std::min(limit, static_cast<std::size_t>(used));
-  } catch (const UsageError&) {
-    return 32'768;  // Half of the kernel's default limit.
-  }
+  const auto limit = number_in_file("/proc/sys/vm/max_map_count");
+  if (!limit) return 32'768;  // Half of the kernel's default limit.
+  return *limit - std::min<std::size_t>(*limit, count_own_mappings());
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "runtime/base/files.h"
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/units.h"
 #include "workloads/fibers/sanitizers.h"
 
@@ -44,14 +44,14 @@ TEST(StackPool, WithoutGuardRegionsLeavesHalfOfTheMappings) {
 #ifdef TARE_TSAN
   GTEST_SKIP() << "ThreadSanitizer makes mappings of its own for each of ours";
 #endif
-  const long limit = std::stol(read_file("/proc/sys/vm/max_map_count", kKiB));
+  const std::uint64_t limit = number_in_file("/proc/sys/vm/max_map_count").value();
   StackPool pool(16 * kKiB, Guard::kProtected);
-  long guarded = 0;
+  std::uint64_t guarded = 0;
   for (int index = 0; index < 100'000; ++index) {
     if (pool.acquire().guard == Guard::kProtected) ++guarded;
   }
-  EXPECT_GE(guarded, std::min(100'000L, limit / 5));
-  EXPECT_LT(std::ranges::count(read_file("/proc/self/maps", kGiB), '\n'), limit * 6 / 10);
+  EXPECT_GE(guarded, std::min<std::uint64_t>(100'000, limit / 5));
+  EXPECT_LT(count_own_mappings(), limit * 6 / 10);
 }
 
 }  // namespace

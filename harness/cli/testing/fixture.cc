@@ -1,13 +1,13 @@
 #include "harness/cli/testing/fixture.h"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
 
 #include "runtime/base/files.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 
 namespace tare::cli {
@@ -46,18 +46,12 @@ pid_t Tare::spawn(const std::string& arguments, const std::string& before,
   const std::string script = fmt::format(
       "cd {} && export TARE_PLUGINS=plugins FAKE_LOG=log {} && exec ./tare {} >{}.out 2>{}.err",
       shell_line({folder_.path()}), before, arguments, output, output);
-  const pid_t pid = fork();
-  if (pid != 0) return pid;
-  setpgid(0, 0);
-  execl("/bin/sh", "sh", "-c", script.c_str(), nullptr);
-  _exit(127);
+  return start_program({"/bin/sh", "-c", script}, {.leads_group = true});
 }
 
 Tare::Call Tare::await(pid_t pid, const std::string& output) const {
-  int status = 0;
-  waitpid(pid, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_file(path(output + ".out"), kMiB), read_file(path(output + ".err"), kMiB)};
+  return {wait_for_exit(pid).shell_code(), read_file(path(output + ".out"), kMiB),
+          read_file(path(output + ".err"), kMiB)};
 }
 
 Tare::Call Tare::tare(const std::string& arguments, const std::string& before) {

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <mutex>
 
 #include "runtime/base/affinity.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/strings.h"
 #include "workloads/fibers/sanitizers.h"
 
 namespace tare::conformance::collectors {
@@ -18,12 +20,9 @@ std::uint64_t resident_bytes() {
 #if defined(TARE_ASAN) || defined(TARE_TSAN)
   skip("a sanitizer's memory can't be told from the heap's");
 #endif
-  std::uint64_t mapped_pages = 0;
-  std::uint64_t resident_pages = 0;
-  if (!(std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages)) {
-    skip("/proc/self/statm doesn't give the process's resident size");
-  }
-  return resident_pages * static_cast<std::uint64_t>(getpagesize());
+  const Strings pages = split(kernel_text("/proc/self/statm"), ' ');  // Mapped, resident...
+  if (pages.size() < 2) skip("/proc/self/statm doesn't give the process's resident size");
+  return parse_integer(pages[1]).value() * static_cast<std::uint64_t>(getpagesize());
 }
 
 }  // namespace

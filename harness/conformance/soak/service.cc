@@ -3,18 +3,17 @@
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <thread>
 
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/stw/stw_collector.h"
 #include "harness/conformance/soak/model.h"
-#include "runtime/base/cgroup.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
 #include "tare/finalizers.h"
@@ -39,17 +38,11 @@ struct Level {
   bool holds_under_sanitizers;
 };
 
-std::uint64_t entries_in(const char* folder) {
-  return std::distance(std::filesystem::directory_iterator(folder), {});
-}
+std::uint64_t entries_in(const char* folder) { return folder_entries(folder).size(); }
 std::uint64_t resident_kib() { return number_in_file("/proc/self/status", "VmRSS:").value(); }
 std::uint64_t allocated_kib() {
   const struct mallinfo2 allocated = mallinfo2();
   return (allocated.uordblks + allocated.hblkhd) / kKiB;
-}
-std::uint64_t count_mappings() {
-  std::ifstream mappings("/proc/self/maps");
-  return std::count(std::istreambuf_iterator<char>(mappings), {}, '\n');
 }
 
 // The heap may keep a few huge pages, glibc keeps a few stacks, and a thread that has been joined
@@ -57,7 +50,7 @@ std::uint64_t count_mappings() {
 constexpr std::array kLevels{
     Level{"KiB resident", resident_kib, 8 * kKiB, false},
     Level{"KiB from malloc", allocated_kib, 128, false},
-    Level{"mappings", count_mappings, 12, false},
+    Level{"mappings", count_own_mappings, 12, false},
     Level{"threads", [] { return entries_in("/proc/self/task"); }, kServers, true},
     Level{"descriptors", [] { return entries_in("/proc/self/fd"); }, 0, true}};
 
@@ -200,17 +193,14 @@ class Life {
   }
 
   pid_t start_child(FunctionRef<void()> body) const {
-    const pid_t child = fork();
-    if (child < 0) fail("the system refused a fork");
-    if (child != 0) return child;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (!service_.sanitized) body();
-    _exit(0);
+    return fork_child([&]() noexcept {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (!service_.sanitized) body();
+    });
   }
 
   static void await_child(pid_t child) {
-    int status = -1;
-    if (waitpid(child, &status, 0) != child || status != 0) fail("a forked child failed");
+    if (wait_for_exit(child).code != 0) fail("a forked child failed");
   }
 
   const Service& service_;

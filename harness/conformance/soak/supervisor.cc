@@ -9,9 +9,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <system_error>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/process.h"
 
 namespace tare::soak {
 namespace {
@@ -38,12 +38,11 @@ Supervisor::~Supervisor() { munmap(tally_, sizeof(Tally)); }
 
 std::string Supervisor::run(FunctionRef<void(Tally&)> body) {
   std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
-  if (child != 0) return watch(child);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  [&]() noexcept { body(*tally_); }();
-  std::exit(0);  // Not _exit: the sanitizers give their verdict here.
+  return watch(fork_child([&]() noexcept {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    body(*tally_);
+    std::exit(0);  // Not _exit: the sanitizers give their verdict here.
+  }));
 }
 
 std::string Supervisor::watch(int child) {
@@ -60,8 +59,8 @@ std::string Supervisor::watch(int child) {
 
     int status = 0;
     rusage usage{};
-    const pid_t changed = wait4(child, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage);
-    if (changed < 0) throw std::system_error(errno, std::generic_category(), "wait4");
+    const pid_t changed =
+        checked(wait4(child, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage), "wait4");
     if (changed != 0 && (WIFEXITED(status) || WIFSIGNALED(status))) {
       cpu_ns_ += to_ns(usage.ru_utime) + to_ns(usage.ru_stime);
       if (hung) return fmt::format("hung: no progress for {:g} s", 1e-9 * double(patience_ns_));

@@ -1,9 +1,7 @@
 // Checks that take a second process: forks and crashes.
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <utility>
@@ -15,6 +13,8 @@
 #include "harness/conformance/tracers/cpus.h"
 #include "harness/conformance/tracers/interrupter.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 #include "runtime/base/random.h"
 
 namespace tare::conformance::tracers {
@@ -24,27 +24,28 @@ constexpr std::uint32_t kChildMarks = 20;
 constexpr int kRefusedStatus = 77;
 
 pid_t start_child(FunctionRef<void()> body) {
-  const pid_t child = fork();
-  if (child < 0) skip(fmt::format("fork fails: {}", std::strerror(errno)));
-  if (child > 0) return child;
   try {
-    body();
-  } catch (const std::exception& error) {
-    fail("an exception escaped in the child: {}", error.what());
+    return fork_child([&] {
+      try {
+        body();
+      } catch (const std::exception& error) {
+        fail("an exception escaped in the child: {}", error.what());
+      }
+    });
+  } catch (const std::system_error& error) {
+    skip("fork fails: " + error.code().message());
   }
-  _exit(0);
 }
 
 // `signal` is what should end it, or 0 if it should exit normally.
 void require_child_ends(pid_t child, int signal) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (WIFSIGNALED(status)) {
-    require(WTERMSIG(status) == signal, "the child died: {}", strsignal(WTERMSIG(status)));
-  } else if (WEXITSTATUS(status) == kRefusedStatus) {
+  const ExitStatus status = wait_for_exit(child);
+  if (status.signal != 0) {
+    require(status.signal == signal, "the child died: {}", strsignal(status.signal));
+  } else if (status.code == kRefusedStatus) {
     skip("read_back refuses to run in a forked child");
   } else {
-    require(status == 0 && signal == 0, "the child exited with status {}", WEXITSTATUS(status));
+    require(status.code == 0 && signal == 0, "the child exited with status {}", status.code);
   }
 }
 
@@ -76,7 +77,8 @@ void need_recovery(const Tested& plugin) {
 // missing.
 void crash_and_read(const Tested& plugin, std::uint32_t round, int signal,
                     FunctionRef<void(AnyWriter&, Stream&)> die, std::uint32_t marks_in_dying) {
-  const std::string folder = scratch_folder();
+  const ScratchFolder scratch;
+  const std::string& folder = scratch.path();
   const std::uint32_t finished = 20 + Random(seed(), round).below(100);
   const std::uint32_t cpu = cpu_at(0);
   Ledger ledger;

@@ -1,15 +1,13 @@
 #include "harness/gate/calibration/load.h"
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <system_error>
 #include <vector>
 
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 
 namespace tare::gate {
@@ -32,14 +30,9 @@ constexpr std::size_t kCopiedBytes = 32 * kMiB;
 
 Load::Load() {
   const pid_t parent = getpid();
-  pid_ = fork();
-  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
-  if (pid_ == 0) copy_for_ever(parent);
+  pid_ = fork_child([&] { copy_for_ever(parent); });
 }
 
-Load::~Load() {
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
-}
+Load::~Load() { kill_child(pid_); }
 
 }  // namespace tare::gate

@@ -1,4 +1,4 @@
-// A noisy neighbour.
+// Background load, for measuring the gate on a busy machine.
 #pragma once
 
 #include <sys/types.h>

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
 #include <string>
 
 #include "runtime/base/files.h"
-#include "runtime/base/messages.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/process.h"
+#include "runtime/base/strings.h"
 #include "runtime/base/units.h"
 
 namespace tare::decode {
@@ -33,13 +32,13 @@ class Decode : public testing::Test {
 
   // In `script`, `decode` stands for `tare decode`, and `profile` for `tare profile`.
   Call shell(const std::string& script) const {
-    const std::string whole = "cd " + shell_line({folder_.path()}) + " && tare() { " +
-                              shell_line({TARE_BINARY_DIR "/tare"}) +
-                              R"( "$@"; } && decode() { tare decode "$@"; } && )"
-                              R"(profile() { tare profile "$@"; } && ()" +
-                              script + ") >call.out 2>call.err";
-    const int status = std::system(whole.c_str());
-    return {WEXITSTATUS(status), contents("call.out"), contents("call.err")};
+    const std::string functions = "tare() { " + shell_line({TARE_BINARY_DIR "/tare"}) + R"( "$@"; }
+        decode() { tare decode "$@"; }
+        profile() { tare profile "$@"; }
+        )";
+    const ProgramResult result =
+        run_program({"/bin/sh", "-c", functions + script}, {.folder = folder_.path()});
+    return {result.status.shell_code(), result.output, result.errors};
   }
 
   // The message of each event of the file `trace`, with a '|' after each.

@@ -15,7 +15,7 @@ namespace {
 
 using BoehmHeap = Heap<BoehmCollector>;
 using BoehmFiber = fibers::Fiber<NullTracer, BoehmCollector>;
-using BoehmRig = fibers::testing::Rig<BoehmCollector>;
+using BoehmRuntime = fibers::testing::TestRuntime<BoehmCollector>;
 
 // Its pointer is its last word, which the library's usual kind of object wouldn't scan.
 struct Cell {
@@ -58,10 +58,10 @@ void collect_and_reuse(BoehmHeap& heap) {
 
 TEST(Boehm, KeepsWhatOnlyAParkedOrUnstartedFiberHolds) {
   constexpr std::uint64_t kFibers = 20'000;  // More roots than the library's mark stack holds.
-  BoehmRig rig({.cpus = 2});
+  BoehmRuntime runtime({.cpus = 2});
   fibers::Channel<int> gate;
   std::uint64_t total = 0;
-  rig.run(1, [&](BoehmFiber& first) {
+  runtime.run(1, [&](BoehmFiber& first) {
     for (std::uint64_t index = 0; index < kFibers; ++index) {
       first.spawn(make_list(first, 3, 1), [&](BoehmFiber& self, Root<Cell>& argument) {
         const Root own(self, make_list(self, 4, 1));
@@ -78,17 +78,17 @@ TEST(Boehm, KeepsWhatOnlyAParkedOrUnstartedFiberHolds) {
 }
 
 TEST(Boehm, StopsThreadsInTheMiddleOfSwitching) {
-  BoehmRig rig({.cpus = 2});
+  BoehmRuntime runtime({.cpus = 2});
   std::atomic<bool> done{false};
   const std::jthread collecting([&] {
-    ThreadHeap heap(rig.world, rig.collector);
+    ThreadHeap heap(runtime.world, runtime.collector);
     for (int cycle = 0; cycle < 100; ++cycle) {
       heap.collect();
       usleep(100);
     }
     done = true;
   });
-  rig.run(2, [&](BoehmFiber& first) {
+  runtime.run(2, [&](BoehmFiber& first) {
     for (std::uint64_t name = 1; name <= 8; ++name) {
       first.spawn([&done, name](BoehmFiber& self) {
         while (!done) {
@@ -102,8 +102,8 @@ TEST(Boehm, StopsThreadsInTheMiddleOfSwitching) {
 }
 
 TEST(Boehm, KeepsGlobalsAndTheRootsOfABlockedThread) {
-  BoehmRig rig({.cpus = 2});
-  ThreadHeap heap(rig.world, rig.collector);
+  BoehmRuntime runtime({.cpus = 2});
+  ThreadHeap heap(runtime.world, runtime.collector);
   const Root local(heap, make_list(heap, 10, 3));
   std::deque<Global<Cell>> globals;
   std::deque<Root<Cell>> off_the_stack;
@@ -114,7 +114,7 @@ TEST(Boehm, KeepsGlobalsAndTheRootsOfABlockedThread) {
   {
     const BlockingRegion waiting(heap.thread());
     const std::jthread other([&] {
-      ThreadHeap theirs(rig.world, rig.collector);
+      ThreadHeap theirs(runtime.world, runtime.collector);
       collect_and_reuse(theirs);
     });
   }
@@ -127,26 +127,27 @@ TEST(Boehm, KeepsGlobalsAndTheRootsOfABlockedThread) {
 
 TEST(Boehm, CollectsAsOftenAsTheHeadroomSays) {
   for (const unsigned percent : {50U, 400U}) {
-    BoehmRig rig({.headroom_percent = percent, .cpus = 2});
-    ThreadHeap heap(rig.world, rig.collector);
+    BoehmRuntime runtime({.headroom_percent = percent, .cpus = 2});
+    ThreadHeap heap(runtime.world, runtime.collector);
     const Root live(heap, make_list(heap, 8 * kMiB / sizeof(Cell), 1));
     heap.collect();
-    EXPECT_TRUE(rig.world.pauses().back().reported);
-    const std::size_t before = rig.world.pauses().size();
+    EXPECT_TRUE(runtime.world.pauses().back().reported);
+    const std::size_t before = runtime.world.pauses().size();
     for (std::uint64_t bytes = 0; bytes < 130 * kMiB; bytes += 4096) make_list(heap, 256, 1);
-    EXPECT_NEAR(rig.world.pauses().size() - before, 130.0 / 8 * 100 / percent, 1 + 100.0 / percent);
+    EXPECT_NEAR(runtime.world.pauses().size() - before, 130.0 / 8 * 100 / percent,
+                1 + 100.0 / percent);
     take_apart(heap, live.get());
   }
 }
 
 TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
-  BoehmRig rig({.headroom_percent = 400, .cpus = 2});
-  ThreadHeap heap(rig.world, rig.collector);
+  BoehmRuntime runtime({.headroom_percent = 400, .cpus = 2});
+  ThreadHeap heap(runtime.world, runtime.collector);
   heap.collect();
-  const std::uint64_t left_over = rig.collector.usage().live_bytes;
+  const std::uint64_t left_over = runtime.collector.usage().live_bytes;
   Root<Cell> list(heap);
   std::uint64_t kept_bytes = 0;
-  while (rig.collector.usage().live_bytes == left_over) {
+  while (runtime.collector.usage().live_bytes == left_over) {
     for (int count = 0; count < 1000; ++count, kept_bytes += sizeof(Cell)) {
       make_list(heap, 3, 0);
       Cell* cell = make<Cell>(heap);
@@ -155,14 +156,14 @@ TEST(Boehm, DoesNotTakeBlocksWithAFewSurvivorsForLiveData) {
     }
   }
   const auto expected = static_cast<double>(left_over + kept_bytes);
-  EXPECT_NEAR(rig.collector.usage().live_bytes, expected, expected / 2);
+  EXPECT_NEAR(runtime.collector.usage().live_bytes, expected, expected / 2);
   take_apart(heap, list.get());
 }
 
 TEST(Boehm, ReusesTheRoomBetweenPointerFreeSurvivors) {
   using fibers::testing::Box;
-  BoehmRig rig({.cpus = 2});
-  ThreadHeap heap(rig.world, rig.collector);
+  BoehmRuntime runtime({.cpus = 2});
+  ThreadHeap heap(runtime.world, runtime.collector);
   const auto block_of = [](const Box* box) { return reinterpret_cast<std::uintptr_t>(box) / 4096; };
   const Root kept(heap, make_array<Ptr<Box>>(heap, 1000));
   std::set<std::uintptr_t> blocks;
@@ -179,12 +180,12 @@ TEST(Boehm, ReusesTheRoomBetweenPointerFreeSurvivors) {
 
 TEST(Boehm, UsesItsLimitFreelyAndSurvivesReachingIt) {
   constexpr std::uint64_t kLimit = 24 * kMiB;
-  BoehmRig rig({.heap_limit_bytes = kLimit, .cpus = 2});
-  ThreadHeap heap(rig.world, rig.collector);
+  BoehmRuntime runtime({.heap_limit_bytes = kLimit, .cpus = 2});
+  ThreadHeap heap(runtime.world, runtime.collector);
   heap.collect();  // A stale word on the stack may keep something of an earlier test's.
-  const std::uint64_t room = (kLimit * 88 / 100 - rig.collector.usage().live_bytes) / 4096;
+  const std::uint64_t room = (kLimit * 88 / 100 - runtime.collector.usage().live_bytes) / 4096;
   for (std::uint64_t block = 0; block < 4 * room; ++block) make_list(heap, 256, 1);
-  EXPECT_EQ(rig.world.pauses().size(), 1U + 3);
+  EXPECT_EQ(runtime.world.pauses().size(), 1U + 3);
   EXPECT_THROW(make_array<char>(heap, kLimit), OutOfMemory);
 
   const Root lists(heap, make_array<Ptr<Cell>>(heap, kLimit / 4096));
@@ -197,7 +198,7 @@ TEST(Boehm, UsesItsLimitFreelyAndSurvivesReachingIt) {
   };
   EXPECT_THROW(fill(), OutOfMemory);
   EXPECT_GT(count, room);
-  std::jthread([&] { const ThreadHeap newcomer(rig.world, rig.collector); }).join();
+  std::jthread([&] { const ThreadHeap newcomer(runtime.world, runtime.collector); }).join();
   while (count != 0) heap.store(lists.get(), (*lists)[--count], nullptr);
   Cell* list = make_list(heap, 500'000, 1);
   EXPECT_EQ(sum_of(heap, list), 500'000U);
@@ -205,8 +206,8 @@ TEST(Boehm, UsesItsLimitFreelyAndSurvivesReachingIt) {
 }
 
 TEST(Boehm, RefusesASecondCollectorAtOnce) {
-  const BoehmRig rig;
-  EXPECT_THROW(BoehmRig(), std::logic_error);
+  const BoehmRuntime runtime;
+  EXPECT_THROW(BoehmRuntime(), std::logic_error);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 
 std::atomic<std::uint64_t> latest_queue{0};
 
-// In the library's heap, and never scanned, as a finalizer's captures are no roots.
+// Lives in libgc's heap. It is never scanned, because what a finalizer captures is not a root.
 struct FinalizerRecord {
   FinalizerQueue* queue;
   std::uint64_t queue_number;
@@ -24,7 +24,7 @@ void FinalizerQueue::add(void* object, const Finalizer& finalizer) {
   void* memory = GC_malloc_atomic(sizeof(FinalizerRecord));
   if (memory == nullptr) throw OutOfMemory();
   void* const record = new (memory) FinalizerRecord{this, number_, finalizer};
-  void* previous = this;  // The library's only sign of failure is to leave this as it is.
+  void* previous = this;  // libgc's only sign of failure is to leave this unchanged.
   GC_register_finalizer_no_order(object, enqueue, record, nullptr, &previous);
   if (previous == this) throw OutOfMemory();
 }

@@ -1,4 +1,5 @@
-// libgc's finalizers, in no order and on demand, as the contract's queue.
+// Presents libgc's finalizers, which are unordered and run on demand, as the queue that the
+// collector contract asks for.
 #pragma once
 
 #include <mutex>
@@ -17,14 +18,16 @@ class FinalizerQueue {
   void add(void* object, const Finalizer& finalizer);
   std::optional<Finalization> take();
 
-  // These are roots. Needs the library's lock.
+  // The objects whose finalizers are due, which are roots. The caller holds libgc's lock.
   const std::vector<Finalization>& due() const noexcept { return due_; }
 
  private:
   static void enqueue(void* object, void* record);
 
-  const std::uint64_t number_;  // An earlier collector's objects may still be about.
-  std::mutex taking_;           // So that no taker misses one that another is moving to due_.
+  // Tells this queue's objects from those that an earlier collector left in the heap.
+  const std::uint64_t number_;
+  // Held by take(), so that it misses no object that another thread is moving to due_.
+  std::mutex taking_;
   std::vector<Finalization> due_;
 };
 

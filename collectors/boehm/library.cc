@@ -23,7 +23,7 @@ void set_up(unsigned cpus) {
   GC_set_warn_proc(GC_ignore_warn_proc);
   GC_set_disable_automatic_collection(1);  // HeapPolicy decides.
   GC_set_finalize_on_demand(1);
-  GC_set_java_finalization(1);  // A due object keeps all that it points to.
+  GC_set_java_finalization(1);  // An object whose finalizer is due keeps its referents alive.
   GC_allow_register_threads();
 
   // The built-in kinds won't do. With interior pointers on, NORMAL leaves an object's last word
@@ -35,7 +35,7 @@ void set_up(unsigned cpus) {
   for (const int kind : {pointer_kind, plain_kind}) GC_free(GC_generic_malloc(1, kind));
 
   watch_stop_signal();
-  GC_unregister_my_thread();  // It registers again if it attaches, as any other.
+  GC_unregister_my_thread();  // This thread registers again if it attaches, like any other.
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ void set_up(unsigned cpus) {
 void start_library(unsigned cpus) {
   static std::once_flag once;
   std::call_once(once, set_up, cpus);
-  GC_start_mark_threads();  // A forked child has none.
+  GC_start_mark_threads();  // Every time, since a forked child has no marker threads.
 }
 
 int object_kind(bool has_pointers) noexcept { return has_pointers ? pointer_kind : plain_kind; }

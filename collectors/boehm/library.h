@@ -14,7 +14,7 @@ namespace tare::boehm {
 // Sets the library up, if this is the first call, to mark on `cpus` threads.
 void start_library(unsigned cpus);
 
-// The kind of object to allocate. Both are cleared, and neither is padded.
+// libgc's kind for an object with or without pointers. Both kinds are zeroed and unpadded.
 int object_kind(bool has_pointers) noexcept;
 
 // Runs `action` under the library's lock, and so never during a collection.

@@ -1,13 +1,14 @@
 // Tells libgc where the roots are when threads switch between fibers.
 //
 // libgc stops a thread with a signal, at any instruction, and scans from its stack pointer to the
-// bottom that is registered for it. Registering each fiber as it is entered would take the
-// library's lock at every switch, and still leave a moment when the pointer is in one stack and the
-// bottom in another. So a switch only notes the fiber. The signal notes the stack pointer, and once
-// every thread has stopped, each is given the bottom of whichever stack it turned out to be on.
+// stack bottom that is registered for it. Registering each fiber as it is entered would take
+// libgc's lock at every switch, and still leave a moment when the pointer is in one stack and the
+// bottom in another. So a switch only records the fiber, and the signal handler records the stack
+// pointer. Once every thread has stopped, each is registered with the bottom of the stack that it
+// turned out to be on.
 //
-// A task that isn't running has all its references in its shadow stack, which stands still. Those
-// slots are pushed, rather than every word of its machine stack.
+// A task that isn't running has all its references in its shadow stack, which cannot change. Only
+// those slots are pushed, rather than every word of the task's machine stack.
 #pragma once
 
 #include <atomic>
@@ -18,14 +19,14 @@
 
 namespace tare::boehm {
 
-// RootStack::collector_word.
+// The values of RootStack::collector_word.
 inline constexpr std::uint32_t kParked = 0;
 inline constexpr std::uint32_t kRunning = 1;
 
-// An OS thread that is registered with libgc. It writes these fields, and the collecting thread
-// reads them while it is stopped.
+// An OS thread that is registered with libgc. The thread writes these fields, and the collecting
+// thread reads them after stopping it.
 struct Thread {
-  // The calling thread's. Each call of attach needs one of detach.
+  // Returns the calling thread's record. Each call of attach needs one of detach.
   static Thread& attach();
   void detach() noexcept;
 
@@ -37,11 +38,12 @@ struct Thread {
   Thread* next = nullptr;  // Guarded by the library's lock.
 };
 
-// Puts a handler in front of the library's, which must be installed.
+// Wraps libgc's handler of the stop signal, which must already be installed, in one that records
+// the stack pointer.
 void watch_stop_signal();
 
-// Hands the library the roots of a world. Its members run while the world is stopped, when another
-// thread may hold any lock, malloc's included.
+// Hands a World's roots to libgc. Its members run while the world is stopped, so they take no lock
+// and never call malloc: a stopped thread may hold any lock.
 class RootPusher {
  public:
   RootPusher() = default;

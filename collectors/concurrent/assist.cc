@@ -10,7 +10,8 @@ namespace {
 // that such assists would fall behind.
 constexpr std::uint64_t kAssistWork = 64 << 10;
 constexpr std::uint64_t kMostAssistWork = 1 << 20;
-// For one large allocation. The rest stays due, and falls to later ones and the background.
+// The most work that one large allocation does. The rest stays due, for later allocations and the
+// background threads.
 constexpr std::uint64_t kMostOwedWork = 4 * kMostAssistWork;
 
 }  // namespace
@@ -34,7 +35,7 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
     return sweep_until_ended(space.cycles_begun());
   }
   if (marking_) return assist(bytes);
-  // The last cycle's sweep comes first, in proportion too.
+  // First helps to finish the last cycle's sweep, also in proportion to the allocation.
   for (std::size_t paid = 0; paid < bytes && space.sweep_some(); paid += kRunBytes) {
     thread().safepoint();
   }
@@ -46,7 +47,7 @@ void ConcurrentCollector::Mutator::assist(std::size_t bytes) noexcept {
   const gc::Pacer& pacer = collector_.pacer_;
   const gc::MarkPool& pool = collector_.pool_;
   flush();
-  // At most twice this allocation's share, however far behind the cycle is.
+  // An allocation does at most twice its share of the work, however far behind the cycle is.
   std::uint64_t owed =
       std::min(static_cast<std::uint64_t>(2 * pacer.work_per_byte() * static_cast<double>(bytes)),
                kMostOwedWork);

@@ -7,11 +7,11 @@
 namespace tare::gc {
 namespace {
 
-// Where every CPU has a mutator, one of them stalls for this long.
+// The length of a slice of background work. If every CPU has a mutator, one stalls for this long.
 constexpr std::uint64_t kSliceNs = 250'000;
 constexpr std::uint64_t kWorkBetweenClockReads = 128 << 10;
-// How long to leave the end of marking to the mutators, one of which can pause the world without
-// waking anybody.
+// How long a background thread leaves it to the mutators to end marking. A mutator can pause the
+// world without waking another thread.
 constexpr std::uint64_t kGraceNs = 2'000'000;
 constexpr std::uint64_t kPollNs = 200'000;
 

@@ -20,7 +20,7 @@ class Background {
   unsigned thread_count() const noexcept { return thread_count_; }
   // What each of the collector's marking threads runs.
   void run() noexcept;
-  // Has them work until cycle number `cycle` has ended.
+  // Makes the threads work until cycle number `cycle` has ended.
   void join_cycle(std::uint64_t cycle) noexcept;
 
  private:

@@ -45,7 +45,7 @@ void ConcurrentCollector::Mutator::shade(void* object) noexcept {
 }
 
 void* ConcurrentCollector::Mutator::revive_or_refuse(void* target) noexcept {
-  // A white target is dead by now, although its cell may be yet to be cleared.
+  // Tracing has ended, so a white target is dead, although its cell may not have been cleared yet.
   if (collector_.traced_) return collector_.space_.is_black(target) ? target : nullptr;
   shade(target);
   return target;

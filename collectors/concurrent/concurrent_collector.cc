@@ -8,11 +8,11 @@
 namespace tare {
 namespace {
 
-// What "mark-end" may mark of the last flush's finds, to save another attempt.
+// How much of the work from the last flush "mark-end" may do in the pause, to save another attempt.
 constexpr std::uint64_t kMostWorkInPause = 4 << 10;
 constexpr std::uint64_t kWorkPerStep = 256;
 
-// Lets one thread change the phase while the others go on, rather than queue to coordinate.
+// Lets one thread change the phase while the others go on, instead of queueing for the Coordinator.
 class PhaseChange {
  public:
   explicit PhaseChange(std::atomic<bool>& taken) noexcept
@@ -52,14 +52,14 @@ ConcurrentCollector::ConcurrentCollector(World& world, const CollectorConfig& co
       [this] { try_begin_cycle(nullptr); });
 }
 
-// What the barrier has shaded on a thread that the child lacks must not be lost.
+// Flushes every barrier buffer, since the child will lack the threads that own them.
 void ConcurrentCollector::before_fork(std::span<MutatorThread* const> threads) noexcept {
   flush_all(threads);
   Core::before_fork(threads);
 }
 
 void ConcurrentCollector::after_fork_in_child() noexcept {
-  // A missing thread may have taken this while it waited to coordinate.
+  // A thread that the child lacks may have set this while it waited for the Coordinator.
   changing_phase_.store(false, std::memory_order_relaxed);
   Core::after_fork_in_child();
 }
@@ -80,7 +80,7 @@ bool ConcurrentCollector::try_begin_cycle(MutatorThread* self) noexcept {
 bool ConcurrentCollector::try_begin_marking(MutatorThread* self) noexcept {
   if (!space_.idle()) return false;
   const PhaseChange change(changing_phase_);
-  // A thread that is no mutator can have missed a whole pause since it looked.
+  // Checks idle() again, because a thread that is not a mutator may have missed a whole pause.
   if (!change.mine() || !space_.idle()) return false;
   Coordinator coordinator(world_, self);
   pause_to_begin(coordinator);
@@ -122,8 +122,8 @@ bool ConcurrentCollector::try_end_marking(MutatorThread* self, gc::Marker& marke
   coordinator.handshake([](MutatorThread& thread) {
     if (Mutator* mutator = Mutator::of(thread)) mutator->flush();
   });
-  // The handshake also ends any weak read that began before its cell was cleared. Were the target
-  // revived first, that read would take it for alive.
+  // The handshake also ends any weak read that began before its cell was cleared. If a later stage
+  // revived the target first, that read would take it for alive.
   if (!pool_.drained() || (traced_ && pool_.begin_next_stage())) return true;
   pause_to_end(coordinator, marker);
   if (!marking()) scavenger_.follow_goal(pacer_.goal_bytes());

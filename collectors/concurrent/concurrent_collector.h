@@ -1,27 +1,28 @@
-// Tri-colour mark and sweep beside the mutators. Nothing moves.
+// Tri-colour mark and sweep, concurrent with the mutators. Nothing moves.
 //
 //  1. Pause "mark-start": the colours swap, which whitens every object; the barrier goes on; and
-//     each running task's stack is set aside for its thread.
+//     each running task's stack is reserved for its own thread to scan.
 //  2. A handshake scans those stacks. The others are scanned by markers, or by a thread that is
 //     about to run their task. Each is scanned once, and is black from then on.
-//  3. Background threads mark, and allocating threads assist as the pacer demands. New objects
-//     are black.
-//  4. When the pool drains, a handshake flushes every barrier buffer. If it is still drained,
-//     pause "mark-end" flushes them again, and ends the marking only if that too leaves no work.
-//  5. If there are weak references or finalizers, their tables are visited beside the mutators, as
+//  3. Background threads mark, and allocating threads assist as the pacer demands. New objects are
+//     black.
+//  4. When the mark pool drains, a handshake flushes every barrier buffer. If the pool is still
+//     drained, pause "mark-end" flushes them again, and ends marking only if that leaves no work.
+//  5. If there are weak references or finalizers, their tables are visited concurrently, as
 //     references.h describes, and a third pause, "references-end", follows.
 //  6. Background threads and allocating threads sweep.
 //
-// The invariant: each white object that a black stack or a black object points to can be reached,
-// through white objects alone, from a grey object or from a root yet to be scanned that can't
-// vanish unseen. A store shades the pointer that it overwrites, so no such path is ever cut. A
-// grey stack can drop a pointer unseen, so until it is scanned its stores shade the new pointer
-// too. Hand-offs through globals and other tasks' roots shade whatever they read or write, and
-// so do reads of weak references, which would otherwise bring back what has no such path.
+// The invariant: if a black stack or a black object points to a white object, then a path of white
+// objects also leads to it from a grey object, or from an unscanned root that cannot be dropped
+// without the barrier seeing it. A store shades the pointer that it overwrites, so no such path is
+// ever cut. A task can drop a pointer from a grey stack with no barrier, so until that stack is
+// scanned the task's stores shade the new pointer too. Hand-offs through globals and other tasks'
+// roots shade whatever they read or write. So do reads of weak references, which could otherwise
+// revive an object that has no such path.
 //
 // With barrier=insertion, as in Go 1.5, a store shades only the new pointer, so no black object
-// points to a white one. Stacks do, and so "mark-end" scans again each one whose task has run, and
-// marks all that it finds there before it lets the world go.
+// points to a white one. Stacks may, so "mark-end" rescans the stack of every task that has run,
+// and marks all that it finds there before it restarts the world.
 #pragma once
 
 #include <array>
@@ -66,16 +67,17 @@ class ConcurrentCollector : public gc::Core {
   void before_fork(std::span<MutatorThread* const> threads) noexcept override;
   void after_fork_in_child() noexcept override;
 
-  // All three are safepoints, and do nothing if it isn't time or another thread is at it. `self` is
-  // null on a thread that is no mutator. The first also wakes the background threads.
+  // All three are safepoints. They do nothing if the phase is not due to change, or if another
+  // thread is changing it. `self` is null on a thread that is not a mutator. try_begin_cycle also
+  // wakes the background threads.
   bool try_begin_cycle(MutatorThread* self) noexcept;
   bool try_begin_marking(MutatorThread* self) noexcept;
   bool try_end_marking(MutatorThread* self, gc::Marker& marker) noexcept;
   void pause_to_begin(Coordinator& coordinator) noexcept;
   void pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept;
-  // The threads must be stopped.
+  // Flushes every mutator's barrier buffer. The threads must be stopped.
   static void flush_all(std::span<MutatorThread* const> threads) noexcept;
-  // In a pause. The first returns whether every reachable object is now marked.
+  // Called in a pause. finish_tracing returns whether every reachable object is now marked.
   bool finish_tracing(Coordinator& coordinator, gc::Marker& marker) noexcept;
   void rescan_stacks(Coordinator& coordinator, gc::Marker& marker) noexcept;
   void begin_sweeping(Coordinator& coordinator) noexcept;
@@ -84,7 +86,8 @@ class ConcurrentCollector : public gc::Core {
   gc::Pacer pacer_;
   // These two are written only in pauses.
   std::atomic<bool> marking_{false};
-  bool traced_ = false;  // Marking goes on for weak references and finalizers alone.
+  // Tracing is done, and marking goes on only for weak references and finalizers.
+  bool traced_ = false;
   std::atomic<bool> changing_phase_{false};
 
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> assist_work_{0};  // In this cycle.
@@ -151,17 +154,18 @@ class ConcurrentCollector::Mutator final : public gc::Allocator {
     __atomic_store_n(slot, value, __ATOMIC_RELEASE);
   }
 
-  // barrier.cc
+  // Defined in barrier.cc.
   void store_and_shade(void** slot, void* value) noexcept;
   void shade(void* object) noexcept;
   void* revive_or_refuse(void* target) noexcept;
   void scan_before_running(RootStack& stack) noexcept;
   void leave_while_shading(RootStack& stack) noexcept;
-  // Scans the grey stack, if any, and empties the buffer. Also called on this thread's behalf.
+  // Scans the grey stack, if any, and empties the barrier buffer. The coordinator may also call
+  // this on the thread's behalf.
   void flush() noexcept;
   void empty_buffer() noexcept;
 
-  // assist.cc
+  // Defined in assist.cc.
   void pace(std::size_t bytes) override;
   bool finish_marking_for_room(std::size_t bytes) override;
   void assist(std::size_t bytes) noexcept;

@@ -13,7 +13,8 @@ constexpr double kAssistedRunway = 0.2;
 constexpr double kMargin = 0.9;
 // How much faster work falls due past the goal, as when the live data has grown.
 constexpr double kOverrunHaste = 4;
-// Lets a small heap ride out a marker's losing its CPU.
+// The least distance from goal to stall, so that a small heap doesn't stall when a marker is
+// preempted.
 constexpr std::uint64_t kLeastOverrunBytes = 16 << 20;
 constexpr std::uint64_t kLeastExcusedBytes = 1 << 20;
 
@@ -41,21 +42,22 @@ void Pacer::begin_marking(std::uint64_t used_bytes, std::uint64_t now_ns) noexce
   stall_bytes_ = std::max(stall_bytes_, used_bytes + 2 * runway_bytes_);
 }
 
-void Pacer::end_marking(const Outcome& outcome) noexcept {
-  const std::uint64_t background_work = outcome.work - std::min(outcome.work, outcome.assist_work);
+void Pacer::end_marking(const MarkingResult& result) noexcept {
+  const std::uint64_t background_work = result.work - std::min(result.work, result.assist_work);
   const double alone_ns =
-      real(outcome.now_ns - start_ns_) * real(outcome.work) / real(background_work + 1);
+      real(result.now_ns - start_ns_) * real(result.work) / real(background_work + 1);
   const double needed = allocated_per_ns_ * alone_ns;
-  end_ns_ = outcome.now_ns;
-  end_bytes_ = outcome.live_bytes + outcome.used_bytes - start_bytes_;
-  // Rises at once and falls slowly: starting early costs less than assists do.
+  end_ns_ = result.now_ns;
+  end_bytes_ = result.live_bytes + result.used_bytes - start_bytes_;
+  // The runway rises at once and falls slowly, because starting early costs less than assists do.
   wanted_runway_bytes_ =
       std::max(std::min(needed / kMargin, real(room_bytes_)), 0.75 * wanted_runway_bytes_);
-  expected_work_ = outcome.work;
+  expected_work_ = result.work;
   const std::uint64_t usable = usable_bytes_.load(std::memory_order_relaxed);
   usable_bytes_.store(usable + (capacity_bytes_ - usable) / 64, std::memory_order_relaxed);
-  plan(outcome.live_bytes, outcome.headroom_bytes);
-  // An excused object is still in use, and the live size doesn't count it yet.
+  plan(result.live_bytes, result.headroom_bytes);
+  // The allocation left out of the schedule is still in use, and the live size doesn't count it
+  // yet.
   stall_bytes_ += excused_bytes_.exchange(0, std::memory_order_relaxed);
 }
 
@@ -88,8 +90,8 @@ void Pacer::plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcep
   const double most_runway = std::max(room - wanted_runway_bytes_, kAssistedRunway * room);
   trigger_bytes_ =
       goal_bytes_ - whole(std::clamp(wanted_runway_bytes_, kLeastRunway * room, most_runway));
-  // Nearly full, cycles would run back to back for next to nothing. Let the heap fill instead,
-  // and the allocator decide between a collection and OutOfMemory.
+  // When the heap is nearly full, cycles would run back to back and free almost nothing. Let it
+  // fill instead, and let the allocator decide between a collection and OutOfMemory.
   if (most_room < capacity_bytes_ / 32) trigger_bytes_ = std::numeric_limits<std::uint64_t>::max();
 }
 

@@ -1,17 +1,17 @@
-// When a cycle starts, and how fast it must go.
+// Decides when a cycle starts, and how fast it must mark.
 //
 //   live            trigger      goal      stall
 //     |----------------|-----------|---------|---> bytes in use
 //                       \ runway /
 //
 // Marking starts at the trigger and should end by the goal. In between, the work due grows in step
-// with allocation; whatever the background markers leave undone falls to assists. The runway is
-// what those markers would need alone, going by earlier cycles. All that is allocated during
-// marking survives the cycle, so a long runway makes cycles more frequent. That is worth it only if
-// it spares the mutators their assists: where the need passes half the room, the runway shrinks
-// again.
+// with allocation, and mutators assist with whatever the background markers leave undone. The
+// runway is the allocation that those markers would need to finish alone, judging by earlier
+// cycles. Everything allocated during marking survives the cycle, so a long runway makes cycles
+// more frequent. That pays only if it spares the mutators their assists. So once the runway needed
+// exceeds half the room between live and goal, the pacer shortens it again.
 //
-// It is changed only in pauses, apart from note_full and note_request.
+// The pacer's state changes only in pauses, except through note_full and note_request.
 #pragma once
 
 #include <algorithm>
@@ -22,20 +22,21 @@ namespace tare::gc {
 
 class Pacer {
  public:
-  struct Outcome {
+  struct MarkingResult {
     std::uint64_t live_bytes = 0;
     std::uint64_t headroom_bytes = 0;  // Wanted on top of live_bytes, if the capacity allows.
     std::uint64_t used_bytes = 0;      // When marking ended, before any were freed.
     std::uint64_t work = 0;
-    std::uint64_t assist_work = 0;  // The part of it that mutators did.
+    std::uint64_t assist_work = 0;  // The part of `work` that mutators did.
     std::uint64_t now_ns = 0;
   };
 
   Pacer(std::uint64_t capacity_bytes, std::uint64_t headroom_bytes) noexcept;
 
   void begin_marking(std::uint64_t used_bytes, std::uint64_t now_ns) noexcept;
-  void end_marking(const Outcome& outcome) noexcept;
-  // Any thread: fragmentation filled the heap at this use, so later goals should be lower.
+  void end_marking(const MarkingResult& result) noexcept;
+  // Records that fragmentation filled the heap with only `used_bytes` in use, which lowers later
+  // goals. Any thread may call it.
   void note_full(std::uint64_t used_bytes) noexcept;
 
   std::uint64_t trigger_bytes() const noexcept { return trigger_bytes_; }
@@ -45,8 +46,8 @@ class Pacer {
     return paced(used_bytes) > stall_bytes_;
   }
 
-  // During marking. Its one largest request, if large at all, is left off the schedule: that could
-  // use up the runway at a stroke, and leave one allocation all of the work.
+  // Called for allocations during marking. The cycle's largest one, if it is 1 MiB or more, is left
+  // out of the schedule: it could use up the whole runway, and so be charged all of the work.
   void note_request(std::uint64_t bytes) noexcept;
   std::uint64_t work_due(std::uint64_t used_bytes) const noexcept;
   double work_per_byte() const noexcept { return work_per_byte_; }
@@ -70,7 +71,8 @@ class Pacer {
   // When marking last ended, and what was left in use.
   std::uint64_t end_ns_ = 0;
   std::uint64_t end_bytes_ = 0;
-  double allocated_per_ns_ = 0;  // From then until this marking began, and so free of assists.
+  // The allocation rate from then until this marking began, when no assists slowed it.
+  double allocated_per_ns_ = 0;
 
   std::uint64_t start_ns_ = 0;
   std::uint64_t start_bytes_ = 0;

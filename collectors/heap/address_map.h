@@ -1,4 +1,4 @@
-// From any address inside an object to the object's start, size, layout and mark.
+// Maps any address inside an object to the object's start, size, layout and mark.
 //
 //   objects  | page 0 | page 1 | page 2 | ...    32 KiB each; a span is one or more
 //   pages    | info 0 | info 1 | info 2 | ...    the same for every page of a span
@@ -49,7 +49,8 @@ inline void store_mark(Mark* mark, Mark colour) noexcept {
 
 inline void fill_marks(Mark* first, std::size_t count, Mark mark) noexcept {
 #ifdef __SANITIZE_THREAD__
-  // A marker that follows a pointer past the end reads a free slot's mark. Either value will do.
+  // A marker that follows a past-the-end pointer may read a free slot's mark during this fill.
+  // Either value will do, but ThreadSanitizer would report a memset.
   for (std::size_t index = 0; index < count; ++index) store_mark(first + index, mark);
 #else
   std::memset(first, mark, count);
@@ -65,13 +66,14 @@ struct PageInfo {
   std::uint64_t object_bytes;
   std::uint64_t reciprocal;  // Divides an offset by object_bytes. 0 for a large object.
   std::uint32_t first_page;
-  std::uint32_t first_pointer;  // Its offset in an object: the place to prefetch.
+  // The offset of an object's first pointer, which is the place to prefetch.
+  std::uint32_t first_pointer;
 
   static constexpr std::uint64_t reciprocal_of(std::size_t object_bytes) noexcept {
     return (std::uint64_t{1} << kReciprocalShift) / object_bytes + 1;
   }
-  // Whether an offset times the reciprocal is that of an object's start. The rounding leaves such a
-  // product a fraction below 2^18, and any other has one of 2^24 or more.
+  // Whether `product`, an offset times the reciprocal, comes from the offset of an object's start.
+  // Rounding leaves such a product a fractional part below 2^18; any other has at least 2^24.
   static constexpr bool is_whole(std::uint64_t product) noexcept {
     return static_cast<std::uint16_t>(product >> (kReciprocalShift - 16)) == 0;
   }
@@ -79,8 +81,8 @@ struct PageInfo {
 
 inline constexpr std::size_t kMostRacedBytes = 1024;
 
-// Marks an object that was just seen white, and returns whether to count and scan it. Two markers
-// that meet on one object may both do so. That is harmless for a small one, and cheaper than
+// Marks an object that was just seen white, and returns whether the caller should count and scan
+// it. Two markers that race on a small object may both get true. That is harmless, and cheaper than
 // preventing it.
 inline bool blacken(Mark* mark, Mark black, const PageInfo& page) noexcept {
   if (page.object_bytes > kMostRacedBytes) [[unlikely]] {
@@ -90,7 +92,7 @@ inline bool blacken(Mark* mark, Mark black, const PageInfo& page) noexcept {
   return true;
 }
 
-// A view, cheap to copy into registers.
+// A view of the three tables, which is cheap to copy into registers.
 struct AddressMap {
   std::byte* objects;
   PageInfo* pages;

@@ -8,14 +8,14 @@
 namespace tare::gc {
 namespace {
 
-// How many pages may be swept in search of one before the heap grows instead.
+// How many pages may be swept for each page needed before the heap grows instead.
 constexpr std::size_t kSweptPagesPerPage = 256;
 constexpr unsigned kMostFutileCollections = 3;
-// For one request, while other threads take what each collection frees.
+// The most collections for one request, in case other threads take what each collection frees.
 constexpr unsigned kMostCollections = 16;
 
-// The first slot in [from, end) that is occupied, or is free; otherwise `end`. Markers may
-// recolour occupied slots meanwhile.
+// The first slot in [from, end) that is occupied if `occupied`, or free if not; `end` if there is
+// none. Markers may recolour occupied slots meanwhile.
 std::uint32_t find_slot(Mark* marks, bool occupied, std::uint32_t from,
                         std::uint32_t end) noexcept {
   for (; from < end; from = (from | 7) + 1) {
@@ -96,8 +96,8 @@ void* Allocator::refill(const SpanShape& shape) {
     pace(bytes);
   }
   Cache& cache = shape.bin < kTabledBins ? caches_[shape.bin] : untabled_caches_[shape.bin];
-  // A layout's first allocation may find a run that an equal layout left, and so may any
-  // allocation in a bin that is not in the table.
+  // The cache may still hold a run: one left by an equal layout, or that of a bin past kTabledBins,
+  // which always comes here.
   while (cache.cursor == cache.limit && !take_run(cache, shape.object_bytes)) {
     cache = {.listed = cache.listed};
     std::optional<SpanGrant> span;
@@ -127,9 +127,9 @@ bool Allocator::take_run(Cache& cache, std::size_t object_bytes) noexcept {
   std::uint32_t end = std::min(cache.objects, first + std::max(most, 1U));
   if (!cache.rest_is_free) end = find_slot(marks, true, first, end);
   if (core_.verify_ == Core::Verify::kSafepoints) [[unlikely]] {
-    // One slot, so that the next allocation is a safepoint too, and seldom one just freed, so that
-    // a stale address finds poison. Skipping a slot each time keeps the verifier from taking a
-    // stale address for the end of the object before it.
+    // The run is one slot, so that the next allocation is a safepoint too. It is seldom a slot just
+    // freed, so that a stale address finds poison. The search starts two slots later in each cycle,
+    // so that the verifier doesn't take a stale address for the end of the object before it.
     const auto from = static_cast<std::uint32_t>(2 * space_.cycles_begun() % cache.objects);
     const std::uint32_t later = find_slot(marks, false, std::max(first, from), cache.objects);
     if (later != cache.objects) first = later;
@@ -149,7 +149,7 @@ bool Allocator::take_run(Cache& cache, std::size_t object_bytes) noexcept {
 void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
   if (bytes >= space_.capacity_bytes()) throw OutOfMemory();
   const SpanShape shape{0, layout, (bytes + kWordBytes - 1) / kWordBytes * kWordBytes};
-  // Any address in its pages resolves to the object, and they include the one past its end.
+  // Every address in these pages resolves to the object. They include the address one past its end.
   const auto pages = static_cast<std::uint32_t>(bytes / kPageBytes + 1);
   thread_.safepoint();
   pace(bytes);
@@ -176,8 +176,8 @@ void* Allocator::allocate_large(const Layout* layout, std::size_t bytes) {
 
 void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
   const Ledger::Delay delay(core_.ledger_);
-  // Read before each attempt. After a failed one, another thread's cycle may have emptied the heap
-  // already, and this thread's would then seem futile.
+  // Read before each attempt. After a failed attempt, another thread's cycle may have emptied the
+  // heap already, which would make this thread's collection seem futile.
   std::uint64_t used_at_attempt = 0;
   const auto attempt = [&] {
     used_at_attempt = space_.used_bytes();
@@ -204,8 +204,8 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
 bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Growth)> take) {
   const std::size_t most_swept = (bytes / kPageBytes + 1) * kSweptPagesPerPage;
   for (std::size_t swept = 0; swept < most_swept; swept += Space::kSweepBatchPages) {
-    // First, since a sweep finds the spans that are partly full. Taking free pages while those lie
-    // unswept would spread a few survivors over every page.
+    // Sweep first, because a sweep finds the spans that are partly full. Taking free pages while
+    // those lie unswept would spread a few survivors over every page.
     const bool swept_more = space_.sweep_some();
     if (take(Growth::kForbidden)) return true;
     if (!swept_more) break;

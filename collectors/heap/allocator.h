@@ -1,5 +1,6 @@
-// One thread's allocation. For each bin it holds a span, and in that a run: free slots next to one
-// another, zeroed and marked in one go, which the fast path hands out by bumping a pointer.
+// One thread's allocator. For each bin it holds a span, and within that span a run of adjacent free
+// slots. A run is zeroed and marked all at once, and the fast path hands it out by bumping a
+// pointer.
 #pragma once
 
 #include <unordered_map>
@@ -14,8 +15,8 @@ namespace tare::gc {
 
 class Allocator {
  public:
-  // Small enough to stay in the L1 cache between zeroing and use. Also how often, in bytes
-  // allocated, a thread polls for safepoints and consults its collector.
+  // A run is small enough to stay in the L1 cache between zeroing and use. This is also how many
+  // bytes a thread allocates between polling for safepoints and consulting its collector.
   static constexpr std::size_t kRunBytes = std::size_t{8} << 10;
 
   Allocator(const Allocator&) = delete;
@@ -25,8 +26,8 @@ class Allocator {
   [[gnu::always_inline]] void* allocate(std::size_t bytes) {
     return allocate_in_bins(kLayout, bins_of<kLayout>.data(), bytes);
   }
-  // Also for a layout that is made at run time. It and `bins`, which are like bins_of, must outlive
-  // the collector.
+  // Also serves a layout that is made at run time. `bins` is an array like bins_of, and both it and
+  // the layout must outlive the collector.
   [[gnu::always_inline]] void* allocate_in_bins(const Layout& layout, BinNumber* bins,
                                                 std::size_t bytes) {
     const bool has_pointers = layout.has_pointers();
@@ -63,12 +64,14 @@ class Allocator {
     core_.references_.add_finalizer({object, finalizer});
   }
 
-  // In a pause, on any thread. The sweep finds the spans again, and reclaims the unused runs.
+  // Gives up this thread's spans. Any thread may call it, in a pause. The sweep finds the spans
+  // again, and reclaims their unused runs.
   void drop_spans() noexcept;
-  // With the thread stopped: the pages of a large object that it is still zeroing, if any.
+  // The pages of a large object that this thread is still zeroing, if any. The thread must be
+  // stopped.
   PageRun unpublished_pages() const noexcept { return unpublished_; }
 
-  // Null while the thread has none.
+  // The thread's allocator, or null while it has none.
   static Allocator* of(const MutatorThread& thread) noexcept {
     return static_cast<Allocator*>(thread.collector_state);
   }
@@ -77,12 +80,14 @@ class Allocator {
   Allocator(Core& core, MutatorThread& thread);
   ~Allocator();
 
-  // The collector's turn, before about `bytes` more are allocated. A safepoint.
+  // Lets the collector start or assist a cycle before about `bytes` more are allocated. A
+  // safepoint.
   virtual void pace(std::size_t bytes) = 0;
-  // The heap is full. Returns whether marking was under way, which has now ended.
+  // Called when the heap is full. Finishes any marking under way, and returns whether there was
+  // one.
   virtual bool finish_marking_for_room(std::size_t bytes) = 0;
 
-  // Sweeps a batch or, if others have the last ones, waits for them. A safepoint.
+  // Sweeps a batch or, if other threads hold the last batches, waits for them. A safepoint.
   void help_sweep() noexcept;
   void sweep_until_ended(std::uint64_t cycle) noexcept {
     while (space_.cycles_ended() < cycle) help_sweep();
@@ -95,9 +100,9 @@ class Allocator {
     std::byte* limit;
     std::uint32_t first_page;
     std::uint32_t next_index;  // Where the search for the next run starts.
-    std::uint32_t objects;     // In the span; 0 if there is none.
+    std::uint32_t objects;     // The span's number of slots; 0 if there is no span.
     bool rest_is_free;
-    bool listed;  // In caches_in_use_.
+    bool listed;  // Whether this is in caches_in_use_.
   };
 
   void* refill(const Layout& layout, BinNumber& bin, std::size_t slot_bytes);
@@ -120,7 +125,7 @@ class Allocator {
   PageRun unpublished_;
   std::int64_t unreported_bytes_ = 0;
   bool has_paced_ = false;
-  unsigned futile_collections_ = 0;  // In a row.
+  unsigned futile_collections_ = 0;  // Consecutive collections that freed next to nothing.
   std::uint64_t fruitful_cycles_seen_ = 0;
 };
 

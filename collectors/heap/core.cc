@@ -9,8 +9,9 @@
 namespace tare::gc {
 namespace {
 
-// Before the program's own handlers, which then run while the world does: they may take a lock that
-// a stopped mutator would hold. After the tracer's, whose locks a running mutator may need.
+// This priority registers the fork handlers before the program's, which therefore run while the
+// world is running, and may take a lock that a mutator holds. It registers them after the tracer's,
+// whose locks a running mutator may need.
 [[gnu::constructor(102)]] void watch_forks() noexcept { ForkRegistration::install_handlers(); }
 
 }  // namespace
@@ -48,14 +49,16 @@ void Core::start_threads(unsigned markers, std::function<void()> mark,
 
 void Core::stop_threads() noexcept {
   fork_registration_.reset();
-  // After exit(), the caller is still attached, and these threads may be waiting for its safepoint.
+  // If the program called exit(), this thread is still attached, and the helpers may be waiting for
+  // its safepoint.
   ForkRegistration::wait_as_blocked(world_, [this] {
     scavenger_.thread().stop();
     markers_.stop();
   });
 }
 
-// Mutators hold none of the collector's locks and no marking work at a safepoint.
+// Only the helpers need holding: at a safepoint, a mutator has no collector lock and no marking
+// work.
 void Core::before_fork(std::span<MutatorThread* const> threads) noexcept {
   markers_.hold();
   scavenger_.thread().hold();
@@ -72,7 +75,7 @@ void Core::after_fork_in_parent() noexcept {
   scavenger_.thread().release();
 }
 
-// The next sweep finds the spans that the missing threads held.
+// The next sweep finds the spans that were held by threads which the child lacks.
 void Core::after_fork_in_child() noexcept {
   for (const PageRun pages : unpublished_at_fork_) space_.give_back_pages(pages);
   markers_.forget();
@@ -85,7 +88,7 @@ void Core::resume_in_child() noexcept {
   scavenger_.thread().restart();
 }
 
-// Roots count as live, since they cost a cycle as objects do, and a small heap counts as 4 MiB.
+// Roots count as live data, since a cycle has to scan them too. A small heap counts as 4 MiB.
 std::uint64_t Core::headroom_bytes(std::uint64_t live_bytes) const noexcept {
   if (has_limit_) return std::numeric_limits<std::uint64_t>::max() / 2;
   constexpr std::uint64_t kLeastBytes = 4 << 20;

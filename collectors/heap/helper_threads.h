@@ -10,12 +10,12 @@
 
 namespace tare::gc {
 
-// Threads of the collector's own that all run one function, which returns once stopping() is true.
-// They only speed things up or give memory back: mutators can finish any cycle without them.
+// The collector's own threads, which all run one function until stopping() is true. They only speed
+// things up or give memory back: mutators can finish any cycle without them.
 class HelperThreads {
  public:
-  // A thread touches the heap, its tables and their locks only while it has one of these, or a
-  // Coordinator. It must not wait for a Coordinator while it has one of these.
+  // A helper may touch the heap, its tables and their locks only while it holds a Working or a
+  // Coordinator. It must not wait for a Coordinator while it holds a Working.
   class Working {
    public:
     explicit Working(HelperThreads& threads) noexcept;
@@ -36,21 +36,23 @@ class HelperThreads {
   void stop() noexcept;
   unsigned count() const noexcept { return count_; }
 
-  // Ends every await_call. It releases the caller's writes to whoever then reads calls().
+  // Wakes every thread in await_call, and releases the caller's writes to whoever then reads
+  // calls().
   void call() noexcept;
 
-  // For the threads. await_call sleeps while calls() is `seen`, and may return early.
+  // For the helpers themselves. await_call sleeps while calls() equals `seen`, and may return
+  // early.
   std::uint32_t calls() const noexcept { return calls_.load(std::memory_order_acquire); }
   void await_call(std::uint32_t seen, std::uint64_t deadline_ns = kForever) const noexcept {
     futex_wait(calls_, seen, deadline_ns);
   }
   bool stopping() const noexcept { return stopping_.load(std::memory_order_relaxed) != 0; }
-  // False if it is time to stop.
+  // Sleeps for the duration. Returns false if it is time to stop.
   bool rest(std::uint64_t duration_ns) const noexcept;
 
   // For a fork. hold returns once no thread is Working, and lets none begin until release. The
-  // child calls forget in place of release, and later restart, which starts as many as the system
-  // allows.
+  // child calls forget in place of release, and later restart, which starts as many threads as the
+  // system allows.
   void hold() noexcept;
   void release() noexcept;
   void forget() noexcept;
@@ -65,7 +67,7 @@ class HelperThreads {
 
   unsigned count_ = 0;
   std::function<void()> run_;
-  std::vector<pthread_t> threads_;  // A std::thread could not be dropped in a child.
+  std::vector<pthread_t> threads_;  // Not std::thread, which a forked child could not drop.
   std::atomic<std::uint32_t> calls_{0};
   std::atomic<std::uint32_t> stopping_{0};
   std::atomic<std::uint32_t> gate_{0};  // kOneWorking for each Working, plus kHeld.

@@ -1,4 +1,5 @@
-// How much of the machine, or of its container, a collector takes. `root` is for tests.
+// How much of the machine, or of its container, a collector takes. `root` lets tests fake /proc and
+// /sys.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 
 namespace tare::gc {
 
-// All markers share one pool and its lock, so that more would mostly wait for one another.
+// All markers share one pool and its lock, so more than this would mostly wait for one another.
 inline constexpr unsigned kMostMarkers = 64;
 
 // Without a limit, a tenth is left to the rest of the process, so that a full heap throws
@@ -18,7 +19,7 @@ inline std::uint64_t most_heap_bytes(const CollectorConfig& config, const std::s
   return usable_memory_bytes(root) / 10 * 9;
 }
 
-// As configured, but within the CPU quota: threads beyond it would get the whole process throttled.
+// The configured CPUs, capped by the cgroup's quota: more threads would get the process throttled.
 inline unsigned most_cpus(const CollectorConfig& config, const std::string& root = "") {
   const double quota = cgroup_cpu_quota(root).value_or(config.cpus);
   return std::max(static_cast<unsigned>(std::min<double>(config.cpus, quota)), 1U);

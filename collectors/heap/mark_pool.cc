@@ -112,7 +112,7 @@ void MarkPool::await_change() noexcept {
     if (state_.load(std::memory_order_relaxed) != kAllHeld) return;
     has_sleepers_ = true;
   }
-  // The state may change and change back before the sleep, which then no wake would end.
+  // The state may change and change back before the sleep begins, and then no wake would come.
   constexpr std::uint64_t kMostSleepNs = 1'000'000;
   futex_wait(state_, kAllHeld, monotonic_ns() + kMostSleepNs);
 }

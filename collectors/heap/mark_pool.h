@@ -1,7 +1,7 @@
 // The marking work that no thread holds: roots yet to scan, and packets of grey entries.
 //
-// An entry is one of two things. Plain, it points into an object that may or may not be marked.
-// With kScanTag, its object is marked, and is to be scanned from that address on.
+// An entry without kScanTag points into an object that may or may not be marked. An entry with
+// kScanTag points into a marked object, which is to be scanned from that address on.
 //
 // Work is counted in units of about a byte scanned.
 #pragma once
@@ -23,7 +23,8 @@ class MarkPool {
  public:
   static constexpr std::size_t kPacketEntries = 256;
 
-  // Indexes of stacks, and of globals, or else a number of entries: of References, or grey.
+  // One piece of work: a range of stacks, a range of globals, a number of entries in References'
+  // tables, or a number of grey entries.
   struct Share {
     std::size_t first_stack = 0, end_stack = 0;
     std::size_t first_global = 0, end_global = 0;
@@ -38,19 +39,20 @@ class MarkPool {
   Space& space() const noexcept { return space_; }
   References& references() const noexcept { return references_; }
 
-  // In the pause that starts a cycle: offers every root.
+  // Offers every root as work. Called in the pause that starts a cycle.
   void begin() noexcept;
-  // Once drained: offers the next stage of References, or returns false if marking is complete.
+  // Offers the next stage of References, or returns false if marking is complete. The pool must be
+  // drained.
   bool begin_next_stage() noexcept;
 
-  // Takes some work, copying any entries to `into`. The first success makes the caller a holder,
-  // until it calls let_go.
+  // Takes some work, copying any grey entries to `into`. The first success makes the caller a
+  // holder until it calls let_go. `holder` says whether it is one already.
   std::optional<Share> take(GreyEntry* into, bool holder) noexcept;
   void give(std::span<const GreyEntry> entries) noexcept;
   void let_go() noexcept;
   // Marks the objects and queues those that need scanning. Overwrites `objects`.
   void shade(std::span<GreyEntry> objects) noexcept;
-  // Any thread. The packets otherwise stay as many as the widest marking needed.
+  // Any thread may call it. Otherwise the pool keeps as many packets as it has ever needed at once.
   void free_spare_packets() noexcept;
 
   void count(std::uint64_t work, std::uint64_t marked_bytes) noexcept {
@@ -63,9 +65,9 @@ class MarkPool {
   }
 
   bool has_work() const noexcept { return state_.load(std::memory_order_relaxed) == kHasWork; }
-  // No work here and no holder. Acquires all that the holders did.
+  // Whether the pool has no work and no marker holds any. Acquires all that the holders did.
   bool drained() const noexcept { return state_.load(std::memory_order_acquire) == kDrained; }
-  // Returns once there is work to take or the pool is drained, or earlier.
+  // Waits until there is work to take or the pool is drained. May return early.
   void await_change() noexcept;
 
  private:

@@ -12,8 +12,9 @@ constexpr std::uint64_t kWorkPerReference = 128;
 constexpr std::uint64_t kWorkPerRound = 128 << 10;
 
 constexpr std::size_t kBatchEntries = 32;
-// Each entry of a batch can lead to a whole block, so this far past the budget the rest go back.
-// Fetching alone never gets as far, so there is always progress.
+// Each entry of a batch can lead to a whole block. So once a marker is this far past its budget, it
+// pushes the rest of the batch back. Fetching alone never costs this much, so it always makes
+// progress.
 constexpr std::uint64_t kMostOvershoot = 2 * kBatchEntries * kWorkPerEntry;
 // Objects are mostly made after those that they point to, so marking walks down through memory.
 constexpr std::size_t kPrefetchBelowBytes = 256;
@@ -32,14 +33,14 @@ constexpr std::size_t kPrefetchBelowBytes = 256;
 
 }  // namespace
 
-// Entries on their way into the cache.
+// Entries whose objects and marks are being prefetched.
 struct Marker::Batch {
   struct Item {
     std::byte* object;
     Mark* mark;
     const PageInfo* page;
   };
-  // Those with pointers fill it from the front, and those without from the back.
+  // Objects with pointers fill this from the front, and those without from the back.
   std::array<Item, kBatchEntries> items;
   std::size_t with_pointers = 0;
   std::size_t without_pointers = 0;
@@ -139,8 +140,8 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
     Mark* mark = map.marks_of_span(page.first_page) + index;
     std::byte* object = map.start_of_page(page.first_page) + index * page.object_bytes;
     __builtin_prefetch(mark);
-    // Whether an object has pointers is hard to predict, so this has no branch. For one that has
-    // none, the page's description, which is at hand, is prefetched in its place.
+    // Whether an object has pointers is hard to predict, so this has no branch. For an object with
+    // none, it prefetches the PageInfo instead, which is already cached.
     const auto has_pointers = static_cast<std::uintptr_t>(page.layout != nullptr);
     const auto choose = [&](std::uintptr_t yes, std::uintptr_t no) {
       return no + ((yes - no) & (0 - has_pointers));
@@ -176,7 +177,8 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
   for (const Batch::Item& item : items.first(batch.with_pointers)) {
     const PageInfo& page = *item.page;
     make_room();
-    // First: a stale end pointer's page may have been changing, which makes `object` meaningless.
+    // Check the mark first. The page of a stale past-the-end pointer may have been changing, which
+    // makes `object` meaningless.
     if (load_mark(item.mark) != white) continue;
     if (tally.work > budget + kMostOvershoot) [[unlikely]] {
       *top_++ = reinterpret_cast<GreyEntry>(item.object);
@@ -223,7 +225,7 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
     // An object's last pointer is followed without a trip through the stack.
     for (GreyEntry entry = *--sorter.near_top;;) {
       const std::uint64_t quotient = (entry - span) * reciprocal;
-      // An interior pointer takes the long way, as do all once the budget is spent.
+      // An interior or distant pointer goes on the main stack, as do all once the budget is spent.
       if ((entry ^ sorter.in_block) >= kBlockBytes || !PageInfo::is_whole(quotient) || left == 0) {
         if (entry != 0) *sorter.far_top++ = entry;
         break;

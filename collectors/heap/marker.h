@@ -1,9 +1,15 @@
-// One thread's marking, from an explicit stack that spills into the pool.
+// One thread's marker, which works from an explicit stack that spills into the pool.
 //
-// A pointer is pushed without a look at its object. Pointers are popped in batches, and one batch's
-// objects and marks are prefetched while the last one's are marked and scanned, so that many cache
-// misses overlap. A pointer into the same 4 KiB as its holder skips all that, and is followed at
-// once: its span's description is at hand, and its memory near.
+// A pointer is pushed without reading its object. Pointers are popped in batches, and one batch's
+// objects and marks are prefetched while the previous batch is marked and scanned, so that many
+// cache misses overlap. A pointer into the same 4 KiB block as the object that holds it is followed
+// at once: its PageInfo is already loaded, and its memory is likely to be cached.
+//
+// Marking is bound by cache misses and mispredicted branches, and the other designs lose on some
+// shape of heap. Batches alone are slow on lists and trees. Depth-first marking that prefetches
+// only far pointers takes nearly twice as long on syntax trees. Prefetching the whole block around
+// each pointer takes up to four times as long on scattered graphs. Telling near from far without a
+// branch loses on trees, whose branches predict well.
 #pragma once
 
 #include <array>
@@ -25,7 +31,7 @@ class Marker {
  private:
   // An array is scanned this many bytes at a time.
   static constexpr std::size_t kPieceBytes = 2048;
-  // Divides a page, so that objects which start in the same block share their span.
+  // A page is a whole number of blocks, so objects that start in the same block share their span.
   static constexpr std::size_t kBlockBytes = 4096;
   // The most that one step pushes: the pointers of a block, and of a struct that ends past it.
   static constexpr std::size_t kMostPushes = kBlockBytes / kWordBytes + 64;
@@ -44,12 +50,13 @@ class Marker {
 
   void fetch_batch(Batch& batch, Tally& tally) noexcept;
   void mark_batch(const Batch& batch, std::uint64_t budget, Tally& tally) noexcept;
-  // A marked struct, and whatever it leads to within its block.
+  // Scans a marked struct, and whatever it leads to within its block.
   void scan_struct(std::byte* object, const PageInfo& page, std::uint64_t budget,
                    Tally& tally) noexcept;
   // Follows the pointers in near_, and returns how many objects it marked.
   std::uint64_t mark_block(GreyEntry* near_top, const PageInfo& page, std::uint64_t most) noexcept;
-  // `from` is the start of a marked object, or of a piece of its array. Returns the work done.
+  // Scans a piece of a marked object. `from` is the start of the object, or of a piece of its
+  // array. Returns the work done.
   std::uint64_t scan_piece(std::byte* from, const PageInfo& page) noexcept;
   // Gives the pool the oldest entries, which tend to lead to the most work.
   void give_oldest(std::size_t count) noexcept;

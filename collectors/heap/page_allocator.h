@@ -11,7 +11,7 @@ namespace tare::gc {
 // Hands out runs of pages, lowest first, which keeps the heap dense. Not thread-safe.
 class PageAllocator {
  public:
-  // The first of `count` free pages that all lie below page `end`.
+  // Takes `count` consecutive free pages below page `end`, and returns the first.
   std::optional<std::uint32_t> take(std::uint32_t count, std::uint32_t end);
   void give_back(std::uint32_t first, std::uint32_t count) noexcept;
   bool all_free(std::uint32_t first, std::uint32_t count) const noexcept {
@@ -19,7 +19,7 @@ class PageAllocator {
   }
 
  private:
-  // The first page in [from, end) that is taken, or is free; otherwise `end`.
+  // The first page in [from, end) that is taken if `taken`, or free if not; `end` if there is none.
   std::uint32_t find(bool taken, std::uint32_t from, std::uint32_t end) const noexcept;
   void flip(std::uint32_t first, std::uint32_t count) noexcept;
 

@@ -70,7 +70,7 @@ void References::for_each_kept(FunctionRef<void(void*)> check) const noexcept {
 void References::visit_weak() noexcept {
   void** cell = pop_front(weak_);
   if (stage_ == Stage::kJudging) {
-    // Even if the cell is white: a finalizer may yet read it.
+    // Clears the cell even if the cell itself is white, because a finalizer may yet read it.
     if (!space_.is_black(*cell)) return __atomic_store_n(cell, nullptr, __ATOMIC_RELAXED);
   } else if (!space_.is_black(cell)) {
     return;
@@ -81,7 +81,7 @@ void References::visit_weak() noexcept {
 void References::visit_finalizer(FunctionRef<void(void*)> mark) noexcept {
   switch (stage_) {
     case Stage::kTracing:
-      // Mutators take from the front too, so those not yet visited still come first.
+      // Mutators also take from the front, so the entries not yet visited always come first.
       if (!due_.empty()) mark(due_.emplace_back(pop_front(due_)).object);
       break;
     case Stage::kJudging: {

@@ -26,20 +26,21 @@ class References {
 
   explicit References(const Space& space) : space_(space) {}
 
-  // For running mutators.
+  // Called by running mutators.
   void add_weak(void** cell, void* target);
   void add_finalizer(const Finalization& finalization);
-  // During marking, the caller must shade the object.
+  // Takes an object whose finalizer is due. During marking, the caller must shade the object.
   std::optional<Finalization> take_due() noexcept;
 
-  // Both return how many entries are to be visited. The second skips stages that have none, so 0
-  // means that no stage is left. No visit may be under way.
+  // Both return how many entries the stage has to visit. begin_next_stage skips stages that have
+  // none, so 0 means that no stage is left. No visit may be under way.
   std::size_t begin_tracing() noexcept;
   std::size_t begin_next_stage() noexcept;
-  // Visits `count` of them, and calls mark(object) for those that the stage keeps alive.
+  // Visits `count` of the stage's entries, and calls mark(object) for those that it keeps alive.
   void visit(std::size_t count, FunctionRef<void(void*)> mark) noexcept;
 
-  // With the world stopped and no visit left: calls check(object) for each that must be marked.
+  // Calls check(object) for each object that these tables keep alive. The world must be stopped,
+  // with no entry left to visit.
   void for_each_kept(FunctionRef<void(void*)> check) const noexcept;
 
  private:
@@ -49,7 +50,7 @@ class References {
   const Space& space_;
   BriefMutex mutex_;  // Guards all below.
   Stage stage_ = Stage::kSettling;
-  std::size_t weak_left_ = 0;  // In this stage.
+  std::size_t weak_left_ = 0;  // Weak cells that this stage has yet to visit.
   std::deque<void**> weak_;    // Cells that are not null.
   std::deque<Finalization> waiting_, condemned_, due_;
 };

@@ -1,6 +1,6 @@
-// Space's side of giving memory back. What goes is idle memory that holds no object: free pages,
-// and the stretches between the survivors of a span that waits in a list. The marks of free pages
-// are all kFree, so they can go too.
+// The part of Space that gives memory back. It releases idle memory that holds no object: free
+// pages, and the gaps between the survivors of a span that waits in a list. The marks of free pages
+// are all kFree, which is zero, so their memory can be released too.
 
 #include "collectors/heap/space.h"
 

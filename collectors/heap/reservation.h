@@ -8,8 +8,8 @@ namespace tare::gc {
 // Address space that reads as zeroes and takes memory only where it is touched.
 class Reservation {
  public:
-  // kSparse never gets huge pages, even where the system gives them unasked. Nor does kHuge where
-  // the system's pages are over 4 KiB, as its huge pages are then 32 or 512 MiB.
+  // kSparse never gets huge pages, even where the system gives them unasked. kHuge asks for them
+  // only where the system's pages are 4 KiB: with larger pages, a huge page is 32 or 512 MiB.
   enum class Pages : std::uint8_t { kDefault, kSparse, kHuge };
 
   // Throws std::bad_alloc if the system refuses.

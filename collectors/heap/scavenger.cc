@@ -7,10 +7,11 @@
 namespace tare::gc {
 namespace {
 
-// Memory must lie free this long, or a heap that swings would keep faulting it in again. A short
-// CollectorConfig::idle_ns shortens it too, so that the wait doesn't hold up the looks.
+// Memory must stay free this long before it is released, or a heap that grows and shrinks would
+// keep faulting it in. A short CollectorConfig::idle_ns shortens the wait, so that the checks for
+// idleness stay on time.
 constexpr std::uint64_t kFreeForNs = 500'000'000;
-// Between chunks, each of which interrupts every CPU and holds the space's lock.
+// The rest between releasing chunks. Each release interrupts every CPU and holds the space's lock.
 constexpr std::uint64_t kBetweenChunksNs = 2'000'000;
 constexpr std::uint64_t kBetweenChunksWhenIdleNs = 100'000;
 
@@ -51,8 +52,9 @@ void Scavenger::run() noexcept {
 void Scavenger::release_surplus() noexcept {
   const std::uint64_t free_for_ns = idle_ns_ == 0 ? kFreeForNs : std::min(kFreeForNs, idle_ns_ / 4);
   if (!has_surplus(Grain::kChunk) || !thread_.rest(free_for_ns)) return;
-  // A program that has stopped allocating leaves the sweep unfinished, and a thread may be slow
-  // with the last batch. Pages that it frees after they were noted would stay.
+  // Finish the sweep first: a program that has stopped allocating leaves it unfinished, and a
+  // thread may be slow with the last batch. Pages freed after note_idle_pages would not be
+  // released.
   if (!sweep_while([&] { return has_surplus(Grain::kChunk) && space_.has_unswept_pages(); }))
     return;
   {
@@ -86,9 +88,10 @@ void Scavenger::look_for_idleness(IdlePolicy& policy) noexcept {
   }
 }
 
-// A thread that waits outside a BlockingRegion would keep a pause waiting, and the pause would keep
-// every other thread. Nobody asked for this collection, so it holds off while a thread waits so.
-// One that begins such a wait after this has returned does keep the others.
+// Waits until every running thread has passed a safepoint. A thread that waits outside a
+// BlockingRegion would hold up a pause, and the pause would hold up every other thread. The program
+// didn't ask for this collection, so it is put off while any thread waits like that. A thread that
+// begins such a wait after this returns does hold up the others.
 bool Scavenger::await_safepoints() noexcept {
   Coordinator(world_, nullptr).request_safepoints();
   while (!Coordinator(world_, nullptr).all_passed_safepoints()) {
@@ -97,7 +100,8 @@ bool Scavenger::await_safepoints() noexcept {
   return true;
 }
 
-// Of the globals and the running tasks' roots. Parked tasks may be too many to read at every look.
+// A digest of the globals and the running tasks' roots. Parked tasks may be too many to read each
+// time.
 std::uint64_t Scavenger::digest_roots() noexcept {
   std::atomic<std::uint64_t> sum = world_.globals().sum_of_addresses();
   Coordinator(world_, nullptr).handshake([&](MutatorThread& thread) {

@@ -9,20 +9,20 @@
 
 namespace tare::gc {
 
-// A thread that gives the system the memory that the heap no longer needs: gradually when the heap
-// has shrunk below its goal, and all of it, after a collection, when the program falls idle.
+// A thread that returns unneeded heap memory to the system: gradually when the heap is larger than
+// its goal, and all of it, after a collection, when the program falls idle.
 class Scavenger {
  public:
   // `idle_ns` is CollectorConfig's.
   Scavenger(MarkPool& pool, std::uint64_t idle_ns) noexcept
       : world_(pool.world()), space_(pool.space()), pool_(pool), idle_ns_(idle_ns) {}
 
-  // `begin_cycle` is called on the thread, which is no mutator. The marking must then end without
-  // any mutator's help.
+  // `begin_cycle` is called on the scavenger's thread, which is not a mutator. The marking that it
+  // starts must end without any mutator's help.
   void start(std::function<void()> begin_cycle);
   HelperThreads& thread() noexcept { return thread_; }
 
-  // After each marking, outside its pause.
+  // Passes on the heap's new goal. Called after each marking, outside its pause.
   void follow_goal(std::uint64_t goal_bytes) noexcept;
 
  private:
@@ -35,7 +35,7 @@ class Scavenger {
   // These return false if it is time to stop.
   bool await_safepoints() noexcept;
   bool sweep_while(FunctionRef<bool()> wanted) noexcept;
-  // From the top of the heap down, with a rest after each chunk's worth.
+  // Releases memory from the top of the heap down, and rests after each chunk's worth.
   bool release_while(FunctionRef<bool()> wanted, Grain grain, std::uint64_t rest_ns) noexcept;
 
   World& world_;

@@ -12,7 +12,6 @@ inline constexpr unsigned kPageShift = 15;
 inline constexpr std::size_t kPageBytes = std::size_t{1} << kPageShift;
 // A huge page.
 inline constexpr std::size_t kChunkBytes = std::size_t{2} << 20;
-inline constexpr std::uint32_t kChunkPages = kChunkBytes / kPageBytes;
 inline constexpr std::size_t kLeastObjectBytes = 16;
 // An object of this size or more has a span to itself.
 inline constexpr std::size_t kMostSmallBytes = std::size_t{64} << 10;
@@ -32,7 +31,7 @@ inline constexpr std::uint32_t kMostSmallSpanPages = 8;
 
 inline constexpr std::uint32_t kSizeClasses = size_class_of(kMostSmallBytes - 1) + 1;
 
-// The fewest pages that leave at most a sixteenth over, or else those that leave the least share.
+// The fewest pages for a span that wastes at most a sixteenth, or else the count that wastes least.
 constexpr std::uint32_t span_pages_for(std::size_t object_bytes) noexcept {
   const auto spare = [&](std::uint32_t pages) { return pages * kPageBytes % object_bytes / pages; };
   std::uint32_t best = 1;

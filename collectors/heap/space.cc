@@ -113,7 +113,8 @@ void Space::publish(std::uint32_t first_page, std::uint32_t pages, std::uint32_t
   span.pages = pages;
   span.objects = objects;
   span.bin = bin;
-  // A sweep in progress skips the span, whether it sees this or kFree. A pause orders later ones.
+  // A sweep in progress skips the span, whether it sees this colour or kFree. A pause orders this
+  // store before any later sweep.
   span.swept_in.store(sweep_colour_, std::memory_order_relaxed);
 }
 
@@ -135,7 +136,8 @@ void Space::push_on_list(std::uint32_t first_page) noexcept {
 }
 
 void Space::free_pages(std::uint32_t first_page, std::uint32_t count) noexcept {
-  // Or a stray pointer into one of them would find the marks of the next span at `first_page`.
+  // Otherwise a stray pointer into one of these pages would find the marks of the next span to
+  // start at `first_page`.
   for (std::uint32_t page = first_page + 1; page < first_page + count; ++page) {
     map_.pages[page].first_page = page;
   }

@@ -22,7 +22,7 @@ namespace tare::gc {
 // Whether a request may take pages that have never been used.
 enum class Growth : std::uint8_t { kForbidden, kAllowed };
 
-// The unit in which memory goes back to the system. A smaller one than a chunk costs huge pages.
+// The unit in which memory goes back to the system. Releasing less than a chunk splits a huge page.
 enum class Grain : std::uint8_t { kChunk, kSystemPage };
 
 struct SpanShape {
@@ -62,7 +62,7 @@ class Space {
   std::uint32_t touched_pages() const noexcept {
     return touched_pages_.load(std::memory_order_relaxed);
   }
-  // Without the side tables.
+  // Leaves out the side tables.
   std::uint64_t resident_bytes() const noexcept {
     const std::uint64_t released = object_residency_.released_bytes();
     return std::max(touched_pages() * kPageBytes, released) - released;
@@ -73,7 +73,8 @@ class Space {
   }
   bool holds_packed_structs(const PageInfo& page) const noexcept;
 
-  // For running mutators. A span is the caller's until it gives it back or the next pause.
+  // Called by running mutators. The caller owns a span until it gives it back, or until the next
+  // pause.
   std::optional<SpanGrant> take_span(const SpanShape& shape, Growth growth);
   void give_back_span(std::uint32_t first_page) noexcept;
   // A large object's pages are invisible to the collector, across any number of cycles, until
@@ -86,7 +87,7 @@ class Space {
     used_bytes_.fetch_add(static_cast<std::uint64_t>(bytes), std::memory_order_relaxed);
   }
 
-  // In a pause, after every Allocator has dropped its spans. Marking needs idle().
+  // Called in a pause, after every Allocator has dropped its spans. begin_marking needs idle().
   void begin_marking() noexcept;
   void begin_sweeping(std::uint64_t marked_bytes) noexcept;
 
@@ -97,17 +98,18 @@ class Space {
     return static_cast<std::uint32_t>(range) != range >> 32;
   }
 
-  // Any thread. A page that is free now, or whose span waits in a list, is idle until it is taken.
+  // Flags as idle every page that is free now, or whose span waits in a bin's list. A page stays
+  // idle until it is taken. Any thread may call it.
   void note_idle_pages() noexcept;
-  // Gives the system the next run of idle memory without objects under the offset `below`, looking
-  // no further than a chunk, and returns its bytes. Lowers `below`, which is 0 when all is done.
+  // Releases the highest run of idle, object-free memory under the offset `below`, searching one
+  // chunk at most, and returns its size. Lowers `below`, which reaches 0 when all is done.
   std::size_t release_idle_run(std::size_t& below, Grain grain) noexcept;
 
   std::uint64_t cycles_begun() const noexcept { return begun_.load(std::memory_order_relaxed); }
   // Acquires what the sweepers did.
   std::uint64_t cycles_ended() const noexcept { return ended_.load(std::memory_order_acquire); }
   bool idle() const noexcept { return cycles_ended() == cycles_begun(); }
-  // Whether a collection frees too little of a full heap to be worth repeating.
+  // Whether a collection freed so little of a full heap that it is not worth repeating.
   bool is_futile(std::uint64_t used_bytes, std::uint64_t live_bytes) const noexcept {
     return used_bytes < live_bytes + capacity_bytes() / 64;
   }
@@ -115,7 +117,8 @@ class Space {
   std::uint64_t fruitful_cycles() const noexcept { return fruitful_cycles_; }
   std::uint64_t cycles_marked() const noexcept { return sweeps_begun_; }
   bool sweeping() const noexcept { return cycles_ended() != sweeps_begun_; }
-  // For any thread. Once this is false, every page that the sweep freed has been given back.
+  // Any thread may call it. Once it is false, the page allocator has every page that the sweep
+  // freed.
   bool has_unswept_pages() const noexcept {
     return unswept_pages_.load(std::memory_order_acquire) != 0;
   }
@@ -124,7 +127,7 @@ class Space {
   // No thread allocates in a page that is kListed or kIdle without taking mutex_ first.
   enum class Use : std::uint8_t { kTaken, kListed, kIdle };
 
-  // Indexed by first page.
+  // One for each page. All but `use` matter only at a span's first page.
   struct Span {
     // The colour in which the span was last swept or made; kFree where no span starts.
     std::atomic<Mark> swept_in;
@@ -185,7 +188,8 @@ class Space {
   std::vector<SpanList> lists_;  // Indexed by bin.
   Residency object_residency_, mark_residency_;
 
-  // Pages from 0 to the low half have been claimed for sweeping; the high half is where to stop.
+  // The low 32 bits count the pages that sweepers have claimed; the high 32 are the page to stop
+  // at.
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> sweep_range_{0};
   std::atomic<std::uint32_t> unswept_pages_{0};
   std::atomic<std::uint64_t> ended_{0};

@@ -1,7 +1,9 @@
-// Each shadow stack is scanned once a cycle, by whoever claims it first. Its collector_word is
-// four times a number for the cycle that last scanned it, plus kClaimed while the scan is to come
-// or under way, or kChanged if the insertion barrier has to scan it again. The numbers wrap round
-// without reaching 0, which is the word of a stack that has never been scanned.
+// Each shadow stack is scanned once a cycle, by whichever thread claims it first.
+//
+// A stack's collector_word is four times the number of the cycle that last scanned it, plus
+// kClaimed while the scan is to come or under way, or kChanged if the insertion barrier has to scan
+// it again. Cycle numbers wrap round without reaching 0, which is the word of a stack that has
+// never been scanned.
 #pragma once
 
 #include "collectors/heap/waiting.h"
@@ -9,8 +11,8 @@
 
 namespace tare::gc {
 
-// For a slot that a mutator may be writing. Pairs with the release in the write barrier, so that a
-// marker that finds a new object also finds its page's description and its black mark.
+// Loads a slot that a mutator may be writing. Pairs with the release in the write barrier, so that
+// a marker that finds a new object also sees its PageInfo and its black mark.
 inline void* load_shared(void* const* slot) noexcept {
   return __atomic_load_n(slot, __ATOMIC_ACQUIRE);
 }
@@ -25,7 +27,7 @@ class StackClaims {
     return (stack.collector_word.load(std::memory_order_acquire) & ~kChanged) == scanned_;
   }
 
-  // Of a scanned stack, by the thread that ran its task.
+  // Flags a scanned stack for another scan. Called for the thread that ran its task.
   void note_changed(RootStack& stack) const noexcept {
     stack.collector_word.store(scanned_ + kChanged, std::memory_order_release);
   }

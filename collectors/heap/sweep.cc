@@ -1,4 +1,4 @@
-// Space's side of a cycle. Sweeping reads and writes marks only, never the objects.
+// The part of Space that starts and ends a cycle. Sweeping touches only marks, never the objects.
 
 #include <array>
 #include <cstring>

@@ -5,8 +5,8 @@
 
 namespace tare::gc {
 
-// With the world stopped and no marking to do, traces the heap, sharing no code with the markers.
-// At a reachable object that isn't marked, it names the object and its parent and aborts.
+// Traces the heap, sharing no code with the markers. If it reaches an unmarked object, it names the
+// object and its parent and aborts. The world must be stopped, with no marking left to do.
 void verify_marks(World& world, const Space& space, const References& references) noexcept;
 
 }  // namespace tare::gc

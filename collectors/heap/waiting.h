@@ -22,8 +22,8 @@ class BriefMutex {
   std::mutex mutex_;
 };
 
-// Waits for another thread to finish microseconds of work. If it has lost its CPU, this one
-// sleeps and looks again, so that the usual case needs no wake.
+// Waits for another thread to finish microseconds of work. If spinning isn't enough, that thread
+// has lost its CPU, and this one polls between short sleeps. So the other never has to wake it.
 template <class Done>
 void await_briefly(Done&& done) noexcept {
   constexpr std::uint64_t kNapNs = 50'000;
@@ -32,7 +32,8 @@ void await_briefly(Done&& done) noexcept {
   while (!done()) futex_wait(never, 0, monotonic_ns() + kNapNs);
 }
 
-// Names the calling thread, and makes it one that doesn't preempt a mutator when it wakes.
+// Names the calling thread, and gives it SCHED_BATCH so that it doesn't preempt a mutator on
+// waking.
 inline void become_background_thread(const char* name) noexcept {
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);

@@ -1,6 +1,6 @@
 /*
  * One cycle of collectors/concurrent, with two mutators, from any heap. The names are
- * those of the C++ code. docs/collector-assurance.md says what is left out, and why that is sound.
+ * those of the C++ code.
  *
  * Objects are numbered from 1, with 0 for null, and have one field. A stack, a barrier buffer and
  * each colour are sets of objects, a bit for each. A stack includes its task's raw pointers.
@@ -16,6 +16,13 @@
  *   -DWITH_GLOBALS  There is a global.
  *   -DWEAK        Thread 1 reads a weak reference; the dead may be revived for their finalizers.
  *   -DFLAW=...    One of the mistakes below, which must break an assertion.
+ *
+ * The model is written by hand, so a change to the protocol needs a change here. It checks safety,
+ * and not that a cycle ends. Memory is sequentially consistent. A store and its barrier are one
+ * step, because no safepoint lies between them and threads that share a field synchronise. The scan
+ * of one object or stack is one step too. Only one thread switches tasks or reads the weak
+ * reference, and no finalizer is queued. Sweeping, pacing, memory order, forks and pointers past the
+ * end of an object are left to the tests, the soaks and ThreadSanitizer.
  */
 
 #define NO_DELETION_SHADE 1

@@ -9,7 +9,7 @@ namespace tare {
 namespace {
 
 constexpr std::uint64_t kUnbounded = std::numeric_limits<std::uint64_t>::max();
-// About as long as it takes to wake a helper.
+// The marking that the leader does before it wakes helpers: about as long as it takes to wake one.
 constexpr std::uint64_t kWorkAlone = 128 << 10;
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace tare {
 
 Coordinator::Coordinator(World& world, MutatorThread* self) : world_(world), self_(self) {
   if (world_.coordinator_mutex_.try_lock()) return;
-  // The holder may be waiting for this thread, so it has to wait as a blocked one.
+  // The lock's holder may be waiting for this thread's safepoint, so this thread waits as a blocked
+  // one.
   if (self_ != nullptr) self_->enter_blocked();
   world_.coordinator_mutex_.lock();
   if (self_ != nullptr) self_->leave_blocked();
@@ -21,7 +22,7 @@ void Coordinator::handshake(FunctionRef<void(MutatorThread&)> action) noexcept {
   world_.handshake_ = &action;
   for (MutatorThread* thread : threads()) {
     if (thread == self_) continue;
-    // Counted before it is asked, so that its answer can't take the count below zero.
+    // Counts the thread before asking it, so that its answer can't take the count below zero.
     world_.awaited_.fetch_add(2, std::memory_order_relaxed);
     std::uint32_t state = thread->state_.load(std::memory_order_relaxed);
     std::uint32_t request = 0;
@@ -56,7 +57,7 @@ void Coordinator::hold_threads() noexcept {
   for (MutatorThread* thread : threads()) {
     if (thread == self_) continue;
     world_.awaited_.fetch_add(2, std::memory_order_relaxed);
-    // The acquire takes over the writes of a thread that is blocked already.
+    // The acquire makes visible the writes of a thread that is blocked already.
     const auto state = thread->state_.fetch_or(MutatorThread::kHeld, std::memory_order_acq_rel);
     if ((state & MutatorThread::kBlocked) != 0) {
       world_.awaited_.fetch_sub(2, std::memory_order_relaxed);
@@ -89,10 +90,12 @@ Pause::Pause(Coordinator& coordinator, std::string_view kind, Place place) noexc
 
 Pause::~Pause() {
   World& world = coordinator_.world_;
-  // Taken first, so that a released mutator that asks for the pauses finds this one.
+  // Locks before releasing the threads, so that a mutator that then asks for the pauses finds this
+  // one.
   std::unique_lock lock(world.pauses_mutex_);
-  // A woken thread may take this one's CPU for a whole time slice. That prolongs the pause of those
-  // still asleep, but after the last wake it would be counted although nobody is stopped.
+  // A woken thread may take this one's CPU for a whole time slice. Before the last wake, that
+  // really prolongs the pause for the threads still asleep. After it, no thread is stopped, so the
+  // pause is timed just before the last wake.
   MutatorThread* last_asleep = coordinator_.release_threads();
   record_.duration_ns = monotonic_ns() - record_.start_ns;
   if (last_asleep != nullptr) last_asleep->wake();

@@ -9,7 +9,7 @@
 
 namespace tare {
 
-// The sole right to pause or handshake. No thread joins or leaves the world while it is held.
+// The exclusive right to pause or handshake. No thread joins or leaves the world while it is held.
 class Coordinator {
  public:
   // `self` is the calling thread if that is a running mutator, and otherwise null. This is a
@@ -23,8 +23,8 @@ class Coordinator {
   // here on its behalf. Actions overlap one another. Returns when all have finished.
   void handshake(FunctionRef<void(MutatorThread&)> action) noexcept;
 
-  // Finds out whether a pause would begin promptly, without making anyone wait. The first asks each
-  // running thread to pass a safepoint, and the second says whether all have since.
+  // These two find out whether a pause would begin promptly, without making any thread wait. The
+  // first asks each running thread to pass a safepoint, and the second says whether all have.
   void request_safepoints() noexcept;
   bool all_passed_safepoints() const noexcept;
 
@@ -36,7 +36,8 @@ class Coordinator {
 
   // Returns once every other thread is blocked, and keeps them so.
   void hold_threads() noexcept;
-  // Lets them go, and wakes those that sleep but the last, which it returns for the caller to wake.
+  // Releases the threads, and wakes all that are asleep but one, which it returns for the caller to
+  // wake.
   [[nodiscard]] MutatorThread* release_threads() noexcept;
 
   World& world_;
@@ -55,7 +56,7 @@ class Pause {
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
-  // The sizes that this pause is plotted against.
+  // Records the heap's sizes, against which reports plot this pause.
   void note_heap(const HeapUsage& heap) noexcept { record_.heap = heap; }
 
  private:

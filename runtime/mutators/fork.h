@@ -1,9 +1,8 @@
 // Takes a World and its collector through fork(), whose child has only the thread that called it.
 //
 // Before the fork, every mutator is stopped at a safepoint and every lock is taken, so the child
-// gets a whole state, in whatever phase the cycle was. The child then drops the other threads and
-// their roots. This stop is no Pause: it isn't recorded, and released globals stay roots through
-// it.
+// gets a consistent state, whatever the phase of the cycle. The child then drops the other threads
+// and their roots. This stop is not a Pause: it isn't recorded, and released globals stay roots.
 #pragma once
 
 #include <optional>
@@ -17,12 +16,14 @@ namespace tare {
 // The collector's part. The first three are called with every mutator stopped.
 class ForkObserver {
  public:
-  // Brings the collector to a state in which it can do without its own threads and any of these.
-  // The child must not read them: another handler may already have reused their stacks.
+  // Brings the collector to a state in which it can do without its own threads and any of
+  // `threads`. The child must not read `threads`: another fork handler may already have reused
+  // their stacks.
   virtual void before_fork(std::span<MutatorThread* const> threads) noexcept = 0;
   virtual void after_fork_in_parent() noexcept = 0;
   virtual void after_fork_in_child() noexcept = 0;
-  // On a running mutator, at the child's first safepoint. A child that only calls exec has none.
+  // Called on a running mutator, at the child's first safepoint. A child that only calls exec never
+  // gets there.
   virtual void resume_in_child() noexcept = 0;
 
  protected:
@@ -50,11 +51,12 @@ class ForkRegistration {
     std::span<const std::byte> machine_stack;
   };
 
-  // Takes the lock over forks and registrations. Whoever holds it may be waiting for the caller, so
-  // the caller's running attachments are blocked first. The second undoes both.
+  // lock_as_blocked takes the lock that guards forks and registrations. Its holder may be waiting
+  // for the caller, so the caller's running MutatorThreads are blocked first. unlock_and_run undoes
+  // both.
   static void lock_as_blocked() noexcept;
   static void unlock_and_run() noexcept;
-  // Of the calling thread: those in `world` or, if that is null, in all worlds.
+  // Blocks the calling thread's MutatorThreads in `world` or, if that is null, in all worlds.
   static void block_attachments(const World* world) noexcept;
   static void unblock_attachments() noexcept;
 

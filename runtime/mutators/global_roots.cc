@@ -18,7 +18,7 @@ void GlobalRoots::release(Slot& slot) {
   released_.push_back(&slot);
 }
 
-// It races with stores outside a marking, which are plain. Either value will do for a hint.
+// This races with stores outside a marking, which are not atomic. Either value will do for a hint.
 [[gnu::no_sanitize("thread")]] std::uintptr_t GlobalRoots::sum_of_addresses() noexcept {
   std::uintptr_t sum = 0;
   for (std::size_t index = 0; index < size(); ++index) {

@@ -12,10 +12,11 @@ namespace tare {
 
 // Roots that belong to no task.
 //
-// A global may be destroyed by any thread, with no barrier. That alone would hide its object from
-// a concurrent collector: a task whose stack has been scanned loads it, and the global goes before
-// the globals are scanned. So a released slot keeps its object, and stays a root, until the next
-// pause. A collector must visit the globals between the pause that starts its cycle and the next.
+// Any thread may destroy a global, with no barrier. That could hide the global's object from a
+// concurrent collector: a task whose stack has been scanned loads the object, and the global is
+// destroyed before the globals are scanned. So a released slot keeps its object, and stays a root,
+// until the next pause. A collector must therefore visit the globals between the pause that starts
+// its cycle and the next pause.
 class GlobalRoots {
  public:
   struct Slot {
@@ -45,7 +46,7 @@ class GlobalRoots {
   // thread may call it at any time.
   std::uintptr_t sum_of_addresses() noexcept;
 
-  // Called by each pause.
+  // Makes the slots released so far stop being roots. Called by each pause.
   void drop_released() noexcept { epoch_.fetch_add(1, std::memory_order_relaxed); }
 
  private:

@@ -78,7 +78,7 @@ void MutatorThread::enter_blocked() noexcept {
     }
   } while (!state_.compare_exchange_weak(state, (state | kBlocked) & ~kProbed,
                                          std::memory_order_acq_rel));
-  // Held while running: a pause has counted this thread among those to wait for.
+  // kHeld was set while this thread ran, so a pause is waiting for it.
   if ((state & kHeld) != 0) world_.acknowledge(running_task);
 }
 

@@ -1,9 +1,9 @@
 // An OS thread that may touch the heap.
 //
-// It is either running, when a pause or handshake must wait for its next safepoint, or blocked,
-// when it has promised to leave the heap and its roots alone and nobody waits for it. One word
-// holds that state and the coordinator's requests, so each change of either is a single atomic
-// operation and no request can slip between a thread's last check and its going to sleep.
+// While it is running, a pause or handshake must wait for its next safepoint. While it is blocked,
+// it has promised to leave the heap and its roots alone, and nothing waits for it. One word holds
+// that state and the coordinator's requests. So each change of either is a single atomic operation,
+// and no request can slip in between a thread's last check and its going to sleep.
 #pragma once
 
 #include <pthread.h>
@@ -30,12 +30,12 @@ class MutatorThread {
       serve_requests();
   }
 
-  // Around anything that may wait. Both are safepoints. BlockingRegion pairs them.
+  // Call these around anything that may wait. Both are safepoints. BlockingRegion pairs them.
   void enter_blocked() noexcept;
   void leave_blocked() noexcept;
 
-  // For finding mistakes in rooting: this thread calls `action`, if not null, at each safepoint()
-  // and the end of each BlockingRegion, but for those that `action` itself passes.
+  // For finding mistakes in rooting. If `action` is not null, this thread calls it at each
+  // safepoint() and at the end of each BlockingRegion, except those inside `action` itself.
   void at_every_safepoint(void (*action)(MutatorThread&)) noexcept;
 
   World& world() const noexcept { return world_; }
@@ -44,7 +44,7 @@ class MutatorThread {
 
   // The two below are written by this thread while it is running. Others may read them in a pause,
   // or in a handshake on its behalf.
-  RootStack* stack = nullptr;       // Of the task on this thread; null between tasks.
+  RootStack* stack = nullptr;       // The shadow stack of this thread's task; null between tasks.
   void* collector_state = nullptr;  // The collector's own, typically its Mutator.
 
  private:
@@ -52,22 +52,24 @@ class MutatorThread {
   friend class ForkRegistration;
   friend class Pause;
 
-  static constexpr std::uint32_t kBlocked = 1;    // Set and cleared by this thread.
-  static constexpr std::uint32_t kHeld = 2;       // By the coordinator: block, and stay blocked.
-  static constexpr std::uint32_t kHandshake = 4;  // By the coordinator; cleared by this thread.
-  static constexpr std::uint32_t kAsleep = 8;     // This thread needs a wake when kHeld clears.
-  static constexpr std::uint32_t kAlways = 16;    // By this thread: call always_.
-  // Set only while this thread is running, and cleared by its next safepoint.
+  static constexpr std::uint32_t kBlocked = 1;  // Set and cleared by this thread.
+  static constexpr std::uint32_t kHeld = 2;     // Set by the coordinator: block, and stay blocked.
+  // Set by the coordinator; cleared by this thread.
+  static constexpr std::uint32_t kHandshake = 4;
+  static constexpr std::uint32_t kAsleep = 8;   // This thread needs a wake when kHeld clears.
+  static constexpr std::uint32_t kAlways = 16;  // Set by this thread: call always_.
+  // Set by Coordinator::request_safepoints on a running thread, and cleared by its next safepoint.
   static constexpr std::uint32_t kProbed = 32;
 
-  // The first of the calling thread's attachments, in all worlds. next_of_thread_ links the rest.
+  // The head of the list of the calling thread's MutatorThreads, in all worlds. next_of_thread_
+  // links the rest.
   static MutatorThread*& first_of_this_thread() noexcept;
 
   // Sets kProbed, unless the thread is blocked.
   void probe() noexcept;
   void serve_requests() noexcept;
   void run_handshake() noexcept;
-  // Returns whether the thread is asleep, and so needs a wake.
+  // Clears kHeld. Returns whether the thread is asleep, and so needs a wake.
   [[nodiscard]] bool release_hold() noexcept;
   void wake() noexcept;
 
@@ -76,10 +78,10 @@ class MutatorThread {
   World& world_;
   const pthread_t owner_ = pthread_self();
   MutatorThread* next_of_thread_ = nullptr;
-  bool blocked_for_fork_ = false;  // By ForkRegistration, which is to unblock it.
+  bool blocked_for_fork_ = false;  // ForkRegistration blocked it, and will unblock it.
 };
 
-// For a system call, a lock or a join: collection goes on without this thread meanwhile.
+// Wraps a system call, a lock or a join, so that collection goes on without this thread meanwhile.
 class BlockingRegion {
  public:
   explicit BlockingRegion(MutatorThread& thread) noexcept : thread_(thread) {

@@ -18,7 +18,7 @@ struct PauseRecord {
   std::uint64_t start_ns = 0;      // monotonic_ns() at the request to stop.
   std::uint64_t duration_ns = 0;   // From the request until the mutators are released.
   std::uint64_t safepoint_ns = 0;  // The part of that spent waiting for them to stop.
-  TaskId late_task = kNoTask;      // The last to stop, if any had to be waited for.
+  TaskId late_task = kNoTask;  // The task that was last to stop, if the pause had to wait for any.
   HeapUsage heap;
   bool reported = false;  // Timed by the collector itself: see World::report_pause.
 };

@@ -27,8 +27,8 @@ struct alignas(kCacheLineBytes) RootStack {
   RootSlot* top = &argument;
   RootSlot argument;  // The bottom slot: keeps a new task's argument until it first runs.
   std::atomic<TaskId> task{kNoTask};
-  // The collector's own, say for the cycle that last scanned this stack. Starts at 0, and keeps
-  // its value when the stack passes to another task.
+  // For the collector's own use, such as the cycle that last scanned this stack. It starts at 0,
+  // and keeps its value when the stack passes to another task.
   std::atomic<std::uint32_t> collector_word{0};
   // A fiber's machine stack, for a collector that scans conservatively. Set before the task first
   // runs, and empty for a task that runs on its thread's own.
@@ -41,7 +41,7 @@ struct alignas(kCacheLineBytes) RootStack {
   }
 };
 
-// Every shadow stack there has been. A released one stays in place, empty, until it is reused.
+// Every shadow stack ever made. A released one stays in place, empty, until it is reused.
 class RootStacks {
  public:
   // A stack for a new task, with a task ID not used before.
@@ -49,7 +49,7 @@ class RootStacks {
   // `stack` must hold nothing but a null argument.
   void release(RootStack& stack);
 
-  // Safe beside acquire and release.
+  // These two may be called concurrently with acquire and release.
   std::size_t size() const noexcept { return stacks_.size(); }
   RootStack& operator[](std::size_t index) noexcept { return stacks_[index]; }
 

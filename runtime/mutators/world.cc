@@ -35,7 +35,8 @@ void World::note_first_activity() noexcept {
 
 void World::acknowledge(TaskId task) noexcept {
   last_to_acknowledge_.store(task, std::memory_order_relaxed);
-  // Releases this thread's writes to the coordinator. 3: the last thread, and it is asleep.
+  // Releases this thread's writes to the coordinator. The value 3 means that this is the last
+  // thread, and that the coordinator is asleep.
   if (awaited_.fetch_sub(2, std::memory_order_release) == 3) futex_wake_one(awaited_);
 }
 

@@ -16,7 +16,7 @@ namespace tare {
 class ForkObserver;
 class MutatorThread;
 
-// Which pauses a World remembers. A record of all grows for as long as the program runs.
+// Which pauses a World remembers. With kAll, the record grows for as long as the program runs.
 enum class PauseHistory : std::uint8_t { kRecent, kAll };
 
 // Everything that a collector has to stop and scan: threads, shadow stacks and globals. It
@@ -42,10 +42,10 @@ class World {
 
   // The last kRecentPauses finished pauses, or all with PauseHistory::kAll. The oldest is first.
   std::vector<PauseRecord> pauses() const;
-  // How many have finished, remembered or not.
+  // How many pauses have finished, including those no longer remembered.
   std::uint64_t pause_count() const;
-  // For a collector that stops threads in its own way, once they run again. Its pauses' figures
-  // are labelled `reported`.
+  // Records a pause of a collector that stops threads in its own way. Call it once they run again.
+  // The figures of such pauses are labelled `reported`.
   void report_pause(PauseRecord pause);
 
   // Whether, since the last call, any thread has attached, detached, blocked, woken or answered
@@ -63,7 +63,7 @@ class World {
   void await_acknowledgements() noexcept;
   // Needs pauses_mutex_.
   void add_pause(const PauseRecord& pause);
-  // By a running thread. It seldom writes, so that threads don't fight over the cache line.
+  // Called by a running thread. It seldom writes, so that threads don't fight over the cache line.
   void note_activity() noexcept {
     if (!active_.load(std::memory_order_relaxed)) note_first_activity();
   }

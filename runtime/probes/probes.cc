@@ -38,8 +38,8 @@ void deliver_to_sink(const ProbeHit& hit) noexcept {
   if (attached.load(std::memory_order_relaxed) == nullptr) return;  // Only an outside tool listens.
   thread_local Deliveries& mine =
       deliveries[threads_seen.fetch_add(1, std::memory_order_relaxed) % deliveries.size()];
-  // Sequentially consistent, like the destructor's store and loads: either it sees this count or
-  // this sees its null.
+  // Sequentially consistent, like the store and loads in ~ProbeAttachment. So either the destructor
+  // sees this count, or this thread sees the destructor's null.
   mine.in_progress.fetch_add(1);
   if (const ProbeAttachment* attachment = attached.load()) attachment->deliver(hit);
   mine.in_progress.fetch_sub(1, std::memory_order_release);

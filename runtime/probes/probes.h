@@ -39,7 +39,7 @@ inline constexpr std::array kProbeNames{TARE_PROBE_LIST(TARE_PROBE_NAME)};
 
 struct ProbeHit {
   Probe probe;
-  std::array<std::uint64_t, 2> arguments;  // Those that the probe lacks are 0.
+  std::array<std::uint64_t, 2> arguments;  // Unused arguments are 0.
 };
 
 // Throws UsageError if the probes are compiled out.
@@ -70,7 +70,8 @@ namespace probe_sites {
 #if defined(TARE_NO_PROBES)
   return false;
 #elif defined(TARE_X86_64)
-  // GCC gives an atomic load an instruction and a register of its own, and counts it as a barrier.
+  // In assembly, because GCC gives an atomic load an instruction and a register of its own, and
+  // treats it as a barrier.
   bool raised = false;
   asm volatile("cmpw $0, %1" : "=@ccne"(raised) : "m"(semaphore));
   return raised;

@@ -1,5 +1,14 @@
 // barectf's generated tracer as a flight recorder. docs/peers.md gives the settings and their
 // reasons.
+//
+// Why it makes no promise for these checks:
+//   embedded_nul        barectf takes only C strings.
+//   signal_in_event     A stream cannot be re-entered, and the packet pool has a lock.
+//   oldest_go_first     Only a stream's own thread can close its packet, so an idle one keeps it.
+//   aged_out_is_exact   barectf does not count the events in a packet.
+//   read_during_event, reads_under_load, fork_in_event
+//                       This adapter reads open packets in place, and barectf does not mark where
+//                       the last whole record ends.
 #pragma once
 
 #include <optional>

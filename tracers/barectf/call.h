@@ -9,7 +9,8 @@
 
 namespace tare::barectf {
 
-// barectf takes only C strings. A field is followed by a NUL, so only one that is cut needs a copy.
+// barectf takes only C strings. An event's string is followed by a NUL, so it needs a copy only if
+// it has to be cut.
 class Terminated {
  public:
   explicit Terminated(std::string_view text) noexcept : text_(text.empty() ? "" : text.data()) {
@@ -27,8 +28,8 @@ class Terminated {
   std::array<char, kLongestPeerString + 1> cut_;
 };
 
-// A float goes as its bits. barectf 3.1 takes a real that isn't aligned to its size as a uint64_t,
-// which would drop its fraction and its sign.
+// A float is passed as its bits. For a real field that isn't aligned to its size, barectf 3.1
+// declares a uint64_t parameter, which would drop the fraction and the sign.
 inline std::uint32_t argument_for(float real) noexcept {
   return std::bit_cast<std::uint32_t>(real);
 }
@@ -41,7 +42,7 @@ auto argument_for(std::integral auto number) noexcept { return number; }
 template <auto kFunction, class Context, Event E>
 void call(Context& context, const E& event) noexcept {
   const auto pass = [&](auto&&... arguments) {
-    // Set already; said again so that the compiler calls it directly.
+    // The callback is set already. Setting it again here lets the compiler call it directly.
     context.parent.cbs.ticks_clock_get_value = time_of_stream;
     kFunction(&context, arguments...);
   };

@@ -4,8 +4,9 @@
 //            [u64 rank], records
 //   record   u8 ID, the low bits of the time, fields
 //
-// Records don't carry their context. That, and the high bits of the time, are state, which a packet
-// opens with and a StateRecord changes. So each packet can be read alone.
+// A record carries neither its context nor the high bits of its time. Both are state of the stream:
+// a packet's header gives their values, and a StateRecord changes them. So each packet can be read
+// alone.
 //
 // Only coarse streams have a rank: the fine time at which the task came to the thread, which orders
 // the events of a task that changes threads within one coarse tick.
@@ -18,8 +19,8 @@
 
 namespace tare::barectf {
 
-// barectf numbers records in the order of their names: these, then each event of the catalogue for
-// a task, then each for a CPU.
+// barectf numbers record types in the order of their names: first these, then each event of the
+// catalogue in task context, then each in CPU context.
 enum StateRecord : std::uint8_t { kTimeRecord, kTaskRecord, kCpuRecord, kStateRecords };
 static_assert(kStateRecords + 2 * events::kCatalogue.size() <= 256, "IDs need more than a byte");
 

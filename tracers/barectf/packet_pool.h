@@ -1,5 +1,5 @@
-// barectf leaves buffers to its platform. This one shares the budget among all threads as packets,
-// and reuses the one that was closed first.
+// barectf leaves buffer management to its platform. This pool divides the budget into packets that
+// all threads share, and reuses the packet that was closed first.
 #pragma once
 
 #include <cstdint>
@@ -21,9 +21,9 @@ class PacketPool {
   std::uint64_t lost_events() const;
 
   void attach(barectf_ctx& stream);
-  // Takes back its packet, which it has closed.
+  // Takes back the stream's packet, which the stream must have closed.
   void detach(barectf_ctx& stream) noexcept;
-  // Gives it a packet in place of its closed one. Fails if other streams hold them all.
+  // Gives the stream a packet in place of its closed one. Fails if other streams hold them all.
   bool exchange(barectf_ctx& stream) noexcept;
 
   // Visits each stream's packets in order, up to the end of their content. `is_full` says that the
@@ -42,8 +42,9 @@ class PacketPool {
 
   const std::uint32_t packet_bytes_;
   std::vector<std::uint8_t> memory_;
-  mutable std::mutex mutex_;    // Guards the rest.
-  std::vector<Closed> closed_;  // A ring, in which [oldest_, end_) are the packets no stream has.
+  mutable std::mutex mutex_;  // Guards the rest.
+  // A ring, in which [oldest_, end_) are the packets that no stream holds.
+  std::vector<Closed> closed_;
   std::uint64_t oldest_ = 0;
   std::uint64_t end_ = 0;
   std::vector<const barectf_ctx*> streams_;

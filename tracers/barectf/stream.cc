@@ -14,7 +14,8 @@ Stream<kCoarse>::Stream(PacketPool& pool) : pool_(pool) {
       },
       .open_packet = [](void* data) { kSelf(data)->open_packet(); },
       .close_packet = [](void* data) { kSelf(data)->close_packet(); }};
-  // As a full packet with no memory, so that a thread takes one only when it first emits.
+  // The stream starts with a full packet that has no memory, so that a thread takes a real packet
+  // only when it first emits.
   barectf_init(&context_, nullptr, 0, callbacks, static_cast<StreamTime*>(this));
   barectf_packet_set_buf(&context_, nullptr, pool.packet_bytes());
   pool.attach(context_.parent);
@@ -48,7 +49,8 @@ void Stream<kCoarse>::close_packet() noexcept {
 template <bool kCoarse>
 void Stream<kCoarse>::record_state(std::uint32_t cpu) noexcept {
   constexpr std::uint64_t kWrap = std::uint64_t{1} << 8 * sizeof(Timestamp<kCoarse>);
-  // Without an open packet nothing is recorded, as the next one opens with the state.
+  // A state record is skipped if no packet is open, since the next packet's header will hold the
+  // state.
   const auto record = [this]([[maybe_unused]] auto fine, [[maybe_unused]] auto coarse,
                              auto... fields) {
     if (context_.parent.packet_is_open == 0) return;

@@ -16,7 +16,7 @@ namespace tare::barectf {
 template <bool kOnCpu, class Context, Event E>
 void trace(Context& context, const E& event) noexcept;
 
-// What barectf's callbacks are given. The stream reads the clock just before it calls barectf.
+// The data pointer of barectf's callbacks. The stream reads the clock just before it calls barectf.
 struct StreamTime {
   std::uint64_t now = 0;
 };

@@ -7,8 +7,8 @@
 
 namespace tare::compact {
 
-// Gives pages back oldest first. Most come in order of age and pass through a ring, in constant
-// time; the others go to a heap. It allocates only when it is made.
+// A queue that yields pages oldest first. Most pages arrive in order of age and pass through a ring
+// in constant time; the others go to a heap. Only the constructor allocates.
 class AgeQueue {
  public:
   struct Entry {

@@ -1,5 +1,6 @@
-// The slow paths of an event. They read the fine clock under every policy, which orders pages for
-// recycling, and a task's events as it moves between threads, however coarse the rest are.
+// The slow paths of an event. Under every policy they read the fine clock. So pages are recycled in
+// the right order, and a task's events stay in order when it changes threads, however coarse the
+// other timestamps are.
 #include <utility>
 
 #include "tracers/compact/record_series.h"
@@ -11,7 +12,7 @@
 
 namespace tare::compact {
 
-// Returns the page's base. It reads the time anew, as taking the page may have been slow.
+// Returns the page's base_ticks. It reads the time anew, as taking the page may have been slow.
 std::uint64_t Recorder::open_page(Page& page, std::uint32_t lane, std::uint32_t sequence,
                                   std::uint64_t context, std::uint64_t least_ticks) noexcept {
   const LaneTime now = anchors_.whole_time_after(nullptr, least_ticks);
@@ -55,8 +56,8 @@ bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
     return series.size();
   };
   const std::size_t used = bytes_of(load_relaxed(page->commit));
-  // In another CPU's ring, the page that an exited thread left would outlast this one's later
-  // events.
+  // With rings, a thread that inherits an exited thread's lane drops its page if that belongs to
+  // another CPU's ring. There the page could outlast this thread's later events.
   const bool is_foreign =
       policy_.rings &&
       std::exchange(lane.thread_id, attached_thread_id()) != attached_thread_id() &&
@@ -89,7 +90,9 @@ bool Recorder::turn_page(const CpuView& view, std::uint64_t ticks) noexcept {
   raise_word(tables().cpus_end, view.cpu + 1);
   if (!replace_word(tables().cpus[view.cpu].word, word, new_word)) {
     pool_.retire(cpu, *page,
-                 1);  // Another writer was first. The page is empty, so it can go first too.
+                 // Another writer turned the page first. This one is empty, so it is recycled
+                 // first.
+                 1);
   } else if (const auto old = static_cast<std::uint32_t>(word); old != 0) {
     // If this thread is on the CPU now, no other can be inside a sequence that saw the old word.
     if (rseq_cpu(view.area) != view.cpu) restart_all_sequences();
@@ -135,7 +138,8 @@ bool Recorder::append_in(Context context, const Pending& event) noexcept {
   ThreadLanes& lanes = tables().threads[ticket.lanes_offset / sizeof(ThreadLanes)];
   const std::uint64_t word = context_word(context, on_cpu ? current_cpu() : task);
   for (ThreadLane& lane : std::span(lanes).subspan(on_cpu ? 1 : 0)) {
-    // A handler that runs between this load and the store has finished before the store.
+    // A signal handler that runs between this load and the store finishes before the store, so the
+    // two need not be atomic.
     if (load_relaxed(lane.gate) == kBusyGate) continue;
     store_relaxed(lane.gate, kBusyGate);
     compiler_fence();

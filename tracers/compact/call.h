@@ -20,7 +20,7 @@ struct [[gnu::visibility("hidden")]] Call
   }
 };
 
-// Whether a parameter that is deduced by value still tells what the argument is stored as.
+// Whether an argument of this type can be deduced by value without changing how it is stored.
 template <class T>
 concept DeducibleByValue = std::is_scalar_v<T> || std::copy_constructible<T> ||
                            std::same_as<std::remove_extent_t<T>, char>;
@@ -30,7 +30,8 @@ using ParameterFor =
     std::conditional_t<std::same_as<T, const char*> || std::same_as<T, char*>, CString,
                        std::conditional_t<std::is_scalar_v<T>, T, const T&>>;
 
-// Only ever named in decltype. The caller passes 0, so the first is chosen wherever it is allowed.
+// These are only ever named in decltype. The caller passes 0, so the first overload is chosen
+// wherever its constraint holds.
 template <class... Args>
   requires(!((std::is_volatile_v<Args> || ...) && (DeducibleByValue<Args> && ...)))
 Call<const Args&...> call_of(int, const Args&...);

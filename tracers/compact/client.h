@@ -11,16 +11,17 @@
 
 namespace tare::compact {
 
-// From Module::client(). An event that has one among its arguments belongs to that client.
+// A client, from Module::client(). An event that has one among its arguments belongs to it.
 //
-// The first clients of a module are numbered, and their names are in its dictionary. Once that is
-// full, a client carries its own name, and each of its events stores it. So the module keeps
-// nothing for a later client beyond its events, and a Client stays right however long it is held.
+// A module numbers its first clients, and keeps their names in its dictionary. Once the dictionary
+// is full, a Client carries its own name, and each of its events stores that name. So a later
+// client costs the module nothing beyond its events, and a Client stays valid however long it is
+// held.
 class Client {
  public:
-  Client() = default;  // Of no client.
+  Client() = default;  // Stands for no client.
 
-  // kUnnumberedClient if it has none.
+  // kUnnumberedClient if the module didn't number this client.
   std::uint16_t id() const noexcept { return id_; }
   template <std::integral Integer>
   explicit operator Integer() const noexcept {

@@ -17,14 +17,16 @@ namespace {
 constexpr std::uint64_t kRefreshing = ~std::uint64_t{0};
 constexpr std::uint64_t kLongestAnchorTicks = 1ULL << 31;
 
-// A counter that is behind by less than this differs between CPUs; by more, it has been reset.
+// A counter that is behind by less than this is only skewed between CPUs. By more, it has been
+// reset.
 constexpr std::uint64_t kMostSkewTicks = 1ULL << 30;
-// More than the fast paths can add to a page, so that the leap passes every event made so far.
+// How far stored ticks jump at a reset. It is more than the fast paths can add within a page, so
+// the jump passes every event made so far.
 constexpr std::uint64_t kLeapTicks = 1ULL << 42;
 constexpr std::uint64_t kShortestSuspendNs = 1'000'000;
 
 struct alignas(kCacheLineBytes) {
-  std::uint64_t latest_ticks = 0;  // A recent Moment's.
+  std::uint64_t latest_ticks = 0;  // The ticks of a recent Moment.
   std::uint64_t offset = 0;
   std::uint64_t reset_ticks = 0;
 } timeline;
@@ -63,7 +65,7 @@ bool is_longer_suspended(std::uint64_t now_ns, std::uint64_t before_ns) {
   return static_cast<std::int64_t>(now_ns - before_ns) > std::int64_t{kShortestSuspendNs};
 }
 
-// The tightest of a few tries, as any one may be interrupted.
+// Reads the clocks a few times and keeps the quickest reading, as any one may be interrupted.
 AnchorKeeper::Reading read_anchor() {
   AnchorKeeper::Reading best{};
   std::uint64_t best_spread = ~std::uint64_t{0};
@@ -81,7 +83,7 @@ AnchorKeeper::Reading read_anchor() {
   return best;
 }
 
-// A millisecond apart.
+// The process's first two readings, a millisecond apart.
 const std::array<AnchorKeeper::Reading, 2>& first_readings() {
   static const auto readings = [] {
     const AnchorKeeper::Reading first = read_anchor();
@@ -91,7 +93,7 @@ const std::array<AnchorKeeper::Reading, 2>& first_readings() {
   return readings;
 }
 
-// A word at a time, as a dump may be reading it. A copy that is torn fails its checksum.
+// Copies a word at a time, as a dump may be reading `to`. A torn copy fails its checksum.
 template <class T>
 void publish(T& to, const T& from) {
   auto* word = reinterpret_cast<std::uint64_t*>(&to);
@@ -152,7 +154,7 @@ AnchorKeeper::AnchorKeeper(HeaderBlock& block, bool coarse)
 }
 
 void AnchorKeeper::restart_after_fork() noexcept {
-  // The parent may have added some to its file since the fork.
+  // The parent may have added breaks to its file since the fork.
   for (ClockBreak& clock_break : block_.breaks) {
     if (clock_break.number > breaks_) clock_break = {};
   }
@@ -180,8 +182,9 @@ double AnchorKeeper::ns_per_tick() const noexcept {
   return static_cast<double>(span_ns_) / static_cast<double>(span_ticks_);
 }
 
-// The clocks also part without a suspend, as when a virtual machine is moved or restored. The
-// margin is wider than any slew that a time daemon applies.
+// Whether ticks have kept step with time since the last anchor. They can also diverge without a
+// suspend, as when a virtual machine is moved or restored. The margin is wider than any slew that a
+// time daemon applies.
 bool AnchorKeeper::follows_last(const Reading& now) const noexcept {
   if (now.offset != last_.offset || is_longer_suspended(now.suspended_ns, last_.suspended_ns)) {
     return false;
@@ -193,7 +196,8 @@ bool AnchorKeeper::follows_last(const Reading& now) const noexcept {
 }
 
 void AnchorKeeper::add_break(const Anchor& after, std::uint64_t event_ticks) noexcept {
-  // Another thread may have made an event a moment before this one, but within the same silence.
+  // The break is placed kSilenceTicks early, because another thread may have emitted after the same
+  // suspend, a moment before this one.
   ClockBreak added{
       .number = ++breaks_,
       .ns_per_tick = static_cast<float>(ns_per_tick()),

@@ -1,4 +1,5 @@
-// Events carry ticks of read_ticks(). Anchors tie those to UTC; a ticker makes them cheap to read.
+// Events are stamped with read_ticks(). Anchors relate ticks to UTC, and for the coarse clock a
+// ticker thread keeps a recent value where it is cheap to read.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +16,8 @@ inline constexpr bool kTicksAreTsc = true;
 inline constexpr bool kTicksAreTsc = false;
 #endif
 
-// The ticks, read no earlier than the loads before: so a task that has just come from another
-// thread gets a later time than it had there.
+// read_ticks(), ordered after earlier loads, so that a task that has just come from another thread
+// gets a later time than it had there.
 [[gnu::always_inline]] inline std::uint64_t ordered_ticks() noexcept {
 #ifdef TARE_X86_64
   __builtin_ia32_lfence();
@@ -24,9 +25,9 @@ inline constexpr bool kTicksAreTsc = false;
   return read_ticks();
 }
 
-// A suspend may reset the counter that read_ticks() reads. The ticks that a trace stores never run
-// backwards: they are the counter plus an offset, which leaps at each reset. The fast paths store
-// only differences, so they go on using the bare counter.
+// A suspend may reset the counter that read_ticks() reads, but the ticks that a trace stores must
+// never run backwards. So stored ticks are the counter plus an offset, which jumps forward at each
+// reset. The fast paths store only differences, so they go on using the bare counter.
 struct Moment {
   std::uint64_t ticks;
   std::uint64_t offset;
@@ -42,25 +43,27 @@ struct alignas(kCacheLineBytes) CoarseClock {
 };
 extern CoarseClock coarse_clock;
 
-// Counted, and called under process_mutex(). The first returns an error number, or 0.
+// The ticker is reference-counted. Call these under process_mutex(). retain_ticker returns an error
+// number, or 0.
 int retain_ticker() noexcept;
 void release_ticker() noexcept;
 void restart_ticker_after_fork() noexcept;
 
-// A time as a page's last_ticks has it: by the bare counter, or with a coarse clock as it is
-// stored.
+// A time in the form of a page's last_ticks: the bare counter or, with a coarse clock, stored
+// ticks.
 struct LaneTime {
   std::uint64_t ticks;
-  std::uint64_t offset = 0;  // Add it for the ticks that are stored.
+  std::uint64_t offset = 0;  // Add it to `ticks` to get stored ticks.
   // The page was opened before a reset of the counter, so it can take no more events.
   bool needs_new_page = false;
 };
 
-// Keeps a header's anchors fresh, at intervals that double up to about a second. So no event is
-// much further past the last anchor than that is from the first, and the error stays small.
+// Refreshes a header's anchors, at intervals that double up to about a second. So no event lies
+// much further past the last anchor than the last lies past the first, which keeps the error of
+// extrapolation small.
 //
-// Where ticks have not kept step with time between two anchors, it records a ClockBreak. A suspend
-// silences every lane, so a lane's first event after a silence looks for one.
+// If ticks have not kept step with time between two anchors, it records a ClockBreak. No lane has
+// events during a suspend, so a lane's first event after a silence checks for a break.
 class AnchorKeeper {
  public:
   // The process's first anchor. The first call sleeps for a millisecond, to give a first rate.
@@ -69,15 +72,16 @@ class AnchorKeeper {
   AnchorKeeper(HeaderBlock& block, bool coarse);
   void restart_after_fork() noexcept;
 
-  // The time for an event that follows one at `last` in the page, and no earlier than that. Unless
-  // there has been a silence it leaves the offset out, as only a difference will be stored.
+  // The time for an event that follows one at `last` in the page, and never earlier than `last`.
+  // The offset is filled in only after a silence, since otherwise only a difference is stored.
   [[gnu::always_inline]] LaneTime time_after(const Page& page, std::uint64_t last) noexcept {
     const std::uint64_t ticks = ordered_ticks();
     if (ticks - last < kSilenceTicks) [[likely]]
       return {ticks};
     return whole_time_after(&page, last);
   }
-  // With the offset. The page is null for the time at which to open a new one.
+  // Like time_after, but always fills in the offset. A null `page` asks for the time at which to
+  // open a new page.
   LaneTime whole_time_after(const Page* page, std::uint64_t last) noexcept;
 
   void refresh_if_due(std::uint64_t lane_ticks) noexcept {
@@ -85,7 +89,7 @@ class AnchorKeeper {
       refresh(lane_ticks + lane_offset(read_moment().offset));
   }
 
-  // An anchor, with what tells whether there has been a suspend since.
+  // An anchor, with the two values that show whether the machine has been suspended since.
   struct Reading {
     Anchor anchor;
     std::uint64_t suspended_ns;
@@ -97,7 +101,8 @@ class AnchorKeeper {
   static constexpr std::uint64_t kSilenceTicks = 1 << 24;
 
   std::uint64_t lane_offset(std::uint64_t offset) const noexcept { return coarse_ ? 0 : offset; }
-  // If it finds a break, an event at `event_ticks` came after that.
+  // Takes a new anchor. If that reveals a break, the event at `event_ticks` is placed after the
+  // break.
   void refresh(std::uint64_t event_ticks) noexcept;
   double ns_per_tick() const noexcept;
   bool follows_last(const Reading& now) const noexcept;
@@ -105,8 +110,9 @@ class AnchorKeeper {
 
   HeaderBlock& block_;
   const bool coarse_;
-  std::uint64_t due_ticks_ = 0;  // All ones while a thread refreshes, which guards the rest.
-  Reading last_;                 // But anyone may load its suspended_ns and offset.
+  // All ones while a thread refreshes, which acts as the lock on the fields below.
+  std::uint64_t due_ticks_ = 0;
+  Reading last_;  // Any thread may load its suspended_ns and offset without that lock.
   Anchor first_since_break_;
   // The longest span between two anchors with no break in it.
   std::uint64_t span_ticks_;

@@ -62,7 +62,7 @@ std::uint64_t hash_of_source(const Site& site, std::span<const Type> types) noex
 std::optional<std::uint16_t> Dictionary::find(const Share& share,
                                               const auto& describe) const noexcept {
   const Digest digest(describe);
-  // Read before the search, which then finds every entry that helped to fill the share.
+  // Read before the search, so that the search finds every entry that helped to fill the share.
   const bool is_full =
       load_acquire(share.next_id) == kRefusedId ||
       load_acquire(share.bytes) + digest.entry_bytes() > storage_.header().dictionary_capacity / 2;

@@ -16,7 +16,7 @@ namespace tare::compact {
 
 inline constexpr std::uint16_t kRefusedId = 0xffff;
 
-// Of all that a source's entry holds.
+// A hash of everything that the source's entry would hold.
 std::uint64_t hash_of_source(const Site& site, std::span<const Type> types) noexcept;
 
 class Dictionary {
@@ -24,8 +24,8 @@ class Dictionary {
   // Throws UsageError.
   explicit Dictionary(const Storage& storage) : storage_(storage) {}
 
-  // Each gives the ID of an equal entry if there is one, as after a library is loaded again, and
-  // kRefusedId if there is no room.
+  // Each returns the entry's ID, or kRefusedId if there is no room. An equal entry is reused, as
+  // after a library is loaded again.
   std::uint16_t add_source(const Site& site, std::span<const Type> types) noexcept;
   std::uint16_t add_client(std::string_view name) noexcept;
 
@@ -43,7 +43,8 @@ class Dictionary {
 
   Index& index() const noexcept { return *reinterpret_cast<Index*>(index_.data()); }
 
-  // `describe` passes the pieces of the body to its argument, and may be called several times.
+  // `describe` passes each piece of the entry's body to its argument. It may be called several
+  // times.
   std::optional<std::uint16_t> find(const Share& share, const auto& describe) const noexcept;
   std::uint16_t add(Share& share, const auto& describe) noexcept;
 

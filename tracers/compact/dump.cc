@@ -1,7 +1,7 @@
-// Bytes of a page below its commit never change until it is erased, which first zeroes base_ticks;
-// and a page is never opened twice at one time. So a copy is whole if base_ticks is the same before
-// and after it. Pages opened since the dump began are left out, which makes what is missing from a
-// lane either older or newer than all that is there.
+// The bytes of a page below its commit never change until the page is erased, which first zeroes
+// base_ticks. A page never gets the same base_ticks twice. So a copy is whole if base_ticks is the
+// same before and after it. Pages opened since the dump began are left out, so whatever is missing
+// from a lane is either older or newer than all that the dump has of it.
 #include "tracers/compact/dump.h"
 
 #include <fcntl.h>
@@ -22,8 +22,8 @@ namespace {
 
 constexpr std::array<std::byte, kPageBytes> kZeroPage{};
 
-// Races with writers by design; the caller finds out afterwards whether it lost. Acquire loads keep
-// that check after the copy.
+// Races with writers by design, and the caller checks afterwards whether the copy is whole. Acquire
+// loads keep that check after the copy.
 [[gnu::no_sanitize_thread, gnu::noinline]] void copy_racing(void* to, const void* from,
                                                             std::size_t size) {
   const auto* words = static_cast<const std::uint64_t*>(from);
@@ -69,7 +69,7 @@ bool write_padded(int fd, const void* data, std::size_t size) {
   return write_padded(fd, &block, sizeof block);
 }
 
-// Returns how many it wrote, or nothing on failure.
+// Returns how many pages it wrote, or nothing on failure.
 [[gnu::noinline]] std::optional<std::uint64_t> write_pages(std::span<const Page> pages,
                                                            std::uint64_t start_ticks,
                                                            bool (*drain)() noexcept, int fd) {
@@ -119,7 +119,8 @@ bool write_dump(const HeaderBlock& live, Writers writers, int fd) noexcept {
   std::uint64_t bytes = dictionary_in_use();
   if (!write_header(live, in_use, bytes, fd) || !write_padded(fd, dictionary, bytes)) return false;
   const std::optional<std::uint64_t> written = write_pages(pages, start_ticks, drain, fd);
-  // Again, for the sources first hit meanwhile, and in case the first copy is damaged.
+  // The dictionary is written again, for sources first hit meanwhile and in case the first copy is
+  // damaged.
   bytes = dictionary_in_use();
   return written && write_padded(fd, dictionary, bytes) && write_header(live, *written, bytes, fd);
 }

@@ -13,7 +13,7 @@ namespace tare::compact {
 
 struct Geometry {
   std::size_t header_bytes;
-  std::size_t alignment;     // Of records.
+  std::size_t alignment;     // The alignment of records.
   std::size_t least_scalar;  // Narrower scalars are widened to this many bytes.
   std::uint64_t code_limit;
   std::uint64_t value_limit;
@@ -32,7 +32,8 @@ inline constexpr std::size_t kMaxPayloadBytes = 3072;
 [[gnu::always_inline]] inline void copy_short(std::byte* to, const void* source,
                                               std::size_t size) noexcept {
   const auto* from = static_cast<const std::byte*>(source);
-  asm("" : "+r"(from));  // Or GCC warns of reads past a short literal, in branches never taken.
+  // Stops GCC warning of reads past a short literal, in branches that are never taken.
+  asm("" : "+r"(from));
   if (size >= 16) [[likely]] {
     std::memcpy(to, from, 16);
     if (size > 32) [[unlikely]] {
@@ -117,8 +118,9 @@ class Encoding {
     ((merge(words, offset, fields.bits), offset += sizeof fields), ...);
   }
 
-  // The record as whole words, for copying. They are put together in registers where they can be:
-  // a load that spans several recent stores has to wait for them to reach the cache.
+  // Builds the record as whole words, ready to copy. The words are assembled in registers where
+  // possible, because a load that spans several recent stores has to wait for them to reach the
+  // cache.
   [[gnu::always_inline]] static void stage(Words& words, std::uint32_t code, std::uint64_t delta,
                                            const Fields&... fields) noexcept {
     if constexpr (kFixedSize && kLayout == Layout::kPacked) {
@@ -161,13 +163,14 @@ class Encoding {
   }
 };
 
-// Copies 4 bytes or more past the caches. Others may see them late, until finish_streaming().
+// Copies 4 bytes or more with non-temporal stores. Other threads may not see them until
+// finish_streaming().
 [[gnu::always_inline]] inline void stream(std::byte* to, const void* source,
                                           std::size_t size) noexcept {
   const auto* from = static_cast<const std::byte*>(source);
 #ifdef TARE_X86_64
   const auto move = [&]<class Word>(std::size_t offset, Word) {
-    // Clang captures nothing that only an asm names.
+    // A local, because Clang doesn't capture a variable that only an asm statement names.
     std::byte* const at = to + offset;
     const auto word = get<Word>(from + offset);
     asm volatile("movnti %1, (%0)" : : "r"(at), "r"(word) : "memory");

@@ -1,11 +1,12 @@
-// Tells the modules that the process is ending well, in a way that runs no destructors.
+// Tells the modules that the process is ending normally by a call that runs no destructors, such as
+// _exit or exec.
 #pragma once
 
 #include "tracers/compact/storage.h"
 
 namespace tare::compact {
 
-// Both keep errno, may be called in a signal handler, and do nothing in the child of a vfork.
+// Both preserve errno, may be called in a signal handler, and do nothing in the child of a vfork.
 void close_traces(Storage::Ending ending) noexcept;
 void reopen_traces() noexcept;
 

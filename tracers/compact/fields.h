@@ -24,8 +24,8 @@ template <Type kKind>
 struct Blob {
   static constexpr Type kType = kKind;
   const void* data;
-  std::size_t size;   // What is kept.
-  std::uint8_t mark;  // The first stored byte.
+  std::size_t size;   // How many bytes are stored.
+  std::uint8_t mark;  // The first stored byte: the length, kNullMark or kCutMark.
 };
 
 constexpr bool is_blob(Type type) noexcept { return type >= Type::kString; }
@@ -58,7 +58,7 @@ consteval Type integer_type() {
 template <class T>
 [[gnu::always_inline]] inline auto to_field(const T& value) noexcept {
   if constexpr (std::is_volatile_v<T> && std::is_scalar_v<T>) {
-    const std::remove_volatile_t<T> copy = value;  // The only read.
+    const std::remove_volatile_t<T> copy = value;  // Reads the volatile exactly once.
     return to_field(copy);
   } else if constexpr (std::same_as<T, CString>) {
     return value.field;
@@ -85,7 +85,8 @@ template <class T>
   } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
     const char* text = value;
     if (text == nullptr) return Blob<Type::kString>{nullptr, 0, kNullMark};
-    asm("" : "+r"(text));  // Or GCC warns that the bound is past the end of a short literal.
+    // Stops GCC warning that strnlen's bound is past the end of a short literal.
+    asm("" : "+r"(text));
     return make_blob<Type::kString>(text, strnlen(text, kMaxStringBytes + 1));
   } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     return Scalar<Type::kPointer, std::uint64_t>{reinterpret_cast<std::uintptr_t>(value)};

@@ -49,7 +49,7 @@ inline constexpr std::size_t kMaxStringBytes = 253;
 inline constexpr std::uint8_t kNullMark = 254;
 inline constexpr std::uint8_t kCutMark = 255;  // kMaxStringBytes bytes follow.
 
-// In place of a client's ID: its name follows the event's fields, stored as a string is.
+// Stored in place of a client's ID. The client's name then follows the event's fields, as a string.
 inline constexpr std::uint16_t kUnnumberedClient = 0xffff;
 
 // A record's header holds a code and a value. From kFirstSource up, the code names the source of an
@@ -78,15 +78,16 @@ inline constexpr std::uint32_t kFirstCpuLane = 1U << 31;
 // A lane is a series of pages that are written one after another, by one thread or on one CPU.
 struct PageHeader {
   std::uint32_t magic;
-  std::uint32_t commit;                     // Its bytes include this header's.
-  std::uint64_t base_ticks;                 // When the page was opened; 0 while it is empty.
-  std::array<std::uint64_t, 2> last_ticks;  // For writers: see lanes.h.
+  std::uint32_t commit;      // Its count of bytes includes this header.
+  std::uint64_t base_ticks;  // When the page was opened; 0 while it is empty.
+  // The time of the last event, for writers: see lanes.h.
+  std::array<std::uint64_t, 2> last_ticks;
   std::uint32_t lane;
-  std::uint32_t sequence;  // Counts the lane's pages.
+  std::uint32_t sequence;  // The page's position in its lane.
   std::uint32_t context_id;
-  Context context;  // Of the first event.
+  Context context;  // The context of the first event.
   std::array<std::uint8_t, 3> unused;
-  std::uint64_t sealed_ticks;  // Its age for recycling; 0 while it is open.
+  std::uint64_t sealed_ticks;  // The page's age for recycling; 0 while it is open.
   std::uint64_t checksum;      // In dumps only.
 };
 
@@ -131,7 +132,7 @@ struct FileHeader {
   std::array<char, 64> name;
   Anchor first_anchor;
   // The rest changes while the module lives.
-  std::array<Anchor, 2> later_anchors;  // Written in turn, so that one is always whole.
+  std::array<Anchor, 2> later_anchors;  // Written alternately, so that one is always whole.
   std::uint64_t dictionary_bytes;
   std::uint64_t lost_events;
   std::uint64_t aged_out_events;
@@ -143,9 +144,9 @@ static_assert(sizeof(FileHeader) == 256);
 // A point, such as a suspend, across which ticks don't measure time.
 struct ClockBreak {
   std::uint32_t number;  // From 1.
-  float ns_per_tick;     // By the longest span between breaks so far.
-  std::uint64_t ticks;   // Events from here on came after it.
-  // From the last anchor before it, and the first after it.
+  float ns_per_tick;     // The rate over the longest span between breaks so far.
+  std::uint64_t ticks;   // Events from this tick on came after the break.
+  // The last anchor before the break, and the first after it.
   std::uint64_t before_ticks;
   std::uint64_t before_boot_ns;
   std::uint64_t after_ticks;
@@ -153,15 +154,16 @@ struct ClockBreak {
   std::uint64_t checksum;
 };
 
-// What a header's block starts with. In version 1, all but the header is zeros.
+// The start of a file's first block. In version 1, everything after `header` is zeros.
 struct HeaderBlock {
   FileHeader header;
-  std::uint64_t crash_rank;  // Orders the files of crashed children. Set by whoever finds one.
-  std::array<ClockBreak, 64> breaks;  // By number, modulo the size.
+  // Orders the flight files of crashed children. The process that first finds the file sets it.
+  std::uint64_t crash_rank;
+  std::array<ClockBreak, 64> breaks;  // Indexed by the break's number, modulo 64.
 };
 static_assert(sizeof(HeaderBlock) <= kPageBytes);
 
-// For sources, and as much again for clients.
+// The largest dictionary has this much room for sources, and as much again for clients.
 inline constexpr std::uint64_t kMostDictionaryRoom = 64 << 20;
 
 enum class EntryKind : std::uint8_t { kSource = 1, kClient = 2 };
@@ -195,9 +197,9 @@ template <class T>
 std::uint64_t checksum(const void* data, std::size_t size) noexcept;
 std::uint64_t checksum(const Anchor& anchor) noexcept;
 std::uint64_t checksum(const ClockBreak& clock_break) noexcept;
-// Of a flight file's constant fields, or of all of a dump's.
+// Covers only the constant fields of a flight file's header, and all of a dump's.
 std::uint64_t checksum(const FileHeader& header) noexcept;
-// Of the committed bytes, which must be within the page.
+// Covers the committed bytes, which must be within the page.
 std::uint64_t checksum(const Page& page) noexcept;
 
 }  // namespace tare::compact

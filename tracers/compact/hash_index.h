@@ -1,5 +1,6 @@
-// Numbers things by their hashes. Zeroed memory is an empty index, and only what is used of it is
-// touched. It takes no lock and allocates nothing, so any thread or signal handler may use it.
+// A hash table that gives each added value a number. Zeroed memory is an empty index, and only the
+// part in use is touched. It takes no lock and allocates nothing, so any thread or signal handler
+// may use it.
 #pragma once
 
 #include <array>
@@ -13,7 +14,7 @@ namespace tare::compact {
 template <std::size_t kLimit>
 class HashIndex {
  public:
-  // The number of a thing that has this hash, and a value that passes matches(value).
+  // The number of an entry with this hash whose value passes matches(value); 0 if there is none.
   std::uint32_t find(std::uint64_t hash, const auto& matches) const noexcept {
     std::uint32_t number = load_acquire(heads_[hash % heads_.size()]);
     while (number != 0 && !(nodes_[number].hash == hash && matches(nodes_[number].value))) {
@@ -22,7 +23,7 @@ class HashIndex {
     return number;
   }
 
-  // Gives the next number, unless there is none left.
+  // Adds an entry and returns its number, or 0 if no number is left.
   std::uint32_t add(std::uint64_t hash, std::uint32_t value) noexcept {
     if (load_relaxed(count_) >= kLimit) return 0;
     const std::uint32_t number = __atomic_add_fetch(&count_, 1, __ATOMIC_RELAXED);

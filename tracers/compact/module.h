@@ -1,7 +1,8 @@
 // A module and its two fast paths, which have no lock, no atomic read-modify-write and no fence.
 //
 // Invariant: the bytes of a page below its commit hold only whole records. Each path writes its
-// record past the commit and then stores the commit, so neither a dump nor a crash sees a part.
+// record past the commit and then stores the commit, so neither a dump nor a crash sees part of
+// one.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +27,7 @@ class BasicModule : public ModuleBase {
     return kPolicy.coarse ? load_relaxed(coarse_clock.ticks) : read_ticks();
   }
 
-  // For TARE_TRACE, which has checked the format and the switch.
+  // Called by TARE_TRACE, which has checked the format and that the module is enabled.
   template <class... Args>
   [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
     if (!emitted_with_names(Context::kTask, site, args...)) emit_for_task(site, to_field(args)...);
@@ -50,8 +51,8 @@ class BasicModule : public ModuleBase {
   static constexpr std::size_t kHeaderBytes = geometry_of(kPolicy.layout).header_bytes;
   static constexpr std::uint32_t kBoundBias = geometry_of(kPolicy.layout).bound_bias();
 
-  // The coarse clock may be behind a time that a slow path wrote. Should the fine one ever be, the
-  // delta wraps round, and the slow path deals with it.
+  // The coarse clock may lag a time that a slow path wrote, so it is clamped. If the fine clock
+  // ever lags, the delta wraps round, which sends the event down the slow path.
   [[gnu::always_inline]] static std::uint64_t not_before(std::uint64_t ticks,
                                                          std::uint64_t last) noexcept {
     return kPolicy.coarse ? std::max(ticks, last) : ticks;
@@ -62,7 +63,7 @@ class BasicModule : public ModuleBase {
     return load_acquire(tables.sites[load_relaxed(site.serial)].bound);
   }
 
-  // Takes the event if a client in it has no number.
+  // If a client among the arguments has no number, emits the event with its name and returns true.
   template <class... Args>
   [[gnu::always_inline]] bool emitted_with_names(Context context, Site& site,
                                                  const Args&... args) noexcept {
@@ -97,10 +98,10 @@ class BasicModule : public ModuleBase {
     Tables* const tables = tables_;
     auto& lane =
         *reinterpret_cast<ThreadLane*>(reinterpret_cast<std::byte*>(tables) + lanes_offset);
-    // Plain loads are of words that no other thread writes while this one has the page.
+    // The plain loads below read words that no other thread writes while this one has the page.
     if (lane.gate == stint) [[likely]] {
       store_relaxed(lane.gate, kBusyGate);
-      compiler_fence();  // page_sweep.cc supplies the processor's.
+      compiler_fence();  // page_sweep.cc supplies the hardware fence.
       Page* const page = load_relaxed(lane.page);
       const std::uint32_t commit = page->commit;
       const std::size_t size = Encoder::record_bytes(fields...);

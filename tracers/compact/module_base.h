@@ -1,4 +1,4 @@
-// The part of a module that is the same under every policy: all but its fast paths.
+// The part of a module that is the same under every policy: everything but the fast paths.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ namespace tare::compact {
 
 struct Policy {
   bool coarse = false;        // Time comes from a word that a ticker thread advances.
-  bool non_temporal = false;  // Events in task context are stored past the caches.
+  bool non_temporal = false;  // Events in task context bypass the caches.
   Layout layout = Layout::kPacked;
   bool rings = false;  // Each CPU recycles a fixed share of the budget.
 };
@@ -24,23 +24,25 @@ struct Options {
   std::string name;                      // Up to 63 bytes.
   std::uint64_t budget_bytes = 4 << 20;  // For pages, from 16 KiB to 1 TiB.
   std::string flight_file;               // Keeps the trace in this file; empty for memory alone.
-  std::uint64_t dictionary_bytes = 1 << 20;  // For sources, up to 64 MiB; as much for clients.
+  // Room for sources, up to 64 MiB. Clients get as much again.
+  std::uint64_t dictionary_bytes = 1 << 20;
   bool enabled = true;
-  std::uint32_t kept_files = 8;  // Of each series of crashes or dumps, from 2 to 64.
+  // How many files of each series of crashes or dumps to keep, from 2 to 64.
+  std::uint32_t kept_files = 8;
 };
 
 class Recorder;
 
-// No thread may be in an event of a module while it is destroyed.
+// No thread may be emitting an event to a module while that module is destroyed.
 class ModuleBase {
  public:
   ModuleBase(const ModuleBase&) = delete;
   ModuleBase& operator=(const ModuleBase&) = delete;
 
-  // The client of that name, the same each time. There may be any number.
+  // The client of that name, which is the same on every call. There may be any number of clients.
   Client client(std::string_view name);
 
-  // A signal handler may call any of the rest.
+  // A signal handler may call any of the public functions from here on.
 
   bool enabled() const noexcept { return switches_.load(std::memory_order_relaxed) == kOn; }
   void set_enabled(bool on) noexcept;
@@ -52,8 +54,8 @@ class ModuleBase {
     return (switches_.load(std::memory_order_relaxed) & kFrozen) != 0;
   }
 
-  // Writers may go on meanwhile. Each returns false, with errno set, on failure. A file that is
-  // already at `path` is set aside: see old_files.h.
+  // Writes the trace out while writers go on. Each returns false, with errno set, on failure. A
+  // file that is already at `path` is renamed to a numbered one: see old_files.h.
   [[nodiscard]] bool dump(int fd) const noexcept;
   [[nodiscard]] bool dump(const char* path) const noexcept;
 
@@ -69,14 +71,14 @@ class ModuleBase {
   void append(Context context, Site& site, std::span<const Type> types,
               std::span<const std::byte> payload) noexcept;
 
-  // Likewise, having added to the first `size` bytes of the buffer the name of each client that
-  // isn't null.
+  // Like append(). The payload is the first `size` bytes of `buffer`, to which this adds the name
+  // of each client that isn't null.
   void append_with_names(Context context, Site& site, std::span<const Type> types,
                          std::span<std::byte> buffer, std::size_t size,
                          std::span<const Client* const> clients) noexcept;
 
-  // Like append(), for a payload that is already in the lane's page, past its commit. Opens the
-  // gate.
+  // Like append(), for a payload that the fast path has already put in the lane's page, past its
+  // commit. Clears the lane's busy gate.
   void append_again(ThreadLane& lane, Site& site, std::span<const Type> types,
                     std::span<const std::byte> payload) noexcept;
 

@@ -16,7 +16,8 @@
 namespace tare::compact {
 namespace {
 
-// Whatever has a name. Its lock is shared, as a reader's is, so that only a writer's keeps it out.
+// Opens and classifies whatever file has a name. It takes a shared lock, as a reader does, so only
+// a writer's lock makes the file count as in use.
 class OldFile {
  public:
   OldFile(const Place& place, const FileName& name, int mode = O_RDONLY)
@@ -26,15 +27,15 @@ class OldFile {
   ~OldFile() {
     const KeepErrno keep;
     if (fd_ < 0) return;
-    flock(fd_, LOCK_UN);  // Or a child that another thread has forked would keep the lock.
+    flock(fd_, LOCK_UN);  // Otherwise a child that another thread has forked would keep the lock.
     close(fd_);
   }
 
   Occupant occupant() const { return occupant_; }
   const FileHeader& header() const { return header_; }
 
-  // Takes a writer's lock, so that no other process clears the name meanwhile. False if another has
-  // a lock on the file, or has cleared the name already.
+  // Takes an exclusive lock, so that no other process clears the name meanwhile. Returns false if
+  // another process has a lock on the file, or has cleared the name already.
   bool claim(const Place& place, const FileName& name) const {
     if (flock(fd_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
     struct stat own{};
@@ -101,7 +102,8 @@ struct ChildFile {
   std::uint64_t last_utc_ns = 0;
 };
 
-// Deletes the file if its child ended well. True, having dated it, if the child crashed.
+// Deletes the file if its child ended well. If the child crashed, fills in its rank and time and
+// returns true.
 bool settle_child(const Place& place, ChildFile& child) {
   const OldFile file(place, child.name_in(place));
   const FileHeader& header = file.header();
@@ -117,7 +119,8 @@ bool settle_child(const Place& place, ChildFile& child) {
 }  // namespace
 
 Occupant clear_name(const Place& place, const FileName& name, std::uint32_t kept) noexcept {
-  // A shared lock that lasts for a second is some other program's, and is no reason to fail.
+  // Waits up to a second for the lock. A shared lock that lasts longer is some other program's, and
+  // is ignored.
   constexpr timespec kPause{.tv_nsec = 1'000'000};
   for (int pauses_left = 1000;; --pauses_left, nanosleep(&kPause, nullptr)) {
     const OldFile file(place, name);
@@ -132,8 +135,8 @@ Occupant clear_name(const Place& place, const FileName& name, std::uint32_t kept
 }
 
 bool set_aside(const Place& place, const FileName& name, std::uint32_t kept) noexcept {
-  // Another process may be doing the same. No rename replaces a file, so the loser only starts
-  // again.
+  // Another process may be doing the same. No rename replaces a file, so the loser of a race just
+  // retries.
   for (;;) {
     // The series skips the numbers that other files have.
     std::array<std::uint32_t, kMostKeptFiles> numbers{};
@@ -201,7 +204,8 @@ void prune_children(const Place& place, std::uint32_t kept) noexcept {
 
 void remove_unfinished_dumps(const Place& place) noexcept {
   place.list(kUnfinishedDumpTag, [&](std::string_view rest) {
-    // The tracer's own number is a reading of the clock. A small one is a user's.
+    // The tracer numbers these files with a reading of the clock. A file with a small number is a
+    // user's.
     constexpr std::uint64_t kLeastTicks = 1'000'000'000;
     const std::uint64_t number = take_number(rest);
     if (!rest.empty() || number < kLeastTicks) return;

@@ -1,5 +1,5 @@
-// Keeps the files that earlier runs left from filling the disk. Of those that are worth keeping,
-// the first and the newest stay. Nothing but a trace is ever deleted. A signal handler may call all
+// Keeps the files of earlier runs from filling the disk. Of the traces that are worth keeping, the
+// first and the newest stay. Nothing but a trace is ever deleted. A signal handler may call all of
 // this.
 #pragma once
 
@@ -19,25 +19,26 @@ inline constexpr std::string_view kUnfinishedDumpTag = ".part";
 enum class Occupant : std::uint8_t {
   kNone,
   kEmpty,
-  kForeign,  // Anything that is no trace.
+  kForeign,  // Anything that is not a trace.
   kInUse,
   kEndedWell,  // A flight file that was closed, and not frozen.
-  kEvidence,   // Any other trace.
+  kEvidence,   // Any other trace: a dump, or the file of a crash or a freeze.
   kUnknown,    // errno says why.
 };
 
-// Frees a name for a new flight file, and returns kNone; or returns what is in the way.
+// Frees a name for a new flight file and returns kNone, or returns what is in the way.
 Occupant clear_name(const Place& place, const FileName& name, std::uint32_t kept) noexcept;
 
-// Renames a file to the last of the series NAME.1, NAME.2 and so on, which holds `kept` traces. If
-// the series is full, its second is deleted and the later ones move down. False, with errno, on
-// failure.
+// Renames a file to the next name in the series NAME.1, NAME.2 and so on, which holds `kept`
+// traces. If the series is full, its second file is deleted and the later ones move down. Returns
+// false, with errno set, on failure.
 bool set_aside(const Place& place, const FileName& name, std::uint32_t kept) noexcept;
 
-// Of the flight files of children that have ended, deletes all but `kept` of those that crashed.
+// Deletes the flight files of child processes that have ended, except for `kept` of those that
+// crashed.
 void prune_children(const Place& place, std::uint32_t kept) noexcept;
 
-// Deletes what was left by processes that died while they wrote a dump to this place.
+// Deletes the partial files of processes that died while writing a dump to this place.
 void remove_unfinished_dumps(const Place& place) noexcept;
 
 }  // namespace tare::compact

@@ -13,7 +13,7 @@ namespace {
 // Spare pages hold no events, so all of them together are kept to this fraction of the budget.
 constexpr std::uint32_t kPagesPerSpare = 32;
 constexpr std::uint32_t kMostMagazinePages = 16;
-// A restock is for this fraction of a depot, and is short enough not to stall its thread.
+// A restock moves one part in this many of a depot's pages, capped so as not to stall its thread.
 constexpr std::uint32_t kRestocksPerRound = 8;
 constexpr std::uint32_t kMostRestockPages = 256;
 constexpr int kStarvedSweeps = 4;
@@ -99,7 +99,7 @@ bool PagePool::refill(Core& core) noexcept {
   return true;
 }
 
-// The push that follows keeps these stores before any later write to the pages: see dump.cc.
+// The caller's push orders these stores before any later write to the pages: see dump.cc.
 void PagePool::erase(PageChain chain) noexcept {
   std::uint64_t events = 0;
   std::uint64_t newest_ticks = 0;
@@ -125,7 +125,7 @@ bool PagePool::restock(Depot& depot) noexcept {
     stock();
   }
   for_each_used_core([&](Core& core) { unload(core.filled); });
-  // The writer of the page that a sweep picks may come back to it meanwhile.
+  // Several tries, because the writer of the page that a sweep picks may come back to it meanwhile.
   for (int tries = 0; tries < kStarvedSweeps && depot.queue.empty(); ++tries) sweep(depot);
   PageChain chain;
   std::uint32_t count = 0;
@@ -155,7 +155,8 @@ void PagePool::shelve(std::uint32_t number, std::uint64_t ticks) noexcept {
   depot_of(page_numbered(number)).queue.push({ticks, number});
 }
 
-// Bottom first, which is the order that the queue is quick with.
+// Moves a magazine's pages to their depots, bottom first: AgeQueue is quickest with the oldest
+// first.
 void PagePool::unload(PageStack& magazine) noexcept {
   std::uint32_t reversed = 0;
   for (std::uint32_t number = magazine.pop_all(); number != 0;) {

@@ -1,15 +1,17 @@
-// Hands out a module's pages, oldest first.
+// Hands out a module's pages, recycling the oldest first.
 //
 //   ┌▶ depot: queue by age ─▶ due ──erased──▶ a core's spare magazine ─▶ a lane ─┐
 //   └──────────────────────────────────────── a core's filled magazine ◀─────────┘
 //
-// A page is readable all the way round, except in a spare magazine. Only the queue needs the
-// module's lock, and with it two system calls to block signals. So when `due` runs out, one thread
-// restocks it with several magazines' worth, having first emptied the filled ones into the queue.
+// A page's events stay readable all the way round, except in a spare magazine. Only the queue needs
+// the module's lock, which costs two system calls to block signals. So when `due` runs out, one
+// thread empties the filled magazines into the queue, and then restocks `due` with several
+// magazines' worth of pages.
 //
-// Open pages age too. The depot keeps a horizon, before which it knows of none. Before a page from
-// past the horizon falls due it sweeps: it takes back the open pages that are older than its own
-// oldest, and the spares of idle cores.
+// The pages that writers have open grow old too. A depot's horizon is the earliest time at which
+// one of them may have had its last event. Before the depot recycles a page newer than its horizon,
+// it sweeps: it takes back the open pages that are older than its own oldest, and the spare pages
+// of idle cores.
 #pragma once
 
 #include <array>
@@ -33,13 +35,14 @@ class PagePool {
 
   // An empty page, or null if writers hold every one and none can be taken back now.
   Page* take(std::uint32_t cpu) noexcept;
-  // Takes back a page that nothing will write again. Lower `ticks` are erased sooner.
+  // Takes back a page that nothing will write again. Pages with lower `ticks` are erased sooner.
   void retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexcept;
 
   // Whether take(cpu) could give this page.
   bool serves(std::uint32_t cpu, const Page& page) noexcept;
 
-  // Forgets every page, until the next take(): a child that only calls exec pays for none.
+  // Forgets every page. The next take() restocks the pool, so a child that only calls exec never
+  // pays for that.
   void reset_after_fork() noexcept;
 
   Page& page_numbered(std::uint32_t number) const noexcept { return pages_[number - 1]; }
@@ -69,7 +72,7 @@ class PagePool {
   void stock() noexcept;
   void shelve(std::uint32_t number, std::uint64_t ticks) noexcept;
   void unload(PageStack& magazine) noexcept;
-  // Skips the cores that have never had a page, which may be nearly all that the kernel allows for.
+  // Skips cores that have never had a page. The kernel may allow for far more CPUs than there are.
   void for_each_used_core(const auto& visit) noexcept {
     for (std::size_t word = 0; word * 64 < cores_.size(); ++word) {
       for (std::uint64_t bits = load_acquire(used_cores_[word]); bits != 0; bits &= bits - 1) {
@@ -96,9 +99,10 @@ class PagePool {
   std::vector<std::uint32_t> ring_by_core_;  // Empty without rings.
   const std::uint32_t magazine_pages_;
   std::uint32_t restock_pages_ = 0;
-  std::uint64_t recycled_ = 0;  // Pages that have fallen due. Written under the lock.
+  std::uint64_t recycled_ = 0;  // How many pages have ever moved to `due`. Written under the lock.
   bool stocked_ = false;
-  std::array<std::uint64_t, kMaxCpus / 64> used_cores_{};  // A bit for each, set by core_of().
+  // A bit for each core that has had a page, set by core_of().
+  std::array<std::uint64_t, kMaxCpus / 64> used_cores_{};
 };
 
 }  // namespace tare::compact

@@ -1,4 +1,5 @@
-// Lock-free stacks of pages. A thread that is preempted or signalled in one holds up nobody.
+// Lock-free stacks of pages. A thread that is preempted or signalled during an operation delays no
+// other.
 #pragma once
 
 #include <cstdint>
@@ -7,14 +8,14 @@
 
 namespace tare::compact {
 
-// What the pool keeps for each page, apart from it so as not to touch cold memory. Pages are
-// numbered from 1, and 0 is none.
+// What the pool keeps for each page, stored apart from the page so as not to touch cold memory.
+// Pages are numbered from 1, and 0 is none.
 struct PageLink {
-  std::uint64_t ticks = 0;  // Its age.
+  std::uint64_t ticks = 0;  // The page's age for recycling.
   std::uint32_t next = 0;
 };
 
-// Pages that are linked, and that one thread has to itself.
+// A linked list of pages that one thread owns.
 struct PageChain {
   std::uint32_t first = 0;
   std::uint32_t last = 0;
@@ -38,7 +39,8 @@ class PageStack {
       const std::uint64_t word = load_acquire(word_);
       PageChain chain{.first = top_of(word)};
       if (chain.first == 0) return chain;
-      // If another thread takes these first, the links may lead anywhere, but the swap will fail.
+      // If another thread takes these pages first, the links may lead anywhere, but then the
+      // compare-and-swap fails.
       std::uint32_t rest = chain.first;
       for (std::uint32_t taken = 0; taken < count && rest != 0; ++taken) {
         chain.last = rest;
@@ -50,7 +52,7 @@ class PageStack {
     }
   }
 
-  // Returns the first of them.
+  // Takes every page, and returns the number of the first.
   std::uint32_t pop_all() noexcept {
     for (;;) {
       const std::uint64_t word = load_relaxed(word_);
@@ -66,7 +68,7 @@ class PageStack {
     return ((word >> 32) + 1) << 32 | top;
   }
 
-  std::uint64_t word_ = 0;  // Changes << 32 | top, so that a top that has come back is told apart.
+  std::uint64_t word_ = 0;  // A count of changes << 32 | the top page. The count prevents ABA.
 };
 
 }  // namespace tare::compact

@@ -1,11 +1,11 @@
-// Takes open pages back from idle writers, whose fast paths have no fence to help.
+// Takes open pages back from idle writers, although their fast paths have no fence.
 //
 // A thread stores kBusyGate and then loads its page. The sweep swaps the page out, makes every
 // thread run a fence, and then loads the gate. So either the sweep sees the thread busy, and puts
 // the page back, or the thread's next event sees that the page has gone.
 //
-// A CPU's word is checked inside each rseq sequence. After the swap, restarting the sequences that
-// are under way is enough.
+// A CPU lane's word is checked inside each rseq sequence. So after the swap, it is enough to
+// restart the sequences that are under way.
 #include <algorithm>
 #include <span>
 
@@ -27,7 +27,8 @@ std::span<CpuLane> used_cpus(Tables& tables) {
 
 }  // namespace
 
-// As ticks are stored. Of a page from before a reset of the counter, only that much is known.
+// The time of the page's last event, in stored ticks. For a page from before a reset of the
+// counter, the time of the reset is the best that is known.
 std::uint64_t PagePool::last_event_ticks(const Page& page, const Moment& now) const noexcept {
   const std::uint64_t last =
       std::max(load_relaxed(page.last_ticks[0]), load_relaxed(page.last_ticks[1]));
@@ -35,7 +36,8 @@ std::uint64_t PagePool::last_event_ticks(const Page& page, const Moment& now) co
   return load_relaxed(page.base_ticks) < now.reset_ticks ? now.reset_ticks : last + now.offset;
 }
 
-// Calls visit(ticks, busy, revoke) for each, with its last event's time and a way to swap it out.
+// Calls visit(ticks, busy, revoke) for each open page of the depot. `ticks` is the time of the
+// page's last event, and revoke() swaps the page out of its lane.
 void PagePool::visit_open_pages(const Depot& depot, const Moment& now, const auto& visit) noexcept {
   const auto last_event = [&](const Page& page, LaneWatch& watch) {
     const std::uint64_t progress =
@@ -43,7 +45,8 @@ void PagePool::visit_open_pages(const Depot& depot, const Moment& now, const aut
     if (!coarse_) {
       watch.ticks = last_event_ticks(page, now);
     } else if (progress != watch.progress) {
-      // A whole budget can go by in one tick, so the page's own time won't do.
+      // The whole budget can be written within one coarse tick, so the page's own time is too
+      // rough.
       watch.ticks = now.ticks;
     }
     watch.progress = progress;
@@ -79,7 +82,8 @@ void PagePool::collect_revoked_pages(const Moment& now) noexcept {
     for (ThreadLane& lane : lanes) {
       if (lane.watch.revoked == nullptr) continue;
       const bool idle = fenced && load_acquire(lane.gate) != kBusyGate;
-      // If the page can't go back, the thread has opened another, and so has done with this one.
+      // If the page can't be put back, the thread has opened another, and so has finished with this
+      // one.
       if (idle || !replace_word(lane.page, &no_page, lane.watch.revoked)) collect(lane.watch);
       lane.watch.revoked = nullptr;
     }
@@ -87,7 +91,8 @@ void PagePool::collect_revoked_pages(const Moment& now) noexcept {
   bool restarted = false;
   for (CpuLane& lane : used_cpus(tables_)) {
     if (lane.watch.revoked == nullptr) continue;
-    restarted = restarted || restart_all_sequences();  // rseq is not used unless this works.
+    // Cannot fail: rseq is used only if this works.
+    restarted = restarted || restart_all_sequences();
     collect(lane.watch);
     lane.watch.revoked = nullptr;
   }

@@ -15,7 +15,7 @@
 namespace tare::compact {
 namespace {
 
-// With its slash; empty if the path has none.
+// The path up to and including its last slash; empty if it has none.
 std::string_view folder_part(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
 // Out of line, so that its buffer is off the stack when the caller goes on.
@@ -30,7 +30,8 @@ std::string_view folder_part(std::string_view path) { return path.substr(0, path
 FileName::FileName(std::string_view name) noexcept { append(name); }
 
 FileName FileName::with(std::string_view tag, std::uint64_t number) const noexcept {
-  // std::to_chars has a unique symbol, with which a library that links this cannot be unloaded.
+  // Not std::to_chars, whose unique symbol would stop a library that links this from being
+  // unloaded.
   std::array<char, 20> digits;
   auto first = digits.end();
   do {
@@ -61,7 +62,7 @@ int Place::create_locked(const FileName& file) const noexcept {
   while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR) continue;
   struct stat status{};
   if (fd < 0 || fstat(fd, &status) != 0 || status.st_nlink != 0) return fd;
-  // That process found it empty and unlocked, and has deleted it to make its own.
+  // That process found the file empty and unlocked, and has deleted it to make its own.
   close(fd);
   errno = EEXIST;
   return -1;

@@ -1,4 +1,4 @@
-// File names and folders, handled without allocating so that a signal handler can.
+// File names and folders, handled without allocating so that a signal handler can use them.
 #pragma once
 
 #include <array>
@@ -10,7 +10,8 @@
 
 namespace tare::compact {
 
-// A name within a folder. One that is too long stays too long, so that every call refuses it.
+// A name within a folder. An overlong name is cut to NAME_MAX + 1 bytes, so that every system call
+// still refuses it.
 class FileName {
  public:
   explicit FileName(std::string_view name) noexcept;
@@ -27,7 +28,7 @@ class FileName {
   std::array<char, NAME_MAX + 2> text_{};
 };
 
-// The folder that a path leads to, and the path's last name. Calls that return false set errno.
+// The open folder of a path, and the path's last component. Calls that return false set errno.
 class Place {
  public:
   explicit Place(const char* path) noexcept;

@@ -33,7 +33,7 @@ class RecordSeries {
     }
   }
 
-  // `offset` turns the two times into ticks as they are stored: see LaneTime.
+  // Adding `offset` to either time gives stored ticks: see LaneTime.
   [[gnu::always_inline]] void add_event(std::uint16_t code, std::span<const std::byte> payload,
                                         std::uint64_t last_ticks, std::uint64_t ticks,
                                         std::uint64_t offset) {

@@ -27,8 +27,8 @@ sigset_t mask_before_fork;
 // The process that has the recorders. A child that ran no fork handlers has another ID.
 pid_t recording_pid = 0;
 
-// A site's serial is its number here. Equal sites share one, so a library that is loaded again and
-// again uses up none.
+// A site's serial is its number in this index. Equal sites share one, so reloading a library uses
+// up no more.
 HashIndex<kMaxSites> site_serials;
 
 void require_size(const std::string& what, std::uint64_t bytes, std::uint64_t least,
@@ -62,7 +62,7 @@ FileHeader make_header(const Options& options, const Policy& policy) {
   return header;
 }
 
-// 0 if the process has too many sites.
+// Returns 0 if the process has too many sites.
 std::uint32_t serial_of(Site& site, std::span<const Type> types) {
   if (load_relaxed(site.serial) == 0) {
     const std::uint64_t hash = hash_of_source(site, types);
@@ -144,12 +144,12 @@ void reopen_traces() noexcept {
   Recorder::for_each_storage([](Storage& storage) { storage.reopen(); });
 }
 
-// A plug-in has its own copy of the function below, but shares this with the program.
+// A plug-in has its own copy of the function below, but shares this flag with the program.
 inline constinit bool process_is_watched = false;
 
-// At load time, before the program's own handlers. Ours are then the last before a fork and the
-// first after it, so the program's can trace. Likewise ours is the last at exit, where it closes
-// the modules that were never destroyed.
+// Runs at load time, before the program registers its own handlers. The tracer's handlers are then
+// the last before a fork and the first after it, so the program's can trace. The tracer's exit
+// handler is also the last, and closes the modules that were never destroyed.
 [[gnu::constructor(101)]] static void watch_process() noexcept {
   if (std::exchange(process_is_watched, true)) return;
   pthread_atfork(Recorder::before_fork, Recorder::after_fork_in_parent,

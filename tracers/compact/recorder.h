@@ -1,5 +1,6 @@
-// Owns what is behind a module, and takes the events that its fast paths cannot: a site's or a
-// thread's first, a task's first since a switch, one after a silence, one that needs a new page.
+// Owns a module's storage, dictionary and pages, and records the events that the fast paths cannot:
+// the first of a site or a thread, a task's first after a switch, one after a silence, and one that
+// needs a new page.
 #pragma once
 
 #include <cstdint>
@@ -27,14 +28,14 @@ class Recorder {
   bool uses_rseq() const noexcept { return uses_rseq_; }
   std::ptrdiff_t area() const noexcept { return rseq_area_; }
 
-  // kRefusedId if the dictionary has no room for it.
+  // The client's ID, or kRefusedId if the dictionary has no room for it.
   std::uint16_t number_client(std::string_view name) noexcept;
 
   // In append.cc.
   void append(Context context, Site& site, std::span<const Type> types,
               std::span<const std::byte> payload) noexcept;
 
-  // Each under its recorder's lock.
+  // Visits the storage of every module in the process, holding that module's lock.
   static void for_each_storage(FunctionRef<void(Storage&)> visit) noexcept;
 
   static void before_fork() noexcept;

@@ -1,4 +1,4 @@
-// How the policy `rings` deals a budget out among the CPUs.
+// How the policy `rings` divides a budget among the CPUs.
 #pragma once
 
 #include <unistd.h>
@@ -12,9 +12,9 @@
 
 namespace tare::compact {
 
-// For each of a pool's `cores`, the number of its ring. Only the CPUs that the process may use get
-// one, since a share for any other would lie idle; if such a CPU writes after all, it borrows the
-// first ring. Where the budget is too small for a ring each, CPUs share them.
+// Returns the number of the ring of each of a pool's `cores`. Only the CPUs that the process may
+// use get a ring, since any other's would lie idle. If another CPU writes after all, it uses the
+// first ring. Where the budget is too small for a ring each, CPUs share rings.
 inline std::vector<std::uint32_t> assign_rings(std::size_t cores, std::uint32_t page_count) {
   constexpr std::uint32_t kLeastRingPages = 4;
   const std::uint32_t most_rings = std::max(page_count / kLeastRingPages, 1U);

@@ -1,6 +1,6 @@
-// Appends to a CPU's page with a restartable sequence: if the thread is preempted, moved or
+// Appends to a CPU's page with a restartable sequence: if the thread is preempted, migrated or
 // signalled between the labels 1 and 2, the kernel sends it to label 4 instead of letting it go on.
-// The last instruction, the store of the page's commit, is the only one whose effect counts.
+// Nothing takes effect until the last instruction, which stores the page's commit.
 #pragma once
 
 #include <array>
@@ -24,8 +24,8 @@ namespace tare::compact {
 inline constexpr std::size_t kRseqPieceBytes = 16;
 inline constexpr std::size_t kRseqPageLimit = kPageBytes - kRseqPieceBytes;
 
-// An event for rseq_emit(), which makes its first four bytes. The rest are in `words` if there are
-// kWords of them, or at `bytes` if kWords is kFromMemory.
+// An event for rseq_emit(), which computes the record's first four bytes itself. The rest are the
+// first kWords of `words`, or are at `bytes` if kWords is kFromMemory.
 struct RseqEvent {
   std::uint64_t ticks;
   std::uint64_t bound;  // As in SiteCodes.
@@ -53,7 +53,8 @@ static_assert(offsetof(rseq, cpu_id) == 4 && offsetof(rseq, rseq_cs) == 8);
 static_assert(offsetof(PageHeader, commit) == 4 && offsetof(PageHeader, last_ticks) == 16);
 static_assert(sizeof(CpuLane) == 1 << 6 && kPageBytes == 1 << 12 && kOneEvent == 1 << 16);
 
-// "?" keeps each piece in the section group of the function, with which the linker may drop it.
+// The flag "?" puts each fragment in the function's section group, so the linker drops them
+// together.
 #define TARE_RSEQ_BEGIN                    \
   ".pushsection __rseq_cs, \"aw?\"\n"      \
   ".balign 32\n"                           \
@@ -69,7 +70,7 @@ static_assert(sizeof(CpuLane) == 1 << 6 && kPageBytes == 1 << 12 && kOneEvent ==
   "leaq 3b(%%rip), %%rax\n"                \
   "movq %%rax, %%fs:8(%[area])\n"          \
   "1:\n"
-// The descriptor is withdrawn, as the kernel would fault on it after a dlclose.
+// Clears the thread's rseq_cs, because the kernel would fault on the descriptor after a dlclose.
 #define TARE_RSEQ_END "2: movq $0, %%fs:8(%[area])\n"
 
 inline constexpr bool kHasRseqSequences = true;
@@ -83,16 +84,16 @@ inline std::ptrdiff_t from_thread_pointer(const void* address) noexcept {
   return reinterpret_cast<std::intptr_t>(address) - thread_pointer;
 }
 
-// Above any real CPU if the thread has no rseq.
+// The calling thread's CPU, or a number above any real CPU if the thread has no rseq.
 inline std::uint32_t rseq_cpu(std::ptrdiff_t area) noexcept {
   std::uint32_t cpu = 0;
   asm volatile("movl %%fs:4(%1), %0" : "=r"(cpu) : "r"(area) : "memory");
   return cpu;
 }
 
-// The fast path. False, having changed nothing, if the CPU has no page with room, the delta doesn't
-// fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one before.
-// `page_zero` is where a page numbered 0 would be.
+// The fast path. Returns false, having changed nothing, if the CPU has no page with room, the delta
+// doesn't fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one
+// before. `page_zero` is where a page numbered 0 would be.
 template <int kWords, bool kPacked, bool kClamp>
 [[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
                                              const std::uintptr_t& page_zero,
@@ -169,8 +170,8 @@ failed:
   return false;
 }
 
-// The slow path's. Appends `size` bytes that hold one event, unless `view` is out of date or the
-// sequence is interrupted.
+// The slow path's sequence. Appends `size` bytes that hold one event, and returns false if `view`
+// is out of date or the sequence is interrupted.
 inline bool rseq_append(const CpuView& view, const std::byte* bytes, std::size_t size,
                         std::uint64_t ticks) noexcept {
   const auto commit = static_cast<std::uint32_t>(view.commit + kOneEvent + size);

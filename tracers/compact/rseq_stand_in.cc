@@ -16,7 +16,7 @@ namespace {
 struct StandInArea {
   std::uint32_t unused = 0;
   std::uint32_t cpu = kNoRseqCpu;
-  std::uint64_t sequence = 0;  // Not 0 while the thread is in one.
+  std::uint64_t sequence = 0;  // Not 0 while the thread is in a sequence.
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local StandInArea own_area;

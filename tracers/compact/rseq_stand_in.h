@@ -1,11 +1,11 @@
 // Lets CPU context run its rseq sequences under Callgrind, which has no rseq, so that tare
 // simulates the instructions that really run. It is for tare's simulations, and not for programs.
 //
-// Nothing restarts a sequence there. So each thread gets an rseq area of the tracer's own, with a
-// CPU number that no other thread has: a thread that is preempted in a sequence finds its lane as
-// it left it. Only a sweep touches another thread's lane, and it waits for the sequence to end. A
-// signal handler must not trace in CPU context, as it would share the lane of the thread that it
-// interrupts.
+// Nothing restarts a sequence under Callgrind. So the tracer gives each thread a fake rseq area,
+// with a CPU number that no other thread has: a thread that is preempted in a sequence finds its
+// lane as it left it. Only a sweep touches another thread's lane, and it waits for the sequence to
+// end. A signal handler must not trace in CPU context, as it would share the lane of the thread
+// that it interrupts.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ namespace tare::compact {
 void use_rseq_stand_in() noexcept;
 bool rseq_stand_in_is_used() noexcept;
 
-// Where each thread's area is, from the thread pointer.
+// The offset of each thread's area from its thread pointer.
 std::ptrdiff_t stand_in_area() noexcept;
 
 // Gives the calling thread a CPU number, which must be its alone until it gives the number back.

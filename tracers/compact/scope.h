@@ -21,8 +21,8 @@ class [[nodiscard]] Scope {
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
-  // An entry gets its return even if the switch has been turned off since, or the task's later
-  // calls would seem to be made from inside this one.
+  // A recorded entry gets its return even if the module has been disabled since. Otherwise the
+  // task's later scopes would seem to be nested in this one.
   [[gnu::always_inline]] ~Scope() {
     if (exit_ != nullptr && !module_.frozen()) module_.emit(*exit_);
   }

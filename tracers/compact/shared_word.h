@@ -45,7 +45,7 @@ void raise_word(T& word, std::type_identity_t<T> least) noexcept {
   while (known < least && !replace_word(word, known, least)) known = load_acquire(word);
 }
 
-// Orders accesses as a signal handler on this thread sees them, and as a thread does that has
+// Orders this thread's accesses as seen by its own signal handlers, and by any thread that has
 // called fence_all_threads().
 [[gnu::always_inline]] inline void compiler_fence() noexcept {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -10,24 +10,26 @@
 
 namespace tare::compact {
 
-// Static. A module copies what it says at the first hit, so events outlive the site's library.
+// A Site has static storage. A module copies its fields at the first hit, so events stay readable
+// after the site's library is unloaded.
 struct Site {
   std::string_view file;
   std::uint32_t line = 0;
   std::string_view format;
   std::string_view name;                          // Optional.
   std::span<const std::string_view> field_names;  // Optional.
-  std::uint32_t serial = 0;  // Numbers the sites of the process, from their first hit.
+  std::uint32_t serial = 0;  // The site's number in the process, given at its first hit.
 };
 
 // The names of the sources that enter and leave a scope. The event's message names the scope.
 constexpr std::string_view kScopeEntryName = "scope_entry";
 constexpr std::string_view kScopeReturnName = "scope_return";
-// The file of the sources that stand for tare's probes, each of which has its probe's name.
+// The file name of the sources that stand for tare's probes. Each such source is named after its
+// probe.
 constexpr std::string_view kProbeFile = "probes";
 
-// Walks a format: text(piece) for what is literal, field(hex) for each "{}" or "{:x}".
-// False if it has any other brace than these, "{{" and "}}".
+// Walks a format, calling text(piece) for literal text and field(hex) for each "{}" or "{:x}".
+// Returns false if the format has any other braces than these, "{{" and "}}".
 constexpr bool parse_format(std::string_view format, auto&& text, auto&& field) {
   while (!format.empty()) {
     std::size_t length = 2;
@@ -60,7 +62,8 @@ constexpr bool format_fits(std::string_view format, std::span<const Type> types)
   return parsed && hex_fits && count == types.size();
 }
 
-// Hidden, as GCC would make kTypes a unique symbol, and its library could never be unloaded.
+// Hidden, because GCC would make kTypes a unique symbol, and then its library could never be
+// unloaded.
 template <class... Fields>
 struct [[gnu::visibility("hidden")]] Signature {
   static constexpr std::array<Type, sizeof...(Fields)> kTypes{Fields::kType...};

@@ -1,5 +1,5 @@
-// The memory of a module: its header, dictionary and pages, laid out as a flight file, and mapped
-// from one if it has one.
+// The memory of a module: its header, dictionary and pages. They are laid out as in a flight file,
+// and mapped from that file if the module has one.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ class Reservation {
 
 class Storage {
  public:
-  // In memory alone if `path` is empty. Throws UsageError.
+  // Keeps the trace in memory alone if `path` is empty. Throws UsageError.
   Storage(const FileHeader& header, const std::string& path, std::uint32_t kept_files);
   Storage(const Storage&) = delete;
   ~Storage();
@@ -37,14 +37,17 @@ class Storage {
   std::byte* dictionary() const noexcept { return start_ + kPageBytes; }
   Page* pages() const noexcept { return reinterpret_cast<Page*>(start_ + head_bytes_); }
 
-  // A child leaves its parent's pages and file, and keeps the dictionary as it was at the fork.
+  // In a forked child, leave_parent drops the parent's pages and file, and keeps the dictionary as
+  // before_fork found it.
   void before_fork() noexcept;
   void leave_parent() noexcept;
-  // Gives such a child a file of its own, if its parent had one and it can. No page is in use.
+  // Gives a forked child a flight file of its own, if its parent had one and it can be made. No
+  // page may be in use.
   void map_child_file() noexcept;
 
-  // Marks the trace as one that ended well, and deletes a child's file unless it is frozen. If the
-  // process may go on after all, as when exec fails, reopen() undoes that.
+  // close_trace marks the trace as having ended well, and deletes a child's file unless it is
+  // frozen. With kAttempted the process may go on after all, as when exec fails, and reopen() then
+  // undoes it.
   enum class Ending : std::uint8_t { kCertain, kAttempted };
   void close_trace(Ending ending) noexcept;
   void reopen() noexcept;
@@ -54,7 +57,7 @@ class Storage {
   bool map_file(const Place& place, const FileName& name, std::size_t used_bytes) noexcept;
   bool map_memory() noexcept;
 
-  std::size_t head_bytes_;  // The header's and the dictionary's.
+  std::size_t head_bytes_;  // The size of the header and the dictionary.
   std::size_t total_bytes_;
   Reservation reservation_;
   std::byte* start_;

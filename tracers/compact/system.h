@@ -31,8 +31,9 @@ struct UnlessForkIsStuck {};
 class SignalSafeLock {
  public:
   explicit SignalSafeLock(std::mutex& mutex) noexcept;
-  // For an event, which may be a signal handler's. fork() holds our locks while it waits for those
-  // of malloc, and the interrupted thread may have one. So this gives up on a fork that is stuck.
+  // For an event, which may come from a signal handler. fork() holds the tracer's locks while it
+  // waits for malloc's, and the interrupted thread may hold one of those. So this gives up if a
+  // fork is stuck, and held() is then false.
   SignalSafeLock(std::mutex& mutex, UnlessForkIsStuck /*tag*/) noexcept;
   SignalSafeLock(const SignalSafeLock&) = delete;
   ~SignalSafeLock();
@@ -46,17 +47,19 @@ class SignalSafeLock {
   bool held_ = true;
 };
 
-// Guards what modules share. It is taken before any module's own.
+// Guards what modules share. It is taken before any module's own lock.
 std::mutex& process_mutex() noexcept;
 
 std::uint32_t current_cpu() noexcept;
 std::uint32_t configured_cpus() noexcept;
 
-// Asks for the two barriers below. True if the second is to be had.
+// Registers the process for the first two barriers below. Returns whether restart_all_sequences
+// works.
 bool register_barriers() noexcept;
-// Each returns false if the kernel cannot. The first is as if every thread of the process ran a
-// full fence during the call; the second also restarts any rseq sequence that is under way; the
-// third is the first for all processes, and takes milliseconds.
+// Each returns false if the kernel lacks it. fence_all_threads acts as if every thread of the
+// process ran a full fence during the call. restart_all_sequences also restarts any rseq sequence
+// that is under way. fence_all_processes fences the threads of every process, and takes
+// milliseconds.
 bool fence_all_threads() noexcept;
 bool restart_all_sequences() noexcept;
 bool fence_all_processes() noexcept;

@@ -24,7 +24,8 @@ static_assert(offsetof(Ticket, lanes_offset) == 8 && offsetof(ThreadState, task)
 [[gnu::tls_model("initial-exec")]] constinit thread_local TaskId own_thread_id = 0;
 
 struct FreeLanes {
-  std::uint64_t last_stint;  // Their next thread counts on from it, so no old gate fits.
+  // The lanes' next thread counts on from this, so that no old gate matches its stint.
+  std::uint64_t last_stint;
   std::uint64_t offset;
 };
 
@@ -34,7 +35,7 @@ std::array<FreeLanes, kMaxThreads> free_lanes;
 std::uint32_t free_count = 0;
 std::uint32_t index_end = 1;
 
-// Runs after the destructors of C++ thread-locals. An event later still attaches the thread again.
+// Runs after the destructors of C++ thread-locals. Any later event attaches the thread again.
 void detach_thread(void* /*unused*/) {
   const SignalSafeLock lock(process_mutex());
   Ticket& ticket = tare_compact_thread.ticket;
@@ -78,7 +79,8 @@ FreeLanes take_lanes() {
 #endif
 
 [[gnu::noinline]] void renew_stint() noexcept {
-  // In one step, or it could undo the attachment of a signal handler.
+  // One atomic step, or it could overwrite the stint that a signal handler set in attaching the
+  // thread.
   __atomic_fetch_add(&tare_compact_thread.ticket.stint, 2, __ATOMIC_RELEASE);
 }
 

@@ -1,8 +1,8 @@
-// Which thread is running, and which task on it.
+// Which thread is running, and which task is on it.
 //
-// A thread gets its lanes at its first event, and gives them back when it exits, to a later thread
-// that carries on in the same pages. Until then its offset is 0, whose lane is always busy and so
-// leads to the slow path.
+// A thread gets its lanes at its first event. When it exits, they pass to a later thread, which
+// carries on in the same pages. A thread without lanes has the offset 0. That lane is always busy,
+// and so sends the thread's events down the slow path.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,15 @@
 
 namespace tare::compact {
 
-// Stands for the thread's own ID, as gettid() gives it, which is the task until set_task().
+// A thread's task until it calls set_task(). It stands for the thread's own ID, from gettid().
 inline constexpr TaskId kThreadTask = ~TaskId{0};
 
 struct Ticket {
-  // An even number that is new at each set_task(), even for the task that ran here last: that may
-  // have run elsewhere meanwhile, and its next event must be given a later time.
+  // Identifies one stay of a task on this thread. It is even, and changes at each set_task(), even
+  // for the task that ran here last: that task may have run elsewhere meanwhile, so its next event
+  // must be given a later time.
   std::uint64_t stint;
-  std::uint64_t lanes_offset;  // In Tables::threads.
+  std::uint64_t lanes_offset;  // The byte offset of its lanes in Tables::threads.
 };
 
 struct ThreadState {
@@ -28,10 +29,10 @@ struct ThreadState {
 };
 
 // A compiler may keep a thread-local's address across a call, during which a fiber can move to
-// another thread. So these find it afresh each time.
+// another thread. So these functions compute the address afresh each time.
 //
-// The offset is read first. A signal handler may attach the thread between the two loads, and the
-// stint from before that, 0, would fit the gate of an unused lane.
+// The offset is loaded before the stint. A signal handler may attach the thread between the two
+// loads. In the other order, the old stint, 0, would then match the gate of the new, unused lane.
 #ifdef TARE_X86_64
 [[gnu::always_inline]] inline Ticket current_ticket() noexcept {
   Ticket ticket;
@@ -61,7 +62,7 @@ ThreadState attach_thread() noexcept;
 // What gettid() gave when this thread was attached.
 TaskId attached_thread_id() noexcept;
 
-// Sends this thread's next event down the slow path. For signal handlers too.
+// Sends this thread's next event down the slow path. A signal handler may call it.
 void renew_stint() noexcept;
 
 // One past the highest index of Tables::threads that has been given out.

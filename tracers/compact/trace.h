@@ -10,7 +10,7 @@
 #include "tracers/compact/module.h"
 #include "tracers/compact/scope.h"
 
-// The arguments are evaluated only if the module is on.
+// Records an event. The arguments are evaluated only if the module is enabled.
 #define TARE_TRACE(module, format, ...)                                                       \
   do {                                                                                        \
     using TareCall = decltype(::tare::compact::call_of(0 __VA_OPT__(, ) __VA_ARGS__));        \

@@ -20,7 +20,8 @@ class MessageRing {
 
   explicit MessageRing(std::uint64_t budget_bytes) : budget_bytes_(budget_bytes) {}
 
-  // Negative to give them back. The ring keeps a quarter of the budget whatever the queues take.
+  // Gives `bytes` of the budget to Quill's queues, or takes them back if negative. The ring keeps a
+  // quarter of the budget whatever the queues take.
   void yield_to_queues(std::int64_t bytes);
   void append(Header header, std::string_view text);
   TraceTotals read_back(TraceVisitor visit) const;

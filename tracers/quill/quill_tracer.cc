@@ -16,7 +16,7 @@ namespace {
 
 using Frontend = quill::FrontendImpl<Options>;
 
-constexpr std::uint32_t kTransitEvents = 8;  // What the backend holds for each thread.
+constexpr std::uint32_t kTransitEvents = 8;  // How many events the backend holds for each thread.
 
 // Quill maps twice a queue's capacity, in whole pages.
 std::int64_t bytes_of_this_thread() {
@@ -53,7 +53,7 @@ class RingSink final : public quill::Sink {
   }
   void flush_sink() override {}
 
-  std::atomic<MessageRing*> ring{nullptr};  // The current tracer's.
+  std::atomic<MessageRing*> ring{nullptr};  // The current tracer's ring.
 
  private:
   using Ids = std::array<std::uint32_t, 2>;
@@ -121,7 +121,7 @@ QuillTracer::QuillTracer(const TracerConfig& config)
 
 QuillTracer::~QuillTracer() { flush(); }
 
-// How many threads there will be isn't known, so each gets a smaller share than the one before.
+// The number of threads isn't known in advance, so each new thread gets a smaller queue.
 void QuillTracer::make_queue(std::uint64_t threads_with_queues) const {
   std::uint32_t& capacity = quill_peer::Options::initial_queue_capacity;
   if (capacity != 0) return;

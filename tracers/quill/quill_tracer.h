@@ -1,5 +1,13 @@
 // Quill, with bounded queues and a sink that keeps the newest messages in memory. docs/peers.md
 // gives the settings and their reasons.
+//
+// Why it makes no promise for these checks:
+//   memory_with_many_threads, memory_after_churn
+//                              Each thread has a queue, which only the backend frees, later.
+//   signal_in_event            The handler's message overwrites the one that it interrupted.
+//   fork_both_trace, fork_in_event   The child has no backend thread, and waits for it for ever.
+//   thread_local_destructors   The thread's queue is written to after Quill has freed it.
+//   unloaded_library           A queued message points to static data in the library.
 #pragma once
 
 #include <quill/Logger.h>
@@ -26,8 +34,8 @@ struct Options {
 };
 using Logger = quill::LoggerImpl<Options>;
 
-// What Quill's macros define for each statement, and what the sink needs besides. Without an event,
-// the message is the ID of the context for the thread's later events.
+// What Quill's macros define for each statement, plus what the sink needs. A Site with no event
+// announces a context: its message is the task or CPU of the thread's later events.
 struct Site : quill::MacroMetadata {
   constexpr Site(const char* format, const EventInfo* info, TraceContext kind)
       : MacroMetadata("tare:0", "", format, nullptr, quill::LogLevel::Info, Log),
@@ -46,7 +54,8 @@ inline constexpr auto kFormat = [] {
   return format;
 }();
 
-// The task and the CPU that the sink was last told of. A thread's writers share its one queue.
+// The task and the CPU that this thread last announced to the sink. They are per thread because all
+// of a thread's writers share its one queue.
 inline constexpr std::uint64_t kUntold = UINT64_MAX;
 inline constinit thread_local std::array<std::uint64_t, 2> told_ids{kUntold, kUntold};
 

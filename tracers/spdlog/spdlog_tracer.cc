@@ -1,6 +1,6 @@
-// Every slot of the ring has room for a source location and a level, so these carry what spdlog has
-// no notion of, at no cost: the function is the event's name, the line is the task or the CPU, and
-// the level says which.
+// spdlog has no notion of a task or an event type. But every slot of its ring has room for a source
+// location and a level, which carry them for free: the function is the event's name, the line is
+// the task or the CPU, and the level says which.
 #include "tracers/spdlog/spdlog_tracer.h"
 
 #include <spdlog/logger.h>
@@ -30,7 +30,7 @@ class DumpSink final : public spdlog::sinks::sink {
         std::find_if(events::kCatalogue.begin(), events::kCatalogue.end(),
                      [&](const EventInfo* info) { return info->name == message.source.funcname; });
     if (event == events::kCatalogue.end() || !parse_message(**event, text, fields_)) {
-      all_parsed = false;  // spdlog would swallow an exception.
+      all_parsed = false;  // Not thrown, because spdlog would swallow an exception.
       return;
     }
     records.add({*event, fields_, scale_.to_utc_ns(message.time.time_since_epoch().count()),
@@ -65,14 +65,14 @@ void SpdlogTracer::Writer::log(const EventInfo& event, TraceContext context,
 // The logger's name is empty because it is copied into every slot.
 SpdlogTracer::SpdlogTracer(const TracerConfig& config)
     : logger_(std::make_unique<spdlog::logger>("")) {
-  logger_->enable_backtrace(config.budget_bytes / kSlotBytes - 1);  // It keeps one slot empty.
+  logger_->enable_backtrace(config.budget_bytes / kSlotBytes - 1);  // spdlog keeps one slot empty.
 }
 
 SpdlogTracer::~SpdlogTracer() = default;
 
 TraceTotals SpdlogTracer::read_back(TraceVisitor visit) {
   const auto sink = std::make_shared<DumpSink>(scale_);
-  spdlog::logger copy(*logger_);  // A dump empties the ring.
+  spdlog::logger copy(*logger_);  // A copy, because a dump empties the ring.
   copy.sinks().push_back(sink);
   copy.dump_backtrace();
   if (!sink->all_parsed) throw std::runtime_error("spdlog holds a message that no event made");

@@ -1,4 +1,12 @@
 // spdlog's backtrace ring. docs/peers.md gives the settings and their reasons.
+//
+// Why it makes no promise for these checks:
+//   memory_within_budget             A message of over 250 bytes also takes heap memory.
+//   signal_in_event, fork_in_event   Both deadlock on the ring's mutex.
+//   aged_out_is_exact                The logger does not give out the ring's count of overruns.
+//   unloaded_library                 It passes only because this adapter's source locations point
+//                                    into the program. spdlog's macros would point into the
+//                                    library.
 #pragma once
 
 #include <fmt/format.h>

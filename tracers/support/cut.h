@@ -5,8 +5,8 @@
 
 namespace tare {
 
-// A stored string of this length stands for any that is as long or longer. RecordSorter gives it
-// back a byte shorter and marked as cut, so the mark costs a writer nothing.
+// A stored string of this length stands for any that is as long or longer. RecordSorter returns it
+// a byte shorter and flagged as cut, so a writer pays nothing to record the flag.
 inline constexpr std::size_t kLongestPeerString = 255;
 
 constexpr std::string_view cut_if_string(std::string_view text) noexcept {

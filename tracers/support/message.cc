@@ -33,7 +33,7 @@ bool match(std::string_view format, std::span<const FieldInfo> infos, std::strin
   if (infos[0].type != FieldType::kString) {
     return take_field(infos[0].type, text, fields[0]) && match_rest(text);
   }
-  // A string may hold anything, so it is the longest one after which the rest matches.
+  // A string may hold anything, so take the longest one after which the rest of the format matches.
   for (std::size_t length = text.size() + 1; length-- > 0;) {
     fields[0] = text.substr(0, length);
     if (match_rest(text.substr(length))) return true;

@@ -25,7 +25,7 @@ FieldValue take_widened(FieldType type, ByteReader& bytes) {
   return bytes.take_bytes(bytes.take<std::uint64_t>());
 }
 
-// Says whether there were any.
+// Shortens each string of kLongestPeerString bytes by one, and returns whether there were any.
 bool shorten_cut_strings(std::span<FieldValue> fields) {
   bool any = false;
   for (FieldValue& field : fields) {

@@ -15,7 +15,7 @@ class RecordSorter {
 
   explicit RecordSorter(Strings strings = Strings::kWhole) : strings_(strings) {}
 
-  // Copies the record. Those of equal time are ordered by `rank`, and then as they were added.
+  // Copies the record. Records of equal time are ordered by `rank`, and then as they were added.
   void add(const TraceRecord& record, std::uint64_t rank = 0);
   void visit_oldest_first(TraceVisitor visit);
 
@@ -31,7 +31,8 @@ class RecordSorter {
 
   Strings strings_;
   std::vector<Entry> entries_;
-  std::string fields_;  // Eight bytes each. A string's are its length, and its text follows.
+  // Eight bytes for each field. A string's eight hold its length, and its text follows.
+  std::string fields_;
 };
 
 }  // namespace tare

@@ -7,7 +7,7 @@
 
 namespace tare {
 
-// The tightest of several tries, since the thread may be preempted during any one.
+// Reads the clocks several times and keeps the quickest reading, as any one may be preempted.
 TickScale::Instant TickScale::now() {
   Instant best{};
   std::uint64_t least_ticks = UINT64_MAX;

@@ -1,4 +1,4 @@
-// The coarse clock of the peers. It works as that of compact-coarse does, with the same period.
+// The coarse clock of the peer tracers. It works like compact-coarse's, with the same period.
 #pragma once
 
 #include <atomic>
@@ -9,8 +9,8 @@
 
 namespace tare {
 
-// While one lives, its thread stores read_ticks() in a shared word once a period. A process has one
-// at a time.
+// While a Ticker lives, its thread stores read_ticks() in a shared word once a period. A process
+// may have only one at a time.
 class Ticker {
  public:
   static constexpr std::uint64_t kPeriodNs = 4'000'000;

@@ -78,7 +78,7 @@ class TextTracer {
 
  private:
   void retire(Page* page) noexcept;
-  // Null if every page is in a writer's hands.
+  // Returns null if writers hold every page.
   Page* take_page() noexcept;
 
   const std::size_t most_pages_;

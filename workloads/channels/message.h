@@ -8,12 +8,13 @@
 
 namespace tare::channels {
 
-// A source makes one with a payload. Each relay wraps what it receives in another.
+// A source makes a Message with a payload. Each relay wraps the Message that it receives in
+// another.
 struct Message {
   Ptr<Message> inner;
   Ptr<Array<std::uint64_t>> payload;
   std::uint64_t value;   // The first word of the payload, or relayed(inner's value).
-  std::uint32_t number;  // Among all the messages of the run.
+  std::uint32_t number;  // Unique among all the messages of the run.
 
   static constexpr PointerMask pointers() {
     return pointers_at({offsetof(Message, inner), offsetof(Message, payload)});
@@ -25,7 +26,7 @@ inline constexpr std::uint32_t kMostPayloadWords = 8;
 constexpr std::uint64_t first_value(std::uint64_t seed, std::uint32_t number) noexcept {
   return Random(seed, number).next();
 }
-// The payload counts up from the first value.
+// The length of a payload whose words count up from `first`.
 constexpr std::uint32_t payload_words(std::uint64_t first) noexcept {
   return 1 + static_cast<std::uint32_t>(first % kMostPayloadWords);
 }

@@ -61,10 +61,10 @@ class Network {
 
   // Long enough that a busy run queue doesn't make sinks do extra work.
   static constexpr std::uint64_t kSinkTimeoutNs = kNsPerSecond;
-  // A step is a send, or a message that a sink takes.
+  // Steps between reads of the stall clock. A step is a send, or a message that a sink takes.
   static constexpr std::uint32_t kStepsPerPiece = 16;
 
-  // Returns its last link.
+  // Spawns a pipeline's source and relays, and returns its last link.
   Link start_pipeline(Self& self, std::uint32_t pipeline) {
     Link in;
     for (std::uint32_t stage = 0; stage < plan_.stages(pipeline); ++stage) {

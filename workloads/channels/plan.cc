@@ -4,6 +4,7 @@
 #include <array>
 
 #include "workloads/channels/message.h"
+#include "workloads/support/churn.h"
 
 namespace tare::channels {
 namespace {
@@ -11,18 +12,13 @@ namespace {
 constexpr std::uint32_t kBuffered = 8;
 constexpr std::array<std::uint32_t, kPipelinesPerTeam> kSinkCapacities{0, 1, kBuffered};
 
-// The index-th of `shares` shares of `total` that differ by at most one.
-std::uint32_t share(std::uint32_t total, std::uint32_t shares, std::uint32_t index) {
-  return total / shares + (index < total % shares ? 1 : 0);
-}
-
 }  // namespace
 
 Plan::Plan(std::uint64_t seed, std::uint32_t fibers, std::uint32_t messages) noexcept
     : seed_(seed), fibers_(fibers), messages_(messages) {}
 
 std::uint32_t Plan::stages(std::uint32_t pipeline) const noexcept {
-  return share(fibers_ - teams(), pipelines(), pipeline);
+  return share_of(fibers_ - teams(), pipelines(), pipeline);
 }
 
 std::uint32_t Plan::capacity(std::uint32_t pipeline, std::uint32_t stage) const noexcept {
@@ -33,7 +29,7 @@ std::uint32_t Plan::capacity(std::uint32_t pipeline, std::uint32_t stage) const 
 std::uint32_t Plan::messages(std::uint32_t pipeline, Phase phase) const noexcept {
   // Enough to touch every stack, and to take a heap of this live size through a cycle.
   if (phase == kWarmUp) return std::max(1U, messages_ / pipelines() / 4);
-  return share(messages_, pipelines(), pipeline);
+  return share_of(messages_, pipelines(), pipeline);
 }
 
 std::uint64_t Plan::timed_sends() const noexcept {

@@ -25,7 +25,7 @@ class Plan {
   std::uint32_t teams() const noexcept { return fibers_ / kFibersPerTeam; }
   std::uint32_t pipelines() const noexcept { return teams() * kPipelinesPerTeam; }
 
-  // A pipeline's source and relays. Each has a channel to send on.
+  // How many fibers send in a pipeline: its source and its relays. Each has a channel to send on.
   std::uint32_t stages(std::uint32_t pipeline) const noexcept;
   std::uint32_t capacity(std::uint32_t pipeline, std::uint32_t stage) const noexcept;
 
@@ -38,10 +38,10 @@ class Plan {
 
   std::uint64_t timed_messages() const noexcept { return messages_; }
   std::uint64_t timed_sends() const noexcept;
-  // With every buffer full and a message in every fiber's hands.
+  // The live size when every buffer is full and every fiber holds a message.
   std::uint64_t most_live_bytes() const noexcept;
-  // The sum over the pipelines of the digests of their messages, folded in order. Computed with no
-  // fibers and no heap.
+  // Folds each pipeline's message digests in order, and sums over the pipelines. It uses no fibers
+  // and no heap.
   std::uint64_t expected_checksum() const noexcept;
 
  private:

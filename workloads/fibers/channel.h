@@ -31,7 +31,7 @@ class Channel final : public ChannelCore {
   Case receiving(Value& into) noexcept { return {*this, Direction::kReceive, &into}; }
 
  private:
-  struct Cell {  // Keeps std::vector<bool> away.
+  struct Cell {  // Avoids the specialisation std::vector<bool>.
     Value value;
   };
 
@@ -81,7 +81,8 @@ class ObjectChannel final : public ChannelCore {
     if (place.kind == Place::kParked) return self.load_root(slot);
     auto& buffer = *buffer_->get(self);
     Object* object = self.load(buffer[place.index]);
-    self.store(&buffer, buffer[place.index], nullptr);  // Or the buffer would keep it alive.
+    // So that the buffer doesn't keep the object alive.
+    self.store(&buffer, buffer[place.index], nullptr);
     return object;
   }
 

@@ -7,25 +7,24 @@
 namespace tare::fibers {
 
 bool ChannelCore::transfer(FiberCore& self, Direction direction, void* value) {
-  // A loop over a buffered channel may never park, and must hold up neither a pause nor a failure.
-  self.worker().thread().safepoint();
-  self.throw_if_cancelled();
+  safepoint_or_cancel(self);
   lock_.lock();
-  if (const Attempt result = attempt(self, direction, value); result.outcome != Outcome::kPending) {
+  if (const Attempt result = attempt(self, direction, value);
+      result.status != TransferStatus::kPending) {
     lock_.unlock();
     if (result.partner != nullptr) self.wake(*result.partner);
-    return conclude(direction, result.outcome);
+    return conclude(direction, result.status);
   }
   Wait wait(self, /*contested=*/false);
   Waiter waiter{.wait = &wait, .value = value};
   queue(direction).push(waiter);
   self.park([this] { lock_.unlock(); });
-  if (waiter.outcome == Outcome::kPending) [[unlikely]] {
+  if (waiter.status == TransferStatus::kPending) [[unlikely]] {
     const std::lock_guard lock(lock_);
     queue(direction).remove(waiter);
   }
   self.throw_if_cancelled();
-  return conclude(direction, waiter.outcome);
+  return conclude(direction, waiter.status);
 }
 
 void ChannelCore::close(FiberCore& self) {
@@ -37,11 +36,11 @@ void ChannelCore::close(FiberCore& self) {
     Waiter* waiter = receivers_.claim_oldest();
     if (waiter == nullptr) waiter = senders_.claim_oldest();
     if (waiter == nullptr) return;
-    waiter->outcome = Outcome::kClosed;
+    waiter->status = TransferStatus::kClosed;
     const bool last = receivers_.empty() && senders_.empty();
     lock.unlock();
     self.wake(waiter->wait->fiber());
-    if (last) return;  // It may destroy the channel.
+    if (last) return;  // The woken fiber may destroy the channel.
     self.worker().thread().safepoint();
   }
 }
@@ -53,30 +52,30 @@ ChannelCore::Attempt ChannelCore::attempt(FiberCore& self, Direction direction,
 }
 
 ChannelCore::Attempt ChannelCore::attempt_send(FiberCore& self, Place from) noexcept {
-  if (closed_) return {Outcome::kClosed};
+  if (closed_) return {TransferStatus::kClosed};
   if (Waiter* receiver = receivers_.claim_oldest()) {
     move(self, from, {.kind = Place::kParked, .address = receiver->value});
-    receiver->outcome = Outcome::kDone;
-    return {Outcome::kDone, &receiver->wait->fiber()};
+    receiver->status = TransferStatus::kDone;
+    return {TransferStatus::kDone, &receiver->wait->fiber()};
   }
-  if (buffered_ == capacity_) return {Outcome::kPending};
+  if (buffered_ == capacity_) return {TransferStatus::kPending};
   move(self, from, push_place());
-  return {Outcome::kDone};
+  return {TransferStatus::kDone};
 }
 
 ChannelCore::Attempt ChannelCore::attempt_receive(FiberCore& self, Place to) noexcept {
-  // The senders of a closed channel are close's to wake.
+  // Once the channel is closed, close() wakes the parked senders.
   Waiter* sender = closed_ ? nullptr : senders_.claim_oldest();
   if (buffered_ != 0) {
     move(self, pop_place(), to);
-    if (sender == nullptr) return {Outcome::kDone};
+    if (sender == nullptr) return {TransferStatus::kDone};
     to = push_place();
   } else if (sender == nullptr) {
-    return {closed_ ? Outcome::kClosed : Outcome::kPending};
+    return {closed_ ? TransferStatus::kClosed : TransferStatus::kPending};
   }
   move(self, {.kind = Place::kParked, .address = sender->value}, to);
-  sender->outcome = Outcome::kDone;
-  return {Outcome::kDone, &sender->wait->fiber()};
+  sender->status = TransferStatus::kDone;
+  return {TransferStatus::kDone, &sender->wait->fiber()};
 }
 
 ChannelCore::Place ChannelCore::push_place() noexcept {
@@ -93,8 +92,8 @@ ChannelCore::Place ChannelCore::pop_place() noexcept {
   return {.kind = Place::kBuffer, .index = index};
 }
 
-bool ChannelCore::conclude(Direction direction, Outcome outcome) {
-  if (outcome == Outcome::kDone) [[likely]]
+bool ChannelCore::conclude(Direction direction, TransferStatus status) {
+  if (status == TransferStatus::kDone) [[likely]]
     return true;
   if (direction == Direction::kSend) throw ChannelClosed("a value was sent on a closed channel");
   return false;

@@ -27,12 +27,13 @@ class ChannelCore {
   ChannelCore(const ChannelCore&) = delete;
   ChannelCore& operator=(const ChannelCore&) = delete;
 
-  // Receivers get what is buffered and then nothing. Senders, parked ones too, throw ChannelClosed,
-  // as does a second close. A safepoint.
+  // After this, receivers get the buffered values and then nothing. Senders, parked ones too, throw
+  // ChannelClosed, as does a second close. A safepoint.
   void close(FiberCore& self);
 
  protected:
-  // Where a value is. A collector must be told of moves to and from another task's roots.
+  // Where a value is: in the running fiber's frame, in a parked fiber's, or in the buffer. A
+  // collector must be told of moves to and from another task's roots.
   struct Place {
     enum Kind : std::uint8_t { kOwn, kParked, kBuffer };
     Kind kind;
@@ -50,14 +51,14 @@ class ChannelCore {
   friend class Selection;
 
   struct Attempt {
-    Outcome outcome = Outcome::kPending;
-    FiberCore* partner = nullptr;  // To wake, once the lock is dropped.
+    TransferStatus status = TransferStatus::kPending;
+    FiberCore* partner = nullptr;  // The fiber to wake once the lock is dropped.
   };
 
-  // Called with the lock held, so it must not be a safepoint.
+  // Moves one value. It is called with the lock held, so it must not be a safepoint.
   virtual void move(FiberCore& self, Place from, Place to) noexcept = 0;
 
-  // With the lock held.
+  // These try an operation without parking. The caller holds the lock.
   Attempt attempt(FiberCore& self, Direction direction, void* value) noexcept;
   Attempt attempt_send(FiberCore& self, Place from) noexcept;
   Attempt attempt_receive(FiberCore& self, Place to) noexcept;
@@ -67,8 +68,8 @@ class ChannelCore {
     return direction == Direction::kSend ? senders_ : receivers_;
   }
 
-  // What an operation that ended so gives its caller.
-  static bool conclude(Direction direction, Outcome outcome);
+  // Turns a finished operation's status into its result. Throws for a send on a closed channel.
+  static bool conclude(Direction direction, TransferStatus status);
 
   SpinLock lock_;
   bool closed_ = false;

@@ -74,12 +74,12 @@ TEST(Channel, CloseWakesReceiversAndFailsSenders) {
 }
 
 TEST(ObjectChannel, FollowsObjectsThatMoveInTransitAndThenLetsThemGo) {
-  Rig rig;
+  TestRuntime runtime;
   std::optional<ObjectChannel<Box, TestFiber>> channel;
-  rig.run(1, [&](TestFiber& self) {
+  runtime.run(1, [&](TestFiber& self) {
     channel.emplace(self, 2);
     self.collect();
-    const std::uint64_t buffer_bytes = rig.collector.usage().live_bytes;
+    const std::uint64_t buffer_bytes = runtime.collector.usage().live_bytes;
     self.spawn([&](TestFiber& fiber) {
       for (std::uint64_t value = 0; value < 9; ++value)
         channel->send(fiber, make_box(fiber, value));
@@ -94,7 +94,7 @@ TEST(ObjectChannel, FollowsObjectsThatMoveInTransitAndThenLetsThemGo) {
     EXPECT_FALSE(channel->receive(self, box));
     box.set(nullptr);
     self.collect();
-    EXPECT_EQ(rig.collector.usage().live_bytes, buffer_bytes);
+    EXPECT_EQ(runtime.collector.usage().live_bytes, buffer_bytes);
   });
 }
 

@@ -19,7 +19,7 @@ namespace tare::fibers {
 
 namespace fcontext = boost::context::detail;
 
-// Both sides of a switch, as the sanitizers must hear of it. They are always inlined, because
+// Tells the sanitizers about both sides of a switch. These functions are always inlined, because
 // ThreadSanitizer would charge their return to the other stack.
 struct ContextSwitch {
   [[gnu::always_inline]] static void depart([[maybe_unused]] void** fake_stack,

@@ -5,8 +5,8 @@
 
 namespace tare::fibers {
 
-// A machine stack and the place where it stopped. Switching tells the sanitizers, and carries the
-// C++ runtime's record of exceptions in flight, which is otherwise the thread's.
+// A machine stack and the place where it stopped. A switch notifies the sanitizers. It also swaps
+// the C++ runtime's record of exceptions in flight, which would otherwise belong to the thread.
 class Context {
  public:
   using Entry = void (*)(void* argument) noexcept;
@@ -18,7 +18,7 @@ class Context {
 
   // Makes this stand for the calling thread's own stack.
   void adopt_thread() noexcept;
-  // The first run of this will call `entry` on `stack`. It must end in exit().
+  // Makes this context's first run call `entry` on `stack`. `entry` must end by calling exit().
   void prepare(std::span<std::byte> stack, Entry entry, void* argument) noexcept;
 
   // Called on a thread's context. Returns when `fiber` suspends or exits.
@@ -37,8 +37,8 @@ class Context {
   };
 
   void* stopped_at_ = nullptr;
-  Context* thread_ = nullptr;  // A fiber's: whose run() it is in.
-  Exceptions exceptions_;      // A fiber's, while it is suspended.
+  Context* thread_ = nullptr;  // For a fiber: the context of the thread that is running it.
+  Exceptions exceptions_;      // A fiber's exceptions in flight, while it is suspended.
   void* thread_exceptions_ = nullptr;
   Entry entry_ = nullptr;
   void* argument_ = nullptr;

@@ -9,17 +9,12 @@
 namespace tare::fibers {
 namespace {
 
-// Whether a call that returned `result` must wait. Out of line for the reason that `checked` is.
+// Whether a call that returned `result` must wait. Out of line because it reads errno: see
+// `checked`.
 [[gnu::noinline]] bool would_block(ssize_t result, const char* call) {
   if (result >= 0) return false;
   if (errno != EAGAIN) checked(-1, call);
   return true;
-}
-
-// A stream that never runs dry must hold up neither a pause nor a failure.
-void check_in(FiberCore& self) {
-  self.worker().thread().safepoint();
-  self.throw_if_cancelled();
 }
 
 }  // namespace
@@ -39,7 +34,7 @@ Descriptor::~Descriptor() {
 }
 
 std::size_t Descriptor::read_some(FiberCore& self, std::span<std::byte> into) {
-  for (check_in(self);; wait_readable(self)) {
+  for (safepoint_or_cancel(self);; wait_readable(self)) {
     const ssize_t count =
         is_socket_ ? recv(fd(), into.data(), into.size(), 0) : read(fd(), into.data(), into.size());
     if (!would_block(count, "read")) return static_cast<std::size_t>(count);
@@ -57,7 +52,7 @@ bool Descriptor::read_all(FiberCore& self, std::span<std::byte> into) {
 
 void Descriptor::write_all(FiberCore& self, std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    check_in(self);
+    safepoint_or_cancel(self);
     const ssize_t count = is_socket_ ? send(fd(), bytes.data(), bytes.size(), MSG_NOSIGNAL)
                                      : write(fd(), bytes.data(), bytes.size());
     if (would_block(count, "write")) {

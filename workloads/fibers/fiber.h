@@ -84,10 +84,10 @@ class Fiber<T, C>::Running final : public Fiber<T, C> {
   Body body_;
 };
 
-// Runs body(Fiber<T, C>&) as a fiber, and returns when it and all that it spawned have. The calling
-// thread, which must not be attached, is one of the workers. If a fiber throws, the others are
-// unwound and the exception is thrown here; so is Deadlock. Any fiber may thus be unwound while
-// others still run, so what they share must outlive this call.
+// Runs body(Fiber<T, C>&) as a fiber, and returns when it and all the fibers that it spawned have
+// returned. The calling thread, which must not be attached, is one of the workers. If a fiber
+// throws, the others are unwound and the exception is rethrown here. Deadlock is thrown here too.
+// Any fiber may thus be unwound before the others, so what they share must outlive this call.
 template <Tracer T, Collector C, class Body>
 void run_fibers(const Plugins<T, C>& plugins, const RunOptions& options, Body body) {
   Fiber<T, C>::run_first(plugins, options, std::move(body));

@@ -24,7 +24,8 @@ enum class Wake : std::uint8_t { kOne, kAll };
 
 struct RunOptions {
   std::size_t workers = 1;
-  std::size_t stack_bytes = 64 * kKiB;  // Of each fiber but the first, which has a thread's 8 MiB.
+  // The stack of each fiber but the first, which gets 8 MiB as a thread does.
+  std::size_t stack_bytes = 64 * kKiB;
   Wake wake = Wake::kOne;
   // Called on a worker's thread, with no task, whenever it runs out of fibers.
   std::optional<FunctionRef<void()>> on_idle;
@@ -40,7 +41,7 @@ class Deadlock : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Unwinds a fiber because the run has failed elsewhere. Let it through.
+// Thrown to unwind a fiber because the run has failed elsewhere. Don't swallow it.
 struct Cancelled {};
 
 // Makes a fiber in the memory that it is given, at the top of the fiber's own stack.
@@ -49,7 +50,7 @@ struct FiberRecipe {
   FunctionRef<FiberCore*(void* memory)> construct;
 };
 
-// Only the fiber itself calls its members.
+// Only the fiber itself may call its members.
 class FiberCore {
  public:
   FiberCore(const FiberCore&) = delete;
@@ -60,10 +61,11 @@ class FiberCore {
   void sleep_for(std::uint64_t duration_ns);
   void sleep_until(std::uint64_t deadline_ns);  // By monotonic_ns().
 
-  // The rest is for building things to wait on.
+  // The rest is for building synchronisation primitives.
 
-  // Suspends this fiber until another calls wake on it, once, or the run fails. `publish` lets
-  // wakers find it, typically by dropping a lock, and is called when they may use its roots.
+  // Suspends this fiber until another calls wake on it, exactly once, or until the run fails.
+  // `publish` lets wakers find the fiber, typically by dropping a lock. It is called once the fiber
+  // has left its thread, so wakers may then use the fiber's roots.
   template <class Publish>
   void park(Publish publish) noexcept {
     leave_thread();
@@ -73,7 +75,7 @@ class FiberCore {
   // Makes `parked` the next to run on this worker. No safepoint.
   void wake(FiberCore& parked) noexcept;
   void throw_if_cancelled() const;
-  Worker& worker() const noexcept { return *worker_; }  // It changes when the fiber parks.
+  Worker& worker() const noexcept { return *worker_; }  // May change whenever the fiber parks.
 
  protected:
   explicit FiberCore(RootStack& roots) noexcept
@@ -100,7 +102,8 @@ class FiberCore {
   FiberCore* next_in_queue_ = nullptr;
   const TaskId task_;
   Stop stop_ = Stop::kParked;  // Why it last switched to its worker.
-  // A fiber can be woken before it has finished parking. Whoever would run it waits for this.
+  // True while a worker is on this fiber's stack. A fiber can be woken before it has finished
+  // parking, so the next worker to run it waits for this to become false.
   std::atomic<bool> on_worker_{false};
   Context context_;
   Stack* stack_ = nullptr;

@@ -26,8 +26,8 @@ bool IdleWorkers::enter(Sleeper& sleeper) noexcept {
   if (sleeper.polls) polling_.store(true);
   const bool watches = sleeper.polls || timekeeper_ == &sleeper;
   sleepers_.insert(watches ? sleepers_.begin() : sleepers_.end(), &sleeper);
-  // A worker comes here only after emptying the queues that it adds to. So when all are here, and
-  // none can leave for the mutex, no fiber is runnable.
+  // A worker comes here only after emptying the queues that it adds to. So when all workers are
+  // here, and the mutex keeps them from leaving, no fiber is runnable.
   return sleepers_.size() < workers_ || earliest_ns != kForever || poller_.has_waiters();
 }
 
@@ -58,7 +58,8 @@ void IdleWorkers::leave(Sleeper& sleeper) noexcept {
 }
 
 void IdleWorkers::wake() noexcept {
-  // Counted first, or a herd that is quick to sleep again could keep this thread here.
+  // The number to wake is fixed first, or workers that quickly sleep again could keep this loop
+  // going.
   for (std::size_t left = wake_ == Wake::kAll ? idle_.load() : 1; left > 0; --left) {
     std::unique_lock lock(mutex_);
     if (!would_wake()) return;
@@ -75,7 +76,8 @@ void IdleWorkers::dismiss() noexcept {
   }
 }
 
-// It counts as searching from now, so that work made while it wakes doesn't wake another.
+// The woken worker counts as searching at once, so that work made while it wakes doesn't wake
+// another.
 void IdleWorkers::wake_last(std::unique_lock<std::mutex> lock) noexcept {
   Sleeper& sleeper = *sleepers_.back();
   sleepers_.pop_back();

@@ -1,14 +1,15 @@
 // Which workers are asleep, and when to wake one.
 //
-// A worker is running fibers, searching for one, or idle. New work wakes one idle worker, and none
-// if somebody is searching already; a searcher that finds work wakes the next if more is left.
+// A worker is running fibers, searching for one, or idle. New work wakes one idle worker, or none
+// if a worker is searching already. A searcher that finds work wakes the next if more is left.
 //
-// No work is overlooked. Its maker queues it and then reads the counts here; a searcher changes the
-// counts and then looks at the queues again. All four steps are sequentially consistent, so at
-// least one of the two sees the other.
+// No work is overlooked. A worker that makes work queues it and then reads the counts here; a
+// searcher changes the counts and then looks at the queues again. All four steps are sequentially
+// consistent, so at least one of the two workers sees the other.
 //
 // One idle worker, the timekeeper, sleeps only until the earliest timer. While fibers are parked on
-// descriptors, one sleeps in the poller instead of on its futex. These are the last to be woken.
+// descriptors, one idle worker sleeps in the poller instead of on its futex. These two are the last
+// to be woken.
 #pragma once
 
 #include <atomic>
@@ -24,7 +25,7 @@ namespace tare::fibers {
 
 class alignas(kCacheLineBytes) IdleWorkers {
  public:
-  // One worker's.
+  // The state of one worker's sleep.
   struct Sleeper {
     const std::size_t worker;
     std::atomic<std::uint32_t> woken{0};
@@ -37,11 +38,12 @@ class alignas(kCacheLineBytes) IdleWorkers {
   void start_searching() noexcept { searching_.fetch_add(1); }
   void stop_searching() noexcept { searching_.fetch_sub(1); }
 
-  // Turns a searcher idle. Returns false if now all are, with no timer or descriptor to wake them.
+  // Makes a searching worker idle. Returns false on deadlock: every worker is now idle, with no
+  // timer or descriptor to wake it.
   [[nodiscard]] bool enter(Sleeper& sleeper) noexcept;
-  // Until it is woken, its time is up, or the poller has put something in `events`.
+  // Sleeps until the worker is woken, its time is up, or the poller has put something in `events`.
   void sleep(const Sleeper& sleeper, Poller::Events& events) noexcept;
-  // Turns it back into a searcher, whether or not it was woken.
+  // Makes the worker a searcher again, whether or not it was woken.
   void leave(Sleeper& sleeper) noexcept;
 
   bool would_wake() const noexcept {
@@ -49,7 +51,7 @@ class alignas(kCacheLineBytes) IdleWorkers {
   }
   bool timer_unwatched() const noexcept { return timers_.earliest_ns() < watched_ns_.load(); }
   bool poller_unwatched() const noexcept { return poller_.has_waiters() && !polling_.load(); }
-  // For new work: one worker, or all under Wake::kAll.
+  // Wakes one worker for new work, or all of them under Wake::kAll.
   void wake() noexcept;
   // Wakes all, because the run is over. No probe fires.
   void dismiss() noexcept;

@@ -48,7 +48,7 @@ OwnedFd listening_socket() {
   return fd;
 }
 
-// These two are out of line for the reason that `checked` is.
+// These two are out of line because they read errno: see `checked`.
 [[gnu::noinline]] OwnedFd connecting_socket(std::uint16_t port) {
   OwnedFd fd = tcp_socket();
   Address to = loopback_address(port);
@@ -58,7 +58,7 @@ OwnedFd listening_socket() {
   return fd;
 }
 
-// Holds no descriptor if nobody is waiting.
+// The result holds no descriptor if no connection is waiting.
 [[gnu::noinline]] OwnedFd try_accept(int listener, Address& peer) {
   const int fd = accept4(listener, peer.generic(), &peer.bytes, SOCK_CLOEXEC);
   return OwnedFd(fd < 0 && errno == EAGAIN ? fd : checked(fd, "accept"));

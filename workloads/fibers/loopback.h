@@ -17,7 +17,7 @@ class Loopback {
 
   explicit Loopback(FiberCore& self);
 
-  // A new connection, with Nagle's algorithm off. One that anybody else makes is closed unread.
+  // Makes a connection, with Nagle's algorithm off. A connection from anyone else is closed unread.
   Ends connect(FiberCore& self);
   std::uint16_t port() const noexcept { return port_; }
 

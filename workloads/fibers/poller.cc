@@ -20,7 +20,7 @@ int join_set(const OwnedFd& epoll, int fd, std::uint32_t events, void* tag) noex
   return epoll_ctl(epoll.get(), EPOLL_CTL_ADD, fd, &event);
 }
 
-// The fiber to wake, if any.
+// Records an edge, and returns the fiber to wake, if any.
 FiberCore* pass_edge(Watch& watch, Watch::Side& side) noexcept {
   const std::lock_guard lock(watch.lock);
   side.ready = true;
@@ -58,8 +58,7 @@ void Poller::remove(int fd, Watch& watch) noexcept {
 }
 
 bool Poller::wait(FiberCore& self, Watch& watch, Watch::Side& side, std::uint64_t deadline_ns) {
-  self.worker().thread().safepoint();
-  self.throw_if_cancelled();
+  safepoint_or_cancel(self);
   std::unique_lock lock(watch.lock);
   if (side.parked != nullptr) {
     throw std::logic_error("two fibers wait to read, or to write, one descriptor");
@@ -83,7 +82,7 @@ bool Poller::wait(FiberCore& self, Watch& watch, Watch::Side& side, std::uint64_
 
 void Poller::block(Events& events, std::uint64_t deadline_ns) noexcept {
   if (std::exchange(alarm_ns_, deadline_ns) != deadline_ns) {
-    itimerspec alarm{};  // Zero turns it off. Setting it also takes back an earlier expiry.
+    itimerspec alarm{};  // Zero disarms the timer. Setting it also clears an earlier expiry.
     if (deadline_ns != kForever) {
       alarm.it_value = {.tv_sec = static_cast<time_t>(deadline_ns / kNsPerSecond),
                         .tv_nsec = static_cast<long>(deadline_ns % kNsPerSecond)};
@@ -98,7 +97,7 @@ void Poller::interrupt() noexcept { eventfd_write(interrupt_.get(), 1); }
 
 // Keeps only the events of watches. Returns whether an interruption is pending.
 bool Poller::collect(Events& events, int timeout_ms) noexcept {
-  // It fails only for a signal, which counts as no events.
+  // epoll_wait fails only when a signal interrupts it, which counts as no events.
   const int count = epoll_wait(epoll_.get(), events.items.data(),
                                static_cast<int>(events.items.size()), timeout_ms);
   bool interrupted = false;

@@ -66,21 +66,21 @@ TEST(Poller, AWorkerThatWaitsForADescriptorIsNoDeadlockAndHoldsUpNoPause) {
   for (const std::size_t workers : {1, 3}) {
     const ProbeTally probes;
     Pipe pipe;
-    Rig rig;
+    TestRuntime runtime;
     std::atomic<bool> reading = false;
     std::jthread outsider([&] {
       while (!reading || probes[Probe::rt__sleep__check__sleep] == 0) std::this_thread::yield();
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      ThreadHeap(rig.world, rig.collector).collect();
+      ThreadHeap(runtime.world, runtime.collector).collect();
       pipe.put_byte();
     });
-    rig.run(workers, [&](TestFiber& self) {
+    runtime.run(workers, [&](TestFiber& self) {
       Descriptor out(self, std::move(pipe.out));
       reading = true;
       EXPECT_EQ(read_a_byte(self, out), 1U);
     });
     outsider.join();
-    EXPECT_EQ(rig.world.pauses().size(), 1U);
+    EXPECT_EQ(runtime.world.pauses().size(), 1U);
     EXPECT_TRUE(workers > 1 || probes[Probe::rt__sleep__check__uv__wake] == 1);
   }
 }
@@ -268,13 +268,13 @@ class EchoStress {
 TEST(Poller, SeededStressLosesNoByteAndNoWake) {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     SCOPED_TRACE(seed);
-    Rig rig;
+    TestRuntime runtime;
     EchoStress stress(seed);
-    rig.run({.workers = 1 + seed % 4, .wake = seed < 4 ? Wake::kOne : Wake::kAll},
-            [&](TestFiber& self) {
-              Loopback loopback(self);
-              for (int round = 0; round < 3; ++round) stress.run_round(self, loopback, round);
-            });
+    runtime.run({.workers = 1 + seed % 4, .wake = seed < 4 ? Wake::kOne : Wake::kAll},
+                [&](TestFiber& self) {
+                  Loopback loopback(self);
+                  for (int round = 0; round < 3; ++round) stress.run_round(self, loopback, round);
+                });
   }
 }
 
@@ -285,7 +285,7 @@ TEST(Scheduler, OneFiberWakesOneWorkerOrTheHerd) {
     // A worker fires its sleep probe just before it can be woken, so a try may miss one.
     for (int tries = 0; tries < 1000 && woken < (wake == Wake::kAll ? kOthers : 1); ++tries) {
       const ProbeTally probes;
-      Rig().run({.workers = 1 + kOthers, .wake = wake}, [&](TestFiber& self) {
+      TestRuntime().run({.workers = 1 + kOthers, .wake = wake}, [&](TestFiber& self) {
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
         const int before = probes[Probe::rt__sleep__check__wake];
         self.spawn([](TestFiber& /*fiber*/) {});

@@ -17,7 +17,8 @@ namespace tare::fibers {
 class alignas(kCacheLineBytes) SharedQueue {
  public:
   void push(std::span<FiberCore* const> fibers) noexcept;
-  // Fills the start of `into` with one of `shares` equal shares. Returns how many that is.
+  // Takes at most one part in `shares` of the queue, into the start of `into`. Returns how many
+  // fibers it took.
   std::size_t pop(std::span<FiberCore*> into, std::size_t shares) noexcept;
   bool empty() const noexcept { return size_.load() == 0; }
 
@@ -28,16 +29,16 @@ class alignas(kCacheLineBytes) SharedQueue {
   FiberCore** end_ = &head_;
 };
 
-// One worker's: a ring that only the owner adds to and anyone takes from, and a slot for the fiber
-// to run next. A taker reads its entries first and then commits by advancing the head; if the
-// owner has overwritten them meanwhile, the head has moved and the taker starts again.
+// One worker's queue: a ring that only the owner adds to and any worker takes from, and a slot for
+// the fiber to run next. A taker reads its entries first and then commits by advancing the head. If
+// the owner has overwritten them meanwhile, the head has moved, and the taker starts again.
 class alignas(kCacheLineBytes) RunQueue {
  public:
   static constexpr std::uint32_t kCapacity = 256;
 
   explicit RunQueue(SharedQueue& overflow) noexcept : overflow_(overflow) {}
 
-  // The owner's.
+  // Only the owner may call these.
   void push(FiberCore& fiber) noexcept;
   void push_next(FiberCore& fiber) noexcept {
     if (FiberCore* displaced = next_.exchange(&fiber)) push(*displaced);
@@ -48,7 +49,7 @@ class alignas(kCacheLineBytes) RunQueue {
            kCapacity / 2;
   }
 
-  // Anyone's.
+  // Any worker may call the rest.
   FiberCore* pop_next() noexcept { return has_next() ? next_.exchange(nullptr) : nullptr; }
   // Takes the older half of the ring, rounded up. Returns how many that is.
   std::size_t pop_half(std::span<FiberCore*, kCapacity / 2> into) noexcept;

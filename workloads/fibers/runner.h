@@ -13,7 +13,7 @@ namespace tare::fibers {
 
 class Runner {
  public:
-  // `own`, followed by the three.
+  // The workload's `own` parameters, followed by those three.
   static std::vector<Parameter> parameters(std::vector<Parameter> own);
   explicit Runner(const Settings& settings);
 
@@ -27,7 +27,7 @@ class Runner {
   void run(const Plugins<T, C>& plugins, Body body) const {
     run_with(plugins, options_, body);
   }
-  // Likewise, and a worker's time with no fiber to run is no stall.
+  // Like the above, and tells `stalls` not to count the time that a worker has no fiber to run.
   template <Tracer T, Collector C, class Body>
   void run(const Plugins<T, C>& plugins, Stalls& stalls, Body body) const {
     const auto rest = [&] { stalls.clock().rest(); };

@@ -1,9 +1,9 @@
 // What the workers of one run share, and how the run starts and ends.
 //
-// It ends when the last fiber returns or the first one throws. Either way the scheduler is then
-// stopping: each worker leaves at its next switch, and the queues are never read again. When the
-// first worker is alone it resumes every fiber that is left, wherever it was waiting. Each takes
-// itself off its channels and timer and throws Cancelled, so its destructors run.
+// A run ends when the last fiber returns or any fiber throws. Either way the scheduler is then
+// stopping: each worker leaves at its next switch, and the queues are never read again. Once the
+// first worker is alone, it resumes every fiber that is left, wherever that fiber was waiting. Each
+// fiber takes itself off its channels and timer and throws Cancelled, so its destructors run.
 #pragma once
 
 #include <atomic>
@@ -24,11 +24,11 @@ class Scheduler {
   // See run_workers.
   void run(FunctionRef<void(WorkerLoop)> attach, const FiberRecipe& first);
 
-  // The caller queues it.
+  // Makes a fiber, which the caller must queue.
   FiberCore& make_fiber(const FiberRecipe& recipe, TaskId parent);
   void retire(FiberCore& finished) noexcept;
 
-  // Stops the run, which throws the first error that it was given.
+  // Stops the run. run() then throws the first error that was given here.
   void fail(std::exception_ptr error) noexcept;
   void fail_with_deadlock() noexcept;
   bool stopping() const noexcept { return stopping_.load(); }

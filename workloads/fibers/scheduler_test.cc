@@ -108,8 +108,8 @@ TEST(Timers, FireInOrderOfDeadlineUnlessRemoved) {
 
 TEST(Scheduler, KeepsAnArgumentAliveUntilItsFiberRuns) {
   std::uint64_t sum = 0;
-  Rig rig;
-  rig.run(1, [&](TestFiber& self) {
+  TestRuntime runtime;
+  runtime.run(1, [&](TestFiber& self) {
     for (std::uint64_t value = 1; value <= 10; ++value) {
       self.spawn(make_box(self, value), [&](TestFiber& fiber, Root<Box>& box) {
         fiber.collect();
@@ -197,12 +197,12 @@ TEST(Scheduler, TellsTheCollectorOfEachMachineStack) {
     const auto* frame = static_cast<const std::byte*>(__builtin_frame_address(0));
     EXPECT_TRUE(frame >= stack.data() && frame < stack.data() + stack.size());
   };
-  Rig rig;
-  rig.run(1, [&](TestFiber& self) {
+  TestRuntime runtime;
+  runtime.run(1, [&](TestFiber& self) {
     expect_own_stack(self);
     self.spawn(expect_own_stack);
   });
-  EXPECT_TRUE(ThreadHeap(rig.world, rig.collector).stack().machine_stack.empty());
+  EXPECT_TRUE(ThreadHeap(runtime.world, runtime.collector).stack().machine_stack.empty());
 }
 
 TEST(Runner, IdleFibersAreParkedWithTheirObjectsForTheWholeBody) {
@@ -210,14 +210,15 @@ TEST(Runner, IdleFibersAreParkedWithTheirObjectsForTheWholeBody) {
   settings.set("idle_fibers", "30");
   const Runner runner(settings);
   EXPECT_EQ(runner.memory_needs({.live_bytes = 1}).live_bytes, 1U + 30 * 16);
-  Rig rig;
-  const Plugins<NullTracer, MovingCollector> plugins{rig.tracer, rig.collector, rig.world};
+  TestRuntime runtime;
+  const Plugins<NullTracer, MovingCollector> plugins{runtime.tracer, runtime.collector,
+                                                     runtime.world};
   std::vector<Box*> held;
   const auto find_objects = [&](TestFiber& self) {
     self.collect();
     held.clear();
-    for (std::size_t index = 0; index < rig.world.stacks().size(); ++index) {
-      rig.world.stacks()[index].for_each_slot([&](void** slot) {
+    for (std::size_t index = 0; index < runtime.world.stacks().size(); ++index) {
+      runtime.world.stacks()[index].for_each_slot([&](void** slot) {
         if (*slot != nullptr) held.push_back(static_cast<Box*>(*slot));
       });
     }

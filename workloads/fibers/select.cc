@@ -36,10 +36,10 @@ class Selection {
       const Case& tried = cases_[index];
       if (tried.channel_ == nullptr) continue;
       const auto result = tried.channel_->attempt(self_, tried.direction_, tried.waiter_.value);
-      if (result.outcome == Outcome::kPending) continue;
+      if (result.status == TransferStatus::kPending) continue;
       locks.unlock();
       if (result.partner != nullptr) self_.wake(*result.partner);
-      return conclude(index, result.outcome);
+      return conclude(index, result.status);
     }
     if (deadline_ns == kNoWait) return std::nullopt;
     return wait(locks, deadline_ns);
@@ -62,7 +62,7 @@ class Selection {
     for (Case& each : cases_) {
       if (each.channel_ == nullptr) continue;
       each.waiter_.wait = &wait;
-      each.waiter_.outcome = Outcome::kPending;
+      each.waiter_.status = TransferStatus::kPending;
       each.channel_->queue(each.direction_).push(each.waiter_);
     }
     self_.park([&] { locks.unlock(); });
@@ -73,16 +73,16 @@ class Selection {
       Case& each = cases_[index];
       if (each.channel_ == nullptr) continue;
       each.channel_->queue(each.direction_).remove(each.waiter_);
-      if (each.waiter_.outcome != Outcome::kPending) winner = index;
+      if (each.waiter_.status != TransferStatus::kPending) winner = index;
     }
     locks.unlock();
     self_.throw_if_cancelled();
     if (!winner) return std::nullopt;
-    return conclude(*winner, cases_[*winner].waiter_.outcome);
+    return conclude(*winner, cases_[*winner].waiter_.status);
   }
 
-  Selected conclude(std::size_t index, Outcome outcome) const {
-    return {index, !ChannelCore::conclude(cases_[index].direction_, outcome)};
+  Selected conclude(std::size_t index, TransferStatus status) const {
+    return {index, !ChannelCore::conclude(cases_[index].direction_, status)};
   }
 
   FiberCore& self_;
@@ -96,9 +96,7 @@ std::uint64_t deadline_after(std::uint64_t duration_ns) noexcept {
 }
 
 std::optional<Selected> select(FiberCore& self, std::span<Case> cases, std::uint64_t deadline_ns) {
-  // A loop that polls with kNoWait never parks, and must hold up neither a pause nor a failure.
-  self.worker().thread().safepoint();
-  self.throw_if_cancelled();
+  safepoint_or_cancel(self);
   return Selection(self, cases).run(deadline_ns);
 }
 

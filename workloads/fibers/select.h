@@ -11,7 +11,7 @@
 namespace tare::fibers {
 
 // One operation that select may do, made by a channel's `sending` or `receiving`. It can be used
-// again. A default-made case is never ready, as Go's nil channel.
+// again. A default-constructed case is never ready, like a nil channel in Go.
 class Case {
  public:
   Case() = default;

@@ -7,13 +7,13 @@
 
 namespace tare::fibers {
 
-// Waits for another thread to finish a few instructions, giving up the CPU if it was preempted.
+// Waits for another thread to finish a few instructions, and yields in case that one was preempted.
 template <class Done>
 [[gnu::noinline]] void wait_briefly(Done done) noexcept {
   while (!spin_until(done)) std::this_thread::yield();
 }
 
-// For sections that are short and hold no safepoint: a thread that waits here delays a pause.
+// For short critical sections that contain no safepoint: a thread that waits here delays a pause.
 class SpinLock {
  public:
   void lock() noexcept {

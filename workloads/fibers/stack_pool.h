@@ -1,9 +1,10 @@
 // Machine stacks for fibers: carved from large mappings, reused, and touched only where used.
 //
-// Below each lies a guard page. Linux 6.13 can install one without splitting the mapping. Older
-// kernels need mprotect, which costs two of the process's vm.max_map_count mappings per stack, so
-// the pool spends at most half of those that are left. Stacks beyond that keep the page as a gap,
-// and an overflow that wrote to it ends the process when the stack is released.
+// Below each stack lies a guard page. Linux 6.13 can install one without splitting the mapping
+// (kRegion). Older kernels need mprotect (kProtected), which costs two of the process's
+// vm.max_map_count mappings per stack, so the pool spends at most half of those that are left.
+// Later stacks keep the page as an unprotected gap (kChecked): if an overflow wrote to it, the
+// process aborts when the stack is released.
 #pragma once
 
 #include <cstddef>
@@ -41,7 +42,7 @@ class StackPool {
   Stack& acquire();
   void release(Stack& stack) noexcept;
 
-  // Every stack there has been. Not safe beside acquire.
+  // Every stack ever made. Not safe concurrently with acquire.
   std::deque<Stack>& stacks() noexcept { return stacks_; }
 
  private:

@@ -131,13 +131,13 @@ template <Collector C>
 void trade(const CollectorConfig& config) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const std::size_t workers = 1 + seed % 4;
-    Rig<C> rig(config);
-    Market<C> market(rig.collector, seed);
-    rig.run(workers, market);
+    TestRuntime<C> runtime(config);
+    Market<C> market(runtime.collector, seed);
+    runtime.run(workers, market);
     market.expect_each_token_arrived_once();
 
-    Market<C> doomed(rig.collector, seed, Random(seed).below(Market<C>::kTokens));
-    EXPECT_THROW(rig.run(workers, doomed), CheckFailure);
+    Market<C> doomed(runtime.collector, seed, Random(seed).below(Market<C>::kTokens));
+    EXPECT_THROW(runtime.run(workers, doomed), CheckFailure);
   }
 }
 

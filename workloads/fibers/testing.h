@@ -14,17 +14,17 @@ using TestBody = FunctionRef<void(TestFiber&)>;
 inline constexpr std::uint64_t kNsPerMs = 1'000'000;
 
 #if defined(TARE_TSAN)
-inline constexpr int kManyFibers = 600;  // It takes a megabyte for each.
+inline constexpr int kManyFibers = 600;  // ThreadSanitizer takes a megabyte for each fiber.
 #elif defined(TARE_ASAN)
 inline constexpr int kManyFibers = 5'000;
 #else
 inline constexpr int kManyFibers = 100'000;
 #endif
 
-// Declare it before the channels that hold its objects.
+// A world, tracer and collector to run fibers in. Declare it before channels that hold its objects.
 template <Collector C = MovingCollector>
-struct Rig {
-  explicit Rig(const CollectorConfig& config = {}) : collector(world, config) {}
+struct TestRuntime {
+  explicit TestRuntime(const CollectorConfig& config = {}) : collector(world, config) {}
 
   void run(std::size_t workers, FunctionRef<void(Fiber<NullTracer, C>&)> body) {
     run(RunOptions{.workers = workers}, body);
@@ -38,7 +38,7 @@ struct Rig {
   C collector;
 };
 
-inline void run(std::size_t workers, TestBody body) { Rig().run(workers, body); }
+inline void run(std::size_t workers, TestBody body) { TestRuntime().run(workers, body); }
 
 struct Box {
   std::uint64_t value;

@@ -46,7 +46,8 @@ class Timers {
   // Kept here and not in the Timer, or each step through the heap would touch a fiber's cold stack.
   struct Record {
     Wait* wait = nullptr;
-    std::size_t index = kNone;  // In the heap, until fired. In an unused record, the next such.
+    // The timer's index in the heap, until it fires. In an unused record, the next unused record.
+    std::size_t index = kNone;
   };
 
   void erase(std::size_t index) noexcept;

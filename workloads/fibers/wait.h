@@ -7,8 +7,8 @@ namespace tare::fibers {
 
 class FiberCore;
 
-// One parking of one fiber. Several channels and a timer may race to end it; the one that claims
-// it must wake the fiber, and the others must leave it alone.
+// One parking of one fiber. Several channels and a timer may race to end it. The one that claims it
+// must wake the fiber, and the others must leave the fiber alone.
 class Wait {
  public:
   Wait(FiberCore& fiber, bool contested) noexcept : fiber_(fiber), contested_(contested) {}
@@ -25,13 +25,14 @@ class Wait {
   std::atomic<bool> claimed_{false};
 };
 
-enum class Outcome : unsigned char { kPending, kDone, kClosed };
+// How far a send or a receive has got.
+enum class TransferStatus : unsigned char { kPending, kDone, kClosed };
 
 // A Wait's place in one queue. The lock of the queue's owner guards it while it is queued.
 struct Waiter {
   Wait* wait = nullptr;
   void* value = nullptr;  // What to send, or where to receive.
-  Outcome outcome = Outcome::kPending;
+  TransferStatus status = TransferStatus::kPending;
   bool queued = false;
   Waiter* previous = nullptr;
   Waiter* next = nullptr;
@@ -49,7 +50,7 @@ class WaitQueue {
     tail_ = &waiter;
   }
 
-  // Does nothing if it has been taken out already.
+  // Does nothing if the waiter has been removed already.
   void remove(Waiter& waiter) noexcept {
     if (!waiter.queued) return;
     waiter.queued = false;
@@ -57,7 +58,7 @@ class WaitQueue {
     (waiter.next != nullptr ? waiter.next->previous : tail_) = waiter.previous;
   }
 
-  // The oldest waiter that can be claimed, if any. Those before it are dropped.
+  // Removes and returns the oldest waiter that can be claimed, if any, and drops those ahead of it.
   Waiter* claim_oldest() noexcept {
     while (Waiter* waiter = head_) {
       remove(*waiter);

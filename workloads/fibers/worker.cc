@@ -11,15 +11,16 @@
 namespace tare::fibers {
 namespace {
 
-// Fibers that keep waking one another share the run-next slot, and would starve the ring; a busy
-// ring would starve the shared queue. These bound both.
+// Fibers that keep waking one another share the run-next slot, and would starve the ring. A busy
+// ring would starve the shared queue. These two limits prevent that.
 constexpr std::uint32_t kLongestRunNextStreak = 64;
-constexpr std::uint32_t kTurnsPerSharedTurn = 61;  // A prime, so as not to beat with a workload.
+// A prime, so as not to fall into step with a workload.
+constexpr std::uint32_t kTurnsPerSharedTurn = 61;
 // Reading the clock costs about as much as a switch.
 constexpr std::uint32_t kSwitchesPerTimerCheck = 8;
 // A poll that finds nothing costs a few hundred nanoseconds.
 constexpr std::uint64_t kBusyPollPeriodNs = 100'000;
-// A thread can't sleep and be back sooner, so a worker waits for a nearer timer awake.
+// A thread can't sleep and wake up sooner than this, so a worker spins for a nearer timer.
 constexpr std::uint64_t kShortestSleepNs = 20'000;
 // Together, a search of about as long as a futex takes to wake a thread.
 constexpr int kSearchRounds = 8;
@@ -66,7 +67,8 @@ void Worker::work(MutatorThread& thread, void* attachment) noexcept {
     if (fiber == nullptr) fiber = search();
     if (fiber == nullptr) return;
     TARE_PROBE(rt__taskq__get, index_, fiber->task_);
-    // The fiber may run for long, so leave nothing behind that an idle worker could see to.
+    // The fiber may run for long, so wake an idle worker if any fiber, timer or descriptor is
+    // unattended.
     if (idle.would_wake() &&
         (idle.timer_unwatched() || idle.poller_unwatched() || scheduler_.has_work()))
       idle.wake();
@@ -90,7 +92,8 @@ void Worker::resume(FiberCore& fiber) noexcept {
   TARE_PROBE(rt__pause__task, fiber.task_);
 
   const FiberCore::Stop stop = fiber.stop_;
-  fiber.on_worker_.store(false, std::memory_order_release);  // If parked, no longer ours to touch.
+  // After this store, another worker may run a parked fiber.
+  fiber.on_worker_.store(false, std::memory_order_release);
   if (stop == FiberCore::Stop::kFinished) {
     scheduler_.retire(fiber);
   } else if (stop == FiberCore::Stop::kYielded && !scheduler_.stopping()) {
@@ -101,14 +104,15 @@ void Worker::resume(FiberCore& fiber) noexcept {
 }
 
 void Worker::run_next(FiberCore& fiber) noexcept {
-  // The queues are abandoned then, and may name fibers that are gone.
+  // Once the scheduler is stopping, the queues are abandoned, and may name fibers that are gone.
   if (scheduler_.stopping()) [[unlikely]]
     return;
   static constexpr auto kPush = [](Worker& self, FiberCore& next) __attribute__((always_inline)) {
     self.queue_.push_next(next);
     if (self.scheduler_.idle_workers().would_wake()) self.scheduler_.idle_workers().wake();
   };
-  // A path of its own, or every call would save `fiber` across the probe: five instructions.
+  // The probe has a path of its own. Otherwise every call would save `fiber` across it, which costs
+  // five instructions.
   const auto probe_and_push = [](Worker& self, FiberCore& next) __attribute__((cold, noinline)) {
     TARE_PROBE(rt__taskq__insert, self.index_, next.task_);
     kPush(self, next);
@@ -176,7 +180,8 @@ FiberCore* Worker::steal_from(Worker& victim) noexcept {
     return fiber;
   }
   if (!victim.queue_.has_next()) return nullptr;
-  // Its waker is probably about to park, and then it is best run where it is.
+  // The fiber that woke the run-next fiber is probably about to park, and then the victim should
+  // run it. So steal it only if the victim doesn't switch soon.
   const std::uint32_t switches = victim.switches_.load(std::memory_order_relaxed);
   pause_for_a_round();
   if (victim.switches_.load(std::memory_order_relaxed) != switches) return nullptr;
@@ -196,7 +201,8 @@ void Worker::queue_due_timers() noexcept {
   const std::uint64_t now_ns = monotonic_ns();
   if (now_ns < timers.earliest_ns()) return;
   std::array<FiberCore*, 32> due;  // Few enough not to delay a pause.
-  // A backlog stays in the heap, in order. In the ring it would spill the oldest to the back.
+  // If the ring is half full, the backlog stays in the timer heap, in order. A full ring would
+  // spill its oldest fibers to the back of the shared queue.
   const std::span room = std::span(due).first(queue_.half_full() ? 1 : due.size());
   for (FiberCore* fiber : room.first(timers.claim_due(now_ns, room))) enqueue(*fiber);
 }
@@ -208,7 +214,7 @@ bool Worker::timer_imminent() const noexcept {
 
 void Worker::poll_if_overdue() noexcept {
   if (!scheduler_.idle_workers().poller_unwatched()) return;
-  // Likewise a backlog stays in the kernel, but not for ever.
+  // If the ring is half full, poll less often, which leaves the backlog in the kernel for a while.
   const std::uint64_t period_ns = kBusyPollPeriodNs * (queue_.half_full() ? 16 : 1);
   if (monotonic_ns() - polled_ns_ >= period_ns) poll();
 }

@@ -12,15 +12,15 @@ namespace tare::fibers {
 
 class Scheduler;
 
-// One thread that runs fibers. Every switch passes through its own stack, where it has no task and
-// takes a safepoint. Only that thread calls its members, but for has_work.
+// One thread that runs fibers. Every switch passes through the worker's own stack, where it has no
+// task and takes a safepoint. Only that thread calls the members, except for has_work.
 class Worker {
  public:
   Worker(Scheduler& scheduler, std::size_t index) noexcept;
 
   // Runs fibers until the scheduler is stopping.
   void work(MutatorThread& thread, void* attachment) noexcept;
-  // Runs `fiber` until it parks, yields or finishes. Only during or after work.
+  // Runs `fiber` until it parks, yields or finishes. work() must have been called.
   void resume(FiberCore& fiber) noexcept;
   void run_next(FiberCore& fiber) noexcept;
 
@@ -49,8 +49,9 @@ class Worker {
   const std::size_t index_;
   MutatorThread* thread_ = nullptr;
   void* attachment_ = nullptr;
-  std::atomic<std::uint32_t> switches_{0};  // Thieves read it to tell whether a fiber is lingering.
-  std::uint32_t queue_turns_ = 0;           // Switches that did not use the run-next slot.
+  // Other workers read it, to steal the run-next fiber only if this worker has stopped switching.
+  std::atomic<std::uint32_t> switches_{0};
+  std::uint32_t queue_turns_ = 0;  // Switches that did not use the run-next slot.
   std::uint32_t run_next_streak_ = 0;
   TaskId last_task_ = kNoTask;
   std::uint64_t polled_ns_ = 0;
@@ -58,5 +59,12 @@ class Worker {
   Context context_;
   IdleWorkers::Sleeper sleeper_;
 };
+
+// Starts every operation that a fiber could repeat without ever parking, such as a send on a
+// buffered channel, so that such a loop delays neither a pause nor a cancellation.
+[[gnu::always_inline]] inline void safepoint_or_cancel(FiberCore& self) {
+  self.worker().thread().safepoint();
+  self.throw_if_cancelled();
+}
 
 }  // namespace tare::fibers

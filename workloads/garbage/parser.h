@@ -30,7 +30,8 @@ class Parser {
     skip("fn ");
     const Root called(self_, name());
     const Root body(self_, block());
-    // Once in each file, so that every waiting fiber has the only reference to part of a tree.
+    // Yields once in each file, so that every waiting fiber has the only reference to part of a
+    // tree.
     if (begin == 0) self_.yield();
     stalls_.clock().template step<kFunctionsPerPiece>();
     return branch(Kind::kFunction, begin, 0, comment, called, body);
@@ -130,7 +131,7 @@ class Parser {
     return fill(made->node, kind, begin, 0);
   }
 
-  // Each item waits in a frame of its own until their number is known.
+  // Recurses once for each item, which stays rooted in its frame until the array's length is known.
   Nodes* items(Rule item, char closer, std::size_t index) {
     if (*at_ == closer) return make_array<Ptr<Node>>(self_, index);
     if (*at_ == ',') ++at_;

@@ -14,7 +14,7 @@ struct Source {
   std::uint64_t digest = 0;
   std::uint32_t nodes = 0;
   std::uint32_t objects = 0;  // Nodes, texts and arrays.
-  std::uint32_t bytes = 0;    // Asked of the heap for them.
+  std::uint32_t bytes = 0;    // The heap bytes requested for those objects.
   std::uint32_t first_function_bytes = 0;
 };
 

@@ -23,7 +23,7 @@ namespace tare::garbage {
 
 enum class Kind : std::uint32_t {
   kNumber = 1,  // A bare Node.
-  kName,        // A Word,
+  kName,        // These three are a Word.
   kString,
   kComment,
   kReturn,  // A Branch<1>: the value.
@@ -41,9 +41,9 @@ enum class Kind : std::uint32_t {
 struct Node {
   Kind kind;
   std::uint32_t stamp;  // Tells this tree from others of the same source.
-  std::uint32_t begin;  // Its bytes in the source.
+  std::uint32_t begin;  // The node's range of bytes in the source.
   std::uint32_t end;
-  std::uint64_t value;  // A number's, or an operator's character.
+  std::uint64_t value;  // A number's value, or an operator's character.
 };
 
 struct Word {

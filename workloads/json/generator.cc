@@ -22,7 +22,7 @@ void put_name(Writer& out, Random& random, bool is_folder) {
   if (!is_folder) out.put(kSuffixes[random.below(kSuffixes.size())]);
 }
 
-// An entry, and `descendants` more below it.
+// Writes an entry, and `descendants` more below it.
 void put_entry(Writer& out, Random& random, std::uint32_t descendants, int depth) {
   out.put(R"({"name":")");
   put_name(out, random, descendants != 0);

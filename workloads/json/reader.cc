@@ -171,7 +171,7 @@ void Reader::read_number() {
   token_.text = text;
 }
 
-// A string with no escape is returned where it lies.
+// The token of a string with no escape points into the text, with no copy.
 void Reader::read_string(Kind kind) {
   const std::size_t quote = at_++;
   std::size_t uncopied = at_;

@@ -26,7 +26,7 @@ struct SyntaxError : std::runtime_error {
 
 class Reader {
  public:
-  // If there is a thread, next is a safepoint for it, and polls all through a long token.
+  // If `thread` is not null, next() is a safepoint for it, and keeps polling during a long token.
   explicit Reader(MutatorThread* thread = nullptr) : thread_(thread) {}
 
   void start(std::string_view text);

@@ -20,7 +20,7 @@ bool has_text(Kind kind) {
   return kind == Kind::kNumber || kind == Kind::kString || kind == Kind::kKey;
 }
 
-// Few heaps have a cell of under two words.
+// At least two words, since few heaps have smaller cells.
 std::uint64_t object_bytes(const Token& token) {
   std::uint64_t bytes = token.kind == Kind::kInteger ? sizeof(Integer) : sizeof(Value);
   if (token.kind == Kind::kClose) bytes += token.children() * sizeof(Ptr<Value>);

@@ -13,11 +13,13 @@ struct Summary {
   std::uint64_t objects = 0;
   std::uint64_t arrays = 0;
   std::uint64_t strings = 0;       // Not keys.
-  std::uint64_t string_bytes = 0;  // Of those, as UTF-8.
+  std::uint64_t string_bytes = 0;  // The size of those strings, as UTF-8.
   std::uint64_t checksum = 0;      // Of every token, in order.
   std::uint64_t keys = 0;
-  std::uint64_t tree_bytes = 0;    // Its objects in the heap: whole words, and at least two each.
-  std::uint64_t most_pending = 0;  // How many values and keys ever wait for their containers.
+  // The size of the tree's objects in the heap, each in whole words and at least two.
+  std::uint64_t tree_bytes = 0;
+  // The most values and keys that ever wait for their containers to close.
+  std::uint64_t most_pending = 0;
 };
 
 inline constexpr std::array<std::pair<std::string_view, std::uint64_t Summary::*>, 6> kChecks{{
@@ -29,7 +31,7 @@ inline constexpr std::array<std::pair<std::string_view, std::uint64_t Summary::*
     {"checksum", &Summary::checksum},
 }};
 
-// From the text alone, with no tree. Throws SyntaxError.
+// Summarises the text without building a tree. Throws SyntaxError.
 Summary summarise(std::string_view text);
 
 }  // namespace tare::json

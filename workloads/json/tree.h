@@ -18,15 +18,16 @@ inline constexpr std::size_t kFirstPendingSlots = 8;
 // Tokens parsed or values written between two reads of the clock.
 inline constexpr std::uint32_t kStepsPerPiece = 128;
 
-// Between two pieces of one long string or array.
+// Called between two pieces of one long string or array.
 template <Collector C>
 void end_piece(Heap<C>& heap, StallClock& clock) noexcept {
   heap.safepoint();
   clock.tick();
 }
 
-// Finished values wait on a stack in the heap until their container closes. Only then is it made,
-// at its exact size. The stack doubles as needed, and is garbage once the document is parsed.
+// Finished values wait on a stack in the heap until their container closes. Only then is the
+// container made, at its exact size. The stack doubles as needed, and is garbage once the document
+// is parsed.
 template <Tracer T, Collector C>
 class TreeBuilder {
  public:
@@ -119,7 +120,7 @@ class TreeBuilder {
   std::size_t count_ = 0;
 };
 
-// With no whitespace. A safepoint. It recurses, at most kMaxDepth deep.
+// Writes the tree as JSON with no whitespace. A safepoint. It recurses, at most kMaxDepth deep.
 template <Collector C>
 void write_tree(Heap<C>& heap, StallClock& clock, Value* start, Writer& out) {
   const Root<Value> value(heap, start);

@@ -21,8 +21,8 @@ class Writer {
     std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
   }
   void put_integer(std::int64_t value);
-  // The inside of a string, or any piece of it. Escapes only what must be, in the shortest way, so
-  // that a document never grows.
+  // Appends the contents of a string, or any piece of them. It escapes only what it must, in the
+  // shortest way, so that a document never grows.
   void put_escaped(std::string_view bytes);
 
  private:

@@ -74,7 +74,7 @@ std::size_t unpack(const std::string& path, std::string_view packed, std::size_t
     }
     take({piece.data(), piece_bytes});
     if (status == Z_OK) continue;
-    // Files that were gzipped apart may be joined. Like gzip, ignore padding after the last.
+    // Several gzip files may be concatenated. Like gzip, ignore padding after the last.
     if (!packed.substr(packed.size() - stream.avail_in).starts_with(kGzipMagic)) return total_bytes;
     inflateReset(&stream);
   }

@@ -5,7 +5,7 @@
 
 namespace tare::packets {
 
-// Fixes for the errors of a capture that is too large, and of a file that is none.
+// The advice in the errors for a capture that is too large, and for a file that is not a capture.
 inline constexpr const char* kTakeFewer =
     "take its first packets: editcap -r FILE part.pcapng 1-500000, or tcpdump -r FILE -c 500000 -w "
     "part.pcap";

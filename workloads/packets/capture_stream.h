@@ -37,7 +37,7 @@ class CaptureStream {
   CaptureStream(const CaptureStream&) = delete;
   CaptureStream& operator=(const CaptureStream&) = delete;
 
-  // Only once all that it was given before has been read.
+  // Supplies more bytes. All that was given before must have been read.
   void give(std::string_view bytes) { unread_ = bytes; }
   // Empty at the end of the bytes, after which no more may be given.
   std::optional<CapturedPacket> next();

@@ -18,9 +18,10 @@ struct TrafficShape {
   std::uint32_t frame_size = 0;    // 0 for the simple IMIX: 64, 594 and 1518 bytes as 7 : 4 : 1.
 };
 
-// Ethernet traffic. About a quarter of the flows are IPv6, a quarter UDP and an eighth tagged. A
-// fixed size too small for IPv6 gives only IPv4, while a mixed frame grows to hold its headers.
-// `made` is told what went into each frame, which is what parsing it must give.
+// Generates Ethernet traffic. About a quarter of the flows are IPv6, a quarter UDP and an eighth
+// VLAN-tagged. A fixed size that is too small for IPv6 gives only IPv4, while a frame of mixed size
+// grows to hold its headers. `made` gets each frame's headers, which parsing the frame must
+// reproduce.
 Traffic generate_traffic(std::uint64_t seed, const TrafficShape& shape,
                          FunctionRef<void(const Frame&, const Headers&)> made);
 

@@ -104,7 +104,7 @@ void parse_ipv6(std::string_view bytes, Headers& headers) {
   parse_transport(bytes, headers);
 }
 
-// For what doesn't say which version it carries.
+// For a link or tunnel that doesn't say which version of IP it carries.
 void parse_ip(std::string_view bytes, Headers& headers) {
   parse_ipv4(bytes, headers);
   parse_ipv6(bytes, headers);
@@ -146,7 +146,7 @@ void parse_pppoe(std::string_view bytes, Headers& headers) {
   if (bytes.size() >= 6 && u16_at(bytes, 0) == kSessionData) parse_ppp(after(bytes, 6), headers);
 }
 
-// What stands between Ethernet and IP on some networks. Out of line, to keep the usual path short.
+// Parses PPPoE, MPLS or SNAP between Ethernet and IP. Out of line, to keep the usual path short.
 [[gnu::noinline]] void parse_shim(std::uint16_t type, std::string_view bytes, Headers& headers) {
   using namespace std::string_view_literals;
   constexpr std::uint16_t kLargestLength = 1500;  // Up to this, the type is 802.3's length.

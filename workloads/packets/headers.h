@@ -53,14 +53,14 @@ struct Headers {
 };
 
 // Takes any bytes, and reads none outside `frame`. Parsing stops at the first header that is cut
-// off or malformed, and what came before it stands.
+// off or malformed, and keeps the fields found before it.
 void parse_headers(LinkType link, std::string_view frame, Headers& headers) noexcept;
 
-// The bytes at the start of `frame` that an Ethernet header would stand in for. VLAN tags, MPLS
-// labels and PPPoE are not among them. 0 for a link type that tare doesn't parse.
+// The size of the frame's link header, which an Ethernet header would replace on Ethernet. It
+// leaves out VLAN tags, MPLS labels and PPPoE. 0 for a link type that tare doesn't parse.
 std::size_t link_header_bytes(LinkType link, std::string_view frame) noexcept;
 
-// For one of libpcap's DLT_ values.
+// Converts one of libpcap's DLT_ values.
 LinkType link_type_of(int datalink) noexcept;
 
 }  // namespace tare::packets

@@ -54,7 +54,7 @@ std::span<const Packet> ReceiveQueue::next_batch(MutatorThread& thread) {
       thread.safepoint();
     }
   };
-  // Only traffic from several link types pays for looking up each frame's.
+  // Only traffic with mixed link types pays for looking up each frame's type.
   if (const LinkType link = traffic_.link; link != LinkType::kMixed) {
     parse_batch([link](std::size_t /*index*/) { return link; });
   } else {

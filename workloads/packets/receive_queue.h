@@ -38,7 +38,7 @@ class ReceiveQueue {
  private:
   const Traffic& traffic_;
   std::span<const Frame> frames_;
-  std::unique_ptr<UdpLink> link_;  // Null if frames are read where they lie.
+  std::unique_ptr<UdpLink> link_;  // Null if frames are read in place.
   std::vector<std::string_view> bytes_;
   std::vector<Packet> packets_;
   std::size_t next_ = 0;

@@ -17,7 +17,7 @@ struct Packet {
   std::uint64_t flow_hash = 0;
   std::uint32_t captured_bytes = 0;
   std::uint32_t wire_bytes = 0;
-  std::uint32_t pass = 0;  // How often the queue had started over before it.
+  std::uint32_t pass = 0;  // Which pass over the traffic delivered it, from 0.
 };
 
 // What is kept about a flow.
@@ -40,7 +40,8 @@ struct Tally {
   std::uint64_t tcp = 0;
   std::uint64_t udp = 0;
   std::uint64_t flows = 0;
-  std::uint64_t checksum = 0;  // Of each flow's key and counts, and each other frame's length.
+  // Covers each flow's key and counts, and the length of each frame that is not IP.
+  std::uint64_t checksum = 0;
 
   void add_packet(const Packet& packet) noexcept {
     ++packets;

@@ -27,7 +27,8 @@ enum class LinkType : std::uint8_t {
   kPppWithDirection,
   kPppoe,
   kOther,  // Taken to carry no IP.
-  kMixed,  // Of a whole Traffic. The byte before each of its frames holds that frame's LinkType.
+  // Only for a whole Traffic: the byte before each of its frames holds that frame's LinkType.
+  kMixed,
 };
 
 struct Frame {

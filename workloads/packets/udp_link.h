@@ -1,9 +1,10 @@
 // Carries frames through the kernel's UDP stack, between two sockets that are bound to ephemeral
 // ports of 127.0.0.1 and connected to each other.
 //
-// UDP drops only what finds no room, so one thread both sends and receives, in turns, and sends no
-// more in a turn than the receive buffer is sure to hold. A datagram is a piece of one frame behind
-// the piece's offset in the batch, so a frame may be of any length and order doesn't matter.
+// On loopback, UDP drops a datagram only if the receive buffer is full. So one thread sends and
+// receives in turns, and sends no more in a turn than that buffer is sure to hold. A datagram is an
+// offset in the batch followed by a piece of one frame, so a frame may be of any length, and order
+// doesn't matter.
 #pragma once
 
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-// Figures from which events, numbered in the order of emission, could be read back.
+// Statistics of which events could be read back. `survives` is indexed by order of emission.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +8,11 @@
 
 namespace tare::retention {
 
-// How many of the newest events all survive.
+// The length of the unbroken run of surviving events that ends with the newest.
 std::uint64_t gap_free_events(const std::vector<bool>& survives);
 
-// The share surviving against age, in bins that widen with age. A row's age is its bin's oldest.
+// The share of events that survive, by age, in bins that widen with age. A row's age is that of the
+// oldest event in its bin.
 Series survival_by_age(const std::vector<bool>& survives);
 
 }  // namespace tare::retention

@@ -7,7 +7,7 @@
 
 namespace tare::server {
 
-// Lays a record flat. No safepoint.
+// Copies a record from the heap into a Reply. No safepoint.
 template <Collector C>
 void flatten(Heap<C>& heap, Record* record, Reply& into) {
   into.key = record->key;
@@ -21,8 +21,8 @@ void flatten(Heap<C>& heap, Record* record, Reply& into) {
   }
 }
 
-// One entry for each slot, in the collected heap. Fibers may share it but not a slot, so it has no
-// lock. Every member is a safepoint.
+// A cache in the collected heap, with one entry for each slot. Fibers may share the cache but not a
+// slot, so it has no lock. Every member is a safepoint.
 template <Collector C>
 class Cache {
  public:
@@ -31,8 +31,8 @@ class Cache {
     for (std::uint32_t slot = 0; slot < plan.slots; ++slot) insert(heap, slot);
   }
 
-  // Makes the response: a copy of the key's entry, with the request's number added to each word.
-  // On a miss it first makes the entry, in place of the slot's other one.
+  // Makes the response: a copy of the key's entry, with the request's number added to each word. On
+  // a miss it first makes the entry, which evicts the slot's other key.
   Record* respond(Heap<C>& heap, Request request) {
     Record* entry = entry_in(heap, plan_.slot_of(request.key));
     const bool hit = entry->key == request.key;
@@ -70,7 +70,7 @@ class Cache {
     return entry;
   }
 
-  // The last field first, each after its text, and then the record.
+  // Allocates the fields from last to first, each after its text, and then the record.
   static Record* make_record(Heap<C>& heap, const Reply& content) {
     Root<Field> fields(heap);
     Root<Text> text(heap);

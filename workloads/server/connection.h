@@ -22,7 +22,7 @@ class Connection {
     server_end_.emplace(std::move(ends.server));
   }
 
-  // The client's.
+  // Called by the client.
   void call(Self& self, Request request, Reply& reply) {
     if (client_end_) {
       client_end_->write_all(self, std::as_bytes(std::span(&request, 1)));
@@ -35,7 +35,7 @@ class Connection {
     }
   }
 
-  // The handler's.
+  // These two are called by the handler.
   void receive(Self& self, Root<Request>& into) {
     if (server_end_) {
       Request request{};
@@ -54,8 +54,8 @@ class Connection {
       responses_.send(self, response);
     }
   }
-  // The end that closes first keeps its port for a minute. The handlers share one port, whereas
-  // the clients of a few runs would use up all there are.
+  // Closes the handler's end first. The end that closes first keeps its port for a minute. The
+  // handlers share one port, whereas the clients of a few runs would use up every port.
   void hang_up() noexcept { server_end_.reset(); }
 
  private:

@@ -13,7 +13,7 @@ namespace tare::server {
 // sent late, because its connection or the whole server was held up, is charged for the wait.
 class Latencies {
  public:
-  // With no rate the loop is closed: nothing is due at any time, and no latency is kept.
+  // With no rate the loop is closed: requests have no schedule, and no latency is recorded.
   Latencies(const Plan& plan, std::optional<double> requests_per_second);
 
   // The schedule begins a little later, so that every client can be waiting for its first request.
@@ -29,7 +29,7 @@ class Latencies {
     times_ns_[number - first_] = now_ns - due_ns(number);
   }
 
-  // Once every request is answered.
+  // Call it once every request is answered.
   void report(Trial& trial);
 
  private:
@@ -40,7 +40,8 @@ class Latencies {
   std::uint64_t schedule_ns_ = 0;  // Until the last arrival.
   std::uint64_t start_ns_ = 0;
   std::uint64_t stop_ns_ = 0;
-  std::vector<std::uint64_t> times_ns_;  // A request's arrival, and once answered its latency.
+  // A request's arrival time, replaced by its latency once it is answered.
+  std::vector<std::uint64_t> times_ns_;
 };
 
 }  // namespace tare::server

@@ -10,7 +10,7 @@
 namespace tare::server {
 namespace {
 
-// Random streams. Those below the first are the requests'.
+// Numbers of random streams. Those below kFirstKeyStream are the requests'.
 constexpr std::uint64_t kFirstKeyStream = std::uint64_t{1} << 32;
 constexpr std::uint64_t kArrivalStream = std::uint64_t{2} << 32;
 

@@ -24,7 +24,7 @@ struct Field {
   }
 };
 
-// An entry of the cache, or a response: 33 objects.
+// An entry of the cache, or a response. With its fields and their texts, it is 33 objects.
 struct Record {
   Ptr<Field> fields;
   std::uint32_t key;
@@ -36,13 +36,13 @@ struct Record {
 inline constexpr std::uint64_t kRecordBytes =
     sizeof(Record) + kFieldsPerRecord * (sizeof(Field) + sizeof(Text));
 
-// In the heap, and as it is on a socket.
+// Has the same form in the heap and on a socket.
 struct Request {
   std::uint32_t number;
   std::uint32_t key;
 };
 
-// A response laid flat, outside the heap, as it is on a socket.
+// A response in one piece outside the heap, as it is on a socket.
 struct Reply {
   std::uint32_t key;
   std::uint32_t hit;

@@ -58,7 +58,7 @@ class Service {
 
  private:
   struct Phase {
-    std::uint32_t end;  // The number after its last request's.
+    std::uint32_t end;  // One past the number of its last request.
     fibers::WaitGroup start{1};
     fibers::WaitGroup clients{0};
   };
@@ -106,7 +106,8 @@ class Service {
   }
 
   Record* serve(Self& self, Request request) {
-    StallClock& clock = stalls_.clock();  // Nothing here parks.
+    // Nothing here parks, so the fiber stays on this clock's thread.
+    StallClock& clock = stalls_.clock();
     clock.tick();
     const auto serving = self.scope("serve");
     Record* response = cache_->respond(self, request);

@@ -7,7 +7,8 @@ namespace tare::shapes {
 void check_read_back(ReadBack read_back, std::uint64_t emitted, WasEmitted was_emitted) {
   std::uint64_t readable = 0;
   std::uint64_t foreign = 0;
-  // Counted, not thrown, so that no exception passes through a tracer's own library.
+  // Wrong records are counted, not thrown, so that no exception passes through a tracer's own
+  // library.
   const TraceTotals totals = read_back([&](const TraceRecord& record) {
     ++readable;
     if (record.event == nullptr || !was_emitted(record)) ++foreign;

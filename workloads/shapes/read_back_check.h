@@ -13,7 +13,7 @@ using WasEmitted = FunctionRef<bool(const TraceRecord&)>;
 // for all `emitted` events.
 void check_read_back(ReadBack read_back, std::uint64_t emitted, WasEmitted was_emitted);
 
-// Likewise, for a tracer that promises to record and is switched on.
+// Calls check_read_back if the tracer promises to record and is switched on.
 template <Tracer T>
 void check_trace(T& tracer, const Settings& settings, std::uint64_t emitted,
                  WasEmitted was_emitted) {

@@ -16,15 +16,15 @@ EventList<events::Empty, events::Ints, events::String, events::Packet, Added...>
     EventList<Added...>);
 using ShapeList = decltype(after_built_in(events::added_list{}));
 
-// A place in that list.
+// An index into ShapeList.
 enum class Shape : std::uint8_t {};
 
 Shape shape_of(const Settings& settings);
 const EventInfo& info_of(Shape shape);
-// The names of those for which `suits` holds, as "a, b or c".
+// The names of the shapes for which `suits` holds, as "a, b or c".
 std::string names_in_words(bool (*suits)(const EventInfo&));
 
-// tare gives every workload this parameter.
+// Reads the parameter `budget`, which tare gives every workload.
 inline std::uint64_t budget_of(const Settings& settings) {
   return settings.bytes("budget", kLeastBudgetBytes, kMostBudgetBytes);
 }
@@ -43,7 +43,8 @@ void fill(events::Ints& event, Random& random);
 void fill(events::String& event, Random& random);  // 16 printable bytes, in static storage.
 void fill(events::Packet& event, Random& random);
 
-// 16 letters, in static storage. None can be mistaken for the punctuation of an added format.
+// 16 letters, in static storage. None can be mistaken for punctuation in the format of a user's
+// event.
 std::string_view random_word(Random& random);
 
 template <class Field>
@@ -65,7 +66,7 @@ void fill(E& event, Random& random) {
       [&]<class... Fields>(Fields... /*old*/) { return E{random_field<Fields>(random)...}; });
 }
 
-// Equal for an event and for the record that is read back from it.
+// A hash that is equal for an event and for the record that is read back from it.
 std::uint64_t fingerprint(const EventInfo& event, std::span<const FieldValue> fields);
 
 template <Event E>

@@ -69,7 +69,8 @@ class Tree {
  private:
   using Side = Ptr<Node> Node::*;
 
-  // The nodes passed on one side of the key. New ones hang from the inner side of `last`.
+  // The nodes that a splay has passed on one side of the key. New ones hang from the inner side of
+  // `last`.
   struct Chain {
     Node* first = nullptr;
     Node* last = nullptr;

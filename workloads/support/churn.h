@@ -9,14 +9,15 @@
 
 namespace tare {
 
-// Its entry and its return.
+// A scope's entry and its return.
 inline constexpr std::uint64_t kEventsPerScope = 2;
 
-// The room that `headroom` or `heap` gives beyond the live data, in live sizes rounded up, from 1
-// to 16. A warm-up that allocates as much leaves the timed region no page to touch first.
+// The room that `headroom` or `heap` gives beyond the live data, as a multiple of the live size,
+// rounded up, from 1 to 16. After a warm-up that allocates this much, the timed region touches no
+// new page.
 std::uint64_t room_in_live_sizes(const Settings& settings, std::uint64_t live_bytes);
 
-// `churn` times the live size, and at least `min_churn`.
+// What the timed region allocates: `churn` times the live size, and at least `min_churn`.
 std::uint64_t churn_bytes(const Settings& settings, std::uint64_t live_bytes);
 
 constexpr std::uint64_t divide_up(std::uint64_t amount, std::uint64_t per) noexcept {

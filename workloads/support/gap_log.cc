@@ -81,9 +81,9 @@ void GapLog::read(std::uint64_t now_ns) noexcept {
   last_ns_ = now_ns;
 }
 
-// Some worst window starts where a lost gap does. One that starts in work loses no less when moved
-// later, and one that starts inside a lost gap loses no less when moved earlier. One that overhangs
-// the last read loses no more than the last window that fits.
+// Only windows that start where a lost gap starts need trying. A window that starts in work loses
+// no less when moved later, and one that starts inside a lost gap loses no less when moved earlier.
+// A window that overhangs the last read loses no more than the last window that fits.
 std::optional<double> GapLog::least_utilisation(std::uint64_t window_ns) const noexcept {
   if (overflowed_ || last_ns_ - first_ns_ < window_ns) return std::nullopt;
   std::uint64_t worst_ns = 0;

@@ -11,10 +11,10 @@
 
 namespace tare {
 
-// A longer gap is lost to the mutator, all of it. Any other counts as work.
+// The whole of a longer gap counts as time that the mutator lost. Any other gap counts as work.
 inline constexpr std::uint64_t kLongestWorkNs = 20'000;
 
-// Time by length of gap. Lengths that share their leading six bits share a bucket.
+// A histogram of time by length of gap. Lengths that share their leading six bits share a bucket.
 class GapHistogram {
  public:
   struct Point {
@@ -27,8 +27,8 @@ class GapHistogram {
 
   std::uint64_t count() const noexcept { return count_; }
   std::uint64_t total_ns() const noexcept;
-  // The shortest gap such that it and shorter ones hold that many thousandths of the time, or one
-  // that is under 1/32 longer. Exact for 1000.
+  // The shortest gap length such that gaps up to it hold `per_mille` thousandths of the time. The
+  // result may be up to 1/32 too long, but is exact for 1000.
   std::uint64_t percentile_ns(std::uint64_t per_mille) const noexcept;
   std::vector<Point> tail() const;  // Shortest first.
 
@@ -59,8 +59,8 @@ class GapLog {
 
   const GapHistogram& histogram() const noexcept { return histogram_; }
   bool overflowed() const noexcept { return overflowed_; }
-  // The least share that was not lost of any window between the first read and the last. Empty if
-  // no window fits, or if the log overflowed.
+  // Minimum mutator utilisation: the smallest share of any window, between the first read and the
+  // last, that was not lost. Empty if no window fits, or if the log overflowed.
   std::optional<double> least_utilisation(std::uint64_t window_ns) const noexcept;
 
  private:

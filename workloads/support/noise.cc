@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t kDutyPeriodNs = 20'000'000;
 
-// About as long as a workload's piece, and touches no memory.
+// Takes about as long as a workload's piece of work, and touches no memory.
 void do_piece() noexcept {
   std::uint64_t value = 1;
   for (int step = 0; step < 512; ++step) {

@@ -11,8 +11,9 @@ namespace tare {
 // Waits for the process's other threads, such as a collector's, to go idle. False if they don't.
 bool wait_until_idle();
 
-// Keeps `busy_cpus` busy for `duration_ns`. A thread for each log spins all the while and records
-// its gaps there. Further threads, as few as will do, make up any remainder by working part-time.
+// Keeps `busy_cpus` CPUs busy for `duration_ns`. One thread for each log spins throughout and
+// records its gaps there. As few further threads as possible make up any remainder by working
+// part-time.
 void measure_noise(std::span<GapLog> logs, std::uint64_t duration_ns, double busy_cpus);
 
 }  // namespace tare

@@ -41,7 +41,7 @@ class TimedRegion {
     });
   }
 
-  // Takes this worker's share of the totals.
+  // Ends this worker's timed work, and adds its counts to the totals.
   void leave(MutatorThread& thread, std::uint64_t operations, std::uint64_t events) {
     const BlockingRegion waiting(thread);
     std::unique_lock lock(mutex_);
@@ -53,7 +53,7 @@ class TimedRegion {
     });
   }
 
-  // Once run has returned.
+  // Valid once run has returned.
   std::uint64_t elapsed_ns() const noexcept { return elapsed_ns_; }
 
  private:

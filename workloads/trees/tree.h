@@ -16,7 +16,7 @@ struct Node {
   }
 };
 
-// The subtrees that are a piece of work, after which the clock is read.
+// The clock is read after building, or counting, each subtree of these depths.
 inline constexpr unsigned kBuiltPieceDepth = 7;
 inline constexpr unsigned kCountedPieceDepth = 9;
 
@@ -37,7 +37,8 @@ Node* build(Heap<C>& heap, StallClock& clock, unsigned depth) {
   return node;
 }
 
-// No safepoint. Unless the tree is complete to exactly `depth`, it gives less than nodes_at(depth).
+// Counts a tree's nodes, with no safepoint. The count is less than nodes_at(depth) unless the tree
+// is complete to exactly `depth`.
 template <Collector C>
 std::uint64_t count_piece(Heap<C>& heap, Node* node, unsigned depth) noexcept {
   if (node == nullptr) return 0;
@@ -48,7 +49,7 @@ std::uint64_t count_piece(Heap<C>& heap, Node* node, unsigned depth) noexcept {
   return 1 + on_left + count_piece(heap, right, depth - 1);
 }
 
-// Likewise, with a safepoint after each piece.
+// Like count_piece, with a safepoint after each piece.
 template <Collector C>
 std::uint64_t count(Heap<C>& heap, StallClock& clock, Node* top, unsigned depth) noexcept {
   if (top == nullptr || depth <= kCountedPieceDepth) {

@@ -1,4 +1,4 @@
-// The cost of the allocator alone: magazines of pages, and slices bumped off each page.
+// Times the page allocator alone: taking pages from magazines, and bumping slices off each page.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,8 @@ namespace tare::compact {
 
 inline constexpr std::uint32_t kMostSliceBytes = kPageBytes - sizeof(PageHeader);
 
-// The sustained time of one allocation on this thread, from a pool of its own whose pages are all
-// being recycled. Throws std::logic_error if the pool's count of the slices differs from ours.
+// The sustained time of one allocation on this thread, from a private pool whose pages are all
+// being recycled. Throws std::logic_error if the pool's count of slices is not the number made.
 double ns_per_slice(std::uint64_t budget_bytes, std::uint32_t slice_bytes);
 
 }  // namespace tare::compact

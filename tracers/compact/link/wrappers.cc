@@ -3,7 +3,7 @@
 // functions: the program's calls of NAME come to __wrap_NAME, and __real_NAME is the C library's.
 //
 // The wrappers are weak, so a program may have its own. Nothing else refers to this file, so a
-// program that is linked without those options only lacks it.
+// program that is linked without those options still links, and simply has no wrappers.
 #include <alloca.h>
 
 #include <cstdarg>
@@ -28,7 +28,7 @@ int quick_exit_status = -1;
   std::at_quick_exit([] { before_exit(quick_exit_status); });
 }
 
-// For a call that returns to this process only if it has failed.
+// Closes the traces, and calls a function that returns to this process only if it has failed.
 int attempt(auto function, auto... arguments) {
   tare::compact::close_traces(Ending::kAttempted);
   const int result = function(arguments...);
@@ -36,7 +36,7 @@ int attempt(auto function, auto... arguments) {
   return result;
 }
 
-// Gathers the arguments of an execl function, up to and with the null, and calls run(argv).
+// Gathers the arguments of an execl function, including the final null, and calls run(argv).
 int with_argv(const char* first, va_list* rest, auto run) {
   va_list counted;
   va_copy(counted, *rest);
@@ -79,7 +79,7 @@ TARE_WRAPPER void __wrap_quick_exit(int status) {
   __real_quick_exit(status);
 }
 
-// It also returns in the daemon, whose traces are new and open already.
+// daemon() also returns in the new process, whose traces are new and open already.
 TARE_WRAPPER int __wrap_daemon(int keep_folder, int keep_streams) {
   return attempt(__real_daemon, keep_folder, keep_streams);
 }

@@ -8,13 +8,14 @@
 
 namespace tare::compact {
 
-// Follows a string or span that was cut.
+// Appended to a string or span that was cut.
 inline constexpr std::string_view kCutSuffix = "[cut]";
 
 // Appends the source's format with the values filled in.
 void append_message(std::string& out, const Record& record);
 
-// Numbers as std::to_chars writes them, pointers as 0x1f, spans in hex, a null string as (null).
+// Appends numbers as std::to_chars writes them, pointers as 0x1f, spans in hex, and a null string
+// as (null).
 void append_value(std::string& out, const Field& field, const Value& value);
 
 // The length of the UTF-8 character that `text` starts with; 0 if it is ill-formed.

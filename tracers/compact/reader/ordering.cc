@@ -60,7 +60,7 @@ class LaneStream {
   PageCursor cursor_;
 };
 
-// How an event waits to be sorted. Its payload follows.
+// An event with its sort key, as it is buffered. Its payload follows.
 struct Keyed {
   std::uint64_t key;
   RawEvent event;
@@ -72,7 +72,7 @@ Keyed keyed_at(const std::byte* at) {
   return keyed;
 }
 
-// Events in memory.
+// Sorts events in memory.
 class SortBuffer {
  public:
   explicit SortBuffer(std::size_t memory_bytes) : capacity_(memory_bytes / 4 * 3) {
@@ -90,7 +90,7 @@ class SortBuffer {
                   keyed.event.payload + keyed.event.payload_bytes);
   }
 
-  // Calls visit(start) for each in order, and forgets them.
+  // Calls visit(start) for each Keyed in order, and empties the buffer.
   void drain(const auto& visit) {
     std::sort(order_.begin(), order_.end());
     constexpr std::size_t kAhead = 8;

@@ -10,10 +10,11 @@ namespace tare::compact {
 
 using RawVisitor = FunctionRef<void(const RawEvent&)>;
 
-// Times never fall, and each lane keeps its own order.
+// Visits events in order of time, keeping each lane's own order.
 void merge_by_time(const TraceFile& file, const TraceIndex& index, RawVisitor visit);
 
-// By rising key, and otherwise as merge_by_time(). What won't fit `memory_bytes` goes to a file.
+// Visits events by rising key, and within a key as merge_by_time() does. What doesn't fit in
+// `memory_bytes` is sorted through a temporary file.
 void group_by_key(const TraceFile& file, const TraceIndex& index,
                   FunctionRef<std::uint64_t(const RawEvent&)> key_of, std::size_t memory_bytes,
                   RawVisitor visit);

@@ -22,7 +22,7 @@ class PageCursor {
         event_{.ticks = least_ticks, .context_id = page.context_id, .context = page.context} {}
 
   const RawEvent& event() const noexcept { return event_; }
-  // After next() has returned false: whether it was for having reached the end.
+  // After next() has returned false, tells the end of the page (true) from a damaged record.
   bool at_end() const noexcept { return at_ == end_; }
 
   bool next() noexcept {

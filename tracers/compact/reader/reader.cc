@@ -99,7 +99,8 @@ void Reader::read(Order order, RecordVisitor visit) const {
   };
   if (order == Order::kByTime) return merge_by_time(state_->file, index, deliver);
 
-  std::unordered_map<std::string, std::uint64_t> unnumbered;  // Their groups, by name.
+  // The groups of unnumbered clients, by name.
+  std::unordered_map<std::string, std::uint64_t> unnumbered;
   const auto group_of = [&](const RawEvent& event) -> std::uint64_t {
     if (order == Order::kByClient) {
       index.schema.decode(event, values, record);

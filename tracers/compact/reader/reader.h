@@ -1,9 +1,9 @@
 // Reads a dump, a flight file or a module, without the program that wrote it.
 //
-// Its memory is the dictionary, 24 bytes for each 4 KiB page, and one page for each thread and CPU
-// that wrote. Grouping adds 16 MiB and any unnumbered clients' names, and sorts whatever is beyond
-// that through a temporary file. A trace that is still being written, or comes through a pipe, is
-// first copied to one too.
+// A reader keeps in memory the dictionary, 24 bytes for each 4 KiB page, and one page for each
+// thread and CPU that wrote. Grouping adds 16 MiB and the names of any unnumbered clients, and
+// sorts whatever doesn't fit through a temporary file. A trace that is still being written, or that
+// comes through a pipe, is first copied to a temporary file too.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +26,10 @@ using RecordVisitor = FunctionRef<void(const Record&)>;
 
 class Reader {
  public:
-  // Checks every page. Damage is told in totals(); UsageError is thrown only for a file that can't
-  // be read, is no trace, is of a later version, or has no header left.
+  // Checks every page, and reports damage in totals(). Throws UsageError only for a file that can't
+  // be read, is not a trace, is of a later version, or has no intact header.
   explicit Reader(const std::string& path);
-  // The module as it is now. Its writers may go on.
+  // Reads a snapshot of the module. Its writers may go on.
   explicit Reader(const ModuleBase& module);
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
@@ -38,8 +38,7 @@ class Reader {
   const TraceInfo& info() const noexcept;
   const Totals& totals() const noexcept;
   std::span<const Source> sources() const noexcept;
-  // The numbered clients' names, by ID. Those of 0, and of IDs whose entries are damaged, are
-  // empty.
+  // The numbered clients' names, by ID. The name is empty for ID 0, and where the entry is damaged.
   std::span<const std::string> clients() const noexcept;
 
   // Visits every readable event, the same way each time. The visitor may throw to stop.

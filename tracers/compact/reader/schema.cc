@@ -9,7 +9,7 @@
 namespace tare::compact {
 namespace {
 
-// By Type; a string's or span's is that of its mark.
+// The stored size of each Type. For a string or span, it is that of the length byte.
 constexpr std::array<std::uint8_t, 16> kTypeBytes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1, 1, 8, 2, 1, 1};
 
 constexpr std::size_t blob_bytes(std::uint8_t mark) {

@@ -10,7 +10,7 @@
 
 namespace tare::compact {
 
-// An event as it is stored, with what the records before it have said.
+// An event as it is stored, with the time and context that earlier records have set.
 struct RawEvent {
   std::uint64_t ticks = 0;
   const std::byte* payload = nullptr;
@@ -42,7 +42,7 @@ class Schema {
     return shape.fixed_bytes <= bytes.size() ? shape.fixed_bytes : kInvalid;
   }
 
-  // Fills in all but the time. The payload has passed payload_bytes().
+  // Fills in all of `record` but its time. payload_bytes() must have accepted the payload.
   void decode(const RawEvent& event, std::span<Value, kMaxFields> values, Record& record) const;
 
  private:

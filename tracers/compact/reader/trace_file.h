@@ -10,7 +10,7 @@ class TraceFile {
  public:
   // A pipe is copied to a temporary file.
   static TraceFile open(const std::string& path);
-  // It has no name on disk, and is in $TMPDIR, or in memory if it can't be.
+  // A file with no name on disk, in $TMPDIR or, failing that, in memory. `name` is for messages.
   static TraceFile temporary(const std::string& name);
 
   TraceFile(TraceFile&& other) noexcept;

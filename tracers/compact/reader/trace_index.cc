@@ -63,7 +63,7 @@ class Indexer {
     }
   }
 
-  // Returns how many it found, intact or not.
+  // Indexes the pages from `block` to `end`, and returns how many it found, intact or not.
   std::uint64_t add_pages(std::uint64_t block, std::uint64_t end, bool end_is_exact) {
     const std::uint64_t first = block;
     std::uint64_t damaged_from = end;
@@ -100,7 +100,8 @@ class Indexer {
       return std::tie(a.lane, a.base_ticks, a.sequence) <
              std::tie(b.lane, b.base_ticks, b.sequence);
     });
-    // Under rings, gaps are the design: a thread that moves leaves pages in rings of any speed.
+    // With rings, gaps are expected: a thread that changes CPU leaves pages in rings that wrap at
+    // different rates.
     if (totals.damage.empty() && (index_.header.traits & kRingsTrait) == 0) drop_stragglers();
     if (const std::uint64_t known = index_.clock.known_since_ticks(); std::ranges::any_of(
             pages, [&](const PageEntry& page) { return page.base_ticks < known; })) {
@@ -145,11 +146,12 @@ class Indexer {
     return true;
   }
 
-  // A page can outlast the next in its lane, if it was copied just before both were recycled or a
-  // preempted writer had it in hand. It has aged out too: to show it would be to hide a gap.
+  // Drops the pages of a lane that lie before a gap. A page can outlast the next in its lane if it
+  // was copied just before both were recycled, or if a preempted writer held it. It counts as aged
+  // out too, because showing it would hide the gap.
   void drop_stragglers() {
     std::vector<PageEntry>& pages = index_.pages;
-    std::size_t kept = pages.size();  // Those kept gather at the end.
+    std::size_t kept = pages.size();  // The pages that are kept gather at the end.
     for (std::size_t at = pages.size(); at-- > 0;) {
       const PageEntry page = pages[at];
       if (kept == pages.size() || pages[kept].lane != page.lane ||
@@ -157,7 +159,8 @@ class Indexer {
         pages[--kept] = page;
       } else if (index_.header.kind == FileKind::kFlight &&
                  page.base_ticks > index_.header.aged_out_ticks) {
-        // Nothing this new was recycled, so it is a header that has no checksum and is spoilt.
+        // Nothing this new was recycled. So a page header, which has no checksum in a flight file,
+        // is damaged.
         note(fmt::format("the page at byte {} is out of sequence, or the next one is missing",
                          std::uint64_t{page.block} * kPageBytes));
         pages[--kept] = page;
@@ -172,7 +175,7 @@ class Indexer {
   TraceIndex index_;
 };
 
-// The header that ends a dump, unless the file is too short to have what that describes.
+// The header that ends a dump, unless the file is too short to hold what that header describes.
 std::optional<FileHeader> read_trailer(const TraceFile& file, std::uint64_t blocks) {
   if (blocks < 2) return std::nullopt;
   const auto trailer = read_header(file, blocks - 1);
@@ -219,7 +222,8 @@ TraceIndex index_trace(const TraceFile& file) {
   }
 
   const std::uint64_t first = 1 + dictionary_blocks(*header);
-  // A part of a page would read as if its values were zeros, and only a dump's checksum could tell.
+  // A partial page is left out of a flight file. It would read as if its missing values were zeros,
+  // and only a dump has checksums to tell.
   const std::uint64_t end =
       is_flight ? std::min(size / kPageBytes, first + header->page_count) : blocks;
   const std::uint64_t found = indexer.add_pages(first, end, is_flight);

@@ -1,4 +1,4 @@
-// Finds the intact parts of a file that nothing is writing, and accounts for the rest.
+// Finds the intact parts of a file that nothing is writing, and reports the damaged ones.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ struct TraceIndex {
 // The header in that block, if it is intact and of a known version.
 std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block);
 
-// Throws UsageError if the file has no such header.
+// Throws UsageError if the file has no intact header of a known version.
 TraceIndex index_trace(const TraceFile& file);
 
 }  // namespace tare::compact

@@ -1,5 +1,5 @@
-// What a trace says, as a Reader gives it. Every string is raw bytes from the traced program:
-// escape it for wherever it goes.
+// The contents of a trace, as a Reader gives them. Every string is raw bytes from the traced
+// program, so escape it for wherever it goes.
 #pragma once
 
 #include <bit>
@@ -49,16 +49,17 @@ struct Record {
   std::uint64_t utc_ns = 0;
   Context context = Context::kTask;
   std::uint32_t context_id = 0;  // The task, or the CPU.
-  // Its first field of type kClient; 0 if it has none. Many clients may be kUnnumberedClient.
+  // The ID in the event's first client field; 0 if it has none. Many clients may share the ID
+  // kUnnumberedClient.
   std::uint16_t client = 0;
   std::string_view client_name;
 };
 
 enum class Origin : std::uint8_t {
   kDump,
-  kRunning,  // A module, or the flight file of one that is still there.
+  kRunning,  // A live module, or its flight file.
   kClosed,   // A flight file whose module was destroyed.
-  kCrashed,  // A flight file whose process ended without that.
+  kCrashed,  // A flight file whose process ended without closing it.
 };
 
 struct TraceInfo {
@@ -75,12 +76,12 @@ struct TraceInfo {
 struct Totals {
   std::uint64_t readable_events = 0;
   std::uint64_t aged_out_events = 0;
-  std::uint64_t lost_events = 0;  // Refused when emitted.
-  // What the readable events take: whole pages, but only the used part of each writer's newest.
+  std::uint64_t lost_events = 0;  // Events that could not be recorded when they were emitted.
+  // The space that readable events take: whole pages, but only the used part of each lane's newest.
   std::uint64_t occupied_bytes = 0;
   std::uint64_t complete_since_utc_ns = 0;  // No later event has aged out; 0 if none has.
   std::uint64_t intact_pages = 0;
-  std::uint64_t damaged_pages = 0;  // Those cut off included.
+  std::uint64_t damaged_pages = 0;  // Includes pages missing from a truncated file.
   // What is wrong and where, a sentence each, for the user; empty if the trace is intact.
   std::vector<std::string> damage;
 };

@@ -5,9 +5,9 @@
 namespace tare::compact {
 namespace {
 
-// A shorter stretch gives too rough a rate, and takes that of the longest.
+// A shorter stretch gives too rough a rate, and uses the longest stretch's rate instead.
 constexpr std::uint64_t kLeastSpanTicks = 1ULL << 30;
-constexpr float kMostNsPerTick = 1024;  // Its scale still fits 63 bits.
+constexpr float kMostNsPerTick = 1024;  // The largest rate whose scale fits 63 bits.
 
 Anchor newest_anchor(const FileHeader& header) {
   Anchor newest = header.first_anchor;
@@ -62,7 +62,7 @@ UtcClock::UtcClock(const HeaderBlock& block) {
 
   const Stretch longest = *std::ranges::max_element(stretches_, {}, &Stretch::span_ticks);
   std::int64_t best_scale = longest.scale;
-  // The writer has seen the stretches that the trace has forgotten too.
+  // The writer's rate also covers the stretches whose breaks have been overwritten.
   const float known_rate = breaks.empty() ? 0 : breaks.back().ns_per_tick;
   if (!ticks_are_ns && longest.span_ticks < kLeastSpanTicks && known_since_ticks_ != 0 &&
       known_rate > 0 && known_rate < kMostNsPerTick) {

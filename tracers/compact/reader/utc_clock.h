@@ -8,15 +8,15 @@
 
 namespace tare::compact {
 
-// Turns a trace's ticks into UTC. The clock's breaks cut the ticks into stretches. Each stretch has
-// a line through its last anchor that gives CLOCK_BOOTTIME, and the trace's newest anchor ties that
-// to UTC. So a step of the wall clock moves all times alike and never reorders them.
+// Turns a trace's ticks into UTC. Clock breaks cut the ticks into stretches. In each stretch, a
+// straight line through its last anchor maps ticks to CLOCK_BOOTTIME, and the trace's newest anchor
+// maps that to UTC. So a step of the wall clock moves all times alike and never reorders them.
 class UtcClock {
  public:
   explicit UtcClock(const HeaderBlock& block);
 
-  // False if a break is damaged, or if no later anchor is intact, when a tick is taken for a
-  // nanosecond.
+  // False if a break is damaged, or if no later anchor is intact. In the second case a tick counts
+  // as a nanosecond.
   bool calibrated() const noexcept { return calibrated_; }
   // Earlier ticks may be from before a break that has been overwritten.
   std::uint64_t known_since_ticks() const noexcept { return known_since_ticks_; }
@@ -32,10 +32,10 @@ class UtcClock {
 
   struct Stretch {
     std::uint64_t from_ticks = 0;
-    std::uint64_t last_ticks = 0;  // Its last anchor's.
+    std::uint64_t last_ticks = 0;  // The ticks of its last anchor.
     std::uint64_t last_utc_ns = 0;
     std::uint64_t span_ticks = 0;  // From its first anchor to its last; 0 if that is unknown.
-    std::int64_t scale = std::int64_t{1} << kShift;  // Nanoseconds per tick.
+    std::int64_t scale = std::int64_t{1} << kShift;  // Nanoseconds per tick, times 2^kShift.
     std::uint64_t end_utc_ns = ~std::uint64_t{0};    // When the next stretch starts.
 
     std::uint64_t utc_ns(std::uint64_t ticks) const noexcept {

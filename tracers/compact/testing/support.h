@@ -39,7 +39,7 @@ int wait_for_child(pid_t child);
 
 void run_threads(std::size_t count, FunctionRef<void(std::uint32_t)> body);
 
-// Numbered events carry their own check, and a string of a length that varies.
+// A numbered event carries a checksum of itself, and may carry a string whose length varies.
 constexpr std::uint64_t seal_of(std::uint32_t writer, std::uint32_t number) {
   return mix(std::uint64_t{writer} << 32 | number);
 }
@@ -58,8 +58,8 @@ void emit_numbered(auto&& target, std::uint32_t writer, std::uint32_t number) {
   }
 }
 
-// The numbers that survive of each writer, in order of time. Fails the test on damage, a torn
-// event, or time that runs backwards.
+// For each writer, the numbers of its surviving events in order of time. read_numbered fails the
+// test on damage, a torn event, or time that runs backwards.
 using Survivors = std::map<std::uint32_t, std::vector<std::uint32_t>>;
 Survivors read_numbered(const Reader& reader);
 

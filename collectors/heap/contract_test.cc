@@ -1,4 +1,4 @@
-// What both collectors owe a single thread. Beyond the conformance suite, these tests hold them to
+// What both collectors must do for a single thread. Beyond the conformance suite, these tests check
 // exact sizes, verify each marking, and run under the sanitizers.
 
 #include <algorithm>

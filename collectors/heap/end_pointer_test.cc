@@ -106,7 +106,8 @@ TYPED_TEST(EndPointer, KeepsAStructThatEndsInAnArrayOrIsLarge) {
   this->template expect_end_keeps_struct<EndsIn<char[3 * gc::kPageBytes - kWordBytes]>>(heap);
 }
 
-// Each end is of the last slot of a span, or leads to a slot that is dead and then free.
+// Each end pointer belongs to the last slot of a span, or points to a slot that is dead and then
+// free.
 TYPED_TEST(EndPointer, OfAPackedStructMarksNoFreeSlot) {
   constexpr std::size_t kCount = 5000;
   TestHeap<TypeParam> test;
@@ -162,7 +163,8 @@ TYPED_TEST(EndPointer, ThatOutlivesItsPackedStructDamagesNothing) {
     heap.store(tables.get(), (*tables)[place], table.get());
     if (round % 100 == 0) heap.release_memory();
     if (round % 10 != 0) continue;
-    // A stale end keeps whatever has taken its place, so they are held for one cycle at a time.
+    // A stale end pointer keeps alive whatever has taken its place, so they are held for one cycle
+    // at a time.
     for (const bool held : {true, false}) {
       for (std::size_t index = 0; index < ends->size; ++index) {
         heap.store(ends.get(), (*ends)[index], held ? places[index] : nullptr);

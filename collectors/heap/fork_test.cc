@@ -71,7 +71,7 @@ TYPED_TEST(Fork, WorksWhileOtherThreadsAllocateAttachAndFork) {
   TestHeap<TypeParam> test({.headroom_percent = 10, .cpus = 4});
   ThreadHeap heap(test.world, test.collector);
   const Global<Link> inherited(heap, make_inherited(heap));
-  // Nothing that only a missing thread held may be left.
+  // Nothing may stay alive that only a thread missing from the child held.
   const auto check = [&](Heap<TypeParam>& on) {
     if (!carries_on(on, test.collector, inherited)) return false;
     do on.collect();
@@ -248,8 +248,8 @@ TYPED_TEST(Fork, WorksInABlockingRegionWithTwoHeaps) {
   }));
 }
 
-// A missing thread has cut the list in two. Only its barrier buffer says so, and the forking
-// thread, whose stack has been scanned, holds the second half.
+// A thread that the child lacks has cut the list in two. Only that thread's barrier buffer records
+// the cut, and the forking thread, whose stack has been scanned, holds the second half.
 TEST(ForkInACycle, LosesNothingAtAnyStep) {
   for (const char* barrier : {"hybrid", "insertion"}) {
     for (int steps = 1, marking = 1; marking != 0; ++steps) {

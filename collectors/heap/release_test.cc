@@ -197,7 +197,8 @@ TYPED_TEST(Release, TheCollectorMayBeDestroyedByAThreadThatIsStillAttached) {
   gc::await_briefly([&] { return threads_of_process() < threads; });
 }
 
-// The looks, from 1, at which a collection falls due. The heap is large, and nothing is allocated.
+// The looks, counted from 1, at which a collection falls due. The heap is large, and nothing is
+// allocated.
 std::vector<int> due_looks(bool runs, FunctionRef<std::uint64_t(int)> roots_at) {
   gc::IdlePolicy policy;
   std::vector<int> due;
@@ -241,7 +242,7 @@ TEST(Residency, GivesBackOnlyWholePagesOfEachSize) {
     EXPECT_EQ(std::count(bytes, bytes + 4 * kMiB, 0), 3 * page_bytes);
     EXPECT_EQ(std::count(bytes + page_bytes, bytes + 4 * page_bytes, 0), 3 * page_bytes);
     residency.use(page_bytes + 1, page_bytes + 2);
-    // With huge pages, so few holes are all given up.
+    // With huge pages, a region with so few holes gets its huge pages back, which fills the holes.
     EXPECT_EQ(residency.released_bytes(), page_bytes == 4096 ? 0 : 2 * page_bytes);
   }
 }

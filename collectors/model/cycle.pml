@@ -21,8 +21,8 @@
  * and not that a cycle ends. Memory is sequentially consistent. A store and its barrier are one
  * step, because no safepoint lies between them and threads that share a field synchronise. The scan
  * of one object or stack is one step too. Only one thread switches tasks or reads the weak
- * reference, and no finalizer is queued. Sweeping, pacing, memory order, forks and pointers past the
- * end of an object are left to the tests, the soaks and ThreadSanitizer.
+ * reference, and no finalizer is queued. Sweeping, pacing, memory order, forks and pointers past
+ * the end of an object are left to the tests, the soaks and ThreadSanitizer.
  */
 
 #define NO_DELETION_SHADE 1

@@ -212,7 +212,7 @@ TEST_F(Children, ThatExitWithAnErrorKeepTheirTraceThoughTheModuleIsDestroyed) {
   EXPECT_EQ(wait_for_child(as_static), 1);
   const pid_t as_local = start(2, [&] {
     module_.reset();
-    // The file isn't a grandchild's to put back.
+    // A grandchild that fails must not restore the child's file.
     EXPECT_EQ(wait_for_child(start_child([] { exit(3); })), 3);
     exit(folder_.names().size() == 2 ? 2 : 99);
   });

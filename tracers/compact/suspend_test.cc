@@ -139,7 +139,7 @@ TEST(Suspend, AReaderSaysIfItsEventsAreOlderThanTheSuspendsItKnows) {
     const std::size_t most = HeaderBlock{}.breaks.size();
     for (std::size_t suspends = 0; suspends <= most + 1; ++suspends) {
       TARE_TRACE(module, "{}", suspends);
-      // Half of them, in case this machine has really had some.
+      // Checks only half way, in case this machine has really been suspended too.
       if (suspends == most / 2) {
         EXPECT_EQ(Reader(module).totals().damage, Lines{});
       }

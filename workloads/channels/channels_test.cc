@@ -31,7 +31,7 @@ class GarblingCollector : public MovingCollector {
    public:
     using MovingCollector::Mutator::Mutator;
     void store_root(void** slot, void* value) noexcept {
-      // The first ones are the channels' buffers.
+      // The first stores are of the channels' buffers.
       if (++stores_ == 1000) static_cast<channels::Message*>(value)->value ^= 1;
       *slot = value;
     }

@@ -124,7 +124,7 @@ TEST(Select, DoesExactlyOneCaseAndDropsItsTimer) {
     EXPECT_EQ(from_first, 0);
     EXPECT_EQ(from_second, 2);
   };
-  // The other send is never received, and no timer hides that.
+  // The other send is never received, and there is no timer to hide the deadlock.
   EXPECT_THROW(run(1, body), Deadlock);
 }
 

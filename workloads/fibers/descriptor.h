@@ -15,10 +15,11 @@ class Poller;
 struct Watch;
 
 // A socket, pipe or anything else that epoll takes, on which a fiber parks instead of blocking its
-// worker. One fiber at a time may read it and one may write it, and none may be doing so when it
-// is destroyed. It belongs to one run, which it may outlive.
+// worker. One fiber at a time may read it and one may write it, and none may be doing so when it is
+// destroyed. It can be used only in the call of run_fibers that made it, but may be destroyed
+// later.
 //
-// Every operation is a safepoint, so bytes in the collected heap must be pinned. They throw
+// Every operation is a safepoint, so bytes in the collected heap must be pinned. Operations throw
 // Cancelled and std::system_error.
 class Descriptor {
  public:
@@ -32,11 +33,11 @@ class Descriptor {
   std::size_t read_some(FiberCore& self, std::span<std::byte> into);
   // False if the stream ends first.
   [[nodiscard]] bool read_all(FiberCore& self, std::span<std::byte> into);
-  // A socket whose peer has gone throws, and raises no SIGPIPE.
+  // Throws if a socket's peer has gone, and raises no SIGPIPE.
   void write_all(FiberCore& self, std::span<const std::byte> bytes);
 
-  // For other calls on fd(), after one has met EAGAIN. False at the deadline; true means only that
-  // the call is worth trying again.
+  // For making other calls on fd(): wait here after one returns EAGAIN. False means that the
+  // deadline has passed; true means only that the call is worth trying again.
   bool wait_readable(FiberCore& self, std::uint64_t deadline_ns = kForever);
   bool wait_writable(FiberCore& self, std::uint64_t deadline_ns = kForever);
   int fd() const noexcept { return fd_.get(); }

@@ -1,12 +1,13 @@
 // Wakes fibers that are parked on descriptors, as Go's network poller does.
 //
 // A descriptor joins the epoll set once, edge-triggered. Each edge either claims the fiber that is
-// parked on that side, or is remembered for the next one that would park. So a fiber that meets
-// EAGAIN and then waits misses nothing, though it may be woken for nothing and must try again.
+// parked on that side, or is remembered for the next fiber that would park. So a fiber that meets
+// EAGAIN and then waits misses nothing, though it may be woken spuriously and must try again.
 //
-// Any worker may poll. One at a time may block, and the set holds two more descriptors to end
-// that: an eventfd for new work, and a timerfd, because epoll_wait counts only milliseconds. Both
-// are level-triggered and only the blocked worker resets them, so the others can't take its wake.
+// Any worker may poll, but only one at a time may block. The set holds two more descriptors to end
+// the block: an eventfd for new work, and a timerfd, because epoll_wait counts only milliseconds.
+// Both are level-triggered and only the blocked worker resets them, so no other worker can consume
+// its wake-up.
 #pragma once
 
 #include <sys/epoll.h>
@@ -26,8 +27,8 @@
 
 namespace tare::fibers {
 
-// The poller's record of one descriptor. It is reused and never freed, as another worker may hold
-// an event for it when the descriptor closes. The next user then has one wake for nothing.
+// The poller's record of one descriptor. It is reused and never freed, because another worker may
+// hold an event for it when the descriptor closes. The next user then gets one spurious wake-up.
 struct Watch {
   struct Side {
     bool ready = false;
@@ -53,13 +54,13 @@ class Poller {
 
   // Parks `self` until `side` has had an edge, or returns false at the deadline. A safepoint.
   bool wait(FiberCore& self, Watch& watch, Watch::Side& side, std::uint64_t deadline_ns);
-  // A fiber counts until it runs again. Sequentially consistent, for idle_workers.h.
+  // A fiber counts as a waiter until it runs again. Sequentially consistent, for idle_workers.h.
   bool has_waiters() const noexcept { return waiters_.load() != 0; }
 
   void poll(Events& events) noexcept { collect(events, 0); }
-  // Returns with events, at the deadline, when interrupted, or for no reason.
+  // Blocks until there are events, the deadline passes or interrupt() is called. May return early.
   void block(Events& events, std::uint64_t deadline_ns) noexcept;
-  // Ends the block in progress, or else the next.
+  // Ends the call of block() that is in progress, or else the next one.
   void interrupt() noexcept;
   // Passes on the fibers that `events` wake, for the caller to queue.
   static void claim(const Events& events, FunctionRef<void(FiberCore&)> woken) noexcept;
@@ -70,7 +71,8 @@ class Poller {
   const OwnedFd epoll_;
   OwnedFd interrupt_;
   OwnedFd alarm_;
-  std::uint64_t alarm_ns_ = kForever;  // The blocked worker's.
+  // The deadline that alarm_ is set to. Only the blocked worker uses it.
+  std::uint64_t alarm_ns_ = kForever;
 
   std::mutex mutex_;  // Guards the two below.
   std::deque<Watch> watches_;

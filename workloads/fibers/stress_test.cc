@@ -62,7 +62,7 @@ class Market {
     if (choice < 20) self.yield();
     if (choice == 20) self.sleep_for(random.below(100'000));
     if (choice == 21) self.collect();
-    // A fiber that collects waits for the end. Stepping keeps a cycle open while trade goes on.
+    // collect() would wait for the cycle's end. Stepping keeps a cycle open while the fibers trade.
     if constexpr (requires { collector_.step(self.mutator()); }) {
       if (choice >= 190) collector_.step(self.mutator());
     }

@@ -79,7 +79,7 @@ type result struct {
 	Series map[string]struct{ Rows [][]any }
 }
 
-// A workload at its smoke size, and then the settings and options among more.
+// The arguments for a workload at its smoke size, followed by the settings and options in more.
 func smokeArguments(t *testing.T, port, name string, more ...string) []string {
 	words := []string{"--workload=" + name}
 	for _, workload := range decode[description](t, run(t, port, "--describe").output).Workloads {

@@ -16,7 +16,7 @@
 namespace tare::compact {
 namespace {
 
-// A dump and a flight file of the same ten pages or so, to be spoilt.
+// A dump and a flight file of the same ten pages or so, for the tests to damage.
 class Damage : public testing::Test {
  protected:
   void SetUp() override {

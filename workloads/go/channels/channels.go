@@ -35,7 +35,7 @@ type channels struct {
 }
 
 func (c *channels) Needs() workload.Needs {
-	const channelBytes = 256 // A channel, and the records of those that wait on it.
+	const channelBytes = 256 // A channel, and the records of the goroutines that wait on it.
 	return c.runner.Needs(workload.Needs{LiveBytes: c.plan.mostLiveBytes(),
 		StackBytes:     uint64(c.plan.fibers) * (workload.LeastStackBytes + channelBytes),
 		NeedsProcLimit: true})

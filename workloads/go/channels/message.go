@@ -7,12 +7,13 @@ import (
 	"tare/random"
 )
 
-// A source makes one with a payload. Each relay wraps what it receives in another.
+// A source makes a message with a payload. Each relay wraps the message that it receives in
+// another.
 type message struct {
 	inner   *message
 	payload *inline.Head // Of words, which count up from the first value.
 	value   uint64       // The first word of the payload, or inner's value, mixed.
-	number  uint32       // Among all the messages of the run.
+	number  uint32       // Unique among all the messages of the run.
 }
 
 const (
@@ -41,8 +42,8 @@ func (m *message) wrapped() *message {
 	return &message{inner: m, value: random.Mix(m.value), number: m.number}
 }
 
-// The sum of the values of the message and all that it wraps, and of the payload. If one was
-// overwritten it is 0, which spoils the checksum.
+// Returns the sum of the values of the message and all that it wraps, and of the payload. If a
+// message was overwritten it returns 0, which spoils the checksum.
 func (m *message) digest() uint64 {
 	sum := m.value
 	for ; m.inner != nil; m = m.inner {

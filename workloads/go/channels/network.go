@@ -53,7 +53,7 @@ func (n *network) finish() (checksum uint64) {
 	return checksum
 }
 
-// Returns its last channel.
+// Starts a pipeline's source and relays, and returns its last channel.
 func (n *network) startPipeline(pipeline uint32) (in <-chan *message) {
 	for stage := uint32(0); stage < n.stages(pipeline); stage++ {
 		out := make(chan *message, n.capacity(pipeline, stage))

@@ -28,7 +28,7 @@ type plan struct {
 func (p plan) teams() uint32     { return p.fibers / fibersPerTeam }
 func (p plan) pipelines() uint32 { return p.teams() * pipelinesPerTeam }
 
-// A pipeline's source and relays. Each has a channel to send on.
+// How many goroutines send in a pipeline: its source and its relays. Each has a channel to send on.
 func (p plan) stages(pipeline uint32) uint32 {
 	return workload.Share(p.fibers-p.teams(), p.pipelines(), pipeline)
 }
@@ -58,7 +58,7 @@ func (p plan) timedSends() (sends uint64) {
 	return sends
 }
 
-// With every buffer full and a message in every goroutine's hands.
+// The live size when every buffer is full and every goroutine holds a message.
 func (p plan) mostLiveBytes() (bytes uint64) {
 	const meanPayloadBytes = workload.WordBytes + (1+mostPayloadWords)*workload.WordBytes/2
 	for pipeline := uint32(0); pipeline < p.pipelines(); pipeline++ {
@@ -73,8 +73,8 @@ func (p plan) mostLiveBytes() (bytes uint64) {
 	return bytes + uint64(p.teams())*(meanPayloadBytes+uint64(p.stages(0))*messageBytes)
 }
 
-// The sum over the pipelines of the digests of their messages, folded in order. It is computed
-// with no goroutine and no message.
+// Folds each pipeline's message digests in order, and sums over the pipelines. It uses no
+// goroutines and makes no messages.
 func (p plan) expectedChecksum() (checksum uint64) {
 	for pipeline := uint32(0); pipeline < p.pipelines(); pipeline++ {
 		count, stages := p.carried(pipeline, warmUp)+p.carried(pipeline, timed), p.stages(pipeline)

@@ -2,7 +2,7 @@
 
 package garbage
 
-// As in coroutine.go, for a Go that has only channels to do it with.
+// As in coroutine.go, but with channels, for versions of Go that lack iter.Pull.
 func newCoroutine(body func(yield func())) (resume func() bool) {
 	resumed, yielded := make(chan struct{}), make(chan bool)
 	go func() {

@@ -37,8 +37,8 @@ var Definition = workload.Definition{
 	New:            newGarbage,
 }
 
-// The rounds between the fill and this one grow the heap to its working size. A roomier heap repeats
-// them, so that the timed work is the same.
+// The rounds between round 0 and this one are the warm-up, which grows the heap to its working
+// size. With a roomier heap they are repeated, so that the timed rounds do the same work.
 const firstTimedRound = 3
 
 type garbage struct {
@@ -109,7 +109,7 @@ func (g *garbage) Run(trial *meter.Trial) error {
 }
 
 // Round 0 fills every slot, and later ones replace the even slots. Slots 2p and 2p + 1 belong to
-// goroutine p modulo their number.
+// goroutine p modulo the number of goroutines.
 func (g *garbage) runRounds(clocks []*meter.Clock, table []*node, first, last, spinners uint64) {
 	var parsersDone atomic.Uint64
 	runInTurns(clocks, int(g.fibers+spinners), func(self *fiber, index int) {

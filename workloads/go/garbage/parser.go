@@ -24,7 +24,8 @@ func (p *parser) function() *node {
 	p.skip("fn ")
 	called := p.name()
 	body := p.block()
-	// Once in each file, so that every waiting goroutine has the only reference to part of a tree.
+	// Yields once in each file, so that every waiting goroutine has the only reference to part of a
+	// tree.
 	if begin == 0 {
 		p.self.yield()
 	}
@@ -143,7 +144,7 @@ func (p *parser) list(kind kind, begin int, head *node, closer byte) *node {
 	return p.fill(&made.node, kind, begin, 0)
 }
 
-// Each item waits in a frame of its own until their number is known.
+// Recurses once for each item, which stays in its frame until the array's length is known.
 func (p *parser) items(of kind, closer byte, index int) *inline.Head {
 	switch p.text[p.at] {
 	case closer:

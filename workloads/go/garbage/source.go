@@ -12,7 +12,7 @@ import (
 type source struct {
 	text               []byte // Ends with a zero byte.
 	digest             uint64
-	objects, bytes     uint64 // Nodes, texts and arrays, and what is asked of the heap for them.
+	objects, bytes     uint64 // How many nodes, texts and arrays it has, and their size.
 	firstFunctionBytes uint64
 }
 
@@ -85,7 +85,7 @@ func (g *generator) expression(depth int) uint64 {
 	return g.binary(depth - 1)
 }
 
-// The first four choices hold no construct of their own sort.
+// At depth 0 only the first four choices are allowed, as they don't recurse.
 func (g *generator) choose(depth int, choices uint32) uint32 {
 	if depth == 0 {
 		choices = 4

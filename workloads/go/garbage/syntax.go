@@ -27,7 +27,8 @@ const (
 	kindFile
 )
 
-// The start of every node. A pointer to it keeps the whole node alive, and is half an interface.
+// The start of every node. A pointer to it keeps the whole node alive, and is half the size of an
+// interface value.
 type node struct {
 	kind       kind
 	stamp      uint32 // Tells this tree from others of the same source.
@@ -75,7 +76,7 @@ func digestText(text []byte) uint64 {
 	return digest
 }
 
-// Leaves out whatever is not stamped as given, and so differs from the source's digest.
+// A node without the given stamp digests as 0, so the result then differs from the source's digest.
 func digestTree(n *node, stamp uint32) uint64 {
 	if n == nil || n.stamp != stamp {
 		return 0

@@ -9,13 +9,14 @@ import (
 
 // A goroutine that runs only while a worker gives it a turn.
 type fiber struct {
-	clock  *meter.Clock // That of the worker whose turn it has, so it changes with a yield.
+	clock  *meter.Clock // The clock of the worker that is running it, so a yield may change it.
 	yield  func()
 	resume func() bool
 }
 
 // Runs body on count goroutines, in turn, and no more of them at once than there are clocks. That
-// leaves the other CPUs to the collector, as in C++, where GOMAXPROCS would take them from it too.
+// leaves the other CPUs to the collector, as in C++. Lowering GOMAXPROCS instead would take those
+// CPUs from the collector too.
 func runInTurns(clocks []*meter.Clock, count int, body func(self *fiber, index int)) {
 	runnable := make(chan *fiber, count)
 	for index := 0; index < count; index++ {
@@ -45,7 +46,7 @@ func runInTurns(clocks []*meter.Clock, count int, body func(self *fiber, index i
 	working.Wait()
 }
 
-// Waiting for a fiber to run is no stall.
+// Takes the next fiber to run. Time spent waiting for one is not a stall.
 func take(runnable <-chan *fiber, clock *meter.Clock) *fiber {
 	select {
 	case next := <-runnable:

@@ -7,8 +7,8 @@ import "unsafe"
 
 // Head is an object's first word: a bit that is always set, a tag, and the number of elements.
 //
-// In an object of pointers the collector reads the head as one. The set bit puts it outside any
-// address space, and the collector ignores pointers to memory that it doesn't manage.
+// In an object of pointers, the collector reads the head as a pointer too. The set bit puts it
+// outside any address space, and the collector ignores pointers to memory that it doesn't manage.
 type Head uint64
 
 const (
@@ -57,7 +57,7 @@ func NewPointers(tag uint8, length int) *Head {
 // Elements returns what follows head. E must suit the function that made the object.
 func Elements[E any](head *Head) []E {
 	if head.Len() == 0 {
-		return nil // A pointer past the end would be one to the next object.
+		return nil // A pointer past the end would point to the next object.
 	}
 	return unsafe.Slice((*E)(unsafe.Add(unsafe.Pointer(head), wordBytes)), head.Len())
 }

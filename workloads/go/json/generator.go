@@ -28,7 +28,7 @@ func generateDocument(seed, bytes uint64) []byte {
 	return g.out
 }
 
-// An entry, and descendants more below it.
+// Writes an entry, and descendants more below it.
 func (g *generator) putEntry(descendants uint32, depth int) {
 	g.put(`{"name":"`)
 	g.putName(descendants != 0)

@@ -35,8 +35,8 @@ type roundTrips struct {
 	workers  uint64
 	noise    bool
 	retained uint64 // Trees, over all workers.
-	passes   uint64 // Likewise.
-	fills    uint64 // Times round the retained trees, to grow the heap to its working size.
+	passes   uint64 // Timed passes, over all workers.
+	fills    uint64 // How many times the warm-up replaces every retained tree.
 }
 
 func newRoundTrips(config workload.Config) (workload.Workload, error) {
@@ -68,11 +68,12 @@ func (w *roundTrips) automaticPasses(liveBytes uint64) uint64 {
 	cost := uint64(len(w.text)) + (w.values+w.keys)*tokenCost + documentCost
 	total := totalCost * workload.Max(liveBytes/workload.MiB, defaultLiveMiB) / defaultLiveMiB
 	passes := workload.Max(1, total/cost)
-	// Within reason, replace more than all the retained trees, or no collection might be timed.
+	// Tries to replace more than all the retained trees, at up to three times the passes. Otherwise no
+	// collection might fall in the timed region.
 	return workload.Min(workload.Max(w.retained+w.retained/8+1, passes), 3*passes)
 }
 
-// The size that the stack of pending values ends with.
+// The final capacity of the stack of pending values.
 func (w *roundTrips) pendingSlots() uint64 {
 	return 1 << bits.Len64(workload.Max(w.mostPending, firstPendingSlots)-1)
 }
@@ -117,7 +118,7 @@ func (w *roundTrips) work(team *workload.Team, index uint64, expected []byte, cl
 		return tree
 	}
 
-	// From the text without whitespace, so that the time to fill depends on live alone.
+	// Parses the text without whitespace, so that the time to fill the heap depends on live alone.
 	for turn := uint64(0); turn < w.fills*slots; turn++ {
 		parseInto(turn, expected)
 	}

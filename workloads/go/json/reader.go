@@ -56,7 +56,7 @@ func (r *reader) next() kind {
 	return r.kind
 }
 
-// That of a number, or of a string or key after unescaping. It is valid until the next token.
+// The text of a number, or of a string or key after unescaping. It is valid until the next token.
 func (r *reader) tokenText() []byte {
 	if r.escaped {
 		return r.unescaped
@@ -182,7 +182,7 @@ func (r *reader) readLiteral(word string, of kind) {
 	r.kind = of
 }
 
-// Returns their value, which is right if there are under 20.
+// Reads a run of digits and returns its value, which is exact if there are fewer than 20.
 func (r *reader) readDigits(wanted string) (value uint64) {
 	text, at := r.text, r.at
 	for ; uint(at) < uint(len(text)) && text[at]-'0' <= 9; at++ {

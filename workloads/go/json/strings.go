@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// A string with no escape is left where it lies.
+// The token of a string with no escape points into the text, with no copy.
 func (r *reader) readString(of kind) {
 	text, quote := r.text, r.at
 	at, uncopied := quote+1, quote+1
@@ -90,8 +90,8 @@ func (r *reader) readCodeUnit() (unit rune) {
 	return unit
 }
 
-// Appends the inside of a string, or any piece of it. It escapes only what must be, in the shortest
-// way, so that a document never grows.
+// Appends the contents of a string, or any piece of them. It escapes only what it must, in the
+// shortest way, so that a document never grows.
 func appendEscaped(out, text []byte) []byte {
 	const hexDigits = "0123456789abcdef"
 	written := 0

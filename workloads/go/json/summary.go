@@ -11,7 +11,7 @@ type summary struct {
 	values          uint64 // Containers and scalars, but not keys.
 	objects, arrays uint64
 	strings         uint64 // Not keys.
-	stringBytes     uint64 // Of those, as UTF-8.
+	stringBytes     uint64 // The size of those strings, as UTF-8.
 	checksum        uint64 // Of every token, in order.
 	keys            uint64
 	treeBytes       uint64 // Its objects in the heap: whole words, and at least two each.
@@ -27,7 +27,7 @@ func (s summary) addChecks(trial *meter.Trial) {
 	trial.AddCheck("checksum", s.checksum)
 }
 
-// From the text alone, with no tree.
+// Summarises the text without building a tree.
 func summarise(text []byte) (s summary, fault *syntaxError) {
 	defer func() {
 		if thrown := recover(); thrown != nil {

@@ -19,8 +19,9 @@ type integer struct {
 
 const firstPendingSlots = 8
 
-// Finished values wait on a stack in the heap until their container closes. Only then is it made,
-// at its exact size. The stack doubles as needed, and is garbage once the document is parsed.
+// Finished values wait on a stack in the heap until their container closes. Only then is the
+// container made, at its exact size. The stack doubles as needed, and is garbage once the document
+// is parsed.
 type treeBuilder struct {
 	reader
 	clock *meter.Clock
@@ -65,7 +66,7 @@ func (b *treeBuilder) parse(text []byte) *value {
 	}
 }
 
-// Inlined, it would put the first one on the stack.
+// If this were inlined, the first slice would be on the goroutine's stack, and not in the heap.
 //
 //go:noinline
 func newPending(slots int) []*value { return make([]*value, slots) }

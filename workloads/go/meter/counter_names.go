@@ -6,7 +6,7 @@ import (
 )
 
 // Splits at the commas that are outside a group's braces and outside pmu/term=1,term=2/. After a
-// name's first colon, a slash is a path's or a length's.
+// name's first colon, a slash belongs to a path or a length, and opens no list of terms.
 func splitCounterList(list string) (items []string) {
 	start := 0
 	var inGroup, inTerms, pastColon bool
@@ -30,7 +30,7 @@ func splitCounterList(list string) (items []string) {
 	return append(items, strings.TrimSpace(list[start:]))
 }
 
-// The members of an item, each with the modifiers of its group if it is one.
+// The events in an item of the list. If the item is a group, each gets the group's modifiers.
 func membersOf(item string) []string {
 	end := strings.LastIndex(item, "}")
 	if !strings.HasPrefix(item, "{") || end < 0 {
@@ -49,8 +49,8 @@ func membersOf(item string) []string {
 	return members
 }
 
-// The metrics that a list stands for, named as the C++ subjects name them. The runner has already
-// refused a list that is malformed.
+// The metrics that a list stands for, named as the C++ subjects name them. tare has already refused
+// a list that is malformed.
 func counterNames(list string) (names []string) {
 	seen := map[string]bool{"": true}
 	uses := map[string]int{}
@@ -69,7 +69,8 @@ func counterNames(list string) (names []string) {
 	return names
 }
 
-// A metric's key among the events. Only user space is ever counted, so :u changes nothing.
+// The name of the event that a metric counts. Only user space is ever counted, so :u changes
+// nothing.
 func eventNameOf(metric string) string {
 	return strings.TrimSuffix(strings.SplitN(metric, "#", 2)[0], ":u")
 }

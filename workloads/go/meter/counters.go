@@ -50,8 +50,8 @@ type Counter struct {
 }
 
 // OpenCounters counts the user-space events of the calling thread, and of every thread and process
-// that descends from it from now on. The runtime starts threads before main, so they must be opened
-// by a parent process, whose children inherit the descriptors.
+// that descends from it from now on. The runtime starts threads before main, so the counters must
+// be opened by a parent process, whose child inherits the descriptors.
 func OpenCounters(names string) []Counter {
 	var counters []Counter
 	for _, name := range counterNames(names) {
@@ -65,7 +65,7 @@ func openCounter(name string, kindsOfCore int) Counter {
 	if !known {
 		return Counter{Name: name, Reason: "Go has no libpfm4, and counts only " + DefaultCounters}
 	}
-	// One generic event would count on one kind, and the time on the others would pass for
+	// A generic event would count on only one kind of core, and the time on the others would look like
 	// multiplexing.
 	if event.kind != softwareEvent && kindsOfCore > 1 {
 		return Counter{Name: name, Reason: "this CPU has several kinds of core, and the Go subject can't sum over them"}

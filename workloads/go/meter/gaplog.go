@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	longestWorkNs = 20_000 // A longer gap is lost to the mutator, all of it.
+	longestWorkNs = 20_000 // The whole of a longer gap counts as time that the mutator lost.
 	mostLostGaps  = 1 << 22
 )
 
-// Time by length of gap. Lengths that share their leading six bits share a bucket.
+// A histogram of time by length of gap. Lengths that share their leading six bits share a bucket.
 type gapHistogram struct {
 	buckets [60 * 32]struct{ totalNs, longestNs int64 }
 	count   int
@@ -45,7 +45,7 @@ func (h *gapHistogram) totalNs() (total int64) {
 	return total
 }
 
-// Weighted by time.
+// A percentile of the gaps' lengths, in which each gap is weighted by its time.
 func (h *gapHistogram) percentileNs(perMille int64) int64 {
 	wanted, passedNs := h.totalNs()*perMille, int64(0)
 	for _, bucket := range h.buckets {
@@ -105,13 +105,13 @@ func (l *gapLog) read(nowNs int64) {
 	l.open, l.lastNs = true, nowNs
 }
 
-// The least share that was not lost of any window between the first read and the last, if one
-// fits. Some worst window starts where a lost gap does.
+// Minimum mutator utilisation: the smallest share of any window, between the first read and the
+// last, that was not lost. Only windows that start where a lost gap starts need trying.
 func (l *gapLog) leastUtilisation(windowNs int64) (utilisation float64, fits bool) {
 	if l.lastNs-l.firstNs < windowNs {
 		return 0, false
 	}
-	var worstNs, wholeNs int64 // The second is in the gaps that lie wholly in the window.
+	var worstNs, wholeNs int64 // wholeNs sums the gaps that lie wholly in the window.
 	next := 0
 	for _, first := range l.lost {
 		endNs := first.startNs + windowNs

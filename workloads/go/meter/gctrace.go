@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A time that GODEBUG=gctrace=1 has cut short: it is in [least, least+step) nanoseconds.
+// A time that GODEBUG=gctrace=1 has truncated: it is in [least, least+step) nanoseconds.
 type cutTime struct{ least, step int64 }
 
 func (t cutTime) most() int64   { return t.least + t.step - 1 }
@@ -20,7 +20,7 @@ type cycle struct {
 	firstPause cutTime
 	marking    cutTime
 	lastPause  cutTime
-	// Each is the middle of the MiB that the trace gives.
+	// The trace gives whole MiB, so each size is the middle of its MiB.
 	usedAtStart, usedAtEnd, live int64
 }
 

@@ -77,7 +77,8 @@ func (m Metric) Percentile(sorted []int64, perMille int, whyNone string) Metric 
 	return m.Is(float64(sorted[(len(sorted)*perMille+999)/1000-1]))
 }
 
-// This package is initialised well within a millisecond of the runtime.
+// Stands for the runtime's start, since this package is initialised well within a millisecond of
+// it.
 var processStart = time.Now()
 
 // Now returns the nanoseconds since the process started, from one read of CLOCK_MONOTONIC.

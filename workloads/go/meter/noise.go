@@ -15,7 +15,7 @@ import (
 
 const dutyPeriodNs = 20_000_000
 
-// About as long as a workload's piece, and touches no memory.
+// Takes about as long as a workload's piece of work, and touches no memory.
 //
 //go:noinline
 func doPiece() uint64 {
@@ -64,8 +64,9 @@ func waitUntilIdle() bool {
 	return false
 }
 
-// Keeps busyCPUs busy for durationNs. A goroutine for each worker spins all the while and records
-// its gaps. Further ones, as few as will do, make up any remainder by working part-time.
+// Keeps busyCPUs CPUs busy for durationNs. One goroutine for each worker spins throughout and
+// records its gaps. As few further goroutines as possible make up any remainder by working
+// part-time.
 func measureNoise(workers int, durationNs int64, busyCPUs float64) []*gapLog {
 	remainder := math.Max(0, busyCPUs-float64(workers))
 	others := int(math.Ceil(remainder))

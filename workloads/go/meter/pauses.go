@@ -31,8 +31,8 @@ func readExactCycles() map[int]exactCycle {
 	return exact
 }
 
-// Divides the sum of a cycle's pauses between its first, its last, and any attempts at the last
-// that the runtime gave up because it found more to mark.
+// Divides the sum of a cycle's pauses between its first pause, its last, and any attempts at the
+// last that the runtime abandoned because it found more to mark.
 func splitSum(c cycle, sumNs int64) (first, last, retried int64) {
 	if sumNs > c.firstPause.most()+c.lastPause.most() {
 		first, last = c.firstPause.middle(), c.lastPause.middle()
@@ -62,8 +62,8 @@ func pausesOf(cycles []cycle, exact map[int]exactCycle, stopsTheWorld bool) []pa
 			first, last, retried = splitSum(c, known.pausedNs)
 			endNs = known.endNs
 		}
-		// Two estimates of the start: the trace's own is good to a millisecond, which is better
-		// only if it gives the marking no more finely.
+		// The cycle's start can be read from the trace, to a millisecond, or worked back from its end.
+		// Working back is better if the trace gives the marking time to finer than a millisecond.
 		startNs := c.startNs
 		if c.marking.step < 1e6 {
 			startNs = endNs - last - c.marking.middle() - first

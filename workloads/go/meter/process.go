@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-// Over every thread.
+// The CPU time of all threads.
 func processCPUNs() int64 {
 	const clockProcessCPUTimeID = 2
 	var now syscall.Timespec

@@ -41,7 +41,8 @@ func (t *Trial) CheckAllocations(objects, goroutines uint64) error {
 // besides those that it makes for itself to start and park that many goroutines.
 func (t *Trial) RequireAllocations(objects, goroutines uint64) error {
 	const once, perCycleOrProc, perGoroutine = 500, 20, 20
-	// Each cycle drops the spare records of waiting goroutines, and a select may need four.
+	// Each cycle drops the runtime's cached records for waiting goroutines, and a select may need
+	// four.
 	const perCycleAndGoroutine = 4
 	start, stop := t.start.runtime, t.stop.runtime
 	cycles := stop.cycles - start.cycles

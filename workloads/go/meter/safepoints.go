@@ -14,7 +14,8 @@ func readStoppingTimes() *metrics.Float64Histogram {
 	return sample[0].Value.Float64Histogram()
 }
 
-// The middle of its bucket for each time between two readings, in nanoseconds and in rising order.
+// The times that a histogram has gained between two readings, in nanoseconds and in rising order.
+// Each is given as the middle of its bucket.
 func timesBetween(first, last *metrics.Float64Histogram) (times []int64) {
 	for index, count := range last.Counts {
 		least, most := math.Max(0, last.Buckets[index]), last.Buckets[index+1]

@@ -2,7 +2,8 @@ package meter
 
 import "sync/atomic"
 
-// Clock is one worker's, and one goroutine holds it at a time. It records only in the timed region.
+// Clock is one worker's clock, which one goroutine holds at a time. It records only in the timed
+// region.
 type Clock struct {
 	steps     uint32 // Since the last tick.
 	recording *atomic.Bool
@@ -21,10 +22,10 @@ func (c *Clock) Tick() {
 	}
 }
 
-// Rest says that the worker may have nothing to do, so the time until its next tick is no gap.
+// Rest says that the worker may have nothing to do, so the time until its next tick is not a gap.
 func (c *Clock) Rest() { c.log.open = false }
 
-// Step is for work that comes in tens of nanoseconds. It ticks once in so many calls.
+// Step is for work that comes in steps of tens of nanoseconds. It ticks once in stepsPerTick calls.
 func (c *Clock) Step(stepsPerTick uint32) {
 	if c.steps++; c.steps >= stepsPerTick {
 		c.Tick()

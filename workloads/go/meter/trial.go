@@ -79,7 +79,7 @@ func (t *Trial) StartTiming() {
 	t.recording.Store(true)
 }
 
-// StopTiming takes the number of the workload's units of work, and of the events that its twin
+// StopTiming takes the number of the workload's units of work, and of the events that its C++ twin
 // emits to the null tracer.
 func (t *Trial) StopTiming(operations, events uint64) {
 	t.recording.Store(false)
@@ -99,8 +99,8 @@ func (t *Trial) AddCheck(name string, value uint64) {
 	t.Checks = append(t.Checks, Check{name, value & (1<<53 - 1)})
 }
 
-// UsualFullBytes returns the median of what the heap held as a timed cycle ended. If none did, it
-// returns that of the last cycle, or 0.
+// UsualFullBytes returns the median size of the heap at the end of a timed cycle. If no cycle was
+// timed, it returns the size at the end of the last cycle, or 0.
 func (t *Trial) UsualFullBytes() uint64 {
 	if len(t.usedSizes) == 0 {
 		return 0
@@ -113,7 +113,8 @@ func (t *Trial) Finish() error {
 	if t.stop.ns == 0 {
 		return errors.New("the workload did not start and stop its timing")
 	}
-	// The second waits for a cycle that is under way, and the third for its line of the trace.
+	// SetGCPercent waits for a cycle that is under way, and ReadMemStats for that cycle's line of the
+	// trace.
 	debug.SetMemoryLimit(1<<63 - 1)
 	debug.SetGCPercent(-1)
 	var stats runtime.MemStats

@@ -1,5 +1,5 @@
 // Package outside gives memory outside the collected heap, for what the C++ workloads keep outside
-// theirs. Inside Go's it would count as live, and put off the next cycle.
+// theirs. In Go's heap it would count as live data, and put off the next cycle.
 package outside
 
 import (
@@ -21,7 +21,8 @@ func Make[E any](length int) []E {
 	if err != nil {
 		panic(fmt.Sprintf("cannot map memory: %v", err))
 	}
-	// Zeroing a huge page would be a stall of tare's own making. A kernel without them refuses.
+	// Zeroing a huge page would be a stall of tare's own making. A kernel without huge pages refuses
+	// the advice, which is harmless.
 	_ = syscall.Madvise(memory, syscall.MADV_NOHUGEPAGE)
 	return unsafe.Slice((*E)(unsafe.Pointer(&memory[0])), length)
 }

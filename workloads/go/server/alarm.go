@@ -9,8 +9,9 @@ import (
 )
 
 // With nothing to run, the runtime waits for its next timer in epoll_wait, for a millisecond at
-// least. Clients would then start late, and the server be charged for it. An alarm is a timerfd
-// that ends that wait as each request falls due, so that the runtime finds the client's timer.
+// least. Clients would then start late, and the server would be charged for it. An alarm is a
+// timerfd that ends that wait as each request falls due, so that the runtime notices the client's
+// timer.
 type alarm struct {
 	file       *os.File
 	arrivalsNs []int64
@@ -26,7 +27,7 @@ func newAlarm(arrivalsNs []int64) (*alarm, error) {
 	return &alarm{os.NewFile(descriptor, "timerfd"), arrivalsNs}, nil
 }
 
-// Returns when the last request is due.
+// Fires as each request falls due, and returns when the last one has.
 func (a *alarm) ring(startNs int64) error {
 	defer a.file.Close()
 	raw, err := a.file.SyscallConn()

@@ -1,6 +1,7 @@
 package server
 
-// One entry for each slot. Goroutines share it but not a slot, so it has no lock.
+// A cache with one entry for each slot. Goroutines share the cache but not a slot, so it has no
+// lock.
 type cache struct {
 	*plan
 	table []*record
@@ -16,7 +17,7 @@ func newCache(p *plan) *cache {
 }
 
 // Makes the response: a copy of the key's entry, with the request's number added to each word. On a
-// miss it first makes the entry, in place of the slot's other one.
+// miss it first makes the entry, which evicts the slot's other key.
 func (c *cache) respond(asked request) *record {
 	var content reply
 	entry, hit := c.table[c.slotOf(asked.key)], uint32(1)

@@ -15,7 +15,8 @@ type connection struct {
 	clientEnd, serverEnd *socket
 }
 
-// With buffers of its own, since what is passed to the net package can't stay on a stack.
+// A socket has buffers of its own, since a buffer that is passed to the net package escapes to the
+// heap.
 type socket struct {
 	*net.TCPConn
 	request request
@@ -37,7 +38,7 @@ func connect(listener *net.TCPListener) (*connection, error) {
 			return nil, err
 		}
 		if server.RemoteAddr().String() != client.LocalAddr().String() {
-			server.Close() // Another program's.
+			server.Close() // Another program has connected.
 			continue
 		}
 		// Go turns keep-alives on, and the C++ sockets have none.
@@ -48,7 +49,7 @@ func connect(listener *net.TCPListener) (*connection, error) {
 	}
 }
 
-// The client's.
+// Called by the client.
 func (c *connection) call(asked request, answer *reply) error {
 	end := c.clientEnd
 	if end == nil {
@@ -65,7 +66,7 @@ func (c *connection) call(asked request, answer *reply) error {
 	return err
 }
 
-// The handler's.
+// Called by the handler.
 func (c *connection) receive() (*request, error) {
 	end := c.serverEnd
 	if end == nil {
@@ -86,8 +87,8 @@ func (c *connection) respond(response *record) error {
 	return err
 }
 
-// The end that closes first keeps its port for a minute. The handlers share one port, whereas the
-// clients of a few runs would use up all there are.
+// Closes the handler's end first. The end that closes first keeps its port for a minute. The
+// handlers share one port, whereas the clients of a few runs would use up every port.
 func (c *connection) hangUp() {
 	if c.serverEnd != nil {
 		c.serverEnd.Close()

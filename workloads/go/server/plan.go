@@ -8,15 +8,15 @@ import (
 	"tare/random"
 )
 
-// Random streams. Those below the first are the requests'.
+// Numbers of random streams. Those below firstKeyStream are the requests'.
 const (
 	firstKeyStream = 1 << 32
 	arrivalStream  = 2 << 32
 )
 
-// Who asks what, and when, as in workloads/server/plan.h. Request n goes over connection n modulo
-// their number, and slot s belongs to connection s modulo the same. Keys s and s + slots compete
-// for slot s.
+// Who asks what, and when, as in workloads/server/plan.h. Request n goes over connection n, and
+// slot s belongs to connection s, both modulo the number of connections. Keys s and s + slots
+// compete for slot s.
 type plan struct {
 	seed                          uint64
 	connections, slots            uint32

@@ -23,16 +23,16 @@ type record struct {
 	hit    uint32 // In a response, 1 if the entry was cached.
 }
 
-// In the heap, and as it is on a socket.
+// Has the same form in the heap and on a socket.
 type request struct{ number, key uint32 }
 
-// A response laid flat, as it is on a socket.
+// A response in one piece, as it is on a socket.
 type reply struct {
 	key, hit uint32
 	texts    [fieldsPerRecord]text
 }
 
-// The last field first, each after its text, and then the record.
+// Allocates the fields from last to first, each after its text, and then the record.
 func newRecord(content *reply) *record {
 	var fields *field
 	for index := fieldsPerRecord - 1; index >= 0; index-- {

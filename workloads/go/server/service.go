@@ -11,10 +11,10 @@ import (
 )
 
 type phase struct {
-	end     uint32 // The number after its last request's.
+	end     uint32 // One past the number of its last request.
 	start   sync.WaitGroup
-	clients atomic.Int64  // Those that have not finished it.
-	done    chan struct{} // Closed by the last.
+	clients atomic.Int64  // The clients that have not finished the phase.
+	done    chan struct{} // Closed by the last client to finish.
 }
 
 // The cache, and the clients and handlers of a plan.
@@ -65,7 +65,7 @@ func (s *service) run(role func(*connection, uint32) error, c *connection, index
 	s.ending.Wait()
 }
 
-// Does nothing with nil.
+// Records the first failure. It ignores a nil error.
 func (s *service) fail(err error) {
 	if err != nil {
 		select {

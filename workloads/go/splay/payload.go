@@ -19,7 +19,7 @@ type leaf struct {
 	text    *label
 }
 
-// Each starts with its length, as its twin does.
+// Each array starts with its length, as in C++.
 type numbers struct {
 	length uint64
 	values [10]int32

@@ -10,7 +10,7 @@ import (
 	"tare/workload"
 )
 
-// With its payload.
+// A node with its payload.
 const (
 	nodeObjects = 1 + payloadObjects
 	nodeBytes   = uint64(unsafe.Sizeof(node{})) + payloadBytes
@@ -83,7 +83,7 @@ func (s *splay) work(team *workload.Team, index uint64, clock *meter.Clock) (che
 	for w.ledger.nodes < share(s.nodes) {
 		w.insertNewKey()
 	}
-	// These warm a roomier heap, and yet leave the timed work the same.
+	// Makes and drops payloads, to warm a roomier heap without changing the timed work.
 	for left := share(s.sparePayloads); left > 0; left-- {
 		text := labelOf(left)
 		newPayload(&text, payloadDepth)

@@ -16,7 +16,7 @@ type ledger struct{ nodes, keySum uint64 }
 func (l *ledger) add(key uint64)    { *l = ledger{l.nodes + 1, l.keySum + random.Mix(key)} }
 func (l *ledger) remove(key uint64) { *l = ledger{l.nodes - 1, l.keySum - random.Mix(key)} }
 
-// Each has a tree of its own.
+// Each worker has a tree of its own.
 type worker struct {
 	clock  *meter.Clock
 	random random.Random
@@ -51,7 +51,7 @@ func (w *worker) iterate(iterations uint64) error {
 	return nil
 }
 
-// Returns the keys, folded from the greatest down.
+// Checks the tree, and returns a checksum of its keys from the greatest down.
 func (w *worker) verify() (checksum uint64, err error) {
 	var found ledger
 	key := uint64(math.MaxUint64)

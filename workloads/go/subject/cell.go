@@ -102,7 +102,7 @@ func (c *cell) heapBytes() uint64 {
 	if c.heapLimitBytes != 0 {
 		return workload.Max(c.heapLimitBytes, c.needs.LiveBytes) + c.needs.StackBytes
 	}
-	// Half as much again as the goal, since what is allocated during a cycle counts as live.
+	// One and a half times the goal, since what is allocated during a cycle counts as live.
 	return (c.needs.LiveBytes + c.needs.StackBytes) * 3 / 200 * (100 + c.headroom)
 }
 
@@ -115,7 +115,8 @@ func (c *cell) run(options meter.Options) (object, bool) {
 	debug.SetGCPercent(int(c.headroom))
 	var limitBytes uint64
 	if c.heapLimitBytes != 0 {
-		// GOMEMLIMIT covers the stacks and the runtime's own memory, and the heap's limit doesn't.
+		// GOMEMLIMIT also covers the stacks and the runtime's own memory, so those are added to the
+		// heap's limit.
 		debug.FreeOSMemory()
 		limitBytes = c.heapLimitBytes + c.needs.StackBytes + meter.RuntimeBytes()
 		debug.SetMemoryLimit(int64(limitBytes))

@@ -38,7 +38,7 @@ func runChild(counterNames string, stopsTheWorld bool) (int, error) {
 	defer trace.Close()
 	os.Remove(trace.Name())
 
-	// The counters and the signal at death both belong to the thread that starts the child.
+	// Counters and Pdeathsig are both tied to the thread that starts the child.
 	runtime.LockOSThread()
 	counters, _ := json.Marshal(meter.OpenCounters(counterNames))
 	debugging := "GODEBUG=gctrace=1"
@@ -46,8 +46,8 @@ func runChild(counterNames string, stopsTheWorld bool) (int, error) {
 		debugging += ",gcstoptheworld=1"
 	}
 	child := exec.Command(program, os.Args[1:]...)
-	// tare counts the CPUs that the cgroup's quota leaves. Without tare this is empty, and so the
-	// runtime's own default, which follows the quota from Go 1.25.
+	// tare sets TARE_USABLE_CPUS to the CPUs that the cgroup's quota allows. Without tare it is empty,
+	// and the runtime uses its own default, which follows the quota from Go 1.25.
 	cpus := "GOMAXPROCS=" + os.Getenv("TARE_USABLE_CPUS")
 	child.Env = append(os.Environ(), debugging, cpus, "GOGC=100", "GOMEMLIMIT=off", childVariable+"="+string(counters))
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, trace

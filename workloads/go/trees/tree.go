@@ -2,12 +2,12 @@ package trees
 
 import "tare/meter"
 
-// Of a complete binary tree. One of depth 0 is a single node.
+// A node of a complete binary tree. A tree of depth 0 is a single node.
 type node struct{ left, right *node }
 
 const (
 	nodeBytes = 16
-	// The subtrees that are a piece of work, after which the clock is read.
+	// The clock is read after building, or counting, each subtree of these depths.
 	builtPieceDepth   = 7
 	countedPieceDepth = 9
 )
@@ -33,7 +33,8 @@ func buildPiece(depth int) *node {
 	return &node{left, right}
 }
 
-// Unless the tree is complete to exactly that depth, it gives less than nodesAt(depth).
+// Counts a tree's nodes. The count is less than nodesAt(depth) unless the tree is complete to
+// exactly that depth.
 func (n *node) count(clock *meter.Clock, depth int) uint64 {
 	if n == nil || depth <= countedPieceDepth {
 		nodes := n.countPiece(depth)

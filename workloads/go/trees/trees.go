@@ -39,7 +39,7 @@ type trees struct {
 	retained, warmBatches, timedBatches uint64
 }
 
-// Of short-lived trees, as counted in the heap.
+// The short-lived trees, as counted in the heap.
 type tally struct{ trees, nodes, checksum uint64 }
 
 func newTrees(config workload.Config) (workload.Workload, error) {

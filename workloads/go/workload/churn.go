@@ -7,11 +7,12 @@ import (
 
 // How much the allocation-heavy workloads allocate, as in workloads/support/churn.h.
 
-// EventsPerScope is its entry and its return.
+// EventsPerScope counts a scope's entry and its return.
 const EventsPerScope = 2
 
-// RoomInLiveSizes returns the room that headroom or heap gives beyond the live data, in live sizes
-// rounded up. A warm-up that allocates as much leaves the timed region no page to touch first.
+// RoomInLiveSizes returns the room that headroom or heap gives beyond the live data, as a multiple
+// of the live size, rounded up. After a warm-up that allocates this much, the timed region touches
+// no new page.
 func RoomInLiveSizes(settings *Settings, liveBytes uint64) uint64 {
 	room := float64(settings.Count("headroom", 1, 10_000)) / 100
 	heap := settings.Text("heap")

@@ -40,7 +40,7 @@ func (r Runner) Needs(own Needs) Needs {
 
 type token struct{ number, complement uint64 }
 
-// Inlined, it would put the token on the stack.
+// If this were inlined, the token would be on the stack, and not in the heap.
 //
 //go:noinline
 func newToken(number uint64) *token { return &token{number, ^number} }

@@ -7,7 +7,7 @@ import (
 )
 
 // Team times goroutines from when the last has warmed up until the last has finished, as
-// TimedRegion does the twins' threads.
+// TimedRegion times threads in C++.
 type Team struct {
 	trial *meter.Trial
 	size  int
@@ -19,8 +19,8 @@ type Team struct {
 	err                error
 }
 
-// RunTeam runs body on each of some goroutines, which calls Enter and then Leave. If one fails, the
-// others finish without waiting for it.
+// RunTeam runs body on size goroutines. Each calls Enter and then Leave. If one fails, the others
+// finish without waiting for it.
 func RunTeam(trial *meter.Trial, size int, body func(team *Team, index int) error) error {
 	team := &Team{trial: trial, size: size}
 	team.changed.L = &team.mutex
@@ -47,7 +47,7 @@ func (t *Team) Enter() {
 	t.meet(&t.entered, t.trial.StartTiming)
 }
 
-// Leave takes this goroutine's share of the totals.
+// Leave ends this goroutine's timed work, and adds its counts to the totals.
 func (t *Team) Leave(operations, events uint64) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()

@@ -26,7 +26,8 @@ type Needs struct {
 	StackBytes uint64 // Of all the goroutines.
 	OtherBytes uint64 // Outside the runtime's memory.
 	Workers    int
-	// By default GOMAXPROCS is to be Workers, as nothing else limits the goroutines that run at once.
+	// Whether GOMAXPROCS defaults to Workers, because nothing else limits how many goroutines run at
+	// once.
 	NeedsProcLimit bool
 }
 

@@ -11,10 +11,7 @@ unpack_arm_packages() { unpack_sysroot "$arm_packages" arm64 "$@"; }
 # configure_for_arm [-DNAME=VALUE...] gets what is missing, and configures build-aarch64/.
 configure_for_arm() {
   install_packages cmake g++-aarch64-linux-gnu ninja-build qemu-user
-  # The libraries and headers that ci/build installs.
-  unpack_arm_packages "$(boost_context_package)" libbenchmark-dev libcli11-dev libfmt-dev \
-    libgmock-dev libgtest-dev libicu-dev libpcap-dev libpfm4-dev librapidcheck-dev \
-    libtomlplusplus-dev nlohmann-json3-dev systemtap-sdt-dev valgrind zlib1g-dev
+  unpack_arm_packages "libboost-context$(preferred_boost_version)-dev" "${library_packages[@]}"
   # Nothing is timed under emulation, so each library is compiled as one file, which is quicker.
   cmake --preset aarch64 --log-level=WARNING -DTARE_UNTIMED=ON -DTARE_WORKLOADS=arm-loop "$@"
 }

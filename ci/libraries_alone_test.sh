@@ -19,7 +19,7 @@ if(TARGET tare::subject OR TARGET tare::toml OR NOT TARGET tare::gc)
 endif()
 END
 cmake -S "$project" -B "$project/build" -DCMAKE_UNITY_BUILD=ON \
-  -DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,CLI11,GTest,nlohmann_json,tomlplusplus}=ON "$@"
+  -DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,CLI11,GTest,tomlplusplus}=ON "$@"
 cmake --build "$project/build"
 "$project/build/program" "$project/trace" 1
 (($("$tare" decode "$project/trace" | wc -l) > 10000))

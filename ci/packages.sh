@@ -13,17 +13,28 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Versions of Boost conflict, so take Boost.Context from the one that is there, if any is.
+# The libraries and headers that tare is built from, apart from Boost.
+# shellcheck disable=SC2034  # For build and arm.sh.
+library_packages=(libbenchmark-dev libcli11-dev libelf-dev libfmt-dev libgmock-dev libgtest-dev
+  libicu-dev libpcap-dev libpfm4-dev librapidcheck-dev libtomlplusplus-dev systemtap-sdt-dev valgrind
+  zlib1g-dev)
+
+# The version to ask for where no Boost is installed: none, but on Debian 12, whose default Boost is
+# too old to have JSON.
+preferred_boost_version() {
+  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then echo 1.81; fi
+}
+
+# Versions of Boost conflict, so take Boost.Context from the one that is there, if any is. The
+# package brings all of Boost's headers.
 boost_context_package() {
   local header=/usr/include/boost/version.hpp version
   if [[ -f $header ]]; then
     version=$(sed -n 's/^#define BOOST_LIB_VERSION "\([0-9]*\)_\([0-9]*\).*/\1.\2/p' "$header")
-    echo "libboost-context$version-dev"
-  elif grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then
-    echo libboost-context1.81-dev
   else
-    echo libboost-context-dev
+    version=$(preferred_boost_version)
   fi
+  echo "libboost-context$version-dev"
 }
 
 # Prints the program, or the header in angle brackets, that shows a package's equivalent is there.
@@ -32,6 +43,7 @@ sign_of_package() {
     libbenchmark-dev) echo '<benchmark/benchmark.h>' ;;
     libboost-context*) echo '<boost/context/fiber.hpp>' ;;
     libcli11-dev) echo '<CLI/CLI.hpp>' ;;
+    libelf-dev) echo '<gelf.h>' ;;
     libfmt-dev) echo '<fmt/core.h>' ;;
     libgmock-dev) echo '<gmock/gmock.h>' ;;
     libgtest-dev) echo '<gtest/gtest.h>' ;;
@@ -40,7 +52,6 @@ sign_of_package() {
     libpfm4-dev) echo '<perfmon/pfmlib.h>' ;;
     librapidcheck-dev) echo '<rapidcheck.h>' ;;
     libtomlplusplus-dev) echo '<toml++/toml.h>' ;;
-    nlohmann-json3-dev) echo '<nlohmann/json.hpp>' ;;
     systemtap-sdt-dev) echo '<sys/sdt.h>' ;;
     zlib1g-dev) echo '<zlib.h>' ;;
     libbabeltrace2-dev) echo '<babeltrace2/babeltrace.h>' ;;
@@ -109,6 +120,15 @@ install_packages() {
     return 1
   fi
   unpack_packages "${missing[@]}" && use_private_packages
+}
+
+# Where the installed Boost has no JSON, unpacks the headers of one that has. They get a folder of
+# their own, in which CMake looks for Boost.JSON alone: the rest of tare keeps the installed Boost.
+provide_boost_json() {
+  ! has_sign '<boost/json.hpp>' || return 0
+  command -v apt-get >/dev/null || return 0  # CMake says what is missing.
+  local private=$private/boost-json
+  is_unpacked libboost1.81-dev || unpack_files true libboost1.81-dev
 }
 
 use_private_packages

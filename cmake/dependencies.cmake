@@ -4,17 +4,27 @@
 # For subjects and conformance programs, so an outside project links these too.
 set(TARE_PLUGIN_DEPENDENCIES
     package:benchmark:libbenchmark-dev package:Boost:libboost-context-dev
-    package:GTest:libgtest-dev package:nlohmann_json:nlohmann-json3-dev
+    package:GTest:libgtest-dev library:elf:libelf-dev
     library:pcap:libpcap-dev library:pfm:libpfm4-dev library:z:zlib1g-dev
     header:sys/sdt.h:systemtap-sdt-dev header:valgrind/callgrind.h:valgrind)
 # For building `tare` itself.
 set(TARE_PROGRAM_DEPENDENCIES package:CLI11:libcli11-dev package:tomlplusplus:libtomlplusplus-dev
-    library:icuuc:libicu-dev)
+    library:icuuc:libicu-dev header:boost/json.hpp:libboost-json-dev)
+
+# Sets TARE_BOOST_JSON_INCLUDE_DIR. Only headers are needed, and only by one file of `tare`, so they
+# may be of another Boost than the system's. The hint is where ci/build unpacks them.
+function(tare_find_boost_json)
+  find_path(TARE_BOOST_JSON_INCLUDE_DIR boost/json.hpp DOC "The folder that holds boost/json.hpp"
+            HINTS "${tare_SOURCE_DIR}/build-packages/boost-json/root/usr/include" ${Boost_INCLUDE_DIRS})
+endfunction()
 
 function(_tare_find_dependency result kind name)
   set(found "found-NOTFOUND")
   if(kind STREQUAL library)
     find_library(found ${name} NO_CACHE)
+  elseif(name STREQUAL boost/json.hpp)
+    tare_find_boost_json()
+    set(found "${TARE_BOOST_JSON_INCLUDE_DIR}")
   elseif(kind STREQUAL header)
     find_path(found ${name} NO_CACHE)
   elseif(name STREQUAL Boost)

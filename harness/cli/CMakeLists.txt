@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(tare calibrate.cc compare.cc completion.cc conform.cc decode.cc doctor.cc figures.cc
                gate.cc import.cc list.cc main.cc merge.cc output.cc output_json.cc
@@ -8,7 +7,7 @@ add_executable(tare calibrate.cc compare.cc completion.cc conform.cc decode.cc d
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tare PRIVATE tare::conform tare::decode tare::figures tare::gate
                       tare::history tare::import tare::measure tare::page tare::profile tare::terminal
-                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+                      CLI11::CLI11 fmt::fmt tare::formats)
 tare_compile_quickly(tare)
 # Beside the manifest.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
@@ -18,7 +17,7 @@ add_dependencies(tare tare-calibration-benchmark tare-peak-rss)
 tare_test(cli
           SOURCES completion_test.cc doctor_test.cc faults_test.cc kept_traces_test.cc
                   machines_test.cc plugin_folders_test.cc probe_test.cc real_subjects_test.cc run_test.cc
-          LIBRARIES tare::cli_fixture tare::measure nlohmann_json::nlohmann_json
+          LIBRARIES tare::cli_fixture tare::measure tare::formats
           DEPENDS subjects)
 if(TARE_TESTS)
   add_executable(fake_subject EXCLUDE_FROM_ALL testing/fake_subject.cc)

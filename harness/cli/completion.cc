@@ -1,9 +1,8 @@
 #include "harness/cli/completion.h"
 
-#include <nlohmann/json.hpp>
-
 #include "harness/cli/output.h"
 #include "harness/launch/registry.h"
+#include "reports/formats/json.h"
 
 namespace tare::cli {
 namespace {
@@ -126,7 +125,7 @@ Exit print_completion(const Arguments& arguments) {
   if (shell.empty()) throw UsageError("completion needs a shell", "choose from: bash, zsh, fish");
   if (script.empty()) throw unknown_name("", "shell", shell, {"bash", "zsh", "fish"});
   if (arguments.json) {
-    print(nlohmann::json{{"shell", shell}, {"script", script}}.dump(2) + "\n");
+    print(Json{{"script", script}, {"shell", shell}}.dump({.indent = 2}) + "\n");
   } else {
     print(script);
   }

@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/counters/events/host.h"
 #include "harness/machine/lacks.h"
 #include "harness/machine/machine.h"
+#include "reports/formats/json.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "runtime/base/clock.h"
@@ -111,29 +110,19 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
   return without_controls(text);
 }
 
-nlohmann::ordered_json facts_json(const machine::Facts& facts) {
-  auto object = nlohmann::ordered_json::object();
-  for (const auto& [name, value] : facts) {
-    const double* number = std::get_if<double>(&value);
-    if (number == nullptr) {
-      object[name] = std::get<std::string>(value);
-    } else if (*number == std::floor(*number)) {
-      object[name] = static_cast<std::int64_t>(*number);
-    } else {
-      object[name] = *number;
-    }
-  }
+Json facts_json(const machine::Facts& facts) {
+  Json object = Json::object();
+  for (const auto& [name, value] : facts) object[name] = value;
   return object;
 }
 
 std::string diagnosis_json(const Diagnosis& diagnosis) {
-  using Document = nlohmann::ordered_json;
-  Document document{{"format", "tare-doctor"},
-                    {"version", 1},
-                    {"machine", facts_json(diagnosis.machine)},
-                    {"build", facts_json(diagnosis.build)},
-                    {"event_sources", Document::array()},
-                    {"lacks", Document::array()}};
+  Json document{{"format", "tare-doctor"},
+                {"version", 1},
+                {"machine", facts_json(diagnosis.machine)},
+                {"build", facts_json(diagnosis.build)},
+                {"event_sources", Json::array()},
+                {"lacks", Json::array()}};
   for (const counters::Pmu& source : diagnosis.sources) {
     document["event_sources"].push_back({{"name", source.name},
                                          {"type", source.type},
@@ -145,7 +134,7 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
     document["lacks"].push_back(
         {{"name", lack.name}, {"problem", lack.problem}, {"fix", lack.fix}});
   }
-  return document.dump(2, ' ', false, Document::error_handler_t::replace) + "\n";
+  return document.dump({.indent = 2, .whole_as_integer = true}) + "\n";
 }
 
 Exit doctor(const Arguments& arguments) {

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/testing/fixture.h"
+#include "reports/formats/json_reader.h"
 
 namespace tare::cli {
 namespace {
@@ -20,10 +20,10 @@ class Doctor : public Tare {
 TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   const Call call = tare("doctor --json", "PATH=/nonexistent");
   ASSERT_EQ(call.exit_code, 0) << call.err;
-  const auto document = nlohmann::json::parse(call.out);
+  const auto document = parse_json(call.out);
   Strings lacks;
   for (const auto& lack : document.at("lacks")) {
-    lacks.push_back(lack.at("name"));
+    lacks.push_back(lack.at("name").text());
     EXPECT_NE(lack.at("fix"), "") << lack;
   }
   EXPECT_TRUE(contains(lacks, "valgrind"));
@@ -34,7 +34,7 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   EXPECT_EQ(run.machine.size(), document.at("machine").size());
   for (const auto& fact : run.machine) EXPECT_TRUE(document.at("machine").contains(fact.name));
   EXPECT_EQ(results::find(run.machine, "event_sources")->value,
-            results::Value(document.at("machine").at("event_sources").get<std::string>()));
+            results::Value(document.at("machine").at("event_sources").text()));
 }
 
 TEST_F(Doctor, NeedsNoSymbols) {

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
@@ -7,6 +6,7 @@
 #include "harness/figures/saved_run.h"
 #include "harness/measure/run.h"
 #include "reports/figures/gallery.h"
+#include "reports/formats/json.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/files.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 using FigureClaims = std::vector<const figures::Claim*>;
 
-nlohmann::ordered_json figure_claim_json(const figures::Claim& claim) {
+Json figure_claim_json(const figures::Claim& claim) {
   return {{"name", claim.name},
           {"claim", claim.claim},
           {"kind", to_string(claim.kind)},
@@ -23,17 +23,17 @@ nlohmann::ordered_json figure_claim_json(const figures::Claim& claim) {
           {"rule", claim.rule}};
 }
 
-std::string figures_document(nlohmann::ordered_json list, const std::string& page = {}) {
-  nlohmann::ordered_json json{{"format", "tare-figures"}, {"version", 1}};
+std::string figures_document(Json list, const std::string& page = {}) {
+  Json json{{"format", "tare-figures"}, {"version", 1}};
   if (!page.empty()) json["page"] = page;
   json["figures"] = std::move(list);
-  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  return json.dump({.indent = 2}) + "\n";
 }
 
 std::string figure_verdicts_json(const reports::figures::Gallery& gallery) {
-  auto list = nlohmann::ordered_json::array();
+  Json list = Json::array();
   for (const reports::figures::Exhibit& exhibit : gallery.exhibits) {
-    auto& entry = list.emplace_back(figure_claim_json(*exhibit.claim));
+    Json& entry = list.push_back(figure_claim_json(*exhibit.claim));
     entry["verdict"] = to_string(exhibit.evidence.verdict());
     entry["evidence"] = exhibit.evidence.text();
     if (const std::string remedy = exhibit.evidence.remedy(); !remedy.empty()) {
@@ -45,7 +45,7 @@ std::string figure_verdicts_json(const reports::figures::Gallery& gallery) {
 }
 
 void list_figures(const FigureClaims& claims, bool json) {
-  auto list = nlohmann::ordered_json::array();
+  Json list = Json::array();
   for (const figures::Claim* claim : claims) list.push_back(figure_claim_json(*claim));
   print(json ? figures_document(std::move(list)) : reports::figures::claims_text(claims));
 }

@@ -1,48 +1,34 @@
-#include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/output.h"
+#include "reports/formats/json.h"
 #include "reports/history/sentences.h"
 
 namespace tare::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string document(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string document(const Json& json) { return json.dump({.indent = 2}) + "\n"; }
 
 Json parameters_json(const std::vector<Parameter>& parameters) {
   Json list = Json::array();
   for (const Parameter& parameter : parameters) {
-    Json& entry = list.emplace_back(
-        Json{{"name", parameter.name}, {"help", parameter.help}, {"default", parameter.value}});
+    Json& entry = list.push_back(
+        {{"name", parameter.name}, {"help", parameter.help}, {"default", parameter.value}});
     if (!parameter.smoke.empty()) entry["smoke"] = parameter.smoke;
     if (!parameter.full.empty()) entry["full"] = parameter.full;
   }
   return list;
 }
 
-Json promise_json(const launch::Promise& promise) {
-  if (const auto* kept = std::get_if<bool>(&promise.value)) return *kept;
-  if (const auto* text = std::get_if<std::string>(&promise.value)) return *text;
-  const double number = std::get<double>(promise.value);
-  if (number != std::floor(number) || std::abs(number) > 0x1p53) return number;
-  return static_cast<std::int64_t>(number);
-}
-
 Json plugins_json(const std::vector<launch::PluginDescription>& plugins) {
   Json list = Json::array();
   for (const launch::PluginDescription& plugin : plugins) {
     Json promises = Json::object();
-    for (const launch::Promise& promise : plugin.promises)
-      promises[promise.name] = promise_json(promise);
-    list.push_back({{"name", plugin.name},
-                    {"summary", plugin.summary},
-                    {"promises", promises},
-                    {"parameters", parameters_json(plugin.parameters)}});
-    if (!plugin.unavailable.empty()) list.back()["unavailable"] = plugin.unavailable;
+    for (const launch::Promise& promise : plugin.promises) promises[promise.name] = promise.value;
+    Json& entry = list.push_back({{"name", plugin.name},
+                                  {"summary", plugin.summary},
+                                  {"promises", promises},
+                                  {"parameters", parameters_json(plugin.parameters)}});
+    if (!plugin.unavailable.empty()) entry["unavailable"] = plugin.unavailable;
   }
   return list;
 }
@@ -98,7 +84,7 @@ std::string listing_json(const launch::Registry& registry, const launch::Invento
     listing["unavailable"].push_back(
         {{"kind", peer.kind}, {"name", peer.name}, {"install", peer.install}});
   }
-  return document(listing);
+  return listing.dump({.indent = 2, .whole_as_integer = true}) + "\n";
 }
 
 std::string report_json(const reports::Report& report) {

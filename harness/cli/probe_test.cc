@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdlib>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "harness/cli/testing/fixture.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 #include "runtime/probes/list.h"
@@ -21,10 +21,10 @@ class Probing : public Tare {
     return tare(arguments, before + " TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
   }
 
-  nlohmann::json runs_of(const std::string& arguments) {
+  Json runs_of(const std::string& arguments) {
     const Call probed = call("probe --json --preset smoke " + arguments);
     EXPECT_EQ(probed.exit_code, 0) << probed.err;
-    return nlohmann::json::parse(probed.out).at("runs");
+    return parse_json(probed.out).at("runs");
   }
 
   results::Cell cell_named(const std::string& name) const {
@@ -92,12 +92,11 @@ TEST_F(Probing, EverySinkIsCostedAgainstItsOwnSubjectWithIdleProbes) {
 }
 
 TEST_F(Probing, EveryTracerAccountsForTheHitsOfWorkersAndCollectorThreads) {
-  const auto manifest =
-      nlohmann::json::parse(read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB));
+  const auto manifest = parse_json(read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB));
   Strings tracers;
-  for (const nlohmann::json& subject : manifest["subjects"]) {
+  for (const Json& subject : manifest["subjects"]) {
     if (subject["collector"] == "concurrent" && subject["tracer"] != "null") {
-      tracers.push_back(subject["tracer"]);
+      tracers.push_back(subject["tracer"].text());
     }
   }
   const Call run = call("run --preset smoke --workload garbage --set workers=2 --probes trace " +
@@ -126,13 +125,13 @@ TEST_F(Probing, WithoutBpftraceItsCellIsSkippedAndTheListSaysWhy) {
 }
 
 TEST_F(Probing, SafepointPutsEveryPauseInABucketAndWithATask) {
-  const nlohmann::json runs = runs_of("safepoint --collector stw,concurrent");
+  const Json runs = runs_of("safepoint --collector stw,concurrent");
   ASSERT_EQ(runs.size(), 2U);
-  for (const nlohmann::json& run : runs) {
-    EXPECT_GT(run["safepoint_count"], 0);
+  for (const Json& run : runs) {
+    EXPECT_GT(run["safepoint_count"].number(), 0);
     for (const char* table : {"safepoint_histogram", "late_tasks"}) {
-      int pauses = 0;
-      for (const nlohmann::json& row : run[table]) pauses += row["pauses"].get<int>();
+      std::uint64_t pauses = 0;
+      for (const Json& row : run[table]) pauses += row["pauses"].whole();
       EXPECT_EQ(run["safepoint_count"], pauses) << table;
     }
     EXPECT_EQ(run["late_tasks"][0]["max_ns"], run["safepoint_max_ns"]);
@@ -141,20 +140,20 @@ TEST_F(Probing, SafepointPutsEveryPauseInABucketAndWithATask) {
 }
 
 TEST_F(Probing, SpawnsHearsTheSetUpAndFiltersByParent) {
-  const nlohmann::json all = runs_of("spawns --set fibers=100")[0];
+  const Json all = runs_of("spawns --set fibers=100")[0];
   EXPECT_EQ(all["spawn_count"], 101);
-  EXPECT_EQ(all["spawns"][0], (nlohmann::json{{"parent", 0}, {"child", 1}}));
+  EXPECT_EQ(all["spawns"][0], (Json{{"parent", 0}, {"child", 1}}));
   EXPECT_EQ(runs_of("spawns --set fibers=100 --parent 1")[0]["spawn_count"], 100);
   EXPECT_HAS(call("probe spawns --preset smoke --set fibers=100").out, "100  2-101\n");
   EXPECT_HAS(call("probe spawns --preset smoke --parent 2").out, "Task 2 spawned nothing");
 }
 
 TEST_F(Probing, HerdShowsOneWorkerWokenAtATimeUnlessAllAre) {
-  const nlohmann::json runs = runs_of("herd --set wake=one,all --set rate=1000 --set requests=300");
+  const Json runs = runs_of("herd --set wake=one,all --set rate=1000 --set requests=300");
   ASSERT_EQ(runs.size(), 2U);
   EXPECT_EQ(runs[0]["woken_per_waking"], 1);
-  EXPECT_GT(runs[1]["woken_per_waking"], 1);
-  EXPECT_GT(runs[1]["found_nothing"], 0);
+  EXPECT_GT(runs[1]["woken_per_waking"].number(), 1);
+  EXPECT_GT(runs[1]["found_nothing"].number(), 0);
   EXPECT_HAS(call("probe herd --preset smoke").out, "found nothing");
 }
 

@@ -1,7 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-
 tare_library(conform SOURCES agenda.cc cache.cc conform.cc listing.cc matrix.cc
-             PUBLIC tare::machine PRIVATE tare::verdict fmt::fmt nlohmann_json::nlohmann_json)
+             PUBLIC tare::machine PRIVATE tare::verdict fmt::fmt tare::formats)
 tare_compile_quickly(tare_conform)
 
 if(NOT TARE_TESTS)
@@ -19,7 +17,7 @@ target_compile_options(fake_conformance PRIVATE -O0)
 add_library(fake_library MODULE EXCLUDE_FROM_ALL testing/fake_library.cc)
 
 tare_test(conform SOURCES cache_test.cc conform_test.cc
-          LIBRARIES tare::cli_fixture tare::conform tare::verdict nlohmann_json::nlohmann_json
+          LIBRARIES tare::cli_fixture tare::conform tare::verdict tare::formats
           DEPENDS fake_conformance fake_library mutant-census)
 target_compile_definitions(conform_test PRIVATE TARE_FAKE_PROGRAM="$<TARGET_FILE:fake_conformance>"
                            TARE_FAKE_LIBRARY="$<TARGET_FILE:fake_library>")

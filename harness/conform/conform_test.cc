@@ -4,6 +4,7 @@
 #include "harness/conform/listing.h"
 #include "harness/conform/testing/fixture.h"
 #include "harness/conformance/verdict.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/random.h"
 
 namespace tare::cli {
@@ -23,7 +24,7 @@ TEST_F(Conform, PassesWhatKeepsItsPromisesAndTriesTheRestOnRequest) {
   found = rows("--tracer null --all", 1);
   EXPECT_EQ(found[1]["result"], "fail");
   EXPECT_EQ(found[1]["promised"], false);
-  EXPECT_HAS(shell(found[1]["command"]).out, "(FAIL) tracer null: remembers");
+  EXPECT_HAS(shell(found[1]["command"].text()).out, "(FAIL) tracer null: remembers");
 }
 
 TEST_F(Conform, EveryWayToGoWrongIsAFailureWithEvidence) {
@@ -41,20 +42,20 @@ TEST_F(Conform, EveryWayToGoWrongIsAFailureWithEvidence) {
   ASSERT_EQ(found.size(), evidence.size());
   for (const auto& row : found) {
     EXPECT_EQ(row["result"], "fail") << row;
-    EXPECT_HAS(row["detail"].get<std::string>(), evidence.at(row["plugin"]));
+    EXPECT_HAS(row["detail"].text(), evidence.at(row["plugin"].text()));
   }
   const auto hung = rows("--check behaves --tracer hangs --timeout 0.2", 1);
-  EXPECT_THAT(hung[0]["detail"], testing::StartsWith(conform::kTimedOut));
-  EXPECT_THAT(hung[0]["command"], testing::EndsWith(" --timeout 0.2"));
+  EXPECT_THAT(hung[0]["detail"].text(), testing::StartsWith(conform::kTimedOut));
+  EXPECT_THAT(hung[0]["command"].text(), testing::EndsWith(" --timeout 0.2"));
   EXPECT_FALSE(anything_left());
 }
 
 TEST_F(Conform, CountsFailuresOverSeedsAndGivesTheCommandForTheFirst) {
-  const auto row = rows("--tracer wavers --check 'beh.*' --seed 4 --repetitions 6", 1).at(0);
+  const auto row = rows("--tracer wavers --check 'beh.*' --seed 4 --repetitions 6", 1)[0];
   EXPECT_EQ(row["runs"], 6);
   EXPECT_EQ(row["failures"], 2);
   EXPECT_EQ(row["seed"], 6);
-  const Call again = shell(row["command"]);
+  const Call again = shell(row["command"].text());
   EXPECT_EQ(again.exit_code, 1);
   EXPECT_HAS(again.out, "Required: It behaves.\n  Found: the seed is 6\n  Repeat: ");
 }
@@ -69,7 +70,7 @@ TEST_F(Conform, DrawsAMatrixAndWritesItsFiles) {
                                   "skip tracer starves: too little memory (behaves)\n"
                                   "skip tracer counts: its manifest lists no conformance"));
   EXPECT_HAS(call.out, "3 passed, 1 failed, 1 not promised (-), 2 skipped.");
-  EXPECT_EQ(nlohmann::json::parse(text_of("out/conformance.json"))["checks"].size(), 7U);
+  EXPECT_EQ(parse_json(text_of("out/conformance.json"))["checks"].size(), 7U);
   EXPECT_HAS(text_of("out/junit.xml"),
              R"(name="tare conform" tests="7" failures="1" errors="0" skipped="3")");
   EXPECT_HAS(text_of("out/report.html"), "2 + 2 came to 5");
@@ -98,9 +99,9 @@ TEST_F(Conform, ListsWithoutRunningAndRefusesWrongCalls) {
 TEST_F(Conform, AProgramThatWillNotStartFailsItsPlugins) {
   write("plugins/checks", "not a program");
   for (const char* arguments : {"--tracer null", "--tracer null --check behaves"}) {
-    const auto row = rows(arguments, 1).at(0);
+    const auto row = rows(arguments, 1)[0];
     EXPECT_EQ(row["result"], "fail");
-    EXPECT_HAS(row["detail"].get<std::string>(), "cannot start");
+    EXPECT_HAS(row["detail"].text(), "cannot start");
   }
 }
 
@@ -110,15 +111,15 @@ TEST_F(Conform, AProgramThatIsMissingOrListsNoCheckFailsItsPlugins) {
                                           "bug": "", "caught_by": [], "checks": []}]})"}) {
     write("plugins/checks", "#!/bin/sh\n" + shell_line({"echo", start + plugins}));
     shell("chmod +x plugins/checks");
-    EXPECT_HAS(rows("--tracer null", 1).at(0)["detail"].get<std::string>(), "lists no check");
+    EXPECT_HAS(rows("--tracer null", 1)[0]["detail"].text(), "lists no check");
   }
   remove_tree(path("plugins/checks"));
-  EXPECT_EQ(rows("--tracer null", 1).at(0)["result"], "fail");
+  EXPECT_EQ(rows("--tracer null", 1)[0]["result"], "fail");
 }
 
 TEST_F(Conform, NothingButSkipsIsInconclusive) {
-  EXPECT_EQ(rows("--tracer starves --check behaves", 3).at(0)["result"], "skipped");
-  EXPECT_EQ(rows("--tracer counts", 3).at(0)["result"], "skipped");
+  EXPECT_EQ(rows("--tracer starves --check behaves", 3)[0]["result"], "skipped");
+  EXPECT_EQ(rows("--tracer counts", 3)[0]["result"], "skipped");
 }
 
 TEST(Verdict, ASkipDoesNotHideACrash) {

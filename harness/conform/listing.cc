@@ -1,23 +1,24 @@
 #include "harness/conform/listing.h"
 
-#include <nlohmann/json.hpp>
-
 #include "harness/launch/process.h"
+#include "reports/formats/json_reader.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/messages.h"
 
 namespace tare::conform {
 namespace {
 
 constexpr double kListingTimeoutS = 60;
 
-ListedPlugin read_listed_plugin(const nlohmann::json& json) {
-  ListedPlugin plugin{.kind = json.at("kind"),
-                      .name = json.at("name"),
-                      .promises = json.at("promises"),
-                      .bug = json.at("bug"),
-                      .caught_by = json.at("caught_by")};
-  for (const nlohmann::json& check : json.at("checks")) {
-    plugin.checks.push_back({check.at("name"), check.at("promises"), check.at("time_limit_s"),
-                             check.at("requirement")});
+ListedPlugin read_listed_plugin(const JsonNode& node) {
+  ListedPlugin plugin{.kind = node["kind"].text(),
+                      .name = node["name"].text(),
+                      .promises = node["promises"].required_array().texts(),
+                      .bug = node["bug"].text(),
+                      .caught_by = node["caught_by"].required_array().texts()};
+  for (const JsonNode& check : node["checks"].required_array().elements()) {
+    plugin.checks.push_back({check["name"].text(), check["promises"].required_array().texts(),
+                             check["time_limit_s"].number(), check["requirement"].text()});
   }
   return plugin;
 }
@@ -33,18 +34,12 @@ const ListedPlugin* Listing::find(std::string_view kind, std::string_view name) 
 
 Listing parse_listing(std::string_view text) {
   try {
-    const nlohmann::json json = nlohmann::json::parse(text);
-    if (json.at("format") != "tare-conformance-program" || json.at("version") != 1) {
-      return {.fault = "it is no conformance program of this tare's; build it again"};
-    }
-    Listing listing;
-    for (const nlohmann::json& plugin : json.at("plugins")) {
-      listing.plugins.push_back(read_listed_plugin(plugin));
-    }
-    return listing;
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.KIND] CAUSE"
-    return {.fault = "bad JSON: " + without_controls(message.substr(message.find(' ') + 1, 300))};
+    const Json json = parse_json(text);
+    const JsonNode root(json);
+    root.require_format({"tare-conformance-program", 1, "a conformance program's listing"});
+    return {.plugins = root["plugins"].required_array().elements(read_listed_plugin)};
+  } catch (const UsageError& error) {
+    return {.fault = "bad JSON: " + without_controls(error.what())};
   }
 }
 

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 tare_library(verdict SOURCES verdict.cc PUBLIC tare::base)
 
 tare_library(conformance SOURCES as_test.cc check.cc program.cc wrapping.cc
-             PUBLIC tare::base fmt::fmt PRIVATE tare::verdict GTest::gtest)
+             PUBLIC tare::base fmt::fmt PRIVATE tare::json tare::verdict GTest::gtest)
 tare_compile_quickly(tare_conformance)
 
 add_subdirectory(soak)

@@ -9,64 +9,52 @@
 #include "harness/conformance/as_test.h"
 #include "harness/conformance/own_process.h"
 #include "harness/conformance/wrapping.h"
+#include "reports/formats/json.h"
 
 namespace tare::conformance {
 namespace {
 
 constexpr int kWrongCall = 2;
 
-std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char byte : text) {
-    const bool plain = static_cast<unsigned char>(byte) >= ' ' && byte != '"' && byte != '\\';
-    out += plain ? std::string(1, byte) : fmt::format("\\u{:04x}", static_cast<int>(byte));
-  }
-  return out + '"';
-}
-
-std::string json_strings(Strings words) {
-  for (std::string& word : words) word = json_string(word);
-  return "[" + join(words) + "]";
-}
-
-std::string describe_plugin(const Program::Entry& entry) {
+Json describe_plugin(const Program::Entry& entry) {
   const Plugin& plugin = *entry.plugin;
-  Strings checks;
+  Json checks = Json::array();
   for (const Check& check : plugin.suite->checks) {
-    checks.push_back(
-        fmt::format(R"({{"name": {}, "promises": {}, "time_limit_s": {}, "requirement": {}}})",
-                    json_string(check.name), json_strings(pieces_of(check.promises, ',')),
-                    check.time_limit_s, json_string(check.requirement)));
+    checks.push_back({{"name", check.name},
+                      {"promises", pieces_of(check.promises, ',')},
+                      {"time_limit_s", check.time_limit_s},
+                      {"requirement", check.requirement}});
   }
-  return fmt::format(
-      R"({{"kind": {}, "name": {}, "promises": {}, "bug": {}, "caught_by": {}, "checks": [{}]}})",
-      json_string(plugin.suite->kind), json_string(plugin.name), json_strings(plugin.promises),
-      json_string(entry.mutation.bug), json_strings(entry.mutation.caught_by),
-      "\n  " + join(checks, ",\n  "));
+  return {{"kind", plugin.suite->kind},
+          {"name", plugin.name},
+          {"promises", plugin.promises},
+          {"bug", entry.mutation.bug},
+          {"caught_by", entry.mutation.caught_by},
+          {"checks", checks}};
+}
+
+int print_document(const char* format, const char* key, const Json& list) {
+  const Json document{{"format", format}, {"version", 1}, {key, list}};
+  fmt::print("{}\n",
+             document.dump({.indent = 1, .compact_flat_arrays = true, .whole_as_integer = true}));
+  return 0;
 }
 
 int describe(const std::vector<Program::Entry>& entries) {
-  Strings plugins;
-  plugins.reserve(entries.size());
+  Json plugins = Json::array();
   for (const Program::Entry& entry : entries) plugins.push_back(describe_plugin(entry));
-  fmt::print("{{\"format\": \"tare-conformance-program\", \"version\": 1, \"plugins\": [\n {}]}}\n",
-             join(plugins, ",\n "));
-  return 0;
+  return print_document("tare-conformance-program", "plugins", plugins);
 }
 
-// For the folder that holds this program.
+// The manifest for the folder that holds this program.
 int print_manifest(const std::vector<Program::Entry>& entries, std::string_view path) {
-  const std::string program = json_string(path.substr(path.rfind('/') + 1));
-  Strings listed;
-  listed.reserve(entries.size());
+  Json listed = Json::array();
   for (const Program::Entry& entry : entries) {
-    listed.push_back(fmt::format(R"({{"kind": {}, "name": {}, "program": {}}})",
-                                 json_string(entry.plugin->suite->kind),
-                                 json_string(entry.plugin->name), program));
+    listed.push_back({{"kind", entry.plugin->suite->kind},
+                      {"name", entry.plugin->name},
+                      {"program", path.substr(path.rfind('/') + 1)}});
   }
-  fmt::print("{{\"format\": \"tare-manifest\", \"version\": 1, \"conformance\": [\n {}]}}\n",
-             join(listed, ",\n "));
-  return 0;
+  return print_document("tare-manifest", "conformance", listed);
 }
 
 // `words` are KIND PLUGIN CHECK SEED. Returns only if they are wrong.

@@ -3,6 +3,5 @@ tare_library(figures
                      tracer_experiments.cc
              PUBLIC tare::claims tare::measure PRIVATE fmt::fmt)
 
-find_package(nlohmann_json REQUIRED)
 tare_test(figures SOURCES command_test.cc plan_test.cc
-          LIBRARIES tare::cli_fixture tare::figures nlohmann_json::nlohmann_json DEPENDS subjects)
+          LIBRARIES tare::cli_fixture tare::figures tare::formats DEPENDS subjects)

@@ -1,8 +1,8 @@
 // `tare figures` from the command line to the page, on the subjects that this build made.
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/testing/fixture.h"
 #include "reports/figures/activity.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
@@ -21,11 +21,11 @@ TEST_F(Figures, SmokeDrawsEveryFigureInEveryFormat) {
   const Call call = figures("--preset smoke --json");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   EXPECT_EQ(text_of("tare-figures/figures.json"), call.out);
-  const nlohmann::json all = nlohmann::json::parse(call.out).at("figures");
+  const Json all = parse_json(call.out).at("figures");
   ASSERT_EQ(all.size(), 13U);
   const std::string page = text_of("tare-figures/index.html");
-  for (const nlohmann::json& figure : all) {
-    const std::string name = figure.at("name");
+  for (const Json& figure : all) {
+    const std::string name = figure.at("name").text();
     EXPECT_TRUE(has(page, "id=\"plot-" + name + "\"")) << name;
     EXPECT_NE(figure.at("evidence"), "");
     // One repetition of a moment's work must not pass for a measurement of time.
@@ -39,7 +39,7 @@ TEST_F(Figures, SmokeDrawsEveryFigureInEveryFormat) {
                                            {".csv", "x,y,"},
                                            {".gp", "#"}}) {
       const std::string file = "tare-figures/plots/" + name + extension;
-      EXPECT_TRUE(contains(figure.at("files").get<Strings>(), file)) << file << call.err;
+      EXPECT_TRUE(contains(JsonNode(figure)["files"].texts(), file)) << file << call.err;
       EXPECT_TRUE(text_of(file).starts_with(start)) << file;
     }
   }
@@ -77,8 +77,7 @@ TEST_F(Figures, RedrawsAndResumesWithoutMeasuringAgain) {
 
 TEST_F(Figures, ListsWithoutMeasuring) {
   EXPECT_HAS(tare("figures --list").out, "thundering-herd\n  claim    Waking every worker");
-  const nlohmann::json listed =
-      nlohmann::json::parse(tare("figures non-temporal --list --json").out);
+  const Json listed = parse_json(tare("figures non-temporal --list --json").out);
   ASSERT_EQ(listed.at("figures").size(), 1U);
   EXPECT_EQ(listed["figures"][0].at("kind"), "extension");
 }

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 # What judges figures, however they were taken.
 tare_library(verdicts
              SOURCES compare/compare.cc compare/drift.cc compare/failures.cc compare/figures.cc
@@ -13,7 +11,7 @@ tare_library(verdicts
                      sampling/slopes.cc verdict/row.cc verdict/rule.cc
              PUBLIC tare::base tare::gbench tare::results
              PRIVATE tare::labels tare::measure tare::stats tare::toml fmt::fmt
-                     nlohmann_json::nlohmann_json)
+                     tare::formats)
 tare_compile_quickly(tare_verdicts)
 
 set(suite "${tare_SOURCE_DIR}/harness/measure/suites/gate.toml")
@@ -35,7 +33,7 @@ tare_library(gate
                      sampling/sampler.cc sampling/scoreboard.cc
                      "${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
              PUBLIC tare::measure tare::stats tare::verdicts
-             PRIVATE tare::labels fmt::fmt nlohmann_json::nlohmann_json)
+             PRIVATE tare::labels fmt::fmt tare::formats)
 tare_compile_quickly(tare_gate)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -57,7 +55,7 @@ tare_test(gate
                   merge/merge_test.cc output/output_test.cc policy/policy_test.cc
                   policy/renames_test.cc sampling/sampler_test.cc verdict/rule_test.cc
           LIBRARIES tare::cli_fixture tare::gate tare::labels fmt::fmt
-                    nlohmann_json::nlohmann_json
+                    tare::formats
           DEPENDS stated_benchmark compact+concurrent null+concurrent)
 if(TARE_TESTS)
   add_executable(stated_benchmark EXCLUDE_FROM_ALL compare/testing/stated_benchmark.cc)

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 set(version_file "${CMAKE_CURRENT_BINARY_DIR}/version.cc")
 add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "Noting the commit"
                   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${version_file}" "-DVERSION=${tare_VERSION}"
@@ -9,7 +7,7 @@ add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "No
 tare_library(launch
              SOURCES build_folder.cc builder.cc copied_build.cc interrupt.cc keeper.cc
                      loaded_files.cc process.cc protocol.cc registry.cc "${version_file}"
-             PUBLIC tare::base tare::results tare::terminal PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+             PUBLIC tare::base tare::results tare::terminal PRIVATE fmt::fmt tare::formats)
 # It changes with every commit.
 set_source_files_properties("${version_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tare_compile_quickly(tare_launch)

@@ -87,13 +87,15 @@ TEST(Protocol, NamesThePlaceOfAFault) {
     return complaint<launch::ProtocolError>(
         [&] { launch::parse_result(text.replace(text.find(from), from.size(), to)); });
   };
-  EXPECT_EQ(with("991", "992"), "checks.checksum must be a whole number below 2^53");
-  EXPECT_EQ(with("9100", "\"x\""), "metrics.pause_p99_ns.value must be a number");
+  EXPECT_EQ(with("991", "992"),
+            "checks.checksum: expected a whole number below 2^53, found number");
+  EXPECT_EQ(with("9100", "\"x\""), "metrics.pause_p99_ns.value: expected a number, found string");
   EXPECT_EQ(with("120000,", ""),
-            "series.pauses.rows[0] must be an array with one value for each column");
-  EXPECT_EQ(with("\"checks\"", "\"cheques\""), "checks must be an object with at least one check");
-  EXPECT_EQ(with(": 1,", ": 2,"), "version must be 1, the only one that this tare reads");
-  EXPECT_EQ(with("9100", std::string(100'000, '[')), "the document is nested too deeply");
+            "series.pauses.rows[0]: expected an array with one value for each column, found array");
+  EXPECT_EQ(with("\"checks\"", "\"cheques\""),
+            "checks: expected an object with at least one check, found nothing");
+  EXPECT_EQ(with(": 1,", ": 2,"), "the document is version 2, and this tare reads version 1");
+  EXPECT_TRUE(with("9100", std::string(100'000, '[')).ends_with("deeper than the limit of 16"));
 }
 
 TEST(Protocol, SurvivesDamage) {

@@ -1,10 +1,9 @@
 find_package(benchmark REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_path(TARE_CALLGRIND_INCLUDE_DIR valgrind/callgrind.h REQUIRED)
 
 tare_library(subject SOURCES arguments.cc cell.cc figures.cc main.cc protocol.cc repetition.cc
              PUBLIC tare::contracts tare::counters
-             PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json fmt::fmt)
+             PRIVATE benchmark::benchmark tare::json fmt::fmt)
 target_include_directories(tare_subject SYSTEM PRIVATE "${TARE_CALLGRIND_INCLUDE_DIR}")
 
 tare_test(subject SOURCES subject_test.cc

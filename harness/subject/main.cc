@@ -7,6 +7,7 @@
 
 #include "harness/subject/cell.h"
 #include "harness/subject/protocol.h"
+#include "reports/formats/json.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 
@@ -71,10 +72,11 @@ int main(const Definition& definition, int argc, char** argv) {
     }
     if (arguments.validate) {
       const Cell cell(definition, *chosen_workloads(definition, arguments).front(), arguments);
-      const char* skip =
-          R"(, "skip": "heap is set, and the collector does not promise heap_limit")";
-      fmt::print("{{\"memory_bytes\": {}{}}}\n", cell.validate(),
-                 cell.has_unpromised_limit() ? skip : "");
+      Json answer{{"memory_bytes", cell.validate()}};
+      if (cell.has_unpromised_limit()) {
+        answer["skip"] = "heap is set, and the collector does not promise heap_limit";
+      }
+      fmt::print("{}\n", answer.dump());
       return 0;
     }
     return run_benchmarks(definition, arguments);

@@ -2,18 +2,12 @@
 
 #include <array>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "harness/subject/cell.h"
+#include "reports/formats/json.h"
 
 namespace tare::subject {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& document) {
-  return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json json_of(const std::vector<Parameter>& parameters) {
   Json list = Json::array();
@@ -37,8 +31,7 @@ Json json_of(const PluginInfo& plugin) {
 
 Json json_of(const TracerPromises& promises) {
   Json json;
-  for (const auto& [name, is_made] : kTracerPromiseNames)
-    json[std::string(name)] = promises.*is_made;
+  for (const auto& [name, is_made] : kTracerPromiseNames) json[name] = promises.*is_made;
   json["clock_resolution_ns"] = promises.clock_resolution_ns;
   return json;
 }
@@ -84,17 +77,6 @@ Json json_of(const Metric& metric) {
   return entry;
 }
 
-Json json_of(const Series& series) {
-  Json rows = Json::array();
-  for (const auto& values : series.rows) {
-    Json& row = rows.emplace_back(Json::array());
-    for (const Series::Value& value : values) {
-      std::visit([&](const auto& item) { row.emplace_back(item); }, value);
-    }
-  }
-  return {{"columns", series.columns}, {"rows", std::move(rows)}};
-}
-
 }  // namespace
 
 std::string description_json(const Definition& definition) {
@@ -109,12 +91,12 @@ std::string description_json(const Definition& definition) {
   document["tracer"]["dumps"] = definition.tracer_dumps;
   document["collector"]["promises"].update(json_of(definition.collector_promises));
   for (const SinkEntry& sink : definition.sinks) {
-    document["probes"].emplace_back(json_of(sink.info))["needs_trace"] = sink.needs_trace;
+    document["probes"].push_back(json_of(sink.info))["needs_trace"] = sink.needs_trace;
   }
   for (const WorkloadEntry& entry : definition.workloads) {
     document["workloads"].push_back(json_of(entry));
   }
-  return dump(document);
+  return document.dump() + '\n';
 }
 
 std::string result_json(const CellResult& outcome) {
@@ -124,13 +106,16 @@ std::string result_json(const CellResult& outcome) {
                 {"status", kStatuses.at(static_cast<std::size_t>(outcome.status))}};
   if (outcome.status != CellResult::Status::kOk) {
     document["reason"] = outcome.reason;
-    return dump(document);
+    return document.dump() + '\n';
   }
   for (const char* key : {"checks", "metrics", "series"}) document[key] = Json::object();
   for (const auto& [name, value] : outcome.checks) document["checks"][name] = value;
   for (const Metric& metric : outcome.metrics) document["metrics"][metric.name] = json_of(metric);
-  for (const Series& series : outcome.series) document["series"][series.name] = json_of(series);
-  return dump(document);
+  for (const Series& series : outcome.series) {
+    Json& table = document["series"][series.name] = {{"columns", series.columns}};
+    table["rows"] = series.rows;
+  }
+  return document.dump() + '\n';
 }
 
 }  // namespace tare::subject

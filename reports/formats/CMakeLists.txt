@@ -1,3 +1,22 @@
-tare_library(formats SOURCES junit.cc text.cc PUBLIC tare::base PRIVATE fmt::fmt)
+find_package(ICU REQUIRED COMPONENTS uc)
+tare_find_boost_json()
+if(NOT TARE_BOOST_JSON_INCLUDE_DIR)
+  message(FATAL_ERROR "Boost.JSON's headers are missing. ci/build gets them, and leaves an older "
+                      "Boost in place. Or set TARE_BOOST_JSON_INCLUDE_DIR to a folder that holds "
+                      "boost/json.hpp, of Boost 1.81 or later.")
+endif()
 
-tare_test(formats SOURCES junit_test.cc LIBRARIES tare::formats)
+# Subjects and conformance programs link this one alone. Of ICU it uses only a macro.
+tare_library(json SOURCES json.cc)
+target_include_directories(tare_json SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
+
+# Apart, so that no other file sees its Boost.
+tare_library(json_parser SOURCES json_parser.cc encoding.cc
+             PUBLIC tare::json PRIVATE tare::base fmt::fmt ICU::uc)
+target_include_directories(tare_json_parser SYSTEM PRIVATE "${TARE_BOOST_JSON_INCLUDE_DIR}")
+tare_compile_quickly(tare_json_parser)
+
+tare_library(formats SOURCES json_node.cc junit.cc text.cc
+             PUBLIC tare::base tare::json_parser PRIVATE fmt::fmt)
+
+tare_test(formats SOURCES json_test.cc junit_test.cc LIBRARIES tare::formats fmt::fmt)

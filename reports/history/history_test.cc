@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <nlohmann/json.hpp>
-
 #include "harness/launch/process.h"
+#include "reports/formats/json_reader.h"
 #include "reports/history/sentences.h"
 #include "reports/history/trends.h"
 #include "reports/testing.h"
@@ -179,7 +178,7 @@ TEST_F(ReportCommand, ReadsAFolderOfRunsInOrderOfTime) {
   write_file_atomically(saved + "/package.json", "{}");
   const launch::Ending ending = report({saved, saved + "/3", "--json"});
   ASSERT_EQ(ending.exit_code, 0) << ending.errors;
-  const auto json = nlohmann::json::parse(ending.output);
+  const auto json = parse_json(ending.output);
   EXPECT_EQ(json.at("runs").size(), 14U);
   EXPECT_EQ(json.at("warnings").size(), 2U);
   ASSERT_EQ(json.at("changes").size(), 1U);

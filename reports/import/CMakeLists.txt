@@ -1,9 +1,8 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(ZLIB REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 tare_library(gbench SOURCES gbench/cells.cc gbench/document.cc gbench/strict_json.cc gbench/threads.cc
-             PUBLIC tare::base tare::results PRIVATE tare::stats fmt::fmt nlohmann_json::nlohmann_json)
+             PUBLIC tare::base tare::results PRIVATE tare::stats fmt::fmt tare::formats)
 tare_compile_quickly(tare_gbench)
 
 tare_library(import
@@ -13,4 +12,4 @@ tare_library(import
 
 tare_test(import SANITIZED
           SOURCES gbench/gbench_test.cc import_test.cc java8_log_test.cc jvm_log_test.cc
-          LIBRARIES tare::gbench tare::import ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json)
+          LIBRARIES tare::gbench tare::import ZLIB::ZLIB fmt::fmt tare::formats)

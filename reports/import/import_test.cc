@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "reports/import/line_reader.h"
 #include "reports/import/pause_tally.h"
 #include "reports/import/testing.h"
@@ -251,9 +251,9 @@ TEST_F(Import, HardLogsGiveTheirKnownFigures) {
 TEST_F(Import, RealLogsGiveTheirExpectedValues) {
   const std::string folder = TARE_TEST_DATA "/gclogs/";
   if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << "there is no " << folder;
-  const auto all = nlohmann::json::parse(read_file(folder + "expected.json", kMiB));
+  const auto all = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(all.empty());
-  for (const auto& [name, expected] : all.items()) {
+  for (const auto& [name, expected] : all.members()) {
     SCOPED_TRACE(name);
     ASSERT_TRUE(expected.contains("pause_count") && expected.contains("max_pause_ms"));
     const Cell cell = import_files({folder + name}, {}).results.cells.at(0);
@@ -267,13 +267,12 @@ TEST_F(Import, RealLogsGiveTheirExpectedValues) {
       if (expected[key].is_null()) {
         EXPECT_EQ(figure(cell, metric), std::nullopt) << key;
       } else {
-        EXPECT_NEAR(figure(cell, metric).value_or(-1), unit * expected[key].get<double>(), 0.01)
-            << key;
+        EXPECT_NEAR(figure(cell, metric).value_or(-1), unit * expected[key].number(), 0.01) << key;
       }
     }
     for (const auto& [key, value] : cell.checks) {
       if (expected.contains(key)) {
-        EXPECT_EQ(value, expected[key].get<std::uint64_t>()) << key;
+        EXPECT_EQ(value, expected[key].whole()) << key;
       }
     }
     EXPECT_EQ(check(cell, "unreadable_lines"), 0);

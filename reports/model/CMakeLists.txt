@@ -1,12 +1,10 @@
-find_package(nlohmann_json REQUIRED)
-
 tare_library(results SOURCES from_json.cc missing.cc results.cc to_json.cc
-             PRIVATE tare::base fmt::fmt nlohmann_json::nlohmann_json)
+             PUBLIC tare::formats PRIVATE fmt::fmt)
 tare_library(labels
              SOURCES labels/cells.cc labels/columns.cc labels/conformance_summary.cc
                      labels/contests.cc labels/meaning.cc labels/presented.cc labels/quantity.cc
                      labels/sweeps.cc labels/table.cc
-             PUBLIC tare::formats tare::results PRIVATE tare::stats fmt::fmt)
+             PUBLIC tare::results PRIVATE tare::stats fmt::fmt)
 
 tare_test(model SOURCES labels/labels_test.cc labels/meaning_test.cc results_test.cc
           LIBRARIES tare::terminal)

@@ -147,7 +147,7 @@ TEST(Results, RefusalsNameTheFileThePlaceAndTheCause) {
     EXPECT_TRUE(refusal(foreign).starts_with("r.json: not tare's results")) << foreign;
   }
   EXPECT_EQ(refusal(edited("\"version\": 1", "\"version\": 2")),
-            "r.json: these results are version 2, and this tare reads version 1");
+            "r.json: the document is version 2, and this tare reads version 1");
   EXPECT_EQ(refusal(edited("11.4", "\"fast\"")),
             "r.json: cells[0].metrics.pause_p99_ns.value: expected a number or null, found string");
   EXPECT_EQ(refusal(edited(",0.1]", "]")),

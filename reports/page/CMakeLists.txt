@@ -14,13 +14,12 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tare_compile_quickly(tare_page)
 
-find_package(nlohmann_json REQUIRED)
 tare_test(page
           SOURCES page_test.cc report_test.cc
           LIBRARIES tare::browser tare::page
           DEPENDS tare)
 if(TARE_TESTS)
-  tare_library(browser SOURCES testing/browser.cc PUBLIC tare::launch fmt::fmt nlohmann_json::nlohmann_json GTest::gtest)
+  tare_library(browser SOURCES testing/browser.cc PUBLIC tare::launch fmt::fmt tare::formats GTest::gtest)
   set_target_properties(tare_browser PROPERTIES EXCLUDE_FROM_ALL ON)
   target_compile_options(tare_browser PRIVATE -O0)
 endif()

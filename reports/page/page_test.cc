@@ -40,11 +40,13 @@ class Page : public ::testing::Test {
 
   // The text of each element that reaches past the screen's sides, outside a box that scrolls.
   std::string overhang(int width, const std::string& scroller = ".scroll") {
-    return browser->evaluate(
-        "$$('body *').filter(e => !e.closest('svg') && !e.parentNode.closest('" + scroller +
-        "') && e.checkVisibility()).filter(e => { const box = e.getBoundingClientRect();"
-        "return box.left < 0 || box.right > " +
-        std::to_string(width) + "; }).map(e => e.outerHTML.slice(0, 200)).join()");
+    return browser
+        ->evaluate("$$('body *').filter(e => !e.closest('svg') && !e.parentNode.closest('" +
+                   scroller +
+                   "') && e.checkVisibility()).filter(e => { const box = e.getBoundingClientRect();"
+                   "return box.left < 0 || box.right > " +
+                   std::to_string(width) + "; }).map(e => e.outerHTML.slice(0, 200)).join()")
+        .text();
   }
 
   ScratchFolder folder;
@@ -119,16 +121,19 @@ TEST_F(Page, ReadsOnAPhoneInPrintAndWithoutScripts) {
   }).length)";
   for (const int width : {1100, 720, 390}) {
     browser->resize(width, /*is_phone=*/width == 390);
-    EXPECT_LE(browser->evaluate("document.documentElement.scrollWidth"), width);
+    EXPECT_LE(browser->evaluate("document.documentElement.scrollWidth").number(), width);
     EXPECT_EQ(overhang(width), "");
     EXPECT_EQ(browser->evaluate(colliding_ticks), 0) << width;
   }
   EXPECT_GE(
-      browser->evaluate(
-          "Math.min(...$$('.chart span').map(e => parseFloat(getComputedStyle(e).fontSize)))"),
+      browser
+          ->evaluate(
+              "Math.min(...$$('.chart span').map(e => parseFloat(getComputedStyle(e).fontSize)))")
+          .number(),
       12);
   EXPECT_GE(
-      browser->evaluate("Math.min(...$$('.canvas').map(e => e.getBoundingClientRect().width))"),
+      browser->evaluate("Math.min(...$$('.canvas').map(e => e.getBoundingClientRect().width))")
+          .number(),
       280);
   browser->tap("#plot-overhead .chart [data-name$=text] use");
   EXPECT_TRUE(has(browser->text_of("#tip"), "3.00×"));
@@ -141,9 +146,8 @@ TEST_F(Page, ReadsOnAPhoneInPrintAndWithoutScripts) {
   browser->call("Emulation.setEmulatedMedia", {{"media", "print"}});
   EXPECT_EQ(overhang(kA4, "#nothing"), "");
   EXPECT_EQ(browser->text_of("nav, .files"), "");
-  EXPECT_TRUE(browser->call("Page.printToPDF", {{"pageRanges", "1"}})["data"]
-                  .get<std::string>()
-                  .starts_with("JVBER"));
+  EXPECT_TRUE(
+      browser->call("Page.printToPDF", {{"pageRanges", "1"}})["data"].text().starts_with("JVBER"));
 
   browser->call("Emulation.setEmulatedMedia", {{"media", ""}});
   browser->call("Emulation.setScriptExecutionDisabled", {{"value", true}});
@@ -153,7 +157,8 @@ TEST_F(Page, ReadsOnAPhoneInPrintAndWithoutScripts) {
   EXPECT_EQ(browser->evaluate("$$('button').length"), 0);
   EXPECT_EQ(browser->text_of("#plot-pauses-garbage .legend li"), "stw|concurrent");
   EXPECT_GT(
-      browser->evaluate("$('#plot-pauses-garbage .chart polyline').getBoundingClientRect().width"),
+      browser->evaluate("$('#plot-pauses-garbage .chart polyline').getBoundingClientRect().width")
+          .number(),
       200);
   EXPECT_TRUE(has(browser->text_of("#ranking"), "1.20×"));
 }

@@ -16,9 +16,8 @@ tare_add_probe_sink(NAME herd HEADER herd_sink.h TYPE tare::HerdSink LIBRARIES t
 
 tare_test(sinks SANITIZED SOURCES sinks_test.cc LIBRARIES tare::sinks)
 if(TARE_TESTS)
-  find_package(nlohmann_json REQUIRED)
   tare_test(bpftrace SOURCES bpftrace_test.cc
             LIBRARIES tare::sinks tare::fibers tare::stw_collector fmt::fmt
-                      nlohmann_json::nlohmann_json)
+                      tare::formats)
   target_compile_options(bpftrace_test PRIVATE -O0)
 endif()

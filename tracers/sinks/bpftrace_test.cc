@@ -4,11 +4,11 @@
 #include <sys/wait.h>
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <thread>
 
 #include "collectors/stw/stw_collector.h"
+#include "reports/formats/json_reader.h"
 #include "tracers/null/null_tracer.h"
 #include "tracers/sinks/bpftrace_sink.h"
 #include "tracers/sinks/count_sink.h"
@@ -26,7 +26,6 @@ using sinks_testing::figure;
 using sinks_testing::Rows;
 using sinks_testing::rows;
 using sinks_testing::with_parent;
-using Json = nlohmann::json;
 using Tally = std::map<std::string, double>;
 
 class WithBpftrace : public testing::Test {
@@ -114,13 +113,12 @@ struct Script : Bpftrace {
     std::istringstream output(finish());
     for (std::string line; std::getline(output, line);) {
       if (line.empty()) continue;
-      const Json message = Json::parse(line);
+      const Json message = parse_json(line);
       if (message["type"] != "printf") {
         all.update(message["data"]);
-      } else if (const auto text = message["data"].get<std::string>();
-                 !text.starts_with("Tracing")) {
+      } else if (const auto text = message["data"].text(); !text.starts_with("Tracing")) {
         Json& times = all["lines"][text];
-        times = times.is_null() ? 1 : times.get<int>() + 1;
+        times = times.is_null() ? 1 : times.whole() + 1;
       }
     }
     return all;
@@ -138,25 +136,25 @@ Tally tally_of(const Rows& table, std::size_t column) {
 
 Tally tally_of(const Json& map) {
   Tally tally;
-  for (const auto& entry : map.items()) {
-    if (entry.value() != 0) tally[entry.key()] = entry.value().get<double>();
+  for (const auto& entry : map.members()) {
+    if (entry.value != 0) tally[entry.key] = entry.value.number();
   }
   return tally;
 }
 
-void expect_same(const SafepointSink& sink, Json script) {
+void expect_same(const SafepointSink& sink, const Json& script) {
   EXPECT_GT(figure(sink, "safepoint_count"), 0);
   Tally histogram;
   for (const Json& bucket : script["@safepoint_us"]) {
     if (bucket["count"] == 0) continue;
-    histogram[std::to_string(bucket["min"].get<std::uint64_t>() * 1000)] = bucket["count"];
+    histogram[std::to_string(bucket["min"].whole() * 1000)] = bucket["count"].number();
   }
   EXPECT_EQ(histogram, tally_of(rows(sink, "safepoint_histogram"), 2));
   EXPECT_EQ(tally_of(script["@pauses_by_late_task"]), tally_of(rows(sink, "late_tasks"), 1));
   EXPECT_EQ(tally_of(script["@max_ns_by_late_task"]), tally_of(rows(sink, "late_tasks"), 3));
 }
 
-void expect_same(const SpawnsSink& sink, Json script, double spawns) {
+void expect_same(const SpawnsSink& sink, const Json& script, double spawns) {
   EXPECT_EQ(figure(sink, "spawn_count"), spawns);
   Tally lines;
   for (const std::vector<double>& row : rows(sink, "spawns")) {
@@ -166,10 +164,11 @@ void expect_same(const SpawnsSink& sink, Json script, double spawns) {
   EXPECT_EQ(tally_of(script["@children_by_parent"]), tally_of(rows(sink, "parents"), 1));
 }
 
-void expect_same(const HerdSink& sink, Json script) {
+void expect_same(const HerdSink& sink, const Json& script) {
   EXPECT_GT(figure(sink, "workers_woken"), 0);
   for (const std::string name : {"tasks_queued", "workers_woken", "found_work", "found_nothing"}) {
-    EXPECT_EQ(script.value("@" + name, 0.0), figure(sink, name)) << name;
+    EXPECT_EQ(script.contains("@" + name) ? script["@" + name].number() : 0, figure(sink, name))
+        << name;
   }
   EXPECT_EQ(tally_of(script["@wakings_by_workers"]), tally_of(rows(sink, "wakings"), 1));
 }

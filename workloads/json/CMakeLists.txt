@@ -2,6 +2,5 @@ tare_library(json_workload SOURCES document.cc generator.cc json.cc reader.cc su
              PUBLIC tare::workload_support PRIVATE fmt::fmt)
 tare_add_workload(NAME json HEADER json.h TYPE tare::JsonWorkload LIBRARIES tare::json_workload)
 
-find_package(nlohmann_json REQUIRED)
 tare_test(json SANITIZED SOURCES json_test.cc
-          LIBRARIES tare::json_workload tare::workload_testing nlohmann_json::nlohmann_json)
+          LIBRARIES tare::json_workload tare::workload_testing tare::formats)

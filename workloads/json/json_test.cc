@@ -3,8 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
+#include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/random.h"
@@ -17,7 +16,6 @@ namespace {
 using ::testing::HasSubstr;
 using testing::RecordedTrial;
 using testing::SettingValues;
-using Oracle = nlohmann::json;
 
 RecordedTrial run_json(const SettingValues& values = {}, const std::string& input = {}) {
   return testing::run_workload<JsonWorkload>(testing::smoke_config<JsonWorkload>(values, input));
@@ -64,7 +62,7 @@ std::string random_text(Random& random) {
   return text;
 }
 
-Oracle random_value(Random& random, int depth) {
+Json random_value(Random& random, int depth) {
   const std::uint32_t kind = depth == 0 ? random.below(6) : 2 + random.below(8);
   if (kind == 0) return nullptr;
   if (kind == 1) return random.below(2) == 0;
@@ -73,24 +71,34 @@ Oracle random_value(Random& random, int depth) {
   if (kind == 4)
     return std::ldexp(random.below(1000) - 500.0, static_cast<int>(random.below(200)) - 100);
   if (kind == 5) return random_text(random);
-  Oracle container = kind < 8 ? Oracle::array() : Oracle::object();
+  Json container = kind < 8 ? Json::array() : Json::object();
   for (std::uint32_t left = random.below(5); left > 0; --left) {
-    Oracle& item = kind < 8 ? container[container.size()] : container[random_text(random)];
+    Json& item = kind < 8 ? container.push_back(nullptr) : container[random_text(random)];
     item = random_value(random, depth - 1);
   }
   return container;
 }
 
+// The same JSON in ASCII. random_text() has no other character that needs an escape.
+std::string with_escapes(std::string text) {
+  for (const auto& [character, escape] : std::array<std::pair<std::string_view, const char*>, 4>{
+           {{"é", "\\u00e9"}, {"ࠀ", "\\u0800"}, {"\uffff", "\\uffff"}, {"😀", "\\ud83d\\ude00"}}}) {
+    for (std::size_t at = 0; (at = text.find(character, at)) != std::string::npos;) {
+      text.replace(at, character.size(), escape);
+    }
+  }
+  return text;
+}
+
 TEST(Json, WritesWhatAnotherLibraryWrites) {
   Random random(1);
   for (int round = 0; round < 400; ++round) {
-    const Oracle value = random_value(random, round % 4);
-    const bool ascii = random.below(2) == 0;
-    ASSERT_EQ(round_trip(value.dump(static_cast<int>(random.below(3)) - 1, ' ', ascii)),
-              value.dump());
+    const Json value = random_value(random, round % 4);
+    const std::string text = value.dump({.indent = random.below(3)});
+    ASSERT_EQ(round_trip(random.below(2) == 0 ? with_escapes(text) : text), value.dump());
   }
   const std::string generated = json::generate_document(1, 4000);
-  EXPECT_EQ(Oracle::parse(round_trip(generated)), Oracle::parse(generated));
+  EXPECT_EQ(parse_json(round_trip(generated)), parse_json(generated));
 }
 
 TEST(Json, AcceptsDamagedTextOnlyIfAnotherLibraryDoes) {
@@ -98,7 +106,8 @@ TEST(Json, AcceptsDamagedTextOnlyIfAnotherLibraryDoes) {
   Random random(2);
   int accepted = 0;
   for (int round = 0; round < 10'000; ++round) {
-    std::string text = random_value(random, 2).dump(-1, ' ', round % 2 == 0);
+    std::string text = random_value(random, 2).dump();
+    if (round % 2 == 0) text = with_escapes(text);
     for (std::uint32_t left = 1 + random.below(2); left > 0; --left) {
       const std::uint32_t at = random.below(static_cast<std::uint32_t>(text.size() + 1));
       const std::uint32_t removed = random.below(3);
@@ -110,15 +119,15 @@ TEST(Json, AcceptsDamagedTextOnlyIfAnotherLibraryDoes) {
       json::summarise({block.data(), block.size()});
     } catch (const json::SyntaxError& error) {
       ASSERT_LE(error.offset, text.size());
-      ASSERT_FALSE(Oracle::accept(text)) << text;
+      ASSERT_THROW(parse_json(text), UsageError) << text;
       continue;
     }
     ++accepted;
     try {
-      const Oracle value = Oracle::parse(text);
-      ASSERT_EQ(Oracle::parse(round_trip(text)), value);
-    } catch (const Oracle::out_of_range& error) {
-      ASSERT_THAT(error.what(), HasSubstr("number overflow"));  // The oracle's limit, not JSON's.
+      const Json value = parse_json(text);
+      ASSERT_EQ(parse_json(round_trip(text)), value);
+    } catch (const UsageError& error) {
+      ASSERT_THAT(error.what(), HasSubstr("exponent overflow"));  // A double's limit, not JSON's.
     }
   }
   EXPECT_GT(accepted, 1000);
@@ -242,13 +251,13 @@ TEST(Json, NoticesOneWrongBitInAnyPhase) {
 TEST(Json, RealDocumentsGiveTheirKnownCounts) {
   const std::string folder = TARE_TEST_DATA "/json/";
   if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
-  const Oracle documents = Oracle::parse(read_file(folder + "expected.json", kMiB));
+  const Json documents = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(documents.empty());
-  for (const auto& [name, known] : documents.items()) {
+  for (const auto& [name, known] : documents.members()) {
     const RecordedTrial trial =
         run_json({{"live", "0"}, {"passes", "1"}, {"period", "200k"}}, folder + name);
     for (const char* check : {"values", "objects", "arrays", "strings", "string_bytes"}) {
-      EXPECT_EQ(trial.checks.at(check), known.at(check).get<std::uint64_t>()) << name << check;
+      EXPECT_EQ(trial.checks.at(check), known.at(check).whole()) << name << check;
     }
   }
 }

@@ -14,7 +14,6 @@ target_include_directories(tare_packets_workload
 tare_add_workload(NAME packets HEADER packets.h TYPE tare::PacketsWorkload
                   LIBRARIES tare::packets_workload)
 
-find_package(nlohmann_json REQUIRED)
 tare_test(packets SANITIZED SOURCES capture_test.cc headers_test.cc packets_test.cc
-          LIBRARIES tare::packets_workload tare::workload_testing nlohmann_json::nlohmann_json
+          LIBRARIES tare::packets_workload tare::workload_testing tare::formats
                     "${TARE_ZLIB_LIBRARY}")

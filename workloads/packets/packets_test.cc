@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "workloads/packets/testing.h"
@@ -223,17 +223,17 @@ TEST(Packets, HardCapturesGiveTheirKnownCounts) {
 TEST(Packets, RealCapturesGiveTheirKnownCounts) {
   const std::string folder = TARE_TEST_DATA "/captures/";
   if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
-  const auto captures = nlohmann::json::parse(read_file(folder + "expected.json", kMiB));
+  const auto captures = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(captures.empty());
-  for (const auto& [name, known] : captures.items()) {
+  for (const auto& [name, known] : captures.members()) {
     SCOPED_TRACE(name);
     const RecordedTrial trial = run_packets({}, folder + name);
     if (!known.at("libpcap_error").is_null()) {
-      EXPECT_EQ(trial.checks.at("packets"), known.at("packet_blocks_in_file").get<std::uint64_t>());
+      EXPECT_EQ(trial.checks.at("packets"), known.at("packet_blocks_in_file").whole());
       continue;
     }
     for (const char* check : {"packets", "wire_bytes", "captured_bytes", "tcp", "udp"}) {
-      EXPECT_EQ(trial.checks.at(check), known.at(check).get<std::uint64_t>()) << check;
+      EXPECT_EQ(trial.checks.at(check), known.at(check).whole()) << check;
     }
     EXPECT_EQ(run_packets({{"transport", "udp"}, {"workers", "2"}}, folder + name).checks,
               trial.checks);

@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "harness/cli/testing/fixture.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
 
 namespace tare::cli {
@@ -17,8 +17,8 @@ class Conform : public Tare {
   Conform() {
     std::filesystem::copy_file(TARE_FAKE_PROGRAM, path("plugins/checks"));
     EXPECT_EQ(shell("plugins/checks --manifest").exit_code, 0);
-    nlohmann::json manifest = nlohmann::json::parse(text_of("plugins/tare-manifest.json"));
-    manifest["conformance"] = nlohmann::json::parse(text_of("shell.out")).at("conformance");
+    Json manifest = parse_json(text_of("plugins/tare-manifest.json"));
+    manifest["conformance"] = parse_json(text_of("shell.out")).at("conformance");
     write("plugins/tare-manifest.json", manifest.dump());
   }
 
@@ -34,10 +34,10 @@ class Conform : public Tare {
   }
 
   // The rows of `tare conform --json`, which must exit with that code.
-  nlohmann::json rows(const std::string& arguments, int exit_code) {
+  Json rows(const std::string& arguments, int exit_code) {
     const Call call = tare("conform --json " + arguments);
     EXPECT_EQ(call.exit_code, exit_code) << call.err;
-    return nlohmann::json::parse(call.out).at("checks");
+    return parse_json(call.out).at("checks");
   }
 
   // With a cache of its own.

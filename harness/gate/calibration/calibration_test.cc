@@ -3,6 +3,7 @@
 #include "harness/gate/calibration/replay.h"
 #include "harness/gate/testing/gate_fixture.h"
 #include "harness/machine/machine.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 
@@ -99,7 +100,7 @@ TEST_F(GateCommand, CalibratesFromSavedPairs) {
   write("second.json", recording_json(planned_recording(120, {0.99})));
   const Call call = tare("calibrate --replay first --replay second.json --json");
   EXPECT_EQ(call.exit_code, 0);
-  const auto answer = nlohmann::json::parse(call.out);
+  const auto answer = parse_json(call.out);
   EXPECT_EQ(answer["false_alarms"]["gates"], 10);
   EXPECT_EQ(answer["false_alarms"]["count"], 0);
   EXPECT_HAS(tare("calibrate --replay first").out, "5 of 5");

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json.h"
 #include "reports/formats/text.h"
 #include "reports/stats/median.h"
 #include "reports/stats/proportion.h"
 
 namespace tare::gate {
 namespace {
-
-using Document = nlohmann::ordered_json;
 
 constexpr const char* kNoAdvice =
     "too few gates passed at any tolerance: record for longer with --max-time";
@@ -74,8 +72,8 @@ std::string tolerances_text(const std::vector<Tally>& tolerances) {
   return text;
 }
 
-Document rate_document(std::size_t hits, const Tally& tally) {
-  Document rate{{"count", hits}, {"gates", tally.gates()}};
+Json rate_document(std::size_t hits, const Tally& tally) {
+  Json rate{{"count", hits}, {"gates", tally.gates()}};
   if (tally.gates() == 0) {
     rate.update({{"rate", nullptr}, {"reason", "too few pairs for one gate"}});
   } else {
@@ -85,8 +83,8 @@ Document rate_document(std::size_t hits, const Tally& tally) {
   return rate;
 }
 
-Document tally_documents(const std::vector<Tally>& tallies) {
-  Document all = Document::array();
+Json tally_documents(const std::vector<Tally>& tallies) {
+  Json all = Json::array();
   for (const Tally& tally : tallies) {
     const bool any = tally.gates() > 0;
     all.push_back({{"slowdown_percent", tally.scenario.slowdown_percent},
@@ -96,8 +94,8 @@ Document tally_documents(const std::vector<Tally>& tallies) {
                    {"pass", rate_document(tally.passes, tally)},
                    {"regression", rate_document(tally.regressions, tally)},
                    {"inconclusive", rate_document(tally.inconclusive, tally)},
-                   {"median_s", any ? Document(median_of(tally.seconds)) : Document()},
-                   {"longest_s", any ? Document(tally.seconds.back()) : Document()}});
+                   {"median_s", any ? Json(median_of(tally.seconds)) : Json()},
+                   {"longest_s", any ? Json(tally.seconds.back()) : Json()}});
   }
   return all;
 }
@@ -126,7 +124,7 @@ std::string calibration_text(const Recording& recording, const Calibration& cali
 }
 
 std::string calibration_json(const Recording& recording, const Calibration& calibration) {
-  Document streams = Document::array();
+  Json streams = Json::array();
   for (const Stream& stream : recording.streams) {
     if (stream.pairs.empty()) continue;
     streams.push_back({{"slowdown_percent", stream.slowdown_percent},
@@ -134,23 +132,23 @@ std::string calibration_json(const Recording& recording, const Calibration& cali
                        {"measured_percent", median_change_percent(stream)}});
   }
   const Tally& identical = calibration.rates.front();
-  Document document{{"format", "tare-calibration"},
-                    {"version", 1},
-                    {"benchmark", recording.benchmark},
-                    {"machine", recording.machine},
-                    {"loaded", recording.is_loaded},
-                    {"streams", streams},
-                    {"false_alarms", rate_document(identical.regressions, identical)},
-                    {"scenarios", tally_documents(calibration.rates)},
-                    {"tolerances", tally_documents(calibration.tolerances)},
-                    {"advice", nullptr}};
+  Json document{{"format", "tare-calibration"},
+                {"version", 1},
+                {"benchmark", recording.benchmark},
+                {"machine", recording.machine},
+                {"loaded", recording.is_loaded},
+                {"streams", streams},
+                {"false_alarms", rate_document(identical.regressions, identical)},
+                {"scenarios", tally_documents(calibration.rates)},
+                {"tolerances", tally_documents(calibration.tolerances)},
+                {"advice", nullptr}};
   if (calibration.advice) {
     document["advice"] = {{"tolerance_percent", calibration.advice->tolerance_percent},
                           {"max_time_s", calibration.advice->max_time_s}};
   } else {
     document["reason"] = kNoAdvice;
   }
-  return document.dump(1, ' ', false, Document::error_handler_t::replace) + "\n";
+  return document.dump({.indent = 1}) + "\n";
 }
 
 }  // namespace tare::gate

@@ -1,9 +1,9 @@
 // Files that Google Benchmark wrote, from the folder that TARE_TEST_DATA names.
-#include <nlohmann/json.hpp>
 
 #include "harness/gate/compare/compare.h"
 #include "harness/gate/compare/saved.h"
 #include "harness/gate/verdict/testing.h"
+#include "reports/formats/json_reader.h"
 #include "reports/import/gbench/gbench.h"
 #include "reports/model/labels/cells.h"
 #include "runtime/base/files.h"
@@ -18,22 +18,22 @@ class RealFiles : public testing::Test {
     if (!path_exists(path("expected.json"))) GTEST_SKIP() << "TARE_TEST_DATA has no gbench/";
   }
   static std::string path(const std::string& name) { return TARE_TEST_DATA "/gbench/" + name; }
-  static nlohmann::json document(const std::string& name) {
-    return nlohmann::json::parse(read_file(path(name), gbench::kMostBytes));
+  static Json document(const std::string& name) {
+    return parse_json(read_file(path(name), gbench::kMostBytes));
   }
   static results::Results saved(const std::string& name) { return read_saved(path(name)); }
 };
 
 TEST_F(RealFiles, EachIsReadWithItsMedians) {
-  const nlohmann::json expected = document("expected.json");
+  const Json expected = document("expected.json");
   ASSERT_GE(expected.size(), 18);
-  for (const auto& entry : expected.items()) {
-    SCOPED_TRACE(entry.key());
-    const results::Results results = saved(entry.key());
-    for (const auto& median : entry.value()["median_real_time_ns_first_20"].items()) {
-      const results::Cell* cell = results::find(results.cells, median.key());
-      ASSERT_NE(cell, nullptr) << median.key();
-      const auto wanted = median.value().get<double>();
+  for (const auto& entry : expected.members()) {
+    SCOPED_TRACE(entry.key);
+    const results::Results results = saved(entry.key);
+    for (const auto& median : entry.value["median_real_time_ns_first_20"].members()) {
+      const results::Cell* cell = results::find(results.cells, median.key);
+      ASSERT_NE(cell, nullptr) << median.key;
+      const auto wanted = median.value.number();
       EXPECT_NEAR(reports::value_of(*cell, "wall_ns").value_or(-1), wanted, wanted * 1e-9);
     }
     std::size_t samples = 0;
@@ -41,8 +41,8 @@ TEST_F(RealFiles, EachIsReadWithItsMedians) {
       if (const auto* time = results::find(cell.metrics, "wall_ns"))
         samples += time->samples.size();
     }
-    if (!entry.value()["time_units"].empty()) {
-      EXPECT_EQ(samples, entry.value()["iteration_rows"].get<std::size_t>());
+    if (!entry.value["time_units"].empty()) {
+      EXPECT_EQ(samples, entry.value["iteration_rows"].whole());
     }
     for (const Row& row : compare_saved(results, results, {}).rows) {
       ASSERT_NE(row.verdict, Verdict::kRegression) << row.name;
@@ -53,19 +53,18 @@ TEST_F(RealFiles, EachIsReadWithItsMedians) {
 // Of a benchmark with repetitions, upstream's tool gives the median's change as "NAME_median".
 TEST_F(RealFiles, MedianChangesAgreeWithUpstreamsTool) {
   int checked = 0;
-  for (const nlohmann::json& comparison : document("expected_comparisons.json")) {
+  for (const Json& comparison : document("expected_comparisons.json")) {
     if (comparison.contains("families")) continue;
-    const results::Results before = saved(comparison["baseline"]);
-    const Rows rows = compare_saved(before, saved(comparison["contender"]), {}).rows;
-    for (const nlohmann::json& wanted : comparison["rows"]) {
+    const results::Results before = saved(comparison["baseline"].text());
+    const Rows rows = compare_saved(before, saved(comparison["contender"].text()), {}).rows;
+    for (const Json& wanted : comparison["rows"]) {
       for (const Row& row : rows) {
         if (row.metric != "wall_ns" && row.metric != "cpu_ns") continue;
         const results::Metric* time =
             reports::measured(*results::find(before.cells, row.name), row.metric);
         if (wanted["name"] != row.name + (time->samples.size() == 1 ? "" : "_median")) continue;
-        const nlohmann::json& changes =
-            wanted[row.metric == "wall_ns" ? "real_change" : "cpu_change"];
-        EXPECT_NEAR(ratio_of(row).value_or(Bounds{}).value - 1, changes[0].get<double>(), 1e-9)
+        const Json& changes = wanted[row.metric == "wall_ns" ? "real_change" : "cpu_change"];
+        EXPECT_NEAR(ratio_of(row).value_or(Bounds{}).value - 1, changes[0].number(), 1e-9)
             << row.name;
         ++checked;
       }

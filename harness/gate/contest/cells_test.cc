@@ -80,7 +80,7 @@ done)sh");
   write_subject("new", "250000000");
   EXPECT_EQ(gate("old old --workload w"), "pass");
   EXPECT_EQ(gate("old new --workload w"), "regression");
-  EXPECT_NEAR(row("w/null/concurrent", "wall_ns")["ratio"], 1.2, 1e-3);
+  EXPECT_NEAR(row("w/null/concurrent", "wall_ns")["ratio"].number(), 1.2, 1e-3);
 }
 
 TEST_F(GateOfCells, FollowsARenamedPlugIn) {

@@ -4,6 +4,7 @@
 
 #include "harness/gate/contest/program.h"
 #include "harness/gate/testing/gate_fixture.h"
+#include "reports/formats/json.h"
 
 namespace tare::gate {
 namespace {
@@ -16,8 +17,8 @@ TEST_F(GateCommand, JudgesEachBenchmarkOfTwoProgramsWhateverTheirUnits) {
   write_program("new", {"slower", "same"}, R"(unit=us time=1; [ "$name" = slower ] && time=1.1)");
   EXPECT_EQ(gate("old new --out verdict"), "regression");
   EXPECT_EQ(row("same", "wall_ns")["verdict"], "pass");
-  EXPECT_NEAR(row("slower", "cpu_ns")["low"], 1.1, 1e-9);
-  EXPECT_GT(row("same", "peak_rss_bytes")["new"], 0);
+  EXPECT_NEAR(row("slower", "cpu_ns")["low"].number(), 1.1, 1e-9);
+  EXPECT_GT(row("same", "peak_rss_bytes")["new"].number(), 0);
   EXPECT_TRUE(path_exists(path("verdict/junit.xml")));
   EXPECT_EQ(gate("old new --tolerance 15"), "pass");
   EXPECT_EQ(gate("old new --filter '^sa'"), "pass");
@@ -207,10 +208,10 @@ TEST_F(GateCommand, SimulatesTheLoopAloneAndCatchesOnePercent) {
                              shell_line({kCalibrationBenchmark}), extra));
   }
   EXPECT_EQ(gate("extra0 extra1 --simulate --tolerance 0.5 --fail-fast"), "regression");
-  const nlohmann::json& instructions = row("chase", "instructions");
+  const Json& instructions = row("chase", "instructions");
   EXPECT_EQ(instructions["kind"], "exact");
   EXPECT_EQ(instructions["source"], "simulated");
-  EXPECT_NEAR(instructions["ratio"], 1.01, 0.001);
+  EXPECT_NEAR(instructions["ratio"].number(), 1.01, 0.001);
 }
 
 TEST_F(GateCommand, NotesTheFallbackOfAProgramThatUsesRestartableSequences) {

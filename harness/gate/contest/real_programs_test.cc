@@ -2,6 +2,7 @@
 #include <sys/personality.h>
 
 #include "harness/gate/testing/gate_fixture.h"
+#include "reports/formats/json.h"
 
 namespace tare::gate {
 namespace {
@@ -29,9 +30,10 @@ TEST_F(GateOfRealPrograms, CatchesEachFaultWithNoFlag) {
   for (const std::string& program : kFaultyPrograms) {
     SCOPED_TRACE(program);
     use(program, program);
-    ASSERT_EQ(gate("old new --filter='-threaded|unlucky'"), "regression") << answer_.dump(1);
+    ASSERT_EQ(gate("old new --filter='-threaded|unlucky'"), "regression")
+        << answer_.dump({.indent = 1});
     EXPECT_EQ(row("twin/manual_time", "wall_ns")["verdict"], "pass");
-    EXPECT_NEAR(row("twin/manual_time #2", "wall_ns")["ratio"], 3, 1e-6);
+    EXPECT_NEAR(row("twin/manual_time #2", "wall_ns")["ratio"].number(), 3, 1e-6);
     for (const std::string name : {"flushes", "flushes/repeats:20", "flushes/iterations:5",
                                    "flushes_ever_after/min_time:0.100"}) {
       EXPECT_EQ(row(name + "/manual_time", "wall_ns")["verdict"], "regression") << name;
@@ -39,14 +41,14 @@ TEST_F(GateOfRealPrograms, CatchesEachFaultWithNoFlag) {
     EXPECT_EQ(row("fills_a_pool/manual_time", "peak_rss_bytes")["verdict"], "regression");
     EXPECT_EQ(row("leaks/manual_time", "memory_growth_bytes")["verdict"], "regression");
     EXPECT_EQ(row("leaks_slowly/manual_time", "memory_growth_bytes")["verdict"], "regression");
-    EXPECT_NEAR(row("long_set_up/manual_time", "wall_ns")["ratio"], 3, 1e-6);
-    for (const nlohmann::json& one : answer_["rows"]) {
+    EXPECT_NEAR(row("long_set_up/manual_time", "wall_ns")["ratio"].number(), 3, 1e-6);
+    for (const Json& one : answer_["rows"]) {
       EXPECT_NE(one["verdict"], "invalid") << one;
-      if (one["name"].get<std::string>().starts_with("grows_faster")) {
+      if (one["name"].text().starts_with("grows_faster")) {
         EXPECT_EQ(one["verdict"], "pass") << one;
       }
     }
-    EXPECT_GT(answer_["details"]["longest_process_seconds"], 0);
+    EXPECT_GT(answer_["details"]["longest_process_seconds"].number(), 0);
   }
 }
 
@@ -69,8 +71,9 @@ TEST_F(GateOfRealPrograms, ComparesThreadsAndLayoutsAcrossVersions) {
       SCOPED_TRACE(old_program + " against " + new_program);
       use(old_program, new_program);
       gate("old new --filter 'threaded|unlucky'");
-      EXPECT_NEAR(row(threaded, "wall_ns")["ratio"], 3, 1e-6);
-      EXPECT_NEAR(row("unlucky_layout/manual_time", "wall_ns")["ratio"], is_random ? 1 : 2, 1e-6);
+      EXPECT_NEAR(row(threaded, "wall_ns")["ratio"].number(), 3, 1e-6);
+      EXPECT_NEAR(row("unlucky_layout/manual_time", "wall_ns")["ratio"].number(), is_random ? 1 : 2,
+                  1e-6);
     }
   }
 }
@@ -81,8 +84,8 @@ TEST_F(GateOfRealPrograms, SimulatesEachNamesakeByItself) {
   gate("old same --simulate --filter twin");
   EXPECT_EQ(row("twin/manual_time", "instructions")["ratio"], 1);
   EXPECT_EQ(row("twin/manual_time #2", "instructions")["ratio"], 1);
-  EXPECT_GT(row("twin/manual_time #2", "instructions")["new"],
-            row("twin/manual_time", "instructions")["new"]);
+  EXPECT_GT(row("twin/manual_time #2", "instructions")["new"].number(),
+            row("twin/manual_time", "instructions")["new"].number());
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "harness/gate/testing/gate_fixture.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
@@ -20,19 +21,18 @@ class GateMerge : public GateCommand {
   // Returns the exit code.
   int merge(const std::string& arguments = "parts") {
     const Call call = tare("merge --json " + arguments);
-    answer_ = nlohmann::json::parse(call.out, nullptr, false);
-    EXPECT_FALSE(answer_.is_discarded()) << call.err;
+    answer_ = parse_json(call.out, call.err);
     return call.exit_code;
   }
 
   std::size_t rows_named(const std::string& name) const {
     return static_cast<std::size_t>(std::ranges::count_if(
-        answer_.at("rows"), [&](const nlohmann::json& one) { return one["name"] == name; }));
+        answer_.at("rows"), [&](const Json& one) { return one["name"] == name; }));
   }
 
   template <class Change>
   void edit(const std::string& name, Change change) const {
-    nlohmann::json document = nlohmann::json::parse(read_file(path(name), kMiB));
+    Json document = parse_json(read_file(path(name), kMiB));
     change(document);
     write(name, document.dump());
   }
@@ -51,7 +51,7 @@ TEST_F(GateMerge, GivesOneVerdictWithEachRowOnce) {
   write_program("new", {"same", "slower", "fresh"}, R"([ "$name" = slower ] && time=2000)");
   shards(4, "old new");
   for (const int index : {1, 2}) {
-    edit(fmt::format("parts/{}/gate.json", index), [&](nlohmann::json& document) {
+    edit(fmt::format("parts/{}/gate.json", index), [&](Json& document) {
       document["details"]["longest_process_seconds"] = 1000 / index;
       document["details"]["unknown"] = {{"kept", true}};
     });
@@ -154,10 +154,9 @@ TEST_F(GateMerge, JoinsTheShardsOfTheFirstRelease) {
   EXPECT_EQ(row("gone")["presence"], "vanished");
   EXPECT_EQ(rows_named("gone"), 1);
   EXPECT_HAS(why_invalid("same", "absent"), "no shard applied it");
-  edit("shard-2-v1.json", [](nlohmann::json& document) { document["rows"][0]["name"] = "other"; });
+  edit("shard-2-v1.json", [](Json& document) { document["rows"][0]["name"] = "other"; });
   EXPECT_HAS(refusal("merge " + both), "list different benchmarks");
-  edit("shard-2-v1.json",
-       [](nlohmann::json& document) { document["new"] = "/tmp/b/new/build/other"; });
+  edit("shard-2-v1.json", [](Json& document) { document["new"] = "/tmp/b/new/build/other"; });
   EXPECT_HAS(refusal("merge " + both), "another OLD or NEW");
 }
 

@@ -6,11 +6,12 @@
 #include <string_view>
 
 #include "harness/gate/output/gate_result.h"
+#include "reports/formats/json_reader.h"
 
 namespace tare::gate {
 
-inline constexpr const char* kGateFormat = "tare-gate";
-inline constexpr unsigned kGateVersion = 1;
+inline constexpr JsonFormat kGateFormat{"tare-gate", 1, "a gate's verdict",
+                                        "give the gate.json that 'tare gate --out DIR' wrote"};
 
 // GitHub refuses a comment of over 65,536 characters.
 inline constexpr std::size_t kMostMarkdownBytes = 60'000;

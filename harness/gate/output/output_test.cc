@@ -2,11 +2,11 @@
 #include <cmath>
 #include <cstdlib>
 #include <locale>
-#include <nlohmann/json.hpp>
 
 #include "harness/gate/output/formats.h"
 #include "harness/gate/policy/names.h"
 #include "harness/gate/verdict/testing.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/random.h"
@@ -14,8 +14,6 @@
 
 namespace tare::gate {
 namespace {
-
-using nlohmann::json;
 
 GateResult sample_outcome() {
   const Row timing{.name = "sort/64",
@@ -174,7 +172,7 @@ TEST(Output, WhatIsNotFiniteIsNull) {
   GateResult outcome = sample_outcome();
   outcome.rows[0].estimate = Bounds{std::nan(""), -kUnbounded, kUnbounded};
   outcome.rows[0].seconds_to_decide = kUnbounded;
-  const json row = json::parse(outcome_json(outcome))["rows"][0];
+  const Json row = parse_json(outcome_json(outcome))["rows"][0];
   for (const char* key : {"ratio", "low", "high", "seconds_to_decide"}) {
     EXPECT_TRUE(row.at(key).is_null()) << key;
   }
@@ -204,15 +202,15 @@ TEST(Output, JunitFailsAnInconclusiveRowOnlyIfThePolicyDoes) {
 
 TEST(Output, TheHistoryServicesGetNewFiguresByDirection) {
   const GateResult outcome = sample_outcome();
-  EXPECT_EQ(json::parse(bencher_json(outcome, 0)), json::parse(R"({
+  EXPECT_EQ(parse_json(bencher_json(outcome, 0)), parse_json(R"({
     "events": {"events_lost": {"value": 2500}, "simulated_instructions": {"value": 1500}},
     "sort/64": {"items_per_second": {"value": 1e6}, "wall_ns": {"value": 12750}}})"));
-  EXPECT_EQ(json::parse(bencher_json(outcome, 1))["sort/64"], json::parse(R"(
+  EXPECT_EQ(parse_json(bencher_json(outcome, 1))["sort/64"], parse_json(R"(
     [{"measures": {"items_per_second": {"value": 1e6}, "wall_ns": {"value": 12750}}}])"));
-  EXPECT_EQ(json::parse(action_benchmark_json(outcome, Better::kHigher)), json::parse(R"([
+  EXPECT_EQ(parse_json(action_benchmark_json(outcome, Better::kHigher)), parse_json(R"([
     {"name": "sort/64 items_per_second", "unit": "1/s", "value": 1e6,
      "extra": "source: reported; samples: 0"}])"));
-  EXPECT_EQ(json::parse(action_benchmark_json(outcome, Better::kLower)).size(), 3);
+  EXPECT_EQ(parse_json(action_benchmark_json(outcome, Better::kLower)).size(), 3);
 }
 
 TEST(Output, UsersTextStaysText) {
@@ -221,7 +219,7 @@ TEST(Output, UsersTextStaysText) {
   EXPECT_THAT(outcome_markdown(outcome), HasSubstr(R"(\<img\> \*x\* @&#8203;team \| \[l\](u))"));
   EXPECT_THAT(outcome_junit(outcome), Not(HasSubstr("<img")));
   EXPECT_EQ(every_form(outcome).find_first_of("\x1b\xff"), std::string::npos);
-  EXPECT_TRUE(json::accept(outcome_json(outcome)));
+  EXPECT_NO_THROW(parse_json(outcome_json(outcome)));
 }
 
 TEST(Output, TheSummaryIsBoundedAndKeepsTheWorst) {
@@ -263,7 +261,7 @@ TEST(Output, PublishingWritesEachFileAndAppendsTheSummary) {
   EXPECT_EQ(contents("/step"), "earlier\n" + contents("/a/b/summary.md"));
   EXPECT_THAT(contents("/a/b/junit.xml"), HasSubstr("<testsuites"));
   for (const char* name : {"bencher", "bencher-v1", "benchmark-smaller", "benchmark-bigger"}) {
-    EXPECT_FALSE(json::parse(contents("/a/b/" + std::string(name) + ".json")).empty()) << name;
+    EXPECT_FALSE(parse_json(contents("/a/b/" + std::string(name) + ".json")).empty()) << name;
   }
 }
 

@@ -4,9 +4,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <nlohmann/json.hpp>
-
 #include "harness/cli/testing/fixture.h"
+#include "reports/formats/json_reader.h"
 
 namespace tare::gate {
 
@@ -47,18 +46,19 @@ echo "{{\"context\": {{}}, \"benchmarks\": [{{\"name\": \"$name\", \"run_type\":
   // Returns the verdict, having checked the exit code against it.
   std::string gate(const std::string& arguments) {
     const Call call = tare("gate --json " + arguments, "XDG_CACHE_HOME=$PWD/cache");
-    answer_ = nlohmann::json::parse(call.out, nullptr, false);
-    if (answer_.is_discarded()) return call.err;
-    std::string verdict = answer_["verdict"];
+    if (call.out.empty()) return call.err;
+    answer_ = parse_json(call.out);
+    std::string verdict = answer_["verdict"].text();
     EXPECT_EQ(call.exit_code, verdict == "pass" ? 0 : verdict == "inconclusive" ? 3 : 1);
     return verdict;
   }
 
-  const nlohmann::json& row(const std::string& name, const std::string& metric = "presence") const {
-    for (const nlohmann::json& one : answer_.at("rows")) {
+  const Json& row(const std::string& name, const std::string& metric = "presence") const {
+    for (const Json& one : answer_.at("rows")) {
       if (one["name"] == name && one["metric"] == metric) return one;
     }
-    throw std::runtime_error(fmt::format("no row {} {} in {}", name, metric, answer_.dump(1)));
+    throw std::runtime_error(
+        fmt::format("no row {} {} in {}", name, metric, answer_.dump({.indent = 1})));
   }
 
   // The notes of a row that must be invalid.
@@ -73,7 +73,7 @@ echo "{{\"context\": {{}}, \"benchmarks\": [{{\"name\": \"$name\", \"run_type\":
     return call.err;
   }
 
-  nlohmann::json answer_;
+  Json answer_;
 };
 
 }  // namespace tare::gate

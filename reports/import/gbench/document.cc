@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "reports/import/gbench/cells.h"
 #include "reports/import/gbench/gbench.h"
 #include "reports/import/gbench/strict_json.h"
@@ -17,22 +17,14 @@
 namespace tare::gbench {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 std::string text_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+  const Json& value = object[key];
+  return value.is_string() ? value.text() : "";
 }
 
 std::optional<double> number_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  if (found == object.end() || !found->is_number()) return std::nullopt;
-  return found->get<double>();
-}
-
-bool is_set(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && *found == true;
+  const Json& value = object[key];
+  return value.is_number() ? std::optional(value.number()) : std::nullopt;
 }
 
 double ns_per_unit(const Json& json, const std::string& place) {
@@ -67,17 +59,16 @@ void add_figures(const Json& json, const std::string& place, Entry& entry) {
   static const Strings kNoFigures{"family_index", "per_family_instance_index", "repetitions",
                                   "repetition_index", "threads"};
   const double ns = entry.is_fraction ? 1 : ns_per_unit(json, place);
-  for (auto member = json.begin(); member != json.end(); ++member) {
-    const std::string& key = member.key();
+  for (const auto& [key, member] : json.members()) {
     const bool is_time = key == "real_time" || key == "cpu_time";
-    if (!member->is_number() && !member->is_null()) {
+    if (!member.is_number() && !member.is_null()) {
       if (!is_time) continue;
       throw UsageError(
-          fmt::format("{}.{}: expected a number, found {}", place, key, member->type_name()));
+          fmt::format("{}.{}: expected a number, found {}", place, key, member.type_name()));
     }
     // An aggregate's "iterations" are its repetitions.
     if (contains(kNoFigures, key) || (key == "iterations" && entry.aggregate)) continue;
-    const double value = member->is_null() ? std::nan("") : member->get<double>();
+    const double value = member.is_null() ? std::nan("") : member.number();
     if (is_time) {
       entry.figures.push_back({key == "real_time" ? "wall_ns" : "cpu_ns", value * ns});
     } else if (key == "wall_ns" || key == "cpu_ns") {
@@ -97,10 +88,10 @@ Entry entry_of(const Json& json, const std::string& place) {
               .big_o = text_at(json, "big_o"),
               .threads = number_at(json, "threads").value_or(1)};
   name_entry(json, entry);
-  if (is_set(json, "error_occurred")) {
+  if (json["error_occurred"] == true) {
     entry.status = results::Status::kFailed;
     entry.message = text_at(json, "error_message");
-  } else if (is_set(json, "skipped")) {
+  } else if (json["skipped"] == true) {
     entry.status = results::Status::kSkipped;
     entry.message = text_at(json, "skip_message");
   } else if (!entry.aggregate && number_at(json, "iterations") == 0.0) {
@@ -144,12 +135,11 @@ void add_caches(const Json& caches, results::Results& results) {
 
 // The machine's facts take the names that tare's own have. Users' additions go with the build.
 void add_context(const Json& context, results::Results& results) {
-  for (auto member = context.begin(); member != context.end(); ++member) {
-    const std::string& key = member.key();
-    if (key == "caches") add_caches(*member, results);
-    if (member->is_structured() || member->is_null()) continue;
-    results::Value value = member->is_string() ? member->get<std::string>() : member->dump();
-    if (member->is_number()) value = member->get<double>();
+  for (const auto& [key, member] : context.members()) {
+    if (key == "caches") add_caches(member, results);
+    if (!member.is_scalar() || member.is_null()) continue;
+    results::Value value = member.is_string() ? member.text() : member.dump();
+    if (member.is_number()) value = member.number();
     if (key == "num_cpus") {
       results.machine.push_back({"cpu_count", value});
     } else if (contains({"host_name", "mhz_per_cpu", "cpu_scaling_enabled"}, key)) {
@@ -163,13 +153,12 @@ void add_context(const Json& context, results::Results& results) {
 }
 
 Json parse_document(std::string_view text, const std::string& origin) {
+  const std::string strict = to_strict_json(text, origin);
   try {
-    return Json::parse(to_strict_json(text, origin));
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();  // "[ID] CAUSE; last read: INPUT"
-    const std::size_t start = what.find("] ") + 2;
+    return parse_json(strict, origin);
+  } catch (const UsageError& error) {
     throw UsageError(
-        fmt::format("{}: {:.200}", origin, what.substr(start, what.find("; last read") - start)),
+        error.what(),
         "write the file with --benchmark_out=FILE, so that nothing else is printed into it, and "
         "under LC_ALL=C if the program sets a locale");
   }
@@ -195,18 +184,16 @@ bool is_gbench(std::string_view text) {
 
 results::Results from_json(std::string_view text, const std::string& origin) {
   const Json json = parse_document(text, origin);
-  const auto benchmarks = json.find("benchmarks");
-  if (benchmarks == json.end() || !benchmarks->is_array()) {
+  const Json& benchmarks = json["benchmarks"];
+  if (!benchmarks.is_array()) {
     throw UsageError(origin + R"(: not Google Benchmark's JSON: it lacks the list "benchmarks")",
                      "run the program with --benchmark_out=FILE");
   }
   results::Results results;
-  if (const auto context = json.find("context"); context != json.end() && context->is_object()) {
-    add_context(*context, results);
-  }
+  add_context(json["context"], results);
   std::vector<Entry> entries;
-  entries.reserve(benchmarks->size());
-  for (const Json& entry : *benchmarks) {
+  entries.reserve(benchmarks.size());
+  for (const Json& entry : benchmarks) {
     entries.push_back(entry_of(entry, fmt::format("{}: benchmarks[{}]", origin, entries.size())));
   }
   results.cells = cells_of(entries);

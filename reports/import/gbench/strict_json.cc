@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "reports/formats/encoding.h"
+#include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/files.h"
 #include "runtime/base/strings.h"
 
 namespace tare::gbench {
 namespace {
-
-constexpr int kDeepestNesting = 32;  // The parser copies nested values recursively.
 
 // The length of the token at the start of `text` if it is not finite, and otherwise 0. Early
 // versions wrote what printf does.
@@ -73,18 +73,16 @@ std::optional<std::size_t> find_opening(std::string_view text) {
 }
 
 std::string to_strict_json(std::string_view text, const std::string& origin) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw UsageError(origin + ": the file is UTF-16",
-                     "save it as UTF-8, or have the program write it with --benchmark_out=FILE");
-  }
-  text = without_bom(text);
+  text = require_utf8(text, origin);
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw UsageError(origin + ": the file is empty",
                      "check that the program ran, and that its filter matched a benchmark");
   }
   const std::size_t start = find_opening(text).value_or(0);
   const bool is_object = trim(text.substr(start)).starts_with('{');
-  std::string out(line_breaks_in(text.substr(0, start)), '\n');
+  // What comes before the document is blanked, so that an error in it has the right position.
+  std::string out(text.substr(0, start));
+  std::ranges::replace_if(out, [](char letter) { return letter != '\n'; }, ' ');
   out.reserve(text.size());
   int depth = 0;
   for (std::size_t at = start; at < text.size(); ++at) {
@@ -101,10 +99,8 @@ std::string to_strict_json(std::string_view text, const std::string& origin) {
         refuse_results_outside(text, start, at, origin);
         break;
       }
-      if ((letter == '{' || letter == '[') && ++depth > kDeepestNesting) {
-        throw UsageError(fmt::format("{}: at byte {}: nested deeper than the limit of {}", origin,
-                                     at, kDeepestNesting));
-      }
+      if (letter == '{' || letter == '[') ++depth;
+      if (std::cmp_greater(depth, kJsonDepthLimit)) return out;  // parse_json() refuses it.
     }
   }
   if (depth > 0) {

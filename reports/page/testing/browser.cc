@@ -11,6 +11,8 @@
 #include <csignal>
 #include <stdexcept>
 
+#include "reports/formats/json_reader.h"
+
 namespace tare::reports::testing {
 
 std::string Browser::find() {
@@ -63,7 +65,7 @@ Browser::~Browser() {
   waitpid(pid_, nullptr, 0);
 }
 
-Browser::Json Browser::receive() {
+Json Browser::receive() {
   constexpr int kPatienceMs = 240'000;
   std::array<char, 1 << 16> block{};
   while (unread_.find('\0') == std::string::npos) {
@@ -75,8 +77,8 @@ Browser::Json Browser::receive() {
   }
   const std::string text = unread_.substr(0, unread_.find('\0'));
   unread_.erase(0, text.size() + 1);
-  Json message = Json::parse(text);
-  const std::string event = message.value("method", "");
+  Json message = parse_json(text);
+  const std::string event = JsonNode(message)["method"].text_or("");
   if (contains({"Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled",
                 "Page.javascriptDialogOpening"},
                event) ||
@@ -86,7 +88,7 @@ Browser::Json Browser::receive() {
   return message;
 }
 
-Browser::Json Browser::call(const std::string& method, Json parameters) {
+Json Browser::call(const std::string& method, Json parameters) {
   Json request{{"id", ++last_id_}, {"method", method}, {"params", std::move(parameters)}};
   if (!session_.empty()) request["sessionId"] = session_;
   const std::string text = request.dump() + '\0';
@@ -94,7 +96,7 @@ Browser::Json Browser::call(const std::string& method, Json parameters) {
     throw std::runtime_error("Chromium has ended");
   }
   Json reply = receive();
-  while (reply.value("id", 0) != last_id_) reply = receive();
+  while (reply["id"] != last_id_) reply = receive();
   if (reply.contains("error") || reply["result"].contains("exceptionDetails")) {
     throw std::runtime_error(request.dump() + " gave " + reply.dump());
   }
@@ -104,8 +106,8 @@ Browser::Json Browser::call(const std::string& method, Json parameters) {
 void Browser::open(const std::string& path) {
   if (session_.empty()) {
     const Json target = call("Target.createTarget", {{"url", "about:blank"}})["targetId"];
-    session_ =
-        call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}})["sessionId"];
+    session_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}})["sessionId"]
+                   .text();
     for (const std::string domain : {"Log", "Network", "Page", "Runtime"}) call(domain + ".enable");
   }
   url_ = "file://" + path;
@@ -121,7 +123,7 @@ void Browser::resize(int width, bool is_phone) {
   call("Emulation.setTouchEmulationEnabled", {{"enabled", is_phone}});
 }
 
-Browser::Json Browser::evaluate(const std::string& expression) {
+Json Browser::evaluate(const std::string& expression) {
   return call("Runtime.evaluate", {{"expression", expression},
                                    {"includeCommandLineAPI", true},
                                    {"awaitPromise", true},
@@ -130,10 +132,11 @@ Browser::Json Browser::evaluate(const std::string& expression) {
 
 std::string Browser::text_of(const std::string& selector) {
   return evaluate("$$(" + Json(selector).dump() +
-                  ").filter(e => e.checkVisibility()).map(e => e.innerText).join('|')");
+                  ").filter(e => e.checkVisibility()).map(e => e.innerText).join('|')")
+      .text();
 }
 
-Browser::Json Browser::middle_of(const std::string& selector) {
+Json Browser::middle_of(const std::string& selector) {
   // A frame after the scroll, input reaches what is then under it.
   return evaluate(R"((async e => {
     e.scrollIntoView({block: 'center', inline: 'center'});
@@ -160,7 +163,7 @@ void Browser::click(const std::string& selector) {
 
 void Browser::tap(const std::string& selector) {
   call("Input.dispatchTouchEvent",
-       {{"type", "touchStart"}, {"touchPoints", Json::array({middle_of(selector)})}});
+       {{"type", "touchStart"}, {"touchPoints", std::vector<Json>{middle_of(selector)}}});
   call("Input.dispatchTouchEvent", {{"type", "touchEnd"}, {"touchPoints", Json::array()}});
   middle_of(selector);  // Its frames let the touch's events run.
 }

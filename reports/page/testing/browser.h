@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
-#include <nlohmann/json.hpp>
 #include <string>
 
+#include "reports/formats/json.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
 
@@ -15,8 +15,6 @@ namespace tare::reports::testing {
 // Every member throws std::runtime_error if Chromium fails or falls silent.
 class Browser {
  public:
-  using Json = nlohmann::json;
-
   // TARE_CHROMIUM, or else the first on PATH; empty if there is none.
   static std::string find();
 

@@ -2,9 +2,9 @@
 
 #include <csignal>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "reports/formats/json_reader.h"
 #include "reports/traces/decode/testing.h"
 #include "reports/traces/decode/times.h"
 #include "tracers/compact/trace.h"
@@ -13,7 +13,6 @@ namespace tare::decode {
 namespace {
 
 using compact::Module;
-using nlohmann::json;
 
 void dump_every_type(const std::string& path) {
   Module module({.name = "ty\"pes\x1b"});
@@ -87,37 +86,42 @@ TEST_F(Decode, TextIsOneEscapedLineAnEvent) {
 
 TEST_F(Decode, JsonIsTypedAndExact) {
   dump_every_type(path("trace"));
-  const json document = json::parse(shell("decode trace --json").out);
-  const json& events = document["events"];
+  const Json document = parse_json(shell("decode trace --json").out);
+  const Json& events = document["events"];
   const Strings lines = shell("decode trace --format json").lines();
   ASSERT_EQ(lines.size(), 5U);
-  for (std::size_t at = 0; at < lines.size(); ++at) EXPECT_EQ(json::parse(lines[at]), events[at]);
-  EXPECT_EQ(events[0]["fields"].dump(),
-            R"({"arg0":18446744073709551615,"arg1":-9223372036854775808,"arg2":-5,"arg3":255,)"
-            R"("arg4":true,"arg5":"0x10"})");
-  EXPECT_EQ(events[1]["fields"].dump(),
-            R"({"arg0":0.1,"arg1":2.0,"arg2":"Infinity","arg3":"-Infinity","arg4":"NaN"})");
-  EXPECT_EQ(events[2]["fields"].dump(-1, ' ', true),
-            R"({"arg0":"a\n\u001b\u0000\ufffd\u009b\u00e9","arg1":"c","arg2":null,"arg3":"web"})");
+  for (std::size_t at = 0; at < lines.size(); ++at) EXPECT_EQ(parse_json(lines[at]), events[at]);
+  EXPECT_EQ(
+      events[0]["fields"],
+      parse_json(R"({"arg0":18446744073709551615,"arg1":-9223372036854775808,"arg2":-5,"arg3":255,)"
+                 R"("arg4":true,"arg5":"0x10"})"));
+  EXPECT_EQ(
+      events[1]["fields"],
+      parse_json(R"({"arg0":0.1,"arg1":2.0,"arg2":"Infinity","arg3":"-Infinity","arg4":"NaN"})"));
+  EXPECT_EQ(
+      events[2]["fields"],
+      parse_json(
+          R"({"arg0":"a\n\u001b\u0000\ufffd\u009b\u00e9","arg1":"c","arg2":null,"arg3":"web"})"));
   EXPECT_EQ(events[2]["raw"].dump(), R"({"arg0":"610a1b00ffc29bc3a9"})");
   EXPECT_EQ(events[2]["client"], "web");
   EXPECT_EQ(events[3]["cut"].dump(), R"(["arg0","arg1"])");
-  EXPECT_EQ(parse_utc(events[4]["time"].get<std::string>()),
-            events[4]["utc_ns"].get<std::uint64_t>());
+  EXPECT_EQ(parse_utc(events[4]["time"].text()), events[4]["utc_ns"].whole());
   EXPECT_EQ(document["module"], "ty\"pes\x1b");
   EXPECT_EQ(document["totals"]["readable_events"], 5);
-  EXPECT_TRUE(json::parse(shell("decode trace --json --grep absent").out)["events"].empty());
+  EXPECT_TRUE(parse_json(shell("decode trace --json --grep absent").out)["events"].empty());
 }
 
 TEST_F(Decode, OrdersAndFilters) {
   dump_story(path("trace"));
-  const json events = json::parse(shell("decode trace --json").out)["events"];
+  const Json events = parse_json(shell("decode trace --json").out)["events"];
   const auto of = [&](int event, const char* key) { return events[event][key].dump(); };
   const std::string first = "one bob|four bob|";
   const std::string second = "two ann|";
   EXPECT_EQ(messages(""), "one bob|two ann|three|four bob|");
-  EXPECT_EQ(messages("--group-by task"),
-            (events[0]["task"] < events[1]["task"] ? first + second : second + first) + "three|");
+  EXPECT_EQ(
+      messages("--group-by task"),
+      (events[0]["task"].whole() < events[1]["task"].whole() ? first + second : second + first) +
+          "three|");
   EXPECT_EQ(messages("--group-by cpu"), "three|one bob|two ann|four bob|");
   EXPECT_EQ(messages("--group-by client"), "two ann|one bob|four bob|three|");
   EXPECT_EQ(messages("--task 4000000000," + of(0, "task")), first);
@@ -129,8 +133,7 @@ TEST_F(Decode, OrdersAndFilters) {
   EXPECT_EQ(messages("--source src/named.cc"), "four bob|");
   EXPECT_EQ(messages("--source amed.cc"), "");
   EXPECT_EQ(messages("--since " + of(1, "time") + " --until " + of(2, "time")), "two ann|three|");
-  const auto gap_ns =
-      events[3]["utc_ns"].get<std::uint64_t>() - events[2]["utc_ns"].get<std::uint64_t>();
+  const auto gap_ns = events[3]["utc_ns"].whole() - events[2]["utc_ns"].whole();
   EXPECT_EQ(messages("--last " + std::to_string(gap_ns) + "ns"), "three|four bob|");
   EXPECT_EQ(messages("--last " + std::to_string(gap_ns - 1) + "ns"), "four bob|");
   EXPECT_EQ(events[3]["fields"].dump(), R"({"who":"bob"})");
@@ -149,7 +152,7 @@ TEST_F(Decode, FindsClientsThatTheDictionaryHadNoRoomFor) {
   EXPECT_EQ(messages("--client 999 --client 0"), "999|0|999|");
   EXPECT_EQ(messages("--client " + long_name), cut);
   EXPECT_EQ(messages("--group-by client"), "0|999|999|998|" + cut);
-  EXPECT_EQ(json::parse(shell("decode trace --json").out)["events"][2]["client"], "998");
+  EXPECT_EQ(parse_json(shell("decode trace --json").out)["events"][2]["client"], "998");
   EXPECT_EQ(shell("decode trace --client 999").err.find("no client"), std::string::npos);
   EXPECT_CONTAINS(shell("decode trace --client 997").err, "no client '997'");
 }
@@ -207,19 +210,18 @@ TEST_F(Decode, ReadsAProcessAliveAndThenKilled) {
   const Call live = shell("decode trace --json");
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
-  const json alive = json::parse(live.out);
-  const json killed = json::parse(shell("decode trace --json").out);
+  const Json alive = parse_json(live.out);
+  const Json killed = parse_json(shell("decode trace --json").out);
   EXPECT_EQ(alive["origin"], "running");
   EXPECT_EQ(killed["origin"], "crashed");
-  for (const json& document : {alive, killed}) {
-    const int aged_out = document["totals"]["aged_out_events"];
+  for (const Json& document : {alive, killed}) {
+    const std::uint64_t aged_out = document["totals"]["aged_out_events"].whole();
     EXPECT_GT(aged_out, 0);
     EXPECT_EQ(aged_out + document["events"].size(), std::size_t{kMany});
-    EXPECT_EQ(document["events"].front()["fields"]["arg0"], aged_out);
-    EXPECT_EQ(document["events"].back()["message"], "19999 text");
+    EXPECT_EQ(document["events"][0]["fields"]["arg0"], aged_out);
+    EXPECT_EQ(document["events"].elements().back()["message"], "19999 text");
     EXPECT_EQ(document["damage"].dump(), "[]");
-    EXPECT_GE(document["events"].back()["utc_ns"].get<std::uint64_t>() / 1'000'000'000,
-              before_s - 1);
+    EXPECT_GE(document["events"].elements().back()["utc_ns"].whole() / 1'000'000'000, before_s - 1);
   }
 }
 
@@ -232,7 +234,7 @@ TEST_F(Decode, FilesAreWholeAndReplaceNothing) {
   expect_refusal("decode trace --out a/b --format ctf", "not empty");
   EXPECT_EQ(shell("cat a/b/trace.txt").lines().size(), std::size_t{kMany});
   EXPECT_TRUE(contents("a/b/trace.txt") == shell("decode trace").out);
-  const json document = json::parse(shell("decode trace --out a/b --format json --json").out);
+  const Json document = parse_json(shell("decode trace --out a/b --format json --json").out);
   EXPECT_EQ(document["out"], "a/b/trace.jsonl");
   EXPECT_FALSE(document.contains("events"));
   EXPECT_EQ(shell("cat a/b/trace.jsonl").lines().size(), std::size_t{kMany});

@@ -10,31 +10,6 @@ namespace tare::decode {
 
 using compact::Type;
 
-bool append_json_string(std::string& out, std::string_view text) {
-  bool exact = true;
-  out += '"';
-  while (!text.empty()) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = lead < 0x80 ? 1 : compact::utf8_bytes(text);
-    const bool c1_control = lead == 0xc2 && length == 2 && (text[1] & 0x20) == 0;
-    if (length == 0) {
-      out += "\\ufffd";
-      exact = false;
-    } else if (lead < ' ' || lead == 0x7f || c1_control) {
-      out += "\\u00";
-      append_hex(out, text.substr(length - 1, 1));
-    } else if (length > 1) {
-      out += text.substr(0, length);
-    } else {
-      if (lead == '"' || lead == '\\') out += '\\';
-      out += text[0];
-    }
-    text.remove_prefix(length == 0 ? 1 : length);
-  }
-  out += '"';
-  return exact;
-}
-
 std::string json_string(std::string_view text) {
   std::string out;
   append_json_string(out, text);

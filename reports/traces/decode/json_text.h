@@ -4,12 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "reports/formats/json.h"
 #include "tracers/compact/reader/trace_model.h"
 
 namespace tare::decode {
 
 // Writes U+FFFD for each byte that isn't UTF-8, and returns whether there were none.
-bool append_json_string(std::string& out, std::string_view text);
+inline bool append_json_string(std::string& out, std::string_view text) {
+  return tare::append_json_string(out, text, JsonEscapes::kForTerminal);
+}
 std::string json_string(std::string_view text);
 
 // Returns false if what it wrote is not the value's exact bytes.

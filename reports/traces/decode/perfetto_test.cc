@@ -1,7 +1,7 @@
 #include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "reports/traces/decode/testing.h"
 #include "runtime/base/random.h"
 #include "runtime/probes/probes.h"
@@ -33,16 +33,16 @@ class Perfetto : public Decode {
     std::map<int, std::string> names;
     std::map<std::string, std::vector<Item>> outermost;
     const auto ns_of = [](double microseconds) { return std::llround(microseconds * 1000); };
-    nlohmann::json document = nlohmann::json::parse(call.out);
-    for (nlohmann::json& event : document["traceEvents"]) {
-      const std::string name = event["name"];
-      const char phase = event["ph"].get<std::string>()[0];
-      const nlohmann::json& args = event["args"];
-      if (name == "thread_name") names[event["tid"]] = args["name"];
+    const Json document = parse_json(call.out);
+    for (const Json& event : document["traceEvents"]) {
+      const std::string name = event["name"].text();
+      const char phase = event["ph"].text()[0];
+      const Json& args = event["args"];
+      if (name == "thread_name") names[event["tid"].whole()] = args["name"].text();
       if (phase == 'M') continue;
-      std::vector<Item>& items = outermost[phase == 'C' ? name : names.at(event["tid"])];
-      const std::int64_t begin_ns = ns_of(event["ts"]);
-      Item item{begin_ns, begin_ns + ns_of(event.value("dur", 0.0)),
+      std::vector<Item>& items = outermost[phase == 'C' ? name : names.at(event["tid"].whole())];
+      const std::int64_t begin_ns = ns_of(event["ts"].number());
+      Item item{begin_ns, begin_ns + ns_of(JsonNode(event)["dur"].number_or_null().value_or(0)),
                 phase == 'C' ? args.dump() : name + " "};
       if (phase == 'X') {
         std::string inner;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "reports/traces/decode/testing.h"
 #include "reports/traces/profile/call_times.h"
 #include "reports/traces/profile/kw_rows.h"
@@ -61,14 +61,15 @@ TEST_F(Kw, EachProfileOfASmallFolder) {
             "main 500999\nmain;a:b 2999\nmain;a:b;a:b 2000000\nmain;die 2000000000000\n");
   EXPECT_EQ(printed("--summary --full ."), printed("--full run/0.csv") + printed("--summary run/"));
 
-  const auto document = nlohmann::json::parse(printed("--full --summary --folded --json run"));
-  EXPECT_EQ(document["summary"][1].dump(),
-            R"({"calls":2,"name":"a;b","self_ns":2002999,"total_ns":2002999})");
+  const auto document = parse_json(printed("--full --summary --folded --json run"));
+  EXPECT_EQ(document["summary"][1],
+            parse_json(R"({"calls":2,"name":"a;b","self_ns":2002999,"total_ns":2002999})"));
   EXPECT_EQ(document["summary"][2]["total_ns"], 2000002503998);
-  EXPECT_EQ(document["stacks"][1].dump(), R"({"self_ns":2999,"stack":["main","a;b"]})");
+  EXPECT_EQ(document["stacks"][1], parse_json(R"({"self_ns":2999,"stack":["main","a;b"]})"));
   EXPECT_EQ(
-      document["threads"][0]["rows"][3].dump(),
-      R"({"action":"return","depth":2,"name":"a;b","since_last_ns":2000000,"time_ns":2502998})");
+      document["threads"][0]["rows"][3],
+      parse_json(
+          R"({"action":"return","depth":2,"name":"a;b","since_last_ns":2000000,"time_ns":2502998})"));
   EXPECT_EQ(document["totals"]["rows"], 7);
 }
 

@@ -1,6 +1,6 @@
 // Profiles of compact traces, and the kw folders that are decoded from them.
-#include <nlohmann/json.hpp>
 
+#include "reports/formats/json_reader.h"
 #include "reports/traces/decode/testing.h"
 #include "runtime/base/random.h"
 #include "tracers/compact/trace.h"
@@ -17,11 +17,11 @@ class Scopes : public decode::Decode {
   // The rows of the file `trace`, as "TASK: +entry -return".
   std::string rows() const {
     std::string text;
-    const auto document = nlohmann::json::parse(shell("profile --full --json trace").out);
-    for (const nlohmann::json& thread : document["threads"]) {
+    const auto document = parse_json(shell("profile --full --json trace").out);
+    for (const Json& thread : document["threads"]) {
       text += (text.empty() ? "" : " ") + thread["task"].dump() + ":";
-      for (const nlohmann::json& row : thread["rows"]) {
-        text += (row["action"] == "entry" ? " +" : " -") + row["name"].get<std::string>();
+      for (const Json& row : thread["rows"]) {
+        text += (row["action"] == "entry" ? " +" : " -") + row["name"].text();
       }
     }
     return text;

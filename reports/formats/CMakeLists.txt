@@ -10,13 +10,13 @@ endif()
 tare_library(json SOURCES json.cc)
 target_include_directories(tare_json SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
 
-# Apart, so that no other file sees its Boost.
+# A library of its own, so that no other file is compiled with these Boost headers.
 tare_library(json_parser SOURCES json_parser.cc encoding.cc
              PUBLIC tare::json PRIVATE tare::base fmt::fmt ICU::uc)
 target_include_directories(tare_json_parser SYSTEM PRIVATE "${TARE_BOOST_JSON_INCLUDE_DIR}")
 tare_compile_quickly(tare_json_parser)
 
-tare_library(formats SOURCES json_node.cc junit.cc text.cc
-             PUBLIC tare::base tare::json_parser PRIVATE fmt::fmt)
+tare_library(formats SOURCES escaping.cc json_node.cc junit.cc text.cc
+             PUBLIC tare::base tare::json_parser PRIVATE fmt::fmt ICU::uc)
 
 tare_test(formats SOURCES json_test.cc junit_test.cc LIBRARIES tare::formats fmt::fmt)

@@ -4,52 +4,37 @@
 
 #include <array>
 
-#include "reports/formats/text.h"
+#include "reports/formats/escaping.h"
 
 namespace tare::junit {
 namespace {
 
-// Indexed by Outcome.
+using reports::escape;
+using reports::escape_lines;
+
+// Indexed by Status.
 constexpr std::array<std::string_view, 4> kElements{"", "failure", "error", "skipped"};
 using Counts = std::array<std::size_t, kElements.size()>;
 
-std::string escaped_line(std::string_view text) {
-  std::string out;
-  for (const char byte : reports::printable(text)) {
-    const bool is_markup = std::string_view("<>&\"").find(byte) != std::string_view::npos;
-    out += is_markup ? fmt::format("&#{};", static_cast<int>(byte)) : std::string(1, byte);
-  }
-  return out;
-}
-
-std::string escaped_lines(std::string_view text) {
-  std::string out;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
-    out += escaped_line(text.substr(0, end)) + '\n';
-    text.remove_prefix(end + 1);
-  }
-  return out + escaped_line(text);
-}
-
 std::string attributes(std::string_view name, const Counts& counts) {
-  return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" skipped="{}")",
-                     escaped_line(name), counts[0] + counts[1] + counts[2] + counts[3], counts[1],
-                     counts[2], counts[3]);
+  return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" skipped="{}")", escape(name),
+                     counts[0] + counts[1] + counts[2] + counts[3], counts[1], counts[2],
+                     counts[3]);
 }
 
 std::string case_element(const Suite& suite, const Case& one) {
-  std::string out = fmt::format(R"(    <testcase classname="{}" name="{}")",
-                                escaped_line(suite.name), escaped_line(one.name));
+  std::string out = fmt::format(R"(    <testcase classname="{}" name="{}")", escape(suite.name),
+                                escape(one.name));
   if (one.seconds) out += fmt::format(R"( time="{:.3f}")", *one.seconds);
   out += '>';
   const bool went_wrong = one.outcome == Status::kFailure || one.outcome == Status::kError;
   if (one.outcome != Status::kPassed) {
     out += fmt::format(R"(<{0} message="{1}">{2}</{0}>)",
-                       kElements.at(static_cast<std::size_t>(one.outcome)),
-                       escaped_line(one.message), went_wrong ? escaped_lines(one.detail) : "");
+                       kElements.at(static_cast<std::size_t>(one.outcome)), escape(one.message),
+                       went_wrong ? escape_lines(one.detail) : "");
   }
   if (!went_wrong && !one.detail.empty()) {
-    out += "<system-out>" + escaped_lines(one.detail) + "</system-out>";
+    out += "<system-out>" + escape_lines(one.detail) + "</system-out>";
   }
   return out + "</testcase>\n";
 }

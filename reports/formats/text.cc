@@ -1,48 +1,40 @@
 #include "reports/formats/text.h"
 
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
 #include <algorithm>
-#include <array>
 
 namespace tare::reports {
 namespace {
 
-constexpr char32_t kReplacement = 0xfffd;
+constexpr UChar32 kReplacement = 0xfffd;
 
 struct Character {
-  char32_t code = kReplacement;
+  UChar32 code = kReplacement;
   std::size_t bytes = 1;
 };
 
+// A byte that starts no valid sequence counts as one U+FFFD.
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const std::size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < bytes) return {};
-  char32_t code = lead & (0x7fU >> bytes);
-  for (std::size_t i = 1; i < bytes; ++i) {
-    const auto next = static_cast<unsigned char>(text[i]);
-    if ((next & 0xc0) != 0x80) return {};
-    code = code << 6 | (next & 0x3fU);
-  }
-  constexpr std::array<char32_t, 3> kSmallest{0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kSmallest[bytes - 2] || code > 0x10ffff || surrogate) return {};
-  return {code, bytes};
+  std::size_t bytes = 0;
+  UChar32 code = 0;
+  U8_NEXT(text, bytes, text.size(), code);
+  return code < 0 ? Character{} : Character{code, bytes};
 }
 
-bool is_unprintable(char32_t code) {
+// Controls, line and paragraph separators, the marks that reorder text, and what XML forbids.
+bool is_unprintable(UChar32 code) {
   return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069) || (code >= kReplacement && code <= 0xffff);
 }
 
-// The main blocks only. wcwidth() knows them all, but answers by the locale.
-std::size_t columns_of(char32_t code) {
-  const auto within = [code](char32_t low, char32_t high) { return code >= low && code <= high; };
-  if (within(0x300, 0x36f) || within(0x200b, 0x200f) || within(0xfe00, 0xfe0f)) return 0;
-  const bool wide = within(0x1100, 0x115f) || within(0x2e80, 0xa4cf) || within(0xac00, 0xd7a3) ||
-                    within(0xf900, 0xfaff) || within(0xff00, 0xff60) || within(0x1f300, 0x1faff) ||
-                    within(0x20000, 0x3fffd);
-  return wide ? 2 : 1;
+// wcwidth() would answer by the locale.
+std::size_t columns_of(UChar32 code) {
+  if (code < 0x300) return 1;  // No character before the combining marks is wide.
+  if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) return 0;
+  const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 // The length in bytes of the longest prefix that fits `width` columns.

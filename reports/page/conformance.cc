@@ -11,15 +11,9 @@ namespace {
 using results::CheckResult;
 using results::ConformanceCheck;
 
-// Unlike escape(), it keeps line breaks and indentation.
 std::string lines_html(std::string_view text) {
-  std::string html;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
-    html += escape(text.substr(0, end)) + "\n";
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return html.empty() ? "" : "<pre>" + html + "</pre>\n";
+  if (text.empty()) return "";
+  return "<pre>" + escape_lines(text) + (text.ends_with('\n') ? "" : "\n") + "</pre>\n";
 }
 
 // `index` is the check's place in the results, which its evidence goes by.

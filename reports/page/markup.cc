@@ -2,27 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "reports/formats/text.h"
-
 namespace tare::reports {
-
-std::string escape(std::string_view text) {
-  std::string html;
-  for (const char letter : printable(text)) {
-    if (letter == '&') {
-      html += "&amp;";
-    } else if (letter == '<') {
-      html += "&lt;";
-    } else if (letter == '>') {
-      html += "&gt;";
-    } else if (letter == '"') {
-      html += "&quot;";
-    } else {
-      html += letter;
-    }
-  }
-  return html;
-}
 
 std::string element(std::string_view tag, std::string_view text) {
   return fmt::format("<{0}>{1}</{0}>", tag, escape(text));

@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace tare::reports {
+#include "reports/formats/escaping.h"
 
-// Printable text that is safe as content and within a quoted attribute.
-std::string escape(std::string_view text);
+namespace tare::reports {
 
 // <tag>TEXT</tag>, escaped.
 std::string element(std::string_view tag, std::string_view text);

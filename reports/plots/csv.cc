@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "reports/formats/text.h"
+#include "reports/formats/escaping.h"
 
 namespace tare::reports {
 namespace {
@@ -72,21 +71,6 @@ std::string series_csv(const Cells& cells, const std::string& name) {
 }
 
 }  // namespace
-
-std::string csv_field(std::string_view raw) {
-  std::string text = printable(raw);
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && text.find_first_of("=+-@") == first) text.insert(0, 1, '\'');
-  // Semicolons too: where they are the separator, a formula could start after one.
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string csv_field(std::optional<double> number) {
-  return number && std::isfinite(*number) ? fmt::format("{}", *number) : "";
-}
 
 std::string plot_csv(const Plot& plot) {
   std::string csv = "x,y,low,high,kind,source,series\n";

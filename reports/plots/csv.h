@@ -1,16 +1,13 @@
-// CSV as RFC 4180 has it, but with LF line ends. No field holds a line break, and text that a
-// spreadsheet would take for a formula gets an apostrophe in front.
+// Plots and series as CSV files, with LF line ends.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "reports/formats/escaping.h"
 #include "reports/plots/plot.h"
 
 namespace tare::reports {
-
-std::string csv_field(std::string_view raw);
-std::string csv_field(std::optional<double> number);  // Empty unless it is finite.
 
 // A line for each point, layer after layer, under one line of headings.
 std::string plot_csv(const Plot& plot);

@@ -8,6 +8,7 @@
 #include "harness/gate/output/formats.h"
 #include "harness/gate/output/phrases.h"
 #include "harness/gate/policy/renames.h"
+#include "reports/formats/escaping.h"
 #include "reports/formats/text.h"
 
 namespace tare::gate {
@@ -27,28 +28,12 @@ std::string shortened(std::string_view text, std::size_t width) {
   return reports::elide(text.substr(0, 4 * width), width);
 }
 
-// Text that stays text: no markup, HTML, link or mention.
 std::string markdown_prose(std::string_view text) {
-  std::string safe;
-  for (const char letter : shortened(text, kLongestProse)) {
-    if (std::string_view("\\`*_[]<>|&~$#!").find(letter) != std::string_view::npos) safe += '\\';
-    const bool may_link = letter == '@' || letter == '#' || (letter == '/' && safe.ends_with(':'));
-    safe += letter;
-    if (may_link) safe += "&#8203;";
-  }
-  return safe;
+  return reports::markdown_text(shortened(text, kLongestProse));
 }
 
 std::string markdown_code(std::string_view text, bool in_table = true) {
-  std::string body;
-  for (const char letter : shortened(text, 200)) {
-    if (letter == '|' && in_table) body += '\\';
-    body += letter;
-  }
-  if (body.empty()) return "";
-  std::string fence = "`";
-  while (body.find(fence) != std::string::npos) fence += '`';
-  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", body);
+  return reports::markdown_code_span(shortened(text, 200), in_table);
 }
 
 // Each line begins with a key, a quote or a bracket, so none can close the fence.

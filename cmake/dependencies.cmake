@@ -12,10 +12,12 @@ set(TARE_PROGRAM_DEPENDENCIES package:CLI11:libcli11-dev package:tomlplusplus:li
     library:icuuc:libicu-dev header:boost/json.hpp:libboost-json-dev)
 
 # Sets TARE_BOOST_JSON_INCLUDE_DIR. Only headers are needed, and only by one file of `tare`, so they
-# may be of another Boost than the system's. The hint is where ci/build unpacks them.
+# may be of another Boost than the system's. The first hint is where ci/build unpacks them; ci/gate-revision
+# sets the second for its copies of the tree.
 function(tare_find_boost_json)
   find_path(TARE_BOOST_JSON_INCLUDE_DIR boost/json.hpp DOC "The folder that holds boost/json.hpp"
-            HINTS "${tare_SOURCE_DIR}/build-packages/boost-json/root/usr/include" ${Boost_INCLUDE_DIRS})
+            HINTS "${tare_SOURCE_DIR}/build-packages/boost-json/root/usr/include"
+                  ENV TARE_BOOST_JSON_HINT ${Boost_INCLUDE_DIRS})
 endfunction()
 
 function(_tare_find_dependency result kind name)

@@ -27,10 +27,10 @@ std::string case_element(const Suite& suite, const Case& one) {
                                 escape(one.name));
   if (one.seconds) out += fmt::format(R"( time="{:.3f}")", *one.seconds);
   out += '>';
-  const bool went_wrong = one.outcome == Status::kFailure || one.outcome == Status::kError;
-  if (one.outcome != Status::kPassed) {
+  const bool went_wrong = one.status == Status::kFailure || one.status == Status::kError;
+  if (one.status != Status::kPassed) {
     out += fmt::format(R"(<{0} message="{1}">{2}</{0}>)",
-                       kElements.at(static_cast<std::size_t>(one.outcome)), escape(one.message),
+                       kElements.at(static_cast<std::size_t>(one.status)), escape(one.message),
                        went_wrong ? escape_lines(one.detail) : "");
   }
   if (!went_wrong && !one.detail.empty()) {
@@ -48,8 +48,8 @@ std::string to_xml(std::string_view name, const std::vector<Suite>& suites) {
     Counts counts{};
     std::string cases;
     for (const Case& one : suite.cases) {
-      ++counts.at(static_cast<std::size_t>(one.outcome));
-      ++in_all.at(static_cast<std::size_t>(one.outcome));
+      ++counts.at(static_cast<std::size_t>(one.status));
+      ++in_all.at(static_cast<std::size_t>(one.status));
       cases += case_element(suite, one);
     }
     body +=

@@ -14,8 +14,8 @@ enum class Status : std::uint8_t { kPassed, kFailure, kError, kSkipped };
 
 struct Case {
   std::string name;
-  Status outcome = Status::kPassed;
-  std::string message;  // One line, for any outcome but kPassed.
+  Status status = Status::kPassed;
+  std::string message;  // One line, for any status but kPassed.
   std::string detail;   // The body of a failure or an error; otherwise the case's output.
   std::optional<double> seconds;
 };

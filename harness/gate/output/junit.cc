@@ -45,7 +45,7 @@ std::string outcome_junit(const GateResult& outcome) {
     // Readers keep one case of a name, and a metric may have several budgets.
     suites[place->second].cases.push_back(
         {.name = row.scale == Scale::kValue ? said.metric + " " + said.limit : said.metric,
-         .outcome = junit_outcome(row, outcome.on_inconclusive),
+         .status = junit_outcome(row, outcome.on_inconclusive),
          .message = sentence,
          .detail = sentence});
   }

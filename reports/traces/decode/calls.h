@@ -17,16 +17,16 @@ constexpr std::string_view name_of(Action action) {
 
 struct CallRow {
   Action action;
-  std::string_view name;  // Lasts until the sink returns.
+  std::string_view name;  // Valid until CallSink::add() returns.
   std::int64_t time_ns;   // Never negative, but it may be earlier than the row before.
 };
 
 struct CallThread {
   std::uint64_t number;
-  std::optional<std::uint32_t> task;  // In a compact trace.
+  std::optional<std::uint32_t> task;  // Only a compact trace has it.
 };
 
-// Takes one thread after another, by rising number.
+// Receives the rows of one thread after another, in order of the threads' numbers.
 class CallSink {
  public:
   virtual ~CallSink() = default;
@@ -36,7 +36,7 @@ class CallSink {
   virtual void end_thread() = 0;
 };
 
-// In a kw folder for as long as `tare decode` is writing it.
+// The name of a hidden folder that a kw folder holds for as long as `tare decode` is writing it.
 inline constexpr std::string_view kUnfinishedFolder = ".tare-unfinished";
 
 }  // namespace tare::decode

@@ -6,7 +6,8 @@
 
 namespace tare::decode {
 
-// For the eight integer types, which are unsigned and then signed, each by rising width.
+// The size of an integer type. Type lists the four unsigned ones and then the four signed ones,
+// each from narrowest to widest.
 constexpr int integer_bytes(compact::Type type) { return 1 << (static_cast<int>(type) % 4); }
 
 // Describes, in CTF 1.8's language, the stream that ctf_writer.cc writes. Each source is a class of

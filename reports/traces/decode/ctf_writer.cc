@@ -1,10 +1,10 @@
-// One stream of packets, each a block of output, with every field on a byte boundary.
+// Writes one CTF stream. Each block of output is a packet, and every field is byte-aligned.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <limits>
 
 #include "reports/traces/decode/ctf_metadata.h"
-#include "reports/traces/decode/field_text.h"
 #include "reports/traces/decode/writers.h"
 #include "runtime/base/errors.h"
 #include "tracers/compact/fields.h"
@@ -15,7 +15,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-struct [[gnu::packed]] PacketHead {
+struct [[gnu::packed]] PacketHeader {
   std::uint32_t magic = 0xc1fc1fc1;
   std::uint64_t begin_ns = 0;
   std::uint64_t end_ns = 0;
@@ -27,7 +27,7 @@ void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t bytes) {
   out.append(reinterpret_cast<const char*>(&bits), bytes);
 }
 
-// A CTF string is UTF-8 that ends at its first NUL, so any other byte is spelled out.
+// A CTF string is UTF-8 that ends at its first NUL, so a NUL or a bad byte is written as \xNN.
 void append_ctf_text(std::string& out, std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = text[0] == '\0' ? 0 : compact::utf8_bytes(text);
@@ -70,7 +70,7 @@ void append_ctf_value(std::string& out, const compact::Field& field, const compa
 
 void write_ctf_stream(const Events& events, Output& output) {
   std::string& out = output.buffer();
-  PacketHead head;
+  PacketHeader head;
   const auto end_packet = [&] {
     head.content_bits = head.packet_bits = 8 * out.size();
     std::memcpy(out.data(), &head, sizeof head);

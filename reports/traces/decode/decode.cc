@@ -10,6 +10,7 @@
 #include "reports/traces/decode/times.h"
 #include "reports/traces/decode/writers.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/paths.h"
 
 namespace tare::decode {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::array<std::string_view, 5> kFormatNames{"text", "json", "ctf", "k
 
 Format format_of(const Request& request) {
   const std::string name = request.format.value_or("text");
-  const auto* found = std::find(kFormatNames.begin(), kFormatNames.end(), name);
+  const auto* found = std::ranges::find(kFormatNames, name);
   if (found == kFormatNames.end()) {
     throw UsageError("--format: there is no format '" + name + "'",
                      "choose from: text, json, ctf, kw, perfetto");
@@ -70,7 +71,7 @@ std::string write_to_folder(const Events& events, Format format, const std::stri
   return file.name();
 }
 
-void add_summary(const Events& events, std::vector<std::string>& notices) {
+void add_totals_notices(const Events& events, std::vector<std::string>& notices) {
   const compact::TraceInfo& info = events.reader().info();
   const compact::Totals& totals = events.reader().totals();
   notices.push_back(fmt::format("module '{}' of process {} ({}{})", escaped(info.module), info.pid,
@@ -86,8 +87,13 @@ void add_summary(const Events& events, std::vector<std::string>& notices) {
 
 }  // namespace
 
-void add_damage(const std::string& path, const compact::Totals& totals,
-                std::vector<std::string>& notices) {
+void add_count_notice(std::uint64_t count, std::string_view what,
+                      std::vector<std::string>& notices) {
+  if (count != 0) notices.push_back(fmt::format("{} {}", count, what));
+}
+
+void add_damage_notices(const std::string& path, const compact::Totals& totals,
+                        std::vector<std::string>& notices) {
   if (totals.damage.empty()) return;
   notices.push_back(fmt::format("{} is damaged: {} page(s) intact, {} lost", path,
                                 totals.intact_pages, totals.damaged_pages));
@@ -103,26 +109,26 @@ DecodeResult decode(const Request& request) {
   const compact::Reader reader(request.dump);
   const Events events(reader, order, std::move(filters));
   const compact::Totals& totals = reader.totals();
-  DecodeResult outcome{.notices = events.unmatched(), .damaged = !totals.damage.empty()};
+  DecodeResult result{.notices = events.unmatched(), .damaged = !totals.damage.empty()};
   try {
     std::optional<std::string> written;
-    std::vector<std::string> remarks;
-    if (request.out) written = write_to_folder(events, format, *request.out, remarks);
+    std::vector<std::string> writer_notices;
+    if (request.out) written = write_to_folder(events, format, *request.out, writer_notices);
     Output standard;
     if (request.json_document) {
       write_json_document(events, written, standard);
     } else if (!written) {
-      write_stream(events, format, standard, remarks);
+      write_stream(events, format, standard, writer_notices);
     }
     standard.finish();
-    add_summary(events, outcome.notices);
-    outcome.notices.insert(outcome.notices.end(), remarks.begin(), remarks.end());
-    if (written) outcome.notices.push_back("wrote " + *written);
+    add_totals_notices(events, result.notices);
+    result.notices.insert(result.notices.end(), writer_notices.begin(), writer_notices.end());
+    if (written) result.notices.push_back("wrote " + *written);
   } catch (const PipeClosed&) {
-    outcome.notices.clear();
+    result.notices.clear();
   }
-  add_damage(request.dump, totals, outcome.notices);
-  return outcome;
+  add_damage_notices(request.dump, totals, result.notices);
+  return result;
 }
 
 }  // namespace tare::decode

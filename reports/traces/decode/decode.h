@@ -2,8 +2,10 @@
 // timeline. docs/commands.md is the manual.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tare::compact {
@@ -26,12 +28,15 @@ struct DecodeResult {
   bool damaged = false;
 };
 
-// Writes to standard output, or to the request's folder. If SIGPIPE is ignored, a closed pipe only
-// ends it early. Throws UsageError.
+// Writes to standard output, or to the request's folder. If SIGPIPE is ignored, a closed pipe
+// stops the output and is no error. Throws UsageError.
 DecodeResult decode(const Request& request);
 
-// Says what is wrong with the trace at `path`, if anything is.
-void add_damage(const std::string& path, const compact::Totals& totals,
-                std::vector<std::string>& notices);
+// Adds "COUNT WHAT", unless the count is 0.
+void add_count_notice(std::uint64_t count, std::string_view what,
+                      std::vector<std::string>& notices);
+// Adds what is wrong with the trace at `path`, if anything is.
+void add_damage_notices(const std::string& path, const compact::Totals& totals,
+                        std::vector<std::string>& notices);
 
 }  // namespace tare::decode

@@ -4,13 +4,14 @@
 #include <array>
 #include <charconv>
 
+#include "runtime/base/strings.h"
 #include "tracers/compact/reader/message.h"
 
 namespace tare::decode {
 namespace {
 
 bool is_identifier(std::string_view name) {
-  return !name.empty() && std::all_of(name.begin(), name.end(), [](char letter) {
+  return !name.empty() && std::ranges::all_of(name, [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
            (letter >= '0' && letter <= '9') || letter == '_';
   });
@@ -27,8 +28,7 @@ std::vector<std::string> field_names(const compact::Source& source) {
   std::vector<std::string> names;
   bool usable = true;
   for (const compact::Field& field : source.fields) {
-    usable = usable && is_identifier(field.name) &&
-             std::find(names.begin(), names.end(), field.name) == names.end();
+    usable = usable && is_identifier(field.name) && !contains(names, field.name);
     names.push_back(field.name);
   }
   for (std::size_t at = 0; !usable && at < names.size(); ++at) {

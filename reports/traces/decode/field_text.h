@@ -1,4 +1,4 @@
-// The names and text that the formats share.
+// Pieces of text that several of the output formats need.
 #pragma once
 
 #include <string>
@@ -11,14 +11,15 @@ namespace tare::decode {
 
 std::string_view name_of(compact::Origin origin);
 
-// The site's own names if all are distinct identifiers, and otherwise arg0, arg1 and so on.
+// The names of a source's fields if all are distinct identifiers, and otherwise arg0, arg1 and so
+// on.
 std::vector<std::string> field_names(const compact::Source& source);
 
-// As compact::append_escaped() writes it.
+// With backslashes, control characters and bad UTF-8 escaped, as by compact::append_escaped().
 std::string escaped(std::string_view text);
 
 void append_decimal(std::string& out, std::uint64_t number);
-// A point and three digits.
+// A decimal point and three digits: ".042" for 42.
 void append_thousandths(std::string& out, std::uint64_t thousandths);
 void append_hex(std::string& out, std::string_view bytes);
 

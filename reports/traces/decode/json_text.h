@@ -15,7 +15,7 @@ inline bool append_json_string(std::string& out, std::string_view text) {
 }
 std::string json_string(std::string_view text);
 
-// Returns false if what it wrote is not the value's exact bytes.
+// Returns false if the value is text that isn't UTF-8, so that some bytes were replaced.
 bool append_json_value(std::string& out, compact::Type type, const compact::Value& value);
 
 }  // namespace tare::decode

@@ -1,4 +1,4 @@
-// Written by hand because it streams: a library would hold the whole document, and lose NaNs.
+// Appends each event straight to the output, because a Json value would allocate for every field.
 #include <fmt/core.h>
 
 #include "reports/traces/decode/field_text.h"
@@ -16,16 +16,17 @@ class JsonEvents {
  public:
   explicit JsonEvents(const compact::Reader& reader) {
     for (const compact::Source& source : reader.sources()) {
-      Fixed& fixed = sources_.emplace_back();
-      fixed.members =
+      SourceText& source_text = sources_.emplace_back();
+      source_text.members =
           fmt::format(R"(,"file":{},"line":{},"name":{},"message":)", json_string(source.file),
                       source.line, source.name.empty() ? "null" : json_string(source.name));
-      for (const std::string& name : field_names(source)) fixed.keys.push_back(json_string(name));
+      for (const std::string& name : field_names(source))
+        source_text.keys.push_back(json_string(name));
     }
   }
 
   void append(std::string& out, const compact::Record& record) {
-    const Fixed& fixed = sources_[record.source->index];
+    const SourceText& source_text = sources_[record.source->index];
     out += R"({"time":")";
     out += utc_(record.utc_ns);
     out += R"(","utc_ns":)";
@@ -36,16 +37,17 @@ class JsonEvents {
       out += R"(,"client":)";
       append_json_string(out, record.client_name);
     }
-    out += fixed.members;
+    out += source_text.members;
     message_.clear();
     compact::append_message(message_, record);
     append_json_string(out, message_);
-    append_fields(out, record, fixed.keys);
+    append_fields(out, record, source_text.keys);
     out += '}';
   }
 
  private:
-  struct Fixed {
+  // The JSON that all of a source's events share, escaped once.
+  struct SourceText {
     std::string members;
     std::vector<std::string> keys;
   };
@@ -74,7 +76,7 @@ class JsonEvents {
     if (!raw.empty()) out += fmt::format(R"(,"raw":{{{}}})", raw);
   }
 
-  std::vector<Fixed> sources_;
+  std::vector<SourceText> sources_;
   UtcFormatter utc_;
   std::string message_;
 };

@@ -1,5 +1,6 @@
-// A file of rows for each task. The files are written in a hidden folder and then moved up, and
-// `tare profile` refuses a folder that still has the hidden one.
+// Writes a kw tracing folder: a file of rows for each task. The files are written in a hidden
+// subfolder and then moved up. `tare profile` refuses a folder that still has that subfolder, so it
+// never reads half a run.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -27,6 +28,7 @@ class KwFiles final : public CallSink {
   KwFiles& operator=(const KwFiles&) = delete;
 
   ~KwFiles() override {
+    // If only some files were moved, the subfolder stays, to mark the folder as unfinished.
     std::error_code ignored;
     if (moved_ == 0 || moved_ == files_) fs::remove_all(staging_, ignored);
   }

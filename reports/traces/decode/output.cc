@@ -33,7 +33,7 @@ Output::Output(const std::string& folder, const std::string& file)
     : name_(folder + (folder.ends_with('/') ? "" : "/") + file), fd_(-1), is_file_(true) {
   struct stat status{};
   if (lstat(name_.c_str(), &status) == 0) throw already_there(name_);
-  // A nameless file leaves nothing behind, however the process ends.
+  // A file with no name leaves nothing behind, however the process ends.
   fd_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (fd_ >= 0) return;
   temporary_ = folder + "/." + file + "." + std::to_string(getpid()) + ".tmp";
@@ -73,31 +73,21 @@ void Output::flush() {
   buffer_.clear();
 }
 
-bool Output::give_name() const {
+bool Output::link_into_place() const {
   if (temporary_.empty()) {
     const std::string self = "/proc/self/fd/" + std::to_string(fd_);
     return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
-  // FAT has no links, and NFS no such rename.
+  // Both calls refuse to replace a file. NFS lacks the first, and FAT the second.
   return renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, name_.c_str(), RENAME_NOREPLACE) == 0 ||
          link(temporary_.c_str(), name_.c_str()) == 0;
 }
 
 void Output::finish() {
   flush();
-  if (!is_file_ || has_name_ || (fsync(fd_) == 0 && give_name())) return;
+  if (!is_file_ || has_name_ || (fsync(fd_) == 0 && link_into_place())) return;
   if (errno == EEXIST) throw already_there(name_);
   fail();
-}
-
-void make_folders(const std::string& path) {
-  for (std::size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    const std::string folder = path.substr(0, end);
-    if (mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) {
-      throw failure(folder, "make the folder");
-    }
-  }
 }
 
 bool is_empty_folder(const std::string& path) {

@@ -9,7 +9,7 @@ namespace tare::decode {
 // Thrown when nobody reads standard output any more.
 struct PipeClosed {};
 
-// Every other failure is a UsageError.
+// A buffered file, or standard output. Every failure but a closed pipe throws UsageError.
 class Output {
  public:
   static constexpr std::size_t kBlockBytes = 64 * 1024;
@@ -18,7 +18,7 @@ class Output {
   Output();
   // A new file, which appears whole at finish() or not at all, and never replaces another.
   Output(const std::string& folder, const std::string& file);
-  // A new file that appears at once, in a folder that nobody reads yet.
+  // A new file that is visible while it is written, for a folder that nobody reads yet.
   explicit Output(std::string path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -36,17 +36,16 @@ class Output {
 
  private:
   [[noreturn]] void fail() const;
-  bool give_name() const;
+  bool link_into_place() const;
 
   std::string name_;
-  std::string temporary_;  // Only on a file system that has no nameless files.
+  std::string temporary_;  // Set only if the file system lacks O_TMPFILE.
   std::string buffer_;
   int fd_;
   bool is_file_ = false;
   bool has_name_ = false;
 };
 
-void make_folders(const std::string& path);
 // Hidden files don't count.
 bool is_empty_folder(const std::string& path);
 

@@ -7,7 +7,7 @@
 namespace tare::decode {
 namespace {
 
-enum CollectorPlace : std::uint8_t { kCycles, kPhases, kPauses };
+enum CollectorTrack : std::uint8_t { kCycles, kPhases, kPauses };
 
 }  // namespace
 
@@ -15,16 +15,16 @@ bool is_probe(const compact::Source& source) {
   return source.file == compact::kProbeFile && source.fields.size() == 4;
 }
 
-void ProbeTracks::add(const compact::Record& record, std::uint64_t ns, bool after_gaps) {
+void ProbeTracks::add(const compact::Record& record, std::uint64_t ns, bool is_complete) {
   const Hit hit{record.source->name, ns, record.values[1].bits, record.values[2].bits,
                 record.values[3].bits};
   last_ns_ = ns;
-  if (timeline_.rehearsing()) name_thread(hit);
+  if (timeline_.is_dry_run()) name_thread(hit);
   if (hit.probe == "gc__pause__end") {
     timeline_.counter(track(Group::kCollector, kPauses, "GC pauses"), ns, "heap",
                       fmt::format(R"("live_bytes":{},"used_bytes":{})", hit.first, hit.second));
   }
-  if (after_gaps) {
+  if (is_complete) {
     if (first_ns_ == 0) first_ns_ = ns;
     // A worker that has said it will sleep does nothing more until its next probe.
     timeline_.end(track(Group::kWorkers, hit.thread), ns, "idle");
@@ -36,7 +36,7 @@ void ProbeTracks::add(const compact::Record& record, std::uint64_t ns, bool afte
 
 void ProbeTracks::finish() {
   for (const Group group : {Group::kCollector, Group::kAssists, Group::kWorkers}) {
-    timeline_.cut_off(group, last_ns_);
+    timeline_.end_open_slices(group, last_ns_);
   }
   for (const auto& [thread, name] : thread_names_) {
     timeline_.track(Group::kWorkers, thread).name = name;
@@ -86,7 +86,7 @@ bool ProbeTracks::add_thread_hit(const Hit& hit) {
              fmt::format(R"("task":{},"work":{})", hit.first, hit.second));
 }
 
-// Only these probes are sure to fire on the thread that they speak of.
+// Names the thread by its role. Other probes may describe one worker and fire on another thread.
 void ProbeTracks::name_thread(const Hit& hit) {
   std::string& name = thread_names_[hit.thread];
   if (name.starts_with("worker")) return;
@@ -99,14 +99,14 @@ void ProbeTracks::name_thread(const Hit& hit) {
   }
 }
 
-Track& ProbeTracks::track(Group group, std::uint64_t place, std::string_view name) {
-  Track& found = timeline_.track(group, place);
+Track& ProbeTracks::track(Group group, std::uint64_t position, std::string_view name) {
+  Track& found = timeline_.track(group, position);
   if (found.name.empty()) found.name = name;
   found.since_ns = first_ns_;
   return found;
 }
 
-// These slices never nest, so one that is still open has lost its end.
+// Slices that begin here never nest, so if one is still open, the hit that ended it was lost.
 bool ProbeTracks::begin(Track& track, const Hit& hit, std::string_view slice,
                         std::string_view args) {
   if (!track.open.empty()) timeline_.end(track, hit.ns, std::string(track.open.front().name));
@@ -115,10 +115,12 @@ bool ProbeTracks::begin(Track& track, const Hit& hit, std::string_view slice,
   return true;
 }
 
-// For the same reason, only a track's first slice can have begun before the trace.
+// As slices never nest, only a track's first slice can have begun before the trace. Returns false
+// if there is no slice to end.
 bool ProbeTracks::end(Track& track, const Hit& hit, std::string_view slice, std::string_view args) {
   const bool is_first = begun_.insert(&track).second;
-  return (is_first || track.has_open(slice)) && timeline_.end_or_adopt(track, hit.ns, slice, args);
+  return (is_first || track.has_open(slice)) &&
+         timeline_.end_or_backdate(track, hit.ns, slice, args);
 }
 
 }  // namespace tare::decode

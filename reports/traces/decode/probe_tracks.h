@@ -15,13 +15,14 @@ namespace tare::decode {
 
 bool is_probe(const compact::Source& source);
 
-// Serves one playing of the events.
+// Good for one pass over the events.
 class ProbeTracks {
  public:
   explicit ProbeTracks(Timeline& timeline) : timeline_(timeline) {}
 
-  // Unless it is `after_gaps`, later hits may have aged out, so it begins and ends nothing.
-  void add(const compact::Record& record, std::uint64_t ns, bool after_gaps);
+  // `is_complete` says that no later hit has aged out. Otherwise the hit that would pair with this
+  // one may be missing, so this one is drawn as an instant.
+  void add(const compact::Record& record, std::uint64_t ns, bool is_complete);
   void finish();
 
  private:
@@ -35,7 +36,7 @@ class ProbeTracks {
   bool add_thread_hit(const Hit& hit);
   void name_thread(const Hit& hit);
 
-  Track& track(Group group, std::uint64_t place, std::string_view name = {});
+  Track& track(Group group, std::uint64_t position, std::string_view name = {});
   bool begin(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
   bool end(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
 
@@ -43,7 +44,7 @@ class ProbeTracks {
   std::uint64_t first_ns_ = 0;
   std::uint64_t last_ns_ = 0;
   std::map<std::uint64_t, std::string> thread_names_;
-  std::set<const Track*> begun_;  // Those on which a slice has begun or ended.
+  std::set<const Track*> begun_;  // Tracks on which a slice has begun or ended.
 };
 
 }  // namespace tare::decode

@@ -1,7 +1,5 @@
 #include "reports/traces/decode/scopes.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -24,8 +22,8 @@ std::int64_t row_time(std::uint64_t utc_ns) {
       std::min<std::uint64_t>(utc_ns, std::numeric_limits<std::int64_t>::max()));
 }
 
-// One task's rows, which wait until it is known what entries go before them. All but the last
-// block wait in a temporary file.
+// Holds one task's rows until its last event, because only then is it known which missing entries
+// must be written before them. Full blocks go to a temporary file, which bounds the memory.
 class RowSpool {
  public:
   void add(const ScopeRow& row) {
@@ -57,9 +55,10 @@ class RowSpool {
   std::optional<compact::TraceFile> file_;
 };
 
-class ScopeMender {
+// Applies the rules in scopes.h to events that come grouped by task.
+class ScopeBalancer {
  public:
-  ScopeMender(CallSink& sink, ScopeTotals& totals, std::uint64_t start_ns)
+  ScopeBalancer(CallSink& sink, ScopeTotals& totals, std::uint64_t start_ns)
       : sink_(sink), totals_(totals), start_ns_(row_time(start_ns)) {}
 
   void add(const compact::Record& record, Action action) {
@@ -77,7 +76,7 @@ class ScopeMender {
       for (; stack_.back() != name; ++totals_.added_returns) spool_.add({time_ns, pop(), 1});
       spool_.add({time_ns, pop(), 1});
     } else if (stack_.empty()) {
-      unentered_.push_back(name);
+      missing_entries_.push_back(name);
       spool_.add({time_ns, name, 1});
     } else {
       ++totals_.dropped_returns;
@@ -92,8 +91,9 @@ class ScopeMender {
           {row.is_return != 0 ? Action::kReturn : Action::kEntry, names_[row.name], row.time_ns});
     };
     sink_.begin_thread({threads_++, task_});
-    totals_.added_entries += unentered_.size();
-    for (; !unentered_.empty(); unentered_.pop_back()) deliver({start_ns_, unentered_.back(), 0});
+    totals_.added_entries += missing_entries_.size();
+    for (; !missing_entries_.empty(); missing_entries_.pop_back())
+      deliver({start_ns_, missing_entries_.back(), 0});
     spool_.drain(deliver);
     sink_.end_thread();
     while (!stack_.empty()) pop();
@@ -127,8 +127,9 @@ class ScopeMender {
 
   std::optional<std::uint32_t> task_;
   std::vector<std::uint32_t> stack_;
-  std::vector<std::uint64_t> open_;       // How often each name is on the stack.
-  std::vector<std::uint32_t> unentered_;  // Innermost first.
+  std::vector<std::uint64_t> open_;  // How often each name is on the stack.
+  std::vector<std::uint32_t>
+      missing_entries_;  // Names that returned with no entry, innermost first.
   RowSpool spool_;
 };
 
@@ -142,13 +143,11 @@ std::optional<Action> scope_action(const compact::Source& source) {
 
 std::vector<std::string> ScopeTotals::notices() const {
   std::vector<std::string> all;
-  const auto tell = [&](std::uint64_t count, std::string_view what) {
-    if (count != 0) all.push_back(fmt::format("{} {}", count, what));
-  };
-  tell(early_events, "scope event(s) left out, as newer events have aged out");
-  tell(added_entries, "call(s) began before the trace, and are timed from its start");
-  tell(added_returns, "call(s) have no return, and end with their caller");
-  tell(dropped_returns, "return(s) left out, as they match no open call");
+  add_count_notice(early_events, "scope event(s) left out, as newer events have aged out", all);
+  add_count_notice(added_entries, "call(s) began before the trace, and are timed from its start",
+                   all);
+  add_count_notice(added_returns, "call(s) have no return, and end with their caller", all);
+  add_count_notice(dropped_returns, "return(s) left out, as they match no open call", all);
   if (rows == 0)
     all.emplace_back("no scopes were found: they come from TARE_SCOPE and Task::scope");
   return all;
@@ -159,19 +158,19 @@ ScopeTotals read_scopes(const Events& events, CallSink& sink) {
   for (const compact::Source& source : events.reader().sources()) {
     actions.push_back(scope_action(source));
   }
-  const std::uint64_t since_ns = events.whole_since_ns();
+  const std::uint64_t since_ns = events.complete_since_ns();
   ScopeTotals totals;
-  ScopeMender mender(sink, totals, since_ns);
+  ScopeBalancer balancer(sink, totals, since_ns);
   events.for_each(compact::Order::kByTask, [&](const compact::Record& record) {
     const std::optional<Action> action = actions[record.source->index];
     if (!action || record.context != compact::Context::kTask) return;
     if (record.utc_ns < since_ns) {
       ++totals.early_events;
     } else {
-      mender.add(record, *action);
+      balancer.add(record, *action);
     }
   });
-  mender.finish_task();
+  balancer.finish_task();
   return totals;
 }
 

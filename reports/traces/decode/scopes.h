@@ -1,10 +1,10 @@
-// The scopes of a compact trace as calls, with each task as a thread.
+// Turns the scopes of a compact trace into calls, with each task as a thread.
 //
-// A trace is a window on a run, so its scopes are mended until they nest:
+// A trace holds only part of a run, so entries and returns are added or left out until they nest:
 //
 //   - Events older than one that aged out are left out. Pages age out one by one, so a task that
 //     moved between threads may have gaps there, and an entry could have lost its return.
-//   - A return at the top level gets an entry at the time when the window starts.
+//   - A return at the top level gets an entry at the time when the trace starts.
 //   - A return from an outer scope first returns from those inside it.
 //   - Any other return with no entry is left out.
 //
@@ -30,7 +30,7 @@ struct ScopeTotals {
   std::uint64_t added_returns = 0;
   std::uint64_t dropped_returns = 0;
 
-  // A sentence for each kind of mending that was needed.
+  // A sentence for each kind of repair that was needed.
   std::vector<std::string> notices() const;
 };
 

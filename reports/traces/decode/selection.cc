@@ -5,6 +5,7 @@
 
 #include "reports/traces/decode/times.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 #include "tracers/compact/reader/message.h"
 
 namespace tare::decode {
@@ -13,16 +14,14 @@ namespace {
 std::vector<std::uint32_t> parse_ids(const std::string& flag,
                                      const std::vector<std::string>& lists) {
   std::vector<std::uint32_t> ids;
-  for (const std::string_view list : lists) {
-    for (std::size_t start = 0; start <= list.size();) {
-      const std::size_t end = std::min(list.find(',', start), list.size());
-      const auto parsed =
-          std::from_chars(list.data() + start, list.data() + end, ids.emplace_back());
-      if (parsed.ec != std::errc{} || parsed.ptr != list.data() + end) {
-        throw UsageError(flag + ": '" + std::string(list) + "' is not a list of 32-bit IDs",
+  for (const std::string& list : lists) {
+    for (const std::string& id : split(list, ',')) {
+      const auto [rest, error] =
+          std::from_chars(id.data(), id.data() + id.size(), ids.emplace_back());
+      if (error != std::errc{} || *rest != '\0') {
+        throw UsageError(flag + ": '" + list + "' is not a list of 32-bit IDs",
                          "write it like " + flag + " 3,17");
       }
-      start = end + 1;
     }
   }
   return ids;
@@ -48,10 +47,6 @@ bool is_named_by(const compact::Source& source, const std::string& word) {
 bool is_of_client(const compact::Record& record, std::string_view name) {
   if (record.client == compact::kUnnumberedClient) name = name.substr(0, compact::kMaxStringBytes);
   return !name.empty() && name == record.client_name;
-}
-
-bool has_id(const std::vector<std::uint32_t>& ids, std::uint32_t id) {
-  return std::find(ids.begin(), ids.end(), id) != ids.end();
 }
 
 }  // namespace
@@ -103,10 +98,10 @@ void Events::check_clients() {
   std::vector<std::string> absent = filters_.clients;
   const std::span<const std::string> numbered = reader_.clients();
   std::erase_if(absent, [&](const std::string& name) {
-    return !name.empty() && std::find(numbered.begin(), numbered.end(), name) != numbered.end();
+    return !name.empty() && std::ranges::find(numbered, name) != numbered.end();
   });
   if (absent.empty()) return;
-  // The other clients are named only in their events.
+  // A client that the trace gave no number is named only in its own events.
   reader_.read(compact::Order::kByTime, [&](const compact::Record& record) {
     std::erase_if(absent, [&](const std::string& name) { return is_of_client(record, name); });
   });
@@ -122,7 +117,8 @@ bool Events::passes(const compact::Record& record, std::string& scratch) const {
   if (!filters_.clients.empty() && std::ranges::none_of(filters_.clients, owns)) return false;
   if (!filters_.tasks.empty() || !filters_.cpus.empty()) {
     const bool of_task = record.context == compact::Context::kTask;
-    if (!has_id(of_task ? filters_.tasks : filters_.cpus, record.context_id)) return false;
+    if (std::ranges::count(of_task ? filters_.tasks : filters_.cpus, record.context_id) == 0)
+      return false;
   }
   if (filters_.grep.empty()) return true;
   scratch.clear();
@@ -130,8 +126,8 @@ bool Events::passes(const compact::Record& record, std::string& scratch) const {
   return scratch.find(filters_.grep) != std::string::npos;
 }
 
-std::uint64_t Events::whole_since_ns() const {
-  struct Oldest {
+std::uint64_t Events::complete_since_ns() const {
+  struct Oldest {  // Thrown to stop reading at the first event.
     std::uint64_t utc_ns;
   };
   const std::uint64_t since_ns =

@@ -32,9 +32,10 @@ class Events {
   const compact::Reader& reader() const noexcept { return reader_; }
   void for_each(compact::RecordVisitor visit) const { for_each(order_, visit); }
   void for_each(compact::Order order, compact::RecordVisitor visit) const;
-  // From when no event is missing for being too old: not yet traced, aged out, or before --since.
-  std::uint64_t whole_since_ns() const;
-  // How many events the last for_each() gave.
+  // The time from which the selection has no gaps: the latest of the trace's first event, the last
+  // event that aged out, and --since.
+  std::uint64_t complete_since_ns() const;
+  // How many events the last for_each() visited.
   std::uint64_t visited() const noexcept { return visited_; }
   // A sentence for each client or source that was asked for and isn't in the trace.
   const std::vector<std::string>& unmatched() const noexcept { return unmatched_; }

@@ -6,7 +6,7 @@
 namespace tare::decode {
 namespace {
 
-// What stands before each of a source's values and after the last, escaped once for all its events.
+// The fixed text before each of a source's values, and after the last. It is escaped only once.
 std::vector<std::string> literal_pieces(const compact::Source& source) {
   std::vector<std::string> pieces;
   pieces.reserve(source.fields.size() + 1);

@@ -13,7 +13,8 @@ namespace tare::decode {
 namespace {
 
 constexpr std::array kGroupNames{"GC", "Assists", "Workers", "Tasks", "CPUs"};
-// Past every pid, as Perfetto takes a thread whose tid is a pid for that process's main thread.
+// Larger than every group's pid, as Perfetto takes a thread whose tid is a pid for that process's
+// main thread.
 constexpr std::uint32_t kFirstTid = 10;
 
 std::uint32_t pid_of(Group group) { return static_cast<std::uint32_t>(group) + 1; }
@@ -29,8 +30,8 @@ bool Track::has_open(std::string_view slice) const {
   return std::any_of(open.rbegin(), open.rend(), [&](const Slice& it) { return it.name == slice; });
 }
 
-Track& Timeline::track(Group group, std::uint64_t place) {
-  Track& found = tracks_[{group, place}];
+Track& Timeline::track(Group group, std::uint64_t position) {
+  Track& found = tracks_[{group, position}];
   found.group = group;
   return found;
 }
@@ -85,15 +86,15 @@ void Timeline::end(Track& track, std::uint64_t ns, std::string_view slice, std::
   end_innermost(track, ns, args);
 }
 
-bool Timeline::end_or_adopt(Track& track, std::uint64_t ns, std::string_view slice,
-                            std::string_view args) {
+bool Timeline::end_or_backdate(Track& track, std::uint64_t ns, std::string_view slice,
+                               std::string_view args) {
   if (track.open.empty()) begin(track, track.since_ns, slice, R"("began_earlier":true)");
   if (!track.has_open(slice)) return false;
   end(track, ns, slice, args);
   return true;
 }
 
-void Timeline::cut_off(Group group, std::uint64_t ns) {
+void Timeline::end_open_slices(Group group, std::uint64_t ns) {
   for (auto& [key, track] : tracks_) {
     while (track.group == group && !track.open.empty())
       end_innermost(track, ns, R"("ended_later":true)");
@@ -113,7 +114,7 @@ void Timeline::counter(Track& track, std::uint64_t ns, std::string_view name,
 void Timeline::write(char phase, Track& track, std::uint64_t ns, std::string_view name,
                      std::string_view args, std::uint64_t duration_ns) {
   track.used = true;
-  if (rehearsing()) return;
+  if (is_dry_run()) return;
   std::string& out = output_->buffer();
   out.append(std::exchange(separator_, ",\n")).append(R"({"ph":")").append(1, phase);
   out += phase == 'I' ? R"(","s":"t","cat":"tare","pid":)" : R"(","cat":"tare","pid":)";

@@ -1,7 +1,8 @@
 // Tracks of nested slices, streamed in the JSON trace event format that the Perfetto UI opens.
 //
-// A slice is written when it ends, as one event with its duration. The same events are played
-// twice: a rehearsal finds the tracks and their names, which go first and set their order.
+// A slice is written when it ends, as one event with its duration. The caller adds the same events
+// twice. The first pass is a dry run that only finds the tracks and their names, because those must
+// be written first to set the tracks' order.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@
 
 namespace tare::decode {
 
-// Each is shown as a process, in this order.
+// A group of tracks. Perfetto shows each as a process, in this order.
 enum class Group : std::uint8_t { kCollector, kAssists, kWorkers, kTasks, kCpus };
 
 struct Slice {
@@ -37,11 +38,12 @@ struct Track {
 // `args` and `metadata` are the members of a JSON object, without its braces.
 class Timeline {
  public:
-  // Tracks are shown by rising `place` within their group. The reference stays valid.
-  Track& track(Group group, std::uint64_t place);
+  // Tracks are shown by rising `position` within their group. The reference stays valid.
+  Track& track(Group group, std::uint64_t position);
 
-  bool rehearsing() const noexcept { return output_ == nullptr; }
-  // Ends the rehearsal. Times are written from `zero_ns`, since readers keep them as doubles.
+  bool is_dry_run() const noexcept { return output_ == nullptr; }
+  // Ends the dry run. Times are written relative to `zero_ns`, as readers keep them in doubles,
+  // which cannot hold nanoseconds since 1970.
   void start(Output& output, std::uint64_t zero_ns);
   void finish(std::string_view metadata);
 
@@ -49,12 +51,12 @@ class Timeline {
                     std::string_view args = {});
   // Ends the innermost open `slice`, and whatever is inside it.
   void end(Track& track, std::uint64_t ns, std::string_view slice, std::string_view args = {});
-  // Likewise, but if nothing is open, the slice is one that began before the trace. False if it
-  // could do neither.
-  bool end_or_adopt(Track& track, std::uint64_t ns, std::string_view slice,
-                    std::string_view args = {});
-  // Ends the slices of the group that are still open, and marks them so.
-  void cut_off(Group group, std::uint64_t ns);
+  // The same, but if nothing is open, it takes the slice to have begun before the trace, and draws
+  // it from the track's since_ns. Returns false if other slices are open and this one is not.
+  bool end_or_backdate(Track& track, std::uint64_t ns, std::string_view slice,
+                       std::string_view args = {});
+  // Ends the slices of the group that are still open, and marks them "ended_later".
+  void end_open_slices(Group group, std::uint64_t ns);
 
   void instant(Track& track, std::uint64_t ns, std::string_view name, std::string_view args = {});
   void counter(Track& track, std::uint64_t ns, std::string_view name, std::string_view args);

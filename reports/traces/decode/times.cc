@@ -6,12 +6,12 @@
 #include <chrono>
 #include <cmath>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/units.h"
 
 namespace tare::decode {
 namespace {
 
-constexpr std::uint32_t kNsPerSecond = 1'000'000'000;
 constexpr int kSecondsPerDay = 24 * 60 * 60;
 constexpr std::uint64_t kLatestNs = ~std::uint64_t{0};
 
@@ -21,7 +21,8 @@ void put_three_digits(char* at, std::uint32_t number) {
   at[2] = static_cast<char>('0' + number % 10);
 }
 
-// Takes a time apart from the left, and remembers any mistake.
+// Reads the fields of a time from left to right. After any mistake, complete() is false. strptime()
+// reads no fractions of a second, and libstdc++ 12 has no std::chrono::parse().
 class TimeScanner {
  public:
   explicit TimeScanner(std::string_view text) : rest_(text) {}
@@ -117,7 +118,7 @@ std::optional<std::uint64_t> parse_utc(std::string_view text) {
 }
 
 std::optional<std::uint64_t> parse_duration_ns(std::string_view text) {
-  // A unit comes before any other that it ends with.
+  // The first suffix that matches is taken, so "ms" must come before "s".
   constexpr std::array<std::pair<std::string_view, double>, 8> kUnits{{{"ns", 1},
                                                                        {"us", 1e3},
                                                                        {"ms", 1e6},

@@ -20,7 +20,7 @@ class UtcFormatter {
 };
 
 // An ISO 8601 date, then perhaps 'T' or a space, HH:MM[:SS[.FRACTION]], and 'Z' or an offset.
-// A time that 64 bits can't hold gives the nearest that they can.
+// A time before 1970, or too late for 64 bits, is clamped.
 std::optional<std::uint64_t> parse_utc(std::string_view text);
 
 // A number and a unit from ns to d: "250ms", "1.5 h".

@@ -1,5 +1,6 @@
 // Adds up time by function, and by stack if asked, as kw's profiler does: each interval between two
-// rows goes to the call on top of the stack, a return pops whatever its name, and `exit` pops all.
+// rows goes to the call on top of the stack, a return pops that call whatever its name, and `exit`
+// pops all.
 #pragma once
 
 #include <cstdint>
@@ -21,14 +22,14 @@ __extension__ using Nanoseconds = __int128;
 struct FunctionTime {
   std::string_view name;
   Nanoseconds self_ns = 0;
-  Nanoseconds total_ns = 0;  // With its callees'. Recursion counts once.
+  Nanoseconds total_ns = 0;  // Includes its callees. Recursion counts once.
   std::uint64_t calls = 0;
   std::uint64_t open = 0;  // How often it is on the stack now.
   bool was_on_top = false;
 };
 
 struct CallTotals {
-  std::uint64_t threads = 0;  // That have rows.
+  std::uint64_t threads = 0;  // Only those that have rows.
   std::uint64_t rows = 0;
   std::uint64_t open_calls = 0;
   std::uint64_t unmatched_returns = 0;
@@ -44,9 +45,10 @@ class CallTimes final : public decode::CallSink {
   void end_thread() override;
 
   const CallTotals& totals() const noexcept { return totals_; }
-  // Those that were on top during some interval, by falling self time and then by name.
+  // The functions that were ever on top of the stack, by falling self time and then by name.
   std::vector<FunctionTime> summary() const;
-  // Those with a self time above zero, outermost call first, in order of their names.
+  // Visits each stack that has some self time, in order of their names. A stack lists its outermost
+  // call first.
   void for_each_stack(
       FunctionRef<void(std::span<const std::string_view>, Nanoseconds)> visit) const;
 
@@ -57,7 +59,7 @@ class CallTimes final : public decode::CallSink {
     std::int64_t entry_ns;
   };
   // One distinct stack. Node 0 is the empty one.
-  struct Node {
+  struct StackNode {
     std::uint32_t parent = 0;
     std::uint32_t function = 0;
     Nanoseconds self_ns = 0;
@@ -69,7 +71,7 @@ class CallTimes final : public decode::CallSink {
   bool keeps_stacks_;
   decode::Names names_;
   std::vector<FunctionTime> functions_;  // By the ID of the name.
-  std::vector<Node> nodes_{1};
+  std::vector<StackNode> nodes_{1};
   std::unordered_map<std::uint64_t, std::uint32_t> children_;  // By parent and function.
   std::vector<Frame> stack_;
   std::optional<std::int64_t> last_ns_;

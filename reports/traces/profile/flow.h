@@ -9,7 +9,8 @@
 
 namespace tare::profile {
 
-// As kw's profiler prints it. That never matches names, and `exit` leaves the indent as it was.
+// Prints the rows as kw's profiler does: a return is not matched with its entry by name, and `exit`
+// leaves the indent as it was.
 class FlowText final : public decode::CallSink {
  public:
   explicit FlowText(decode::Output& output) : output_(output) {}

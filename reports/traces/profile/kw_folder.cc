@@ -25,7 +25,7 @@ std::optional<std::uint64_t> thread_number(const fs::path& path) {
   return error == std::errc{} && *rest == '\0' ? std::optional(number) : std::nullopt;
 }
 
-// Each is read more than once, which a pipe would not bear.
+// Refuses a pipe, because each file is read more than once.
 std::string regular_file(const fs::path& path) {
   if (fs::is_regular_file(path)) return path;
   throw UsageError(path.string() +

@@ -12,18 +12,12 @@
 #include "reports/traces/decode/field_text.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/strings.h"
 
 namespace tare::profile {
 namespace {
 
-std::string_view without_blanks(std::string_view text) {
-  const auto blank = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-struct Place {
+struct RowLocation {
   const std::string& path;
   std::uint64_t line = 0;
 
@@ -39,32 +33,32 @@ std::string excerpt(std::string_view text) {
                      text.size() > kShownBytes ? "..." : "");
 }
 
-decode::CallRow parse_row(std::string_view line, const Place& place) {
+decode::CallRow parse_row(std::string_view line, const RowLocation& location) {
   if (line.find('\0') != std::string_view::npos) {
-    place.refuse("has a NUL byte, so the file is damaged, binary or in UTF-16");
+    location.refuse("has a NUL byte, so the file is damaged, binary or in UTF-16");
   }
   const std::size_t first = line.find(',');
   const std::size_t second = line.find(',', first + 1);
   if (second == std::string_view::npos || line.find(',', second + 1) != std::string_view::npos) {
     if (line.find('\r') != std::string_view::npos)
-      place.refuse("lines must end in LF or CRLF, not CR");
-    place.refuse(fmt::format("{} has {} field(s), not ACTION,FUNCTION,NANOSECONDS", excerpt(line),
-                             1 + std::count(line.begin(), line.end(), ',')));
+      location.refuse("lines must end in LF or CRLF, not CR");
+    location.refuse(fmt::format("{} has {} field(s), not ACTION,FUNCTION,NANOSECONDS",
+                                excerpt(line), 1 + std::count(line.begin(), line.end(), ',')));
   }
   const std::string_view word = line.substr(0, first);
-  const auto* action = std::find(decode::kActionNames.begin(), decode::kActionNames.end(), word);
+  const auto* action = std::ranges::find(decode::kActionNames, word);
   if (action == decode::kActionNames.end()) {
-    place.refuse(fmt::format("the action {} is not entry, return or exit", excerpt(word)));
+    location.refuse(fmt::format("the action {} is not entry, return or exit", excerpt(word)));
   }
   decode::CallRow row{static_cast<decode::Action>(action - decode::kActionNames.begin()),
                       line.substr(first + 1, second - first - 1), 0};
-  if (row.name.empty()) place.refuse("the function has no name");
+  if (row.name.empty()) location.refuse("the function has no name");
   const std::string_view digits = line.substr(second + 1);
   const auto [rest, error] =
       std::from_chars(digits.data(), digits.data() + digits.size(), row.time_ns);
   if (error != std::errc{} || rest != digits.data() + digits.size() || digits.front() == '-') {
-    place.refuse(fmt::format("the time {} is not a whole number of nanoseconds below 2^63",
-                             excerpt(digits)));
+    location.refuse(fmt::format("the time {} is not a whole number of nanoseconds below 2^63",
+                                excerpt(digits)));
   }
   return row;
 }
@@ -77,12 +71,12 @@ void read_kw_rows(const std::string& path, FunctionRef<void(const decode::CallRo
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw fail();
 
-  Place place{path};
+  RowLocation location{path};
   const auto take = [&](std::string_view line) {
-    ++place.line;
-    if (line.size() > kLongestRowBytes) place.refuse("the row is longer than 64 KiB");
-    line = without_blanks(place.line == 1 ? without_bom(line) : line);
-    if (!line.empty()) visit(parse_row(line, place));
+    ++location.line;
+    if (line.size() > kLongestRowBytes) location.refuse("the row is longer than 64 KiB");
+    line = trim(location.line == 1 ? without_bom(line) : line);
+    if (!line.empty()) visit(parse_row(line, location));
   };
   constexpr std::size_t kBufferBytes = 2 * kLongestRowBytes;
   const auto buffer = std::make_unique_for_overwrite<char[]>(kBufferBytes);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "reports/traces/decode/json_text.h"
 #include "reports/traces/decode/scopes.h"
@@ -17,7 +19,7 @@ namespace {
 using decode::CallSink;
 using decode::Output;
 
-// Gives the calls to a sink, the same way each time.
+// Sends every call to a sink. It may be called again, and sends the same calls.
 using CallReader = FunctionRef<void(CallSink&)>;
 
 void write_summary(const CallTimes& times, Output& output) {
@@ -27,7 +29,7 @@ void write_summary(const CallTimes& times, Output& output) {
   }
 }
 
-// The format has no escape for its separator.
+// The folded format has no escape for ';', its separator, so a name's become ':'.
 void write_folded(const CallTimes& times, Output& output) {
   std::string& out = output.buffer();
   times.for_each_stack([&](std::span<const std::string_view> stack, Nanoseconds self_ns) {
@@ -93,19 +95,22 @@ void write_json(const Request& request, std::string_view source, CallReader read
   out += "]}\n";
 }
 
-void add_oddities(const CallTotals& totals, std::vector<std::string>& notices) {
-  const auto tell = [&](std::uint64_t count, std::string_view what) {
-    if (count != 0) notices.push_back(fmt::format("{} {}", count, what));
-  };
-  tell(totals.open_calls, "call(s) are still open, and are timed up to their thread's last row");
-  tell(totals.unmatched_returns, "return(s) have no open call, so the time before goes to nobody");
-  tell(totals.backward_steps, "row(s) are earlier than the row before, which gives negative times");
+void add_row_notices(const CallTotals& totals, std::vector<std::string>& notices) {
+  decode::add_count_notice(totals.open_calls,
+                           "call(s) are still open, and are timed up to their thread's last row",
+                           notices);
+  decode::add_count_notice(totals.unmatched_returns,
+                           "return(s) have no open call, so the time before goes to nobody",
+                           notices);
+  decode::add_count_notice(totals.backward_steps,
+                           "row(s) are earlier than the row before, which gives negative times",
+                           notices);
 }
 
-// `times` has seen every row, so none is bad.
+// `times` has already read every row, so a bad row cannot stop the output halfway.
 void write_profile(const Request& request, std::string_view source, CallReader read,
                    const CallTimes& times, std::vector<std::string>& notices) {
-  add_oddities(times.totals(), notices);
+  add_row_notices(times.totals(), notices);
   try {
     Output output;
     if (request.input.json_document) {
@@ -130,9 +135,9 @@ decode::DecodeResult profile_kw(const Request& request) {
   const KwFolder folder(input.dump);
   CallTimes times(request.folded);
   folder.read(times);
-  decode::DecodeResult outcome{.notices = folder.notices()};
-  write_profile(request, "kw", [&](CallSink& sink) { folder.read(sink); }, times, outcome.notices);
-  return outcome;
+  decode::DecodeResult result{.notices = folder.notices()};
+  write_profile(request, "kw", [&](CallSink& sink) { folder.read(sink); }, times, result.notices);
+  return result;
 }
 
 decode::DecodeResult profile_compact(const Request& request) {
@@ -141,18 +146,18 @@ decode::DecodeResult profile_compact(const Request& request) {
   const decode::Events events(reader, compact::Order::kByTask, std::move(filters));
   const compact::Totals& totals = reader.totals();
   CallTimes times(request.folded);
-  decode::DecodeResult outcome{read_scopes(events, times).notices(), !totals.damage.empty()};
+  decode::DecodeResult result{read_scopes(events, times).notices(), !totals.damage.empty()};
   if (totals.aged_out_events != 0 || totals.lost_events != 0) {
-    outcome.notices.insert(
-        outcome.notices.begin(),
+    result.notices.insert(
+        result.notices.begin(),
         fmt::format("this is part of the run: {} events are readable, {} aged out and {} were lost",
                     totals.readable_events, totals.aged_out_events, totals.lost_events));
   }
-  decode::add_damage(request.input.dump, totals, outcome.notices);
+  decode::add_damage_notices(request.input.dump, totals, result.notices);
   write_profile(
       request, "compact", [&](CallSink& sink) { read_scopes(events, sink); }, times,
-      outcome.notices);
-  return outcome;
+      result.notices);
+  return result;
 }
 
 }  // namespace

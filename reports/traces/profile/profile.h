@@ -7,7 +7,7 @@
 namespace tare::profile {
 
 struct Request {
-  // `dump` is the path, of either kind. The filters are for a compact trace.
+  // `input.dump` is the path of the folder or the trace. The filters apply only to a trace.
   decode::Request input;
   bool full = false;
   bool summary = false;
@@ -15,7 +15,7 @@ struct Request {
 };
 
 // Writes to standard output, and nothing unless every row is good. If SIGPIPE is ignored, a closed
-// pipe only ends it early. Throws UsageError.
+// pipe stops the output and is no error. Throws UsageError.
 decode::DecodeResult profile(const Request& request);
 
 }  // namespace tare::profile

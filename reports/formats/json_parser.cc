@@ -126,6 +126,9 @@ Json parse_json(std::string_view text, std::string_view origin, std::size_t dept
         origin, fmt::format("at byte {}: nested deeper than the limit of {}", end, depth_limit)));
   }
   if (!error) error = boost::json::error::extra_data;
+  if (error == boost::json::error::syntax && end == text.size()) {
+    error = boost::json::error::incomplete;
+  }
   throw UsageError(located(origin, describe_syntax_error(text, end, error.message())));
 }
 

@@ -60,7 +60,8 @@ class JsonNode {
   template <class Decode = std::identity>
   auto members(Decode decode = {}) const {
     require(is_null() || json_->is_object(), "an object");
-    auto list = reserved_list<Decode>();
+    std::vector<std::decay_t<std::invoke_result_t<Decode&, JsonNode>>> list;
+    list.reserve(json_->size());
     for (const auto& [key, value] : json_->members()) {
       list.push_back(std::invoke(decode, child(value, key)));
     }
@@ -69,7 +70,8 @@ class JsonNode {
   template <class Decode = std::identity>
   auto elements(Decode decode = {}) const {
     require(is_null() || json_->is_array(), "an array");
-    auto list = reserved_list<Decode>();
+    std::vector<std::decay_t<std::invoke_result_t<Decode&, JsonNode>>> list;
+    list.reserve(json_->size());
     for (const Json& value : json_->elements()) list.push_back(std::invoke(decode, child(value)));
     return list;
   }
@@ -96,13 +98,6 @@ class JsonNode {
     node.json_ = &value;
     node.key_ = key;
     return node;
-  }
-
-  template <class Decode>
-  auto reserved_list() const {
-    std::vector<std::decay_t<std::invoke_result_t<Decode&, JsonNode>>> list;
-    list.reserve(json_->size());
-    return list;
   }
 
   const Json* document_;

@@ -28,7 +28,7 @@ TEST(JsonText, NumbersKeepTheirTypeAndEveryDigit) {
   EXPECT_EQ(parse_json(exact).dump(), exact);
   EXPECT_EQ(parse_json("[18446744073709551616,1e-400,-1e-400,0e999]").dump(),
             "[1.8446744073709552e+19,0.0,-0.0,0.0]");
-  const Json doubles = std::vector{3, -0.0, 0x1p53, std::nan(""), HUGE_VAL};
+  const Json doubles = std::vector{3.0, -0.0, 0x1p53, std::nan(""), HUGE_VAL};
   EXPECT_EQ(doubles.dump({.whole_as_integer = true}), "[3,-0.0,9.007199254740992e+15,null,null]");
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/units.h"
 #include "runtime/probes/probes.h"
+#include "tare/metric_table.h"
 
 namespace tare {
 namespace {
@@ -105,23 +106,19 @@ void BoehmCollector::stop_timing() {
 }
 
 void BoehmCollector::report(std::vector<Metric>& metrics) const {
-  const auto add = [&](const char* name, const char* unit) -> Metric& {
-    return metrics.emplace_back(Metric{.name = name, .unit = unit, .source = Source::kReported});
-  };
-  add("gc_cycles", "count").value = totals_.cycles;
-  add("gc_committed_bytes", "bytes").value =
-      counting_ ? usage().committed_bytes : final_committed_bytes_;
-  add("gc_pause_cpu_ns", "ns").value = totals_.pause_cpu_ns;
+  metrics.push_back(metrics::kGcCycles.of(totals_.cycles));
+  metrics.push_back(
+      metrics::kGcCommittedBytes.of(counting_ ? usage().committed_bytes : final_committed_bytes_));
+  metrics.push_back(metrics::kGcPauseCpuNs.of(totals_.pause_cpu_ns));
   // All of its marking is in pauses.
-  add("gc_background_mark_ns", "ns").value = 0;
-  add("gc_assist_ns", "ns").value = 0;
-  for (const char* name : {"gc_sweep_ns", "gc_mutator_ns"}) {
-    add(name, "ns").reason = "libgc sweeps inside its allocation calls, and doesn't time that";
+  metrics.push_back(metrics::kGcBackgroundMarkNs.of(0));
+  metrics.push_back(metrics::kGcAssistNs.of(0));
+  for (const MetricInfo& row : {metrics::kGcSweepNs, metrics::kGcMutatorNs}) {
+    metrics.push_back(
+        row.missing("libgc sweeps inside its allocation calls, and doesn't time that"));
   }
   const unsigned version = GC_get_version();
-  Metric& markers = add("gc_marker_threads", "count");
-  markers.value = GC_get_parallel() + 1;
-  markers.better = Better::kNeither;
+  Metric& markers = metrics.emplace_back(metrics::kGcMarkerThreads.of(GC_get_parallel() + 1));
   markers.note = fmt::format("libgc {}.{}.{}", version >> 16, version >> 8 & 0xff, version & 0xff);
 }
 

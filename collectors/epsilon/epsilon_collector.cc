@@ -4,6 +4,7 @@
 
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare {
 namespace {
@@ -57,17 +58,10 @@ HeapUsage EpsilonCollector::usage() const {
 
 void EpsilonCollector::report(std::vector<Metric>& metrics) const {
   const std::lock_guard lock(mutex_);
-  const auto add = [&](const char* name, std::uint64_t bytes, const char* note) {
-    metrics.push_back({.name = name,
-                       .value = static_cast<double>(bytes),
-                       .unit = "bytes",
-                       .source = Source::kReported,
-                       .note = note});
-  };
-  add("gc_committed_bytes", std::max(used_bytes_, warm_bytes_),
-      "covers the whole process, set-up and warm-up included");
-  add("gc_cold_bytes", used_bytes_ - std::min(used_bytes_, warm_bytes_),
-      "allocated beyond the warmed part of the heap; raise `warm` by this much");
+  metrics.emplace_back(metrics::kGcCommittedBytes.of(std::max(used_bytes_, warm_bytes_))).note =
+      "covers the whole process, set-up and warm-up included";
+  metrics.emplace_back(metrics::kGcColdBytes.of(used_bytes_ - std::min(used_bytes_, warm_bytes_)))
+      .note = "allocated beyond the warmed part of the heap; raise `warm` by this much";
 }
 
 std::span<std::byte> EpsilonCollector::take(std::size_t least_bytes, std::size_t most_bytes) {

@@ -1,5 +1,7 @@
 #include "collectors/heap/ledger.h"
 
+#include "tare/metric_table.h"
+
 namespace tare::gc {
 
 void Ledger::note_delay(std::uint64_t delay_ns) noexcept {
@@ -29,28 +31,24 @@ Ledger::Reading Ledger::read(std::uint64_t committed_bytes) const noexcept {
 void Ledger::report(std::uint64_t committed_bytes, std::vector<Metric>& metrics) const {
   const Reading stop = stop_.value_or(read(committed_bytes));
   const auto spent = [&](Account account) { return stop.totals[account] - start_.totals[account]; };
-  const auto add_metric = [&](const char* name, std::uint64_t value, const char* unit) {
-    metrics.push_back({name, static_cast<double>(value), unit, Better::kLower, Source::kReported});
-  };
-  add_metric("gc_cycles", spent(kCycles), "count");
-  add_metric("gc_committed_bytes", stop.committed_bytes, "bytes");
+  metrics.push_back(metrics::kGcCycles.of(spent(kCycles)));
+  metrics.push_back(metrics::kGcCommittedBytes.of(stop.committed_bytes));
   if (delays_allocations_) {
-    add_metric("gc_allocation_stalls", spent(kStalls), "count");
-    add_metric("gc_longest_delay_ns", stop.longest_delay_ns, "ns");
+    metrics.push_back(metrics::kGcAllocationStalls.of(spent(kStalls)));
+    metrics.push_back(metrics::kGcLongestDelayNs.of(stop.longest_delay_ns));
   }
-  add_metric("gc_background_mark_ns", spent(kBackgroundMarkNs), "ns");
-  add_metric("gc_assist_ns", spent(kAssistNs), "ns");
-  add_metric("gc_sweep_ns", spent(kSweepNs), "ns");
-  add_metric("gc_pause_cpu_ns", spent(kPauseNs), "ns");
+  metrics.push_back(metrics::kGcBackgroundMarkNs.of(spent(kBackgroundMarkNs)));
+  metrics.push_back(metrics::kGcAssistNs.of(spent(kAssistNs)));
+  metrics.push_back(metrics::kGcSweepNs.of(spent(kSweepNs)));
+  metrics.push_back(metrics::kGcPauseCpuNs.of(spent(kPauseNs)));
   const std::uint64_t collector_ns =
       spent(kBackgroundMarkNs) + spent(kAssistNs) + spent(kSweepNs) + spent(kPauseNs);
   const std::uint64_t cpu_ns = stop.cpu_ns - start_.cpu_ns;
   // Work that straddles the start of timing is charged whole.
-  add_metric("gc_mutator_ns", cpu_ns - collector_ns, "ns");
-  if (collector_ns > cpu_ns) {
-    metrics.back().value.reset();
-    metrics.back().reason = "the timed region is too short to split its CPU time";
-  }
+  metrics.push_back(
+      collector_ns <= cpu_ns
+          ? metrics::kGcMutatorNs.of(cpu_ns - collector_ns)
+          : metrics::kGcMutatorNs.missing("the timed region is too short to split its CPU time"));
 }
 
 }  // namespace tare::gc

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "tare/metric_table.h"
+
 namespace tare {
 
 struct MovingCollector::Header {
@@ -105,11 +107,7 @@ HeapUsage MovingCollector::usage() const {
 }
 
 void MovingCollector::report(std::vector<Metric>& metrics) const {
-  metrics.push_back({.name = "moved_objects",
-                     .value = static_cast<double>(moved_objects_),
-                     .unit = "count",
-                     .better = Better::kNeither,
-                     .source = Source::kReported});
+  metrics.push_back(metrics::kMovedObjects.of(moved_objects_));
 }
 
 void* MovingCollector::allocate(MutatorThread& thread, const Layout& layout, std::size_t bytes) {

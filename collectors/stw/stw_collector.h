@@ -13,6 +13,7 @@ class StwCollector : public gc::Core {
  public:
   static constexpr std::string_view kSummary =
       "marks in parallel while the world is stopped, and sweeps lazily";
+  static constexpr std::array kTraits{Trait::kSimulatesOnOneThread};
 
   class Mutator final : public gc::Allocator {
    public:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/counters/events/silence.h"
+#include "tare/metric_table.h"
 
 namespace tare::counters {
 namespace {
@@ -77,15 +78,16 @@ std::vector<Metric> counted(const Encoding& counter, const RoleTallies& tallies)
     return metrics;
   if (counter.scope == Encoding::Scope::kSystem) return metrics;
 
-  const auto add_part = [&](const char* prefix, ThreadRole role) {
+  const auto add_part = [&](const MetricInfo& family, ThreadRole role) {
     Metric& part = metrics.emplace_back(metric_of(counter, tallies[role]));
-    part.name = prefix + counter.name;
+    part.name = family.key_for(counter.name);
     part.note = join_notes(counter.meaning_note(),
                            counter.scope == Encoding::Scope::kSomeCores ? counter.note : "");
   };
-  add_part("mutator_", ThreadRole::kMutator);
-  add_part("collector_", ThreadRole::kCollector);
-  if (tallies[ThreadRole::kTracer].has_events) add_part("tracer_", ThreadRole::kTracer);
+  add_part(metrics::kMutatorCounts, ThreadRole::kMutator);
+  add_part(metrics::kCollectorCounts, ThreadRole::kCollector);
+  if (tallies[ThreadRole::kTracer].has_events)
+    add_part(metrics::kTracerCounts, ThreadRole::kTracer);
   return metrics;
 }
 

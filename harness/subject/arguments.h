@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/counters/events/encoding.h"
+#include "tare/traits.h"
 
 namespace tare::subject {
 
@@ -18,7 +19,7 @@ struct Arguments {
   std::vector<std::pair<std::string, std::string>> settings;
   std::uint64_t seed = 1;
   std::string input;
-  std::string probes = "off";
+  std::string probes = kNoProbes;
   std::string counters{counters::kDefaultNames};
   std::string result;
   std::string trace;

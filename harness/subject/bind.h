@@ -18,6 +18,12 @@ PluginInfo plugin_info(std::string name) {
     info.non_temporal_stores = Plugin::kNonTemporalStores;
   }
   if constexpr (requires { Plugin::unavailable(); }) info.unavailable = Plugin::unavailable;
+  // Checked by type, as a plug-in may have a kTraits that means something else.
+  if constexpr (requires {
+                  { Plugin::kTraits[0] } -> std::convertible_to<Trait>;
+                }) {
+    info.traits.assign(Plugin::kTraits.begin(), Plugin::kTraits.end());
+  }
   return info;
 }
 

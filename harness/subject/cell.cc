@@ -6,6 +6,7 @@
 #include "runtime/base/cgroup.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::subject {
 namespace {
@@ -25,7 +26,7 @@ const Entry& find_named(const std::vector<Entry>& entries, std::string_view kind
 }
 
 const SinkEntry& chosen_sink(const Definition& definition, const Arguments& arguments) {
-  if (arguments.probes != "off") require_probes();
+  if (arguments.probes != kNoProbes) require_probes();
   return find_named(definition.sinks, "probe sink", arguments.probes,
                     [](const SinkEntry& sink) -> std::string_view { return sink.info.name; });
 }
@@ -160,21 +161,20 @@ CellResult Cell::run() {
   try {
     Repetition repetition(counters_, *sink_, prepare_and_list_tools(*sink_));
     repetition.set_trace_path(trace_path_);
-    repetition.add_metric(
-        {"budget_bytes", static_cast<double>(tracer_.budget_bytes), "bytes", Better::kNeither});
+    repetition.add_metric(metrics::kBudgetBytes.of(tracer_.budget_bytes));
     workload_->run(tracer_, collector_, repetition);
     return repetition.finish();
   } catch (const OutOfMemory& error) {
     const std::uint64_t limit = collector_.heap_limit_bytes;
-    return {CellResult::Status::kOutOfMemory,
+    return {results::Status::kOutOfMemory,
             limit == 0 ? error.what()
                        : fmt::format("the heap's limit of {} was too small", format_bytes(limit))};
   } catch (const CheckFailure& error) {
-    return {CellResult::Status::kFailed, fmt::format("check failed: {}", error.what())};
+    return {results::Status::kFailed, fmt::format("check failed: {}", error.what())};
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {
-    return {CellResult::Status::kFailed, error.what()};
+    return {results::Status::kFailed, error.what()};
   }
 }
 

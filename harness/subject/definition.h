@@ -18,6 +18,7 @@ struct PluginInfo {
   std::vector<Parameter> parameters;
   bool non_temporal_stores = false;
   std::string (*unavailable)() = nullptr;  // Why a sink can't run here, or empty.
+  std::vector<Trait> traits{};
 };
 
 struct SinkEntry {

@@ -9,28 +9,22 @@
 
 #include "runtime/base/percentile.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::subject {
 namespace {
 
 double real(std::uint64_t value) { return static_cast<double>(value); }
 
-Metric with_ratio(Metric metric, std::uint64_t amount, std::uint64_t per, const char* why_none) {
-  if (per != 0) {
-    metric.value = real(amount) / real(per);
-  } else {
-    metric.reason = why_none;
-  }
-  return metric;
+Metric ratio(const MetricInfo& row, std::uint64_t amount, std::uint64_t per, const char* why_none) {
+  return per != 0 ? row.of(real(amount) / real(per)) : row.missing(why_none);
 }
 
-Metric with_percentile(Metric metric, std::vector<std::uint64_t>& values, std::size_t per_mille) {
-  if (!values.empty()) {
-    metric.value = real(percentile(values, per_mille));
-    metric.count = values.size();
-  } else {
-    metric.reason = "no pause in the timed region";
-  }
+Metric pause_percentile(const MetricInfo& row, std::vector<std::uint64_t>& values,
+                        std::size_t per_mille) {
+  if (values.empty()) return row.missing("no pause in the timed region");
+  Metric metric = row.of(percentile(values, per_mille));
+  metric.count = values.size();
   return metric;
 }
 
@@ -50,29 +44,28 @@ Series pause_series(const std::vector<PauseRecord>& pauses, std::uint64_t start_
 }  // namespace
 
 void add_work_figures(const TimedWork& work, Trial& trial) {
-  trial.add_metric(time_metric("wall_ns", real(work.wall_ns)));
-  trial.add_metric(time_metric("cpu_ns", real(work.cpu_ns)));
-  trial.add_metric({"operations", real(work.operations), "count", Better::kNeither});
-  trial.add_metric(with_ratio(time_metric("ns_per_operation", {}), work.wall_ns, work.operations,
-                              "the workload did no operation"));
-  trial.add_metric({"events_emitted", real(work.events), "count", Better::kNeither});
+  trial.add_metric(metrics::kWallNs.of(work.wall_ns));
+  trial.add_metric(metrics::kCpuNs.of(work.cpu_ns));
+  trial.add_metric(metrics::kOperations.of(work.operations));
+  trial.add_metric(ratio(metrics::kNsPerOperation, work.wall_ns, work.operations,
+                         "the workload did no operation"));
+  trial.add_metric(metrics::kEventsEmitted.of(work.events));
 }
 
 void add_trace_figures(const TraceTotals& totals, std::uint64_t readable_events,
                        std::uint64_t budget_bytes, Trial& trial) {
-  trial.add_metric(with_ratio({.name = "bytes_per_event", .unit = "bytes"}, totals.occupied_bytes,
-                              readable_events, "no event could be read back"));
-  trial.add_metric({"events_lost", real(totals.lost_events), "count"});
-  trial.add_metric({"budget_used_ratio", real(totals.occupied_bytes) / real(budget_bytes), "ratio",
-                    Better::kHigher});
+  trial.add_metric(ratio(metrics::kBytesPerEvent, totals.occupied_bytes, readable_events,
+                         "no event could be read back"));
+  trial.add_metric(metrics::kEventsLost.of(totals.lost_events));
+  trial.add_metric(metrics::kBudgetUsedRatio.of(real(totals.occupied_bytes) / real(budget_bytes)));
 }
 
 void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
                        std::uint64_t stop_ns, Trial& trial) {
   const bool reported = std::ranges::any_of(pauses, &PauseRecord::reported);
-  const auto timed = [&](std::string name, std::optional<double> ns) {
-    return Metric{std::move(name), ns, "ns", Better::kLower,
-                  reported ? Source::kReported : Source::kClock};
+  const auto add = [&](Metric metric) {
+    if (reported) metric.source = Source::kReported;
+    trial.add_metric(std::move(metric));
   };
   std::erase_if(pauses, [&](const PauseRecord& pause) {
     return pause.start_ns < start_ns || pause.start_ns > stop_ns;
@@ -85,34 +78,30 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
     safepoints.push_back(pause.safepoint_ns);
     live_sizes.push_back(pause.heap.live_bytes);
   }
-  const auto total_ns = std::accumulate(durations.begin(), durations.end(), std::uint64_t{0});
-  trial.add_metric({"pause_count", real(pauses.size()), "count", Better::kNeither,
-                    reported ? Source::kReported : Source::kSoftware});
-  trial.add_metric(with_percentile(timed("pause_p50_ns", {}), durations, 500));
-  trial.add_metric(with_percentile(timed("pause_p99_ns", {}), durations, 990));
-  trial.add_metric(with_percentile(timed("pause_max_ns", {}), durations, 1000));
-  trial.add_metric(timed("pause_total_ns", real(total_ns)));
-  trial.add_metric(with_percentile(timed("safepoint_p50_ns", {}), safepoints, 500));
-  trial.add_metric(with_percentile(timed("safepoint_p99_ns", {}), safepoints, 990));
-  trial.add_metric(with_percentile(timed("safepoint_max_ns", {}), safepoints, 1000));
-  trial.add_metric(with_percentile({"live_bytes", {}, "bytes", Better::kNeither, Source::kReported},
-                                   live_sizes, 500));
+  add(metrics::kPauseCount.of(pauses.size()));
+  add(pause_percentile(metrics::kPauseP50Ns, durations, 500));
+  add(pause_percentile(metrics::kPauseP99Ns, durations, 990));
+  add(pause_percentile(metrics::kPauseMaxNs, durations, 1000));
+  add(metrics::kPauseTotalNs.of(std::reduce(durations.begin(), durations.end())));
+  add(pause_percentile(metrics::kSafepointP50Ns, safepoints, 500));
+  add(pause_percentile(metrics::kSafepointP99Ns, safepoints, 990));
+  add(pause_percentile(metrics::kSafepointMaxNs, safepoints, 1000));
+  add(pause_percentile(metrics::kLiveBytes, live_sizes, 500));
   if (!pauses.empty()) trial.add_series(pause_series(pauses, start_ns));
 }
 
 // getrusage would do, but its peak starts at that of the process that forked this one.
 Metric peak_rss() {
-  Metric metric{.name = "peak_rss_bytes", .unit = "bytes"};
   std::ifstream status("/proc/self/status");
   if (!status) {
-    metric.reason = std::string("/proc/self/status can't be opened: ") + std::strerror(errno);
-    return metric;
+    return metrics::kPeakRssBytes.missing(std::string("/proc/self/status can't be opened: ") +
+                                          std::strerror(errno));
   }
   for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("VmHWM:")) metric.value = real(std::stoull(line.substr(6)) * kKiB);
+    if (line.starts_with("VmHWM:"))
+      return metrics::kPeakRssBytes.of(std::stoull(line.substr(6)) * kKiB);
   }
-  if (!metric.value) metric.reason = "/proc/self/status has no VmHWM";
-  return metric;
+  return metrics::kPeakRssBytes.missing("/proc/self/status has no VmHWM");
 }
 
 }  // namespace tare::subject

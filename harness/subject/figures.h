@@ -1,4 +1,4 @@
-// The metrics that every cell has, as docs/metrics.md defines them, from what was observed.
+// The metrics that every cell has, worked out from what was observed.
 #pragma once
 
 #include <cstdint>

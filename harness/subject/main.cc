@@ -25,7 +25,7 @@ int measure(benchmark::State& state, Cell& cell, const std::string& result_path)
   CellResult outcome;
   while (state.KeepRunning()) {
     outcome = cell.run();
-    if (outcome.status != CellResult::Status::kOk) state.SkipWithError(outcome.reason.c_str());
+    if (outcome.status != results::Status::kOk) state.SkipWithError(outcome.reason.c_str());
     for (const Metric& metric : outcome.metrics) {
       if (!metric.value) continue;
       if (metric.name == "wall_ns") state.SetIterationTime(*metric.value * 1e-9);
@@ -33,7 +33,7 @@ int measure(benchmark::State& state, Cell& cell, const std::string& result_path)
     }
   }
   if (!result_path.empty()) write_file_atomically(result_path, result_json(outcome));
-  return outcome.status == CellResult::Status::kOk ? 0 : 1;
+  return outcome.status == results::Status::kOk ? 0 : 1;
 }
 
 // Google Benchmark itself exits 0 after an error, and after a filter that matches nothing.

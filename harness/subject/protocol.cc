@@ -1,6 +1,5 @@
 #include "harness/subject/protocol.h"
 
-#include <array>
 #include <cmath>
 
 #include "harness/subject/cell.h"
@@ -60,12 +59,10 @@ Json json_of(const WorkloadEntry& workload) {
 }
 
 Json json_of(const Metric& metric) {
-  constexpr std::array kBetter{"lower", "higher", "neither"};
-  constexpr std::array kSources{"clock", "hardware", "software", "simulated", "reported"};
   Json entry{{"value", nullptr},
              {"unit", metric.unit},
-             {"better", kBetter.at(static_cast<std::size_t>(metric.better))},
-             {"source", kSources.at(static_cast<std::size_t>(metric.source))}};
+             {"better", metric.better.text()},
+             {"source", metric.source.text()}};
   if (metric.value && std::isfinite(*metric.value)) {
     entry["value"] = *metric.value;
   } else {
@@ -100,11 +97,9 @@ std::string description_json(const Definition& definition) {
 }
 
 std::string result_json(const CellResult& outcome) {
-  constexpr std::array kStatuses{"ok", "failed", "out-of-memory"};
-  Json document{{"format", "tare-subject-result"},
-                {"version", 1},
-                {"status", kStatuses.at(static_cast<std::size_t>(outcome.status))}};
-  if (outcome.status != CellResult::Status::kOk) {
+  Json document{
+      {"format", "tare-subject-result"}, {"version", 1}, {"status", to_string(outcome.status)}};
+  if (outcome.status != results::Status::kOk) {
     document["reason"] = outcome.reason;
     return document.dump() + '\n';
   }

@@ -87,7 +87,7 @@ TEST(Subject, KnowsALimitThatItsCollectorDoesNotPromise) {
 
 TEST(Subject, MeasuresOnlyTheTimedRegion) {
   const CellResult outcome = run_subject({"--probes=count"});
-  ASSERT_EQ(outcome.status, CellResult::Status::kOk) << outcome.reason;
+  ASSERT_EQ(outcome.status, results::Status::kOk) << outcome.reason;
   EXPECT_EQ(metric_named(outcome, "pause_count").value, 3);
   EXPECT_EQ(metric_named(outcome, "pause_p99_ns").count, 3U);
   EXPECT_EQ(metric_named(outcome, "probe_hits").value, 3 + 3 * 3);  // And three for each pause.
@@ -98,7 +98,7 @@ TEST(Subject, MeasuresOnlyTheTimedRegion) {
 TEST(Subject, AWrongRunGetsNoScore) {
   for (const char* fault : {"--set=fault=wrong", "--set=fault=untimed", "--set=fault=unchecked"}) {
     const CellResult outcome = run_subject({fault, "--probes=count"});
-    EXPECT_EQ(outcome.status, CellResult::Status::kFailed) << fault;
+    EXPECT_EQ(outcome.status, results::Status::kFailed) << fault;
     EXPECT_TRUE(outcome.reason.starts_with("check failed: ")) << outcome.reason;
     EXPECT_TRUE(outcome.metrics.empty());
   }
@@ -106,8 +106,8 @@ TEST(Subject, AWrongRunGetsNoScore) {
 
 TEST(Subject, TheHeapLimitMayBeAMultipleOfTheLiveSize) {
   EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.5x"}).status,
-            CellResult::Status::kOutOfMemory);
-  EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.6x"}).status, CellResult::Status::kOk);
+            results::Status::kOutOfMemory);
+  EXPECT_EQ(run_subject({"--set=fault=greedy", "--set=heap=2.6x"}).status, results::Status::kOk);
 }
 
 TEST(Subject, RefusalsListWhatIsValid) {

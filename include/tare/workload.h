@@ -19,12 +19,13 @@ struct WorkloadInfo {
   std::string family;  // "allocation-heavy", "goroutine-style", "network" or "tracer microscope".
   std::string summary;
   std::string input;  // What `--input` takes; empty if it takes nothing.
-  std::string default_tracer = "null";
+  std::string default_tracer = kBaselineTracer;
   bool uses_heap = false;             // If so, tare adds the parameters `headroom` and `heap`.
   std::vector<Parameter> parameters;  // tare adds `budget`.
   // The parameters that set how much work is timed. `tare gate` multiplies them all by one factor
   // to get its long processes, and runs none if this is empty.
   std::vector<std::string> work_parameters;
+  std::vector<Trait> traits{};
 };
 
 struct WorkloadConfig {

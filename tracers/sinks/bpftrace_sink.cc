@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "runtime/base/errors.h"
+#include "tare/metric_table.h"
 
 namespace tare {
 namespace {
@@ -72,7 +73,7 @@ void BpftraceSink::finish() {
 
 void BpftraceSink::report(std::vector<Metric>& metrics) const {
   metrics.push_back(hits_metric(counts_));
-  Metric cpu = time_metric("bpftrace_cpu_ns", static_cast<double>(tool_cpu_ns_));
+  Metric cpu = metrics::kBpftraceCpuNs.of(tool_cpu_ns_);
   cpu.note = "the bpftrace process's, on top of cpu_ns, which has its traps and BPF programs";
   metrics.push_back(std::move(cpu));
 }

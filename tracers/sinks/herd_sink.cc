@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tare/metric_table.h"
 #include "tracers/sinks/hit_counts.h"
 
 namespace tare {
@@ -20,14 +21,10 @@ void add_one(std::atomic<std::uint64_t>& count) noexcept {
   count.fetch_add(1, std::memory_order_relaxed);
 }
 
-Metric woken_per(std::string name, std::uint64_t woken, std::uint64_t per, const char* why_none) {
-  Metric metric{.name = std::move(name), .unit = "ratio"};
-  if (per == 0) {
-    metric.reason = why_none;
-  } else {
-    metric.value = static_cast<double>(woken) / static_cast<double>(per);
-  }
-  return metric;
+Metric woken_per(const MetricInfo& row, std::uint64_t woken, std::uint64_t per,
+                 const char* why_none) {
+  if (per == 0) return row.missing(why_none);
+  return row.of(static_cast<double>(woken) / static_cast<double>(per));
 }
 
 }  // namespace
@@ -60,13 +57,14 @@ void HerdSink::report(std::vector<Metric>& metrics) const {
   const std::uint64_t queued = sum_of(&Worker::queued);
   std::uint64_t woken = 0;
   for (const Count& wakings : wakings_beyond_) woken += wakings;
-  metrics.push_back(count_metric("tasks_queued", queued));
-  metrics.push_back(count_metric("waking_count", wakings_beyond_[0]));
-  metrics.push_back(count_metric("workers_woken", woken));
-  metrics.push_back(count_metric("found_work", sum_of(&Worker::found_work)));
-  metrics.push_back(count_metric("found_nothing", sum_of(&Worker::found_nothing)));
-  metrics.push_back(woken_per("woken_per_task", woken, queued, "no task was queued"));
-  metrics.push_back(woken_per("woken_per_waking", woken, wakings_beyond_[0], "nobody was woken"));
+  metrics.push_back(metrics::kTasksQueued.of(queued));
+  metrics.push_back(metrics::kWakingCount.of(wakings_beyond_[0]));
+  metrics.push_back(metrics::kWorkersWoken.of(woken));
+  metrics.push_back(metrics::kFoundWork.of(sum_of(&Worker::found_work)));
+  metrics.push_back(metrics::kFoundNothing.of(sum_of(&Worker::found_nothing)));
+  metrics.push_back(woken_per(metrics::kWokenPerTask, woken, queued, "no task was queued"));
+  metrics.push_back(
+      woken_per(metrics::kWokenPerWaking, woken, wakings_beyond_[0], "nobody was woken"));
 }
 
 void HerdSink::report(std::vector<Series>& series) const {

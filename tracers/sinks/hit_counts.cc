@@ -2,17 +2,15 @@
 
 #include <numeric>
 
-namespace tare {
+#include "tare/metric_table.h"
 
-Metric count_metric(std::string name, std::uint64_t count) {
-  return {std::move(name), static_cast<double>(count), "count", Better::kNeither};
-}
+namespace tare {
 
 std::uint64_t total_of(const HitCounts& counts) noexcept {
   return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
 }
 
-Metric hits_metric(const HitCounts& counts) { return count_metric("probe_hits", total_of(counts)); }
+Metric hits_metric(const HitCounts& counts) { return metrics::kProbeHits.of(total_of(counts)); }
 
 Series hits_series(const HitCounts& counts) {
   Series table{.name = "probe_hits", .columns = {"probe", "hits"}};

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/base/percentile.h"
+#include "tare/metric_table.h"
 #include "tracers/sinks/hit_counts.h"
 
 namespace tare {
@@ -16,20 +17,16 @@ void SafepointSink::on_probe(const ProbeHit& hit) noexcept {
 }
 
 void SafepointSink::report(std::vector<Metric>& metrics) const {
-  metrics.push_back(count_metric("safepoint_count", waits_.size()));
+  metrics.push_back(metrics::kSafepointCount.of(waits_.size()));
   std::vector<std::uint64_t> times;
   times.reserve(waits_.size());
   for (const Wait& wait : waits_) times.push_back(wait.ns);
-  for (const auto& [name, per_mille] : {std::pair("safepoint_p50_ns", 500U),
-                                        {"safepoint_p99_ns", 990U},
-                                        {"safepoint_max_ns", 1000U}}) {
-    Metric& metric = metrics.emplace_back(time_metric(name, {}));
-    metric.count = times.size();
-    if (times.empty()) {
-      metric.reason = "no pause in the timed region";
-    } else {
-      metric.value = static_cast<double>(percentile(times, per_mille));
-    }
+  for (const auto& [row, per_mille] : {std::pair(metrics::kSafepointP50Ns, 500U),
+                                       {metrics::kSafepointP99Ns, 990U},
+                                       {metrics::kSafepointMaxNs, 1000U}}) {
+    metrics.push_back(times.empty() ? row.missing("no pause in the timed region")
+                                    : row.of(percentile(times, per_mille)));
+    metrics.back().count = times.size();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "tare/metric_table.h"
 #include "tracers/sinks/hit_counts.h"
 
 namespace tare {
@@ -28,9 +29,9 @@ void SpawnsSink::on_probe(const ProbeHit& hit) noexcept {
 }
 
 void SpawnsSink::report(std::vector<Metric>& metrics) const {
-  metrics.push_back(count_metric("spawn_count", spawns_));
-  metrics.push_back(count_metric("spawn_parents", children_of_.size()));
-  metrics.push_back(count_metric("spawns_unlisted", spawns_ - listed_.size()));
+  metrics.push_back(metrics::kSpawnCount.of(spawns_));
+  metrics.push_back(metrics::kSpawnParents.of(children_of_.size()));
+  metrics.push_back(metrics::kSpawnsUnlisted.of(spawns_ - listed_.size()));
 }
 
 void SpawnsSink::report(std::vector<Series>& series) const {

@@ -5,6 +5,7 @@
 
 #include "runtime/base/percentile.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare {
 namespace {
@@ -53,7 +54,8 @@ WorkloadInfo EventsWorkload::describe() {
             "max, or events a second on each thread, for bytes per event in a quiet program",
             "max"},
            {"seconds", "how long to emit at that rate, in place of `events`", "4", "0.05"}},
-      .work_parameters = {"events", "seconds"}};
+      .work_parameters = {"events", "seconds"},
+      .traits = {Trait::kMicroscope, Trait::kEmptyBaseline}};
 }
 
 EventsWorkload::EventsWorkload(const WorkloadConfig& config)
@@ -145,11 +147,10 @@ void EventsWorkload::Timeline::report(bool has_clock) {
   const auto events = static_cast<double>(workload_.events_ * times_.size());
   const double event_ns = static_cast<double>(sum.emit_ns + background_ns) / events;
   const double clock_ns = static_cast<double>(sum.clock_ns) / events;
-  trial_.add_metric(time_metric("ns_per_event", event_ns));
+  trial_.add_metric(metrics::kNsPerEvent.of(event_ns));
   if (has_clock) {
-    trial_.add_metric(time_metric("clock_ns", clock_ns));
-    trial_.add_metric(
-        {"clock_ratio", event_ns / clock_ns, "ratio", Better::kLower, Source::kClock});
+    trial_.add_metric(metrics::kClockNs.of(clock_ns));
+    trial_.add_metric(metrics::kClockRatio.of(event_ns / clock_ns));
   }
   report_tail();
 }
@@ -157,13 +158,11 @@ void EventsWorkload::Timeline::report(bool has_clock) {
 void EventsWorkload::Timeline::report_tail() {
   const double ns_per_tick = static_cast<double>(monotonic_ns() - made_ns_) /
                              static_cast<double>(read_ticks() - made_ticks_);
-  constexpr std::array<std::pair<const char*, std::size_t>, 4> kPercentiles{
-      {{"event_p50_ns", 500},
-       {"event_p99_ns", 990},
-       {"event_p999_ns", 999},
-       {"event_max_ns", 1000}}};
-  for (const auto& [name, per_mille] : kPercentiles) {
-    Metric metric = time_metric(name, percentile(ticks_, per_mille) * ns_per_tick);
+  for (const auto& [row, per_mille] : {std::pair{metrics::kEventP50Ns, 500U},
+                                       {metrics::kEventP99Ns, 990U},
+                                       {metrics::kEventP999Ns, 999U},
+                                       {metrics::kEventMaxNs, 1000U}}) {
+    Metric metric = row.of(percentile(ticks_, per_mille) * ns_per_tick);
     metric.count = ticks_.size();
     metric.note = "includes the two fenced clock reads that time it, which is all that null shows";
     trial_.add_metric(std::move(metric));

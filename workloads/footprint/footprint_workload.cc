@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare {
 namespace {
@@ -22,7 +23,8 @@ WorkloadInfo FootprintWorkload::describe() {
           .default_tracer = "compact",
           .parameters = {{"working_set", "memory that the program goes round", "512KiB"},
                          {"steps", "steps timed", "10M", "100k", "40M"}},
-          .work_parameters = {"steps"}};
+          .work_parameters = {"steps"},
+          .traits = {Trait::kMicroscope, Trait::kSweepsWorkingSet}};
 }
 
 FootprintWorkload::FootprintWorkload(const WorkloadConfig& config)
@@ -64,8 +66,7 @@ void FootprintWorkload::finish(const Line& last, Trial& trial) const {
     throw CheckFailure("the pointer chase ended on the wrong line");
   }
   trial.add_check("checksum", shapes::fingerprint(last.event));
-  trial.add_metric({"working_set_bytes", static_cast<double>(line_count_ * sizeof(Line)), "bytes",
-                    Better::kNeither});
+  trial.add_metric(metrics::kWorkingSetBytes.of(line_count_ * sizeof(Line)));
 }
 
 bool FootprintWorkload::is_of_a_line(const TraceRecord& record) {

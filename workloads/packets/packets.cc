@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "runtime/base/errors.h"
+#include "tare/metric_table.h"
 #include "workloads/packets/capture.h"
 #include "workloads/packets/generator.h"
 
@@ -184,23 +185,16 @@ void PacketsWorkload::report(const std::vector<Outcome>& outcomes, std::uint64_t
   const double rate = static_cast<double>(all.timed.packets) * static_cast<double>(kNsPerSecond) /
                       static_cast<double>(std::max<std::uint64_t>(elapsed_ns, 1));
   const double line_rate = packets::line_rate_per_second(traffic_);
-  trial.add_metric({.name = "packets_per_second",
-                    .value = rate,
-                    .unit = "1/s",
-                    .better = Better::kHigher,
-                    .source = Source::kClock,
-                    .note = expected_.flows == 0 ? packets::no_ip_note(traffic_) : ""});
-  trial.add_metric({.name = "line_rate_ratio",
-                    .value = rate / line_rate,
-                    .unit = "ratio",
-                    .better = Better::kHigher,
-                    .source = Source::kClock,
-                    .note = fmt::format(
-                        "100 Gbit/s Ethernet carries {:.2f} million of these packets a second; {}",
-                        line_rate / 1e6,
-                        transport_ == packets::Transport::kUdpSockets
-                            ? "here the workers also send them, over loopback"
-                            : "here they are in memory already, and only headers are read")});
+  Metric packet_rate = metrics::kPacketsPerSecond.of(rate);
+  if (expected_.flows == 0) packet_rate.note = packets::no_ip_note(traffic_);
+  trial.add_metric(std::move(packet_rate));
+  Metric ratio = metrics::kLineRateRatio.of(rate / line_rate);
+  ratio.note = fmt::format(
+      "100 Gbit/s Ethernet carries {:.2f} million of these packets a second; {}", line_rate / 1e6,
+      transport_ == packets::Transport::kUdpSockets
+          ? "here the workers also send them, over loopback"
+          : "here they are in memory already, and only headers are read");
+  trial.add_metric(std::move(ratio));
 }
 
 }  // namespace tare

@@ -6,6 +6,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 #include "workloads/retention/survival.h"
 
 namespace tare {
@@ -47,14 +48,15 @@ WorkloadInfo RetentionWorkload::describe() {
   return {.family = "tracer microscope",
           .summary = "overfills the budget from many threads, and reads back what survives",
           .default_tracer = "compact",
-          .parameters = {
-              {"shape", shapes::names_in_words(can_be_numbered), "ints"},
-              {"threads", "threads that emit, taking turns", "64", "8"},
-              {"skew", "percent of the events that the busiest thread emits; 0 for even", "0"},
-              {"pin", "on pins the threads round-robin over the CPUs; off lets them move", "on"},
-              {"rate", "events a second, at which retention_ns states the window", "100k"},
-              {"events", "events in all; auto is one for every 4 bytes of the budget", "auto"},
-              {"budget", "memory for the trace, over all threads and CPUs", "4MiB", "512KiB"}}};
+          .parameters =
+              {{"shape", shapes::names_in_words(can_be_numbered), "ints"},
+               {"threads", "threads that emit, taking turns", "64", "8"},
+               {"skew", "percent of the events that the busiest thread emits; 0 for even", "0"},
+               {"pin", "on pins the threads round-robin over the CPUs; off lets them move", "on"},
+               {"rate", "events a second, at which retention_ns states the window", "100k"},
+               {"events", "events in all; auto is one for every 4 bytes of the budget", "auto"},
+               {"budget", "memory for the trace, over all threads and CPUs", "4MiB", "512KiB"}},
+          .traits = {Trait::kMicroscope, Trait::kEmptyBaseline, Trait::kTakesTurns}};
 }
 
 RetentionWorkload::RetentionWorkload(const WorkloadConfig& config)
@@ -97,15 +99,14 @@ std::uint64_t RetentionWorkload::checksum() const {
 
 void RetentionWorkload::report(const std::vector<bool>& survives, Trial& trial) const {
   const std::uint64_t window = retention::gap_free_events(survives);
-  Metric metric{"retention_events", static_cast<double>(window), "count", Better::kHigher};
-  if (window == events_) metric.note = "every event survived, so this is only a lower bound";
-  trial.add_metric(metric);
-  metric.name = "retention_ns";
-  metric.unit = "ns";
-  metric.value =
-      static_cast<double>(window) * kNsPerSecond / static_cast<double>(events_per_second_);
-  if (metric.note.empty()) metric.note = "at " + config_.settings.text("rate") + " events a second";
-  trial.add_metric(metric);
+  Metric events = metrics::kRetentionEvents.of(window);
+  Metric time = metrics::kRetentionNs.of(static_cast<double>(window) * kNsPerSecond /
+                                         static_cast<double>(events_per_second_));
+  time.note = "at " + config_.settings.text("rate") + " events a second";
+  if (window == events_)
+    time.note = events.note = "every event survived, so this is only a lower bound";
+  trial.add_metric(std::move(events));
+  trial.add_metric(std::move(time));
   trial.add_series(retention::survival_by_age(survives));
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/base/clock.h"
+#include "tare/metric_table.h"
 
 namespace tare::server {
 namespace {
@@ -14,10 +15,11 @@ constexpr std::uint64_t kLeadNs = 1'000'000;
 constexpr std::uint64_t kLeadNsPerConnection = 2'000;
 constexpr double kCurvePointsPerNine = 10;
 
-constexpr std::array<std::pair<const char*, std::size_t>, 4> kPerMilles{{{"latency_p50_ns", 500},
-                                                                         {"latency_p99_ns", 990},
-                                                                         {"latency_p999_ns", 999},
-                                                                         {"latency_max_ns", 1000}}};
+constexpr std::array<std::pair<MetricInfo, std::size_t>, 4> kPerMilles{
+    {{metrics::kLatencyP50Ns, 500},
+     {metrics::kLatencyP99Ns, 990},
+     {metrics::kLatencyP999Ns, 999},
+     {metrics::kLatencyMaxNs, 1000}}};
 
 // Points that are evenly spaced on an axis of nines, each an observation at its exact quantile.
 Series percentile_curve(const std::vector<std::uint64_t>& sorted) {
@@ -48,16 +50,14 @@ void Latencies::start(std::uint64_t now_ns) noexcept { start_ns_ = now_ns + lead
 
 void Latencies::report(Trial& trial) {
   const auto elapsed_ns = static_cast<double>(stop_ns_ - start_ns_);
-  trial.add_metric({.name = "requests_per_second",
-                    .value = count_ / elapsed_ns * kNsPerSecond,
-                    .unit = "1/s",
-                    .better = rate_ ? Better::kNeither : Better::kHigher,
-                    .source = Source::kClock});
+  Metric achieved = metrics::kRequestsPerSecond.of(count_ / elapsed_ns * kNsPerSecond);
+  if (rate_) achieved.better = Better::kNeither;  // The schedule decided it.
+  trial.add_metric(std::move(achieved));
 
   std::ranges::sort(times_ns_);
   const bool fell_behind = elapsed_ns > 1.1 * static_cast<double>(schedule_ns_);
-  for (const auto& [name, per_mille] : kPerMilles) {
-    Metric metric = time_metric(name, std::nullopt);
+  for (const auto& [row, per_mille] : kPerMilles) {
+    Metric metric = row.of(std::nullopt);
     if (rate_) {
       metric.value = static_cast<double>(times_ns_[(count_ * per_mille + 999) / 1000 - 1]);
       metric.count = count_;

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "runtime/base/clock.h"
+#include "tare/metric_table.h"
 #include "workloads/support/noise.h"
 
 namespace tare {
@@ -15,16 +16,17 @@ namespace {
 
 // The names under which one set of logs is reported.
 struct FigureNames {
-  const char* p99;
-  const char* max;
-  const char* mmu_10ms;
+  const MetricInfo& p99;
+  const MetricInfo& max;
+  const MetricInfo& mmu_10ms;
   const char* distribution;
   const char* mmu_curve;
 };
 
-constexpr FigureNames kStallNames{"stall_p99_ns", "stall_max_ns", "mmu_10ms", "stalls", "mmu"};
-constexpr FigureNames kNoiseNames{"noise_p99_ns", "noise_max_ns", "noise_mmu_10ms", "noise",
-                                  "noise_mmu"};
+constexpr FigureNames kStallNames{metrics::kStallP99Ns, metrics::kStallMaxNs, metrics::kMmu10ms,
+                                  "stalls", "mmu"};
+constexpr FigureNames kNoiseNames{metrics::kNoiseP99Ns, metrics::kNoiseMaxNs,
+                                  metrics::kNoiseMmu10ms, "noise", "noise_mmu"};
 
 // There the gaps would be the simulator's, and recording them would unsteady its counts.
 bool simulated() { return RUNNING_ON_VALGRIND != 0; }
@@ -34,15 +36,9 @@ std::uint64_t next_serial() {
   return ++last;
 }
 
-Metric utilisation_metric(const char* name) {
-  return {name, {}, "ratio", Better::kHigher, Source::kClock};
-}
-
 void add_unmeasured(Trial& trial, const FigureNames& names, const char* reason) {
-  for (Metric metric : {time_metric(names.p99, {}), time_metric(names.max, {}),
-                        utilisation_metric(names.mmu_10ms)}) {
-    metric.reason = reason;
-    trial.add_metric(std::move(metric));
+  for (const MetricInfo& row : {names.p99, names.max, names.mmu_10ms}) {
+    trial.add_metric(row.missing(reason));
   }
 }
 
@@ -57,8 +53,7 @@ std::optional<double> least_over_workers(std::span<const GapLog> logs, std::uint
 }
 
 void add_utilisation(Trial& trial, const FigureNames& names, std::span<const GapLog> logs) {
-  Metric metric = utilisation_metric(names.mmu_10ms);
-  metric.value = least_over_workers(logs, 10'000'000);
+  Metric metric = names.mmu_10ms.of(least_over_workers(logs, 10'000'000));
   if (!metric.value) {
     metric.reason = std::any_of(logs.begin(), logs.end(), std::mem_fn(&GapLog::overflowed))
                         ? "a worker lost more gaps than its log holds: shorten the run"
@@ -81,8 +76,8 @@ void add_figures(Trial& trial, const FigureNames& names, std::span<const GapLog>
   GapHistogram all;
   for (const GapLog& log : logs) all.merge(log.histogram());
   if (all.total_ns() == 0) return add_unmeasured(trial, names, "no worker read its clock twice");
-  for (const auto& [name, per_mille] : {std::pair{names.p99, 990U}, {names.max, 1000U}}) {
-    Metric metric = time_metric(name, static_cast<double>(all.percentile_ns(per_mille)));
+  for (const auto& [row, per_mille] : {std::pair{names.p99, 990U}, {names.max, 1000U}}) {
+    Metric metric = row.of(all.percentile_ns(per_mille));
     metric.count = all.count();
     trial.add_metric(std::move(metric));
   }

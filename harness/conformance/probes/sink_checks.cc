@@ -10,6 +10,7 @@
 #include "harness/conformance/wrapping.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 #include "workloads/fibers/fiber_core.h"
 
 namespace tare::conformance::probes {
@@ -110,7 +111,7 @@ void counts_every_hit(const Tested& plugin) {
   const std::uint64_t expected =
       kHitsOfOneProbe + kHitters * kHitsEach + kPast8Bits + (hearing.hears_whole_run() ? 2 : 0);
   for (const Metric& metric : hearing.finish().metrics) {
-    if (metric.name != "probe_hits") continue;
+    if (metric.name != metrics::kProbeHits) continue;
     require(metric.value == static_cast<double>(expected), "it counted {} hits of {}",
             metric.value.value_or(0), expected);
     return;

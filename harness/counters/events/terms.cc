@@ -6,6 +6,7 @@
 
 #include "harness/counters/events/forms.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::counters {
 namespace {
@@ -39,12 +40,13 @@ bool exists_elsewhere(std::string_view pmu) {
 
 // A counter's name is a metric's, and must not replace another.
 void name_counter(const std::string& name, Encoding& counter) {
-  bool reserved = name.empty() || name == "operations";
+  bool reserved = name.empty() || name == metrics::kOperations || name.starts_with("events_");
   for (const char* end : {"_ns", "_bytes", "_ratio", "_count", "_per_event", "_per_operation"}) {
     reserved |= name.ends_with(end);
   }
-  for (const char* start : {"events_", "mutator_", "collector_", "tracer_", "hardware_"}) {
-    reserved |= name.starts_with(start);
+  for (const MetricInfo& family : {metrics::kMutatorCounts, metrics::kCollectorCounts,
+                                   metrics::kTracerCounts, metrics::kHardwareCounts}) {
+    reserved |= family.matches(name);
   }
   if (reserved) {
     throw UsageError(fmt::format("a counter cannot be named '{}'", name),

@@ -10,6 +10,7 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/probes/probes.h"
+#include "tare/metric_table.h"
 #include "tracers/compact/adapter/slice_cost.h"
 #include "tracers/compact/reader/reader.h"
 #include "tracers/compact/rseq_stand_in.h"
@@ -97,7 +98,7 @@ std::vector<Parameter> CompactTracerBase::parameters() {
 void CompactTracerBase::report(std::vector<Metric>& metrics) const {
   if (slice_bytes_ == 0) return;
   metrics.push_back(
-      time_metric("ns_per_slice", compact::ns_per_slice(options_.budget_bytes, slice_bytes_)));
+      metrics::kNsPerSlice.of(compact::ns_per_slice(options_.budget_bytes, slice_bytes_)));
   metrics.back().note = "a slice is only allocated: no clock is read for it, and nothing is stored";
 }
 

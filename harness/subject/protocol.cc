@@ -19,10 +19,17 @@ Json json_of(const std::vector<Parameter>& parameters) {
   return list;
 }
 
+Json json_of(const std::vector<Trait>& traits) {
+  Json list = Json::array();
+  for (const Trait trait : traits) list.push_back(to_string(trait));
+  return list;
+}
+
 Json json_of(const PluginInfo& plugin) {
   Json entry{{"name", plugin.name},
              {"summary", plugin.summary},
-             {"parameters", json_of(plugin.parameters)}};
+             {"parameters", json_of(plugin.parameters)},
+             {"traits", json_of(plugin.traits)}};
   if (plugin.non_temporal_stores) entry["promises"]["non_temporal_stores"] = true;
   if (plugin.unavailable != nullptr) entry["unavailable"] = plugin.unavailable();
   return entry;
@@ -55,7 +62,8 @@ Json json_of(const WorkloadEntry& workload) {
           {"input", workload.info.input},
           {"default_tracer", workload.info.default_tracer},
           {"parameters", json_of(parameters_of(workload))},
-          {"work_parameters", workload.info.work_parameters}};
+          {"work_parameters", workload.info.work_parameters},
+          {"traits", json_of(workload.info.traits)}};
 }
 
 Json json_of(const Metric& metric) {

@@ -6,6 +6,7 @@
 #include "reports/traces/decode/testing.h"
 #include "reports/traces/profile/call_times.h"
 #include "reports/traces/profile/kw_rows.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/random.h"
 
 namespace tare::profile {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <netinet/in.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -39,25 +38,25 @@ std::size_t datagrams_moved(int result, const char* call) {
                           fmt::format("packets: {} on 127.0.0.1", call));
 }
 
-}  // namespace
-
-UdpLink::Socket::Socket() : descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
-  require_setup(descriptor_ >= 0, "open a socket");
+OwnedFd udp_socket() {
+  OwnedFd opened(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  require_setup(opened.get() >= 0, "open a socket");
+  return opened;
 }
 
-UdpLink::Socket::~Socket() { close(descriptor_); }
-
-void UdpLink::Socket::connect_to(const Socket& peer) const {
+void connect_to_peer(const OwnedFd& own, const OwnedFd& peer) {
   sockaddr_in address{};
   socklen_t length = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  require_setup(getsockname(peer.descriptor_, generic, &length) == 0 &&
-                    connect(descriptor_, generic, length) == 0,
-                "connect its sockets");
+  require_setup(
+      getsockname(peer.get(), generic, &length) == 0 && connect(own.get(), generic, length) == 0,
+      "connect its sockets");
 }
 
-UdpLink::UdpLink(std::size_t longest_frame_bytes) {
-  for (const int descriptor : {sender_.descriptor(), receiver_.descriptor()}) {
+}  // namespace
+
+UdpLink::UdpLink(std::size_t longest_frame_bytes) : sender_(udp_socket()), receiver_(udp_socket()) {
+  for (const int descriptor : {sender_.get(), receiver_.get()}) {
     const auto set = [&](int option, const auto& value) {
       require_setup(setsockopt(descriptor, SOL_SOCKET, option, &value, sizeof value) == 0,
                     "set up a socket");
@@ -70,12 +69,12 @@ UdpLink::UdpLink(std::size_t longest_frame_bytes) {
         bind(descriptor, reinterpret_cast<const sockaddr*>(&any_port), sizeof any_port) == 0,
         "bind a socket");
   }
-  sender_.connect_to(receiver_);
-  receiver_.connect_to(sender_);
+  connect_to_peer(sender_, receiver_);
+  connect_to_peer(receiver_, sender_);
 
   int granted = 0;
   socklen_t length = sizeof granted;
-  require_setup(getsockopt(receiver_.descriptor(), SOL_SOCKET, SO_RCVBUF, &granted, &length) == 0,
+  require_setup(getsockopt(receiver_.get(), SOL_SOCKET, SO_RCVBUF, &granted, &length) == 0,
                 "size a socket's buffer");
   // The kernel may go on charging for up to a quarter of the buffer after it has been read.
   window_bytes_ = std::max(static_cast<std::size_t>(granted) / 4 * 3, charge_for(256));
@@ -131,15 +130,15 @@ void UdpLink::enqueue(std::size_t offset, std::string_view bytes) {
 void UdpLink::send_turn() {
   for (std::size_t sent = 0; sent < queued_;) {
     const auto left = static_cast<unsigned>(queued_ - sent);
-    sent += datagrams_moved(sendmmsg(sender_.descriptor(), &sends_[sent], left, 0), "sendmmsg");
+    sent += datagrams_moved(sendmmsg(sender_.get(), &sends_[sent], left, 0), "sendmmsg");
   }
 }
 
 void UdpLink::receive_turn() {
   while (queued_ > 0) {
     const std::size_t count =
-        datagrams_moved(recvmmsg(receiver_.descriptor(), receives_.data(),
-                                 static_cast<unsigned>(queued_), MSG_WAITFORONE, nullptr),
+        datagrams_moved(recvmmsg(receiver_.get(), receives_.data(), static_cast<unsigned>(queued_),
+                                 MSG_WAITFORONE, nullptr),
                         "recvmmsg");
     for (std::size_t index = 0; index < count; ++index) {
       const Piece& piece = incoming_[index];

@@ -17,6 +17,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/owned_fd.h"
+
 namespace tare::packets {
 
 class UdpLink {
@@ -32,20 +34,6 @@ class UdpLink {
   static std::size_t memory_bytes(std::size_t longest_frame_bytes, std::size_t batch_bytes);
 
  private:
-  class Socket {
-   public:
-    Socket();
-    ~Socket();
-    Socket(const Socket&) = delete;
-    Socket& operator=(const Socket&) = delete;
-
-    void connect_to(const Socket& peer) const;
-    int descriptor() const noexcept { return descriptor_; }
-
-   private:
-    int descriptor_;
-  };
-
   struct Piece {
     std::uint32_t offset = 0;
     std::array<iovec, 2> parts{};  // The offset, then the bytes.
@@ -58,8 +46,8 @@ class UdpLink {
   void send_turn();
   void receive_turn();
 
-  Socket sender_;
-  Socket receiver_;
+  const OwnedFd sender_;
+  const OwnedFd receiver_;
   std::size_t window_bytes_ = 0;  // The receive buffer, as the kernel accounts for it.
   std::size_t piece_bytes_ = 0;
   std::size_t queued_ = 0;

@@ -8,7 +8,6 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "runtime/base/errors.h"
@@ -16,31 +15,16 @@
 
 namespace tare::compact {
 
-TraceFile::TraceFile(std::string name, int fd) : name_(std::move(name)), fd_(fd) {}
-
-TraceFile::TraceFile(TraceFile&& other) noexcept
-    : name_(std::move(other.name_)), fd_(std::exchange(other.fd_, -1)) {}
-
-TraceFile& TraceFile::operator=(TraceFile&& other) noexcept {
-  name_.swap(other.name_);
-  std::swap(fd_, other.fd_);
-  return *this;
-}
-
-TraceFile::~TraceFile() {
-  if (fd_ >= 0) close(fd_);
-}
-
 TraceFile TraceFile::open(const std::string& path) {
-  TraceFile file(path, -1);
-  file.fd_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  TraceFile file(path);
+  file.fd_ = OwnedFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
-  if (file.fd_ < 0 || fstat(file.fd_, &status) != 0) file.fail("read");
+  if (file.fd() < 0 || fstat(file.fd(), &status) != 0) file.fail("read");
   if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)) return file;
 
   TraceFile copy = temporary(path);
   std::vector<char> buffer(1 << 16);
-  while (const ssize_t got = ::read(file.fd_, buffer.data(), buffer.size())) {
+  while (const ssize_t got = ::read(file.fd(), buffer.data(), buffer.size())) {
     if (got < 0 && errno != EINTR) file.fail("read");
     if (got > 0) copy.append(buffer.data(), got);
   }
@@ -48,30 +32,31 @@ TraceFile TraceFile::open(const std::string& path) {
 }
 
 TraceFile TraceFile::temporary(const std::string& name) {
-  TraceFile file(name, -1);
+  TraceFile file(name);
   const char* folder = std::getenv("TMPDIR");
-  file.fd_ = ::open(folder != nullptr ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-  if (file.fd_ < 0) file.fd_ = memfd_create("tare-trace", MFD_CLOEXEC);
-  if (file.fd_ < 0) file.fail("make a temporary file");
+  file.fd_ =
+      OwnedFd(::open(folder != nullptr ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (file.fd() < 0) file.fd_ = OwnedFd(memfd_create("tare-trace", MFD_CLOEXEC));
+  if (file.fd() < 0) file.fail("make a temporary file");
   return file;
 }
 
 std::uint64_t TraceFile::size() const {
   struct stat status{};
-  if (fstat(fd_, &status) != 0) fail("read");
+  if (fstat(fd(), &status) != 0) fail("read");
   return status.st_size;
 }
 
 bool TraceFile::has_writer() const {
-  if (flock(fd_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-  flock(fd_, LOCK_UN);
+  if (flock(fd(), LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+  flock(fd(), LOCK_UN);
   return false;
 }
 
 void TraceFile::read(std::uint64_t offset, void* to, std::size_t size) const {
   auto* bytes = static_cast<char*>(to);
   while (size > 0) {
-    const ssize_t got = pread(fd_, bytes, size, static_cast<off_t>(offset));
+    const ssize_t got = pread(fd(), bytes, size, static_cast<off_t>(offset));
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) fail("read");
     if (got == 0) return static_cast<void>(std::memset(bytes, 0, size));
@@ -82,7 +67,7 @@ void TraceFile::read(std::uint64_t offset, void* to, std::size_t size) const {
 }
 
 void TraceFile::append(const void* data, std::size_t size) const {
-  if (!write_all(fd_, data, size)) fail("write a temporary file");
+  if (!write_all(fd(), data, size)) fail("write a temporary file");
 }
 
 void TraceFile::fail(const std::string& action) const {

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
+
+#include "runtime/base/owned_fd.h"
 
 namespace tare::compact {
 
@@ -13,12 +16,8 @@ class TraceFile {
   // A file with no name on disk, in $TMPDIR or, failing that, in memory. `name` is for messages.
   static TraceFile temporary(const std::string& name);
 
-  TraceFile(TraceFile&& other) noexcept;
-  TraceFile& operator=(TraceFile&& other) noexcept;
-  ~TraceFile();
-
   const std::string& name() const noexcept { return name_; }
-  int fd() const noexcept { return fd_; }
+  int fd() const noexcept { return fd_.get(); }
   std::uint64_t size() const;
   // Whether a module has it as its flight file now.
   bool has_writer() const;
@@ -31,10 +30,10 @@ class TraceFile {
   [[noreturn]] void fail(const std::string& action) const;
 
  private:
-  TraceFile(std::string name, int fd);
+  explicit TraceFile(std::string name) : name_(std::move(name)) {}
 
   std::string name_;
-  int fd_;
+  OwnedFd fd_;
 };
 
 }  // namespace tare::compact

@@ -30,7 +30,7 @@ boehm::HeapPolicy claim_library(BoehmCollector* owner, const CollectorConfig& co
 
 }  // namespace
 
-// The library calls these with its lock held.
+// libgc calls these with its lock held.
 struct BoehmCollector::Callbacks {
   static void push_roots() noexcept {
     BoehmCollector& collector = *the_collector;
@@ -110,7 +110,7 @@ void BoehmCollector::report(std::vector<Metric>& metrics) const {
   metrics.push_back(
       metrics::kGcCommittedBytes.of(counting_ ? usage().committed_bytes : final_committed_bytes_));
   metrics.push_back(metrics::kGcPauseCpuNs.of(totals_.pause_cpu_ns));
-  // All of its marking is in pauses.
+  // libgc marks only in pauses.
   metrics.push_back(metrics::kGcBackgroundMarkNs.of(0));
   metrics.push_back(metrics::kGcAssistNs.of(0));
   for (const MetricInfo& row : {metrics::kGcSweepNs, metrics::kGcMutatorNs}) {
@@ -182,7 +182,8 @@ void* BoehmCollector::Mutator::allocate_unlisted(std::size_t bytes, bool has_poi
   account_for(bytes);
   void* object = nullptr;
   collector_.policy_.insist([&] {
-    // The library adds a byte for pointers just past the end, which the contract has no use for.
+    // libgc adds a byte so that a past-the-end pointer keeps an object alive. This collector
+    // doesn't promise that, so it asks for a byte less.
     object = GC_malloc_kind(bytes - 1, boehm::object_kind(has_pointers));
     return object != nullptr;
   });
@@ -199,7 +200,8 @@ void BoehmCollector::Mutator::account_for(std::size_t bytes) {
   credit_bytes_ -= bytes;
 }
 
-// As the library does for its own thread-local lists: nothing would trace a pointer-free one.
+// Marks the objects on the free lists, as libgc does for its own thread-local lists. Tracing would
+// not follow the links of a pointer-free list.
 void BoehmCollector::Mutator::mark_lists() const noexcept {
   for (const auto& lists : lists_) {
     for (void* object : lists) {

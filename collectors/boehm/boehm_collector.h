@@ -1,5 +1,16 @@
 // The Boehm-Demers-Weiser collector, libgc: conservative mark and sweep, which stops threads with
 // signals and marks on every CPU. docs/collector-peers.md gives each setting and its reason.
+//
+// The adapter uses no typed descriptors, because they measured slower. It leaves incremental mode
+// off, because that mode tracks dirty pages through the kernel and does not mark in parallel. A
+// pause lasts from libgc's event PRE_STOP_WORLD to POST_START_WORLD. The collecting thread also
+// clears the marks before it and starts the sweep after it, which only the stall figures show.
+//
+// Limits:
+//  - A thread in a BlockingRegion gets libgc's signals too, so its system calls can return EINTR.
+//  - libgc runs on the allocating fiber's stack, and sometimes zeroes 16 KiB of it.
+//  - A running task's Root should be a local variable, as stacks.cc explains.
+//  - It does not run under ThreadSanitizer or AddressSanitizer.
 #pragma once
 
 #include <array>
@@ -25,7 +36,7 @@ class BoehmCollector {
 
   class Mutator;
 
-  // The library is one heap, so a process can have only one of these at a time.
+  // libgc has one heap for the whole process, so only one BoehmCollector may exist at a time.
   BoehmCollector(World& world, const CollectorConfig& config);
   ~BoehmCollector();
   BoehmCollector(const BoehmCollector&) = delete;
@@ -78,7 +89,8 @@ class BoehmCollector::Mutator {
       object = refill(granules, kHasPointers);
     }
     list = *static_cast<void**>(object);
-    // A collection may come at any instruction, and walks the list: unlink before writing.
+    // A collection may interrupt at any instruction and walk the free list, so the object must be
+    // unlinked before it is written.
     std::atomic_signal_fence(std::memory_order_seq_cst);
     __builtin_prefetch(list, 1);
     __builtin_memset(object, 0, kWordBytes);
@@ -93,7 +105,7 @@ class BoehmCollector::Mutator {
   void add_finalizer(void* object, const Finalizer& finalizer);
   std::optional<Finalization> take_finalization() { return collector_.finalizers_.take(); }
 
-  // The fences keep the task's changes to its shadow stack between the two.
+  // The signal fences keep the task's changes to its shadow stack between these two calls.
   void enter_task(RootStack& stack) noexcept {
     registered_->last_entered.store(&stack, std::memory_order_relaxed);
     stack.collector_word.store(boehm::kRunning, std::memory_order_relaxed);

@@ -7,6 +7,7 @@
 
 #include "collectors/boehm/library.h"
 #include "collectors/heap/machine.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
 
@@ -17,15 +18,14 @@ namespace {
 constexpr std::uint64_t kBlockBytes = 4 * kKiB;
 constexpr std::uint64_t kTableBytesPerBlock = 344;
 constexpr std::uint64_t kLeastLiveBytes = 4 * kMiB;  // As for the other collectors.
-constexpr std::uint64_t kHugePageBytes = 2 * kMiB;
-constexpr std::uint64_t kSpareBytes = 256 * kKiB;  // The least by which the library grows.
+constexpr std::uint64_t kSpareBytes = 256 * kKiB;    // The least by which the library grows.
 constexpr unsigned kMostFutileCollections = 3;
 constexpr unsigned kMostAttempts = 16;
 constexpr std::uint64_t kLeastProbes = 512;
 constexpr std::uint64_t kMostProbes = 8192;
 
-// Where the heap lies, in pieces of kHugePageBytes. Like the heap, it outlasts a collector. Guarded
-// by the library's lock.
+// The addresses of the heap's memory, in pieces of kHugePageBytes. Like the heap, this outlasts a
+// collector. Guarded by libgc's lock.
 std::vector<std::byte*> grown_pieces;
 
 GC_prof_stats_s locked_stats() noexcept {
@@ -44,14 +44,14 @@ std::uint64_t block_bytes_in_use(const GC_prof_stats_s& stats) noexcept {
   return stats.heapsize_full - stats.free_bytes_full;
 }
 
-// HeapPolicy::grow frees what it allocates.
+// Leaves out explicitly freed bytes, since HeapPolicy::grow frees what it allocates.
 std::uint64_t allocated_bytes(const GC_prof_stats_s& stats) noexcept {
   return stats.bytes_allocd_since_gc -
          std::min(stats.bytes_allocd_since_gc, stats.expl_freed_bytes_since_gc);
 }
 
-// Of the bytes in objects, live or dead, the share that is marked: a sample, evenly spread over the
-// heap. Needs the library's lock.
+// Estimates the share of all objects' bytes that is marked, from a sample spread evenly over the
+// heap. The caller holds libgc's lock.
 double marked_share(std::uint64_t probes) noexcept {
   if (grown_pieces.empty()) return 1;
   Random random(GC_get_gc_no());
@@ -99,7 +99,7 @@ void HeapPolicy::prepare_for(std::size_t bytes) {
   }
 }
 
-// Limping on, with a collection for every few objects, would be a hang in all but name.
+// Gives up after a few futile collections: collecting for every few objects would amount to a hang.
 void HeapPolicy::insist(FunctionRef<bool()> attempt) {
   for (unsigned collections = 0;; ++collections) {
     const std::uint64_t seen = GC_get_gc_no();
@@ -143,8 +143,8 @@ void HeapPolicy::collect() {
   });
 }
 
-// The library doesn't publish how much it marked, and counting it all would add to each cycle's
-// cost.
+// Estimates the live size. libgc doesn't publish how much it marked, and an exact count would add
+// to each cycle's cost.
 void HeapPolicy::note_collection() noexcept {
   const std::uint64_t kept_bytes = block_bytes_in_use(locked_stats());
   const std::uint64_t probes = std::clamp(kept_bytes / (32 * kKiB), kLeastProbes, kMostProbes);
@@ -163,8 +163,8 @@ void HeapPolicy::collect_after(std::uint64_t seen) {
   if (GC_get_gc_no() == seen) GC_gcollect();
 }
 
-// The other collectors' heaps use huge pages, and the library doesn't ask for them. Nor does it say
-// where it grows, except to whoever allocates the new memory as one object.
+// Grows the heap with huge pages, which the other collectors use and libgc doesn't ask for. The
+// only way to learn where libgc puts new memory is to allocate all of it as one object.
 void HeapPolicy::grow(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   const GC_prof_stats_s stats = current_stats();
@@ -173,7 +173,7 @@ void HeapPolicy::grow(std::size_t bytes) {
   const std::uint64_t step = std::clamp(stats.heapsize_full / 32, 2 * kHugePageBytes, 64 * kMiB);
   const std::uint64_t size = std::min(room, bytes + step) / kHugePageBytes * kHugePageBytes;
   if (size <= bytes) return;
-  // The library adds a byte, and a few blocks.
+  // Leaves room for what libgc adds to a request: a byte, and a few blocks.
   const std::size_t asked = size - 8 * kBlockBytes;
   void* memory = GC_malloc_atomic_ignore_off_page(asked);
   if (memory == nullptr) return;

@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "collectors/boehm/library.h"
+#include "runtime/base/memory.h"
 
 namespace tare::boehm {
 namespace {
@@ -23,13 +24,8 @@ void on_stop_signal(int signal, siginfo_t* info, void* context) {
   library_handler.sa_sigaction(signal, info, context);
 }
 
-bool lies_in(std::span<const std::byte> range, const void* address) noexcept {
-  const auto start = reinterpret_cast<std::uintptr_t>(range.data());
-  return reinterpret_cast<std::uintptr_t>(address) - start < range.size();
-}
-
-// The part in use of the stack that a stopped thread is on. The fiber that it entered last may have
-// moved on or finished, but no fiber's stack can then hold this thread's stack pointer.
+// The used part of the stack that a stopped thread is on. The fiber that the thread entered last
+// may have moved on or finished, but then its stack cannot contain this thread's stack pointer.
 std::span<std::byte> stack_in_use(const Thread& thread) noexcept {
   std::byte* const pointer = thread.stopped_at.load();
   if (const RootStack* task = thread.last_entered.load(std::memory_order_relaxed)) {
@@ -39,7 +35,7 @@ std::span<std::byte> stack_in_use(const Thread& thread) noexcept {
   return {pointer, thread.own_bottom};
 }
 
-// Fails, rather than faults, if the address is no good.
+// Copies a slot. Returns false, rather than faulting, if the address is invalid.
 bool read_slot(RootSlot* address, RootSlot& into) noexcept {
   for (const Thread* thread = first_thread; thread != nullptr; thread = thread->next) {
     const std::span<std::byte> stack = stack_in_use(*thread);
@@ -104,7 +100,7 @@ void RootPusher::push(World& world, std::span<const Finalization> due) noexcept 
     const GC_stack_base base{stack.data() + stack.size()};
     GC_set_stackbottom(thread->handle, &base);
   }
-  // The library calls again only with its mark stack empty, so the last range is done with.
+  // libgc calls this only when its mark stack is empty, so the previous range can be overwritten.
   count_ = 0;
   const auto add_slot = [this](void** slot) { add(*slot); };
   for (std::size_t index = 0; index < world.stacks().size(); ++index) {
@@ -135,9 +131,10 @@ void RootPusher::add(void* object) noexcept {
   gathered_[count_++] = object;
 }
 
-// The library's own scan finds every Root that is a local variable of the running code. This is for
-// the argument slot, and for a Root kept elsewhere. The task may have been stopped half way through
-// linking one, so the chain can lead anywhere, even round in a circle; a false root is harmless.
+// Adds the roots of a running task. libgc's own scan finds every Root that is a local variable, so
+// this is for the argument slot and for a Root kept elsewhere. The task may have been stopped half
+// way through linking a Root, so the chain can lead anywhere, even round a cycle. A false root is
+// harmless.
 void RootPusher::add_running(RootStack& stack) noexcept {
   add(stack.argument.object);
   const RootSlot* landmark = nullptr;

@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t kPieceBytes = 64 * kKiB;
 constexpr std::size_t kSmallestPageBytes = 4 * kKiB;
 constexpr std::uint64_t kMostHeapBytes = 1024 * kGiB;
-// Other processes grow too, so the gauge is read again after each step, and something is left over.
+// Other processes grow too, so the gauge is read again after each step, and some memory is left
+// spare.
 constexpr std::uint64_t kStepBytes = 64 * kMiB;
 constexpr std::uint64_t kSpareBytes = 128 * kMiB;
 
@@ -97,7 +98,8 @@ EpsilonCollector::Mutator::Mutator(EpsilonCollector& collector, MutatorThread& t
 
 void* EpsilonCollector::Mutator::allocate_from_new_piece(std::size_t bytes) {
   thread_.safepoint();
-  // A large object leaves the thread its piece, so at most a sixteenth of one is ever wasted.
+  // A large object is taken separately and the thread keeps its piece, so at most a sixteenth of a
+  // piece is ever wasted.
   if (bytes > kPieceBytes / 16) return collector_.take(bytes, bytes).data();
   const std::span<std::byte> piece = collector_.take(bytes, kPieceBytes);
   next_ = piece.data() + bytes;

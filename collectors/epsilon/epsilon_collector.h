@@ -1,5 +1,5 @@
 // Bump allocation, and nothing is ever freed. Threads take pieces of one reservation, which the
-// kernel zeroes, so a program pays for page faults and cold caches and for nothing else.
+// kernel zeroes, so a program pays only for page faults and cold caches.
 #pragma once
 
 #include <mutex>
@@ -20,7 +20,7 @@ class EpsilonCollector {
 
   class Mutator {
    public:
-    // The first one warms the heap. Making a collector only to try its settings is thus cheap.
+    // The first Mutator warms the heap, so making a collector only to check its settings is cheap.
     Mutator(EpsilonCollector& collector, MutatorThread& thread);
 
     template <const Layout& kLayout>
@@ -54,7 +54,7 @@ class EpsilonCollector {
   void report(std::vector<Metric>& metrics) const;
 
  private:
-  // At least `least_bytes`, and up to `most_bytes`. Throws OutOfMemory.
+  // Takes from `least_bytes` to `most_bytes` of the reservation. Throws OutOfMemory.
   std::span<std::byte> take(std::size_t least_bytes, std::size_t most_bytes);
   // Whether the heap may grow to `bytes`. Needs the mutex.
   bool approve(std::uint64_t bytes);

@@ -1,4 +1,5 @@
-// What `concurrent` and `stw` are both made of, and decide and report alike.
+// The base of the `concurrent` and `stw` collectors: the heap, threads, settings and reports that
+// they have in common.
 #pragma once
 
 #include "collectors/heap/mark_pool.h"
@@ -32,14 +33,14 @@ class Core : private ForkObserver {
  protected:
   friend class Allocator;
 
-  // As the values of the parameter `verify`.
+  // In the order of the choices of the parameter `verify`.
   enum class Verify : std::uint8_t { kOff, kOn, kSafepoints };
 
   Core(World& world, const CollectorConfig& config);
   virtual ~Core() = default;
 
-  // The last thing that a collector's constructor does, and the first that its destructor does.
-  // `mark` is what each of the marking threads runs, and `begin_cycle` is for Scavenger::start.
+  // A collector's constructor calls start_threads last, and its destructor calls stop_threads
+  // first. Each marking thread runs `mark`, and `begin_cycle` is passed to Scavenger::start.
   void start_threads(unsigned markers, std::function<void()> mark,
                      std::function<void()> begin_cycle);
   void stop_threads() noexcept;
@@ -49,7 +50,7 @@ class Core : private ForkObserver {
 
   // How much may be allocated on top of the live data. Under a heap limit, there is no such bound.
   std::uint64_t headroom_bytes(std::uint64_t live_bytes) const noexcept;
-  // In a pause, just before or after marking. Does nothing unless verifying.
+  // Verifies the marks, if `verify` is on. Called in a pause, just before or after marking.
   void verify() noexcept;
 
   World& world_;
@@ -68,7 +69,8 @@ class Core : private ForkObserver {
   void resume_in_child() noexcept override;
 
   std::optional<ForkRegistration> fork_registration_;
-  std::vector<PageRun> unpublished_at_fork_;  // Nobody would publish or free these in the child.
+  // Large objects that other threads were zeroing at a fork. The child has to free their pages.
+  std::vector<PageRun> unpublished_at_fork_;
 };
 
 }  // namespace tare::gc

@@ -44,7 +44,7 @@ void Ledger::report(std::uint64_t committed_bytes, std::vector<Metric>& metrics)
   const std::uint64_t collector_ns =
       spent(kBackgroundMarkNs) + spent(kAssistNs) + spent(kSweepNs) + spent(kPauseNs);
   const std::uint64_t cpu_ns = stop.cpu_ns - start_.cpu_ns;
-  // Work that straddles the start of timing is charged whole.
+  // Work that straddles the start of timing is charged in full, so it may exceed the total.
   metrics.push_back(
       collector_ns <= cpu_ns
           ? metrics::kGcMutatorNs.of(cpu_ns - collector_ns)

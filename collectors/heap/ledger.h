@@ -1,4 +1,4 @@
-// What a collector has spent and counted, for the timed region or else since it was made.
+// A collector's CPU time and counts, over the timed region or, if there is none, since it was made.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ class Ledger {
     kStalls
   };
 
-  // Charges its thread's CPU time while it lives. That takes two system calls.
+  // Adds its thread's CPU time, while it lives, to an account. That takes two system calls.
   class Timer {
    public:
     Timer(Ledger& ledger, Account account) noexcept : ledger_(ledger), account_(account) {}
@@ -36,7 +36,7 @@ class Ledger {
     std::uint64_t start_ns_ = thread_cpu_ns();
   };
 
-  // Notes the time for which it lives as one allocation's delay.
+  // Records its own lifetime as the delay of one allocation.
   class Delay {
    public:
     explicit Delay(Ledger& ledger) noexcept : ledger_(ledger) {}
@@ -49,15 +49,16 @@ class Ledger {
     std::uint64_t start_ns_ = monotonic_ns();
   };
 
-  // For a collector that can keep an allocation waiting outside its pauses.
+  // Adds the longest delay to the report, for a collector that can make an allocation wait outside
+  // its pauses.
   void report_delays() noexcept { delays_allocations_ = true; }
 
-  // Any thread.
+  // Any thread may call it.
   void add(Account account, std::uint64_t amount) noexcept {
     totals_[account].fetch_add(amount, std::memory_order_relaxed);
   }
 
-  // One thread at a time.
+  // Only one thread at a time may call the rest.
   void start_timing() noexcept;
   void stop_timing(std::uint64_t committed_bytes) noexcept;
   // `committed_bytes` is used if timing never stopped.

@@ -6,10 +6,10 @@
 #include <memory>
 #include <new>
 
+#include "runtime/base/memory.h"
+
 namespace tare::gc {
 namespace {
-
-constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 
 void* map_zeroes(std::size_t bytes) noexcept {
   return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,

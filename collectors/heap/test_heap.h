@@ -5,11 +5,10 @@
 
 #include <cstddef>
 
+#include "runtime/base/units.h"
 #include "tare/roots.h"
 
 namespace tare::testing {
-
-inline constexpr std::uint64_t kMiB = 1 << 20;
 
 // Sanitizers are slow, so their tests are smaller.
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)

@@ -211,7 +211,8 @@ void MovingCollector::free_all_but_pinned(Header* objects) {
       header->next = objects_.exchange(header);
     } else {
       std::memset(static_cast<void*>(header), kPoison, sizeof(Header) + header->bytes);
-      asm volatile("" : : "r"(header) : "memory");  // Or the stores are dropped as dead.
+      // Keeps the compiler from dropping the poison as dead stores.
+      asm volatile("" : : "r"(header) : "memory");
       std::free(header);
     }
   }

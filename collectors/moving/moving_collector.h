@@ -1,9 +1,9 @@
-// A collector for tests, as unkind as the contract allows, so that code which passes under it is
-// fit for users' moving collectors.
+// A collector for tests. It is as hostile as the contract allows, so that code which passes under
+// it also works under users' moving collectors.
 //
 //  - Each collection moves every object that isn't pinned and poisons the old copy, so a raw
-//    address kept across a safepoint reads rubbish. Each object is its own malloc block, which
-//    lets AddressSanitizer name the line.
+//    address kept across a safepoint reads rubbish. Each object is its own malloc block, which lets
+//    AddressSanitizer name the line.
 //  - Pointer fields are stored scrambled, so a read that skips load gives a wild address, and a
 //    write that skips store or copy is reported by the next load or collection.
 #pragma once
@@ -21,8 +21,8 @@ class MovingCollector {
  public:
   static constexpr std::string_view kSummary =
       "for tests: moves every unpinned object at each collection";
-  // No heap_limit: it holds objects' own bytes to the limit, so that a test can run out of memory,
-  // but neither their headers nor their copies.
+  // It doesn't promise heap_limit. It counts objects' own bytes against the limit, so that a test
+  // can run out of memory, but not their headers or their copies.
   static constexpr CollectorPromises kPromises{
       .precise = true, .moving = true, .finalizers = true, .weak_references = true};
 

@@ -1,6 +1,6 @@
 // Mark and sweep with no barrier: one pause a cycle, in which every CPU marks. The thread that
-// needs the memory leads, and wakes helpers only if the marking outlasts their waking. Sweeping
-// is left to the threads that allocate afterwards.
+// needs the memory starts the marking, and wakes helpers only if marking takes longer than waking
+// them would. Threads sweep later, as they allocate.
 #pragma once
 
 #include "collectors/heap/allocator.h"
@@ -29,7 +29,7 @@ class StwCollector : public gc::Core {
    private:
     void pace(std::size_t bytes) override;
     bool finish_marking_for_room(std::size_t /*bytes*/) override { return false; }
-    // Returns once this thread or another has marked for the cycle after those begun so far.
+    // Returns once some thread has finished the marking of a cycle that began after this call.
     void mark_next_cycle();
 
     StwCollector& collector_;
@@ -39,11 +39,11 @@ class StwCollector : public gc::Core {
   ~StwCollector() override { stop_threads(); }
 
  private:
-  // Marks, unless a cycle is under way or has begun after the first `begun`. `self` is null on a
-  // thread that is no mutator.
+  // Marks, unless a cycle is under way or cycles_begun() has passed `begun`. `self` is null on a
+  // thread that is not a mutator.
   void try_to_mark(MutatorThread* self, std::uint64_t begun) noexcept;
   void stop_and_mark(Coordinator& coordinator) noexcept;
-  // Leads the marking of whatever the pool holds.
+  // Marks until the pool is drained, and wakes the helpers if that takes long.
   void lead() noexcept;
   void mark_until_drained(gc::Marker& marker) noexcept;
   void help() noexcept;

@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/base/memory.h"
+
 namespace tare {
 namespace {
 
@@ -39,11 +41,6 @@ std::span<const std::byte> machine_stack_of(pthread_t thread) noexcept {
   pthread_attr_getstack(&attributes, &start, &bytes);
   pthread_attr_destroy(&attributes);
   return {static_cast<const std::byte*>(start), bytes};
-}
-
-bool lies_in(std::span<const std::byte> memory, const void* address) noexcept {
-  const auto start = reinterpret_cast<std::uintptr_t>(memory.data());
-  return reinterpret_cast<std::uintptr_t>(address) - start < memory.size();
 }
 
 void drop_roots(RootStack& stack) noexcept {
@@ -136,7 +133,7 @@ void ForkRegistration::after_fork_in_child() noexcept {
     if (!entry.stack_owner || is_this_thread(*entry.stack_owner)) return false;
     for (MutatorThread** link = &MutatorThread::first_of_this_thread(); *link != nullptr;) {
       if (&(*link)->world_ == entry.world) {
-        *link = (*link)->next_of_thread_;  // It is still held, and stays so.
+        *link = (*link)->next_of_thread_;  // The MutatorThread is still held, and stays so.
       } else {
         link = &(*link)->next_of_thread_;
       }
@@ -165,7 +162,8 @@ void ForkRegistration::stop_world() noexcept {
     if (is_this_thread(thread->owner_)) continue;
     others_.push_back({thread, thread->stack, machine_stack_of(thread->owner_)});
   }
-  // Blocked and unattached threads take these too.
+  // Blocked and unattached threads take these locks too, so stopping the mutators doesn't free
+  // them.
   world_.pauses_mutex_.lock();
   world_.stacks_.mutex_.lock();
   world_.globals_.mutex_.lock();

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/old_files.h"
 #include "tracers/compact/shared_word.h"
@@ -20,10 +21,9 @@
 namespace tare::compact {
 namespace {
 
-constexpr std::size_t kHugePageBytes = 2 * kMiB;
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 
-// Now, so that a full disk cannot become a SIGBUS later.
+// Allocates the file's blocks now, so that a full disk cannot become a SIGBUS later.
 bool allocate_blocks(int fd, std::size_t bytes) {
   errno = posix_fallocate(fd, 0, static_cast<off_t>(bytes));
   return errno == 0;
@@ -46,8 +46,9 @@ FileName child_name(const Place& place, const FileHeader& header) {
   return place.name().with(kChildTag, header.pid);
 }
 
-// exit(1) destroys a static module just as exit(0) does, and the status is told only afterwards. So
-// a child keeps the file of a destroyed module mapped, to put it back if the exit is a failure.
+// exit(1) destroys a static module just as exit(0) does, and the status is known only afterwards.
+// So a child keeps its destroyed module's deleted file mapped, to write it back if the exit is a
+// failure.
 struct DeletedFile {
   Reservation mapping;
   FileHeader* start;
@@ -97,7 +98,8 @@ Storage::Storage(const FileHeader& header, const std::string& path, std::uint32_
     const auto first_page = reinterpret_cast<std::uintptr_t>(pages());
     start_ += round_up(first_page, kHugePageBytes) - first_page;
     madvise(pages(), total_bytes_ - head_bytes_, MADV_HUGEPAGE);
-    madvise(pages(), total_bytes_ - head_bytes_, MADV_WIPEONFORK);  // Spares a parent the copying.
+    // Spares a parent the copy-on-write faults after a fork.
+    madvise(pages(), total_bytes_ - head_bytes_, MADV_WIPEONFORK);
   }
   this->header() = header;
   if (path.empty()) return;
@@ -128,8 +130,8 @@ void Storage::close_trace(Ending ending) noexcept {
   if (fd_ < 0 || file_is_deleted_) return;
   const Place place(path_.c_str());
   if (!is_child_) return prune_children(place, kept_files_);
-  // reopen() could not copy the trace while other threads wrote to it. Their file is left for the
-  // next prune_children().
+  // If other threads are writing, reopen() could not copy the trace to a new file. So the file is
+  // not deleted now, but left for the next prune_children().
   if (flags == kClosedFlag && (ending == Ending::kCertain || has_one_thread())) {
     file_is_deleted_ = place.remove(child_name(place, header()));
   }
@@ -174,7 +176,7 @@ void Storage::before_fork() noexcept {
 
 void Storage::leave_parent() noexcept {
   if (fd_ >= 0) {
-    if (!map_memory()) std::abort();  // To go on would be to write over the parent's trace.
+    if (!map_memory()) std::abort();  // Going on would overwrite the parent's trace.
     close(fd_);
     fd_ = -1;
   } else if (madvise(pages(), total_bytes_ - head_bytes_, MADV_DONTNEED) != 0) {

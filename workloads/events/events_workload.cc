@@ -66,10 +66,10 @@ EventsWorkload::EventsWorkload(const WorkloadConfig& config)
       rate_(config.settings.text("rate") == "max" ? 0
                                                   : config.settings.count("rate", 1, 1'000'000)),
       events_(events_to_time(config.settings, rate_)),
-      // Once round the budget, so that every page has been touched and is being recycled.
+      // Enough to fill the budget once, so that every page has been touched and is being recycled.
       warm_up_events_(std::min(events_, shapes::budget_of(config.settings) / kSmallestEventBytes)),
       tail_events_(std::min(events_, kMostTailEvents)) {
-  // The trace must then hold nothing but the slow events.
+  // With a rate, the trace must hold only the paced events.
   if (rate_ != 0) warm_up_events_ = tail_events_ = 0;
 }
 
@@ -135,14 +135,14 @@ std::uint64_t EventsWorkload::Timeline::emitted() const {
 }
 
 void EventsWorkload::Timeline::report(bool has_clock) {
-  if (workload_.rate_ != 0) return;  // The time went on sleeping.
+  if (workload_.rate_ != 0) return;  // A paced run mostly sleeps, so its times mean nothing.
   ThreadTimes sum;
   for (const ThreadTimes& times : times_) {
     sum.emit_ns += times.emit_ns;
     sum.emit_cpu_ns += times.emit_cpu_ns;
     sum.clock_ns += times.clock_ns;
   }
-  // A ticker or a consumer thread works for these events too.
+  // The CPU time of a ticker or consumer thread is charged to the events too.
   const std::uint64_t background_ns = process_cpu_ns_ - std::min(process_cpu_ns_, sum.emit_cpu_ns);
   const auto events = static_cast<double>(workload_.events_ * times_.size());
   const double event_ns = static_cast<double>(sum.emit_ns + background_ns) / events;

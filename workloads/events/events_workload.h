@@ -61,7 +61,8 @@ class EventsWorkload {
   using Cycle = std::array<E, kCycleEvents>;
   using Ticks = std::span<std::uint32_t>;
 
-  // The loops of one shape and context. Everything around them is compiled only once.
+  // The loops for one shape and context. Only these are instantiated for each shape; the code
+  // around them is compiled once.
   template <Tracer T, Collector C>
   struct Loops {
     void (*emit)(Task<T, C>& task, const void* cycle, std::uint64_t count);
@@ -133,7 +134,7 @@ class EventsWorkload {
     Trial& trial_;
     std::barrier<> barrier_;
     std::vector<ThreadTimes> times_;
-    std::vector<std::uint32_t> ticks_;  // Each thread has its own stretch.
+    std::vector<std::uint32_t> ticks_;  // Each thread writes its own part.
     std::uint64_t process_cpu_ns_ = 0;
     std::uint64_t made_ns_ = monotonic_ns();
     std::uint64_t made_ticks_ = read_ticks();

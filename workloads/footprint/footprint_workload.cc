@@ -4,13 +4,12 @@
 
 #include <numeric>
 
+#include "runtime/base/memory.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare {
 namespace {
-
-constexpr std::uint64_t kHugePageBytes = 2 * kMiB;
 
 // The second field follows from the first, so a record can be checked on its own.
 std::uint32_t partner_of(std::uint64_t first) { return static_cast<std::uint32_t>(mix(first)); }
@@ -32,7 +31,7 @@ FootprintWorkload::FootprintWorkload(const WorkloadConfig& config)
       line_count_(static_cast<std::uint32_t>(config.settings.bytes("working_set", kKiB, 16 * kGiB) /
                                              sizeof(Line))),
       steps_(config.settings.count("steps", 1, 1'000'000'000'000)),
-      // Round the working set, and round the budget at 8 bytes an event.
+      // Enough steps to go round the working set, and to fill the budget at 8 bytes an event.
       warm_up_steps_(std::min(steps_, line_count_ + shapes::budget_of(config.settings) / 8)) {}
 
 MemoryNeeds FootprintWorkload::memory_needs() const {

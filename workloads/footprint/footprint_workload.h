@@ -1,8 +1,9 @@
-// The cache that a tracer takes from the program.
+// Measures how much cache a tracer takes from the program.
 //
 // The program chases pointers round one random cycle through its working set, a cache line a step,
-// and emits one `ints` event at each. Every load depends on the last, so its speed is the latency
-// of whichever cache holds the working set, and each line that the trace evicts shows as a stall.
+// and emits one `ints` event at each. Every load depends on the last, so the program's speed is the
+// latency of whichever cache holds the working set, and each line that the trace evicts shows as a
+// stall.
 #pragma once
 
 #include <cstdlib>

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t kSourceCount = 64;
 constexpr unsigned kMixesPerPiece = 512;
-// Beyond a page or two, a parser's frames.
+// What a parser's frames take beyond kResidentBytesPerFiber.
 constexpr std::uint64_t kParserStackBytes = 4 * kKiB;
 
 }  // namespace
@@ -79,7 +79,7 @@ MemoryNeeds GarbageWorkload::memory_needs() const {
 
 std::uint64_t GarbageWorkload::spin_a_piece(std::uint64_t state) noexcept {
   for (unsigned round = 0; round < kMixesPerPiece; ++round) state = mix(state);
-  asm volatile("" : "+r"(state));  // Nothing else uses the result.
+  asm volatile("" : "+r"(state));  // Keeps the compiler from dropping the unused result.
   return state;
 }
 

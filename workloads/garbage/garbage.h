@@ -65,15 +65,15 @@ class GarbageWorkload {
     std::uint64_t bytes = 0;
   };
 
-  // The rounds between the fill and this one grow the heap to its working size. A roomier heap
-  // repeats them, so that the timed work is the same.
+  // The rounds between round 0 and this one are the warm-up, which grows the heap to its working
+  // size. With a roomier heap they are repeated, so that the timed rounds do the same work.
   static constexpr std::uint64_t kFirstTimedRound = 3;
   static constexpr unsigned kSpinPiecesPerTurn = 64;
 
   // A microsecond or two of arithmetic.
   static std::uint64_t spin_a_piece(std::uint64_t state) noexcept;
 
-  // Numbers every tree of the run. Its low half is the tree's stamp.
+  // Numbers every tree of the run. The low 32 bits are the tree's stamp.
   std::uint64_t serial(std::uint64_t round, std::uint32_t slot) const noexcept {
     return round * slots_ + slot;
   }

@@ -25,7 +25,8 @@ std::uint64_t automatic_passes(const Document& document, std::uint64_t live_byte
   const std::uint64_t total =
       kTotalCost * (std::max(live_bytes, kDefaultLiveBytes) / kMiB) / (kDefaultLiveBytes / kMiB);
   const std::uint64_t passes = std::max<std::uint64_t>(1, total / cost);
-  // Within reason, replace more than all the retained trees, or no collection might be timed.
+  // Tries to replace more than all the retained trees, at up to three times the passes. Otherwise
+  // no collection might fall in the timed region.
   return std::clamp(retained + retained / 8 + 1, passes, 3 * passes);
 }
 

@@ -1,8 +1,9 @@
 // Parses a document into the collected heap and writes it back, again and again. Each new tree
-// replaces the oldest of those retained, so the live size stays level while all of it turns over.
+// replaces the oldest retained one, so the live size stays level while all of it turns over.
 //
-// The first text written must hold what the input does, by a reading of both that builds no tree.
-// Every later one must equal it byte for byte, and so must each retained tree's after the timing.
+// The first text written is checked against the input by comparing their summaries, which need no
+// tree. Every later text must equal the first byte for byte, including that of each retained tree
+// after the timing.
 #pragma once
 
 #include <cstdint>
@@ -68,7 +69,8 @@ class JsonWorkload {
     };
 
     {
-      // From the text without whitespace, so that the time to fill depends on `live` alone.
+      // Parses the text without whitespace, so that the time to fill the heap depends on `live`
+      // alone.
       const auto phase = task.scope("warm-up");
       for (std::uint64_t turn = 0; turn < fills_ * slots; ++turn) parse_into(turn, expected);
     }
@@ -86,7 +88,7 @@ class JsonWorkload {
     for (std::uint64_t slot = 0; slot < slots; ++slot) write_back(task.load((*retained)[slot]));
   }
 
-  // The size that the stack of pending values ends with.
+  // The final capacity of the stack of pending values.
   std::uint64_t pending_slots() const noexcept;
   std::uint64_t allocations_per_pass() const noexcept;
 
@@ -99,9 +101,11 @@ class JsonWorkload {
   StallOptions stall_options_;
   json::Document document_;
   std::uint64_t retained_ = 0;  // Trees, over all workers.
-  std::uint64_t passes_ = 0;    // Likewise.
+  std::uint64_t passes_ = 0;    // Timed passes, over all workers.
   std::uint64_t fills_ =
-      0;  // Times round the retained trees, to grow the heap to its working size.
+      // How many times the warm-up replaces every retained tree, to grow the heap to its working
+      // size.
+      0;
 };
 
 }  // namespace tare

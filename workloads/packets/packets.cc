@@ -51,7 +51,8 @@ std::uint64_t automatic_passes(const Tally& pass, Transport transport) {
   return std::max<std::uint64_t>(1, (wanted + cost / 2) / cost);
 }
 
-// What 100 Gbit/s Ethernet carries of these frames, each with an Ethernet header for its own.
+// The packets a second that 100 Gbit/s Ethernet would carry, with each frame's own link header
+// replaced by an Ethernet header.
 double line_rate_per_second(const Traffic& traffic) {
   constexpr std::uint64_t kPreambleAndGapBytes = 8 + 12;
   const std::uint64_t framing = link_header_bytes(LinkType::kEthernet, {}) + kFcsBytes;
@@ -130,7 +131,7 @@ void PacketsWorkload::load_traffic(const WorkloadConfig& config) {
   const auto deal = [&](const Frame& frame, const Headers& headers) {
     const Packet packet{
         .headers = headers, .captured_bytes = frame.captured_bytes, .wire_bytes = frame.wire_bytes};
-    // By the hash's high bits, as the flow table uses the low ones.
+    // Picks a worker by the hash's high bits, as the flow table uses the low ones.
     const std::uint64_t lot = headers.is_ip() ? headers.key.hash() >> 32 : expected_.packets;
     Share& share = shares_[lot % shares_.size()];
     share.frames.push_back(frame);
@@ -153,7 +154,7 @@ void PacketsWorkload::load_traffic(const WorkloadConfig& config) {
       parse_headers(traffic_.link_of(frame), traffic_.bytes_of(frame), headers);
       deal(frame, headers);
     }
-    // The subject protocol has tare show a line that starts in this way.
+    // By the subject protocol, tare shows the user any line that starts with "notice: ".
     if (flows.empty()) fmt::print(stderr, "notice: {}: {}\n", config.input, no_ip_note(traffic_));
   }
   for (const auto& [key, counts] : flows) expected_.add_flow(key, counts);
@@ -171,12 +172,12 @@ MemoryNeeds PacketsWorkload::memory_needs() const {
   return needs;
 }
 
-void PacketsWorkload::report(const std::vector<Outcome>& outcomes, std::uint64_t elapsed_ns,
+void PacketsWorkload::report(const std::vector<WorkerTallies>& workers, std::uint64_t elapsed_ns,
                              Trial& trial) const {
-  Outcome all;
-  for (const Outcome& outcome : outcomes) {
-    all.warm_up += outcome.warm_up;
-    all.timed += outcome.timed;
+  WorkerTallies all;
+  for (const WorkerTallies& tallies : workers) {
+    all.warm_up += tallies.warm_up;
+    all.timed += tallies.timed;
   }
   all.warm_up.require(expected_, 1, "the first pass");
   all.timed.require(expected_, passes_, "the timed passes");

@@ -23,13 +23,13 @@ class PacketsWorkload {
 
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
-    std::vector<Outcome> outcomes(shares_.size());
+    std::vector<WorkerTallies> workers(shares_.size());
     TimedRegion region(trial, shares_.size());
     ThreadTask caller(plugins);
     region.run(plugins, caller, [&](std::size_t index, Task<T, C>& task) {
-      outcomes[index] = work(task, shares_[index], region);
+      workers[index] = work(task, shares_[index], region);
     });
-    report(outcomes, region.elapsed_ns(), trial);
+    report(workers, region.elapsed_ns(), trial);
   }
 
  private:
@@ -37,13 +37,13 @@ class PacketsWorkload {
     std::vector<packets::Frame> frames;
     std::size_t flows = 0;
   };
-  struct Outcome {
+  struct WorkerTallies {
     packets::Tally warm_up;  // One pass.
     packets::Tally timed;
   };
 
   template <Tracer T, Collector C>
-  Outcome work(Task<T, C>& task, const Share& share, TimedRegion& region) const {
+  WorkerTallies work(Task<T, C>& task, const Share& share, TimedRegion& region) const {
     struct Receiver {
       packets::ReceiveQueue queue;
       packets::FlowTable<C> table;
@@ -56,22 +56,23 @@ class PacketsWorkload {
       const auto phase = task.scope("set-up");
       return Receiver{open_queue(), packets::FlowTable<C>(task, share.flows)};
     }();
-    Outcome outcome;
+    WorkerTallies tallies;
     {
       const auto phase = task.scope("warm-up");
-      receive(task, queue, 1, table, outcome.warm_up);
-      table.expire_all(outcome.warm_up);
+      receive(task, queue, 1, table, tallies.warm_up);
+      table.expire_all(tallies.warm_up);
     }
     {
-      // Its two events lie outside the region, which has one for each packet and no other.
+      // This scope's two events lie outside the timed region, which has exactly one for each
+      // packet.
       const auto phase = task.scope("timed");
       region.enter(task.thread());
-      receive(task, queue, passes_, table, outcome.timed);
-      region.leave(task.thread(), outcome.timed.packets, outcome.timed.packets);
+      receive(task, queue, passes_, table, tallies.timed);
+      region.leave(task.thread(), tallies.timed.packets, tallies.timed.packets);
     }
     const auto phase = task.scope("verify");
-    table.expire_all(outcome.timed);
-    return outcome;
+    table.expire_all(tallies.timed);
+    return tallies;
   }
 
   template <Tracer T, Collector C>
@@ -94,7 +95,7 @@ class PacketsWorkload {
     }
   }
 
-  // The event's addresses have 32 bits, so one of IPv6 is folded by exclusive or.
+  // The event's addresses have 32 bits, so an IPv6 address is folded by exclusive or.
   static events::Packet event_for(const packets::Packet& packet) noexcept {
     const auto folded = [](const packets::Address& address) {
       const std::uint64_t both = address[0] ^ address[1];
@@ -110,14 +111,15 @@ class PacketsWorkload {
   }
 
   void load_traffic(const WorkloadConfig& config);
-  void report(const std::vector<Outcome>& outcomes, std::uint64_t elapsed_ns, Trial& trial) const;
+  void report(const std::vector<WorkerTallies>& workers, std::uint64_t elapsed_ns,
+              Trial& trial) const;
 
   std::size_t batch_;
   packets::Transport transport_;
   bool on_cpu_;
   std::vector<Share> shares_;  // One for each worker.
   packets::Traffic traffic_;
-  packets::Tally expected_;  // Of one pass.
+  packets::Tally expected_;  // What one pass must count.
   std::uint64_t passes_ = 0;
 };
 

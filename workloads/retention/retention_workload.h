@@ -16,7 +16,8 @@ namespace tare {
 
 namespace retention {
 
-// The place of the first field that is wide enough for an event's number, or the count of fields.
+// The index of the first field that is wide enough for an event's number, or the number of fields
+// if none is.
 constexpr std::size_t number_field(const EventInfo& event) {
   using enum FieldType;
   std::size_t at = 0;
@@ -64,7 +65,7 @@ class RetentionWorkload {
   }
 
  private:
-  // One field is the number, and the others follow from it.
+  // The event with this number. One field holds the number, and the others are derived from it.
   template <Event E>
   E numbered(std::uint32_t number) const {
     E event{};
@@ -83,7 +84,8 @@ class RetentionWorkload {
     });
   }
 
-  // Returns whether the record is, field for field and by its task, an event not seen before.
+  // Sets the record's bit in `survives`. Returns whether the record matches an emitted event, in
+  // every field and in its task, that has not been seen before.
   bool mark_survivor(const TraceRecord& record, const std::vector<TaskId>& tasks,
                      std::vector<bool>& survives) const;
   std::uint64_t checksum() const;

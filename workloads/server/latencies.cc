@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/percentile.h"
 #include "tare/metric_table.h"
 
 namespace tare::server {
@@ -59,7 +60,7 @@ void Latencies::report(Trial& trial) {
   for (const auto& [row, per_mille] : kPerMilles) {
     Metric metric = row.of(std::nullopt);
     if (rate_) {
-      metric.value = static_cast<double>(times_ns_[(count_ * per_mille + 999) / 1000 - 1]);
+      metric.value = static_cast<double>(times_ns_[nearest_rank(count_, per_mille) - 1]);
       metric.count = count_;
       if (fell_behind) metric.note = "the server fell over 10% behind the schedule: lower rate";
     } else {

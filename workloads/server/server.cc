@@ -11,7 +11,8 @@ namespace {
 // A request allocates one and a half records on average, so these are 3 and 9 times the cache.
 constexpr std::uint64_t kWarmUpRequestsPerSlot = 2;
 constexpr std::uint64_t kTimedRequestsPerSlot = 6;
-constexpr std::uint64_t kLeastAutoRequests = 20'000;  // Twenty beyond the 99.9th percentile.
+// Leaves twenty requests beyond the 99.9th percentile.
+constexpr std::uint64_t kLeastAutoRequests = 20'000;
 constexpr std::uint64_t kMostRequests = 2'000'000'000;
 
 constexpr std::uint64_t kSlotBytes = kWordBytes + server::kRecordBytes;
@@ -19,7 +20,7 @@ constexpr std::uint64_t kReplyFrameBytes = 2 * kKiB;  // On each fiber's stack.
 constexpr std::uint64_t kKernelBytesPerSocket = 4 * kKiB;
 constexpr std::uint64_t kOtherDescriptors = 256;  // Counters, tracers' files and the poller's.
 
-// Empty if the value is `word`.
+// The setting's value, from read(), or nothing if the setting is `word`.
 template <class Read>
 auto unless_word(const Settings& settings, const std::string& name, const std::string& word,
                  Read read) -> std::optional<decltype(read())> {

@@ -9,7 +9,7 @@ namespace tare {
 namespace splay {
 namespace {
 
-// With its payload.
+// A node with its payload.
 constexpr std::uint64_t kNodeObjects = 1 + kPayloadObjects;
 constexpr std::uint64_t kNodeBytes = sizeof(Node) + kPayloadBytes;
 

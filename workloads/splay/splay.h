@@ -42,7 +42,7 @@ class SplayWorkload {
   // What a tree should hold, kept outside the heap.
   struct Ledger {
     std::uint64_t nodes = 0;
-    std::uint64_t key_sum = 0;  // Of mix(key).
+    std::uint64_t key_sum = 0;  // The sum of mix(key).
 
     void add(std::uint64_t key) noexcept {
       ++nodes;
@@ -83,7 +83,7 @@ class SplayWorkload {
       }
     }
 
-    // Returns the keys, folded from the greatest down.
+    // Checks the tree, and returns a checksum of its keys from the greatest down.
     std::uint64_t verify() {
       Ledger found;
       std::uint64_t checksum = 0;
@@ -144,7 +144,8 @@ class SplayWorkload {
   StallOptions stall_options_;
   // Over all workers.
   std::uint64_t nodes_ = 0;
-  // Dropped at once, to warm a roomier heap and yet leave the timed work the same.
+  // Payloads that the warm-up makes and drops, to warm a roomier heap without changing the timed
+  // work.
   std::uint64_t spare_payloads_ = 0;
   std::uint64_t warm_iterations_ = 0;
   std::uint64_t timed_iterations_ = 0;

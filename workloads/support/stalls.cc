@@ -28,7 +28,7 @@ constexpr FigureNames kStallNames{metrics::kStallP99Ns, metrics::kStallMaxNs, me
 constexpr FigureNames kNoiseNames{metrics::kNoiseP99Ns, metrics::kNoiseMaxNs,
                                   metrics::kNoiseMmu10ms, "noise", "noise_mmu"};
 
-// There the gaps would be the simulator's, and recording them would unsteady its counts.
+// Under Valgrind the gaps would be the simulator's, and recording them would make its counts vary.
 bool simulated() { return RUNNING_ON_VALGRIND != 0; }
 
 std::uint64_t next_serial() {

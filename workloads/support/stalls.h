@@ -29,12 +29,13 @@ struct StallOptions {
   bool noise;
 };
 
-// One worker's. It records only in the timed region, and a default one never does.
+// One worker's clock. It records only in the timed region, and a default-constructed one never
+// does.
 class alignas(kCacheLineBytes) StallClock {
  public:
   // Reads the clock. The first read of the timed region opens the first gap.
   void tick() noexcept;
-  // The worker may now have nothing to do, so the time until its next tick is no gap.
+  // Says that the worker may now have nothing to do, so the time until its next tick is not a gap.
   void rest() noexcept;
 
   // For work that comes in steps of tens of nanoseconds: ticks at every `kSteps`th call.
@@ -58,12 +59,12 @@ class Stalls final : public Trial {
  public:
   Stalls(Trial& trial, const StallOptions& options);
 
-  // The calling thread's. At most `workers` threads may ask. A fiber asks again after anything that
-  // may have moved it to another thread.
+  // The calling thread's clock. At most `workers` threads may ask. A fiber asks again after
+  // anything that may have moved it to another thread.
   StallClock& clock();
 
-  // Measures the noise floor, which takes as long again as the timed region, and adds the metrics
-  // and series. No thread may be running in the heap, since it blocks, nor ticking.
+  // Measures the noise floor, which takes as long as the timed region did, and adds the metrics and
+  // series. It blocks, so no thread may be running in the heap. No thread may be ticking either.
   void report();
 
   void start_timing() override;
@@ -77,7 +78,8 @@ class Stalls final : public Trial {
 
   Trial& trial_;
   const bool noise_;
-  const std::uint64_t serial_;  // Tells a thread's clock here from one in an earlier run.
+  // Distinguishes this object from an earlier one in which a thread claimed a clock.
+  const std::uint64_t serial_;
   std::vector<GapLog> logs_;
   std::vector<StallClock> clocks_;
   std::atomic<std::size_t> claimed_{0};

@@ -42,7 +42,7 @@ class WatchedCollector : public MovingCollector {
   };
 };
 
-// Keeps what the workload says, and times nothing.
+// Keeps what the workload reports, and times nothing.
 struct RecordedTrial {
   std::uint64_t operations = 0;
   std::uint64_t events = 0;
@@ -82,7 +82,8 @@ WorkloadConfig smoke_config(const SettingValues& values = {}, std::string input 
     if (!parameter.smoke.empty()) parameter.value = parameter.smoke;
   }
   parameters.push_back(MovingCollector::parameters().front());
-  if (W::describe().uses_heap) {  // They size the warm-up. The collector doesn't see them.
+  // The workload sizes its warm-up from these two. The collector ignores them.
+  if (W::describe().uses_heap) {
     parameters.push_back({.name = "headroom", .value = "100"});
     parameters.push_back({.name = "heap", .value = "none"});
   }

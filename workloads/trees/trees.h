@@ -38,7 +38,7 @@ class TreesWorkload {
   }
 
  private:
-  // Of short-lived trees, as counted in the heap.
+  // The short-lived trees, as counted in the heap.
   struct Tally {
     std::uint64_t trees = 0;
     std::uint64_t nodes = 0;

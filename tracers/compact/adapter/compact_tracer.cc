@@ -79,7 +79,7 @@ TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
   return {totals.occupied_bytes, totals.lost_events, totals.aged_out_events};
 }
 
-// Both are guarded by the mutex.
+// The mutex guards the two containers.
 std::mutex unnumbered_mutex;
 std::map<compact::Client, std::uint32_t> unnumbered_ids;
 std::vector<const compact::Client*> unnumbered_clients;
@@ -106,7 +106,7 @@ CompactTracerBase::CompactTracerBase(const TracerConfig& config)
     : options_{.name = "tare",
                .budget_bytes = config.budget_bytes,
                .enabled = choice_or_first(config.settings, "tracing", {"on", "off"}) == 0} {
-  // The runner sets this for a simulation, if a timed repetition would have rseq.
+  // The harness sets this variable for a simulation, if a timed repetition would have rseq.
   if (RUNNING_ON_VALGRIND != 0 && std::getenv("TARE_RSEQ_STAND_IN") != nullptr) {
     compact::use_rseq_stand_in();
   }

@@ -1,4 +1,5 @@
-// The library under the tracer contract. An event takes the same path as one from TARE_TRACE.
+// Adapts the compact library to the tracer contract. An event takes the same path as one from
+// TARE_TRACE.
 #pragma once
 
 #include <array>
@@ -12,7 +13,7 @@
 
 namespace tare {
 
-// What doesn't depend on the policy.
+// The part of the adapter that doesn't depend on the policy.
 class CompactTracerBase {
  public:
   static std::vector<Parameter> parameters();
@@ -26,7 +27,8 @@ class CompactTracerBase {
   static TraceTotals read_module(const compact::ModuleBase& module, TraceVisitor visit);
   static void dump_module(const compact::ModuleBase& module, const std::string& path);
 
-  // The contract knows a client by a number alone, so those that the module didn't number are kept.
+  // The contract identifies a client by a number alone. So the adapter keeps each client that the
+  // module didn't number, and numbers it itself.
   static std::uint32_t contract_id(const compact::Client& client);
   static const compact::Client& unnumbered_client(std::uint32_t id) noexcept;
 
@@ -63,7 +65,8 @@ class CompactTracerBase {
   [[gnu::always_inline]] static compact::Site& site_for(const E& /*event*/) noexcept {
     return site_of<E>;
   }
-  // Each probe has a source of its own, so that a dump names it without the list.
+  // Each probe has a source of its own, so that a dump names the probe without needing
+  // probes/list.h.
   static compact::Site& site_for(const events::ProbeFired& event) noexcept;
 
   compact::Options options_;

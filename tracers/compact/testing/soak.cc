@@ -1,5 +1,5 @@
-// Compresses the life of a service that traces, and fails if its memory, descriptors, mappings or
-// disk grow once it has settled.
+// Simulates many days of a service that traces, and fails if its memory, descriptors, mappings or
+// disk use grow once it has settled.
 //
 //   compact_soak [--days N]
 //
@@ -33,7 +33,7 @@ constexpr std::uint32_t kPeakThreads = 16;
 constexpr std::uint32_t kClientsPerThread = 4000;
 constexpr std::uint32_t kQuietClients = 20;
 constexpr std::uint32_t kReloads = 50;
-// Each day first hits another site, until the program has no more.
+// Each day hits one new site, until there have been this many.
 constexpr std::uint32_t kDailySites = 100;
 // Less than a byte for each client that a month brings.
 constexpr std::uint64_t kMemorySlackBytes = kMiB;
@@ -207,7 +207,8 @@ class Service {
 };
 
 void soak(const fs::path& folder, std::uint64_t days) {
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Or memory could leap by a huge page at any time.
+  // Otherwise memory could jump by a huge page at any time.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   Service service(folder);
   std::uint32_t day = 1;
   for (; day <= kSettlingDays; ++day) service.live_a_day(day);

@@ -4,32 +4,21 @@
 #include "reports/stats/median.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
+#include <boost/math/distributions/binomial.hpp>
 
 namespace tare::stats {
 namespace {
 
 constexpr double kTargetConfidence = 0.95;
 
-struct Trim {
-  std::size_t dropped = 0;  // From each end.
-  double confidence = 0;
-};
+boost::math::binomial samples_below_median(std::size_t count) {
+  return {static_cast<double>(count), 0.5};
+}
 
-Trim trim_for(std::size_t count) {
-  if (count < 2) return {};
-  // In logarithms, because 2^-count underflows past about a thousand samples.
-  double log_term = -static_cast<double>(count) * std::numbers::ln2;
-  double tail = std::pow(0.5, count);
-  Trim trim{.dropped = 0, .confidence = 1 - 2 * tail};
-  for (std::size_t k = 1; 2 * k < count; ++k) {
-    log_term += std::log(static_cast<double>(count - k + 1) / static_cast<double>(k));
-    tail += std::exp(log_term);
-    if (1 - 2 * tail < kTargetConfidence) break;
-    trim = {.dropped = k, .confidence = 1 - 2 * tail};
-  }
-  return trim;
+// The greatest `k` that keeps the target confidence, or 0. Boost rounds a lower quantile down.
+std::size_t dropped_from_each_end(std::size_t count) {
+  return static_cast<std::size_t>(
+      quantile(samples_below_median(count), (1 - kTargetConfidence) / 2));
 }
 
 }  // namespace
@@ -39,10 +28,13 @@ Estimate estimate_median(std::vector<double> samples) {
   const std::size_t count = samples.size();
   const double median = samples.at((count - 1) / 2) / 2 + samples.at(count / 2) / 2;
   if (count == 1) return {.value = samples.front()};
-  const std::size_t dropped = trim_for(count).dropped;
+  const std::size_t dropped = dropped_from_each_end(count);
   return {.value = median, .low = samples[dropped], .high = samples[count - 1 - dropped]};
 }
 
-double interval_confidence(std::size_t count) { return trim_for(count).confidence; }
+double interval_confidence(std::size_t count) {
+  if (count < 2) return 0;
+  return 1 - 2 * cdf(samples_below_median(count), dropped_from_each_end(count));
+}
 
 }  // namespace tare::stats

@@ -20,7 +20,7 @@ struct Bet {
 constexpr std::array<Bet, 6> kBets{
     {{0.9, 0.2}, {0.65, 0.3}, {0.42, 0.27}, {0.24, 0.14}, {0.11, 0.06}, {0.04, 0.03}}};
 
-// A power could overflow where the product does not, hence the logarithms.
+// Works in logarithms, because the factor for the wins alone could overflow.
 bool rules_out(double wins, double losses, double risk) {
   double capital = 0;
   for (const Bet& bet : kBets) {
@@ -30,7 +30,8 @@ bool rules_out(double wins, double losses, double risk) {
   return capital * risk >= 1;
 }
 
-// The least number in [0, end) for which `holds`, or `end`. It must hold for all greater ones too.
+// Bisects for the least number in [0, end) for which `holds` is true, and returns `end` if there is
+// none. `holds` must be true for all greater numbers too.
 template <class Predicate>
 std::size_t least_for_which(std::size_t end, Predicate holds) {
   std::size_t begin = 0;
@@ -53,7 +54,7 @@ std::size_t samples_to_rule_out(std::size_t count, double risk) {
   });
 }
 
-// The capital is convex in the count and starts under the goal, so it crosses that once.
+// The capital is convex in the count and starts below 1/risk, so it crosses 1/risk only once.
 std::optional<std::size_t> count_to_rule_out(double share, double risk) {
   const std::size_t count = least_for_which(kLongestForecast, [&](double samples) {
     return rules_out(share * samples, (1 - share) * samples, risk);

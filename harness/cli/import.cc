@@ -6,6 +6,7 @@
 #include "harness/cli/output.h"
 #include "harness/measure/output_folder.h"
 #include "harness/measure/planning/job.h"
+#include "reports/import/formats.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
 
@@ -22,13 +23,15 @@ import::Imported import_with_progress(const Strings& paths, bool go_stops_the_wo
   const auto show = [&](std::uint64_t bytes, const std::string& name) {
     progress.update_by_pace(bytes / kMiB, total_bytes / kMiB + 1, "MiB; reading " + name);
   };
-  return import::import_files(paths, {go_stops_the_world, show});
+  return import::import_files(paths, {{go_stops_the_world}, show});
 }
 
 Exit import_to_folder(const Arguments& arguments) {
   Strings paths = arguments.find_all("FILE");
   if (paths.empty()) {
-    throw UsageError("import needs a file", "name a GC log, or - for standard input");
+    throw UsageError("import needs a file",
+                     "name one, or - for standard input. To write one:" +
+                         import::format_commands(import::Accepted::kDocumentsAndLogs));
   }
   for (std::string& path : paths) {
     if (is_folder(path)) path = path_from(path, "results.json");
@@ -50,14 +53,14 @@ Exit import_to_folder(const Arguments& arguments) {
 
 Command import_command() {
   return {.name = "import",
-          .summary = "Read Go's and the JVM's GC logs, or Google Benchmark's JSON, as results",
-          .options =
-              {{"FILE", "FILE...",
-                "Logs, plain or gzipped; - for standard input; saved results to plot beside them",
-                true},
-               {"--go-stop-the-world", "",
-                "Go ran with GODEBUG=gcstoptheworld=1, so each cycle is one pause"},
-               {"--out", "DIR", "Where results and the report go (default: tare-results)"}},
+          .summary = "Read GC logs and other tools' benchmarks as results",
+          .options = {{"FILE", "FILE...",
+                       "Each is " + import::format_names(import::Accepted::kDocumentsAndLogs) +
+                           ", plain or gzipped; - for standard input",
+                       true},
+                      {"--go-stop-the-world", "",
+                       "Go ran with GODEBUG=gcstoptheworld=1, so each cycle is one pause"},
+                      {"--out", "DIR", "Where results and the report go (default: tare-results)"}},
           .examples =
               "  tare import gc.log server.stderr.gz\n"
               "  tare import tare-results gc.log --out both\n"

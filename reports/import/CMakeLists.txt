@@ -5,9 +5,10 @@ tare_library(gbench SOURCES gbench/cells.cc gbench/document.cc gbench/strict_jso
              PUBLIC tare::base tare::results PRIVATE tare::stats fmt::fmt tare::formats)
 tare_compile_quickly(tare_gbench)
 
+file(GLOB log_readers CONFIGURE_DEPENDS *_log.cc)
 tare_library(import
-             SOURCES gc_log.cc go_log.cc import.cc java8_log.cc jvm_clock.cc jvm_fields.cc jvm_log.cc
-                     jvm_summary.cc line_reader.cc pause_tally.cc text_file.cc
+             SOURCES formats.cc import.cc jvm_clock.cc jvm_fields.cc jvm_summary.cc line_reader.cc
+                     logs.cc pause_tally.cc text_file.cc ${log_readers}
              PUBLIC tare::base tare::results PRIVATE tare::gbench ICU::uc ZLIB::ZLIB fmt::fmt)
 
 tare_test(import SANITIZED

@@ -1,8 +1,18 @@
-#include "reports/import/go_log.h"
-
+// Go's log under GODEBUG=gctrace=1. A cycle's text may start anywhere in a line of the file.
+//
+//   gc7(2): 2+0+1000+1 us, 2 -> 4 MB, ...                             to Go 1.4
+//   gc 7 @0.3s 2%: 0.2+2.3+0.07+0.7+0.5 ms clock, ..., 5->5->1 MB     Go 1.5
+//   gc 7 @0.3s 2%: 0.06+0.66+0.007 ms clock, ..., 4->4->0 MB          since 1.6
+//
+// Up to Go 1.4, the terms add up to the cycle's one pause. Since then the first and the last term
+// are pauses, and those between them are concurrent phases.
 #include <algorithm>
-#include <cstddef>
+#include <optional>
+#include <utility>
 
+#include "reports/import/log_reader.h"
+#include "reports/import/pause_tally.h"
+#include "reports/import/scanner.h"
 #include "runtime/base/units.h"
 
 namespace tare::import {
@@ -15,7 +25,7 @@ struct Terms {
   std::uint64_t sum = 0;
 };
 
-// "A+B+C". None if one is missing.
+// Reads "A+B+C". The count is 0 if any term is unreadable.
 [[gnu::always_inline]] inline Terms read_terms(Scanner& scanner, std::uint64_t unit) {
   constexpr std::size_t kMostTerms = 5;
   Terms terms;
@@ -40,12 +50,34 @@ void read_go_heap(Scanner scanner, LoggedPause& pause) {
   pause.live_bytes = live;
 }
 
-}  // namespace
+class GoLog final : public LogReader {
+ public:
+  explicit GoLog(bool stops_the_world) : stops_the_world_(stops_the_world) {}
 
-LineKind GoLog::read(std::string_view line) {
+  LineKind read(const LogLine& line) override;
+  Strings finish(results::Cell& cell) override;
+
+ private:
+  bool read_old_cycle(Scanner scanner);
+  bool read_cycle(Scanner scanner);
+  void add(LoggedPause pause);
+  void count_cycle(std::uint64_t paused_ns, std::optional<std::uint64_t> used_bytes);
+
+  bool stops_the_world_;
+  // The last cycle's line was cut before its times ended, and has been counted as unreadable.
+  bool awaits_rest_of_line_ = false;
+  PauseTally pauses_;
+  std::uint64_t processes_ = 0;
+  std::uint64_t cycles_ = 0;
+  std::uint64_t forced_cycles_ = 0;
+  std::optional<std::uint64_t> most_paused_ns_;
+  std::optional<std::uint64_t> most_used_bytes_;
+};
+
+LineKind GoLog::read(const LogLine& line) {
   LineKind kind = LineKind::kForeign;
-  // A writer that doesn't end its line can leave several cycles on one.
-  for (Scanner search(line); search.skip_past("gc");) {
+  // One line can hold several cycles, if line breaks were lost.
+  for (Scanner search(line.text); search.skip_past("gc");) {
     Scanner scanner = search;
     const bool is_since_1_5 = scanner.take(" #") || scanner.take(" ");
     const auto number = scanner.whole();
@@ -58,11 +90,12 @@ LineKind GoLog::read(std::string_view line) {
     const bool readable = is_since_1_5 ? read_cycle(scanner) : read_old_cycle(scanner);
     if (kind != LineKind::kUnreadable) kind = readable ? LineKind::kKnown : LineKind::kUnreadable;
   }
-  // Go writes a line in pieces. One that another writer broke before its "@" is known by its rest.
-  const auto has_times = [&] { return has(line, " ms clock, "); };
+  // Go writes a line in pieces, so other output can split it. If the split comes before the "@",
+  // only the second half shows that a cycle was lost. Either way, the cycle counts once.
+  const auto has_times = [&] { return has(line.text, " ms clock, "); };
   if (kind != LineKind::kForeign) {
-    rest_is_counted_ = kind == LineKind::kUnreadable && !has_times();
-  } else if (has_times() && !std::exchange(rest_is_counted_, false)) {
+    awaits_rest_of_line_ = kind == LineKind::kUnreadable && !has_times();
+  } else if (has_times() && !std::exchange(awaits_rest_of_line_, false)) {
     kind = LineKind::kUnreadable;
   }
   return kind;
@@ -73,7 +106,7 @@ bool GoLog::read_old_cycle(Scanner scanner) {
   const Terms terms = read_terms(scanner, 1000);
   if (terms.count != 4 || !scanner.take(" us")) return false;
   LoggedPause pause{.kind = "full", .duration_ns = terms.sum};
-  // The first size is what the cycle before left alive, and the second is the heap now.
+  // The first size is the live heap after the previous cycle, and the second is the heap in use.
   const auto live = scanner.take(", ") ? scanner.whole(kMiB) : std::nullopt;
   if (live && scanner.take(" ") && scanner.take_arrow() && scanner.take(" ")) {
     const auto used = scanner.whole(kMiB);
@@ -122,7 +155,7 @@ void GoLog::count_cycle(std::uint64_t paused_ns, std::optional<std::uint64_t> us
   most_used_bytes_ = std::max(most_used_bytes_, used_bytes);
 }
 
-Strings GoLog::describe(results::Cell& cell) const {
+Strings GoLog::finish(results::Cell& cell) {
   cell.collector = "go";
   if (stops_the_world_) cell.params.push_back({"gcstoptheworld", "1"});
   cell.checks.push_back({"cycles", cycles_});
@@ -133,6 +166,12 @@ Strings GoLog::describe(results::Cell& cell) const {
   cell.metrics.push_back(reported_metric("heap_before_max_bytes", most_used_bytes_, "bytes",
                                          "no line of a pause gives the heap"));
   return notice_of_processes(processes_);
+}
+
+}  // namespace
+
+std::unique_ptr<LogReader> make_go_reader(const LogOptions& options) {
+  return std::make_unique<GoLog>(options.go_stops_the_world);
 }
 
 }  // namespace tare::import

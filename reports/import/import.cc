@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "reports/import/gbench/gbench.h"
-#include "reports/import/gc_log.h"
+#include "reports/import/formats.h"
 #include "reports/import/line_reader.h"
+#include "reports/import/logs.h"
 #include "reports/model/missing.h"
 
 namespace tare::import {
 namespace {
 
+// If the cell's name is taken, it gets `origin` in brackets.
 void add_cell(results::Results& all, results::Cell cell, const std::string& origin) {
   const std::string name = cell.name;
   for (unsigned copy = 1; results::find(all.cells, cell.name) != nullptr; ++copy) {
@@ -21,7 +23,7 @@ void add_cell(results::Results& all, results::Cell cell, const std::string& orig
   all.cells.push_back(std::move(cell));
 }
 
-// Returns whether any was dropped.
+// Drops the facts that `others` lacks. Returns whether it dropped any.
 bool keep_shared(std::vector<results::Named<results::Value>>& facts,
                  const std::vector<results::Named<results::Value>>& others) {
   return std::erase_if(facts, [&](const auto& fact) {
@@ -29,9 +31,9 @@ bool keep_shared(std::vector<results::Named<results::Value>>& facts,
          }) > 0;
 }
 
-// What the results say of machine and build must hold for every cell that was measured.
-void add_saved(Imported& imported, results::Results saved, const std::string& origin,
-               bool is_first) {
+// The joined results keep only the facts of the machine and the build that every document shares.
+void add_document(Imported& imported, results::Results saved, const std::string& origin,
+                  bool is_first) {
   results::Results& all = imported.results;
   if (is_first) {
     all.machine = saved.machine;
@@ -50,7 +52,7 @@ void add_saved(Imported& imported, results::Results saved, const std::string& or
   for (const auto& missing : results::missing_from(saved)) all.missing.push_back(missing);
   for (results::Cell& cell : saved.cells) {
     if (!is_first) cell.shard = 0;
-    cell.trace.clear();  // It is relative to the other folder.
+    cell.trace.clear();  // The path was relative to the document's own folder.
     add_cell(all, std::move(cell), origin);
   }
   for (results::ConformanceCheck& check : saved.conformance) {
@@ -72,18 +74,17 @@ void add_saved(Imported& imported, results::Results saved, const std::string& or
 Imported import_files(const Strings& paths, const Options& options) {
   Imported imported;
   std::uint64_t earlier_bytes = 0;
-  bool has_saved = false;
+  bool has_document = false;
   for (const std::string& path : paths) {
     LineReader lines(path);
     const std::string& name = lines.name();
-    if (gbench::may_be_either(lines.ahead())) {
-      add_saved(imported, gbench::from_either_json(lines.rest(gbench::kMostBytes), name), name,
-                !std::exchange(has_saved, true));
+    if (is_document(lines.ahead())) {
+      add_document(imported, read_document(lines.rest(kMostDocumentBytes), name), name,
+                   !std::exchange(has_document, true));
     } else {
-      ImportedLog log = read_gc_log(lines, options.go_stops_the_world, [&] {
+      ImportedLog log = read_log(lines, options.log, [&] {
         if (options.on_progress) options.on_progress(earlier_bytes + lines.bytes_read(), name);
       });
-      log.cell.name = fmt::format("imported/{}/{}", log.cell.collector, name);
       add_cell(imported.results, std::move(log.cell), "again");
       imported.notices.insert(imported.notices.end(), log.notices.begin(), log.notices.end());
     }

@@ -31,8 +31,9 @@ TEST_F(Import, AGoCycleHasItsFirstAndLastTermAsPauses) {
 TEST_F(Import, OlderGoAndItsStopTheWorldModeHaveOnePauseInACycle) {
   EXPECT_THAT(rows(cell_of("gc6(5): 2+3+1000+1 us, 8 -> 16 MB, 21 (26-5) objects\n")),
               ElementsAre(row("", "full", 1006e3, 8 * kMib, 16 * kMib)));
-  EXPECT_THAT(rows(import_files({file(kGoLine)}, {.go_stops_the_world = true}).results.cells[0]),
-              ElementsAre(row(1.5e9, "full", 30'750e3, 20 * kMib, 40 * kMib)));
+  EXPECT_THAT(
+      rows(import_files({file(kGoLine)}, {.log = {.go_stops_the_world = true}}).results.cells[0]),
+      ElementsAre(row(1.5e9, "full", 30'750e3, 20 * kMib, 40 * kMib)));
 }
 
 TEST_F(Import, GoProcessesThatShareALogAreTold) {
@@ -119,11 +120,12 @@ TEST_F(Import, OtherFilesAreRefusedWithTheCause) {
   const std::string zipped = read_file(file(kGoLine, true), kMiB);
   for (const auto& [text, cause] :
        {std::pair<std::string, std::string>("\n", "empty"),
-        {"hello\n[GC stats] 5 runs\n", "no line of it"},
-        {kG1Line + "[GC (Allocation Failure) 3K->1K(9K), 0.01 secs]\n", "and Java 8's (line 2)"},
+        {"hello\n[GC stats] 5 runs\n", "it is not Go's gctrace, the JVM's GC log, "},
+        {kG1Line + "[GC (Allocation Failure) 3K->1K(9K), 0.01 secs]\n",
+         "and Java 8's GC log (line 2)"},
         {"\x28\xb5\x2f\xfd", "not with gzip"},
         {zipped.substr(0, zipped.size() - 12), "cut short"},
-        {kGoLine + kG1Line, "both Go's log (line 1) and the JVM's (line 2)"}}) {
+        {kGoLine + kG1Line, "both Go's gctrace (line 1) and the JVM's GC log (line 2)"}}) {
     EXPECT_THAT([&] { imported(text); }, ThrowsMessage<UsageError>(HasSubstr(cause)));
   }
 }

@@ -1,35 +1,47 @@
-#include "reports/import/java8_log.h"
-
+// The JVM's log up to Java 8 (-XX:+PrintGC, -XX:+PrintGCDetails), which nests brackets:
+//
+//   0.075: [GC (Allocation Failure) [PSYoungGen: 16K->2K(18K)] 16K->10K(62K), 0.0071754 secs]
+//   0.135: [GC pause (G1 Evacuation Pause) (young)0.208: [GC concurrent-mark-start]
+//    51712K->49664K(65536K), 0.0820480 secs]
+//
+// A pause is a bracket that opens with "[GC" or "[Full GC", unless it is a concurrent phase. The
+// time stamp before it is its start. Its duration stands before the matching "]", which may be many
+// lines later. Inner brackets are parts of the pause, or what concurrent threads wrote meanwhile,
+// so only the sizes outside them are those of the whole heap.
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <initializer_list>
+#include <optional>
 #include <utility>
 
+#include "reports/import/jvm_clock.h"
 #include "reports/import/jvm_fields.h"
+#include "reports/import/jvm_summary.h"
+#include "reports/import/log_reader.h"
 #include "runtime/base/clock.h"
 
 namespace tare::import {
 namespace {
 
 constexpr std::array kCollectorFlags{
-    Sign{"-XX:+UseG1GC", "jvm-g1"}, Sign{"-XX:+UseConcMarkSweepGC", "jvm-cms"},
-    Sign{"-XX:+UseParallelGC", "jvm-parallel"}, Sign{"-XX:+UseParallelOldGC", "jvm-parallel"},
-    Sign{"-XX:+UseSerialGC", "jvm-serial"}};
+    Keyword{"-XX:+UseG1GC", "jvm-g1"}, Keyword{"-XX:+UseConcMarkSweepGC", "jvm-cms"},
+    Keyword{"-XX:+UseParallelGC", "jvm-parallel"}, Keyword{"-XX:+UseParallelOldGC", "jvm-parallel"},
+    Keyword{"-XX:+UseSerialGC", "jvm-serial"}};
 
 // A log on standard output has no line of flags.
-constexpr std::array kCollectorTitles{Sign{"GC pause", "jvm-g1"}, Sign{"ParNew", "jvm-cms"},
-                                      Sign{"GC (CMS", "jvm-cms"}, Sign{"DefNew", "jvm-serial"},
-                                      Sign{"PSYoungGen", "jvm-parallel"}};
+constexpr std::array kCollectorTitles{
+    Keyword{"GC pause", "jvm-g1"}, Keyword{"ParNew", "jvm-cms"}, Keyword{"GC (CMS", "jvm-cms"},
+    Keyword{"DefNew", "jvm-serial"}, Keyword{"PSYoungGen", "jvm-parallel"}};
 
 // A pause's own title, or that of a part of it, says what kind it is.
-constexpr std::array kKindTitles{Sign{"Full GC", "full"},
-                                 Sign{"GC remark", "remark"},
-                                 Sign{"GC cleanup", "cleanup"},
-                                 Sign{"GC (CMS Initial Mark)", "initial-mark"},
-                                 Sign{"GC (CMS Final Remark)", "remark"},
-                                 Sign{"1 CMS-initial-mark", "initial-mark"},
-                                 Sign{"YG occupancy", "remark"}};
+constexpr std::array kKindTitles{Keyword{"Full GC", "full"},
+                                 Keyword{"GC remark", "remark"},
+                                 Keyword{"GC cleanup", "cleanup"},
+                                 Keyword{"GC (CMS Initial Mark)", "initial-mark"},
+                                 Keyword{"GC (CMS Final Remark)", "remark"},
+                                 Keyword{"1 CMS-initial-mark", "initial-mark"},
+                                 Keyword{"YG occupancy", "remark"}};
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return !text.empty() && std::any_of(starts.begin(), starts.end(), [text](std::string_view start) {
@@ -37,7 +49,7 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   });
 }
 
-// Each `title` is the rest of a line, after a "[".
+// In the functions below, `title` is the rest of a line after a "[".
 
 // With -XX:-PrintGCCause, "[GC" is followed at once by whatever the collection prints first.
 bool lacks_cause(std::string_view title) {
@@ -138,28 +150,68 @@ bool is_detail(std::string_view line) {
          time_at_end_of(line.substr(0, line.find(": ") + 2));
 }
 
-}  // namespace
+class Java8Log final : public LogReader {
+ public:
+  // Never returns kUnreadable, because a pause proves unreadable only on a later line.
+  LineKind read(const LogLine& line) override;
+  Strings finish(results::Cell& cell) override;
 
-LineKind Java8Log::read(std::string_view line, std::uint64_t number) {
+ private:
+  bool read_header(std::string_view line);
+  void open_bracket(std::size_t at);
+  void close_bracket(std::size_t at);
+  void open_pause(std::size_t at);
+  bool is_scavenge_before_remark(std::string_view title) const;
+  void read_part(std::string_view title);
+  void read_own_text(std::string_view text);
+  void abandon_open_pause();
+  void release_closed_pause();
+
+  JvmSummary summary_;
+  bool is_recognised_ = false;  // A header or a pause has been seen.
+  bool is_rotated_ = false;     // The next header repeats that of a running process.
+  bool has_uptimes_ = false;
+
+  std::string_view line_;  // Valid only within read().
+  std::uint64_t line_number_ = 0;
+  bool line_is_known_ = false;
+  // A concurrent thread can write between a pause's stamp and its bracket, and end the line.
+  std::optional<LineTime> concurrent_time_;
+  std::uint64_t concurrent_line_number_ = 0;
+
+  // How many brackets are open. While a pause is open, its own bracket is depth 1.
+  std::size_t depth_ = 0;
+  std::optional<LoggedPause> open_;
+  std::uint64_t opening_line_number_ = 0;
+  std::string opening_line_;
+  bool may_hold_scavenge_ = false;
+  // Kept until the next pause opens, as G1's details give the heap on a later line.
+  std::optional<LoggedPause> closed_;
+  std::uint64_t closing_line_number_ = 0;
+  // The last line that had a duration while no pause was open.
+  std::uint64_t stray_line_number_ = 0;
+};
+
+LineKind Java8Log::read(const LogLine& line) {
   // A header is never part of a pause, but it can follow one that a crash cut off.
-  if (read_header(line)) return LineKind::kKnown;
-  line_ = line;
-  line_number_ = number;
+  if (read_header(line.text)) return LineKind::kKnown;
+  line_ = line.text;
+  line_number_ = line.number;
   line_is_known_ = open_.has_value();
   std::size_t text_start = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] != '[' && line[at] != ']') continue;
-    read_own_text(line.substr(text_start, at - text_start));
+  for (std::size_t at = 0; at < line_.size(); ++at) {
+    if (line_[at] != '[' && line_[at] != ']') continue;
+    read_own_text(line_.substr(text_start, at - text_start));
     text_start = at + 1;
-    if (line[at] == '[') {
+    if (line_[at] == '[') {
       open_bracket(at);
     } else {
       close_bracket(at);
     }
   }
-  read_own_text(line.substr(text_start));
-  return line_is_known_ || (is_recognised_ && is_detail(line)) ? LineKind::kKnown
-                                                               : LineKind::kForeign;
+  read_own_text(line_.substr(text_start));
+  return line_is_known_ || (is_recognised_ && is_detail(line_)) ? LineKind::kKnown
+                                                                : LineKind::kForeign;
 }
 
 bool Java8Log::read_header(std::string_view line) {
@@ -216,15 +268,15 @@ void Java8Log::open_pause(std::size_t at) {
   release_closed_pause();
   const std::string_view title = line_.substr(at + 1);
   open_ = LoggedPause{.kind = "young"};
-  opening_line_.number = line_number_;
-  opening_line_.text = line_.substr(0, UnreadableLines::kMostShownBytes);
+  opening_line_number_ = line_number_;
+  opening_line_ = line_.substr(0, UnreadableLines::kMostShownBytes);
   may_hold_scavenge_ = may_be_remark(title);
   depth_ = 1;
   is_recognised_ = line_is_known_ = true;
 
   std::optional<LineTime> time = time_at_end_of(line_.substr(0, at));
   if (!time && concurrent_line_number_ + 1 == line_number_) time = concurrent_time_;
-  // Where a log has both stamps, a date alone is what another thread left of them.
+  // If the log has uptimes, a date alone means that another thread's output split the stamps.
   if (!time || (has_uptimes_ && !time->is_uptime)) return;
   has_uptimes_ = time->is_uptime;
   open_->time_ns = time->ns;
@@ -249,7 +301,7 @@ void Java8Log::read_part(std::string_view title) {
   }
 }
 
-// Reads the text between two brackets, if it is the open pause's own.
+// Reads the text between two brackets, if it lies directly inside the open pause.
 void Java8Log::read_own_text(std::string_view text) {
   if (!open_ || depth_ != 1) return;
   if (has(text, "(mixed)")) open_->kind = "mixed";
@@ -280,10 +332,10 @@ void Java8Log::close_bracket(std::size_t at) {
     closed_ = std::exchange(open_, std::nullopt);
     closing_line_number_ = line_number_;
   } else if (duration_ns && (depth_ == 0 || before.ends_with("K)"))) {
-    // This is of a pause whose start is damaged, or of one that a stray bracket closed too soon.
+    // This duration belongs to a pause whose start is damaged, or that a stray bracket has closed.
     if (closing_line_number_ == line_number_) closed_.reset();
     if (std::exchange(stray_line_number_, line_number_) != line_number_) {
-      unreadable_.add(line_number_, line_);
+      unreadable.add({line_number_, line_});
     }
     line_is_known_ = true;
   }
@@ -292,7 +344,7 @@ void Java8Log::close_bracket(std::size_t at) {
 
 void Java8Log::abandon_open_pause() {
   if (!open_) return;
-  unreadable_.add(opening_line_.number, opening_line_.text);
+  unreadable.add({opening_line_number_, opening_line_});
   open_.reset();
   depth_ = 0;
 }
@@ -304,10 +356,16 @@ void Java8Log::release_closed_pause() {
   closed_.reset();
 }
 
-Strings Java8Log::describe(results::Cell& cell) {
+Strings Java8Log::finish(results::Cell& cell) {
   abandon_open_pause();
   release_closed_pause();
   return summary_.describe(cell);
+}
+
+}  // namespace
+
+std::unique_ptr<LogReader> make_java8_reader(const LogOptions& /*options*/) {
+  return std::make_unique<Java8Log>();
 }
 
 }  // namespace tare::import

@@ -14,7 +14,8 @@ constexpr std::uint64_t kLeastDateMillis = 1'000'000'000'000;
 // A JVM logs its first line sooner than this.
 constexpr std::uint64_t kMostStartUpNs = 5 * kNsPerSecond;
 
-// The whole number of a decoration that has `unit`. The JVM pads decorations with spaces.
+// The number in a decoration such as "201ms]", if its unit is `unit`. The JVM pads decorations with
+// spaces.
 std::optional<std::uint64_t> count_in(std::string_view field, std::string_view unit) {
   std::uint64_t count = 0;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), count);

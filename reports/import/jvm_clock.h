@@ -13,7 +13,7 @@ namespace tare::import {
 
 struct LineTime {
   std::uint64_t ns = 0;
-  bool is_uptime = true;  // If not, only its distance from other lines' times has a meaning.
+  bool is_uptime = true;  // If not, only differences between times have a meaning.
 };
 
 class JvmClock {
@@ -22,7 +22,8 @@ class JvmClock {
   std::optional<LineTime> read(std::string_view decorations);
 
  private:
-  // timenanos and uptimenanos look the same. Where a log has one alone, its first value decides.
+  // timenanos and uptimenanos look the same. If a log has only one of them, it is taken for an
+  // uptime when its first value is small.
   std::optional<bool> lone_nanos_are_uptime_;
 };
 

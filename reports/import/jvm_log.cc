@@ -1,13 +1,24 @@
-#include "reports/import/jvm_log.h"
-
+// The JVM's unified log (-Xlog, since Java 9), with any decorations or none:
+//
+//   [31.249s][info][gc] GC(0) Pause Young (G1 Evacuation Pause) 24M->11M(256M) 7.965ms
+//   [0.142s][info][gc,phases] GC(0) Y: Pause Mark Start (Major) 0.029ms
+//   [0.149s][info][gc] GC(0) Major Collection (Warmup) 14M(11%)->22M(17%) 0.007s
+//
+// ZGC and Shenandoah log the heap's size on other lines of a cycle, mostly after its pauses. So
+// their pauses are held back until the cycle is over. Each then gets the cycle's largest size as
+// "before", and its last size as "after".
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "reports/import/jvm_clock.h"
 #include "reports/import/jvm_fields.h"
+#include "reports/import/jvm_summary.h"
+#include "reports/import/log_reader.h"
 
 namespace tare::import {
 namespace {
@@ -17,35 +28,35 @@ constexpr std::size_t kMostOpenCycles = 8;
 constexpr std::size_t kMostWaitingPauses = 64;
 constexpr std::size_t kCountedSlots = 4096;
 
-constexpr std::array kCollectorSigns{Sign{"Using G1", "jvm-g1"},
-                                     Sign{"Using The Z Garbage Collector", "jvm-zgc"},
-                                     Sign{"Initializing The Z Garbage Collector", "jvm-zgc"},
-                                     Sign{"Using Shenandoah", "jvm-shenandoah"},
-                                     Sign{"Using Serial", "jvm-serial"},
-                                     Sign{"Using Parallel", "jvm-parallel"},
-                                     Sign{"Using Concurrent Mark Sweep", "jvm-cms"}};
+constexpr std::array kCollectorBanners{Keyword{"Using G1", "jvm-g1"},
+                                       Keyword{"Using The Z Garbage Collector", "jvm-zgc"},
+                                       Keyword{"Initializing The Z Garbage Collector", "jvm-zgc"},
+                                       Keyword{"Using Shenandoah", "jvm-shenandoah"},
+                                       Keyword{"Using Serial", "jvm-serial"},
+                                       Keyword{"Using Parallel", "jvm-parallel"},
+                                       Keyword{"Using Concurrent Mark Sweep", "jvm-cms"}};
 
-// For a rotated log, which lacks the lines above: words that only one collector's pauses have.
-constexpr std::array kPauseSigns{Sign{"(G1 ", "jvm-g1"}, Sign{"Mark Start", "jvm-zgc"},
-                                 Sign{"Init Mark", "jvm-shenandoah"}};
+// A rotated log lacks the lines above. These words occur in the pauses of only one collector.
+constexpr std::array kCollectorPauses{Keyword{"(G1 ", "jvm-g1"}, Keyword{"Mark Start", "jvm-zgc"},
+                                      Keyword{"Init Mark", "jvm-shenandoah"}};
 
-constexpr std::array kPauseKinds{Sign{"Young (Mixed)", "mixed"},
-                                 Sign{"Young", "young"},
-                                 Sign{"Mixed", "mixed"},
-                                 Sign{"Full", "full"},
-                                 Sign{"Initial Mark", "initial-mark"},
-                                 Sign{"Remark", "remark"},
-                                 Sign{"Cleanup", "cleanup"},
-                                 Sign{"Mark Start", "mark-start"},
-                                 Sign{"Mark End", "mark-end"},
-                                 Sign{"Relocate Start", "relocate-start"},
-                                 Sign{"Init Mark", "init-mark"},
-                                 Sign{"Final Mark", "final-mark"},
-                                 Sign{"Init Update Refs", "init-update-refs"},
-                                 Sign{"Final Update Refs", "final-update-refs"},
-                                 Sign{"Final Evac", "final-evac"},
-                                 Sign{"Final Roots", "final-roots"},
-                                 Sign{"Degenerated", "degenerated"}};
+constexpr std::array kPauseKinds{Keyword{"Young (Mixed)", "mixed"},
+                                 Keyword{"Young", "young"},
+                                 Keyword{"Mixed", "mixed"},
+                                 Keyword{"Full", "full"},
+                                 Keyword{"Initial Mark", "initial-mark"},
+                                 Keyword{"Remark", "remark"},
+                                 Keyword{"Cleanup", "cleanup"},
+                                 Keyword{"Mark Start", "mark-start"},
+                                 Keyword{"Mark End", "mark-end"},
+                                 Keyword{"Relocate Start", "relocate-start"},
+                                 Keyword{"Init Mark", "init-mark"},
+                                 Keyword{"Final Mark", "final-mark"},
+                                 Keyword{"Init Update Refs", "init-update-refs"},
+                                 Keyword{"Final Update Refs", "final-update-refs"},
+                                 Keyword{"Final Evac", "final-evac"},
+                                 Keyword{"Final Roots", "final-roots"},
+                                 Keyword{"Degenerated", "degenerated"}};
 
 std::string_view kind_of_pause(std::string_view text) {
   for (const auto& [words, kind] : kPauseKinds) {
@@ -54,7 +65,7 @@ std::string_view kind_of_pause(std::string_view text) {
   return "other";
 }
 
-// Takes the sizes from `text`, and returns its duration.
+// Returns the duration in `text`, and puts any heap sizes that stand before it in `into`.
 std::optional<std::uint64_t> read_figures(std::string_view text, LoggedPause& into) {
   for (Scanner search(text); search.skip_past(" ");) {
     if (search.rest().empty() || !is_digit(search.rest().front())) continue;
@@ -74,18 +85,59 @@ bool is_part_of_pause(std::string_view kind, std::string_view text) {
   return text.starts_with("Young (CMS Final Remark)");
 }
 
-// Only these give the whole heap. Other lines have the same form for a generation or the metaspace.
-bool tells_of_whole_heap(std::string_view text) {
+// Other lines give sizes in the same form, but for one generation or for the metaspace.
+bool gives_whole_heap(std::string_view text) {
   return text.starts_with("Garbage Collection") || text.starts_with("Major Collection") ||
          text.starts_with("Minor Collection") || text.starts_with("Concurrent ");
 }
 
-}  // namespace
+class JvmLog final : public LogReader {
+ public:
+  LineKind read(const LogLine& line) override;
+  Strings finish(results::Cell& cell) override;
 
-LineKind JvmLog::read(std::string_view line) {
-  const LineKind kind = read_text(line);
+ private:
+  struct Cycle {
+    std::uint64_t id = 0;
+    // Only the sizes are set: the largest used_bytes, and the latest live and committed bytes.
+    LoggedPause heap;
+    std::vector<LoggedPause> pauses;
+  };
+  struct HeldPause {
+    std::uint64_t id = 0;
+    LoggedPause pause;
+  };
+
+  LineKind read_text(std::string_view line);
+  bool read_stall(std::string_view line);
+  bool read_dropped(std::string_view line);
+  LineKind read_start_up(std::string_view line);
+  LineKind read_pause(std::uint64_t id, std::string_view decorations, std::string_view text);
+  Cycle& open_cycle(std::uint64_t id);
+  void close_oldest_cycle();
+  void close_all_cycles();
+  void release_full();
+  void count_cycle(std::uint64_t id);
+
+  JvmSummary summary_;
+  JvmClock clock_;
+  bool has_first_line_ = false;
+  std::vector<Cycle> open_;  // Oldest first.
+  // A full collection is held until the next pause, which may turn out to include it.
+  std::optional<HeldPause> full_;
+  // Recent GC IDs that had a pause, so that each counts once. The last ID alone would not do, as
+  // young collections come between the pauses of a concurrent cycle.
+  std::vector<std::uint64_t> counted_;
+  std::uint64_t cycles_ = 0;
+  std::uint64_t dropped_messages_ = 0;
+  std::uint64_t stalls_ = 0;
+  std::uint64_t longest_stall_ns_ = 0;
+};
+
+LineKind JvmLog::read(const LogLine& line) {
+  const LineKind kind = read_text(line.text);
   if (kind != LineKind::kForeign && !std::exchange(has_first_line_, true)) {
-    const auto time = clock_.read(line);
+    const auto time = clock_.read(line.text);
     if (time && !time->is_uptime) summary_.add_clock_reading(time->ns);
   }
   return kind;
@@ -97,7 +149,7 @@ LineKind JvmLog::read_text(std::string_view line) {
     const auto id = scanner.whole();
     if (!id || !scanner.take(") ")) continue;
     const std::string_view decorations = line.substr(0, line.size() - search.rest().size());
-    if (tells_of_whole_heap(scanner.rest())) {
+    if (gives_whole_heap(scanner.rest())) {
       LoggedPause sizes;
       read_figures(scanner.rest(), sizes);
       if (!sizes.used_bytes) return LineKind::kKnown;
@@ -111,7 +163,7 @@ LineKind JvmLog::read_text(std::string_view line) {
   return read_stall(line) || read_dropped(line) ? LineKind::kKnown : read_start_up(line);
 }
 
-// ZGC's "Allocation Stall (THREAD) 96.286ms": one thread waited, which is no pause.
+// ZGC's "Allocation Stall (THREAD) 96.286ms": only one thread waited, so it is not a pause.
 bool JvmLog::read_stall(std::string_view line) {
   Scanner scanner(line);
   if (!scanner.skip_past("ocation Stall (")) return false;  // Of allocation or relocation.
@@ -137,11 +189,11 @@ bool JvmLog::read_dropped(std::string_view line) {
 LineKind JvmLog::read_start_up(std::string_view line) {
   const bool tagged = has(line, "][gc");
   if (has(line, "Using ") || has(line, "Initializing ")) {
-    for (const auto& [words, collector] : kCollectorSigns) {
+    for (const auto& [words, collector] : kCollectorBanners) {
       if (tagged ? !has(line, words) : !trim(line).ends_with(words)) continue;
       summary_.name_collector(collector);
       if (words.starts_with("Using ")) summary_.count_process();
-      close_all_cycles();  // A new process counts from 0 again.
+      close_all_cycles();  // A new process numbers its cycles from 0 again.
       counted_.clear();
       return LineKind::kKnown;
     }
@@ -150,7 +202,7 @@ LineKind JvmLog::read_start_up(std::string_view line) {
 }
 
 LineKind JvmLog::read_pause(std::uint64_t id, std::string_view decorations, std::string_view text) {
-  // Finer levels and the statistics time parts of pauses that have lines of their own.
+  // These lines announce a pause, or time a part of it. The pause itself has another line.
   if (has(decorations, ",start") || has(decorations, ",stats") || has(decorations, "[debug") ||
       has(decorations, "[trace")) {
     return LineKind::kKnown;
@@ -159,7 +211,7 @@ LineKind JvmLog::read_pause(std::uint64_t id, std::string_view decorations, std:
   if (is_part_of_pause(pause.kind, text)) return LineKind::kKnown;
   const auto duration_ns = read_figures(text, pause);
   if (!duration_ns) {
-    // With no tags to say so, the line that announces a pause is known by having no figure.
+    // In a log without tags, a line with no figure at all only announces a pause.
     const std::size_t bracket = text.rfind(')');
     const std::string_view tail = bracket == std::string_view::npos ? text : text.substr(bracket);
     const bool has_figure = pause.used_bytes || std::any_of(tail.begin(), tail.end(), is_digit);
@@ -171,7 +223,7 @@ LineKind JvmLog::read_pause(std::uint64_t id, std::string_view decorations, std:
     pause.time_is_uptime = end->is_uptime;
   }
   if (!summary_.knows_collector()) {
-    for (const auto& [words, collector] : kPauseSigns) {
+    for (const auto& [words, collector] : kCollectorPauses) {
       if (has(text, words)) summary_.infer_collector(collector);
     }
   }
@@ -212,7 +264,8 @@ JvmLog::Cycle& JvmLog::open_cycle(std::uint64_t id) {
   return open_.emplace_back(Cycle{.id = id});
 }
 
-// A long cycle of the old generation outlasts many young ones, so one that has its heap goes first.
+// Closes the oldest cycle whose heap sizes are known, if there is one. A cycle without them may be
+// a long one of the old generation, which outlasts many young ones.
 void JvmLog::close_oldest_cycle() {
   auto cycle = std::find_if(open_.begin(), open_.end(),
                             [](const Cycle& each) { return each.heap.used_bytes.has_value(); });
@@ -238,7 +291,7 @@ void JvmLog::close_all_cycles() {
   while (!open_.empty()) close_oldest_cycle();
 }
 
-Strings JvmLog::describe(results::Cell& cell) {
+Strings JvmLog::finish(results::Cell& cell) {
   close_all_cycles();
   cell.checks.push_back({"gc_ids_with_pause", cycles_});
   Strings notices = summary_.describe(cell);
@@ -258,6 +311,12 @@ Strings JvmLog::describe(results::Cell& cell) {
         longest_ns / 1e6));
   }
   return notices;
+}
+
+}  // namespace
+
+std::unique_ptr<LogReader> make_jvm_reader(const LogOptions& /*options*/) {
+  return std::make_unique<JvmLog>();
 }
 
 }  // namespace tare::import

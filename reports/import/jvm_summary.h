@@ -1,4 +1,4 @@
-// What a JVM's log comes to, in either of its formats.
+// The figures and the collector of a JVM's log, for the readers of both its formats.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,12 @@
 
 namespace tare::import {
 
-// Collectors' names, such as "jvm-g1", are of static storage.
+// Collectors' names, such as "jvm-g1", must be string literals.
 class JvmSummary {
  public:
   // For a collector that the JVM names as it starts.
   void name_collector(std::string_view collector);
-  // For one that the words of a pause give away, as in a rotated log that lacks its start.
+  // For a collector that only the words of a pause reveal, as in a rotated log.
   void infer_collector(std::string_view collector) { inferred_collector_ = collector; }
   bool knows_collector() const {
     return !named_collectors_.empty() || !inferred_collector_.empty();
@@ -23,12 +23,12 @@ class JvmSummary {
   void count_process() { ++processes_; }
   void add_clock_reading(std::uint64_t time_ns) { pauses_.add_clock_reading(time_ns); }
 
-  // Each pause is counted in the log's order, with the sizes on its own lines. It may be added
-  // later, with the sizes of its cycle.
+  // Call count() for each pause in the log's order, when it has only the sizes from its own lines.
+  // add() may come later, once the pause has been given the sizes of its cycle.
   void count(LoggedPause& pause);
   void add(const LoggedPause& pause) { pauses_.add(pause); }
 
-  // Returns what a reader must be told.
+  // Returns notices for the user.
   Strings describe(results::Cell& cell) const;
 
  private:

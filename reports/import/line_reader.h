@@ -11,7 +11,7 @@
 
 namespace tare::import {
 
-// Everything throws UsageError.
+// The constructor, next() and rest() throw UsageError.
 class LineReader {
  public:
   static constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
@@ -20,15 +20,15 @@ class LineReader {
   explicit LineReader(const std::string& path);
 
   const std::string& name() const { return file_.name(); }
-  // What has been fetched and not yet given out: at first, the file's first block.
+  // The text that has been read but not yet returned. At the start, it is the file's first block.
   std::string_view ahead() const { return std::string_view(block_).substr(start_); }
-  // Lines end in LF, CRLF or CR. One that is longer than a block comes in pieces, which share its
-  // number. The view lasts until the next call.
+  // Lines end in LF, CRLF or CR. A line longer than a block comes in pieces, which all have its
+  // number. The view is valid until the next call.
   std::optional<std::string_view> next();
   std::uint64_t line_number() const { return line_number_; }
-  // How much of the file itself has been read.
+  // Counts the file's own bytes, before unpacking.
   std::uint64_t bytes_read() const { return file_.bytes_read(); }
-  // All that is left, in place of its lines.
+  // Returns all the remaining text at once. The reader can't be used afterwards.
   std::string rest(std::size_t limit_bytes);
 
  private:
@@ -40,7 +40,7 @@ class LineReader {
   std::size_t start_ = 0;
   std::uint64_t line_number_ = 0;
   bool within_line_ = false;
-  // The last block ended in CR, so a LF that opens this one is its own.
+  // The last block ended in CR, so an LF at the start of the next is part of that line break.
   bool after_return_ = false;
 };
 

@@ -1,5 +1,5 @@
-// Reads a line from left to right. A method that fails takes nothing. The busiest are inlined, so
-// that a literal is compared without a call.
+// Reads a line from left to right. A method that fails consumes nothing. The methods are inlined,
+// so that comparing with a literal needs no call.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,8 @@ namespace tare::import {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// As text.find(part), where `part` isn't empty. It looks first for a letter that is no space, as
-// logs are full of those.
+// A faster text.find(part), for a `part` that isn't empty. If `part` starts with a space, this
+// searches for its second letter, because logs are full of spaces.
 [[gnu::always_inline]] inline std::size_t find_in(std::string_view text, std::string_view part) {
   const std::size_t lead = part.size() > 1 && part[0] == ' ' ? 1 : 0;
   for (std::size_t at = 0; at + part.size() <= text.size(); ++at) {
@@ -30,8 +30,8 @@ inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
   return find_in(text, part) != std::string_view::npos;
 }
 
-// Words of a log, and what they show.
-using Sign = std::pair<std::string_view, std::string_view>;
+// Words that occur in a log, and the collector or the kind of pause that they indicate.
+using Keyword = std::pair<std::string_view, std::string_view>;
 
 class Scanner {
  public:
@@ -69,8 +69,8 @@ class Scanner {
     return value;
   }
 
-  // The same with any fraction, after a point or, as some locales make the JVM write, a comma.
-  // `unit` is a power of ten, and digits below 1 are dropped.
+  // A number that may have a fraction, times `unit`, which is a power of ten. The result is rounded
+  // down. A decimal comma is accepted, because the JVM writes one in some locales.
   [[gnu::always_inline]] std::optional<std::uint64_t> decimal(std::uint64_t unit) {
     std::optional<std::uint64_t> value = whole(unit);
     if (!value || rest_.size() < 2 || (rest_[0] != '.' && rest_[0] != ',') || !is_digit(rest_[1])) {
@@ -84,7 +84,7 @@ class Scanner {
   }
 
  private:
-  // Three years in nanoseconds, and far enough from 2^64 that the terms of a line add up.
+  // Three years in nanoseconds. The sum of a few such values still fits in 64 bits.
   static constexpr std::uint64_t kMost = 100'000'000'000'000'000;
   static constexpr std::size_t kMostDigits = 19;  // More could overflow.
 

@@ -13,7 +13,7 @@ struct UConverter;
 
 namespace tare::import {
 
-// Everything throws UsageError. Bytes that are not text become U+FFFD.
+// The constructor and append_to() throw UsageError. Bytes that are not text become U+FFFD.
 class TextFile {
  public:
   // "-" is standard input.
@@ -24,7 +24,7 @@ class TextFile {
   const std::string& name() const { return name_; }
   // Appends `most_bytes` to `text`, or fewer at the file's end. Returns whether it appended any.
   bool append_to(std::string& text, std::size_t most_bytes);
-  // How much of the file itself has been read.
+  // Counts the file's own bytes, before unpacking.
   std::uint64_t bytes_read() const;
 
  private:
@@ -38,7 +38,7 @@ class TextFile {
   std::string name_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::string bytes_;
-  std::string_view undecoded_;  // The end of `bytes_`.
+  std::string_view undecoded_;  // The part of `bytes_` that is still to be decoded.
   bool ended_ = false;
   std::unique_ptr<UConverter, Close> decoder_;
   std::unique_ptr<UConverter, Close> encoder_;

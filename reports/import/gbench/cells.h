@@ -13,10 +13,10 @@ namespace tare::gbench {
 // A repetition or an aggregate.
 struct Entry {
   std::string benchmark;  // Without an aggregate's suffix.
-  // The indexes of its family and within that. They tell apart benchmarks that share a name.
+  // family_index and per_family_instance_index, which tell apart benchmarks that share a name.
   std::pair<double, double> instance;
   std::optional<std::string> aggregate;
-  bool is_fraction = false;  // As "cv" is, whatever the time unit.
+  bool is_fraction = false;  // Its figures are ratios, as those of "cv" are.
   results::Status status = results::Status::kOk;
   std::string message;
   std::string label;

@@ -10,7 +10,7 @@
 namespace tare::gbench {
 namespace {
 
-// The powers of N in the table of threads.h.
+// One column of the table in threads.h, as the exponents of N.
 struct Powers {
   int real_time = 0;
   int rate_over_real_time = 0;

@@ -1,5 +1,5 @@
 // Google Benchmark has twice changed what it reports for a benchmark that runs under Threads(N).
-// Against the versions before 1.9.0, the same measurement is multiplied by:
+// Compared with the versions before 1.9.0, it multiplies the same measurement by:
 //
 //                                                               1.9.0 to 1.9.4   from 1.9.5
 //   real_time; and cpu_time under MeasureProcessCPUTime                N             N
@@ -18,7 +18,7 @@ inline constexpr const char* kLibraryVersion = "library_version";
 
 // How many threads the benchmark ran on.
 double threads_of(const results::Cell& cell);
-// Whether the cell is a benchmark of that library's that ran on more than one thread.
+// Whether the cell is a Google Benchmark that ran on more than one thread.
 bool is_threaded(const results::Cell& cell);
 
 // The version that measured `cell`, such as "v1.9.4". Empty before 1.8.4, whose files don't say.

@@ -1,11 +1,11 @@
 // The collectors in a forked child, and in the parent afterwards.
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <thread>
 
 #include "collectors/heap/testing.h"
+#include "runtime/base/process.h"
 #include "runtime/base/random.h"
 #include "tare/finalizers.h"
 #include "tare/weak.h"
@@ -19,16 +19,13 @@ constexpr std::uint64_t kInheritedSum = kInherited * (kInherited + 1) / 2;
 // Starts a child that runs `body`. Under the sanitizers it only exits: neither supports threads in
 // the child of a threaded process, so there these tests check the parent's side.
 pid_t fork_to(FunctionRef<bool()> body) {
-  const pid_t child = fork();
-  if (child != 0) return child;
-  alarm(200);
-  _exit(kSanitized || body() ? 0 : 1);
+  return fork_child([&] {
+    alarm(200);
+    if (!kSanitized && !body()) _exit(1);
+  });
 }
 
-bool succeeds(pid_t child) {
-  int status = -1;
-  return waitpid(child, &status, 0) == child && status == 0;
-}
+bool succeeds(pid_t child) { return wait_for_exit(child).code == 0; }
 
 template <class C>
 bool succeeds_in_child(Heap<C>& heap, FunctionRef<bool()> body) {

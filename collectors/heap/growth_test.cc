@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <deque>
-#include <filesystem>
 #include <fstream>
 #include <thread>
 
 #include "collectors/heap/machine.h"
 #include "collectors/heap/testing.h"
+#include "runtime/base/paths.h"
 
 namespace tare::testing {
 namespace {
@@ -131,9 +131,10 @@ TEST(BinsDeathTest, KeepTheirNumbersWhileTheProgramExits) {
 }
 
 TEST(Machine, ACgroupBoundsTheDefaultHeapAndTheThreads) {
-  const std::string root = ::testing::TempDir() + "tare-container-" + std::to_string(getpid());
-  std::filesystem::create_directories(root + "/proc/self");
-  std::filesystem::create_directories(root + "/cg");
+  const ScratchFolder scratch;
+  const std::string& root = scratch.path();
+  make_folders(root + "/proc/self");
+  make_folders(root + "/cg");
   EXPECT_EQ(gc::most_cpus({.cpus = 512}, root), 512U);
   EXPECT_EQ(gc::most_cpus({.cpus = 0}, root), 1U);
   std::ofstream(root + "/proc/self/cgroup") << "0::/\n";
@@ -146,7 +147,6 @@ TEST(Machine, ACgroupBoundsTheDefaultHeapAndTheThreads) {
   EXPECT_EQ(gc::most_cpus({.cpus = 2}, root), 2U);
   std::ofstream(root + "/cg/cpu.max") << "50000 100000\n";
   EXPECT_EQ(gc::most_cpus({.cpus = 512}, root), 1U);
-  std::filesystem::remove_all(root);
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 // `tare doctor`, and --counters from the command line to the table.
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
+#include "runtime/base/process.h"
 
 namespace tare::cli {
 namespace {
@@ -39,11 +38,10 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
 
 TEST_F(Doctor, NeedsNoSymbols) {
   if (find_program("strip").empty()) GTEST_SKIP() << "strip is not installed";
-  const std::string command =
-      fmt::format("{} && TARE_PLUGINS={} {} >/dev/null",
-                  shell_line({"strip", "-o", path("stripped"), TARE_BINARY_DIR "/tare"}),
-                  shell_line({TARE_BINARY_DIR}), shell_line({path("stripped"), "doctor"}));
-  EXPECT_EQ(std::system(command.c_str()), 0);
+  ASSERT_EQ(run_program({"strip", "-o", path("stripped"), TARE_BINARY_DIR "/tare"}).status.code, 0);
+  EXPECT_EQ(
+      run_program({"env", "TARE_PLUGINS=" TARE_BINARY_DIR, path("stripped"), "doctor"}).status.code,
+      0);
 }
 
 TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {

@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdlib>
 #include <map>
 #include <set>
 
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 #include "runtime/probes/list.h"
 
@@ -42,10 +42,8 @@ std::string after_label(const std::string& text, const std::string& label) {
 }
 
 TEST_F(Probing, ReadelfShowsEveryProbeWithASemaphoreOfItsOwnAndItsArguments) {
-  const std::string command =
-      shell_line({"readelf", "-n", TARE_BINARY_DIR "/subjects/null+concurrent"});
-  ASSERT_EQ(std::system((command + " >" + shell_line({path("notes")})).c_str()), 0);
-  const std::string notes = read_file(path("notes"), kMiB);
+  const std::string notes =
+      run_program({"readelf", "-n", TARE_BINARY_DIR "/subjects/null+concurrent"}).output;
   std::map<std::string, long> arguments;
   std::set<std::uint64_t> semaphores{0};
   for (std::size_t at = 0; (at = notes.find("Provider: tare\n", at)) != std::string::npos; ++at) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 
@@ -10,6 +9,7 @@
 #include "harness/conformance/own_process.h"
 #include "harness/conformance/wrapping.h"
 #include "reports/formats/json.h"
+#include "runtime/base/integers.h"
 
 namespace tare::conformance {
 namespace {
@@ -59,16 +59,15 @@ int print_manifest(const std::vector<Program::Entry>& entries, std::string_view 
 
 // `words` are KIND PLUGIN CHECK SEED. Returns only if they are wrong.
 int run_named_check(const std::vector<Program::Entry>& entries, const Strings& words) {
-  std::uint64_t seed = 0;
-  if (words.size() != 4 ||
-      std::from_chars(words[3].data(), words[3].data() + words[3].size(), seed).ec != std::errc()) {
+  const auto seed = words.size() == 4 ? parse_integer(words[3]) : std::nullopt;
+  if (!seed) {
     fmt::print(stderr, "expected --check KIND PLUGIN CHECK SEED\n");
     return kWrongCall;
   }
   for (const Program::Entry& entry : entries) {
     if (entry.plugin->suite->kind != words[0] || entry.plugin->name != words[1]) continue;
     if (const Check* check = find_check(*entry.plugin, words[2])) {
-      become_check(*entry.plugin, *check, seed, entry.mutation.switch_on);
+      become_check(*entry.plugin, *check, *seed, entry.mutation.switch_on);
     }
   }
   fmt::print(stderr, "there is no check '{}' of {} '{}' here; --describe lists them\n", words[2],

@@ -13,11 +13,15 @@
 
 #include "harness/counters/event_set.h"
 #include "harness/counters/events/open.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
 
 namespace tare::counters {
 namespace {
 
-// Closing a probe takes milliseconds, so the events of threads that have ended in the region wait.
+// Closing a probe takes milliseconds, so the events of a thread that ends in the timed region stay
+// open, up to this many threads' worth.
 constexpr std::size_t kMostRetiredSets = 64;
 
 // Each thread takes a descriptor for each event, so this raises the limit as far as it goes. A
@@ -32,7 +36,7 @@ int claim_descriptors() {
 
 void add_ids(const Strings& numbers, std::vector<pid_t>& ids) {
   for (const std::string& number : numbers) {
-    if (const auto id = parse_integer(number)) ids.push_back(static_cast<pid_t>(*id));
+    if (const auto id = parse_integer<pid_t>(number)) ids.push_back(*id);
   }
 }
 
@@ -45,7 +49,7 @@ std::vector<pid_t> children_of(const std::string& process) {
   return children;
 }
 
-// Of `process` and its descendants, but for `tools` and theirs.
+// Adds the threads of `process` and its descendants, leaving out `tools` and their descendants.
 void list_threads(const std::string& process, const std::vector<pid_t>& tools,
                   std::vector<pid_t>& threads) {
   add_ids(folder_entries(fmt::format("/proc/{}/task", process)), threads);
@@ -72,13 +76,13 @@ bool is_refused_context_switches(const Counter& counter) {
 
 std::vector<pid_t> child_processes() { return children_of("self"); }
 
-class Counters::Census final : public ThreadWatcher {
+class Counters::Threads final : public ThreadWatcher {
  public:
-  Census(const std::vector<Encoding>& encodings, std::vector<pid_t> tools)
+  Threads(const std::vector<Encoding>& encodings, std::vector<pid_t> tools)
       : tools_(std::move(tools)) {
     for (const Encoding& encoding : encodings) {
       counters_.push_back(
-          {on_cores_that_have_it(encoding), encoding.events.empty() ? encoding.lack : ""});
+          {on_cores_that_have_it(encoding), encoding.events.empty() ? encoding.unavailable : ""});
     }
     system_ = std::make_unique<EventSet>(counters_, share_, kWholeSystem);
   }
@@ -171,7 +175,7 @@ class Counters::Census final : public ThreadWatcher {
     }
   };
 
-  // Called while a set is being made, so its place may still be empty.
+  // Called from EventSet's constructor, so the pointer to that set may still be null.
   void close_unneeded() {
     retired_.clear();
     if (system_) system_->close_starved();
@@ -192,18 +196,18 @@ class Counters::Census final : public ThreadWatcher {
 };
 
 Counters::Counters(const std::vector<Encoding>& encodings, std::vector<pid_t> tools)
-    : census_(std::make_unique<Census>(encodings, std::move(tools))) {
+    : threads_(std::make_unique<Threads>(encodings, std::move(tools))) {
   declare_mutator_thread();
-  census_->thread_begins(gettid(), this_thread_role);
-  watch_threads(census_.get());
+  threads_->thread_begins(gettid(), this_thread_role);
+  watch_threads(threads_.get());
 }
 
 Counters::~Counters() { watch_threads(nullptr); }
 
-void Counters::start() { census_->start(); }
+void Counters::start() { threads_->start(); }
 
-void Counters::stop() { census_->stop(); }
+void Counters::stop() { threads_->stop(); }
 
-std::vector<Metric> Counters::metrics() const { return census_->metrics(); }
+std::vector<Metric> Counters::metrics() const { return threads_->metrics(); }
 
 }  // namespace tare::counters

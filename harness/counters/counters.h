@@ -34,8 +34,8 @@ class Counters {
   std::vector<Metric> metrics() const;
 
  private:
-  class Census;
-  std::unique_ptr<Census> census_;
+  class Threads;
+  std::unique_ptr<Threads> threads_;
 };
 
 }  // namespace tare::counters

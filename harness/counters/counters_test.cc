@@ -18,6 +18,8 @@
 #include "harness/counters/events/testing.h"
 #include "harness/counters/reading.h"
 #include "runtime/base/affinity.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 
 extern "C" {
 volatile std::uint64_t tare_watched_word = 0;
@@ -408,10 +410,10 @@ TEST(Reading, EachRoleIsScaledByItsOwnCoverage) {
 // does, and the test of liveness causes page faults.
 TEST(Reading, AZeroIsNullOnlyIfTheCounterNeverCounts) {
   SKIP_UNLESS_COUNTABLE("dummy");
-  const auto posing = [](const char* name, bool is_everyday) {
+  const auto posing = [](const char* name, bool is_testable) {
     Encoding counter = encode_all(name).at(0);
     counter.is_hardware = true;
-    counter.is_everyday = is_everyday;
+    counter.is_testable = is_testable;
     return counter;
   };
   const auto reading_zero = [](const Encoding& counter) {
@@ -466,20 +468,20 @@ void expect_agreement_with_perf(const std::string& event, const std::function<vo
   if (getenv(kLoopFor) != nullptr) return work();
   SKIP_UNLESS_COUNTABLE(event);
   const auto* test = ::testing::UnitTest::GetInstance()->current_test_info();
-  const std::string command = fmt::format(
-      "{}=1 LC_ALL=C perf stat -x, -e {}:u /proc/{}/exe --gtest_filter={}.{} 2>&1 >/dev/null",
-      kLoopFor, event, getpid(), test->test_suite_name(), test->name());
-  FILE* output = popen(command.c_str(), "r");
-  ASSERT_NE(output, nullptr);
+  const std::string command =
+      fmt::format("{}=1 LC_ALL=C perf stat -x, -e {}:u /proc/{}/exe --gtest_filter={}.{}", kLoopFor,
+                  event, getpid(), test->test_suite_name(), test->name());
+  const ProgramResult perf = run_program({"/bin/sh", "-c", command});
   double perfs = 0;
-  for (char line[512]; fgets(line, sizeof line, output) != nullptr;) {
+  for (const std::string& line : split(perf.errors, '\n')) {
     // COUNT,UNIT,EVENT,RUNNING,PERCENT. perf scales each kind of core alone, which this undoes.
     const Strings fields = pieces_of(line, ',');
     if (fields.size() < 5) continue;
     perfs +=
         std::strtod(fields[0].c_str(), nullptr) * std::strtod(fields[4].c_str(), nullptr) / 100;
   }
-  if (pclose(output) != 0 || perfs == 0) GTEST_SKIP() << "perf stat is missing or counted nothing";
+  if (perf.status.code != 0 || perfs == 0)
+    GTEST_SKIP() << "perf stat is missing or counted nothing";
   EXPECT_NEAR(*count(encode_all(event), work)[event].value / perfs, 1, tolerance);
 }
 

@@ -40,22 +40,13 @@ EventSet::EventSet(std::vector<Counter>& counters, const DescriptorShare& share,
     share_.close_unneeded();
   }
   for (const OpenEvent& opened : events_) {
-    if (opened.is_leader) enable_event(opened.descriptor);
+    if (opened.is_leader) enable_event(opened.descriptor.get());
   }
-}
-
-EventSet::~EventSet() {
-  for (const OpenEvent& opened : events_) close(opened.descriptor);
 }
 
 void EventSet::close_starved() {
-  const auto is_starved = [](const OpenEvent& opened) {
-    return opened.counter->ran_out_of_descriptors();
-  };
-  for (const OpenEvent& opened : events_) {
-    if (is_starved(opened)) close(opened.descriptor);
-  }
-  std::erase_if(events_, is_starved);
+  std::erase_if(events_,
+                [](const OpenEvent& opened) { return opened.counter->ran_out_of_descriptors(); });
 }
 
 // A group of counters is one of the kernel's groups for each PMU and CPU that it touches.
@@ -64,23 +55,23 @@ int EventSet::leader_for(const Counter& counter, const KernelEvent& event) const
   for (const OpenEvent& opened : events_) {
     if (opened.counter->encoding.group == counter.encoding.group &&
         opened.event->pmu == event.pmu && opened.event->cpu == event.cpu) {
-      return opened.descriptor;
+      return opened.descriptor.get();
     }
   }
   return kNoLeader;
 }
 
-int EventSet::open_within_share(const KernelEvent& event, const Modifiers& modifiers, pid_t thread,
-                                int leader) const {
+OwnedFd EventSet::open_within_share(const KernelEvent& event, const Modifiers& modifiers,
+                                    pid_t thread, int leader) const {
   const auto attempt = [&] {
-    const int descriptor = open_event(event, modifiers, thread, leader);
-    if (descriptor < share_.ceiling) return descriptor;
-    close(descriptor);
+    OwnedFd descriptor = open_event(event, modifiers, thread, leader);
+    if (descriptor.get() < share_.ceiling) return descriptor;
+    descriptor.close();
     errno = EMFILE;
-    return -1;
+    return descriptor;
   };
-  const int descriptor = attempt();
-  if (descriptor >= 0 || !is_shortage(errno)) return descriptor;
+  OwnedFd descriptor = attempt();
+  if (descriptor.get() >= 0 || !is_shortage(errno)) return descriptor;
   share_.close_unneeded();
   return attempt();
 }
@@ -88,18 +79,17 @@ int EventSet::open_within_share(const KernelEvent& event, const Modifiers& modif
 void EventSet::open(Counter& counter, const KernelEvent& event, pid_t thread, bool foreign) {
   const Modifiers& modifiers = counter.encoding.modifiers;
   int leader = leader_for(counter, event);
-  int descriptor = open_within_share(event, modifiers, thread, leader);
-  if (descriptor < 0 && leader != kNoLeader && !is_shortage(errno)) {
+  OwnedFd descriptor = open_within_share(event, modifiers, thread, leader);
+  if (descriptor.get() < 0 && leader != kNoLeader && !is_shortage(errno)) {
     leader = kNoLeader;
     descriptor = open_within_share(event, modifiers, thread, kNoLeader);
-    if (descriptor >= 0 && !modifiers.weak) {
-      close(descriptor);
+    if (descriptor.get() >= 0 && !modifiers.weak) {
       counter.failure = "the PMU can't count it along with the rest of its group: split the group";
       return;
     }
   }
-  if (descriptor >= 0) {
-    events_.push_back({&counter, &event, descriptor, leader == kNoLeader});
+  if (descriptor.get() >= 0) {
+    events_.push_back({&counter, &event, std::move(descriptor), leader == kNoLeader});
   } else if (!foreign || (errno != ESRCH && errno != EACCES)) {
     counter.error = errno;
     counter.failure = why_refused(counter.encoding, event, counter.error);
@@ -108,13 +98,15 @@ void EventSet::open(Counter& counter, const KernelEvent& event, pid_t thread, bo
 
 void EventSet::read_first() noexcept {
   for (OpenEvent& opened : events_) {
-    opened.unreadable |= read(opened.descriptor, &opened.first, sizeof(Reading)) != sizeof(Reading);
+    opened.unreadable |=
+        read(opened.descriptor.get(), &opened.first, sizeof(Reading)) != sizeof(Reading);
   }
 }
 
 void EventSet::read_last() noexcept {
   for (OpenEvent& opened : events_) {
-    opened.unreadable |= read(opened.descriptor, &opened.last, sizeof(Reading)) != sizeof(Reading);
+    opened.unreadable |=
+        read(opened.descriptor.get(), &opened.last, sizeof(Reading)) != sizeof(Reading);
   }
 }
 

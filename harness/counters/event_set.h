@@ -13,7 +13,7 @@ namespace tare::counters {
 
 struct Counter {
   Encoding encoding;
-  std::string failure;  // Once set, it is counted nowhere: a part would pass for the whole.
+  std::string failure;  // Once set, no thread counts it: a partial count would mislead.
   int error = 0;        // The errno behind that, if any.
   RoleTallies tallies;
 
@@ -22,9 +22,9 @@ struct Counter {
 
 // What events may take of the process's file descriptors.
 struct DescriptorShare {
-  int ceiling;  // The kernel gives the lowest free number, so those from here up stay the
-                // workload's.
-  std::function<void()> close_unneeded;  // In the other sets.
+  // The kernel gives the lowest free number, so the numbers from here up are left to the workload.
+  int ceiling;
+  std::function<void()> close_unneeded;  // Frees what the other sets can spare.
 };
 
 // The kernel's events for one thread, or for the whole system. They run from the moment that they
@@ -32,12 +32,11 @@ struct DescriptorShare {
 class EventSet {
  public:
   // Opens the counters of that scope that haven't failed, and records any failure in them. A
-  // `foreign` thread, which may have gone or be another user's, is left out instead.
+  // `foreign` thread, which may have gone or be another user's, is skipped, and is no failure.
   EventSet(std::vector<Counter>& counters, const DescriptorShare& share, pid_t thread,
            bool foreign = false);
   EventSet(const EventSet&) = delete;
   EventSet& operator=(const EventSet&) = delete;
-  ~EventSet();
 
   // Closes the events of counters that ran out of descriptors, in this set or in another.
   void close_starved();
@@ -51,7 +50,7 @@ class EventSet {
   struct OpenEvent {
     Counter* counter;
     const KernelEvent* event;
-    int descriptor;
+    OwnedFd descriptor;
     bool is_leader;
     bool unreadable = false;
     Reading first;
@@ -59,8 +58,8 @@ class EventSet {
   };
 
   int leader_for(const Counter& counter, const KernelEvent& event) const;
-  int open_within_share(const KernelEvent& event, const Modifiers& modifiers, pid_t thread,
-                        int leader) const;
+  OwnedFd open_within_share(const KernelEvent& event, const Modifiers& modifiers, pid_t thread,
+                            int leader) const;
   void open(Counter& counter, const KernelEvent& event, pid_t thread, bool foreign);
 
   const DescriptorShare& share_;

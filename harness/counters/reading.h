@@ -1,4 +1,4 @@
-// What the kernel's answers mean.
+// Turns the kernel's readings into metrics.
 #pragma once
 
 #include <array>

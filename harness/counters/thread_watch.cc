@@ -18,7 +18,7 @@ constinit LiveThread* newest_thread = nullptr;
 constinit ThreadWatcher* current_watcher = nullptr;
 constinit std::atomic<pid_t> watched_process{0};
 
-// After fork, the child may have the mutex locked by a thread that it lacks. It goes unwatched.
+// A forked child is not watched: the mutex may be held by a thread that the child doesn't have.
 bool is_watched_process() noexcept {
   pid_t known = 0;
   return watched_process.compare_exchange_strong(known, getpid()) || known == getpid();

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "runtime/base/errors.h"
+#include "runtime/base/integers.h"
 
 namespace tare::subject {
 namespace {
@@ -19,12 +18,8 @@ std::pair<std::string, std::string> split_at_equals(std::string_view text) {
 }
 
 std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc{} || *rest != '\0') {
-    throw UsageError(fmt::format("the seed '{}' is not a whole number", text));
-  }
-  return seed;
+  if (const auto seed = parse_integer(text)) return *seed;
+  throw UsageError(fmt::format("the seed '{}' is not a whole number", text));
 }
 
 void apply_option(std::string_view word, Arguments& arguments) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "harness/subject/repetition.h"
-#include "runtime/base/cgroup.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
@@ -16,13 +15,12 @@ constexpr std::uint64_t kLargestHeapBytes = 1024 * kGiB;
 template <class Entry, class NameOf>
 const Entry& find_named(const std::vector<Entry>& entries, std::string_view kind,
                         std::string_view wanted, NameOf name_of) {
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (const Entry& entry : entries) {
     if (name_of(entry) == wanted) return entry;
-    names.push_back(name_of(entry));
+    names.emplace_back(name_of(entry));
   }
-  throw UsageError(fmt::format("there is no {} '{}'", kind, wanted),
-                   fmt::format("the {}s are: {}", kind, fmt::join(names, ", ")));
+  throw unknown_name("", kind, wanted, names);
 }
 
 const SinkEntry& chosen_sink(const Definition& definition, const Arguments& arguments) {
@@ -80,7 +78,6 @@ std::uint64_t heap_limit_bytes(const std::string& text, std::uint64_t live_bytes
 CollectorConfig collector_config(const WorkloadEntry& workload, const Settings& settings,
                                  const MemoryNeeds& needs) {
   CollectorConfig config{.settings = settings};
-  config.cpus = usable_cpu_count();
   if (workload.info.uses_heap) {
     config.headroom_percent = static_cast<unsigned>(settings.count("headroom", 1, 10'000));
     config.heap_limit_bytes = heap_limit_bytes(settings.text("heap"), needs.live_bytes);

@@ -1,12 +1,10 @@
 #include "harness/subject/figures.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <numeric>
 #include <string>
 
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/percentile.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
@@ -92,16 +90,9 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
 
 // getrusage would do, but its peak starts at that of the process that forked this one.
 Metric peak_rss() {
-  std::ifstream status("/proc/self/status");
-  if (!status) {
-    return metrics::kPeakRssBytes.missing(std::string("/proc/self/status can't be opened: ") +
-                                          std::strerror(errno));
-  }
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("VmHWM:"))
-      return metrics::kPeakRssBytes.of(std::stoull(line.substr(6)) * kKiB);
-  }
-  return metrics::kPeakRssBytes.missing("/proc/self/status has no VmHWM");
+  const auto kib = number_in_file("/proc/self/status", "VmHWM:");
+  return kib ? metrics::kPeakRssBytes.of(*kib * kKiB)
+             : metrics::kPeakRssBytes.missing("/proc/self/status can't be read, or has no VmHWM");
 }
 
 }  // namespace tare::subject

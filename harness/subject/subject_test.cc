@@ -112,12 +112,11 @@ TEST(Subject, TheHeapLimitMayBeAMultipleOfTheLiveSize) {
 
 TEST(Subject, RefusalsListWhatIsValid) {
   EXPECT_EQ(refusal_of({"--workload=scriptd"}),
-            "there is no workload 'scriptd'; the workloads are: scripted");
-  EXPECT_EQ(refusal_of({"--probes=on"}),
-            "there is no probe sink 'on'; the probe sinks are: off, count");
+            "there is no workload 'scriptd'; choose from: scripted");
+  EXPECT_EQ(refusal_of({"--probes=on"}), "there is no probe sink 'on'; choose from: off, count");
   EXPECT_EQ(refusal_of({"--set=falt=1"}),
             "there is no parameter 'falt'; "
-            "the parameters are: fault, headroom, heap, budget, period");
+            "choose from: fault, heap, budget, period, headroom");
   for (const char* word : {"--set=heap=0", "--set=heap=x", "--set=budget=1", "--seed=1x", "--set=a",
                            "--set=headroom=0", "--input=file", "stray"}) {
     EXPECT_NE(refusal_of({word}), "accepted") << word;

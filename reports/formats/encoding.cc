@@ -6,7 +6,6 @@
 #include <string>
 
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
 
 namespace tare {
 

@@ -5,7 +5,7 @@
 
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 
 namespace tare {
 namespace {

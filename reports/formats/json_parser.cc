@@ -16,7 +16,6 @@
 #include "reports/formats/encoding.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
 
 namespace tare {
 namespace {

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 
 namespace tare::reports {
 namespace {

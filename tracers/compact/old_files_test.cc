@@ -37,9 +37,9 @@ void crash_after(const std::string& path, int number) {
 }
 
 // The last message of each file, in the order of their names.
-Lines last_messages(const TemporaryFolder& folder) {
+Lines last_messages(const ScratchFolder& folder) {
   Lines lines;
-  for (const std::string& name : folder.names()) {
+  for (const std::string& name : folder_entries(folder.path())) {
     const Lines all = messages(Reader(folder / name));
     lines.push_back(all.empty() ? "" : all.back());
   }
@@ -47,7 +47,7 @@ Lines last_messages(const TemporaryFolder& folder) {
 }
 
 TEST(FlightFile, ARestartKeepsWhatCrashesAndFreezesLeft) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   const std::string path = folder / "flight";
   crash_after(path, 1);
   crash_after(path, 2);
@@ -65,9 +65,9 @@ TEST(FlightFile, ARestartKeepsWhatCrashesAndFreezesLeft) {
 }
 
 TEST(FlightFile, ACrashLoopLeavesTheFirstCrashAndTheNewest) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   for (int run = 1; run <= 30; ++run) crash_after(folder / "f", run);
-  EXPECT_EQ(folder.names(), (Lines{"f", "f.1", "f.2", "f.3", "f.4"}));
+  EXPECT_EQ(folder_entries(folder.path()), (Lines{"f", "f.1", "f.2", "f.3", "f.4"}));
   EXPECT_EQ(last_messages(folder), (Lines{"run 30", "run 1", "run 27", "run 28", "run 29"}));
 
   std::filesystem::remove(folder / "f.2");
@@ -76,14 +76,14 @@ TEST(FlightFile, ACrashLoopLeavesTheFirstCrashAndTheNewest) {
 }
 
 TEST(FlightFile, ACrashLoopLeavesOtherFilesAlone) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   crash_after(folder / "f", 0);
   std::filesystem::rename(folder / "f", folder / "f.20250301");
   write_file_atomically(folder / "f.2", "mine");
   write_file_atomically(folder / "f.pid1", "mine");
   const Module neighbour(small_flight(folder / "f.3"));
   for (int run = 1; run <= 10; ++run) crash_after(folder / "f", run);
-  EXPECT_EQ(folder.names(),
+  EXPECT_EQ(folder_entries(folder.path()),
             (Lines{"f", "f.1", "f.2", "f.20250301", "f.3", "f.4", "f.5", "f.6", "f.pid1"}));
   EXPECT_EQ(read_file(folder / "f.2", kKiB), "mine");
   EXPECT_EQ(Reader(folder / "f.3").info().origin, Origin::kRunning);
@@ -93,7 +93,7 @@ TEST(FlightFile, ACrashLoopLeavesOtherFilesAlone) {
 TEST(FlightFile, OfModulesThatStartTogetherOnlyOneGetsThePath) {
   constexpr std::uint32_t kRivals = 4;
   for (int round = 0; round < 60; ++round) {
-    const TemporaryFolder folder;
+    const ScratchFolder folder;
     const std::string path = folder / "f";
     const bool after_freeze = round % 3 == 2;
     if (round % 3 != 0) {
@@ -117,7 +117,7 @@ TEST(FlightFile, OfModulesThatStartTogetherOnlyOneGetsThePath) {
 }
 
 TEST(Dump, ASeriesKeepsItsFirstAndNewestAndNoUnfinishedOne) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   Module module(small_flight(""));
   const std::string path = folder / "d";
   const pid_t child = start_child([&] {
@@ -128,7 +128,7 @@ TEST(Dump, ASeriesKeepsItsFirstAndNewestAndNoUnfinishedOne) {
     static_cast<void>(module.dump(path.c_str()));
   });
   ASSERT_EQ(wait_for_child(child), 3);
-  ASSERT_EQ(folder.names().size(), 1U);
+  ASSERT_EQ(folder_entries(folder.path()).size(), 1U);
   for (int number = 1; number <= 9; ++number) {
     TARE_TRACE(module, "{}", number);
     ASSERT_TRUE(module.dump(path.c_str()));
@@ -137,7 +137,7 @@ TEST(Dump, ASeriesKeepsItsFirstAndNewestAndNoUnfinishedOne) {
 }
 
 TEST(Dump, ThreadsThatRaceForOnePathAllSucceedWithinTheBound) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   Module module(small_flight(""));
   const std::string path = folder / "d";
   TARE_TRACE(module, "first");
@@ -153,7 +153,7 @@ TEST(Dump, ThreadsThatRaceForOnePathAllSucceedWithinTheBound) {
 TEST(FlightFile, OnlyAnExitWithZeroClosesAModuleThatIsNeverDestroyed) {
   for (const auto end : std::array<void (*)(int), 2>{exit, _exit}) {
     for (const int status : {0, 1}) {
-      const TemporaryFolder folder;
+      const ScratchFolder folder;
       const pid_t child = start_child([&] {
         const Module module(small_flight(folder / "f"));
         end(status);
@@ -189,7 +189,7 @@ class Children : public testing::Test {
     return lines;
   }
 
-  const TemporaryFolder folder_;
+  const ScratchFolder folder_;
   std::optional<Module> module_{small_flight(folder_ / "f")};
 };
 
@@ -198,7 +198,7 @@ TEST_F(Children, ThatExitWellLeaveNoFile) {
                                                 [] { quick_exit(0); }, [&] { module_.reset(); }};
   for (const auto& end : ends) {
     EXPECT_EQ(wait_for_child(start(0, end)), 0);
-    EXPECT_EQ(folder_.names(), Lines{"f"});
+    EXPECT_EQ(folder_entries(folder_.path()), Lines{"f"});
   }
   EXPECT_EQ(Reader(folder_ / "f").info().origin, Origin::kRunning);
 }
@@ -214,7 +214,7 @@ TEST_F(Children, ThatExitWithAnErrorKeepTheirTraceThoughTheModuleIsDestroyed) {
     module_.reset();
     // A grandchild that fails must not restore the child's file.
     EXPECT_EQ(wait_for_child(start_child([] { exit(3); })), 3);
-    exit(folder_.names().size() == 2 ? 2 : 99);
+    exit(folder_entries(folder_.path()).size() == 2 ? 2 : 99);
   });
   EXPECT_EQ(wait_for_child(as_local), 2);
   const pid_t clean = start(3, [&] {
@@ -259,10 +259,10 @@ TEST_F(Children, ThatExecLeaveNoFile) {
   }));
   for (const auto& [code, end] : ends) {
     EXPECT_EQ(wait_for_child(start(0, end)), code);
-    EXPECT_EQ(folder_.names().size(), threads == 1 ? 1U : 2U);
+    EXPECT_EQ(folder_entries(folder_.path()).size(), threads == 1 ? 1U : 2U);
   }
   module_.reset();
-  EXPECT_EQ(folder_.names(), Lines{"f"});
+  EXPECT_EQ(folder_entries(folder_.path()), Lines{"f"});
 }
 
 TEST_F(Children, KeepTheirTraceIfExecFails) {
@@ -291,7 +291,7 @@ TEST_F(Children, ThatCrashLeaveTheFirstAndTheNewest) {
   ASSERT_EQ(waitpid(idle, nullptr, WUNTRACED), idle);
   for (int number = 1; number <= 9; ++number) {
     EXPECT_EQ(messages(Reader(file_of(crash(number)))).size(), 1U);
-    EXPECT_LE(folder_.names().size(), 2U + 4 + 1);
+    EXPECT_LE(folder_entries(folder_.path()).size(), 2U + 4 + 1);
     for (int clean = 0; clean < 5; ++clean) EXPECT_EQ(wait_for_child(start(-1, [] {})), 0);
   }
   EXPECT_EQ(Reader(file_of(idle)).info().origin, Origin::kRunning);
@@ -310,7 +310,7 @@ TEST_F(Children, ThatSkipTheForkHandlersCloseNothingOfTheParents) {
 }
 
 TEST(FlightFile, ADaemonsParentHasNotCrashedButTheDaemonCan) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
   const pid_t parent = start_child([&] {
@@ -328,7 +328,7 @@ TEST(FlightFile, ADaemonsParentHasNotCrashedButTheDaemonCan) {
   ASSERT_EQ(last_messages(folder), (Lines{"parent", "daemon"}));
   EXPECT_EQ(Reader(folder / "f").info().origin, Origin::kClosed);
   // The dying daemon may close the pipe before its flight file.
-  const std::string of_daemon = folder / folder.names()[1];
+  const std::string of_daemon = folder / folder_entries(folder.path())[1];
   while (Reader(of_daemon).info().origin == Origin::kRunning) std::this_thread::yield();
   EXPECT_EQ(Reader(of_daemon).info().origin, Origin::kCrashed);
 }

@@ -46,7 +46,7 @@ void expect_nearly_all_pages_kept(std::uint64_t pages) {
 }
 
 TEST(PossibleCpus, CostNoRetentionHoweverManyThereAre) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   // With a count of 1, a CPU that writes has a number past the count, as gaps in the list can
   // cause.
   const std::map<std::string, std::uint32_t> counts{

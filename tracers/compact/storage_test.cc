@@ -15,7 +15,7 @@ namespace tare::compact {
 namespace {
 
 TEST(FlightFile, IsReadWhileItsProcessRunsAndAfterItIsKilled) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   void* shared = mmap(nullptr, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   auto& emitted = *new (shared) std::atomic<std::uint32_t>(0);
   const pid_t child = start_child([&] {
@@ -43,7 +43,7 @@ TEST(FlightFile, IsReadWhileItsProcessRunsAndAfterItIsKilled) {
 }
 
 TEST(FlightFile, NeverReplacesAFileThatIsNoTrace) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   write_file_atomically(folder / "notes", "mine");
   EXPECT_THROW(Module({.flight_file = folder / "notes"}), UsageError);
   EXPECT_THROW(Module({.flight_file = folder / "."}), UsageError);
@@ -54,7 +54,7 @@ TEST(FlightFile, NeverReplacesAFileThatIsNoTrace) {
 TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
   static Module* module = nullptr;
   static const char* path = nullptr;
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   const std::string dump = folder / "dump";
   path = dump.c_str();
   for (int run = 0; run < 2; ++run) {
@@ -80,7 +80,7 @@ TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
 }
 
 TEST(Dump, FailsWithTheCause) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   const Module module({.budget_bytes = 64 * kKiB});
   EXPECT_FALSE(module.dump((folder / "absent/dump").c_str()));
   EXPECT_EQ(errno, ENOENT);
@@ -89,7 +89,7 @@ TEST(Dump, FailsWithTheCause) {
 }
 
 TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   for (const std::string& path : {std::string(), folder / "flight"}) {
     Module module({.budget_bytes = 256 * kKiB, .flight_file = path});
     std::atomic<std::uint32_t> emitted = 0;

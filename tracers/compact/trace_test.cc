@@ -145,7 +145,7 @@ template <Layout kLayout>
 void expect_exact_deltas() {
   Module module({});
   TARE_TRACE(module, "tick");
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   ASSERT_TRUE(module.dump((folder / "dump").c_str()));
   const TraceFile file = TraceFile::open(folder / "dump");
   std::vector<std::byte> dictionary(read_header(file, 0)->dictionary_bytes);

@@ -6,10 +6,12 @@
 #include <span>
 
 #include "runtime/base/futex.h"
+#include "runtime/base/owned_fd.h"
 #include "workloads/fibers/fiber_core.h"
-#include "workloads/fibers/owned_fd.h"
 
 namespace tare::fibers {
+
+using tare::OwnedFd;  // The manual shows it beside Descriptor.
 
 class Poller;
 struct Watch;

@@ -20,8 +20,8 @@
 #include <vector>
 
 #include "runtime/base/futex.h"
+#include "runtime/base/owned_fd.h"
 #include "workloads/fibers/fiber_core.h"
-#include "workloads/fibers/owned_fd.h"
 #include "workloads/fibers/spin_lock.h"
 #include "workloads/fibers/wait.h"
 

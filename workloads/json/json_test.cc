@@ -1,11 +1,11 @@
 #include "workloads/json/json.h"
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/random.h"
 #include "workloads/json/generator.h"
 #include "workloads/support/testing.h"
@@ -23,7 +23,6 @@ RecordedTrial run_json(const SettingValues& values = {}, const std::string& inpu
 
 struct JsonFile {
   explicit JsonFile(std::string_view contents) { write_file_atomically(path, contents); }
-  ~JsonFile() { unlink(path.c_str()); }
 
   RecordedTrial run() const { return run_json({{"live", "1KiB"}, {"passes", "2"}}, path); }
   // What follows the path.
@@ -36,7 +35,8 @@ struct JsonFile {
     return "accepted";
   }
 
-  std::string path = ::testing::TempDir() + "tare_" + std::to_string(getpid()) + ".json";
+  ScratchFolder folder;
+  std::string path = folder / "document.json";
 };
 
 // Through a heap that moves everything at every allocation, and from a block of the exact size.

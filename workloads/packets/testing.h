@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <cstdint>
@@ -11,15 +10,16 @@
 #include <string_view>
 
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
 namespace tare::packets {
 
 struct CaptureFile {
   explicit CaptureFile(std::string_view contents) { std::ofstream(path) << contents; }
-  ~CaptureFile() { unlink(path.c_str()); }
 
-  std::string path = ::testing::TempDir() + "tare_" + std::to_string(getpid()) + ".pcap";
+  ScratchFolder folder;
+  std::string path = folder / "capture.pcap";
 };
 
 inline std::string gzipped(std::string_view bytes) {

@@ -3,12 +3,12 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"
+#include "runtime/base/process.h"
 
 namespace tare::cli {
 
@@ -26,11 +26,9 @@ class Conform : public Tare {
 
   // Both streams go to `out`.
   Call shell(const std::string& line) const {
-    const std::string script = "cd " + shell_line({path("")}) + " && export FAKE_LOG=log && { " +
-                               line + "; } >shell.out 2>&1";
-    // NOLINTNEXTLINE(bugprone-command-processor): the tests give shell syntax.
-    const int status = std::system(script.c_str());
-    return {WEXITSTATUS(status), text_of("shell.out")};
+    const std::string script = "export FAKE_LOG=log && { " + line + "; } >shell.out 2>&1";
+    const ProgramResult result = run_program({"/bin/sh", "-c", script}, {.folder = path("")});
+    return {result.status.shell_code(), text_of("shell.out")};
   }
 
   // The rows of `tare conform --json`, which must exit with that code.

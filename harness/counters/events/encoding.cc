@@ -8,6 +8,8 @@
 
 #include "harness/counters/events/forms.h"
 #include "harness/counters/events/list.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
 
 namespace tare::counters {
 namespace {
@@ -53,7 +55,7 @@ Strings all_names(const Host& host) {
   return names;
 }
 
-// With the modifiers that remain to be applied.
+// Returns the counter, and the modifiers' letters that remain to be applied to it.
 std::pair<std::optional<Encoding>, std::string> encode_any_form(const std::string& name,
                                                                 const Host& host) {
   const std::size_t colon = name.find(':');
@@ -78,7 +80,8 @@ std::pair<std::optional<Encoding>, std::string> encode_any_form(const std::strin
 bool happens_only_in_kernel(std::string_view name, const Encoding& counter) {
   if (name.starts_with("kprobe:") || name.starts_with("kretprobe:")) return true;
   if (counter.events.empty()) return false;
-  if (counter.events[0].type != PERF_TYPE_TRACEPOINT) return is_kernels_own(counter.events[0]);
+  if (counter.events[0].type != PERF_TYPE_TRACEPOINT)
+    return is_kernel_only_software_event(counter.events[0]);
   // These tracepoints fire with user space's registers, and so count as its own.
   for (const char* system : {"syscalls:", "user_events:", "uprobes:", "probe_", "sdt_"}) {
     if (name.starts_with(system)) return false;
@@ -98,7 +101,7 @@ bool is_missing_arm_event(const KernelEvent& event, const Host& host) {
     if (event.type != core->type && event.type != PERF_TYPE_RAW) continue;
     for (const std::string& listed : core->events()) {
       const Strings term = split(kernel_text(core->folder + "/events/" + listed), '=');
-      if (parse_integer(term.back()) == event.config) return false;
+      if (parse_decimal_or_hex(term.back()) == event.config) return false;
       is_missing = true;
     }
   }
@@ -110,19 +113,19 @@ Encoding encode_one(const std::string& name, const std::string& group_letters, c
     throw UsageError(fmt::format("a counter's name is over {} bytes", kLongestNameBytes));
   }
   auto [counter, letters] = encode_any_form(name, host);
-  if (!counter) throw no_such("counter", name, all_names(host));
+  if (!counter) throw unknown_name("", "counter", name, all_names(host), Suggest::kNearestFew);
   // As in perf, a group's letters add to each member's.
   apply_modifiers(letters + group_letters, name, counter->modifiers);
   if (!counter->modifiers.kernel && happens_only_in_kernel(name, *counter)) {
     counter->events.clear();  // It would open, and read 0.
-    counter->lack = "it happens only in the kernel, which its modifiers leave out: add k";
+    counter->unavailable = "it happens only in the kernel, which its modifiers leave out: add k";
   }
   const auto is_missing = [&](const KernelEvent& event) {
     return is_missing_arm_event(event, host);
   };
   if (!counter->events.empty() && std::ranges::all_of(counter->events, is_missing)) {
     counter->events.clear();
-    counter->lack =
+    counter->unavailable =
         "this core lacks that event, or a hypervisor filters it: `tare doctor --json` lists those "
         "that it has";
   }
@@ -153,7 +156,7 @@ bool share_a_kernel_group(const Encoding& left, const Encoding& right) {
   return false;
 }
 
-void note_any_split(std::span<Encoding> group) {
+void note_split_group(std::span<Encoding> group) {
   for (Encoding& member : group) {
     Strings apart;
     for (const Encoding& other : group) {
@@ -168,6 +171,15 @@ void note_any_split(std::span<Encoding> group) {
 }
 
 }  // namespace
+
+std::string join_notes(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : "; ") + second;
+}
+
+std::optional<std::uint64_t> parse_decimal_or_hex(std::string_view text) {
+  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+  return is_hex ? parse_integer(text.substr(2), 16) : parse_integer(text);
+}
 
 void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding& counter) {
   if (!pmu.system_cpus.empty()) {
@@ -200,7 +212,7 @@ std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
   };
   Strings items;
   for (const std::string& item : split_list(list)) {
-    if (std::find(items.begin(), items.end(), item) != items.end()) continue;
+    if (contains(items, item)) continue;
     items.push_back(item);
     const bool grouped = item.starts_with('{');
     const Group group = grouped ? parse_group(item) : Group{{item}};
@@ -218,7 +230,7 @@ std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
       counters.push_back(std::move(counter));
       require_one_scope(item, counters[first], counters.back());
     }
-    note_any_split(std::span(counters).subspan(first));
+    note_split_group(std::span(counters).subspan(first));
   }
   return counters;
 }

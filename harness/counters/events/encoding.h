@@ -7,15 +7,19 @@
 #include <vector>
 
 #include "harness/counters/events/host.h"
+#include "runtime/base/errors.h"
 
 namespace tare::counters {
 
 inline constexpr std::string_view kDefaultNames =
     "cache_misses,l1d_misses,instructions,cycles,page_faults";
 inline constexpr std::size_t kMostCounters = 64;
-// In the note of each counter that some CPUs lack, whose count may therefore be of a part of the
+// Appears in the note of a counter that some CPUs lack, and that may so cover only a part of the
 // run.
 inline constexpr std::string_view kNeverScaled = "is never scaled";
+
+// With "; " between them, unless one is empty.
+std::string join_notes(const std::string& first, const std::string& second);
 
 // One call of perf_event_open.
 struct KernelEvent {
@@ -26,7 +30,8 @@ struct KernelEvent {
   std::uint32_t breakpoint_type = 0;
   std::string probed;  // A kprobe's function, or a uprobe's file.
   int cpu = -1;
-  // Set among several kinds of core and for the whole system: a group never spans two of these.
+  // The PMU's name, if there are several kinds of core or the event is of the whole system. One of
+  // the kernel's groups never spans two PMUs.
   std::string pmu;
 };
 
@@ -55,19 +60,19 @@ struct Encoding {
   std::vector<KernelEvent> events;  // Empty if the machine is known to lack them.
   Modifiers modifiers;
   Scope scope = Scope::kThreads;
-  unsigned group = 0;  // Those of one number but 0 count at the same times.
+  unsigned group = 0;  // Counters with the same number, other than 0, count at the same times.
   bool is_hardware = false;
-  bool is_everyday = false;  // Any loop that branches and misses the caches causes it.
+  bool is_testable = false;  // test_liveness() is sure to cause its event.
   bool is_level = false;     // It reads a level, such as a temperature, and not a running total.
   double scale = 1;
   std::string unit = "count";
   // For a name whose meaning depends on the CPU, what it counts here: "L2 misses".
   std::string meaning;
-  std::string note;  // Which event stands for the name, and whom it counts.
-  std::string lack;  // If it can't be opened, this is why, whatever the kernel says.
+  std::string note;         // Which event stands for the name, and whom it counts.
+  std::string unavailable;  // The reason to give if it can't be opened, in place of the kernel's.
 
   void add_note(const std::string& more) { note = join_notes(note, more); }
-  // How its metrics' notes begin, which is where reports find the meaning. Empty if it has none.
+  // The start of its metrics' notes, from which reports read the meaning. Empty if it has none.
   std::string meaning_note() const { return meaning.empty() ? "" : "event: " + meaning; }
 };
 

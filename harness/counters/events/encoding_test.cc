@@ -160,7 +160,7 @@ TEST_F(Encode, ACpuTermChoosesItsKindOfCore) {
   add_hybrid_cores();
   EXPECT_EQ(codes("cpu/event=1,cpu=9/"), "10:1@9");
   EXPECT_EQ(one("cpu/event=1,cpu=9/").scope, Encoding::Scope::kSomeCores);
-  EXPECT_EQ(one("cpu_core/event=1,cpu=9/").lack, "its PMU doesn't serve CPU 9");
+  EXPECT_EQ(one("cpu_core/event=1,cpu=9/").unavailable, "its PMU doesn't serve CPU 9");
 }
 
 TEST_F(Encode, AGroupThatHasToBeSplitSaysSo) {
@@ -190,7 +190,7 @@ TEST_F(Encode, WhatHappensOnlyInTheKernelIsNotCountedInUserSpace) {
 TEST_F(Encode, AmdSaysWhatStoodForCacheMisses) {
   add_amd_core();
   EXPECT_THAT(one("cache_misses").note, HasSubstr("cpu/event=0x64,umask=0x09/"));
-  EXPECT_THAT(one("LLC-load-misses").lack, HasSubstr("no generic last-level event"));
+  EXPECT_THAT(one("LLC-load-misses").unavailable, HasSubstr("no generic last-level event"));
   EXPECT_EQ(codes("cpu/event=0x28f,umask=3/"),
             "4:20000038f");  // The event's field is in two parts.
 }
@@ -219,10 +219,10 @@ TEST_F(Encode, UncoreAndPowerCountTheWholeSystem) {
 }
 
 TEST_F(Encode, WhatTheMachineLacksIsNoError) {
-  EXPECT_THAT(one("power/energy-pkg/").lack, HasSubstr("no event source 'power'"));
-  EXPECT_THAT(one("sched:sched_switch").lack, HasSubstr("tracefs can't be read"));
-  EXPECT_THAT(one("kprobe:vfs_read").lack, HasSubstr("without kprobes"));
-  EXPECT_EQ(one("cpu/event=1/").lack, kNoPmu);
+  EXPECT_THAT(one("power/energy-pkg/").unavailable, HasSubstr("no event source 'power'"));
+  EXPECT_THAT(one("sched:sched_switch").unavailable, HasSubstr("tracefs can't be read"));
+  EXPECT_THAT(one("kprobe:vfs_read").unavailable, HasSubstr("without kprobes"));
+  EXPECT_EQ(one("cpu/event=1/").unavailable, kNoPmu);
   const Encoding cycles = one("cycles");
   EXPECT_EQ(why_refused(cycles, cycles.events[0], EACCES), kNoPmu);  // Not a want of privilege.
   add_amd_core();
@@ -341,7 +341,8 @@ TEST_F(Encode, AnyTextIsEncodedOrRefused) {
       const Strings items = split_list(list);
       ASSERT_EQ(split_list(join(items, ",")), items) << list;
       for (const Encoding& counter : encode_all(list, machine)) {
-        ASSERT_FALSE(counter.name.empty() || (counter.events.empty() && counter.lack.empty()))
+        ASSERT_FALSE(counter.name.empty() ||
+                     (counter.events.empty() && counter.unavailable.empty()))
             << list;
       }
       ++accepted;

@@ -1,5 +1,6 @@
-// The forms of a counter's name. Each gives nothing for a name that is not of its form, and throws
-// UsageError for one that is but is wrong. None takes perf's modifiers.
+// One encoder for each form that a counter's name can take. Each returns nothing for a name of
+// another form, and throws UsageError for a wrong name of its own form. The caller has already
+// removed perf's modifiers.
 #pragma once
 
 #include <optional>
@@ -31,11 +32,15 @@ std::optional<Encoding> encode_hook(std::string_view name, const Host& host);
 // "sched:sched_switch". Where tracefs can't be read, every name of that form is taken.
 std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& host);
 
-// Adds `event` as `pmu` has to be asked for it, and says what that means for the counter.
+// A number within a name: "32" or "0x20".
+std::optional<std::uint64_t> parse_decimal_or_hex(std::string_view text);
+
+// Adds `event` to the counter, once for each CPU that `pmu` is read on, and sets the counter's
+// scope and note to match.
 void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding& counter);
 
-// Whether it is a software event that user space never causes by itself, as a context switch is.
-bool is_kernels_own(const KernelEvent& event);
+// A context switch, say: it would read 0 if only user space were counted.
+bool is_kernel_only_software_event(const KernelEvent& event);
 
 // For events that happen only in the kernel, and for PMUs that can't tell it from user space.
 inline constexpr Modifiers kEveryLevel{.kernel = true, .hypervisor = true};

@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 #include <linux/perf_event.h>
 
+#include "harness/counters/events/cache_titles.h"
 #include "harness/counters/events/forms.h"
-#include "harness/counters/events/meaning.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
 
 namespace tare::counters {
 namespace {
@@ -22,7 +24,7 @@ constexpr std::uint64_t cache_config(std::uint64_t cache, std::uint64_t operatio
 }
 
 std::vector<GenericEvent> list_generic_events() {
-  // Each list is in the order of the kernel's enumeration. A '|' parts an event's names.
+  // Each list is in the order of the kernel's enumeration. A '|' separates an event's names.
   const Strings hardware{"cycles|cpu-cycles",
                          "instructions",
                          "cache-references",
@@ -79,7 +81,7 @@ std::optional<KernelEvent> find_generic_event(std::string_view name) {
   }
   if (!name.starts_with('r')) return std::nullopt;
   name.remove_prefix(name.starts_with("r0x") ? 3 : 1);
-  const auto code = parse_integer(fmt::format("0x{}", name));
+  const auto code = parse_integer(name, 16);
   return code ? std::optional(KernelEvent{PERF_TYPE_RAW, *code}) : std::nullopt;
 }
 
@@ -88,12 +90,11 @@ Encoding software_counter(const KernelEvent& event) {
   if (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK) {
     counter.unit = "ns";
   }
-  if (is_kernels_own(event)) counter.modifiers = kEveryLevel;
+  if (is_kernel_only_software_event(event)) counter.modifiers = kEveryLevel;
   return counter;
 }
 
-// Whether the test in silence.cc is sure to cause it.
-bool is_everyday_event(const KernelEvent& event) {
+bool is_caused_by_liveness_test(const KernelEvent& event) {
   if (event.type != PERF_TYPE_HW_CACHE) return event.type == PERF_TYPE_HARDWARE;
   const std::uint64_t cache = event.config & 0xff;
   return (event.config >> 8 & 0xff) == PERF_COUNT_HW_CACHE_OP_READ &&
@@ -109,7 +110,7 @@ std::string name_of_cache_misses(const Pmu& core) {
 
 }  // namespace
 
-bool is_kernels_own(const KernelEvent& event) {
+bool is_kernel_only_software_event(const KernelEvent& event) {
   return event.type == PERF_TYPE_SOFTWARE && (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
                                               event.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
                                               event.config == PERF_COUNT_SW_CGROUP_SWITCHES);
@@ -117,12 +118,12 @@ bool is_kernels_own(const KernelEvent& event) {
 
 Encoding encode_generic_event(const KernelEvent& event, const Host& host, const Pmu* only) {
   if (event.type == PERF_TYPE_SOFTWARE) return software_counter(event);
-  Encoding counter{.is_hardware = true, .is_everyday = is_everyday_event(event)};
+  Encoding counter{.is_hardware = true, .is_testable = is_caused_by_liveness_test(event)};
   const bool is_hybrid = host.cores().size() > 1;
   const std::vector<const Pmu*> cores = only != nullptr ? std::vector{only} : host.usable_cores();
   if (cores.empty()) {
     counter.events = {event};  // A container may hide sysfs, so it is tried all the same.
-    counter.lack = kNoPmu;
+    counter.unavailable = kNoPmu;
     return counter;
   }
   Strings summed;
@@ -136,7 +137,7 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
     }
     add_event_of(*core, own, host, counter);
     summed.push_back(core->name);
-    add_once(meanings, meaning_on(*core, event, host));
+    add_once(meanings, cache_event_title(*core, event, host));
   }
   counter.meaning = join(meanings, " and ");
   if (only != nullptr) return counter;
@@ -152,7 +153,7 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
   counter.note = join(notes, "; ");
   if (event.type == PERF_TYPE_HW_CACHE && (event.config & 0xff) == PERF_COUNT_HW_CACHE_LL &&
       host.is_amd()) {
-    counter.lack =
+    counter.unavailable =
         "AMD Zen has no generic last-level event: cache_misses counts L2's, and amd_l3/.../ the "
         "whole system's L3";
   }

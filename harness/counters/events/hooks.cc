@@ -1,4 +1,4 @@
-// Events that count the passing of one place: breakpoints, kprobes, uprobes and tracepoints.
+// Events that count how often one place is reached: breakpoints, kprobes, uprobes and tracepoints.
 #include <fmt/core.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
@@ -8,6 +8,8 @@
 
 #include "harness/counters/events/forms.h"
 #include "harness/counters/events/symbols.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
 
 namespace tare::counters {
 namespace {
@@ -28,7 +30,7 @@ Encoding encode_breakpoint(std::string_view name, const Strings& parts, const Ho
   const auto is_length = [](std::uint64_t bytes) {
     return std::has_single_bit(bytes) && bytes <= 8;
   };
-  const std::uint64_t length = place.size() == 2 ? parse_integer(place[1]).value_or(0) : 0;
+  const std::uint64_t length = place.size() == 2 ? parse_decimal_or_hex(place[1]).value_or(0) : 0;
   const Strings accesses{"", "r", "w", "rw", "x"};  // Their indices are HW_BREAKPOINT_*.
   const auto type = static_cast<std::uint32_t>(std::find(accesses.begin(), accesses.end(), access) -
                                                accesses.begin());
@@ -36,7 +38,7 @@ Encoding encode_breakpoint(std::string_view name, const Strings& parts, const Ho
     refuse_hook(name, kForm);
 
   std::vector<Symbol> symbols;
-  if (const auto address = parse_integer(place[0])) {
+  if (const auto address = parse_decimal_or_hex(place[0])) {
     symbols.push_back({.address = *address});
   } else if (!host.program.empty()) {
     symbols = find_symbol(host.program, place[0]);
@@ -59,7 +61,7 @@ Encoding probe_counter(const char* source, bool on_return, const std::string& pr
                        const std::vector<std::uint64_t>& offsets, const Host& host) {
   Encoding counter{.modifiers = kEveryLevel};
   if (host.find(source) == nullptr) {
-    counter.lack = fmt::format("this kernel was built without {}s", source);
+    counter.unavailable = fmt::format("this kernel was built without {}s", source);
     return counter;
   }
   const std::string terms = fmt::format("{}/retprobe={:d}/", source, on_return);
@@ -84,12 +86,12 @@ void require_kernel_function(const std::string& name, const Host& host) {
     const Strings fields = pieces_of(line.substr(0, line.find('\t')), ' ');
     if (fields.size() == 3 && fields[1].find_first_of("tTwW") == 0) functions.push_back(fields[2]);
   }
-  throw no_such("kernel function", name, functions);
+  throw unknown_name("", "kernel function", name, functions, Suggest::kNearestFew);
 }
 
 Encoding encode_kprobe(std::string_view name, const Strings& parts, const Host& host) {
   const Strings place = pieces_of(parts[1], '+');
-  const auto offset = place.size() == 2 ? parse_integer(place[1]) : 0;
+  const auto offset = place.size() == 2 ? parse_decimal_or_hex(place[1]) : 0;
   if (parts.size() != 2 || place.empty() || place.size() > 2 || !offset) {
     refuse_hook(name, "kprobe:FUNCTION, kprobe:FUNCTION+OFFSET or kretprobe:FUNCTION");
   }
@@ -103,7 +105,7 @@ Encoding encode_uprobe(std::string_view name, const Strings& parts, const Host& 
   }
   const std::string& path = parts[1] == "self" ? host.program : parts[1];
   std::vector<std::uint64_t> offsets;
-  if (const auto offset = parse_integer(parts[2])) {
+  if (const auto offset = parse_decimal_or_hex(parts[2])) {
     offsets.push_back(*offset);
   } else if (!path.empty()) {
     for (const Symbol& symbol : find_symbol(path, parts[2])) {
@@ -149,14 +151,15 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
           valid.push_back(fmt::format("{}:{}", system, event));
         }
       }
-      throw no_such("counter", name, valid);
+      throw unknown_name("", "counter", name, valid, Suggest::kNearestFew);
     }
-    if (const auto id = parse_integer(kernel_text(own + "/id"))) {
+    if (const auto id = number_in_file(own + "/id")) {
       counter.events.push_back({PERF_TYPE_TRACEPOINT, *id});
       return counter;
     }
   }
-  counter.lack = fmt::format("tracefs can't be read, so the name is unchecked: {}", kTracefsFix);
+  counter.unavailable =
+      fmt::format("tracefs can't be read, so the name is unchecked: {}", kTracefsFix);
   return counter;
 }
 

@@ -1,9 +1,12 @@
 #include "harness/counters/events/host.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
+
+#include "runtime/base/cpu_list.h"
+#include "runtime/base/integers.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
 
 namespace tare::counters {
 
@@ -17,7 +20,7 @@ Strings Pmu::events() const {
 }
 
 bool Pmu::serves(unsigned cpu) const {
-  const std::vector<unsigned> cpus = parse_ranges(core_cpus, kMostCpus);
+  const std::vector<unsigned> cpus = parse_ranges(core_cpus);
   return cpus.empty() || std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
 }
 
@@ -26,14 +29,14 @@ Host Host::read(std::string root, std::string program) {
   const std::string devices = host.root + "/sys/bus/event_source/devices/";
   for (const std::string& name : folder_entries(devices)) {
     Pmu pmu{name, devices + name};
-    const auto type = parse_integer(kernel_text(pmu.folder + "/type"));
+    const auto type = number_in_file(pmu.folder + "/type");
     if (!type) continue;
     pmu.type = static_cast<std::uint32_t>(*type);
     // A core PMU is named "cpu", or else lists the CPUs that it serves, as on Arm and hybrid CPUs.
     pmu.core_cpus = kernel_text(pmu.folder + "/cpus");
     pmu.is_core = name == "cpu" || !pmu.core_cpus.empty();
     if (!pmu.is_core) {
-      pmu.system_cpus = parse_ranges(kernel_text(pmu.folder + "/cpumask"), kMostCpus);
+      pmu.system_cpus = parse_ranges(kernel_text(pmu.folder + "/cpumask"));
     }
     host.pmus.push_back(std::move(pmu));
   }
@@ -43,7 +46,7 @@ Host Host::read(std::string root, std::string program) {
   for (const std::string& line : pieces_of(kernel_text(host.root + "/proc/self/status"), '\n')) {
     constexpr std::string_view kKey = "Cpus_allowed_list:";
     if (!line.starts_with(kKey)) continue;
-    host.allowed_cpus = parse_ranges(trim(line.substr(kKey.size())), kMostCpus);
+    host.allowed_cpus = parse_ranges(trim(line.substr(kKey.size())));
   }
   return host;
 }
@@ -73,7 +76,7 @@ std::vector<const Pmu*> Host::usable_cores() const {
 }
 
 bool Host::is_amd() const {
-  std::ifstream cpus(root + "/proc/cpuinfo");
+  std::ifstream cpus(root + "/proc/cpuinfo");  // Slow to read whole, on a machine with many CPUs.
   for (std::string line; std::getline(cpus, line);) {
     if (!line.starts_with("vendor_id")) continue;
     return line.ends_with("AuthenticAMD") || line.ends_with("HygonGenuine");
@@ -82,17 +85,15 @@ bool Host::is_amd() const {
 }
 
 bool Host::is_in_container() const {
-  // What Docker, Podman and Kubernetes each leave in one.
+  // Files that Docker, Podman and Kubernetes put in their containers.
   for (const char* mark : {"/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io"}) {
-    if (access((root + mark).c_str(), F_OK) == 0) return true;
+    if (path_exists(root + mark)) return true;
   }
   return false;
 }
 
 std::optional<int> Host::paranoid_level() const {
-  int level = 0;
-  if (std::ifstream(root + "/proc/sys/kernel/perf_event_paranoid") >> level) return level;
-  return std::nullopt;
+  return parse_integer<int>(kernel_text(root + "/proc/sys/kernel/perf_event_paranoid"));
 }
 
 std::string Host::tracepoints_folder() const {

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/counters/events/kernel_text.h"
+#include "runtime/base/strings.h"
 
 namespace tare::counters {
-
-inline constexpr unsigned kMostCpus = 8192;
 
 struct Pmu {
   std::string name;
@@ -20,13 +19,13 @@ struct Pmu {
   // Where to read a PMU that can only count the whole system: one CPU of each socket, say.
   std::vector<unsigned> system_cpus;
 
-  // Those that sysfs names.
+  // The events that sysfs lists for it.
   Strings events() const;
   bool serves(unsigned cpu) const;  // Of a core PMU.
 };
 
 struct Host {
-  std::string root;     // Stands before /sys and /proc.
+  std::string root;     // Put before /sys and /proc, so that tests can supply a sample tree.
   std::string program;  // What `self` means in a name. If empty, its symbols aren't looked up.
   std::vector<Pmu> pmus;
   std::vector<unsigned> allowed_cpus;  // This process's affinity mask; empty if it is unknown.
@@ -34,9 +33,9 @@ struct Host {
   static Host read(std::string root = {}, std::string program = "/proc/self/exe");
 
   const Pmu* find(std::string_view name) const;
-  // More than one on a hybrid CPU, and none in most virtual machines.
+  // The core PMUs: more than one on a hybrid CPU, and none in most virtual machines.
   std::vector<const Pmu*> cores() const;
-  // Those of them that serve an allowed CPU; or all, if that leaves none.
+  // The core PMUs that serve an allowed CPU, or all of them if none does.
   std::vector<const Pmu*> usable_cores() const;
   bool is_amd() const;
   bool is_in_container() const;

@@ -7,7 +7,7 @@
 namespace tare::counters {
 namespace {
 
-// Those that it has detected, or that LIBPFM_FORCE_PMU names.
+// The PMUs that libpfm4 has detected, or that LIBPFM_FORCE_PMU names.
 std::vector<pfm_pmu_info_t> libpfm_tables() {
   std::vector<pfm_pmu_info_t> tables;
   if (pfm_initialize() != PFM_SUCCESS) return tables;
@@ -51,7 +51,7 @@ std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host)
   if (encode(PFM_PLM3, attributes) != PFM_SUCCESS) return std::nullopt;
   const bool is_software = attributes.type == PERF_TYPE_SOFTWARE;
   if (attributes.type == PERF_TYPE_TRACEPOINT ||
-      is_kernels_own({attributes.type, attributes.config})) {
+      is_kernel_only_software_event({attributes.type, attributes.config})) {
     encode(PFM_PLM0 | PFM_PLM3, attributes);  // In user space alone these would always read 0.
   }
   const KernelEvent event{attributes.type, attributes.config, attributes.config1,
@@ -66,7 +66,7 @@ std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host)
   }
   if (counter.events.empty()) {
     counter.events = {event};
-    if (counter.is_hardware && host.cores().empty()) counter.lack = kNoPmu;
+    if (counter.is_hardware && host.cores().empty()) counter.unavailable = kNoPmu;
   }
   counter.modifiers = counter.scope == Encoding::Scope::kSystem
                           ? kEveryLevel

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/base/errors.h"
+
 namespace tare::counters {
 namespace {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/counters/events/kernel_text.h"
+#include "runtime/base/strings.h"
 
 namespace tare::counters {
 

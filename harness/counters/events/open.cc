@@ -37,7 +37,7 @@ std::string how_to_unblock(const Host& host) {
 
 }  // namespace
 
-int open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader) {
+OwnedFd open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = event.type;
@@ -60,16 +60,16 @@ int open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t threa
   attributes.pinned = modifiers.pinned && leader == kNoLeader;
   attributes.exclusive = modifiers.exclusive && leader == kNoLeader;
   attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-  return static_cast<int>(
-      syscall(SYS_perf_event_open, &attributes, thread, event.cpu, leader, PERF_FLAG_FD_CLOEXEC));
+  return OwnedFd(static_cast<int>(
+      syscall(SYS_perf_event_open, &attributes, thread, event.cpu, leader, PERF_FLAG_FD_CLOEXEC)));
 }
 
 void enable_event(int leader) noexcept { ioctl(leader, PERF_EVENT_IOC_ENABLE, 0); }
 
 std::string why_refused(const Encoding& counter, const KernelEvent& event, int error,
                         const std::string& root) {
-  // First, because a refusal for want of privilege would hide it.
-  if (!counter.lack.empty()) return counter.lack;
+  // Checked first, because a refusal for want of privilege would hide the real cause.
+  if (!counter.unavailable.empty()) return counter.unavailable;
   const bool is_breakpoint = event.type == PERF_TYPE_BREAKPOINT;
   switch (error) {
     case ENOENT:
@@ -117,13 +117,12 @@ Encoding on_cores_that_have_it(Encoding counter) {
   Strings lacking;
   for (const KernelEvent& event : counter.events) {
     if (event.pmu.empty()) return counter;
-    const int descriptor = open_event(event, counter.modifiers, gettid(), kNoLeader);
+    const OwnedFd opened = open_event(event, counter.modifiers, gettid(), kNoLeader);
     // x86's tables of cache events mark a gap in two ways, which give ENOENT and EINVAL.
-    if (descriptor < 0 && (errno == ENOENT || errno == EINVAL || errno == EOPNOTSUPP)) {
+    if (opened.get() < 0 && (errno == ENOENT || errno == EINVAL || errno == EOPNOTSUPP)) {
       lacking.push_back(event.pmu);
       continue;
     }
-    if (descriptor >= 0) close(descriptor);
     kept.push_back(event);
     having.push_back(event.pmu);
   }
@@ -139,12 +138,11 @@ std::string why_uncountable(const Encoding& wanted) {
   const Encoding counter = on_cores_that_have_it(wanted);
   const pid_t thread = counter.scope == Encoding::Scope::kSystem ? kWholeSystem : gettid();
   for (const KernelEvent& event : counter.events) {
-    const int descriptor = open_event(event, counter.modifiers, thread, kNoLeader);
-    if (descriptor < 0) return why_refused(counter, event, errno);
-    close(descriptor);
+    const OwnedFd opened = open_event(event, counter.modifiers, thread, kNoLeader);
+    if (opened.get() < 0) return why_refused(counter, event, errno);
   }
-  if (counter.events.empty()) return counter.lack;
-  return counter.is_everyday && test_liveness(counter) == Liveness::kSilent ? kSilentCounter : "";
+  if (counter.events.empty()) return counter.unavailable;
+  return counter.is_testable && test_liveness(counter) == Liveness::kSilent ? kSilentCounter : "";
 }
 
 }  // namespace tare::counters

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "harness/counters/events/encoding.h"
+#include "runtime/base/owned_fd.h"
 
 namespace tare::counters {
 
@@ -20,13 +21,13 @@ struct Reading {
   std::uint64_t running_ns = 0;
 };
 
-// Gives a descriptor, or -1 with errno set. It counts `thread` alone, and none that `thread`
-// starts. Without a leader it waits for enable_event(), so that a group's members all start
-// together.
-int open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader);
+// The descriptor is -1 on failure, with errno set. The event counts `thread` alone, and none that
+// `thread` starts. Without a leader it waits for enable_event(), so that a group's members all
+// start together.
+OwnedFd open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader);
 void enable_event(int leader) noexcept;
 
-// The cause that `error` stands for, with its whole fix. `root` stands before /proc, for tests.
+// Explains an errno of open_event(), and says how to fix it. `root` is put before /proc, for tests.
 std::string why_refused(const Encoding& counter, const KernelEvent& event, int error,
                         const std::string& root = {});
 

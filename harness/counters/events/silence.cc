@@ -19,7 +19,7 @@ void evict_line([[maybe_unused]] const volatile char* byte) {
 }
 
 // Touches more pages than a first-level TLB holds. Returns whether it had the memory.
-bool cause_everyday_events() {
+bool cause_common_events() {
   constexpr std::size_t kPages = 256;
   const auto page_bytes = static_cast<std::size_t>(getpagesize());
   void* memory = mmap(nullptr, kPages * page_bytes, PROT_READ | PROT_WRITE,
@@ -45,17 +45,16 @@ Liveness test_liveness(const Encoding& counter) {
   modifiers.pinned = true;  // So that it goes ahead of this thread's other counters.
   bool ran = false;
   for (const KernelEvent& event : counter.events) {
-    const int descriptor = open_event(event, modifiers, gettid(), kNoLeader);
-    if (descriptor < 0) continue;
-    enable_event(descriptor);
+    const OwnedFd opened = open_event(event, modifiers, gettid(), kNoLeader);
+    if (opened.get() < 0) continue;
+    enable_event(opened.get());
     Reading reading;
     const bool was_read =
-        cause_everyday_events() && read(descriptor, &reading, sizeof reading) == sizeof reading;
-    close(descriptor);
+        cause_common_events() && read(opened.get(), &reading, sizeof reading) == sizeof reading;
     if (reading.count > 0) return Liveness::kCounts;
     ran = ran || (was_read && reading.running_ns > reading.enabled_ns / 2);
   }
-  const bool was_caused = counter.is_everyday && modifiers.user && modifiers.host;
+  const bool was_caused = counter.is_testable && modifiers.user && modifiers.host;
   return ran && was_caused ? Liveness::kSilent : Liveness::kUnknown;
 }
 

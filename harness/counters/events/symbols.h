@@ -1,3 +1,4 @@
+// Finds functions and variables in ELF files, for breakpoints and uprobes.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ struct Symbol {
 // function. Throws UsageError if there is none.
 std::vector<Symbol> find_symbol(const std::string& path, const std::string& name);
 
-// What to add to an address as linked, for the running program.
+// How far the running program was moved from the addresses that it was linked for.
 std::uint64_t own_load_bias();
 
 // Where this program's first instruction is in its file. Finding it takes no symbols.

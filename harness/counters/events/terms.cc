@@ -1,19 +1,18 @@
-// PMU/TERM,.../, as the kernel's sysfs-bus-event_source-devices-{events,format} describe it.
+// Names of the form PMU/TERM,.../, where a term is perf's word for a field and its value, or for an
+// event that sysfs lists. The kernel's sysfs-bus-event_source-devices-{events,format} describe
+// them.
 #include <fmt/core.h>
 #include <linux/perf_event.h>
 
-#include <algorithm>
-
 #include "harness/counters/events/forms.h"
+#include "runtime/base/cpu_list.h"
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare::counters {
 namespace {
-
-bool is_among(const Strings& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 // As in perf, "uncore_imc" and "imc" both mean all of uncore_imc_0, uncore_imc_1...
 std::vector<const Pmu*> pmus_called(std::string_view wanted, const Host& host) {
@@ -29,16 +28,17 @@ std::vector<const Pmu*> pmus_called(std::string_view wanted, const Host& host) {
   return found;
 }
 
-// So that a suite written for a bigger machine still runs.
+// Whether some other machine has such a PMU. Its counters are then null here, and no error, so that
+// a suite written for that machine still runs.
 bool exists_elsewhere(std::string_view pmu) {
   for (const char* family : {"uncore_", "amd_", "cstate_", "arm_", "armv", "ibs_", "intel_"}) {
     if (pmu.starts_with(family)) return true;
   }
-  return is_among({"cpu", "cpu_core", "cpu_atom", "cpu_lowpower", "power", "power_core", "msr"},
+  return contains({"cpu", "cpu_core", "cpu_atom", "cpu_lowpower", "power", "power_core", "msr"},
                   pmu);
 }
 
-// A counter's name is a metric's, and must not replace another.
+// A counter's name becomes a metric's, so it must not clash with one of tare's own.
 void name_counter(const std::string& name, Encoding& counter) {
   bool reserved = name.empty() || name == metrics::kOperations || name.starts_with("events_");
   for (const char* end : {"_ns", "_bytes", "_ratio", "_count", "_per_event", "_per_operation"}) {
@@ -61,7 +61,7 @@ class EventBuilder {
   EventBuilder(const Pmu& pmu, Encoding& counter) : pmu_(pmu), counter_(counter) {}
 
   void add(const std::string& term) {
-    if (is_among(pmu_.events(), term)) {
+    if (contains(pmu_.events(), term)) {
       add_named_event(pmu_.folder + "/events/" + term);
     } else {
       add_field(term);
@@ -91,7 +91,7 @@ class EventBuilder {
     const std::string format = key == "cpu" ? "" : format_of(key);
     if (text == "?") return unset_.push_back(key);
     std::erase(unset_, key);
-    const auto value = parse_integer(text);
+    const auto value = parse_decimal_or_hex(text);
     if (!value || (key == "cpu" && *value >= kMostCpus)) {
       throw UsageError(fmt::format("the term '{}' of {} cannot be '{}'", key, pmu_.name, text),
                        "it takes a number, like 32 or 0x20");
@@ -106,16 +106,17 @@ class EventBuilder {
   // "config:0-7,32-35".
   std::string format_of(const std::string& key) const {
     Strings keys{"config", "config1", "config2"};
-    if (is_among(keys, key)) return key + ":0-63";
+    if (contains(keys, key)) return key + ":0-63";
     for (std::string& field : folder_entries(pmu_.folder + "/format")) {
       if (field == key) return kernel_text(pmu_.folder + "/format/" + key);
       keys.push_back(std::move(field));
     }
     for (std::string& event : pmu_.events()) keys.push_back(std::move(event));
-    throw no_such(fmt::format("{} event or term", pmu_.name), key, keys);
+    throw unknown_name("", fmt::format("{} event or term", pmu_.name), key, keys,
+                       Suggest::kNearestFew);
   }
 
-  // The value's bits go to the format's, lowest first.
+  // Stores the value's bits in the bits that the format lists, lowest first.
   void scatter(std::uint64_t value, const std::string& format, const std::string& key) {
     const Strings parts = pieces_of(format, ':');
     std::uint64_t* word = nullptr;
@@ -145,12 +146,13 @@ Encoding absent_pmu(const std::string& pmu, const Strings& terms, const Host& ho
   if (!exists_elsewhere(pmu)) {
     Strings valid;
     for (const Pmu& known : host.pmus) valid.push_back(known.name);
-    throw no_such("event source", pmu, valid);
+    throw unknown_name("", "event source", pmu, valid, Suggest::kNearestFew);
   }
   Encoding counter{.is_hardware = true};
-  counter.lack = pmu.starts_with("cpu") && host.cores().empty()
-                     ? kNoPmu
-                     : fmt::format("this machine has no event source '{}': see tare doctor", pmu);
+  counter.unavailable =
+      pmu.starts_with("cpu") && host.cores().empty()
+          ? kNoPmu
+          : fmt::format("this machine has no event source '{}': see tare doctor", pmu);
   for (const std::string& term : terms) {
     if (term.starts_with("name=")) name_counter(term.substr(5), counter);
   }
@@ -165,7 +167,8 @@ void confine_to_cpu(unsigned cpu, const Host& host, Encoding& counter) {
   std::erase_if(counter.events, [&](const KernelEvent& event) {
     return !event.pmu.empty() && !host.find(event.pmu)->serves(cpu);
   });
-  if (counter.events.empty()) counter.lack = fmt::format("its PMU doesn't serve CPU {}", cpu);
+  if (counter.events.empty())
+    counter.unavailable = fmt::format("its PMU doesn't serve CPU {}", cpu);
 }
 
 }  // namespace
@@ -179,7 +182,7 @@ std::optional<Encoding> encode_terms(std::string_view name, const Host& host) {
 
   Encoding counter;
   for (const Pmu* pmu : pmus) {
-    const auto generic = pmu->is_core && !is_among(pmu->events(), terms[0])
+    const auto generic = pmu->is_core && !contains(pmu->events(), terms[0])
                              ? encode_generic(terms[0], host, pmu)
                              : std::nullopt;
     EventBuilder builder(*pmu, counter);

@@ -1,13 +1,10 @@
 // Sample /sys and /proc trees, laid out and filled as the kernel does on such machines.
 #pragma once
 
-#include <gtest/gtest.h>
-
-#include <cstdlib>
-#include <filesystem>
 #include <fstream>
 
 #include "harness/counters/events/host.h"
+#include "runtime/base/paths.h"
 
 namespace tare::counters {
 
@@ -15,16 +12,12 @@ class SampleMachine {
  public:
   using Files = std::initializer_list<std::pair<const char*, const char*>>;
 
-  SampleMachine() { EXPECT_NE(mkdtemp(root_.data()), nullptr); }
-  SampleMachine(const SampleMachine&) = delete;
-  ~SampleMachine() { std::filesystem::remove_all(root_); }
-
-  const std::string& root() const { return root_; }
-  Host host() const { return Host::read(root_); }
+  const std::string& root() const { return folder_.path(); }
+  Host host() const { return Host::read(root()); }
 
   void put(const std::string& path, const std::string& text) const {
-    std::filesystem::create_directories(std::filesystem::path(root_ + path).parent_path());
-    std::ofstream(root_ + path) << text << '\n';
+    make_folders(folder_of(root() + path));
+    std::ofstream(root() + path) << text << '\n';
   }
 
   void add_pmu(const std::string& name, unsigned type, Files files = {}) const {
@@ -59,7 +52,7 @@ class SampleMachine {
   }
 
  private:
-  std::string root_ = ::testing::TempDir() + "tare-machine-XXXXXX";
+  ScratchFolder folder_;
 };
 
 }  // namespace tare::counters

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/gate/contest/contestants.h"
+#include "harness/launch/build_folder.h"
 #include "runtime/base/errors.h"
 
 namespace tare::gate {
@@ -38,25 +39,15 @@ class Search {
       return true;
     }
     bool found = false;
-    try {
-      for (fs::recursive_directory_iterator entry(top), end; entry != end; ++entry) {
-        const std::string file = entry->path().filename();
-        if (file.starts_with('.') || file == "CMakeFiles") {
-          entry.disable_recursion_pending();
-          continue;
-        }
-        if (!is_program(entry->path()) || is_shared_library(file)) continue;
-        const std::string name =
-            (inside / entry->path().lexically_relative(top)).lexically_normal();
-        if (uses_google_benchmark(entry->path())) {
-          commands_[name][side] = {program_path(entry->path())};
-          found = true;
-        } else {
-          others_.insert(name);
-        }
+    for (const std::string& file : launch::executables_under(top, launch::IfUnreadable::kThrow)) {
+      if (is_shared_library(fs::path(file).filename())) continue;
+      const std::string name = (inside / file).lexically_normal();
+      if (uses_google_benchmark(top / file)) {
+        commands_[name][side] = {program_path(top / file)};
+        found = true;
+      } else {
+        others_.insert(name);
       }
-    } catch (const fs::filesystem_error& error) {
-      throw UsageError(fmt::format("{}: it can't be searched: {}", top.string(), error.what()));
     }
     return found;
   }

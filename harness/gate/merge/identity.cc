@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <functional>
 
+#include "harness/launch/build_folder.h"
 #include "harness/launch/version.h"
 #include "runtime/base/paths.h"
 
@@ -21,20 +21,13 @@ std::string contents_digest(const std::string& path) {
 
 // The programs that a side is made of; or its name, if it is a plug-in of this tare.
 Strings programs_of(const std::string& side) {
-  namespace fs = std::filesystem;
   if (!path_exists(side)) return {side};
   if (!is_folder(side)) return {contents_digest(side)};
   Strings programs;
-  for (fs::recursive_directory_iterator entry(side, fs::directory_options::skip_permission_denied);
-       entry != fs::recursive_directory_iterator(); ++entry) {
-    const std::string name = entry->path().filename();
-    if (name == "CMakeFiles" || name.starts_with('.')) entry.disable_recursion_pending();
-    if (access(entry->path().c_str(), R_OK | X_OK) == 0 && entry->is_regular_file()) {
-      programs.push_back(entry->path().lexically_relative(side).string() + ' ' +
-                         contents_digest(entry->path()));
-    }
+  for (const std::string& name : launch::executables_under(side, launch::IfUnreadable::kSkip)) {
+    const std::string path = path_from(side, name);
+    if (access(path.c_str(), R_OK) == 0) programs.push_back(name + ' ' + contents_digest(path));
   }
-  std::ranges::sort(programs);
   return programs;
 }
 

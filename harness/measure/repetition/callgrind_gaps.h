@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 
 namespace tare::measure {
 

@@ -1,10 +1,7 @@
 #include "reports/page/testing/browser.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,6 +9,7 @@
 #include <stdexcept>
 
 #include "reports/formats/json_reader.h"
+#include "runtime/base/process.h"
 
 namespace tare::reports::testing {
 
@@ -38,31 +36,17 @@ Browser::Browser(const std::string& program) {
                 "--user-data-dir=" + profile_.path(),
                 "about:blank"};
   if (geteuid() == 0) words.emplace_back("--no-sandbox");  // It won't start otherwise.
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw std::runtime_error("no socket pair");
-  }
-  socket_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+  auto [ours, theirs] = socket_pair(SOCK_STREAM);
+  socket_ = std::move(ours);
   // Chromium reads from 3 and writes to 4.
-  for (const int fd : {3, 4}) posix_spawn_file_actions_adddup2(&actions, theirs.get(), fd);
-  for (const int fd : {1, 2})
-    posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_WRONLY, 0);
-  const int error =
-      posix_spawn(&pid_, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::runtime_error("cannot start " + program);
+  pid_ = start_program(
+      words, {.descriptors = {kNullDevice, kNullDevice, kNullDevice, theirs.get(), theirs.get()}});
 }
 
 Browser::~Browser() {
   kill(pid_, SIGTERM);
   socket_.close();
-  waitpid(pid_, nullptr, 0);
+  wait_for_exit(pid_);
 }
 
 Json Browser::receive() {

@@ -46,7 +46,7 @@ class Browser {
   Json middle_of(const std::string& selector);
 
   ScratchFolder profile_;
-  Descriptor socket_;
+  OwnedFd socket_;
   pid_t pid_ = 0;
   int last_id_ = 0;
   std::string session_;

@@ -22,8 +22,7 @@ Format format_of(const Request& request) {
   const std::string name = request.format.value_or("text");
   const auto* found = std::ranges::find(kFormatNames, name);
   if (found == kFormatNames.end()) {
-    throw UsageError("--format: there is no format '" + name + "'",
-                     "choose from: text, json, ctf, kw, perfetto");
+    throw unknown_name("--format", "format", name, {kFormatNames.begin(), kFormatNames.end()});
   }
   const auto format = static_cast<Format>(found - kFormatNames.begin());
   if (format == Format::kText || format == Format::kJson) return format;
@@ -45,8 +44,7 @@ compact::Order order_of(const Request& request) {
   if (request.group_by == "task") return compact::Order::kByTask;
   if (request.group_by == "cpu") return compact::Order::kByCpu;
   if (request.group_by == "client") return compact::Order::kByClient;
-  throw UsageError("--group-by: there is no grouping '" + *request.group_by + "'",
-                   "choose from: task, cpu, client");
+  throw unknown_name("--group-by", "grouping", *request.group_by, {"task", "cpu", "client"});
 }
 
 void write_stream(const Events& events, Format format, Output& output,

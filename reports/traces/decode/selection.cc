@@ -1,10 +1,10 @@
 #include "reports/traces/decode/selection.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "reports/traces/decode/times.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/integers.h"
 #include "runtime/base/strings.h"
 #include "tracers/compact/reader/message.h"
 
@@ -16,12 +16,12 @@ std::vector<std::uint32_t> parse_ids(const std::string& flag,
   std::vector<std::uint32_t> ids;
   for (const std::string& list : lists) {
     for (const std::string& id : split(list, ',')) {
-      const auto [rest, error] =
-          std::from_chars(id.data(), id.data() + id.size(), ids.emplace_back());
-      if (error != std::errc{} || *rest != '\0') {
+      const auto parsed = parse_integer<std::uint32_t>(id);
+      if (!parsed) {
         throw UsageError(flag + ": '" + list + "' is not a list of 32-bit IDs",
                          "write it like " + flag + " 3,17");
       }
+      ids.push_back(*parsed);
     }
   }
   return ids;

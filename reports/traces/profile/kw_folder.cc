@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "reports/traces/profile/kw_rows.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/integers.h"
 
 namespace tare::profile {
 namespace {
@@ -19,10 +19,7 @@ bool is_csv(const fs::path& path) {
 }
 
 std::optional<std::uint64_t> thread_number(const fs::path& path) {
-  const std::string stem = path.stem();
-  std::uint64_t number = 0;
-  const auto [rest, error] = std::from_chars(stem.data(), stem.data() + stem.size(), number);
-  return error == std::errc{} && *rest == '\0' ? std::optional(number) : std::nullopt;
+  return parse_integer(path.stem().string());
 }
 
 // Refuses a pipe, because each file is read more than once.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -12,6 +11,7 @@
 #include "reports/traces/decode/field_text.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/integers.h"
 #include "runtime/base/strings.h"
 
 namespace tare::profile {
@@ -54,12 +54,12 @@ decode::CallRow parse_row(std::string_view line, const RowLocation& location) {
                       line.substr(first + 1, second - first - 1), 0};
   if (row.name.empty()) location.refuse("the function has no name");
   const std::string_view digits = line.substr(second + 1);
-  const auto [rest, error] =
-      std::from_chars(digits.data(), digits.data() + digits.size(), row.time_ns);
-  if (error != std::errc{} || rest != digits.data() + digits.size() || digits.front() == '-') {
+  const auto time_ns = parse_integer<std::int64_t>(digits);
+  if (!time_ns || digits.front() == '-') {
     location.refuse(fmt::format("the time {} is not a whole number of nanoseconds below 2^63",
                                 excerpt(digits)));
   }
+  row.time_ns = *time_ns;
   return row;
 }
 

@@ -74,7 +74,7 @@ TEST(CompactTracer, ADumpNamesEachProbe) {
   auto writer = tracer.attach_thread();
   writer.emit_on_cpu(events::ProbeFired{static_cast<std::uint8_t>(Probe::gc__end), 1, 0, 0});
   writer.emit_on_cpu(events::ProbeFired{255, 1, 0, 0});
-  const compact::TemporaryFolder folder;
+  const ScratchFolder folder;
   tracer.write_dump(folder / "trace");
   const compact::Reader reader(folder / "trace");
   ASSERT_EQ(reader.sources().size(), 2U);

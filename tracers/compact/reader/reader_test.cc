@@ -57,7 +57,7 @@ class Damage : public testing::Test {
     });
   }
 
-  const TemporaryFolder folder_;
+  const ScratchFolder folder_;
   std::string dump_;
   std::string flight_;
   Lines whole_;

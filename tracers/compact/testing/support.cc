@@ -1,13 +1,12 @@
 #include "tracers/compact/testing/support.h"
 
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <thread>
 
+#include "runtime/base/process.h"
 #include "tracers/compact/reader/message.h"
 
 namespace tare::compact {
@@ -18,39 +17,20 @@ Lines messages(const Reader& reader, Order order) {
   return lines;
 }
 
-TemporaryFolder::TemporaryFolder() : path_(testing::TempDir() + "compact-XXXXXX") {
-  EXPECT_NE(mkdtemp(path_.data()), nullptr);
-}
-
-TemporaryFolder::~TemporaryFolder() { std::filesystem::remove_all(path_); }
-
-Lines TemporaryFolder::names() const {
-  Lines names;
-  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
-    names.push_back(entry.path().filename());
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 pid_t start_child(FunctionRef<void()> body) {
   std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child != 0) return child;
-  try {
-    body();
-  } catch (const std::exception& error) {
-    ADD_FAILURE() << error.what();
-  }
-  std::fflush(nullptr);
-  _exit(testing::Test::HasFailure() ? 1 : 0);
+  return fork_child([&] {
+    try {
+      body();
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << error.what();
+    }
+    std::fflush(nullptr);
+    if (testing::Test::HasFailure()) _exit(1);
+  });
 }
 
-int wait_for_child(pid_t child) {
-  int status = 0;
-  EXPECT_EQ(waitpid(child, &status, 0), child);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
+int wait_for_child(pid_t child) { return wait_for_exit(child).shell_code(); }
 
 void run_threads(std::size_t count, FunctionRef<void(std::uint32_t)> body) {
   std::vector<std::jthread> threads;

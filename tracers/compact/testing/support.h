@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/base/function_ref.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/reader/reader.h"
@@ -19,18 +20,6 @@ namespace tare::compact {
 using Lines = std::vector<std::string>;
 
 Lines messages(const Reader& reader, Order order = Order::kByTime);
-
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  ~TemporaryFolder();
-  std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
-  // The names of its files, sorted.
-  Lines names() const;
-
- private:
-  std::string path_;
-};
 
 // The child exits 0 if `body` returns with no failed expectation.
 pid_t start_child(FunctionRef<void()> body);

@@ -9,6 +9,6 @@ namespace tare::counters {
 
 // A title for perf's cache-misses or L1-dcache-load-misses on that core PMU; empty for any other
 // event. Two machines' counts can be compared only if their titles are equal.
-std::string meaning_on(const Pmu& core, const KernelEvent& event, const Host& host);
+std::string cache_event_title(const Pmu& core, const KernelEvent& event, const Host& host);
 
 }  // namespace tare::counters

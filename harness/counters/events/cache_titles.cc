@@ -1,8 +1,9 @@
 // From the tables of Linux 6.12: arch/x86/events/{intel,amd}/core.c and drivers/perf/arm_pmuv3.c.
-// A PMU that they don't have gets a title with its own name in it, and so equals no other.
-#include "harness/counters/events/meaning.h"
+// A PMU that those tables lack gets a title with its own name in it, which matches no other PMU's.
+#include "harness/counters/events/cache_titles.h"
 
 #include <linux/perf_event.h>
+#include "runtime/base/kernel_files.h"
 
 namespace tare::counters {
 namespace {
@@ -21,7 +22,7 @@ std::string cache_misses_terms(const Pmu& core) {
   return kernel_text(core.folder + "/events/cache-misses");
 }
 
-std::string meaning_of_cache_misses(const Pmu& core, const Host& host) {
+std::string title_of_cache_misses(const Pmu& core, const Host& host) {
   if (host.is_amd()) return "L2 misses";
   if (core.name.starts_with("armv")) return "L1d refills";
   // LONGEST_LAT_CACHE.MISS.
@@ -29,9 +30,9 @@ std::string meaning_of_cache_misses(const Pmu& core, const Host& host) {
   return "cache misses on " + pmu_model(core);
 }
 
-std::string meaning_of_l1d_misses(const Pmu& core, const Host& host) {
+std::string title_of_l1d_misses(const Pmu& core, const Host& host) {
   struct Family {
-    const char* meaning;
+    const char* title;
     Strings models;  // How their names begin.
   };
   static const Family kFamilies[] = {
@@ -47,14 +48,15 @@ std::string meaning_of_l1d_misses(const Pmu& core, const Host& host) {
        {"armv8_cortex_a57", "armv8_cortex_a72", "armv8_cavium_thunder", "armv8_brcm_vulcan"}},
       // L1D_CACHE_REFILL, of loads and stores.
       {"L1d refills", {"armv8_", "armv9_"}}};
-  // Zen, known by its cache-misses, counts the requests for data that reach L2.
+  // AMD Zen, recognised by the code of its cache-misses event, counts the requests for data that
+  // reach L2.
   if (host.is_amd() && cache_misses_terms(core) == "event=0x64,umask=0x09") {
     return "L1d requests to L2";
   }
   const std::string model = pmu_model(core);
   for (const Family& family : kFamilies) {
     for (const std::string& start : family.models) {
-      if (model.starts_with(start)) return family.meaning;
+      if (model.starts_with(start)) return family.title;
     }
   }
   return "L1d misses on " + model;
@@ -62,12 +64,12 @@ std::string meaning_of_l1d_misses(const Pmu& core, const Host& host) {
 
 }  // namespace
 
-std::string meaning_on(const Pmu& core, const KernelEvent& event, const Host& host) {
+std::string cache_event_title(const Pmu& core, const KernelEvent& event, const Host& host) {
   if (event.type == PERF_TYPE_HARDWARE && event.config == PERF_COUNT_HW_CACHE_MISSES) {
-    return meaning_of_cache_misses(core, host);
+    return title_of_cache_misses(core, host);
   }
   if (event.type == PERF_TYPE_HW_CACHE && event.config == kL1dReadMisses) {
-    return meaning_of_l1d_misses(core, host);
+    return title_of_l1d_misses(core, host);
   }
   return {};
 }

@@ -38,6 +38,11 @@ bool offer_line(std::vector<Candidate>& candidates, const LogLine& line) {
   return false;
 }
 
+// The first letter settles it for most lines, which saves a call.
+bool is_blank(std::string_view line) {
+  return line.empty() || (line.front() <= ' ' && trim(line).empty());
+}
+
 // Text copied from a web page has no-break spaces.
 std::string_view with_plain_spaces(std::string_view line, std::string& spare) {
   constexpr std::string_view kNoBreak = "\xc2\xa0";
@@ -122,7 +127,7 @@ ImportedLog read_log(LineReader& lines, const LogOptions& options,
   while (const auto raw = lines.next()) {
     const LogLine line{lines.line_number(), with_plain_spaces(*raw, spare)};
     if (line.number % kLinesBetweenProgress == 0) on_progress();
-    if (trim(line.text).empty()) continue;
+    if (is_blank(line.text)) continue;
     ++all_lines;
     if (offer_line(candidates, line)) any_is_known = true;
   }

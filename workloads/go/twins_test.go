@@ -161,15 +161,27 @@ func TestEveryPortDoesItsTwinsWork(t *testing.T) {
 	}
 }
 
-func TestRealDocumentsGiveTheSameChecks(t *testing.T) {
+func requireSameChecksOnDocuments(t *testing.T, folder string) {
 	port, twin := subjects(t)
-	paths, _ := filepath.Glob(filepath.Join(os.Getenv("TARE_TEST_DATA"), "json", "*.json"))
+	paths, _ := filepath.Glob(filepath.Join(folder, "*.json"))
 	if len(paths) == 0 {
-		t.Skip("TARE_TEST_DATA has no documents")
+		t.Fatalf("%s has no documents", folder)
 	}
 	for _, path := range paths {
 		requireSameWork(t, port, twin, "json", "--input="+path, "passes=2")
 	}
+}
+
+func TestSampleDocumentsGiveTheSameChecks(t *testing.T) {
+	requireSameChecksOnDocuments(t, "../json/fixtures")
+}
+
+func TestRealDocumentsGiveTheSameChecks(t *testing.T) {
+	folder := filepath.Join(os.Getenv("TARE_TEST_DATA"), "json")
+	if _, err := os.Stat(folder); err != nil {
+		t.Skip("TARE_TEST_DATA has no documents")
+	}
+	requireSameChecksOnDocuments(t, folder)
 }
 
 func TestOddDocumentsAreReadAndRefusedAlike(t *testing.T) {

@@ -248,9 +248,8 @@ TEST(Json, NoticesOneWrongBitInAnyPhase) {
   }
 }
 
-TEST(Json, RealDocumentsGiveTheirKnownCounts) {
-  const std::string folder = TARE_TEST_DATA "/json/";
-  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
+// Runs on each document that the folder's expected.json names.
+void expect_known_counts(const std::string& folder) {
   const Json documents = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(documents.empty());
   for (const auto& [name, known] : documents.members()) {
@@ -260,6 +259,16 @@ TEST(Json, RealDocumentsGiveTheirKnownCounts) {
       EXPECT_EQ(trial.checks.at(check), known.at(check).whole()) << name << check;
     }
   }
+}
+
+TEST(Json, SampleDocumentsGiveTheirKnownCounts) {
+  expect_known_counts(TARE_SOURCE_DIR "/workloads/json/fixtures/");
+}
+
+TEST(Json, RealDocumentsGiveTheirKnownCounts) {
+  const std::string folder = TARE_TEST_DATA "/json/";
+  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
+  expect_known_counts(folder);
 }
 
 }  // namespace

@@ -205,7 +205,7 @@ TEST(Packets, RefusesBadCapturesWithTheCause) {
   EXPECT_THAT(refusal_of({}, file.path), AllOf(HasSubstr("limit of 1 GiB"), HasSubstr("tcpdump")));
 }
 
-TEST(Packets, HardCapturesGiveTheirKnownCounts) {
+TEST(Packets, RealHardCapturesGiveTheirKnownCounts) {
   const std::string folder = TARE_TEST_DATA "/../cases/";
   if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
   for (const auto& [name, wire_bytes] : {std::pair("pppoe.pcap", 588U),
@@ -220,15 +220,14 @@ TEST(Packets, HardCapturesGiveTheirKnownCounts) {
   }
 }
 
-TEST(Packets, RealCapturesGiveTheirKnownCounts) {
-  const std::string folder = TARE_TEST_DATA "/captures/";
-  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
+// Replays each capture that the folder's expected.json names.
+void expect_known_counts(const std::string& folder) {
   const auto captures = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(captures.empty());
   for (const auto& [name, known] : captures.members()) {
     SCOPED_TRACE(name);
     const RecordedTrial trial = run_packets({}, folder + name);
-    if (!known.at("libpcap_error").is_null()) {
+    if (!known["libpcap_error"].is_null()) {
       EXPECT_EQ(trial.checks.at("packets"), known.at("packet_blocks_in_file").whole());
       continue;
     }
@@ -238,6 +237,16 @@ TEST(Packets, RealCapturesGiveTheirKnownCounts) {
     EXPECT_EQ(run_packets({{"transport", "udp"}, {"workers", "2"}}, folder + name).checks,
               trial.checks);
   }
+}
+
+TEST(Packets, SampleCapturesGiveTheirKnownCounts) {
+  expect_known_counts(TARE_SOURCE_DIR "/workloads/packets/fixtures/");
+}
+
+TEST(Packets, RealCapturesGiveTheirKnownCounts) {
+  const std::string folder = TARE_TEST_DATA "/captures/";
+  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << folder << " is absent";
+  expect_known_counts(folder);
 }
 
 }  // namespace

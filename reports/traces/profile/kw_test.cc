@@ -24,6 +24,24 @@ class Kw : public decode::Decode {
     EXPECT_EQ(call.exit_code, 0) << call.err;
     return call.out;
   }
+
+  // Each subfolder of `data` has a trace/, and the full.txt and summary.txt of kw's own profiler.
+  void expect_what_kw_prints(const std::string& data) const {
+    std::size_t cases = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(data)) {
+      if (!entry.is_directory()) continue;
+      ++cases;
+      const std::string trace = shell_line({entry.path() / "trace"});
+      std::string full = read_file(entry.path() / "full.txt", kMiB);
+      if (entry.path().filename() == "thread_gap") {  // The thread that kw loses.
+        full += "Thread nr. 2\n###############\n--> late\n  2.000 milliseconds\n<-- late\n\n";
+      }
+      EXPECT_EQ(printed("--full " + trace), full);
+      const std::string summary = shell_line({entry.path() / "summary.txt"});
+      EXPECT_EQ(printed("--summary " + trace), shell("sort -t, -k2,2nr " + summary).out);
+    }
+    EXPECT_GT(cases, 0U);
+  }
 };
 
 constexpr const char* kNestedRows =
@@ -31,23 +49,14 @@ constexpr const char* kNestedRows =
     "2504998\n"
     "entry,die,2504998\nexit,die,2000002504998\n";
 
+TEST_F(Kw, TheSampleGivesWhatKwPrints) {
+  expect_what_kw_prints(TARE_SOURCE_DIR "/reports/traces/profile/fixtures");
+}
+
 TEST_F(Kw, EveryRealFolderGivesWhatKwPrints) {
   const std::string data = TARE_TEST_DATA "/kw";
   if (!is_folder(data)) GTEST_SKIP() << "TARE_TEST_DATA has no kw folders";
-  std::size_t cases = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(data)) {
-    if (!entry.is_directory()) continue;
-    ++cases;
-    const std::string trace = shell_line({entry.path() / "trace"});
-    std::string full = read_file(entry.path() / "full.txt", kMiB);
-    if (entry.path().filename() == "thread_gap") {  // The thread that kw loses.
-      full += "Thread nr. 2\n###############\n--> late\n  2.000 milliseconds\n<-- late\n\n";
-    }
-    EXPECT_EQ(printed("--full " + trace), full);
-    const std::string summary = shell_line({entry.path() / "summary.txt"});
-    EXPECT_EQ(printed("--summary " + trace), shell("sort -t, -k2,2nr " + summary).out);
-  }
-  EXPECT_GT(cases, 0U);
+  expect_what_kw_prints(data);
 }
 
 TEST_F(Kw, EachProfileOfASmallFolder) {

@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "reports/import/import.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
 namespace tare::import {
@@ -28,16 +29,12 @@ inline const std::string kG1Line =
 
 class Import : public testing::Test {
  protected:
-  ~Import() override {
-    for (const std::string& path : paths_) std::remove(path.c_str());
-  }
-
   std::string file(const std::string& text, bool gzipped = false) {
-    paths_.push_back(fmt::format("{}import-{}-{}", testing::TempDir(), getpid(), paths_.size()));
-    gzFile out = gzopen(paths_.back().c_str(), gzipped ? "wb" : "wbT");
+    std::string path = folder_ / fmt::format("import-{}", files_++);
+    gzFile out = gzopen(path.c_str(), gzipped ? "wb" : "wbT");
     gzwrite(out, text.data(), static_cast<unsigned>(text.size()));
     gzclose(out);
-    return paths_.back();
+    return path;
   }
   Imported imported(const std::string& text) { return import_files({file(text)}, {}); }
   Cell cell_of(const std::string& text, bool gzipped = false) {
@@ -47,7 +44,8 @@ class Import : public testing::Test {
   }
 
  private:
-  Strings paths_;
+  ScratchFolder folder_;
+  int files_ = 0;
 };
 
 inline std::optional<double> figure(const Cell& cell, const std::string& name) {

@@ -10,6 +10,7 @@
 #include "reports/model/missing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/random.h"
 
 namespace tare::results {
@@ -88,7 +89,8 @@ TEST(Results, SayWhatIsMissingAsDoThoseOfShardsThatPredateTheKey) {
 }
 
 TEST(Results, WritesAFileThatReadsBack) {
-  const std::string path = ::testing::TempDir() + "tare-results-test.json";
+  const ScratchFolder folder;
+  const std::string path = folder / "results.json";
   write(read(kFixture), path);
   EXPECT_EQ(read(path), read(kFixture));
   std::remove(path.c_str());

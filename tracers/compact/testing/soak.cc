@@ -9,16 +9,17 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <latch>
 #include <thread>
 
+#include "runtime/base/kernel_files.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/reader/reader.h"
 #include "tracers/compact/trace.h"
@@ -45,32 +46,17 @@ void require(bool holds, const std::string& what) {
 // As a shell gives it: the exit code, or 128 and the signal.
 int run_child(FunctionRef<void()> body) {
   std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    try {
-      body();
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "compact_soak: {}\n", error.what());
-      _exit(1);
-    }
-    _exit(0);
-  }
-  int status = 0;
-  require(waitpid(child, &status, 0) == child, "cannot fork");
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return wait_for_exit(fork_child(body)).shell_code();
 }
 
 struct Levels {
   explicit Levels(const fs::path& folder) {
     // Exact, unlike statm, which may lag by many pages for each CPU.
-    std::ifstream totals("/proc/self/smaps_rollup");
-    for (std::string word; totals >> word && word != "Anonymous:";) {
-    }
-    require(static_cast<bool>(totals >> memory_bytes), "cannot read /proc/self/smaps_rollup");
-    memory_bytes *= kKiB;
-    std::ifstream maps("/proc/self/maps");
-    mappings = std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
-    descriptors = std::ranges::distance(fs::directory_iterator("/proc/self/fd"));
+    const auto anonymous_kib = number_in_file("/proc/self/smaps_rollup", "Anonymous:");
+    require(anonymous_kib.has_value(), "cannot read /proc/self/smaps_rollup");
+    memory_bytes = *anonymous_kib * kKiB;
+    mappings = count_own_mappings();
+    descriptors = folder_entries("/proc/self/fd").size();
     for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
       ++files;
       disk_bytes += file.file_size();
@@ -226,7 +212,6 @@ void soak(const fs::path& folder, std::uint64_t days) {
 }  // namespace tare::compact
 
 int main(int argc, char** argv) {
-  namespace fs = std::filesystem;
   constexpr std::uint64_t kMostDays = 100'000;
   std::uint64_t days = argc == 1 ? 30 : 0;
   if (argc == 3 && argv[1] == std::string_view("--days")) {
@@ -236,18 +221,11 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "usage: compact_soak [--days N], with N from 11 to {}\n", kMostDays);
     return 2;
   }
-  std::string folder = fs::temp_directory_path() / "compact-soak-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    std::perror(folder.c_str());
-    return 2;
-  }
-  int code = 0;
   try {
-    tare::compact::soak(folder, days);
+    tare::compact::soak(tare::ScratchFolder().path(), days);
+    return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "compact_soak: {}\n", error.what());
-    code = 1;
+    return 1;
   }
-  fs::remove_all(folder);
-  return code;
 }

@@ -1,5 +1,5 @@
-# What the harness needs beyond fmt, each as KIND:NAME:DEBIAN_PACKAGE. tare::compact and tare::gc
-# need none of it.
+# What the harness needs beyond fmt, each as KIND:NAME:DEBIAN_PACKAGE, but for Boost.JSON, which no
+# one package provides everywhere. tare::compact and tare::gc need none of it.
 
 # For subjects and conformance programs, so an outside project links these too.
 set(TARE_PLUGIN_DEPENDENCIES
@@ -9,24 +9,27 @@ set(TARE_PLUGIN_DEPENDENCIES
     header:sys/sdt.h:systemtap-sdt-dev header:valgrind/callgrind.h:valgrind)
 # For building `tare` itself.
 set(TARE_PROGRAM_DEPENDENCIES package:CLI11:libcli11-dev package:tomlplusplus:libtomlplusplus-dev
-    library:icuuc:libicu-dev header:boost/json.hpp:libboost-json-dev)
+    library:icuuc:libicu-dev boost_json)
 
-# Sets TARE_BOOST_JSON_INCLUDE_DIR. Only headers are needed, and only by one file of `tare`, so they
-# may be of another Boost than the system's. The first hint is where ci/build unpacks them; ci/gate-revision
-# sets the second for its copies of the tree.
-function(tare_find_boost_json)
+# Sets TARE_BOOST_JSON_INCLUDE_DIR, and `advice` to what to do if it is not found. Only headers are
+# needed, and only by one file of `tare`, so they may be of another Boost than the system's. The
+# first hint is where ci/build unpacks them. ci/gate-revision sets the second for its copies of a tree.
+function(tare_find_boost_json advice)
   find_path(TARE_BOOST_JSON_INCLUDE_DIR boost/json.hpp DOC "The folder that holds boost/json.hpp"
             HINTS "${tare_SOURCE_DIR}/build-packages/boost-json/root/usr/include"
                   ENV TARE_BOOST_JSON_HINT ${Boost_INCLUDE_DIRS})
+  set(${advice} "" PARENT_SCOPE)
+  if(NOT TARE_BOOST_JSON_INCLUDE_DIR)
+    set(${advice} "Boost.JSON needs the headers of Boost 1.81 or later. To keep an older Boost \
+installed, as on Debian 12, unpack them and pass -DTARE_BOOST_JSON_INCLUDE_DIR=$PWD/boost/usr/include:
+  apt-get download libboost1.81-dev && dpkg-deb --extract libboost1.81-dev_*.deb boost" PARENT_SCOPE)
+  endif()
 endfunction()
 
 function(_tare_find_dependency result kind name)
   set(found "found-NOTFOUND")
   if(kind STREQUAL library)
     find_library(found ${name} NO_CACHE)
-  elseif(name STREQUAL boost/json.hpp)
-    tare_find_boost_json()
-    set(found "${TARE_BOOST_JSON_INCLUDE_DIR}")
   elseif(kind STREQUAL header)
     find_path(found ${name} NO_CACHE)
   elseif(name STREQUAL Boost)
@@ -44,7 +47,12 @@ endfunction()
 # If any is missing, sets the global property tare_harness_lack, which the tare_add_* calls report.
 function(_tare_find_dependencies)
   set(missing "")
+  set(advice "")
   foreach(dependency IN LISTS ARGN)
+    if(dependency STREQUAL boost_json)
+      tare_find_boost_json(advice)
+      continue()
+    endif()
     string(REPLACE ":" ";" parts ${dependency})
     list(POP_FRONT parts kind name package)
     _tare_find_dependency(is_found ${kind} ${name})
@@ -53,7 +61,9 @@ function(_tare_find_dependencies)
     endif()
   endforeach()
   if(missing)
-    set_property(GLOBAL PROPERTY tare_harness_lack
-                 "some of its dependencies are missing. On Debian:\n  apt-get install${missing}")
+    string(PREPEND advice "On Debian:\n  apt-get install${missing}\n")
+  endif()
+  if(advice)
+    set_property(GLOBAL PROPERTY tare_harness_lack "some of its dependencies are missing. ${advice}")
   endif()
 endfunction()

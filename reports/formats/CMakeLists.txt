@@ -1,9 +1,7 @@
 find_package(ICU REQUIRED COMPONENTS uc)
-tare_find_boost_json()
-if(NOT TARE_BOOST_JSON_INCLUDE_DIR)
-  message(FATAL_ERROR "Boost.JSON's headers are missing. ci/build gets them, and leaves an older "
-                      "Boost in place. Or set TARE_BOOST_JSON_INCLUDE_DIR to a folder that holds "
-                      "boost/json.hpp, of Boost 1.81 or later.")
+tare_find_boost_json(advice)
+if(advice)
+  message(FATAL_ERROR "${advice}\nci/build does that for you.")
 endif()
 
 # Subjects and conformance programs link this one alone. Of ICU it uses only a macro.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <utility>
 
 #include "reports/formats/json_reader.h"
 #include "reports/import/gbench/cells.h"
@@ -183,8 +184,8 @@ bool is_gbench(std::string_view text) {
 }
 
 results::Results from_json(std::string_view text, const std::string& origin) {
-  const Json json = parse_document(text, origin);
-  const Json& benchmarks = json["benchmarks"];
+  Json json = parse_document(text, origin);
+  const Json& benchmarks = std::as_const(json)["benchmarks"];
   if (!benchmarks.is_array()) {
     throw UsageError(origin + R"(: not Google Benchmark's JSON: it lacks the list "benchmarks")",
                      "run the program with --benchmark_out=FILE");
@@ -196,6 +197,7 @@ results::Results from_json(std::string_view text, const std::string& origin) {
   for (const Json& entry : benchmarks) {
     entries.push_back(entry_of(entry, fmt::format("{}: benchmarks[{}]", origin, entries.size())));
   }
+  json = nullptr;  // Frees the document before the cells are made, which lowers the peak memory.
   results.cells = cells_of(entries);
   // A cell keeps this when it joins those of other files.
   const std::string version = library_version(results, {});

@@ -7,24 +7,26 @@
 #include <vector>
 
 #include "reports/model/results.h"
+#include "reports/model/undeclared_traits.h"
 
 namespace tare::reports::testing {
 
 // Three samples, the outer two a tenth from `value`.
-inline results::Metric metric(std::string name, double value, std::string unit = "ns") {
+inline Metric metric(std::string name, double value, std::string unit = "ns") {
   return {.name = std::move(name),
           .value = value,
+          .unit = std::move(unit),
+          .better = OpenEnum<Better>(""),
+          .source = Source::kClock,
           .low = 0.9 * value,
           .high = 1.1 * value,
-          .unit = std::move(unit),
-          .source = "clock",
           .samples = {0.9 * value, value, 1.1 * value}};
 }
 
 inline results::Cell cell(const std::string& workload, const std::string& tracer,
                           const std::string& collector,
                           std::vector<results::Named<std::string>> params,
-                          std::vector<results::Metric> metrics) {
+                          std::vector<Metric> metrics) {
   return {.name = workload + "/" + tracer + "/" + collector,
           .workload = workload,
           .tracer = tracer,
@@ -32,7 +34,8 @@ inline results::Cell cell(const std::string& workload, const std::string& tracer
           .probes = "off",
           .params = std::move(params),
           .checks = {{"checksum", 42}},
-          .metrics = std::move(metrics)};
+          .metrics = std::move(metrics),
+          .traits = {results::undeclared_traits(workload, collector)}};
 }
 
 // A cell of `garbage` with three pauses, the longest of `pause_ns`.
@@ -65,9 +68,9 @@ inline results::Cell retention_cell(const std::string& tracer, int budget_mib,
 inline results::Cell log_cell(const std::string& path, const std::vector<results::Value>& heap) {
   results::Cell log = cell("imported", "null", "jvm-g1", {}, {});
   log.input = path;
-  log.metrics = {{.name = "pause_count", .value = 2, .unit = "count", .source = "reported"},
-                 {.name = "pause_p99_ns", .value = 8e6, .unit = "ns", .source = "reported"},
-                 {.name = "pause_max_ns", .value = 8e6, .unit = "ns", .source = "reported"}};
+  log.metrics = {{.name = "pause_count", .value = 2, .unit = "count", .source = Source::kReported},
+                 {.name = "pause_p99_ns", .value = 8e6, .unit = "ns", .source = Source::kReported},
+                 {.name = "pause_max_ns", .value = 8e6, .unit = "ns", .source = Source::kReported}};
   log.series = {{"pauses",
                  {"time_ns", "kind", "duration_ns", "live_bytes", "used_bytes"},
                  {{1e9, "young", 2e6, heap[0], heap[1]}, {2e9, "full", 8e6, heap[2], heap[3]}}}};

@@ -41,7 +41,7 @@ Json change_json(const history::History& traced, const history::Change& change) 
           {"label", traced.cells[traced.tracks[change.track].cell].name},
           {"metric", metric.name},
           {"unit", metric.unit},
-          {"source", metric.source},
+          {"source", metric.source.text()},
           {"run", change.after.run + 1},
           {"commit", text_or_null(traced.runs[change.after.run].commit)},
           {"previous_run", change.before.run + 1},

@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 
 #include "harness/cli/testing/fixture.h"
+#include "harness/launch/registry.h"
+#include "reports/model/undeclared_traits.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::cli {
 namespace {
@@ -57,6 +60,44 @@ TEST_F(RealSubjects, EveryTracerPassesEveryWorkload) {
   EXPECT_EQ(saved().cells.size(), 7 * built_tracers().size());
 }
 
+// The Go ports spell their metrics in Go, so only this holds them to the table.
+TEST_F(RealSubjects, ReportOnlyMetricsThatAgreeWithTheTable) {
+  const launch::Registry registry = launch::Registry::load_from(TARE_BINARY_DIR);
+  std::size_t checked = 0;
+  const auto check = [&](const std::string& arguments) {
+    const Call call = run(arguments + " --repetitions 1");
+    ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
+    for (const results::Cell& cell : saved().cells) {
+      for (const Metric& metric : cell.metrics) {
+        SCOPED_TRACE(cell.name + " " + metric.name);
+        const MetricInfo* row = metrics::find(metric.name);
+        ASSERT_NE(row, nullptr);
+        // Only the parts of counters, whose names the user chooses, may do without a row.
+        EXPECT_EQ(row->is_family(), row->unit.empty() && row->source == Source::kHardware);
+        EXPECT_EQ(metric.unit, row->is_family() ? "count" : row->unit);
+        const bool is_scheduled = metric.name == metrics::kRequestsPerSecond;
+        EXPECT_EQ(metric.better, is_scheduled ? Better::kNeither : row->better);
+        ++checked;
+      }
+    }
+  };
+  check("--workload events,footprint,retention,packets --tracer compact");
+  check("--workload garbage,server --set noise=on --collector " + join(registry.collectors(), ","));
+  check("--workload channels --probes count,safepoint,spawns,herd");
+  EXPECT_GT(checked, 500U);
+}
+
+TEST_F(RealSubjects, DeclareTheTraitsThatTheReleaseKnewByName) {
+  ASSERT_EQ(
+      run("--workload events,footprint,retention,trees --collector stw --repetitions 1").exit_code,
+      0);
+  ASSERT_EQ(saved().cells.size(), 7U);
+  for (const results::Cell& cell : saved().cells) {
+    EXPECT_TRUE(cell.traits.declared) << cell.name;
+    EXPECT_EQ(cell.traits.names, results::undeclared_traits(cell.workload, cell.collector));
+  }
+}
+
 TEST_F(RealSubjects, TheCountSinkSeesTaskSwitchesAndEveryPhaseOfACycle) {
   ASSERT_EQ(run("--workload garbage --collector stw,concurrent --probes count").exit_code, 0);
   std::size_t rows = 0;
@@ -81,7 +122,7 @@ TEST_F(RealSubjects, SimulatedCountersFollowTheTimedWork) {
   ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
   std::vector<double> instructions;
   for (const results::Cell& cell : saved().cells) {
-    EXPECT_EQ(metric_of(cell, "cache_misses").source, "simulated");
+    EXPECT_EQ(metric_of(cell, "cache_misses").source, Source::kSimulated);
     if (cell.tracer == "compact") instructions.push_back(*metric_of(cell, "instructions").value);
   }
   // Warm-up and the read-back cost far more than the events, and would hide the doubling.

@@ -177,10 +177,10 @@ TEST_F(Tare, SimulatesTheTimedRegionAndKeepsItOutOfTheTimings) {
   const results::Results results = saved();
   const results::Metric& misses = metric_of(results.cells[0], "cache_misses");
   EXPECT_NEAR(misses.value.value_or(0), 65536, 20);  // 4 MiB of 64-byte lines.
-  EXPECT_EQ(misses.source, "simulated");
+  EXPECT_EQ(misses.source, Source::kSimulated);
   EXPECT_HAS(misses.note, "8 MiB");
   EXPECT_EQ(metric_of(results.cells[0], "wall_ns").samples, std::vector{1000.0});
-  EXPECT_EQ(metric_of(results.cells[1], "cache_misses").source, "hardware");
+  EXPECT_EQ(metric_of(results.cells[1], "cache_misses").source, Source::kHardware);
   EXPECT_EQ(logged("run").size(), 3U);
 }
 

@@ -10,6 +10,7 @@
 #include "harness/measure/planning/request.h"
 #include "reports/model/results.h"
 #include "runtime/base/units.h"
+#include "tare/traits.h"
 
 namespace tare::figures {
 
@@ -33,9 +34,9 @@ struct Scale {
 // A product of lists, like a suite's [[run]].
 struct Experiment {
   std::string workload;
-  Strings tracers{"null"};
+  Strings tracers{kBaselineTracer};
   Strings collectors{"concurrent"};
-  std::string probes = "off";
+  std::string probes = kNoProbes;
   std::vector<results::Named<Strings>> sweeps;
   unsigned repetitions = 1;
   measure::Simulate simulate = measure::Simulate::kNever;

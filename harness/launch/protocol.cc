@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "reports/formats/json_reader.h"
+#include "reports/model/undeclared_traits.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/messages.h"
+#include "tare/traits.h"
 
 namespace tare::launch {
 namespace {
@@ -68,16 +70,19 @@ PluginDescription read_plugin(const JsonNode& node) {
       promise.value = value.text();
     }
   }
+  plugin.traits = node["traits"].texts();
   plugin.unavailable = node["unavailable"].text_or("");
   return plugin;
 }
 
-results::Metric read_metric(const JsonNode& node) {
-  results::Metric metric{.name = node.key(), .unit = node["unit"].text_or("")};
-  metric.source = node["source"].text_or("");
-  metric.note = node["note"].text_or("");
-  if (!node["better"].is_null())
-    metric.better = read_choice(node["better"], {"lower", "higher", "neither"});
+Metric read_metric(const JsonNode& node) {
+  const JsonNode better = node["better"];
+  Metric metric{.name = node.key(),
+                .unit = node["unit"].text_or(""),
+                .better = OpenEnum<Better>(
+                    better.is_null() ? "" : read_choice(better, {"lower", "higher", "neither"})),
+                .source = OpenEnum<Source>(node["source"].text_or("")),
+                .note = node["note"].text_or("")};
   if (!node["count"].is_null()) metric.count = read_count(node["count"]);
   if (!node["coverage"].is_null()) metric.coverage = node["coverage"].number();
   if (node["value"].is_null()) {
@@ -88,8 +93,8 @@ results::Metric read_metric(const JsonNode& node) {
   return metric;
 }
 
-results::Series read_series(const JsonNode& node) {
-  results::Series series{.name = node.key(), .columns = node["columns"].texts()};
+Series read_series(const JsonNode& node) {
+  Series series{.name = node.key(), .columns = node["columns"].texts()};
   series.rows = node["rows"].elements([&](const JsonNode& row) {
     row.require(row.json().is_array() && row.json().size() == series.columns.size(),
                 "an array with one value for each column");
@@ -130,6 +135,9 @@ Description read_description(const JsonNode& root) {
   root.require_format({"tare-subject-description", 1, "a subject's description"});
   Description description{.tracer = read_plugin(root["tracer"]),
                           .collector = read_plugin(root["collector"])};
+  if (root["collector"]["traits"].is_null()) {
+    description.collector.traits = results::undeclared_traits("", description.collector.name);
+  }
   description.simulable = root["simulable"].json() != false;
   if (!root["build"].is_null()) {
     description.compiler = root["build"]["compiler"].text_or("");
@@ -140,8 +148,10 @@ Description read_description(const JsonNode& root) {
   for (const JsonNode& item : root["workloads"].elements()) {
     description.workloads.push_back(
         {item["name"].text(), item["family"].text_or(""), item["summary"].text_or(""),
-         item["input"].text_or(""), item["default_tracer"].text_or("null"),
-         read_parameters(item["parameters"]), item["work_parameters"].texts()});
+         item["input"].text_or(""), item["default_tracer"].text_or(kBaselineTracer),
+         read_parameters(item["parameters"]), item["work_parameters"].texts(),
+         item["traits"].is_null() ? results::undeclared_traits(item["name"].text(), "")
+                                  : item["traits"].texts()});
   }
   return description;
 }

@@ -72,6 +72,7 @@ struct PluginDescription {
   std::vector<Promise> promises;
   bool dumps = false;        // A tracer that takes --trace.
   bool needs_trace = false;  // A sink that writes to the tracer.
+  Strings traits;
 };
 
 struct WorkloadDescription {
@@ -82,6 +83,7 @@ struct WorkloadDescription {
   std::string default_tracer;
   std::vector<Parameter> parameters;
   Strings work_parameters;  // Those that set how much work is timed.
+  Strings traits;
 };
 
 struct Description {

@@ -9,6 +9,7 @@
 #include "harness/launch/builder.h"
 #include "harness/launch/process.h"
 #include "runtime/base/paths.h"
+#include "tare/traits.h"
 
 namespace tare::launch {
 namespace {
@@ -69,8 +70,17 @@ const WorkloadDescription* Subject::workload(std::string_view name) const {
 }
 
 bool Subject::has_sink(std::string_view name) const {
-  return name == "off" ||
+  return name == kNoProbes ||
          (description() != nullptr && results::find(description_->probes, name) != nullptr);
+}
+
+Strings Subject::traits_with(const WorkloadDescription& workload) const {
+  Strings traits = workload.traits;
+  if (description() == nullptr) return traits;
+  for (const PluginDescription* plugin : {&description_->tracer, &description_->collector}) {
+    for (const std::string& trait : plugin->traits) add_once(traits, trait);
+  }
+  return traits;
 }
 
 void Registry::search_also(const std::string& folder) { add_once(flagged_folders(), folder); }

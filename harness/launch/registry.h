@@ -9,6 +9,7 @@
 #include "harness/launch/protocol.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/strings.h"
+#include "tare/traits.h"
 
 namespace tare::launch {
 
@@ -33,6 +34,8 @@ class Subject {
   const std::string& fault() const { return fault_; }
   const WorkloadDescription* workload(std::string_view name) const;
   bool has_sink(std::string_view name) const;
+  // The traits of a cell that runs the workload here: its own, the tracer's and the collector's.
+  Strings traits_with(const WorkloadDescription& workload) const;
 
  private:
   SubjectEntry entry_;
@@ -83,7 +86,7 @@ class Registry {
   // Several folders may have the pair. Failing one with all that is asked for, this gives the
   // nearest: the workload counts most, then the sink, then the added shapes.
   const Subject* find_subject(std::string_view tracer, std::string_view collector,
-                              std::string_view workload, std::string_view sink = "off",
+                              std::string_view workload, std::string_view sink = kNoProbes,
                               const Strings& shapes = {}) const;
 
  private:

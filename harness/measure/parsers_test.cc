@@ -81,6 +81,20 @@ TEST(Protocol, ReadsAResult) {
   EXPECT_EQ(result.series[0].rows[0], (std::vector<results::Value>{120000.0, "mark-start"}));
 }
 
+TEST(Protocol, GivesASubjectThatPredatesTraitsThoseOfItsNames) {
+  const auto described = [](const std::string& workload) {
+    std::string text = kDescription;
+    const std::string_view garbage = R"("garbage")";
+    return launch::parse_description(text.replace(text.find(garbage), garbage.size(), workload));
+  };
+  EXPECT_EQ(described(R"("events")").collector.traits, Strings{"simulates_on_one_thread"});
+  EXPECT_EQ(described(R"("events")").workloads[0].traits,
+            (Strings{"microscope", "empty_baseline"}));
+  EXPECT_EQ(described(R"("events", "traits": [])").workloads[0].traits, Strings{});
+  EXPECT_EQ(described(R"("mine", "traits": ["microscope"])").workloads[0].traits,
+            Strings{"microscope"});
+}
+
 TEST(Protocol, NamesThePlaceOfAFault) {
   const auto with = [](const std::string& from, const std::string& to) {
     std::string text = kResult;

@@ -8,15 +8,17 @@
 
 #include "reports/figures/samples.h"
 #include "reports/model/labels/presented.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
 
 void require_idle_machine(const Cells& cells, double cpus, Evidence& evidence) {
   std::vector<double> shares;
-  for (const Cell* cell : with_metric(with_metric(cells, "cpu_ns"), "wall_ns")) {
+  for (const Cell* cell : with_metric(with_metric(cells, metrics::kCpuNs), metrics::kWallNs)) {
     const double threads = std::max(1.0, std::min(amount(*cell, "workers"), cpus));
-    const double share = *value_of(*cell, "cpu_ns") / *value_of(*cell, "wall_ns") / threads;
+    const double share =
+        *value_of(*cell, metrics::kCpuNs) / *value_of(*cell, metrics::kWallNs) / threads;
     if (std::isfinite(share)) shares.push_back(share);
   }
   if (shares.empty()) return;

@@ -14,7 +14,7 @@ Cell paused(const std::string& collector, const std::string& barrier, int live_m
               {{"live", std::to_string(live_mib) + "MiB"}, {"workers", "1"}},
               {steady("pause_p50_ns", ns), steady("pause_p99_ns", ns), steady("live_bytes", live)});
   if (!barrier.empty()) cell.params.push_back({"barrier", barrier});
-  results::Series pauses{"pauses", {"repetition", "kind", "live_bytes", "duration_ns"}};
+  Series pauses{"pauses", {"repetition", "kind", "live_bytes", "duration_ns"}};
   for (const double repetition : {1, 2, 3}) {
     for (int cycle = 0; cycle < 20; ++cycle) {
       if (collector != "stw") pauses.rows.push_back({repetition, "mark-start", live, 1000.0});

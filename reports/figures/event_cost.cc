@@ -7,20 +7,21 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/rows.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
 
 void draw_costs(Cells cells, const Saved& saved, Study& study) {
   std::sort(cells.begin(), cells.end(), [](const Cell* left, const Cell* right) {
-    return value_of(*left, "ns_per_event") < value_of(*right, "ns_per_event");
+    return value_of(*left, metrics::kNsPerEvent) < value_of(*right, metrics::kNsPerEvent);
   });
   const Plot blank{
       .title = "Cost of one event, by tracer",
       .subtitle = "Medians with their intervals. + is the bare cost of that tracer's clock.",
       .caption = {"The sustained cost, with the CPU time of any thread of the tracer's own."},
       .x = {.label = "time per event", .unit = "ns"}};
-  study.plots = row_plots(cells, {blank, "ns_per_event", "clock_ns"}, saved.palette);
+  study.plots = row_plots(cells, {blank, metrics::kNsPerEvent, metrics::kClockNs}, saved.palette);
   for (Plot& plot : study.plots) {
     for (RowText& row : plot.rows) {
       if (row.heading) row.label = "an event of six integers, emitted flat out";
@@ -30,18 +31,19 @@ void draw_costs(Cells cells, const Saved& saved, Study& study) {
 }
 
 void judge_costs(const Cells& cells, Evidence& evidence) {
-  const auto samples = [&](const char* tracer, const char* metric) {
+  const auto samples = [&](const char* tracer, const MetricInfo& metric) {
     const Cells own = having(cells, "tracer", tracer);
     return samples_of(own.empty() ? nullptr : own.front(), metric);
   };
   const auto beyond_clock = [&](const char* tracer) {
-    return round_by_round(samples(tracer, "ns_per_event"), samples(tracer, "clock_ns"), difference);
+    return round_by_round(samples(tracer, metrics::kNsPerEvent), samples(tracer, metrics::kClockNs),
+                          difference);
   };
-  const std::vector<double> text_ns = samples("text", "ns_per_event");
+  const std::vector<double> text_ns = samples("text", metrics::kNsPerEvent);
   const std::vector<double> formatting_shares = round_by_round(
       round_by_round(beyond_clock("text"), beyond_clock("compact"), difference), text_ns, quotient);
   const std::vector<double> ratios =
-      round_by_round(text_ns, samples("compact", "ns_per_event"), quotient);
+      round_by_round(text_ns, samples("compact", metrics::kNsPerEvent), quotient);
   if (!enough_rounds(formatting_shares, "text and compact", evidence) ||
       !enough_rounds(ratios, "text and compact", evidence)) {
     return;
@@ -59,7 +61,7 @@ void judge_costs(const Cells& cells, Evidence& evidence) {
 }
 
 Study study_costs(const Cells& cells, const Saved& saved) {
-  const Cells timed = with_metric(cells, "ns_per_event");
+  const Cells timed = with_metric(cells, metrics::kNsPerEvent);
   Study study;
   draw_costs(timed, saved, study);
   judge_costs(timed, study.evidence);
@@ -67,7 +69,7 @@ Study study_costs(const Cells& cells, const Saved& saved) {
   for (const Cell* cell : timed) {
     if (cell->tracer == "text") continue;
     others.push_back(fmt::format("{} {}", score_label(*cell, {"tracer"}),
-                                 format_quantity(*value_of(*cell, "ns_per_event"), "ns")));
+                                 format_quantity(*value_of(*cell, metrics::kNsPerEvent), "ns")));
   }
   if (!others.empty()) study.evidence.note("Beside it: " + join(others) + ".");
   return study;
@@ -87,7 +89,7 @@ Claim binary_vs_text_claim() {
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "events" && setting(cell, "shape") == "packet" &&
-                       !is_baseline(cell);
+                       !cell.is_baseline();
               },
           .study = study_costs};
 }

@@ -7,6 +7,7 @@
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
 #include "reports/model/labels/quantity.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -22,7 +23,9 @@ constexpr Shape kShapes[] = {{"empty", "no fields"},
                              {"packet", "six integers, in 17 bytes"},
                              {"string", "two integers and 16 bytes of text"}};
 
-double events_per_line(const Cell& cell) { return kLineBytes / *value_of(cell, "bytes_per_event"); }
+double events_per_line(const Cell& cell) {
+  return kLineBytes / *value_of(cell, metrics::kBytesPerEvent);
+}
 
 void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
   Plot plot{.title = "Events in a 64-byte cache line",
@@ -35,7 +38,7 @@ void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
     plot.rows.push_back(
         {.label = fmt::format("{}: {}", shape.name, shape.fields), .heading = true});
     for (const Cell* cell : own) {
-      const Metric& bytes = *measured(*cell, "bytes_per_event");
+      const Metric& bytes = *measured(*cell, metrics::kBytesPerEvent);
       const double count = counts.emplace_back(events_per_line(*cell));
       Layer bar = curve_for(*cell, "tracer", saved);
       bar.mark = Mark::kBar;
@@ -54,7 +57,7 @@ void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
 
 Study study_sizes(const Cells& cells, const Saved& saved) {
   Cells sized =
-      where(cells, [](const Cell& cell) { return value_of(cell, "bytes_per_event") > 0.0; });
+      where(cells, [](const Cell& cell) { return value_of(cell, metrics::kBytesPerEvent) > 0.0; });
   // Those that only binary-vs-text asked for have a single shape.
   sized = where(sized,
                 [&](const Cell& cell) { return having(sized, "tracer", cell.tracer).size() > 1; });
@@ -94,7 +97,7 @@ Claim events_per_line_claim() {
               "In compact-tlv, the talk's layout, an event of two 32-bit integers takes at "
               "most 32 bytes. The speaker's own events are not to hand, so larger shapes are "
               "shown and not judged.",
-          .uses = [](const Cell& cell) { return cell.workload == "events" && !is_baseline(cell); },
+          .uses = [](const Cell& cell) { return cell.workload == "events" && !cell.is_baseline(); },
           .study = study_sizes,
           .needs_idle_machine = false};
 }

@@ -9,6 +9,7 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/meaning.h"
 #include "reports/plots/curves.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -39,10 +40,10 @@ void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, 
       .x = {.label = "working set", .unit = "bytes", .log = true},
       .y = {.label = "time over the untraced chase's", .unit = "times", .log = true}};
   for (const Cells* cells : {&chases.large, &chases.small}) {
-    for (const Cells& own : group_by(where(*cells, std::not_fn(is_baseline)), {"tracer"})) {
+    for (const Cells& own : group_by(where(*cells, std::not_fn(&Cell::is_baseline)), {"tracer"})) {
       const Layer curve = curve_for(*own.front(), "tracer", saved, cells == &chases.small ? 1 : 0,
                                     size_text(amount(*own.front(), "budget")) + " trace");
-      plot.layers.push_back(through(curve, own, "working_set", "overhead_ratio"));
+      plot.layers.push_back(through(curve, own, "working_set", metrics::kOverheadRatio));
     }
   }
   Plot* added = add_plot(std::move(plot), study);
@@ -53,11 +54,11 @@ void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, 
 // Returns whether any cell had counted them.
 bool draw_misses(const Chases& chases, const Saved& saved, Study& study) {
   const std::size_t before = study.plots.size();
-  const bool counted = !with_metric(chases.large, "l1d_misses").empty();
+  const bool counted = !with_metric(chases.large, metrics::kL1dMisses).empty();
   for (const auto& [metric, level] :
-       {std::pair{"l1d_misses", "L1d"}, {"cache_misses", "Last-level"}}) {
+       {std::pair{metrics::kL1dMisses, "L1d"}, {metrics::kCacheMisses, "Last-level"}}) {
     // The simulated last level is too large for these working sets to leave.
-    if (!counted && metric != std::string_view("l1d_misses")) continue;
+    if (!counted && metric != metrics::kL1dMisses.key) continue;
     Plot plot{
         .name = fmt::format("{}-misses", level),
         .title = capitalised(meaning_or(chases.large, metric, fmt::format("{} misses", level))) +
@@ -88,13 +89,15 @@ std::optional<double> judged_working_set(const Saved& saved, Evidence& evidence)
 }
 
 std::vector<double> chase_samples(const Cells& cells, const char* tracer, double working_set,
-                                  const char* metric) {
+                                  const MetricInfo& metric) {
   return samples_of(at(having(cells, "tracer", tracer), "working_set", working_set), metric);
 }
 
 void judge_footprint(const Chases& chases, double working_set, Evidence& evidence) {
-  const auto large = chase_samples(chases.large, "compact-coarse", working_set, "overhead_ratio");
-  const auto small = chase_samples(chases.small, "compact-coarse", working_set, "overhead_ratio");
+  const auto large =
+      chase_samples(chases.large, "compact-coarse", working_set, metrics::kOverheadRatio);
+  const auto small =
+      chase_samples(chases.small, "compact-coarse", working_set, metrics::kOverheadRatio);
   const std::vector<double> shares = round_by_round(large, small, [](double slow, double less) {
     return slow > 1 ? (slow - less) / (slow - 1) : 0;
   });
@@ -115,7 +118,7 @@ void judge_footprint(const Chases& chases, double working_set, Evidence& evidenc
     evidence.add(above(share, 0.5), fmt::format("So the cache explains {} of its cost.",
                                                 with_interval(share, "share")));
   }
-  const auto fine = chase_samples(chases.large, "compact", working_set, "overhead_ratio");
+  const auto fine = chase_samples(chases.large, "compact", working_set, metrics::kOverheadRatio);
   if (fine.empty()) return;
   evidence.note(fmt::format("compact, which also reads the TSC, slows it to {}.",
                             with_interval(stats::estimate_median(fine), "times")));
@@ -136,8 +139,8 @@ Study study_footprint(const Cells& cells, const Saved& saved) {
 
 void judge_non_temporal(const Cells& cells, double working_set, Evidence& evidence) {
   const std::vector<double> ratios =
-      round_by_round(chase_samples(cells, "compact-nt", working_set, "wall_ns"),
-                     chase_samples(cells, "compact", working_set, "wall_ns"), quotient);
+      round_by_round(chase_samples(cells, "compact-nt", working_set, metrics::kWallNs),
+                     chase_samples(cells, "compact", working_set, metrics::kWallNs), quotient);
   if (!enough_rounds(ratios, "compact and compact-nt", evidence)) return;
   const stats::Estimate ratio = stats::estimate_median(ratios);
   const RuleStatus outcome = below(ratio, 0.97);
@@ -194,7 +197,7 @@ Claim non_temporal_claim() {
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "footprint" &&
-                       contains({"null", "compact", "compact-nt"}, cell.tracer);
+                       contains({kBaselineTracer, "compact", "compact-nt"}, cell.tracer);
               },
           .study = study_non_temporal};
 }

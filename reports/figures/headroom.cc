@@ -4,6 +4,7 @@
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
 #include "reports/model/labels/quantity.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -21,7 +22,7 @@ void draw_headroom(const Cells& cells, const Saved& saved, Study& study) {
               .y = {.label = of_cpu ? "CPU time" : "wall time", .unit = "ns"}};
     for (const Cells& own : group_by(cells, {"collector"})) {
       plot.layers.push_back(through(curve_for(*own.front(), "collector", saved), own, "headroom",
-                                    of_cpu ? "cpu_ns" : "wall_ns"));
+                                    of_cpu ? metrics::kCpuNs : metrics::kWallNs));
     }
     Plot* added = add_plot(std::move(plot), study);
     if (added == nullptr) continue;
@@ -33,14 +34,15 @@ void draw_headroom(const Cells& cells, const Saved& saved, Study& study) {
 void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence) {
   const Cells stopped = having(cells, "collector", "stw");
   const Cells concurrent = having(cells, "collector", "concurrent");
-  const auto compare = [&](double headroom, const char* metric, double (*how)(double, double)) {
+  const auto compare = [&](double headroom, const MetricInfo& metric,
+                           double (*how)(double, double)) {
     return round_by_round(samples_of(at(concurrent, "headroom", headroom), metric),
                           samples_of(at(stopped, "headroom", headroom), metric), how);
   };
   constexpr double kTight = 50;
   constexpr double kRoomy = 400;
-  const std::vector<double> tight = compare(kTight, "wall_ns", quotient);
-  const std::vector<double> roomy = compare(kRoomy, "wall_ns", quotient);
+  const std::vector<double> tight = compare(kTight, metrics::kWallNs, quotient);
+  const std::vector<double> roomy = compare(kRoomy, metrics::kWallNs, quotient);
   if (!enough_rounds(tight, "both collectors at 50%", evidence) ||
       !enough_rounds(roomy, "both collectors at 400%", evidence)) {
     return;
@@ -53,13 +55,13 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
   evidence.add(below(later, limit), fmt::format("At 400% it takes {}, against a limit of {:.2f}×.",
                                                 with_interval(later, "times"), limit));
   const auto excess = [&](double headroom) {
-    return format_quantity(stats::estimate_median(compare(headroom, "wall_ns", difference)).value,
-                           "ns");
+    return format_quantity(
+        stats::estimate_median(compare(headroom, metrics::kWallNs, difference)).value, "ns");
   };
   evidence.note(
       fmt::format("As time, the excess goes from {} to {}.", excess(kTight), excess(kRoomy)));
-  const std::vector<double> tight_cpu = compare(kTight, "cpu_ns", quotient);
-  const std::vector<double> roomy_cpu = compare(kRoomy, "cpu_ns", quotient);
+  const std::vector<double> tight_cpu = compare(kTight, metrics::kCpuNs, quotient);
+  const std::vector<double> roomy_cpu = compare(kRoomy, metrics::kCpuNs, quotient);
   if (tight_cpu.empty() || roomy_cpu.empty()) return;
   evidence.note(fmt::format("In CPU time the two ratios are {} and {}.",
                             with_interval(stats::estimate_median(tight_cpu), "times"),

@@ -3,6 +3,7 @@
 #include "reports/figures/claim.h"
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -18,15 +19,15 @@ void draw_herd(const Cells& cells, Study& study) {
     const std::string wake = setting(*own.front(), "wake");
     const Style style = wake == "all" ? kVermilion : Style{.colour = "0072B2"};
     plot.layers.push_back(
-        through({.name = "wake=" + wake, .style = style}, own, "workers", "woken_per_task"));
+        through({.name = "wake=" + wake, .style = style}, own, "workers", metrics::kWokenPerTask));
     Layer useful{.name = "wake=" + wake + ", those that found work", .style = variant_of(style, 1)};
     for (const Cell* cell : own) {
-      const std::vector<double> shares = round_by_round(samples_of(cell, "found_work"),
-                                                        samples_of(cell, "tasks_queued"), quotient);
+      const std::vector<double> shares = round_by_round(
+          samples_of(cell, metrics::kFoundWork), samples_of(cell, metrics::kTasksQueued), quotient);
       if (shares.empty()) continue;
       const stats::Estimate share = stats::estimate_median(shares);
       useful.points.push_back({amount(*cell, "workers"), share.value, share.low, share.high,
-                               measured(*cell, "found_work")->source});
+                               measured(*cell, metrics::kFoundWork)->source});
     }
     plot.layers.push_back(std::move(useful));
   }
@@ -41,10 +42,10 @@ void judge_herd(const Cells& cells, Evidence& evidence) {
   constexpr double kJuliasWorkers = 6;
   constexpr double kLeastWakings = 500;
   const Cell* herd = at(having(cells, "wake", "all"), "workers", kJuliasWorkers);
-  const auto count = [&](const char* metric) {
+  const auto count = [&](const MetricInfo& metric) {
     return herd != nullptr ? value_of(*herd, metric).value_or(0) : 0;
   };
-  const double wakings = count("waking_count");
+  const double wakings = count(metrics::kWakingCount);
   if (!evidence.needs(wakings >= kLeastWakings,
                       fmt::format("The rule needs {} wakings under wake=all with 6 workers, and "
                                   "has {}.",
@@ -52,20 +53,20 @@ void judge_herd(const Cells& cells, Evidence& evidence) {
                       herd != nullptr ? kLargerPreset : kMendCells)) {
     return;
   }
-  const double woken = count("workers_woken") / wakings;
+  const double woken = count(metrics::kWorkersWoken) / wakings;
   evidence.check(woken > (kJuliasWorkers - 1) / 2,
                  fmt::format("With 6 workers, wake=all wakes {:.2f} of the other 5 whenever it "
                              "wakes any.",
                              woken));
-  const double useful = count("found_work") / wakings;
+  const double useful = count(metrics::kFoundWork) / wakings;
   if (evidence.needs(useful > 0, "No woken worker was seen to find work.", kMendCells)) {
     evidence.check(useful <= 1, fmt::format("Of those, {:.2f} find work.", useful));
   }
   const Cell* single = at(having(cells, "wake", "one"), "workers", kJuliasWorkers);
   if (const auto per_task =
-          single != nullptr ? value_of(*single, "woken_per_task") : std::nullopt) {
+          single != nullptr ? value_of(*single, metrics::kWokenPerTask) : std::nullopt) {
     evidence.note(fmt::format("For each task queued it wakes {:.2f}, where wake=one wakes {:.2f}.",
-                              count("woken_per_task"), *per_task));
+                              count(metrics::kWokenPerTask), *per_task));
   }
 }
 

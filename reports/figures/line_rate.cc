@@ -5,6 +5,7 @@
 #include "reports/figures/sketch.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -23,8 +24,8 @@ void draw_rates(const Cells& cells, const Saved& saved, Study& study) {
             .x = {.label = "frame size, in bytes", .unit = "bytes", .log = true},
             .y = {.label = "packets a second", .unit = "count", .log = true}};
   Layer allocator{.name = "the allocator alone", .style = kVermilion};
-  for (const Cell* cell : with_metric(having(cells, "tracer", "compact"), "ns_per_slice")) {
-    const Metric& slice = *measured(*cell, "ns_per_slice");
+  for (const Cell* cell : with_metric(having(cells, "tracer", "compact"), metrics::kNsPerSlice)) {
+    const Metric& slice = *measured(*cell, metrics::kNsPerSlice);
     Point point{.x = amount(*cell, "size"), .y = per_second(*slice.value), .source = slice.source};
     if (slice.low && slice.high) {
       point.low = per_second(*slice.high);
@@ -35,8 +36,8 @@ void draw_rates(const Cells& cells, const Saved& saved, Study& study) {
   plot.layers.push_back(std::move(allocator));
   for (const Cells& own : group_by(cells, {"tracer"})) {
     Layer curve = curve_for(*own.front(), "tracer", saved);
-    curve.name = is_baseline(*own.front()) ? "untraced" : "traced by " + curve.name;
-    plot.layers.push_back(through(curve, own, "size", "packets_per_second"));
+    curve.name = own.front()->is_baseline() ? "untraced" : "traced by " + curve.name;
+    plot.layers.push_back(through(curve, own, "size", metrics::kPacketsPerSecond));
   }
   const std::vector<double> sizes = amounts(cells, "size");
   Layer line{.mark = Mark::kReference, .name = "100 Gbit/s Ethernet", .style = kGrey};
@@ -58,7 +59,7 @@ void judge_allocator(const Cells& traced, Evidence& evidence) {
   RuleStatus outcome = RuleStatus::kHolds;
   Strings costs;
   for (const double size : amounts(traced, "size")) {
-    const std::vector<double> samples = samples_of(at(traced, "size", size), "ns_per_slice");
+    const std::vector<double> samples = samples_of(at(traced, "size", size), metrics::kNsPerSlice);
     if (!enough_rounds(samples, "the allocator", evidence)) return;
     const stats::Estimate slice = stats::estimate_median(samples);
     const RuleStatus own = below(slice, wire_ns(size) / 2);
@@ -78,9 +79,10 @@ void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence
   std::string keeps_up = "at none of these sizes";
   bool kept_up = false;
   for (const double size : amounts(traced, "size")) {
-    const std::vector<double> rates = samples_of(at(traced, "size", size), "packets_per_second");
+    const std::vector<double> rates =
+        samples_of(at(traced, "size", size), metrics::kPacketsPerSecond);
     const std::vector<double> added = round_by_round(
-        rates, samples_of(at(untraced, "size", size), "packets_per_second"),
+        rates, samples_of(at(untraced, "size", size), metrics::kPacketsPerSecond),
         [](double slower, double faster) { return per_second(slower) - per_second(faster); });
     if (!enough_rounds(added, "the tracer", own)) return;
     const stats::Estimate cost = stats::estimate_median(added);
@@ -105,7 +107,8 @@ Study study_line_rate(const Cells& cells, const Saved& saved) {
   draw_rates(cells, saved, study);
   judge_allocator(having(cells, "tracer", "compact"), study.evidence);
   for (const Cells& own : group_by(cells, {"tracer"})) {
-    if (!is_baseline(*own.front())) judge_tracer(own, where(cells, is_baseline), study.evidence);
+    if (own.front()->is_baseline()) continue;
+    judge_tracer(own, where(cells, &Cell::is_baseline), study.evidence);
   }
   return study;
 }

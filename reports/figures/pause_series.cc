@@ -10,6 +10,7 @@
 #include "reports/plots/curves.h"
 #include "reports/plots/series.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -25,11 +26,12 @@ PauseSeries series_of(const Cells& cells, const Saved& saved) {
   Layer curve = curve_for(first, "collector", saved, mode.empty() ? 0 : 1, mode);
   // The barriers' dots mingle, and are too small to tell apart by shape.
   if (mode == kInsertionMode) curve.style = kVermilion;
-  if (measured(first, "pause_p99_ns")->source == "reported") curve.name += " (reported)";
+  if (measured(first, metrics::kPauseP99Ns)->source == Source::kReported)
+    curve.name += " (reported)";
   Layer cloud{.mark = Mark::kCloud, .name = curve.name, .in_legend = false, .style = curve.style};
   for (const Cell* cell : cells) {
-    const Metric& p99 = *measured(*cell, "pause_p99_ns");
-    curve.points.push_back(point_of(*value_of(*cell, "live_bytes"), p99));
+    const Metric& p99 = *measured(*cell, metrics::kPauseP99Ns);
+    curve.points.push_back(point_of(*value_of(*cell, metrics::kLiveBytes), p99));
     for (Point& point : series_points(*cell, "pauses", "live_bytes", "duration_ns")) {
       point.source = p99.source;
       cloud.points.push_back(std::move(point));
@@ -41,12 +43,12 @@ PauseSeries series_of(const Cells& cells, const Saved& saved) {
 }  // namespace
 
 bool is_of_heap_sweep(const Cell& cell) {
-  return cell.workload == "garbage" && cell.tracer == "null" && cell.probes == "off" &&
+  return cell.workload == "garbage" && cell.tracer == kBaselineTracer && cell.probes == kNoProbes &&
          setting(cell, "workers") == "1";
 }
 
 std::vector<PauseSeries> pause_series(const Cells& cells, const Saved& saved) {
-  const Cells paused = with_metric(with_metric(cells, "pause_p99_ns"), "live_bytes");
+  const Cells paused = with_metric(with_metric(cells, metrics::kPauseP99Ns), metrics::kLiveBytes);
   std::vector<PauseSeries> all;
   for (const Cells& group : group_by(paused, {"collector", "barrier", "gcstoptheworld"})) {
     all.push_back(series_of(group, saved));
@@ -74,7 +76,7 @@ std::vector<Point> longer_pauses(const Cells& cells) {
       }
     }
     for (const auto& [repetition, pause_ns] : longest) {
-      medians.push_back({.x = *value_of(*cell, "live_bytes"), .y = pause_ns});
+      medians.push_back({.x = *value_of(*cell, metrics::kLiveBytes), .y = pause_ns});
     }
   }
   return medians;

@@ -8,6 +8,7 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/thinning.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -30,11 +31,11 @@ void draw_growth(const std::vector<PauseSeries>& all, Study& study) {
 }
 
 void judge_growth(const PauseSeries& stopped, const PauseSeries& concurrent, Evidence& evidence) {
-  const Cells timed = with_metric(stopped.cells, "pause_p50_ns");
+  const Cells timed = with_metric(stopped.cells, metrics::kPauseP50Ns);
   const std::vector<double> sizes = common_amounts(timed, concurrent.cells, "live");
   if (!shows_a_trend(sizes, evidence)) return;
-  const double first_ns = *value_of(*at(timed, "live", sizes.front()), "pause_p50_ns");
-  const double last_ns = *value_of(*at(timed, "live", sizes.back()), "pause_p50_ns");
+  const double first_ns = *value_of(*at(timed, "live", sizes.front()), metrics::kPauseP50Ns);
+  const double last_ns = *value_of(*at(timed, "live", sizes.back()), metrics::kPauseP50Ns);
   const double heap_growth = sizes.back() / sizes.front();
   evidence.check(last_ns >= first_ns * heap_growth / 2,
                  fmt::format("From {} to {} live ({:.3g}×), stw's median pause goes from {} to {} "
@@ -69,7 +70,7 @@ Study study_growth(const Cells& cells, const Saved& saved) {
     if (&series == stopped || &series == concurrent) continue;
     const Cell& largest = *at(series.cells, "live", amounts(series.cells, "live").back());
     study.evidence.note(fmt::format("{}: p99 {} at {}.", series.curve.name,
-                                    format_quantity(*value_of(largest, "pause_p99_ns"), "ns"),
+                                    format_quantity(*value_of(largest, metrics::kPauseP99Ns), "ns"),
                                     size_text(amount(largest, "live"))));
   }
   if (find_series(all, "go") == nullptr) {

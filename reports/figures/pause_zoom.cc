@@ -9,6 +9,7 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -56,9 +57,9 @@ Layer median_layer(const PauseSeries& series) {
     std::vector<double> medians;
     medians.reserve(repetitions.size());
     for (const Point& repetition : repetitions) medians.push_back(repetition.y);
-    layer.points.push_back({.x = *value_of(*cell, "live_bytes"),
+    layer.points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
                             .y = stats::estimate_median(medians).value,
-                            .source = measured(*cell, "pause_p99_ns")->source});
+                            .source = measured(*cell, metrics::kPauseP99Ns)->source});
   }
   return layer;
 }

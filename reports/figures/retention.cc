@@ -4,6 +4,7 @@
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
 #include "reports/model/labels/quantity.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -22,7 +23,7 @@ void draw_retention(const Cells& cells, const Saved& saved, Study& study) {
       const bool even = skew == "0";
       plot.layers.push_back(through(curve_for(*own.front(), "tracer", saved, even ? 1 : 0,
                                               even ? "even load" : skew + "% from one thread"),
-                                    own, "budget", "retention_events"));
+                                    own, "budget", metrics::kRetentionEvents));
     }
   }
   if (Plot* added = add_plot(std::move(plot), study)) set_binary_ticks(added->x);
@@ -37,8 +38,9 @@ void compare_histories(const Cells& cells, const char* load, double least, Evide
                       kMendCells)) {
     return;
   }
-  const double kept = *value_of(*at(global, "budget", budgets.back()), "retention_events");
-  const double in_rings = *value_of(*at(rings, "budget", budgets.back()), "retention_events");
+  const double kept = *value_of(*at(global, "budget", budgets.back()), metrics::kRetentionEvents);
+  const double in_rings =
+      *value_of(*at(rings, "budget", budgets.back()), metrics::kRetentionEvents);
   evidence.check(
       kept >= least * in_rings && kept > 0,
       fmt::format("Under {} load, {} keeps {} events in compact and {} in ring: {:.2f}×.", load,
@@ -47,7 +49,7 @@ void compare_histories(const Cells& cells, const char* load, double least, Evide
 }
 
 Study study_retention(const Cells& cells, const Saved& saved) {
-  const Cells kept = with_metric(cells, "retention_events");
+  const Cells kept = with_metric(cells, metrics::kRetentionEvents);
   Study study;
   if (!kept.empty()) draw_retention(kept, saved, study);
   if (study.evidence.needs(saved.machine("cpu_count") >= 2.0,
@@ -69,7 +71,7 @@ Claim retention_claim() {
       .rule =
           "At the largest budget, compact keeps at least 1.25 times ring's history when "
           "one thread emits 90% of the events, and at least 0.95 times under even load.",
-      .uses = [](const Cell& cell) { return cell.workload == "retention" && !is_baseline(cell); },
+      .uses = [](const Cell& cell) { return cell.workload == "retention" && !cell.is_baseline(); },
       .study = study_retention,
       .needs_idle_machine = false};
 }

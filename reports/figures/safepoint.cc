@@ -17,7 +17,7 @@ namespace {
 // Bucket n ends below 2^n µs, and starts at half that; the first starts at 0.
 struct Histogram {
   Layer look;
-  std::string source;
+  OpenEnum<Source> source;
   std::map<int, double> stops;
 
   double between(int first, int last) const {
@@ -33,12 +33,12 @@ struct Histogram {
 // The output that Julia's manual prints, from 4 to 128 µs.
 Histogram julias_sample() {
   return {.look = {.name = "Julia's published sample", .style = {.colour = "999999"}},
-          .source = "published",
+          .source = OpenEnum<Source>("published"),
           .stops = {{3, 971}, {4, 837}, {5, 129}, {6, 10}, {7, 1}}};
 }
 
 Histogram histogram_of(const Cell& cell, const Saved& saved) {
-  Histogram histogram{.look = curve_for(cell, "collector", saved), .source = "clock"};
+  Histogram histogram{.look = curve_for(cell, "collector", saved), .source = Source::kClock};
   for (const Point& row : series_points(cell, "safepoint_histogram", "below_ns", "pauses")) {
     const double bucket = std::round(std::log2(std::max(1.0, row.x / 1000)));
     histogram.stops[static_cast<int>(std::min<double>(bucket, Histogram::kLastBucket))] += row.y;

@@ -6,6 +6,7 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/curves.h"
+#include "tare/traits.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -19,7 +20,7 @@ void add_reference(Plot& plot, std::string name, const Point& from, const Point&
 
 Layer curve_for(const Cell& cell, const std::string& subject, const Saved& saved,
                 std::size_t variant, const std::string& detail) {
-  Cell bare{.tracer = cell.tracer, .collector = cell.collector, .probes = "off"};
+  Cell bare{.tracer = cell.tracer, .collector = cell.collector, .probes = kNoProbes};
   return {.name = join_nonempty({score_label(cell, {subject}), detail}, ", "),
           .style = saved.palette.style(bare, {subject}, subject, variant)};
 }

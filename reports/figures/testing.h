@@ -17,9 +17,9 @@ inline Metric sampled(std::string name, std::vector<double> samples) {
   const stats::Estimate median = stats::estimate_median(samples);
   return {.name = std::move(name),
           .value = median.value,
+          .source = Source::kClock,
           .low = median.low,
           .high = median.high,
-          .source = "clock",
           .samples = std::move(samples)};
 }
 

@@ -52,7 +52,7 @@ void add_spans(Layer& layer, const std::vector<Span>& spans, const Span& window,
       layer.points.pop_back();
     }
     layer.points.push_back(
-        {.x = end - begin, .y = y, .low = begin, .high = end, .source = "clock"});
+        {.x = end - begin, .y = y, .low = begin, .high = end, .source = Source::kClock});
   }
 }
 

@@ -57,7 +57,7 @@ TEST(CacheFootprint, NeedsASmallerTraceToRemoveMostOfTheCost) {
 
 TEST(CacheFootprint, SaysThatSimulatedMissesAre) {
   Metric misses = steady("l1d_misses", 50'000);
-  misses.source = "simulated";
+  misses.source = Source::kSimulated;
   Cell brief = chase("compact", "4MiB", misses);
   brief.params[1].value = "100k";
   const Study study = study_made_up(cache_footprint_claim(),

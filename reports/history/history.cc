@@ -12,12 +12,12 @@
 #include "reports/model/labels/meaning.h"
 #include "reports/model/labels/table.h"
 #include "runtime/base/errors.h"
+#include "tare/metric_table.h"
 
 namespace tare::history {
 namespace {
 
 using results::Cell;
-using results::Metric;
 
 // The chance that noise alone gives a whole history any change is shared among its tracks.
 constexpr double kFalseAlarms = 0.05;
@@ -61,7 +61,7 @@ Cell identity_of(const Cell& cell, const std::set<std::string>& passing) {
                 cell.collector, cell.probes,   cell.params, cell.input};
   std::erase_if(identity.params, [&](const auto& param) { return passing.contains(param.name); });
   // Its one parameter is its label, which may hold a figure of the run.
-  if (cell.family == results::kBenchmarkFamily) identity.params.clear();
+  if (reports::is_benchmark(cell)) identity.params.clear();
   identity.nonconforming = cell.nonconforming;
   return identity;
 }
@@ -95,11 +95,12 @@ void collect(History& history, const Strings& wanted) {
       for (const Metric& metric : cell.metrics) {
         if (!succeeded || !metric.value || !std::isfinite(*metric.value)) continue;
         // Google Benchmark's count of iterations only mirrors its time.
-        if (wanted.empty() ? metric.name == "iterations" : !contains(wanted, metric.name)) continue;
+        if (wanted.empty() ? metric.name == metrics::kIterations : !contains(wanted, metric.name))
+          continue;
         const auto [place, is_new] = tracks.try_emplace(
-            {index,
-             reports::join_nonempty(
-                 {metric.name, metric.unit, metric.source, reports::meaning_of(metric)}, "\n")},
+            {index, reports::join_nonempty({metric.name, metric.unit, metric.source.text(),
+                                            reports::meaning_of(metric)},
+                                           "\n")},
             tracks.size());
         if (is_new) history.tracks.push_back({index, reports::column_of(metric)});
         history.tracks[place->second].readings.push_back({run, &cell, &metric});
@@ -163,9 +164,9 @@ void add_levels(History& history, std::size_t index, const std::vector<Reading>&
 }  // namespace
 
 std::string Change::verdict() const {
-  const std::string& better = after.metric->better;
-  if (better != "lower" && better != "higher") return "changed";
-  return (better == "lower") == (to < from) ? "better" : "worse";
+  const Better better = after.metric->better;
+  if (better == Better::kNeither) return "changed";
+  return (better == Better::kLower) == (to < from) ? "better" : "worse";
 }
 
 std::size_t History::tested_tracks() const {

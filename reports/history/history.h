@@ -14,7 +14,7 @@ namespace tare::history {
 struct Reading {
   std::size_t run = 0;
   const results::Cell* cell = nullptr;
-  const results::Metric* metric = nullptr;  // It has a value.
+  const Metric* metric = nullptr;  // It has a value.
 };
 
 // One metric of one cell, from one source.

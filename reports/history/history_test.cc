@@ -19,12 +19,12 @@ using reports::testing::has;
 // The run of that day, in which `packets` takes `level` ns, give or take 1%.
 results::Results daily_run(unsigned day, double level, const std::string& cpu = "A") {
   const double value = level * (0.99 + Random(day).below(200) / 1e4);
-  const results::Metric wall{.name = "wall_ns",
-                             .value = value,
-                             .unit = "ns",
-                             .better = "lower",
-                             .source = "clock",
-                             .samples = {value}};
+  const Metric wall{.name = "wall_ns",
+                    .value = value,
+                    .unit = "ns",
+                    .better = Better::kLower,
+                    .source = Source::kClock,
+                    .samples = {value}};
   return {.machine = {{"cpu_model", cpu}, {"memory_bytes", 8e9 + day}, {"noise_max_ns", 1.0 * day}},
           .build = {{"commit", "tares"}, {"project_commit", fmt::format("c{}", day)}},
           .cells = {reports::testing::cell("packets", "compact", "stw", {{"batch", "32"}}, {wall})},
@@ -106,9 +106,9 @@ TEST(History, AnotherMachineIsNoChangeAndHidesNone) {
 TEST(History, KeepsACountersMeaningsApart) {
   const Runs runs = runs_of(20, [](unsigned day) {
     results::Results run = daily_run(day, day <= 12 ? 100 : 130);
-    results::Metric& misses = run.cells[0].metrics[0];
+    Metric& misses = run.cells[0].metrics[0];
     misses.name = "l1d_misses";
-    misses.source = "hardware";
+    misses.source = Source::kHardware;
     misses.note = day <= 12 ? "event: L1d refills" : "event: L1d load refills";
     return run;
   });

@@ -172,9 +172,9 @@ std::string history_csv(const History& history) {
   }
   std::string csv = "run,commit,started,machine,cell,metric,unit,source,value,low,high\n";
   for (const Track& track : history.tracks) {
-    const results::Metric& first = *track.readings.front().metric;
+    const Metric& first = *track.readings.front().metric;
     const std::string what = join({csv_field(history.cells[track.cell].name), csv_field(first.name),
-                                   csv_field(first.unit), csv_field(first.source)},
+                                   csv_field(first.unit), csv_field(first.source.text())},
                                   ",");
     for (const auto& [run, cell, metric] : track.readings) {
       csv += fmt::format("{},{},{},{},{}\n", leads[run], what, csv_field(metric->value),

@@ -7,10 +7,10 @@
 #include <map>
 
 #include "reports/formats/text.h"
-#include "reports/model/failure_counts.h"
 #include "reports/model/labels/conformance_summary.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/missing.h"
+#include "tare/metric_table.h"
 
 namespace tare::history {
 namespace {
@@ -47,7 +47,7 @@ std::string describe_runs(const std::vector<std::size_t>& runs) {
 Strings describe_occasional_failures(const History& history) {
   Strings sentences;
   for (const Track& track : history.tracks) {
-    if (!results::counts_failures(track.column.metric)) continue;
+    if (!metrics::counts_failures(track.column.metric)) continue;
     std::vector<std::size_t> runs;
     double worst = 0;
     for (const Reading& reading : track.readings) {
@@ -97,9 +97,9 @@ std::string describe_size(const Change& change) {
 }
 
 std::string describe_metric(const Track& track) {
-  const std::string& source = track.readings.front().metric->source;
-  const bool doubtful = source == "simulated" || source == "reported";
-  return reports::title_of(track.column) + (doubtful ? " (" + source + ")" : "");
+  const OpenEnum<Source>& source = track.readings.front().metric->source;
+  return reports::title_of(track.column) +
+         (is_second_hand(source) ? " (" + source.text() + ")" : "");
 }
 
 std::string describe_cell(const History& history, const Change& change) {

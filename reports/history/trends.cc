@@ -9,6 +9,7 @@
 #include "reports/history/sentences.h"
 #include "reports/model/labels/contests.h"
 #include "reports/plots/curves.h"
+#include "tare/traits.h"
 
 namespace tare::history {
 namespace {
@@ -114,7 +115,7 @@ std::vector<Trend> trends_of(const History& history) {
     Strings colours;
     for (const results::Cell* cell : contest.cells) {
       const bool is_benchmark = reports::is_benchmark(*cell);
-      const char* subject = cell->probes != "off" ? "tracer" : "collector";
+      const char* subject = cell->probes != kNoProbes ? "tracer" : "collector";
       reports::Style style =
           is_benchmark ? reports::kBenchmarkStyle : palette.style(*cell, varying, subject);
       style = reports::variant_of(style, static_cast<std::size_t>(std::count(
@@ -140,16 +141,16 @@ std::vector<Trend> trends_of(const History& history) {
 
 Plot plot_of(const History& history, const Trend& trend) {
   const Track& first = history.tracks[trend.curves.front().track];
-  const std::string& better = first.readings.front().metric->better;
-  Plot plot{
-      .name = fmt::format("history {} {}", first.column.metric, trend.contest),
-      .title = fmt::format("{}: {}", trend.contest, describe_metric(first)),
-      .subtitle = reports::join_nonempty(
-          {better == "lower" || better == "higher" ? reports::capitalised(better) + " is better."
-                                                   : "",
-           trend.has_change ? "Black lines are levels, and a ring marks each change." : ""},
-          " "),
-      .x = run_axis(history.runs)};
+  const Better better = first.readings.front().metric->better;
+  Plot plot{.name = fmt::format("history {} {}", first.column.metric, trend.contest),
+            .title = fmt::format("{}: {}", trend.contest, describe_metric(first)),
+            .subtitle = reports::join_nonempty(
+                {better != Better::kNeither
+                     ? reports::capitalised(std::string(to_string(better))) + " is better."
+                     : "",
+                 trend.has_change ? "Black lines are levels, and a ring marks each change." : ""},
+                " "),
+            .x = run_axis(history.runs)};
   for (const Trend::Curve& curve : trend.curves) add_track(plot, history, curve);
   std::vector<double> values;
   for (const Layer& layer : plot.layers) {

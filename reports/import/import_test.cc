@@ -25,7 +25,7 @@ TEST_F(Import, AGoCycleHasItsFirstAndLastTermAsPauses) {
               ElementsAre(row(1.5e9, "sweep-termination", 250e3, 20 * kMib, 40 * kMib),
                           row(1'530'250e3, "mark-termination", 500e3, 20 * kMib, 40 * kMib)));
   EXPECT_EQ(figure(cell, "cycle_pause_max_ns"), 750e3);
-  for (const auto& metric : cell.metrics) EXPECT_EQ(metric.source, "reported");
+  for (const auto& metric : cell.metrics) EXPECT_EQ(metric.source, Source::kReported);
 }
 
 TEST_F(Import, OlderGoAndItsStopTheWorldModeHaveOnePauseInACycle) {

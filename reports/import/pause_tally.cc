@@ -37,8 +37,8 @@ std::optional<double> ValueCounts::percentile(std::uint64_t per_mille) const {
 results::Metric reported_metric(std::string name, std::optional<double> value, std::string unit,
                                 std::string reason) {
   results::Metric metric{.name = std::move(name), .value = value, .unit = std::move(unit)};
-  metric.better = metric.unit == "ns" ? "lower" : "neither";
-  metric.source = "reported";
+  metric.better = metric.unit == "ns" ? Better::kLower : Better::kNeither;
+  metric.source = Source::kReported;
   if (value) {
     metric.samples = {*value};
   } else {

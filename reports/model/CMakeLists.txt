@@ -6,5 +6,6 @@ tare_library(labels
                      labels/sweeps.cc labels/table.cc
              PUBLIC tare::results PRIVATE tare::stats fmt::fmt)
 
-tare_test(model SOURCES labels/labels_test.cc labels/meaning_test.cc results_test.cc
+tare_test(model SOURCES labels/labels_test.cc labels/meaning_test.cc metric_table_test.cc
+          results_test.cc
           LIBRARIES tare::terminal)

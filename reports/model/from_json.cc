@@ -4,6 +4,7 @@
 #include "reports/model/failure_counts.h"
 #include "reports/model/format.h"
 #include "reports/model/results.h"
+#include "reports/model/undeclared_traits.h"
 
 namespace tare::results {
 namespace {
@@ -11,16 +12,16 @@ namespace {
 Metric decode_metric(const JsonNode& node) {
   Metric metric{.name = node.key(),
                 .value = node["value"].number_or_null(),
-                .low = node["low"].number_or_null(),
-                .high = node["high"].number_or_null(),
                 .unit = node["unit"].text_or(""),
-                .better = node["better"].text_or(""),
-                .source = node["source"].text_or(""),
-                .samples = node["samples"].elements(&JsonNode::number_or_nan),
+                .better = OpenEnum<Better>(node["better"].text_or("")),
+                .source = OpenEnum<Source>(node["source"].text_or("")),
                 .reason = node["reason"].text_or(""),
                 .note = node["note"].text_or(""),
                 .count = node["count"].whole_or(0),
-                .coverage = node["coverage"].number_or_null()};
+                .coverage = node["coverage"].number_or_null(),
+                .low = node["low"].number_or_null(),
+                .high = node["high"].number_or_null(),
+                .samples = node["samples"].elements(&JsonNode::number_or_nan)};
   take_worst_of_failures(metric);  // Older files hold the median.
   return metric;
 }
@@ -44,6 +45,11 @@ Status decode_status(const JsonNode& node) {
   return *status;
 }
 
+Traits decode_traits(const JsonNode& cell) {
+  if (!cell["traits"].is_null()) return {cell["traits"].texts(), /*declared=*/true};
+  return {undeclared_traits(cell["workload"].text(), cell["collector"].text_or(""))};
+}
+
 Cell decode_cell(const JsonNode& node) {
   return {.name = node["name"].text(),
           .workload = node["workload"].text(),
@@ -62,7 +68,8 @@ Cell decode_cell(const JsonNode& node) {
           .metrics = node["metrics"].members(decode_metric),
           .series = node["series"].members(decode_series),
           .trace = node["trace"].text_or(""),
-          .shard = node["shard"].unsigned_or(0)};
+          .shard = node["shard"].unsigned_or(0),
+          .traits = decode_traits(node)};
 }
 
 ConformanceCheck decode_check(const JsonNode& node) {

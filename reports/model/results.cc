@@ -1,5 +1,6 @@
 #include "reports/model/results.h"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -9,22 +10,14 @@
 namespace tare::results {
 namespace {
 
-constexpr std::array<std::string_view, 4> kStatusNames{"ok", "failed", "out-of-memory", "skipped"};
 constexpr std::array<std::string_view, 4> kCheckResultNames{"pass", "fail", "not-promised",
                                                             "skipped"};
 constexpr std::size_t kLargestFileBytes = 512 * kMiB;
 
 }  // namespace
 
-std::string_view to_string(Status status) {
-  return kStatusNames.at(static_cast<std::size_t>(status));
-}
-
-std::optional<Status> parse_status(std::string_view text) {
-  for (std::size_t i = 0; i < kStatusNames.size(); ++i) {
-    if (kStatusNames[i] == text) return static_cast<Status>(i);
-  }
-  return std::nullopt;
+bool Cell::has(Trait trait) const {
+  return std::ranges::find(traits.names, tare::to_string(trait)) != traits.names.end();
 }
 
 std::string_view to_string(CheckResult result) {

@@ -5,12 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
+
+#include "tare/metrics.h"
+#include "tare/status.h"
 
 namespace tare::results {
 
-using Value = std::variant<double, std::string>;
+using tare::Metric;
+using tare::Series;
+using Value = Series::Value;
 
 // Lists of named things keep their order, in the file too. No name occurs twice in one list.
 template <class T>
@@ -21,38 +25,19 @@ struct Named {
   bool operator==(const Named&) const = default;
 };
 
-enum class Status : std::uint8_t { kOk, kFailed, kOutOfMemory, kSkipped };
+// What a cell's workload, tracer and collector declare, as tare/traits.h spells it. Words that this
+// version doesn't know are kept.
+struct Traits {
+  std::vector<std::string> names;
+  bool declared = false;  // If not, they are not saved: see undeclared_traits.h.
 
-struct Metric {
-  std::string name;
-  // The median of `samples`, but see failure_counts.h. Empty if it could not be measured.
-  std::optional<double> value;
-  std::optional<double> low;  // The median's interval. Empty for one repetition.
-  std::optional<double> high;
-  std::string unit;             // "ns", "bytes", "count", "ratio", or a rate such as "1/s".
-  std::string better;           // "lower", "higher" or "neither".
-  std::string source;           // "clock", "hardware", "software", "simulated" or "reported".
-  std::vector<double> samples;  // One for each repetition.
-  std::string reason;           // Why there is no value.
-  std::string note;             // What a reader must know about the value.
-  std::uint64_t count = 0;      // For a percentile, the observations behind one sample.
-  // Of a performance counter only: the least share of a repetition for which it really counted.
-  std::optional<double> coverage;
-
-  bool operator==(const Metric&) const = default;
-};
-
-// A table of the rows of every repetition, told apart by a column named "repetition".
-struct Series {
-  std::string name;
-  std::vector<std::string> columns;
-  std::vector<std::vector<Value>> rows;  // Each as long as `columns`.
-
-  bool operator==(const Series&) const = default;
+  bool operator==(const Traits&) const = default;
 };
 
 // The family of every cell that a Google Benchmark program measured.
 inline constexpr const char* kBenchmarkFamily = "Google Benchmark";
+// The workload and the family of every cell that was read from a collector's log.
+inline constexpr const char* kImportedLog = "imported";
 
 struct Cell {
   std::string name;
@@ -70,10 +55,14 @@ struct Cell {
   std::vector<Series> series;
   std::string trace;  // The first repetition's dump, relative to this file; empty if none was kept.
   unsigned shard = 0;  // In merged results, the index of the shard that measured it; otherwise 0.
-  // Of "tracer", "collector" and "probes", those that broke a promise. It is not saved: the reports
-  // work it out.
+  // Which of "tracer", "collector" and "probes" broke a promise. It is not saved: the reports work
+  // it out from the conformance checks.
   std::vector<std::string> nonconforming;
+  Traits traits;
 
+  bool has(Trait trait) const;
+  // Whether the other cells' overhead is measured against this one.
+  bool is_baseline() const { return tracer == kBaselineTracer && probes == kNoProbes; }
   bool operator==(const Cell&) const = default;
 };
 
@@ -105,7 +94,7 @@ struct Shard {
   unsigned index = 1;  // From 1.
   unsigned count = 1;
   std::string plan;  // A fingerprint of the whole run's plan, equal in all its shards.
-  std::vector<Named<std::uint64_t>> cells;  // Those that it was given, with their places in that.
+  std::vector<Named<std::uint64_t>> cells;  // Its cells, with their places in that plan.
 
   bool operator==(const Shard&) const = default;
 };
@@ -138,9 +127,6 @@ struct Results {
   bool operator==(const Results&) const = default;
 };
 
-// "ok", "failed", "out-of-memory" or "skipped".
-std::string_view to_string(Status status);
-std::optional<Status> parse_status(std::string_view text);
 // "pass", "fail", "not-promised" or "skipped".
 std::string_view to_string(CheckResult result);
 std::optional<CheckResult> parse_check_result(std::string_view text);

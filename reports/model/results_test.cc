@@ -42,8 +42,9 @@ TEST(Results, ReadsVersion1) {
   const Cell& cell = results.cells[0];
   EXPECT_EQ(cell.params, (std::vector<Named<std::string>>{{"live", "64MiB"}, {"headroom", "50"}}));
   EXPECT_EQ(find(cell.checks, "checksum")->value, (1ULL << 53) - 1);
-  const Metric pause{"pause_p99_ns",     11.4, 11.1,     11.9, "ns", "lower", "clock",
-                     {11.9, 11.1, 11.4}, "",   "a note", 24};
+  const Metric pause{
+      "pause_p99_ns", 11.4, "ns", Better::kLower, Source::kClock, "",
+      "a note",       24,   {},   11.1,           11.9,           {11.9, 11.1, 11.4}};
   EXPECT_EQ(cell.metrics.at(0), pause);
   EXPECT_FALSE(find(cell.metrics, "cycles")->value);
   EXPECT_EQ(cell.series.at(0).rows.at(1), (std::vector<Value>{2.0, "full", 0.1}));
@@ -68,8 +69,50 @@ TEST(Results, ReadsShardsAndConformance) {
             "r.json: shard: there is no shard 2 of 1");
 }
 
+// One cell with those members, as it is read and then as it is written back.
+std::pair<Cell, std::string> reread(const std::string& members) {
+  const Results results = from_json(
+      R"({"format": "tare-results", "version": 1, "cells": [{"name": "c", "status": "ok", )" +
+          members + "}]}",
+      "r.json");
+  return {results.cells.at(0), to_json(results)};
+}
+
+TEST(Results, KeepAnAbsentOrUnknownDirectionAndSource) {
+  const auto [own, own_text] =
+      reread(R"("workload": "w", "metrics": {"m": {"better": "less", "source": "jfr"}})");
+  EXPECT_EQ(Better{own.metrics.at(0).better}, Better::kNeither);
+  EXPECT_FALSE(is_second_hand(own.metrics[0].source));
+  EXPECT_NE(own_text.find(R"("better": "less")"), std::string::npos) << own_text;
+  EXPECT_NE(own_text.find(R"("source": "jfr")"), std::string::npos) << own_text;
+  const std::string bare = reread(R"("workload": "w", "metrics": {"m": {"value": 1}})").second;
+  EXPECT_EQ(bare.find("better"), std::string::npos) << bare;
+  EXPECT_EQ(bare.find("source"), std::string::npos) << bare;
+}
+
+TEST(Results, ThatPredateTraitsGetThoseOfTheirNames) {
+  using Names = std::vector<std::string>;
+  const auto [retention, text] = reread(R"("workload": "retention", "collector": "stw")");
+  EXPECT_EQ(retention.traits.names,
+            (Names{"microscope", "empty_baseline", "takes_turns", "simulates_on_one_thread"}));
+  EXPECT_EQ(text.find("traits"), std::string::npos) << text;
+  EXPECT_EQ(reread(R"("workload": "events")").first.traits.names,
+            (Names{"microscope", "empty_baseline"}));
+  EXPECT_EQ(reread(R"("workload": "footprint")").first.traits.names,
+            (Names{"microscope", "sweeps_working_set"}));
+  EXPECT_EQ(reread(R"("workload": "trees", "collector": "go")").first.traits.names, Names{});
+}
+
+TEST(Results, DeclaredTraitsOweNothingToNamesAndAreSaved) {
+  EXPECT_FALSE(reread(R"("workload": "events", "traits": [])").first.has(Trait::kMicroscope));
+  const auto [mine, text] = reread(R"("workload": "mine", "traits": ["newer", "takes_turns"])");
+  EXPECT_TRUE(mine.has(Trait::kTakesTurns));
+  EXPECT_EQ(from_json(text, "r.json").cells.at(0), mine);
+}
+
 TEST(Results, AStoredMedianOfLossesReadsAsTheWorstRepetition) {
-  const Metric stored{"events_lost", 0, 0, 0, "count", "lower", "software", {0, 0, 9, 0, 0, 0, 0}};
+  const Metric stored{
+      .name = "events_lost", .value = 0, .low = 0, .high = 0, .samples = {0, 0, 9, 0, 0, 0, 0}};
   const Metric lost =
       from_json(to_json({.cells = {{.metrics = {stored}}}}), "").cells[0].metrics[0];
   EXPECT_EQ(lost.value, 9);

@@ -21,8 +21,8 @@ void set_unless_empty(Json& object, const char* key, const std::string& text) {
 Json encode_metric(const Metric& metric) {
   Json json{{"value", metric.value}, {"low", metric.low}, {"high", metric.high}};
   set_unless_empty(json, "unit", metric.unit);
-  set_unless_empty(json, "better", metric.better);
-  set_unless_empty(json, "source", metric.source);
+  set_unless_empty(json, "better", metric.better.text());
+  set_unless_empty(json, "source", metric.source.text());
   json["samples"] = metric.samples;
   if (metric.value && !std::isfinite(*metric.value)) json["reason"] = "not a finite number";
   set_unless_empty(json, "reason", metric.reason);
@@ -40,6 +40,7 @@ Json encode_cell(const Cell& cell) {
   json["tracer"] = cell.tracer;
   json["collector"] = cell.collector;
   json["probes"] = cell.probes;
+  if (cell.traits.declared) json["traits"] = cell.traits.names;
   json["params"] = encode_named(cell.params);
   set_unless_empty(json, "input", cell.input);
   json["status"] = to_string(cell.status);

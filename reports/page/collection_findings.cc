@@ -6,12 +6,13 @@
 #include "reports/model/labels/sweeps.h"
 #include "reports/page/findings.h"
 #include "reports/page/sentences.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 const char* whose_word(const Metric& metric) {
-  return metric.source == "reported" ? " (by its own report)" : "";
+  return metric.source == Source::kReported ? " (by its own report)" : "";
 }
 
 bool intervals_overlap(const Metric& lesser, const Metric& greater) {
@@ -19,24 +20,24 @@ bool intervals_overlap(const Metric& lesser, const Metric& greater) {
 }
 
 std::string describe_pause(const Cell& cell) {
-  const Metric& p99 = *measured(cell, "pause_p99_ns");
+  const Metric& p99 = *measured(cell, metrics::kPauseP99Ns);
   return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), whose_word(p99),
-                     format_quantity(*value_of(cell, "live_bytes"), "bytes"));
+                     format_quantity(*value_of(cell, metrics::kLiveBytes), "bytes"));
 }
 
 // Compares the collectors on the largest heap that two of them ran with all else equal.
 std::string compare_collectors(const Cells& cells) {
   const Dimensions others = without(varying(cells), {"collector"});
-  const Cells by_heap = ranked(cells, "live_bytes");
+  const Cells by_heap = ranked(cells, metrics::kLiveBytes);
   for (const Cells& group : group_by(Cells(by_heap.rbegin(), by_heap.rend()), others)) {
-    const Cells sorted = ranked(group, "pause_p99_ns");
-    if (sorted.size() < 2 || value_of(*sorted.front(), "pause_p99_ns") <= 0.0) continue;
+    const Cells sorted = ranked(group, metrics::kPauseP99Ns);
+    if (sorted.size() < 2 || value_of(*sorted.front(), metrics::kPauseP99Ns) <= 0.0) continue;
     const Cell& best = *sorted.front();
     const Cell& worst = *sorted.back();
     const std::string best_name = score_label(best, {"collector"});
     const std::string worst_name = score_label(worst, {"collector"});
-    const Metric& shortest = *measured(best, "pause_p99_ns");
-    const Metric& longest = *measured(worst, "pause_p99_ns");
+    const Metric& shortest = *measured(best, metrics::kPauseP99Ns);
+    const Metric& longest = *measured(worst, metrics::kPauseP99Ns);
     const bool overlap = intervals_overlap(shortest, longest);
     std::string text = fmt::format(
         "On {}, the p99 pause of {}{} is {} that of {}{}{}.",
@@ -45,8 +46,8 @@ std::string compare_collectors(const Cells& cells) {
         whose_word(shortest), overlap ? ", though their intervals overlap" : "");
     std::vector<std::string> prices;
     for (const auto& [metric, words] :
-         {std::pair{"wall_ns", "wall time"}, std::pair{"cpu_ns", "CPU time"},
-          std::pair{"peak_rss_bytes", "peak memory"}}) {
+         {std::pair{metrics::kWallNs, "wall time"}, std::pair{metrics::kCpuNs, "CPU time"},
+          std::pair{metrics::kPeakRssBytes, "peak memory"}}) {
       const auto own = value_of(best, metric);
       if (const auto other = value_of(worst, metric); own && other > 0.0) {
         prices.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
@@ -55,8 +56,8 @@ std::string compare_collectors(const Cells& cells) {
     if (!prices.empty()) {
       text += fmt::format(" There, {} takes {}.", best_name, join_as_prose(prices));
     }
-    const auto own_stall = value_of(best, "stall_max_ns");
-    if (const auto other_stall = value_of(worst, "stall_max_ns"); own_stall && other_stall) {
+    const auto own_stall = value_of(best, metrics::kStallMaxNs);
+    if (const auto other_stall = value_of(worst, metrics::kStallMaxNs); own_stall && other_stall) {
       text += fmt::format(" The worst stall that the program sees is {} with {} and {} with {}.",
                           format_quantity(*own_stall, "ns"), best_name,
                           format_quantity(*other_stall, "ns"), worst_name);
@@ -80,16 +81,17 @@ std::string in_order(const Contest& contest, std::string_view metric, std::strin
 }
 
 std::string describe_noise(const Cells& contest) {
-  const Cells sorted = ranked(contest, "noise_max_ns");
+  const Cells sorted = ranked(contest, metrics::kNoiseMaxNs);
   if (sorted.empty()) return "The machine's own share of that was not measured.";
-  const std::string least = format_quantity(*value_of(*sorted.front(), "noise_max_ns"), "ns");
-  const std::string most = format_quantity(*value_of(*sorted.back(), "noise_max_ns"), "ns");
+  const std::string least = format_quantity(*value_of(*sorted.front(), metrics::kNoiseMaxNs), "ns");
+  const std::string most = format_quantity(*value_of(*sorted.back(), metrics::kNoiseMaxNs), "ns");
   return fmt::format("With no collector, the machine's own worst is {}.",
                      least == most ? most : least + " to " + most);
 }
 
 Cells paused_cells(const Cells& experiment) {
-  return with_metric(with_metric(by_live_size(experiment), "pause_p99_ns"), "live_bytes");
+  return with_metric(with_metric(by_live_size(experiment), metrics::kPauseP99Ns),
+                     metrics::kLiveBytes);
 }
 
 // The cells of each curve of pause against heap, from the smallest heap, under its name.
@@ -98,7 +100,7 @@ std::vector<results::Named<Cells>> pause_curves(const Cells& paused) {
   for (const std::string& name : without(varying(paused), {"live"})) add_once(naming, name);
   std::vector<results::Named<Cells>> curves;
   for (const Cells& curve : group_by(paused, naming)) {
-    curves.push_back({score_label(*curve.front(), naming), ranked(curve, "live_bytes")});
+    curves.push_back({score_label(*curve.front(), naming), ranked(curve, metrics::kLiveBytes)});
   }
   return curves;
 }
@@ -117,7 +119,7 @@ std::string describe_trend(const results::Named<Cells>& curve) {
 std::vector<std::string> pause_findings(const Cells& cells) {
   std::vector<std::string> findings;
   std::vector<std::string> trends;
-  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
     const Cells paused = paused_cells(experiment);
     findings.push_back(compare_collectors(paused));
     for (const auto& curve : pause_curves(paused)) {
@@ -131,7 +133,7 @@ std::vector<std::string> pause_findings(const Cells& cells) {
 
 std::vector<std::string> growth_findings(const Cells& cells) {
   std::vector<std::string> trends;
-  for (const Cells& experiment : collection_experiments(cells, "pause_p99_ns")) {
+  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
     for (const auto& curve : pause_curves(paused_cells(experiment))) {
       if (curve.value.size() > 1) trends.push_back(describe_trend(curve));
     }
@@ -143,12 +145,13 @@ std::vector<std::string> growth_findings(const Cells& cells) {
 
 std::vector<std::string> stall_findings(const Cells& cells) {
   const Cells stalled =
-      with_metric(collector_cells(cells, "stall_p99_ns", at_one_size), "stall_max_ns");
+      with_metric(collector_cells(cells, metrics::kStallP99Ns, at_one_size), metrics::kStallMaxNs);
   std::vector<std::string> stalls;
   for (const Contest& contest : contests(stalled, "collector")) {
-    stalls.push_back(fmt::format(
-        "On {}, {}, and {}. {}", contest.heading, in_order(contest, "stall_p99_ns", "p99 stall"),
-        in_order(contest, "stall_max_ns", "worst"), describe_noise(contest.cells)));
+    stalls.push_back(fmt::format("On {}, {}, and {}. {}", contest.heading,
+                                 in_order(contest, metrics::kStallP99Ns, "p99 stall"),
+                                 in_order(contest, metrics::kStallMaxNs, "worst"),
+                                 describe_noise(contest.cells)));
   }
   std::vector<std::string> findings;
   append_capped(findings, stalls);
@@ -158,9 +161,10 @@ std::vector<std::string> stall_findings(const Cells& cells) {
 std::vector<std::string> latency_findings(const Cells& cells) {
   std::vector<std::string> latencies;
   for (const Contest& contest :
-       contests(collector_cells(cells, "latency_p999_ns", at_one_size), "collector")) {
-    latencies.push_back(fmt::format("On {}, {}.", contest.heading,
-                                    in_order(contest, "latency_p999_ns", "p99.9 request latency")));
+       contests(collector_cells(cells, metrics::kLatencyP999Ns, at_one_size), "collector")) {
+    latencies.push_back(
+        fmt::format("On {}, {}.", contest.heading,
+                    in_order(contest, metrics::kLatencyP999Ns, "p99.9 request latency")));
   }
   std::vector<std::string> findings;
   append_capped(findings, latencies);

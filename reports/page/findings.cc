@@ -10,12 +10,13 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/page/sentences.h"
 #include "reports/plots/subjects.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 std::string describe_overhead(const Cell& cell, const std::string& name) {
-  const Metric& ratio = *measured(cell, "overhead_ratio");
+  const Metric& ratio = *measured(cell, metrics::kOverheadRatio);
   const bool noise = ratio.low && ratio.high && *ratio.low <= 1 && *ratio.high >= 1;
   const std::string doubt =
       join_nonempty({format_interval(ratio, "times"), noise ? "within the noise" : ""}, ", ");
@@ -24,13 +25,13 @@ std::string describe_overhead(const Cell& cell, const std::string& name) {
 }
 
 std::string describe_event_cost(const Cell& cell, const std::string& name) {
-  const double cost = *value_of(cell, "ns_per_event");
+  const double cost = *value_of(cell, metrics::kNsPerEvent);
   std::vector<std::string> details;
-  if (const auto clock = value_of(cell, "clock_ns"); clock > 0.0) {
-    const double ratio = value_of(cell, "clock_ratio").value_or(cost / *clock);
+  if (const auto clock = value_of(cell, metrics::kClockNs); clock > 0.0) {
+    const double ratio = value_of(cell, metrics::kClockRatio).value_or(cost / *clock);
     details.push_back(format_quantity(ratio, "times") + " its clock");
   }
-  if (const auto bytes = value_of(cell, "bytes_per_event")) {
+  if (const auto bytes = value_of(cell, metrics::kBytesPerEvent)) {
     details.push_back(format_quantity(*bytes, "bytes"));
   }
   return fmt::format("{} with {}{}", format_quantity(cost, "ns"), name,
@@ -39,13 +40,13 @@ std::string describe_event_cost(const Cell& cell, const std::string& name) {
 
 std::string describe_history(const Cell& cell, const std::string& name) {
   return fmt::format("{} events with {}",
-                     format_quantity(*value_of(cell, "retention_events"), "count"), name);
+                     format_quantity(*value_of(cell, metrics::kRetentionEvents), "count"), name);
 }
 
 std::string describe_misses(const Cell& cell, const std::string& name) {
-  const Metric& misses = *measured(cell, "cache_misses");
+  const Metric& misses = *measured(cell, metrics::kCacheMisses);
   return fmt::format("{}{} with {}", format_quantity(*misses.value, "count"),
-                     misses.source == "simulated" ? " (simulated)" : "", name);
+                     misses.source == Source::kSimulated ? " (simulated)" : "", name);
 }
 
 // "On HEADING, CLAIM A, B and C." for the first few contests that have at least `fewest` cells.
@@ -66,11 +67,12 @@ void add_contests(std::vector<std::string>& findings, const Cells& cells, std::s
 
 std::vector<std::string> overhead_findings(const Cells& cells) {
   const Cells traced =
-      where(well_timed(cells), [](const Cell& cell) { return !is_baseline(cell); });
+      where(well_timed(cells), [](const Cell& cell) { return !cell.is_baseline(); });
   std::vector<std::string> findings;
-  add_contests(findings, where(traced, [](const Cell& cell) { return !is_microscope(cell); }),
-               "overhead_ratio", "the time relative to an untraced run is", describe_overhead);
-  add_contests(findings, traced, "ns_per_event", "an event costs", describe_event_cost);
+  add_contests(
+      findings, where(traced, [](const Cell& cell) { return !cell.has(Trait::kMicroscope); }),
+      metrics::kOverheadRatio, "the time relative to an untraced run is", describe_overhead);
+  add_contests(findings, traced, metrics::kNsPerEvent, "an event costs", describe_event_cost);
   return findings;
 }
 
@@ -91,14 +93,14 @@ std::vector<std::string> loss_findings(const Cells& cells) {
 }
 
 std::vector<std::string> retention_findings(const Cells& cells) {
-  const Cells recording = where(with_metric(cells, "retention_events"),
-                                [](const Cell& cell) { return cell.tracer != "null"; });
+  const Cells recording = where(with_metric(cells, metrics::kRetentionEvents),
+                                [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
   double budget = 0;
   for (const Cell* cell : recording) budget = std::max(budget, budget_of(*cell));
   std::vector<std::string> findings;
   add_contests(
       findings, where(recording, [&](const Cell& c) { return budget_of(c) == budget; }),
-      "retention_events",
+      metrics::kRetentionEvents,
       fmt::format("a budget of {} keeps an unbroken history of", format_tick(budget, "bytes")),
       describe_history);
   return findings;
@@ -106,9 +108,10 @@ std::vector<std::string> retention_findings(const Cells& cells) {
 
 std::vector<std::string> cache_findings(const Cells& cells) {
   std::vector<std::string> findings;
-  add_contests(findings, well_timed(with_metric(cells, "cache_misses")), "cache_misses",
-               meaning_or(cells, "cache_misses", "cache misses") + " come to", describe_misses,
-               /*fewest=*/2);
+  add_contests(
+      findings, well_timed(with_metric(cells, metrics::kCacheMisses)), metrics::kCacheMisses,
+      meaning_or(cells, metrics::kCacheMisses, "cache misses") + " come to", describe_misses,
+      /*fewest=*/2);
   return findings;
 }
 

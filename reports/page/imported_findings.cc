@@ -4,19 +4,20 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/page/findings.h"
 #include "reports/page/sentences.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 std::string describe_log(const Cell& log) {
-  const auto p99 = value_of(log, "pause_p99_ns");
-  const auto longest = value_of(log, "pause_max_ns");
-  const auto live = value_of(log, "live_bytes");
+  const auto p99 = value_of(log, metrics::kPauseP99Ns);
+  const auto longest = value_of(log, metrics::kPauseMaxNs);
+  const auto live = value_of(log, metrics::kLiveBytes);
   const std::string name = fmt::format("{} ({})", log.input, log.collector);
   if (!p99 || !longest) return name + " records no pause.";
   return fmt::format(
       "{} reports {}{}: their p99 is {}, and the longest {}.", name,
-      count_of(static_cast<std::size_t>(value_of(log, "pause_count").value_or(0)), "pause"),
+      count_of(static_cast<std::size_t>(value_of(log, metrics::kPauseCount).value_or(0)), "pause"),
       live > 0.0 ? fmt::format(" at a median of {} live", format_quantity(*live, "bytes")) : "",
       format_quantity(*p99, "ns"), format_quantity(*longest, "ns"));
 }
@@ -39,15 +40,16 @@ std::vector<std::string> log_findings(const Cells& logs) {
 
 std::vector<std::string> benchmark_findings(const Cells& benchmarks) {
   constexpr double kWideSpread = 0.1;
-  const Cells timed = ranked(benchmarks, "wall_ns");
+  const Cells timed = ranked(benchmarks, metrics::kWallNs);
   if (timed.empty()) return {};
   const auto describe = [](const Cell& cell) {
-    return fmt::format("{} in {}", format_quantity(*value_of(cell, "wall_ns"), "ns"), cell.name);
+    return fmt::format("{} in {}", format_quantity(*value_of(cell, metrics::kWallNs), "ns"),
+                       cell.name);
   };
   std::vector<std::string> findings{
       fmt::format("One iteration takes {}.", span_of(timed, describe))};
   const auto spread_of = [](const Cell& cell) -> std::optional<double> {
-    const Metric& wall = *measured(cell, "wall_ns");
+    const Metric& wall = *measured(cell, metrics::kWallNs);
     if (!wall.low || !wall.high || *wall.value <= 0) return std::nullopt;
     return (*wall.high - *wall.low) / *wall.value;
   };

@@ -85,8 +85,8 @@ std::string text_of(const Plot& plot, Mark mark, const Point& point) {
   } else if (plot.x.unit == "run") {
     text = with_interval(y, plot.y);
   }
-  const bool doubtful = point.source == "simulated" || point.source == "reported";
-  return join_nonempty({text, doubtful ? point.source : "", point.note}, ", ");
+  return join_nonempty({text, is_second_hand(point.source) ? point.source.text() : "", point.note},
+                       ", ");
 }
 
 std::string symbol_svg(int point, const Place& place) {

@@ -11,6 +11,7 @@
 #include "reports/page/markup.h"
 #include "reports/page/ranking.h"
 #include "reports/page/shell.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -116,8 +117,9 @@ std::string rankings_html(const results::Results& results, const std::vector<Ran
 
 std::string overhead_html(const Cells& cells, const Figures& figures) {
   const auto shown = experiments_with(cells, [](const Cell& cell) {
-    const bool compared = !is_baseline(cell) && measured(cell, "overhead_ratio") != nullptr;
-    return (compared && cell.workload != "retention") || measured(cell, "ns_per_event") != nullptr;
+    const bool compared = !cell.is_baseline() && measured(cell, metrics::kOverheadRatio) != nullptr;
+    return (compared && !cell.has(Trait::kTakesTurns)) ||
+           measured(cell, metrics::kNsPerEvent) != nullptr;
   });
   return list_html(overhead_findings(cells)) + figures_html(figures.overhead) +
          figures_html(figures.footprint) + tables_html(shown, {Topic::kCost, Topic::kTrace});
@@ -125,7 +127,7 @@ std::string overhead_html(const Cells& cells, const Figures& figures) {
 
 std::string pauses_html(const Sources& cells, const Figures& figures) {
   const auto shown = experiments_with(cells.all, [](const Cell& cell) {
-    return is_log(cell) || value_of(cell, "pause_count") > 0.0;
+    return is_log(cell) || value_of(cell, metrics::kPauseCount) > 0.0;
   });
   return list_html(pause_findings(cells.own)) + figures_html(figures.pauses) +
          figures_html(figures.logs) + tables_html(shown, {Topic::kPauses}) +
@@ -139,11 +141,11 @@ std::string counters_html(const Cells& cells, const Figures& figures) {
   for (const Cells& group : experiments(cells)) {
     bool has_more = false;
     for (const Column& column : columns_for(group, {Topic::kCounters})) {
-      if (column.metric.find("page_faults") != std::string::npos) continue;
+      if (column.metric.find(metrics::kPageFaults.key) != std::string::npos) continue;
       has_more = has_more || !with_metric(group, column.metric).empty();
     }
     (has_more ? counted : faults_alone).push_back(group);
-    const Metric* misses = results::find(group.front()->metrics, "cache_misses");
+    const Metric* misses = results::find(group.front()->metrics, metrics::kCacheMisses);
     if (!has_more && misses != nullptr) add_once(reasons, misses->reason);
   }
   std::string html = list_html(cache_findings(cells)) + figures_html(figures.counters);
@@ -253,16 +255,16 @@ std::string page_html(const results::Results& results, const Figures& figures) {
       {"pauses", "GC pauses", pauses_html(cells, figures)},
       {"stalls", "Stalls",
        list_html(stall_findings(own)) + figures_html(figures.stalls) +
-           tables_with(own, "stall_max_ns", {Topic::kStalls})},
+           tables_with(own, metrics::kStallMaxNs, {Topic::kStalls})},
       {"latency", "Request latency",
        list_html(latency_findings(own)) + figures_html(figures.latency) +
-           tables_with(own, "latency_p50_ns", {Topic::kLatency})},
+           tables_with(own, metrics::kLatencyP50Ns, {Topic::kLatency})},
       {"collection", "Cost of collection",
        figures_html(figures.collection_cost) +
-           tables_with(own, "pause_p99_ns", {Topic::kProcess, Topic::kCpuParts})},
+           tables_with(own, metrics::kPauseP99Ns, {Topic::kProcess, Topic::kCpuParts})},
       {"retention", "Log retention",
        list_html(retention_findings(own)) + figures_html(figures.retention) +
-           tables_with(own, "retention_events", {Topic::kRetention, Topic::kTrace})},
+           tables_with(own, metrics::kRetentionEvents, {Topic::kRetention, Topic::kTrace})},
       {"counters", "Counters", counters_html(own, figures)},
       {"benchmarks", "Benchmarks",
        figures_html(figures.benchmarks) + tables_html(experiments(cells.benchmarks), all_topics())},

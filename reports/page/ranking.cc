@@ -6,6 +6,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/contests.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -23,17 +24,18 @@ Score mean_of(const std::vector<const Metric*>& metrics) {
     return std::exp(sum / static_cast<double>(metrics.size()));
   };
   Metric mean{.value = geometric_mean(&Metric::value),
+              .source = OpenEnum<Source>(""),
               .low = geometric_mean(&Metric::low),
               .high = geometric_mean(&Metric::high)};
   for (const Metric* metric : metrics) {
-    if (metric->source == "reported") mean.source = metric->source;
+    if (metric->source == Source::kReported) mean.source = metric->source;
   }
   return {mean};
 }
 
 const Metric* result_in(const Contest& contest, const std::string& name, std::string_view metric) {
   for (const Cell* cell : with_metric(contest.cells, metric)) {
-    const bool idle_baseline = metric == "overhead_ratio" && is_microscope(*cell);
+    const bool idle_baseline = metric == metrics::kOverheadRatio && cell->has(Trait::kMicroscope);
     if (!idle_baseline && contest.contestant(*cell) == name) return measured(*cell, metric);
   }
   return nullptr;
@@ -105,7 +107,7 @@ void put_in_order(Ranking& ranking) {
   };
   const auto key = [&](const Entrant& entrant) {
     const std::optional<Score>& own = entrant.scores[by];
-    const double sign = ranking.criteria[by].more_is_better ? -1 : 1;
+    const double sign = ranking.criteria[by].more_is_better() ? -1 : 1;
     return std::tuple(!is_ranked(entrant), !own, own ? sign * own->value() : 0, entrant.name);
   };
   std::sort(entrants.begin(), entrants.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
@@ -135,9 +137,10 @@ bool Score::overlaps(const Score& other) const {
 
 std::vector<Ranking> rankings(const Cells& cells) {
   const Cells timed = well_timed(cells);
-  const Cells traced =
-      where(timed, [](const Cell& cell) { return cell.tracer != "null" && cell.probes == "off"; });
-  const Cells probed = where(timed, [](const Cell& cell) { return cell.probes != "off"; });
+  const Cells traced = where(timed, [](const Cell& cell) {
+    return cell.tracer != kBaselineTracer && cell.probes == kNoProbes;
+  });
+  const Cells probed = where(timed, [](const Cell& cell) { return cell.probes != kNoProbes; });
   std::vector<Contest> of_collectors;
   for (const Cells& traced_alike : group_by(timed, {"tracer", "probes"})) {
     for (Contest& contest : contests(traced_alike, "collector")) {
@@ -147,22 +150,21 @@ std::vector<Ranking> rankings(const Cells& cells) {
   }
   std::vector<Ranking> all{
       rank("tracer", contests(traced),
-           {{"overhead_ratio", "overhead", "times", "the time relative to an untraced run"},
-            {"ns_per_event", "per event", "ns", "the cost of an event"},
-            {"bytes_per_event", "bytes/event", "bytes", "", /*is_cost=*/false},
-            {"retention_events", "events retained", "count",
-             "the number of events kept without a gap", /*is_cost=*/false,
-             /*more_is_better=*/true}}),
+           {{metrics::kOverheadRatio, "the time relative to an untraced run"},
+            {metrics::kNsPerEvent, "the cost of an event"},
+            {metrics::kBytesPerEvent, "", /*is_cost=*/false},
+            {metrics::kRetentionEvents, "the number of events kept without a gap",
+             /*is_cost=*/false}}),
       rank("collector", of_collectors,
-           {{"stall_p99_ns", "stall p99", "ns", "the p99 stall that the program sees"},
-            {"pause_p99_ns", "pause p99", "ns", "the p99 pause"},
-            {"stall_max_ns", "stall max", "ns"},
-            {"wall_ns", "wall time", "ns"},
-            {"cpu_ns", "CPU time", "ns", "the CPU time"},
-            {"peak_rss_bytes", "peak RSS", "bytes", "the peak memory"}}),
+           {{metrics::kStallP99Ns, "the p99 stall that the program sees"},
+            {metrics::kPauseP99Ns, "the p99 pause"},
+            {metrics::kStallMaxNs},
+            {metrics::kWallNs},
+            {metrics::kCpuNs, "the CPU time"},
+            {metrics::kPeakRssBytes, "the peak memory"}}),
       rank("probes", contests(probed),
-           {{"overhead_ratio", "overhead", "times", "the time relative to a run without probes"},
-            {"ns_per_probe_hit", "CPU per hit", "ns"}})};
+           {{metrics::kOverheadRatio, "the time relative to a run without probes"},
+            {metrics::kNsPerProbeHit}})};
   std::erase_if(all, [](const Ranking& ranking) { return ranking.criteria.empty(); });
   return all;
 }

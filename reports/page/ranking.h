@@ -8,6 +8,7 @@
 
 #include "reports/model/labels/conformance_summary.h"
 #include "reports/plots/palette.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 
@@ -20,15 +21,17 @@ struct Score {
 };
 
 struct Criterion {
-  std::string_view metric;
-  std::string_view heading;
-  std::string_view unit;
+  MetricInfo metric;
   std::string_view subject;  // Of a sentence about it; empty if it needs none.
   bool is_cost = true;
-  bool more_is_better = false;
   // The headings of the contests behind its scores. Everyone with a score finished them all.
   std::vector<std::string> basis;
   std::vector<std::string> workloads;  // Of those.
+
+  std::string_view unit() const {
+    return metric.column.unit.empty() ? metric.unit : metric.column.unit;
+  }
+  bool more_is_better() const { return metric.better == Better::kHigher; }
 };
 
 struct Entrant {

@@ -8,6 +8,7 @@
 #include "reports/page/marks.h"
 #include "reports/page/markup.h"
 #include "reports/page/ranking.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -19,17 +20,17 @@ std::string describe_criterion(const Ranking& ranking, std::size_t index) {
     if (entrant.scores[index]) field.push_back(&entrant);
   }
   const auto score_of = [&](const Entrant* entrant) { return *entrant->scores[index]; };
-  const double sign = criterion.more_is_better ? -1 : 1;
+  const double sign = criterion.more_is_better() ? -1 : 1;
   std::sort(field.begin(), field.end(), [&](const Entrant* a, const Entrant* b) {
     return std::pair(sign * score_of(a).value(), a) < std::pair(sign * score_of(b).value(), b);
   });
   const auto figure = [&](const Entrant* entrant) {
     const std::string doubt = join_nonempty(
-        {score_of(entrant).mean.source == "reported" ? "by its own word" : "",
+        {score_of(entrant).mean.source == Source::kReported ? "by its own word" : "",
          entrant->lost ? "losing up to " + format_quantity(*entrant->lost, "share") + " of events"
                        : ""},
         ", ");
-    return fmt::format("{} with {}{}", format_quantity(score_of(entrant).value(), criterion.unit),
+    return fmt::format("{} with {}{}", format_quantity(score_of(entrant).value(), criterion.unit()),
                        entrant->name, doubt.empty() ? "" : " (" + doubt + ")");
   };
   if (field.size() == 1) return fmt::format("{} is {}.", criterion.subject, figure(field.front()));
@@ -61,12 +62,13 @@ std::string describe_scope(const Criterion& criterion) {
 Box score_box(const std::optional<Score>& score, const Criterion& criterion) {
   if (!score) return {.html = "–", .css_class = "unknown"};
   return figure_box(
-      score->value(), format_quantity(score->value(), criterion.unit),
-      join_nonempty({format_interval(score->mean, criterion.unit), score->mean.source}, ", "));
+      score->value(), format_quantity(score->value(), criterion.unit()),
+      join_nonempty({format_interval(score->mean, criterion.unit()), score->mean.source.text()},
+                    ", "));
 }
 
 Box loss_box(const Entrant& entrant) {
-  if (with_metric(entrant.cells, "events_lost").empty())
+  if (with_metric(entrant.cells, metrics::kEventsLost).empty())
     return {.html = "–", .css_class = "unknown"};
   if (!entrant.lost) return {.html = "none", .key = 0};
   return {"up to " + format_quantity(*entrant.lost, "share"), entrant.lost, "bad"};
@@ -90,7 +92,7 @@ std::string describe_basis(const Ranking& ranking) {
   for (const Criterion& criterion : ranking.criteria) {
     const std::size_t index = add_once(bases, join_nonempty(criterion.basis, "; "));
     headings.resize(bases.size());
-    headings[index].emplace_back(criterion.heading);
+    headings[index].emplace_back(criterion.metric.column.title);
   }
   std::string html;
   for (std::size_t i = 0; i < bases.size(); ++i) {
@@ -125,11 +127,11 @@ std::string ranking_html(const Ranking& ranking, const results::Results& results
     if (i != ranking.ranked_by) others.push_back(i);
   }
   const Criterion& main = ranking.criteria[ranking.ranked_by];
-  Grid grid{.headings_html = {"#", noun, escape(main.heading)}, .labels = 2};
+  Grid grid{.headings_html = {"#", noun, escape(main.metric.column.title)}, .labels = 2};
   if (can_lose) grid.headings_html.emplace_back("events lost");
   grid.headings_html.emplace_back("conformance");
   for (const std::size_t i : others)
-    grid.headings_html.push_back(escape(ranking.criteria[i].heading));
+    grid.headings_html.push_back(escape(ranking.criteria[i].metric.column.title));
   for (const Entrant& entrant : ranking.entrants) {
     std::vector<Box>& boxes = grid.rows.emplace_back().boxes;
     boxes = {label_box(entrant.rank ? std::to_string(*entrant.rank) : "–"),
@@ -142,8 +144,8 @@ std::string ranking_html(const Ranking& ranking, const results::Results& results
       boxes.push_back(score_box(entrant.scores[i], ranking.criteria[i]));
   }
   return fmt::format("<h3>{}s {}</h3>\n{}{}", capitalised(noun),
-                     element("small", fmt::format("ranked by “{}”", main.heading)), grid_html(grid),
-                     describe_basis(ranking));
+                     element("small", fmt::format("ranked by “{}”", main.metric.column.title)),
+                     grid_html(grid), describe_basis(ranking));
 }
 
 }  // namespace tare::reports

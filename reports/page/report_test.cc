@@ -113,10 +113,14 @@ TEST_F(ReportFolder, NoNameMakesAnSvgMalformed) {
 
 TEST_F(ReportFolder, SaysWhatIsMissingAndWhichFiguresAreNoMedians) {
   results::Results results{.missing = {{"a<b", "1 of 5 repetitions ran"}}};
-  results.cells = {
-      testing::cell("events", "compact", "stw", {},
-                    {testing::metric("ns_per_event", 9),
-                     {"events_lost", 7, 0, 7, "count", "lower", "software", {0, 7, 0}}})};
+  results.cells = {testing::cell("events", "compact", "stw", {},
+                                 {testing::metric("ns_per_event", 9),
+                                  {.name = "events_lost",
+                                   .value = 7,
+                                   .unit = "count",
+                                   .low = 0,
+                                   .high = 7,
+                                   .samples = {0, 7, 0}}})};
   write_report(results, dir);
   const std::string page = contents("/report.html");
   EXPECT_TRUE(has(page, "\"warning\">These results are incomplete. Missing: a&lt;b (1 of 5"));
@@ -250,7 +254,7 @@ TEST_F(ReportFolder, GnuplotDrawsWhateverCellsThereAre) {
     for (results::Cell& cell : results.cells) {
       if (random.below(5) == 0) cell.status = results::Status::kOutOfMemory;
       if (random.below(4) == 0) cell.series.clear();
-      for (results::Metric& metric : cell.metrics) {
+      for (Metric& metric : cell.metrics) {
         if (random.below(3) == 0) metric.low = metric.high = std::nullopt;
         if (random.below(5) == 0) metric.low = metric.value = 0;
         if (random.below(8) == 0) metric.value = std::nullopt;

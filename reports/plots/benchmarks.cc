@@ -5,20 +5,21 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 
 std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& /*palette*/) {
   constexpr std::size_t kRowsInPlot = 30;
   constexpr std::size_t kMostPlots = 8;
-  const Cells timed = with_metric(where(cells, is_benchmark), "wall_ns");
+  const Cells timed = with_metric(where(cells, is_benchmark), metrics::kWallNs);
   if (timed.empty()) return {};
   RowSpec spec{.blank = {.name = "benchmarks",
                          .title = "Time for one iteration",
                          .subtitle = "Filled: wall time, with its interval. Hollow: CPU time.",
                          .x = {.label = "time", .unit = "ns"}},
-               .metric = "wall_ns",
-               .beside = "cpu_ns"};
+               .metric = metrics::kWallNs,
+               .beside = metrics::kCpuNs};
   spec.blank.x = row_axis(timed, spec);
   const Style style = kBenchmarkStyle;
   const std::size_t shown = std::min(timed.size(), kRowsInPlot * kMostPlots);
@@ -28,14 +29,14 @@ std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& /*palette*/
     Plot& plot = plots.back();
     const Cell& cell = *timed[i];
     const auto y = static_cast<double>(plot.rows.size());
-    if (const Metric* cpu = measured(cell, "cpu_ns"); cpu != nullptr && *cpu->value > 0) {
+    if (const Metric* cpu = measured(cell, metrics::kCpuNs); cpu != nullptr && *cpu->value > 0) {
       plot.layers.push_back({Mark::kRow,
                              cell.name + ": CPU",
                              /*in_legend=*/false,
                              variant_of(style, 1),
                              {{.x = *cpu->value, .y = y, .source = cpu->source}}});
     }
-    const Metric& wall = *measured(cell, "wall_ns");
+    const Metric& wall = *measured(cell, metrics::kWallNs);
     plot.layers.push_back({Mark::kRow,
                            cell.name,
                            /*in_legend=*/false,

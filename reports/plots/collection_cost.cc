@@ -7,17 +7,18 @@
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 // In Paul Tol's light scheme, so that none is taken for a plug-in's colour.
 constexpr std::array<RowPart, 5> kCpuParts{{
-    {"gc_mutator_ns", "mutator", "DDDDDD"},
-    {"gc_background_mark_ns", "background marking", "77AADD"},
-    {"gc_assist_ns", "assists", "EE8866"},
-    {"gc_sweep_ns", "sweeping", "EEDD88"},
-    {"gc_pause_cpu_ns", "in pauses", "44BB99"},
+    {metrics::kGcMutatorNs, "DDDDDD"},
+    {metrics::kGcBackgroundMarkNs, "77AADD"},
+    {metrics::kGcAssistNs, "EE8866"},
+    {metrics::kGcSweepNs, "EEDD88"},
+    {metrics::kGcPauseCpuNs, "44BB99"},
 }};
 
 void add_trade_off(const Panel& panel, const std::string& swept, const std::string& metric,
@@ -41,9 +42,9 @@ void add_trade_off(const Panel& panel, const std::string& swept, const std::stri
        .y = {.label = words + " time", .unit = "ns"}});
   for (const Curve& curve : panel.curves) {
     Layer layer{.name = curve.name, .style = curve.style};
-    for (const Cell* cell : with_metric(with_metric(curve.cells, metric), "peak_rss_bytes")) {
+    for (const Cell* cell : with_metric(with_metric(curve.cells, metric), metrics::kPeakRssBytes)) {
       layer.points.push_back(
-          point_of(*value_of(*cell, "peak_rss_bytes"), *measured(*cell, metric)));
+          point_of(*value_of(*cell, metrics::kPeakRssBytes), *measured(*cell, metric)));
     }
     plot.layers.push_back(std::move(layer));
     note_out_of_memory(plot, curve, swept);
@@ -64,21 +65,21 @@ std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palet
                             "collector doesn't report lies in the mutator's part, as Go's sweeping "
                             "does, or else between the bar and the point."},
                 .x = {.label = "CPU time, all threads", .unit = "ns"}},
-      .metric = "cpu_ns",
+      .metric = metrics::kCpuNs,
       .subject = "collector",
       .parts = kCpuParts};
   // Only cells with a collected heap have a headroom.
   const Cells collected =
       where(cells, [](const Cell& cell) { return !setting(cell, "headroom").empty(); });
-  const Cells timed = collector_cells(collected, "cpu_ns", at_one_size);
+  const Cells timed = collector_cells(collected, metrics::kCpuNs, at_one_size);
   std::vector<Plot> plots;
-  if (!with_metric(timed, "gc_mutator_ns").empty()) plots = row_plots(timed, split, palette);
+  if (!with_metric(timed, metrics::kGcMutatorNs).empty()) plots = row_plots(timed, split, palette);
 
-  for (const Cells& group : collector_experiments(collected, "peak_rss_bytes")) {
+  for (const Cells& group : collector_experiments(collected, metrics::kPeakRssBytes)) {
     for (const char* swept : {"headroom", "heap"}) {
       for (const Panel& panel : panels_of(along(group, swept), swept, "collector", palette)) {
-        add_trade_off(panel, swept, "wall_ns", "wall", plots);
-        add_trade_off(panel, swept, "cpu_ns", "CPU", plots);
+        add_trade_off(panel, swept, metrics::kWallNs, "wall", plots);
+        add_trade_off(panel, swept, metrics::kCpuNs, "CPU", plots);
       }
     }
   }

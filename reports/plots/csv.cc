@@ -50,7 +50,7 @@ std::string series_csv(const Cells& cells, const std::string& name) {
   for (const std::string& column : columns) csv += ',' + csv_field(column);
   csv += '\n';
   for (const Cell* cell : cells) {
-    const results::Series& series = *results::find(cell->series, name);
+    const Series& series = *results::find(cell->series, name);
     std::string lead = csv_field(cell->name);
     for (const std::string& dimension : dimensions)
       lead += ',' + csv_field(setting(*cell, dimension));
@@ -79,7 +79,7 @@ std::string plot_csv(const Plot& plot) {
       csv += fmt::format("{},{},{},{},{},{},{}\n", csv_field(point.x),
                          layer.mark == Mark::kOutOfMemory ? "" : csv_field(point.y),
                          csv_field(point.low), csv_field(point.high), name_of(layer.mark),
-                         csv_field(point.source), csv_field(layer.name));
+                         csv_field(point.source.text()), csv_field(layer.name));
     }
   }
   return csv;
@@ -88,7 +88,7 @@ std::string plot_csv(const Plot& plot) {
 std::vector<results::Named<std::string>> series_csvs(const Cells& cells) {
   std::vector<results::Named<std::string>> files;
   for (const Cell* cell : cells) {
-    for (const results::Series& series : cell->series) {
+    for (const Series& series : cell->series) {
       if (results::find(files, series.name) != nullptr) continue;
       const Cells holders = where(cells, [&](const Cell& other) {
         return results::find(other.series, series.name) != nullptr;

@@ -119,11 +119,11 @@ void finish_plot(Plot plot, std::vector<Plot>& plots) {
       xs.push_back(point.x);
       if (layer.mark == Mark::kOutOfMemory) continue;
       ys.insert(ys.end(), {point.y, point.low.value_or(point.y), point.high.value_or(point.y)});
-      add_once(sources, point.source);
+      add_once(sources, point.source.text());
     }
   }
   if (!ys.empty()) ys.push_back(headroom * *std::max_element(ys.begin(), ys.end()));
-  if (contains(sources, "simulated")) {
+  if (contains(sources, to_string(Source::kSimulated))) {
     plot.y.label += sources.size() == 1 ? " (simulated)" : " (some simulated)";
   }
   plot.x = fitted(plot.x, xs);

@@ -9,17 +9,19 @@
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 struct Percentile {
-  const char* metric;
+  std::string_view metric;
   const char* words;
 };
 
-constexpr std::array<Percentile, 3> kPercentiles{
-    {{"latency_p999_ns", "p99.9"}, {"latency_p99_ns", "p99"}, {"latency_p50_ns", "p50"}}};
+constexpr std::array<Percentile, 3> kPercentiles{{{metrics::kLatencyP999Ns, "p99.9"},
+                                                  {metrics::kLatencyP99Ns, "p99"},
+                                                  {metrics::kLatencyP50Ns, "p50"}}};
 constexpr std::size_t kMostCurvesTogether = 2;  // With more, each percentile gets a plot.
 constexpr const char* kWhatLatencyIs =
     "Latency runs from a request's scheduled time, so it includes any wait behind earlier ones.";
@@ -34,7 +36,9 @@ struct Sweep {
 };
 
 std::optional<double> live_x(const Cell& cell) { return wanted_live_bytes(cell); }
-std::optional<double> resident_x(const Cell& cell) { return value_of(cell, "peak_rss_bytes"); }
+std::optional<double> resident_x(const Cell& cell) {
+  return value_of(cell, metrics::kPeakRssBytes);
+}
 std::optional<double> rate_x(const Cell& cell) {
   const auto rate = parse_count(setting(cell, "rate"));
   return rate ? std::optional(static_cast<double>(*rate)) : std::nullopt;
@@ -81,7 +85,7 @@ void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Pe
 std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
   Cells unswept;
-  for (const Cells& group : collector_experiments(cells, "latency_p999_ns")) {
+  for (const Cells& group : collector_experiments(cells, metrics::kLatencyP999Ns)) {
     const std::size_t before = plots.size();
     for (const Sweep& sweep : kSweeps) {
       const Cells swept = along(group, sweep.parameter);
@@ -100,8 +104,8 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
                                .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
                                .caption = {kWhatLatencyIs},
                                .x = {.label = "latency", .unit = "ns"}},
-                     .metric = "latency_p999_ns",
-                     .beside = "latency_p50_ns",
+                     .metric = metrics::kLatencyP999Ns,
+                     .beside = metrics::kLatencyP50Ns,
                      .beside_name = "p50",
                      .subject = "collector"};
   for (Plot& plot : row_plots(with_metric(unswept, rows.metric), rows, palette)) {

@@ -12,6 +12,7 @@
 #include "reports/plots/subjects.h"
 #include "reports/plots/thinning.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -24,7 +25,7 @@ std::vector<Point> logged_pauses(const Cell& log, std::string_view column) {
   std::vector<Point> pauses;
   for (const auto& [kind, points] : series_parts(log, "pauses", "kind", column, "duration_ns")) {
     for (const Point& point : points) {
-      pauses.push_back({.x = point.x, .y = point.y, .source = "reported", .note = kind});
+      pauses.push_back({.x = point.x, .y = point.y, .source = Source::kReported, .note = kind});
     }
   }
   return pauses;
@@ -44,7 +45,7 @@ void add_timeline(const Cell& log, const Palette& palette, std::vector<Plot>& pl
             .x = {.label = "time since the runtime or its log started", .unit = "ns"},
             .y = {.label = "pause", .unit = "ns", .log = true}};
   std::vector<Point> pauses = logged_pauses(log, "time_ns");
-  if (value_of(log, "pause_count") > static_cast<double>(pauses.size()) && !pauses.empty()) {
+  if (value_of(log, metrics::kPauseCount) > static_cast<double>(pauses.size()) && !pauses.empty()) {
     plot.caption.emplace_back(
         "Some pauses are left out: a long log keeps only the longest of each stretch, and one with "
         "no time has no place.");
@@ -89,12 +90,12 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
     const std::string name = label(*log, {}) + " (reported)";
     const Style style = palette.style(*log, {}, "collector");
     const std::vector<Point> pauses = sized_pauses(*log, axis.column);
-    const double total = value_of(*log, "pause_count").value_or(0);
+    const double total = value_of(*log, metrics::kPauseCount).value_or(0);
     if (static_cast<double>(pauses.size()) < total) {
       partial.push_back(fmt::format("{} of {:.0f} for {}", pauses.size(), total, log->input));
     }
     if (pauses.empty()) continue;
-    const Metric* p99 = measured(*log, "pause_p99_ns");
+    const Metric* p99 = measured(*log, metrics::kPauseP99Ns);
     plot.layers.push_back({Mark::kCloud, name, /*in_legend=*/p99 == nullptr, style, pauses});
     if (p99 == nullptr) continue;
     // The metric is of all pauses, even where the series is thinned.
@@ -117,14 +118,14 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
 }
 
 std::vector<Plot> log_plots(const Cells& cells, const Palette& palette) {
-  const Cells logs = with_metric(where(cells, is_log), "pause_p99_ns");
+  const Cells logs = with_metric(where(cells, is_log), metrics::kPauseP99Ns);
   const RowSpec spec{
       .blank = {.name = "pauses-logged",
                 .title = "Pauses in the imported logs",
                 .subtitle = "Filled: the p99. Hollow: the p50. By each runtime's own word.",
                 .x = {.label = "pause", .unit = "ns"}},
-      .metric = "pause_p99_ns",
-      .beside = "pause_p50_ns",
+      .metric = metrics::kPauseP99Ns,
+      .beside = metrics::kPauseP50Ns,
       .beside_name = "p50",
       .subject = "collector"};
   std::vector<Plot> plots = row_plots(logs, spec, palette);

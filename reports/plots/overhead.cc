@@ -6,6 +6,7 @@
 #include "reports/plots/curves.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/subjects.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -20,11 +21,12 @@ void add_footprint_plots(const Cells& cells, const std::string& metric, const Pl
     for (const Curve& curve : panel.curves) {
       Layer layer{.name = curve.name, .style = curve.style};
       for (const Cell* cell : curve.cells) {
-        const double divisor =
-            metric == "overhead_ratio" ? 1 : value_of(*cell, "operations").value_or(0);
+        const double divisor = metric == metrics::kOverheadRatio
+                                   ? 1
+                                   : value_of(*cell, metrics::kOperations).value_or(0);
         if (divisor <= 0) continue;
-        layer.points.push_back(
-            point_of(*value_of(*cell, "working_set_bytes"), *measured(*cell, metric), divisor));
+        layer.points.push_back(point_of(*value_of(*cell, metrics::kWorkingSetBytes),
+                                        *measured(*cell, metric), divisor));
       }
       plot.layers.push_back(std::move(layer));
     }
@@ -36,8 +38,8 @@ void add_footprint_plots(const Cells& cells, const std::string& metric, const Pl
 
 std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
   const Cells timed = well_timed(cells);
-  const Cells traced = where(with_metric(timed, "overhead_ratio"), [](const Cell& cell) {
-    return !is_baseline(cell) && !is_microscope(cell);
+  const Cells traced = where(with_metric(timed, metrics::kOverheadRatio), [](const Cell& cell) {
+    return !cell.is_baseline() && !cell.has(Trait::kMicroscope);
   });
   const Plot ratios{
       .name = "overhead",
@@ -46,7 +48,7 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
       .caption = {"Each repetition is divided by the baseline's (tracer null, probes off) in the "
                   "same round. Where an interval crosses 1×, the cost is within the noise."},
       .x = {.label = "wall time over the untraced baseline's", .unit = "times"}};
-  std::vector<Plot> plots = row_plots(traced, {ratios, "overhead_ratio"}, palette);
+  std::vector<Plot> plots = row_plots(traced, {ratios, metrics::kOverheadRatio}, palette);
 
   const Plot costs{
       .name = "event-cost",
@@ -55,8 +57,8 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
       .caption = {"The workload does nothing but emit events, so this is the sustained cost with "
                   "warm caches. With the tracer null, it is that of the loop alone."},
       .x = {.label = "time per event", .unit = "ns"}};
-  for (Plot& plot : row_plots(with_metric(timed, "ns_per_event"),
-                              {costs, "ns_per_event", "clock_ns"}, palette)) {
+  for (Plot& plot : row_plots(with_metric(timed, metrics::kNsPerEvent),
+                              {costs, metrics::kNsPerEvent, metrics::kClockNs}, palette)) {
     plots.push_back(std::move(plot));
   }
   if (timed.size() < cells.size() && !plots.empty()) {
@@ -68,20 +70,21 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
 }
 
 std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
-  const Cells footprint = where(with_metric(cells, "working_set_bytes"),
-                                [](const Cell& cell) { return cell.workload == "footprint"; });
+  const Cells footprint =
+      where(with_metric(cells, metrics::kWorkingSetBytes),
+            [](const Cell& cell) { return cell.has(Trait::kSweepsWorkingSet); });
   std::vector<Plot> plots;
-  add_footprint_plots(where(footprint, [](const Cell& cell) { return !is_baseline(cell); }),
-                      "overhead_ratio",
+  add_footprint_plots(where(footprint, [](const Cell& cell) { return !cell.is_baseline(); }),
+                      metrics::kOverheadRatio,
                       {.name = "footprint-overhead",
                        .title = "Overhead against working set",
                        .subtitle = "Medians with their intervals. Lower is cheaper; 1× is free.",
                        .y = {.label = "wall time over the baseline's", .unit = "times"}},
                       palette, plots);
-  for (const auto& [metric, words] :
-       {std::pair{"cache_misses", "Cache misses"}, std::pair{"l1d_misses", "L1d misses"}}) {
+  for (const auto& [metric, words] : {std::pair{metrics::kCacheMisses, "Cache misses"},
+                                      std::pair{metrics::kL1dMisses, "L1d misses"}}) {
     add_footprint_plots(footprint, metric,
-                        {.name = fmt::format("footprint-{}", metric),
+                        {.name = fmt::format("footprint-{}", metric.key),
                          .title = fmt::format("{} against working set",
                                               capitalised(meaning_or(footprint, metric, words))),
                          .subtitle = "What a tracer adds is its height above null.",
@@ -93,10 +96,10 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
 
 std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
-  for (const auto& [metric, words] :
-       {std::pair{"cache_misses", "Cache misses"}, std::pair{"instructions", "Instructions"}}) {
+  for (const auto& [metric, words] : {std::pair{metrics::kCacheMisses, "Cache misses"},
+                                      std::pair{metrics::kInstructions, "Instructions"}}) {
     const Cells counted = where(with_metric(cells, metric), [](const Cell& cell) {
-      return cell.workload != "footprint" && !is_benchmark(cell);
+      return !cell.has(Trait::kSweepsWorkingSet) && !is_benchmark(cell);
     });
     // Only where tracers or sinks differ: the tables have the rest.
     Cells compared;

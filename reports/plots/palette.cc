@@ -4,6 +4,7 @@
 #include <array>
 
 #include "reports/formats/text.h"
+#include "tare/traits.h"
 
 namespace tare::reports {
 namespace {
@@ -62,7 +63,7 @@ Palette::Palette(const Cells& cells) {
     }
     add_once(owners, owner_of(*cell, "tracer"));
     add_once(owners, owner_of(*cell, "collector"));
-    if (cell->probes != "off") add_once(owners, owner_of(*cell, "probes"));
+    if (cell->probes != kNoProbes) add_once(owners, owner_of(*cell, "probes"));
   }
   std::vector<std::string> colours;
   for (std::size_t i = 0; i < kLookCount; ++i) {
@@ -89,8 +90,8 @@ Style Palette::style(const Cell& cell, const Dimensions& dimensions, std::string
       contains(dimensions, "tracer")) {
     kind = "tracer";
   }
-  if (kind == "tracer" && cell.probes != "off" &&
-      (cell.tracer == "null" || !contains(dimensions, "tracer"))) {
+  if (kind == "tracer" && cell.probes != kNoProbes &&
+      (cell.tracer == kBaselineTracer || !contains(dimensions, "tracer"))) {
     kind = "probes";
   }
   if (is_log(cell)) kind = "input";

@@ -10,6 +10,7 @@
 #include "reports/plots/subjects.h"
 #include "reports/plots/thinning.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -49,7 +50,7 @@ void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
   Layer exhausted{
       .mark = Mark::kOutOfMemory, .name = curve.name + ": out of memory", .style = curve.style};
   for (const Cell* cell : curve.cells) {
-    const Metric* pause = measured(*cell, "pause_p99_ns");
+    const Metric* pause = measured(*cell, metrics::kPauseP99Ns);
     std::vector<Point> pauses = series_points(*cell, "pauses", heap, "duration_ns");
     auto size = value_of(*cell, heap);
     if (!size && !pauses.empty()) size = median_x(pauses);
@@ -58,7 +59,8 @@ void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
       if (pause != nullptr) point.source = pause->source;
       cloud.points.push_back(std::move(point));
     }
-    if (pause != nullptr && pause->source == "reported") p99.name = curve.name + " (reported)";
+    if (pause != nullptr && pause->source == Source::kReported)
+      p99.name = curve.name + " (reported)";
     if (cell->status != results::Status::kOutOfMemory) continue;
     if (const double wanted = wanted_live_bytes(*cell); wanted > 0 && heap == "live_bytes") {
       exhausted.points.push_back({.x = wanted});
@@ -81,9 +83,10 @@ void add_phases(Plot& plot, const Curve& curve) {
   std::vector<Layer> clouds;
   std::vector<Layer> lines;
   bool reported = false;
-  for (const Cell* cell : with_metric(with_metric(curve.cells, "pause_p99_ns"), "live_bytes")) {
-    const std::string& source = measured(*cell, "pause_p99_ns")->source;
-    reported = reported || source == "reported";
+  for (const Cell* cell :
+       with_metric(with_metric(curve.cells, metrics::kPauseP99Ns), metrics::kLiveBytes)) {
+    const OpenEnum<Source>& source = measured(*cell, metrics::kPauseP99Ns)->source;
+    reported = reported || source == Source::kReported;
     for (auto& [phase, points] :
          series_parts(*cell, "pauses", "kind", "live_bytes", "duration_ns")) {
       const std::size_t index = add_once(phases, phase);
@@ -95,7 +98,7 @@ void add_phases(Plot& plot, const Curve& curve) {
         durations.push_back(point.y);
         clouds[index].points.push_back(point);
       }
-      lines[index].points.push_back({.x = *value_of(*cell, "live_bytes"),
+      lines[index].points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
                                      .y = stats::estimate_median(durations).value,
                                      .source = source});
     }
@@ -157,7 +160,7 @@ void add_phase_plot(const Panel& panel, const std::string& workload, const HeapA
 
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
   const std::vector<HeapAxis> heaps = heap_axes(where(cells, is_log));
-  const std::vector<Cells> groups = collection_experiments(cells, "pause_p99_ns");
+  const std::vector<Cells> groups = collection_experiments(cells, metrics::kPauseP99Ns);
   std::vector<Plot> plots;
   for (const Cells& experiment : groups) {
     const Cells group = by_live_size(experiment);
@@ -168,7 +171,7 @@ std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
     }
   }
   if (!groups.empty()) return plots;
-  for (const HeapAxis& heap : heaps) add_heap_plot({}, "imported", heap, palette, plots);
+  for (const HeapAxis& heap : heaps) add_heap_plot({}, results::kImportedLog, heap, palette, plots);
   return plots;
 }
 

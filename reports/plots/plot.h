@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tare/metrics.h"
+
 #include "reports/plots/axis.h"
 #include "reports/plots/palette.h"
 
@@ -32,8 +34,8 @@ struct Point {
   double y = 0;
   std::optional<double> low;
   std::optional<double> high;
-  std::string source;  // Of the figure, as a metric has it.
-  std::string note;    // Shown with its values in a page.
+  OpenEnum<Source> source{""};  // Of the figure, as a metric has it.
+  std::string note;             // Shown with its values in a page.
 };
 
 struct Layer {

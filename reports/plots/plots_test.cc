@@ -107,8 +107,8 @@ TEST(OverheadPlots, KeepATracerBesideItsPeersWhenItsOwnParameterIsSwept) {
 }
 
 TEST(CounterPlots, CompareTracersAndSayWhenSimulated) {
-  results::Metric misses = testing::metric("cache_misses", 5000, "count");
-  misses.source = "simulated";
+  Metric misses = testing::metric("cache_misses", 5000, "count");
+  misses.source = Source::kSimulated;
   const results::Results results{.cells = {testing::cell("packets", "null", "stw", {}, {misses}),
                                            testing::cell("packets", "text", "stw", {}, {misses}),
                                            testing::cell("json", "null", "stw", {}, {misses})}};
@@ -122,7 +122,7 @@ TEST(FootprintPlots, DivideMissesByOperationsAndSayWhenSimulated) {
                                                    {testing::metric("cache_misses", 50),
                                                     testing::metric("operations", 200),
                                                     testing::metric("working_set_bytes", 4096)})}};
-  results.cells[0].metrics[0].source = "simulated";
+  results.cells[0].metrics[0].source = Source::kSimulated;
   const Plot plot = plots_of(results, footprint_plots).at(0);
   EXPECT_EQ(plot.layers.at(0).points.at(0).y, 0.25);
   EXPECT_TRUE(has(plot.y.label, "(simulated)"));

@@ -10,6 +10,7 @@
 #include "reports/plots/subjects.h"
 #include "reports/stats/median.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -30,7 +31,7 @@ std::vector<Plot> history_plots(const Cells& cells, const Palette& palette) {
   if (budgets_of(cells).size() == 1) {
     blank.title += " in " + format_tick(budget_of(*cells.front()), "bytes");
     blank.x = retained;
-    return row_plots(cells, {blank, "retention_events"}, palette);
+    return row_plots(cells, {blank, metrics::kRetentionEvents}, palette);
   }
   blank.title += " against budget";
   blank.x = {.label = "memory budget", .unit = "bytes", .log = true};
@@ -41,7 +42,8 @@ std::vector<Plot> history_plots(const Cells& cells, const Palette& palette) {
     for (const Curve& curve : panel.curves) {
       Layer& layer = plot.layers.emplace_back(Layer{.name = curve.name, .style = curve.style});
       for (const Cell* cell : curve.cells) {
-        layer.points.push_back(point_of(budget_of(*cell), *measured(*cell, "retention_events")));
+        layer.points.push_back(
+            point_of(budget_of(*cell), *measured(*cell, metrics::kRetentionEvents)));
         if (layer.points.back().y <= 0) plot.y.log = false;  // Keeping nothing is a result.
       }
     }
@@ -112,12 +114,12 @@ void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<
 
 double budget_of(const Cell& cell) {
   const auto typed = static_cast<double>(parse_bytes(setting(cell, "budget")).value_or(0));
-  return value_of(cell, "budget_bytes").value_or(typed);
+  return value_of(cell, metrics::kBudgetBytes).value_or(typed);
 }
 
 std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette) {
-  const Cells recording = where(with_metric(cells, "retention_events"),
-                                [](const Cell& cell) { return cell.tracer != "null"; });
+  const Cells recording = where(with_metric(cells, metrics::kRetentionEvents),
+                                [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
   if (recording.empty()) return {};
   std::vector<Plot> plots = history_plots(recording, palette);
   add_survival_plots(recording, palette, plots);

@@ -38,7 +38,7 @@ void add_row(Plot& plot, const Cell& cell, const Contest& contest, const RowSpec
   if (const auto lost = lost_share(cell); lost && of_tracers) {
     figure += fmt::format(", up to {} lost", format_quantity(*lost, "share"));
   }
-  if (metric.source == "simulated") figure += ", simulated";
+  if (metric.source == Source::kSimulated) figure += ", simulated";
   const auto add_mark = [&](Mark mark, const std::string& called, Style look, const Point& point) {
     plot.layers.push_back({mark, called, /*in_legend=*/false, look, {point}});
   };
@@ -46,7 +46,7 @@ void add_row(Plot& plot, const Cell& cell, const Contest& contest, const RowSpec
   if (const Metric* beside = measured(cell, spec.beside); beside != nullptr && *beside->value > 0) {
     figure +=
         fmt::format("; {} {}{}", spec.beside_name, format_quantity(*beside->value, plot.x.unit),
-                    beside->source == "reported" ? " reported" : "");
+                    beside->source == Source::kReported ? " reported" : "");
     add_mark(Mark::kRow, join_nonempty({name, spec.beside_name}, ": "), variant_of(style, 1),
              {.x = *beside->value, .y = y, .source = beside->source});
   }
@@ -90,8 +90,9 @@ std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palet
   Plot blank = spec.blank;
   blank.x = row_axis(cells, spec);
   for (const RowPart& part : spec.parts) {
-    blank.layers.push_back(
-        {.mark = Mark::kBar, .name = std::string(part.name), .style = {part.colour}});
+    blank.layers.push_back({.mark = Mark::kBar,
+                            .name = std::string(part.metric.column.title),
+                            .style = {part.colour}});
   }
   std::vector<Plot> plots;
   for (const Contest& contest : contests(cells, spec.subject)) {

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "reports/plots/plot.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 
 struct RowPart {
-  std::string_view metric;
-  std::string_view name;
+  MetricInfo metric;
   std::string_view colour;
 };
 

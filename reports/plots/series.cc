@@ -23,7 +23,7 @@ std::vector<results::Named<std::vector<Point>>> series_parts(const Cell& cell,
                                                              std::string_view by,
                                                              std::string_view x,
                                                              std::string_view y) {
-  const results::Series* table = results::find(cell.series, series);
+  const Series* table = results::find(cell.series, series);
   if (table == nullptr || cell.status != results::Status::kOk) return {};
   const auto index_of = [&](std::string_view name) {
     return static_cast<std::size_t>(std::find(table->columns.begin(), table->columns.end(), name) -

@@ -8,6 +8,7 @@
 #include "reports/plots/series.h"
 #include "reports/plots/subjects.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -33,7 +34,7 @@ std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
     }
     const double share = stats::estimate_median(shares).value;
     if (share <= 0) break;
-    points.push_back({.x = gap_ns, .y = share, .source = "clock"});
+    points.push_back({.x = gap_ns, .y = share, .source = Source::kClock});
   }
   return points;
 }
@@ -49,7 +50,7 @@ std::vector<Point> utilisation_of(const Cell& cell, std::string_view series) {
   for (const auto& [window_ns, shares] : by_window) {
     if (shares.size() < repetitions.size()) continue;
     points.push_back(
-        {.x = window_ns, .y = stats::estimate_median(shares).value, .source = "clock"});
+        {.x = window_ns, .y = stats::estimate_median(shares).value, .source = Source::kClock});
   }
   return points;
 }
@@ -88,22 +89,30 @@ void add_series_plots(const Cells& group, Plot blank, const SeriesSpec& spec,
   }
 }
 
-void add_stall_rows(const Cells& cells, const std::string& rank, const std::string& title,
+// One percentile of the stalls, of the noise and of the pauses.
+struct StallRank {
+  std::string name;
+  const MetricInfo& stall;
+  const MetricInfo& noise;
+  const MetricInfo& pause;
+};
+
+void add_stall_rows(const Cells& cells, const StallRank& rank, const std::string& title,
                     const Palette& palette, std::vector<Plot>& plots) {
   const RowSpec spec{
-      .blank = {.name = "stalls-" + rank,
+      .blank = {.name = "stalls-" + rank.name,
                 .title = title + " beside the pause and the machine's noise",
                 .subtitle =
                     "Filled: the stall, with its interval. Hollow: the pause. + is the noise.",
-                .caption = {kWhatAStallIs, rank == "p99"
+                .caption = {kWhatAStallIs, rank.name == "p99"
                                                ? "The stalls' p99 is weighted by time, and "
                                                  "the pauses' by count."
                                                : ""},
                 .x = {.label = "duration", .unit = "ns"}},
-      .metric = "stall_" + rank + "_ns",
-      .floor = "noise_" + rank + "_ns",
+      .metric = rank.stall,
+      .floor = rank.noise,
       .floor_mark = Mark::kNoise,
-      .beside = "pause_" + rank + "_ns",
+      .beside = rank.pause,
       .beside_name = "pause",
       .subject = "collector"};
   for (Plot& plot : row_plots(collector_cells(cells, spec.metric, by_live_size), spec, palette)) {
@@ -115,8 +124,10 @@ void add_stall_rows(const Cells& cells, const std::string& rank, const std::stri
 
 std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
-  add_stall_rows(cells, "p99", "p99 stall", palette, plots);
-  add_stall_rows(cells, "max", "Worst stall", palette, plots);
+  add_stall_rows(cells, {"p99", metrics::kStallP99Ns, metrics::kNoiseP99Ns, metrics::kPauseP99Ns},
+                 "p99 stall", palette, plots);
+  add_stall_rows(cells, {"max", metrics::kStallMaxNs, metrics::kNoiseMaxNs, metrics::kPauseMaxNs},
+                 "Worst stall", palette, plots);
   const Plot tails{
       .name = "stall-time",
       .title = "Time spent in stalls",
@@ -132,7 +143,7 @@ std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette) {
                   "stall of over 20 µs. It leaves 0 after the worst stall."},
       .x = {.label = "window", .unit = "ns", .log = true},
       .y = {.label = "least share left to the mutator", .unit = "share"}};
-  for (const Cells& group : collector_experiments(cells, "stall_max_ns")) {
+  for (const Cells& group : collector_experiments(cells, metrics::kStallMaxNs)) {
     add_series_plots(group, tails, {"stalls", "noise", tail_of}, palette, plots);
     add_series_plots(group, utilisation, {"mmu", "noise_mmu", utilisation_of}, palette, plots);
   }

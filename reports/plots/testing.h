@@ -24,7 +24,8 @@ inline results::Cell observed_cell(const std::string& collector, int live_mib, i
             metric("latency_p999_ns", stall_ns), metric("wall_ns", 1e11 / headroom),
             metric("cpu_ns", 1e9), metric("gc_mutator_ns", 7e8), metric("gc_assist_ns", 3e8),
             metric("peak_rss_bytes", live * (100 + headroom) / 100, "bytes")});
-  if (collector == "go") observed.metrics[0].source = observed.metrics[1].source = "reported";
+  if (collector == "go")
+    observed.metrics[0].source = observed.metrics[1].source = Source::kReported;
   observed.series = {
       {"pauses",
        {"kind", "duration_ns", "live_bytes"},

@@ -6,12 +6,12 @@
 #include <cmath>
 
 #include "reports/formats/text.h"
-#include "reports/model/failure_counts.h"
 #include "reports/model/labels/conformance_summary.h"
 #include "reports/model/labels/presented.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/table.h"
 #include "reports/model/missing.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -51,7 +51,7 @@ std::string spread_of(const Entry& entry, const Column& column) {
   if (metric == nullptr || !metric->value) return "";
   const std::string interval = format_interval(*metric, column.unit);
   if (interval.empty()) return "";
-  if (column.unit == "times" || *metric->value <= 0 || results::counts_failures(metric->name)) {
+  if (column.unit == "times" || *metric->value <= 0 || metrics::counts_failures(metric->name)) {
     return fmt::format("({})", interval);
   }
   const double reach = std::max(*metric->high - *metric->value, *metric->value - *metric->low);
@@ -115,7 +115,7 @@ std::string line_of(const std::vector<Strip>& strips, std::size_t line) {
 
 std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
-  const auto pauses = [](const Cell& cell) { return value_of(cell, "pause_count") > 0.0; };
+  const auto pauses = [](const Cell& cell) { return value_of(cell, metrics::kPauseCount) > 0.0; };
   if (!where(cells, pauses).empty()) topics.push_back(Topic::kPauses);
   topics.insert(topics.end(), {Topic::kStalls, Topic::kLatency, Topic::kCounters});
   if (is_benchmark(*cells.front())) topics.push_back(Topic::kOther);

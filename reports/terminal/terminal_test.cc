@@ -12,10 +12,20 @@ namespace {
 
 using testing::has;
 
+TEST(Terminal, OmitsTheOverheadOfAnyWorkloadWithAnEmptyBaseline) {
+  results::Results results{
+      .cells = {testing::cell(
+          "mine", "compact", "stw", {},
+          {testing::metric("wall_ns", 3e8), testing::metric("overhead_ratio", 90, "ratio")})}};
+  EXPECT_TRUE(testing::has(terminal_table(results), "overhead"));
+  results.cells[0].traits.names = {"empty_baseline"};
+  EXPECT_FALSE(testing::has(terminal_table(results), "overhead"));
+}
+
 TEST(Terminal, ShowsIntervalsSourcesReasonsChecksAndFailures) {
-  const results::Metric cycles{.name = "cycles", .reason = "no PMU"};
-  const results::Metric misses{
-      .name = "cache_misses", .value = 12'345, .unit = "count", .source = "simulated"};
+  const Metric cycles{.name = "cycles", .reason = "no PMU"};
+  const Metric misses{
+      .name = "cache_misses", .value = 12'345, .unit = "count", .source = Source::kSimulated};
   results::Results results{
       .cells = {testing::cell("packets", "null", "stw", {{"batch", "32"}},
                               {testing::metric("wall_ns", 2e8),

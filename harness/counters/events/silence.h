@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "harness/counters/events/encoding.h"
+#include "tare/metrics.h"
 
 namespace tare::counters {
 
@@ -25,9 +26,8 @@ inline constexpr const char* kUntestedZero =
     "filtered";
 
 // For a hardware counter's metric whose value is 0: nulls it if the counter is silent. Returns
-// whether it did. `Metric` is the subject's type or the runner's.
-template <class Metric>
-bool null_if_silent(const Encoding& counter, Metric& metric) {
+// whether it did.
+inline bool null_if_silent(const Encoding& counter, Metric& metric) {
   const Liveness liveness = test_liveness(counter);
   if (liveness == Liveness::kSilent) {
     metric.value.reset();

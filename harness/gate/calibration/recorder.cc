@@ -93,7 +93,7 @@ void record_pairs(const Trial& trial, Venue& venue, Random& random, Stream& stre
       RecordedPair recorded{.seconds = venue.deadline.elapsed_s() - start_s};
       for (const Side side : kSides) {
         for (std::size_t at = 0; at < kRecordedMetrics.size(); ++at) {
-          const results::Metric* metric = results::find(pair[side].metrics, kRecordedMetrics[at]);
+          const Metric* metric = results::find(pair[side].metrics, kRecordedMetrics[at]);
           if (metric != nullptr) recorded.figures[side][at] = metric->value;
         }
       }

@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "harness/gate/sampling/contest.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 
 // All that a gate of Google Benchmark programs judges by default.
-inline constexpr std::array kRecordedMetrics{"wall_ns", "cpu_ns", "peak_rss_bytes"};
+inline constexpr std::array kRecordedMetrics{metrics::kWallNs, metrics::kCpuNs,
+                                             metrics::kPeakRssBytes};
 
 struct RecordedPair {
   double seconds = 0;  // That both processes took, from start to end.

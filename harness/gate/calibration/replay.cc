@@ -5,6 +5,7 @@
 
 #include "harness/gate/contest/venue.h"
 #include "harness/gate/sampling/sampler.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -23,12 +24,8 @@ results::Cell replayed_cell(const RecordedPair& pair, Side side, double factor) 
   for (std::size_t at = 0; at < kRecordedMetrics.size(); ++at) {
     const std::optional<double> figure = pair.figures[side][at];
     if (!figure) continue;
-    const bool is_time = std::string_view(kRecordedMetrics[at]).ends_with("_ns");
-    cell.metrics.push_back({.name = kRecordedMetrics[at],
-                            .value = *figure * (is_time && side == kNew ? factor : 1),
-                            .unit = is_time ? "ns" : "bytes",
-                            .better = "lower",
-                            .source = is_time ? "clock" : "software"});
+    const MetricInfo& row = kRecordedMetrics[at];
+    cell.metrics.push_back(row.of(*figure * (row.unit == "ns" && side == kNew ? factor : 1)));
   }
   return cell;
 }

@@ -16,6 +16,7 @@
 #include "reports/import/gbench/threads.h"
 #include "reports/model/labels/cells.h"
 #include "reports/model/missing.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -111,8 +112,8 @@ std::string why_incomparable(const Cell& before, const Cell& after, bool one_see
   }
   if (after.status != results::Status::kOk) return why_unmeasured("NEW", after);
   if (before.status != results::Status::kOk) return why_unmeasured("OLD", before);
-  const auto old_work = reports::value_of(before, "operations");
-  const auto new_work = reports::value_of(after, "operations");
+  const auto old_work = reports::value_of(before, metrics::kOperations);
+  const auto new_work = reports::value_of(after, metrics::kOperations);
   if (reports::is_benchmark(after) || reports::is_log(after)) return "";
   if (old_work && new_work && old_work != new_work) {
     return fmt::format("OLD did {} operations and NEW {}; run both with one preset and input",
@@ -135,7 +136,7 @@ bool is_one_run(const Results& one, const Results& other) {
 Strings restate_as_new(Cell& before, const Results& old_results, const Cell& after,
                        const Results& new_results, Strings& notices) {
   if (!gbench::is_threaded(before)) return {};
-  const std::vector<results::Metric> as_saved = before.metrics;
+  const std::vector<Metric> as_saved = before.metrics;
   Strings unlike = gbench::restate_threaded(before, gbench::library_version(old_results, before),
                                             gbench::library_version(new_results, after));
   if (before.metrics != as_saved) {
@@ -248,7 +249,7 @@ GateResult compare_saved(Results old_results, Results new_results, const Compare
   }
   if (std::any_of(outcome.rows.begin(), outcome.rows.end(), [](const Row& row) {
         return row.kind == Kind::kTiming && row.verdict == Verdict::kInconclusive && row.estimate &&
-               row.source != "simulated";
+               row.source != Source::kSimulated;
       })) {
     outcome.notices.push_back(fmt::format(
         "These runs were not paired, so the intervals allow for the swing seen within them and for "

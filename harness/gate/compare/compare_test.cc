@@ -12,7 +12,7 @@ namespace tare::gate {
 namespace {
 
 using results::Results;
-using Metrics = std::vector<results::Metric>;
+using Metrics = std::vector<Metric>;
 
 constexpr const char* kCell = "events/compact/concurrent";
 
@@ -80,7 +80,7 @@ TEST(Compare, WhatIsGivenUpForSpeedFails) {
   const auto run = [](double ns, double lost, double kept, double rss, double pause) {
     return run_with({figure("ns_per_event", around(ns)), figure("clock_ns", around(7)),
                      figure("events_lost", {lost, lost}, "count"),
-                     figure("retention_events", {kept, kept}, "count", "higher"),
+                     figure("retention_events", {kept, kept}, "count", Better::kHigher),
                      figure("peak_rss_bytes", around(rss), "bytes"),
                      figure("pause_p99_ns", around(pause)), figure("pause_max_ns", around(pause))});
   };
@@ -126,8 +126,8 @@ TEST(Compare, PausesThatStartToGrowWithTheHeapFail) {
 TEST(Compare, AcrossMachinesOnlyExactFiguresAreJudged) {
   const auto run = [](const char* model, double ns, double instructions) {
     Results results =
-        run_with({figure("wall_ns", around(ns)),
-                  figure("instructions", {instructions}, "count", "lower", "simulated")});
+        run_with({figure("wall_ns", around(ns)), figure("instructions", {instructions}, "count",
+                                                        Better::kLower, Source::kSimulated)});
     results.machine = {{"cpu_model", model}, {"clock_cost_ns", ns}};
     return results;
   };
@@ -202,7 +202,7 @@ TEST(Compare, ALossInAnyRepetitionCounts) {
 
 TEST(Compare, OneBadRepetitionOfAnExactFigureOrOfAMaximumIsNoPass) {
   const auto kept = [](std::size_t bad) {
-    return run_with({figure("retention_events", mostly(1000, 10, bad), "count", "higher")});
+    return run_with({figure("retention_events", mostly(1000, 10, bad), "count", Better::kHigher)});
   };
   EXPECT_EQ(worst_of(compared(kept(0), kept(1))), Verdict::kInconclusive);
   EXPECT_EQ(verdict_on_budget(kept(1), "retention_events", "min = 900"), Verdict::kInconclusive);
@@ -212,22 +212,24 @@ TEST(Compare, OneBadRepetitionOfAnExactFigureOrOfAMaximumIsNoPass) {
 }
 
 TEST(Compare, AGatedFigureThatNewLacksInWholeOrInPartIsNoPass) {
-  const auto verdict = [](const results::Metric& before, const results::Metric& after) {
+  const auto verdict = [](const Metric& before, const Metric& after) {
     return worst_of(compared(run_with({figure("wall_ns", around(100)), before}),
                              run_with({figure("wall_ns", around(99)), after})));
   };
-  const auto counted = [](const char* name, const char* source) {
-    return figure(name, around(1000), "count", "lower", source);
+  const auto counted = [](const char* name, Source source) {
+    return figure(name, around(1000), "count", Better::kLower, source);
   };
-  const results::Metric bytes = figure("bytes_per_event", {8, 8, 8, 8, 8}, "bytes");
+  const Metric bytes = figure("bytes_per_event", {8, 8, 8, 8, 8}, "bytes");
   EXPECT_EQ(verdict(bytes, bytes), Verdict::kPass);
   EXPECT_EQ(verdict(bytes, {.name = bytes.name}), Verdict::kInvalid);
   EXPECT_EQ(verdict(bytes, figure(bytes.name, {8, 8}, "bytes")), Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("instructions", "hardware"), {.name = "instructions"}),
+  EXPECT_EQ(verdict(counted("instructions", Source::kHardware), {.name = "instructions"}),
             Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("instructions", "hardware"), counted("instructions", "simulated")),
+  EXPECT_EQ(verdict(counted("instructions", Source::kHardware),
+                    counted("instructions", Source::kSimulated)),
             Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("cache_misses", "hardware"), {.name = "cache_misses"}), Verdict::kPass);
+  EXPECT_EQ(verdict(counted("cache_misses", Source::kHardware), {.name = "cache_misses"}),
+            Verdict::kPass);
 }
 
 TEST(Compare, AnotherAnswerFromTheSameSeedIsInvalid) {
@@ -312,8 +314,9 @@ TEST(Compare, ThreadedBenchmarksMeanTheSameAcrossVersionsOfGoogleBenchmark) {
 
 TEST(Compare, RetentionThatVariesBeyondItsToleranceDriftsToo) {
   const auto verdict = [](const std::vector<double>& before, const std::vector<double>& after) {
-    return worst_of(compared(run_with({figure("retention_events", before, "count", "higher")}),
-                             run_with({figure("retention_events", after, "count", "higher")})));
+    return worst_of(
+        compared(run_with({figure("retention_events", before, "count", Better::kHigher)}),
+                 run_with({figure("retention_events", after, "count", Better::kHigher)})));
   };
   EXPECT_EQ(verdict({900, 950, 1000}, {800, 830, 860}), Verdict::kInconclusive);
   EXPECT_EQ(verdict(around(950), {800, 830, 860}), Verdict::kRegression);
@@ -322,8 +325,9 @@ TEST(Compare, RetentionThatVariesBeyondItsToleranceDriftsToo) {
 TEST(Compare, OneSimulationOfSeveralThreadsIsNotExact) {
   const auto verdict = [](const char* workers, double pauses, double instructions) {
     const auto run = [&](double count) {
-      Results results = run_with({figure("instructions", {count}, "count", "lower", "simulated"),
-                                  figure("pause_count", {pauses}, "count")});
+      Results results =
+          run_with({figure("instructions", {count}, "count", Better::kLower, Source::kSimulated),
+                    figure("pause_count", {pauses}, "count")});
       results.cells[0].params = {{"workers", workers}};
       return results;
     };
@@ -351,8 +355,8 @@ TEST(Compare, ARunAgainstItselfPassesAndSaysSo) {
 }
 
 TEST(Compare, AMultiplexedCountIsSampledAndSaysThatItIsScaled) {
-  Results before =
-      run_with({figure("instructions", {1000, 1000, 1000}, "count", "lower", "hardware")});
+  Results before = run_with(
+      {figure("instructions", {1000, 1000, 1000}, "count", Better::kLower, Source::kHardware)});
   before.cells[0].metrics[0].coverage = 0.5;
   const Row row = compared(before, before).at(0);
   EXPECT_EQ(row.kind, Kind::kTiming);

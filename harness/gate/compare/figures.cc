@@ -9,14 +9,13 @@
 #include "harness/gate/policy/budgets.h"
 #include "harness/gate/policy/defaults.h"
 #include "harness/gate/policy/metrics.h"
-#include "reports/model/failure_counts.h"
 #include "reports/model/labels/cells.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 using results::Cell;
-using results::Metric;
 using Swings = std::map<std::string, double>;
 
 constexpr const char* kNoSamples =
@@ -41,7 +40,7 @@ bool never_varies(const std::vector<double>& samples) {
 // Whether the code alone decided the figure, so that it means the same on any machine.
 bool is_portable_figure(const Row& row, const Metric& metric, const std::vector<double>& before,
                         const std::vector<double>& after) {
-  if (results::counts_failures(metric.name)) {
+  if (metrics::counts_failures(metric.name)) {
     return row.samples > 0 && is_exact_change(before, after);
   }
   // OLD's swing alone, so that a change can't excuse itself by making the figure erratic.
@@ -50,7 +49,8 @@ bool is_portable_figure(const Row& row, const Metric& metric, const std::vector<
 
 // Whether some repetitions gave no value. A simulation runs once, and a repetition may never pause.
 bool lacks_repetitions(const Cell& cell, const Row& row) {
-  if (row.source == "simulated" || is_pause_length(row.metric)) return false;
+  if (row.source == Source::kSimulated || metrics::has(row.metric, &MetricInfo::needs_pause))
+    return false;
   const std::size_t given = saved_samples(&cell, row.metric).size();
   return std::ranges::any_of(cell.metrics,
                              [&](const Metric& other) { return other.samples.size() > given; });
@@ -84,7 +84,8 @@ bool had_several_threads(const Cell& cell) {
     return count != nullptr && count->value != "1";
   };
   return is_several("workers") || is_several("threads") ||
-         (cell.collector != "stw" && reports::value_of(cell, "pause_count") > 0.0);
+         (!cell.has(Trait::kSimulatesOnOneThread) &&
+          reports::value_of(cell, metrics::kPauseCount) > 0.0);
 }
 
 // For each metric, the median over the benchmarks of the larger of the two runs' swings.
@@ -130,13 +131,13 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
     row.notes.emplace_back(kNoSamples);
     return;
   }
-  if (results::counts_failures(row.metric)) return bound_failures(row, before, after, 1 + drift);
-  const MetricDefault usual = default_for(*pair.after, metric);
+  if (metrics::counts_failures(row.metric)) return bound_failures(row, before, after, 1 + drift);
+  const GateDefault usual = default_for(*pair.after, metric);
   // Even memory drifts with speed, as a concurrent collector's heap grows while it marks.
-  const bool follows_speed = !is_portable && row.metric != "instructions";
+  const bool follows_speed = !is_portable && row.metric != metrics::kInstructions;
   double unseen = follows_speed ? 1 + drift : 1;
   double swing = 1;
-  if (metric.source == "simulated" && row.samples == 1 && before != after &&
+  if (metric.source == Source::kSimulated && row.samples == 1 && before != after &&
       had_several_threads(*pair.before)) {
     row.notes.emplace_back("simulated once with several threads, whose counts vary by up to 10%");
     unseen = kThreadedSimulationDrift;
@@ -152,8 +153,10 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
   }
   // NEW may have met a noisier machine, where OLD's tail would have been no less than the noise.
   Bounds baseline = median_bounds(before);
-  for (const double noise : saved_samples(pair.after, std::string(usual.noise_metric))) {
-    baseline.high = std::max(baseline.high, noise);
+  if (usual.noise != nullptr) {
+    for (const double noise : saved_samples(pair.after, *usual.noise)) {
+      baseline.high = std::max(baseline.high, noise);
+    }
   }
   // No noise explains one bad repetition of a figure that the code decides.
   const Bounds now = is_portable ? bounds_to_worst(after, row.limit.better) : median_bounds(after);
@@ -162,12 +165,13 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
 
 // Of one side of a budget or of a ratio to a peer.
 Bounds budget_bounds(const Row& row, const Metric& metric, const std::vector<double>& samples) {
-  if (results::counts_failures(metric.name)) {
+  if (metrics::counts_failures(metric.name)) {
     const double worst = std::ranges::max(samples);
     return {worst, worst, worst};
   }
   // A budget on the longest pause is no promise about the median repetition alone.
-  const bool holds_for_each = may_be_exact(metric) || metric.name.ends_with("_max_ns");
+  const bool holds_for_each =
+      may_be_exact(metric) || metrics::has(metric.name, &MetricInfo::is_maximum);
   return holds_for_each && row.kind == Kind::kBudget ? bounds_to_worst(samples, row.limit.better)
                                                      : median_bounds(samples);
 }
@@ -215,7 +219,7 @@ void finish_saved_budget(Row& row, const std::vector<Cell>& cells) {
     const Metric& metric = *results::find(cell->metrics, row.metric);
     Bounds figure = budget_bounds(row, metric, own);
     if (row.samples < kFewestRepetitions && !may_be_exact(metric) &&
-        !results::counts_failures(metric.name)) {
+        !metrics::counts_failures(metric.name)) {
       row.notes.emplace_back(kTooFewRepetitions);
       figure.low = std::min(figure.low / kAssumedSwing, figure.low * kAssumedSwing);
       figure.high = std::max(figure.high / kAssumedSwing, figure.high * kAssumedSwing);

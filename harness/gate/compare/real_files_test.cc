@@ -60,8 +60,7 @@ TEST_F(RealFiles, MedianChangesAgreeWithUpstreamsTool) {
     for (const Json& wanted : comparison["rows"]) {
       for (const Row& row : rows) {
         if (row.metric != "wall_ns" && row.metric != "cpu_ns") continue;
-        const results::Metric* time =
-            reports::measured(*results::find(before.cells, row.name), row.metric);
+        const Metric* time = reports::measured(*results::find(before.cells, row.name), row.metric);
         if (wanted["name"] != row.name + (time->samples.size() == 1 ? "" : "_median")) continue;
         const Json& changes = wanted[row.metric == "wall_ns" ? "real_change" : "cpu_change"];
         EXPECT_NEAR(ratio_of(row).value_or(Bounds{}).value - 1, changes[0].number(), 1e-9)
@@ -98,7 +97,7 @@ TEST_F(RealFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
   int caught = 0;
   for (std::size_t at = 0; at < second.cells.size(); ++at) {
     results::Results slower = second;
-    for (results::Metric& metric : slower.cells[at].metrics) {
+    for (Metric& metric : slower.cells[at].metrics) {
       if (metric.unit != "ns") continue;
       for (double& sample : metric.samples) sample *= 3;
       metric = figure(metric.name, metric.samples);

@@ -6,6 +6,7 @@
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/sampling/slopes.h"
 #include "reports/model/labels/cells.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -14,12 +15,12 @@ using results::Cell;
 
 // The exponent in each round. A tail under its floor is noise, so it counts as the floor.
 std::vector<double> exponents_by_round(const HeapSweep& sweep, const std::vector<SavedPair>& pairs,
-                                       const Cell* SavedPair::* side, const char* metric,
+                                       const Cell* SavedPair::* side, const MetricInfo& metric,
                                        double floor) {
   for (std::vector<double> exponents;;) {
     std::vector<double> tails;
     for (const std::size_t member : sweep.members) {
-      const results::Metric* tail = reports::measured(*(pairs[member].*side), metric);
+      const Metric* tail = reports::measured(*(pairs[member].*side), metric);
       if (tail == nullptr || tail->samples.size() == exponents.size()) return exponents;
       tails.push_back(std::max(floor, tail->samples[exponents.size()]));
     }
@@ -33,15 +34,15 @@ double range_of(const std::vector<double>& values) {
 }
 
 struct Slopes {
-  results::Metric before;
-  results::Metric after;
+  Metric before;
+  Metric after;
 };
 
 // Each has a sample for each round.
 std::optional<Slopes> slopes_of(const Policy& policy, const HeapSweep& sweep,
-                                const std::vector<SavedPair>& pairs, const char* metric) {
+                                const std::vector<SavedPair>& pairs, const MetricInfo& metric) {
   double floor = 1;
-  std::string source;
+  OpenEnum<Source> source;
   for (const std::size_t member : sweep.members) {
     const auto tail = start_row(policy, *pairs[member].before, *pairs[member].after, metric);
     if (!tail) return std::nullopt;
@@ -52,18 +53,15 @@ std::optional<Slopes> slopes_of(const Policy& policy, const HeapSweep& sweep,
   const auto after = exponents_by_round(sweep, pairs, &SavedPair::after, metric, floor);
   if (before.empty() || after.empty()) return std::nullopt;
   const auto as_metric = [&](const std::vector<double>& exponents) {
-    return results::Metric{.name = std::string(metric) + kSlopeSuffix,
-                           .value = median_bounds(exponents).value,
-                           .unit = "ratio",
-                           .better = "lower",
-                           .source = source,
-                           .samples = exponents};
+    Metric slope = slope_metric(metric, median_bounds(exponents).value, source);
+    slope.samples = exponents;
+    return slope;
   };
   return Slopes{as_metric(before), as_metric(after)};
 }
 
 std::optional<Row> saved_slope_row(const Policy& policy, const HeapSweep& sweep,
-                                   const std::vector<SavedPair>& pairs, const char* metric) {
+                                   const std::vector<SavedPair>& pairs, const MetricInfo& metric) {
   const std::optional<Slopes> slopes = slopes_of(policy, sweep, pairs, metric);
   if (!slopes) return std::nullopt;
   const std::vector<double>& before = slopes->before.samples;
@@ -102,7 +100,7 @@ Rows saved_slope_rows(const Policy& policy, const std::vector<SavedPair>& pairs)
   }
   Rows rows;
   for (const HeapSweep& sweep : sweeps_of(cells)) {
-    for (const char* metric : kMetricsWithSlopes) {
+    for (const MetricInfo& metric : kMetricsWithSlopes) {
       if (auto row = saved_slope_row(policy, sweep, sized, metric)) rows.push_back(std::move(*row));
     }
   }
@@ -116,7 +114,7 @@ std::vector<Cell> saved_slope_cells(const Policy& policy, const std::vector<Cell
   std::vector<Cell> swept;
   for (const HeapSweep& sweep : sweeps_of(cells)) {
     Cell& cell = swept.emplace_back(Cell{.name = sweep.name});
-    for (const char* metric : kMetricsWithSlopes) {
+    for (const MetricInfo& metric : kMetricsWithSlopes) {
       if (auto slopes = slopes_of(policy, sweep, alone, metric)) {
         cell.metrics.push_back(std::move(slopes->after));
       }

@@ -17,6 +17,7 @@
 #include "reports/model/labels/cells.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -87,10 +88,11 @@ bool needs_only_one_cpu(const PlannedCell& planned, const results::Cell& run) {
     const auto* count = results::find(planned.cell.params, parameter);
     return count == nullptr || count->value == "1";
   };
-  const auto wall_ns = reports::value_of(run, "wall_ns");
-  const auto cpu_ns = reports::value_of(run, "cpu_ns");
+  const auto wall_ns = reports::value_of(run, metrics::kWallNs);
+  const auto cpu_ns = reports::value_of(run, metrics::kCpuNs);
   return is_one("threads") && is_one("workers") && wall_ns && cpu_ns &&
-         *cpu_ns <= kOneCpusUse * *wall_ns && results::find(run.metrics, "stall_p99_ns") == nullptr;
+         *cpu_ns <= kOneCpusUse * *wall_ns &&
+         results::find(run.metrics, metrics::kStallP99Ns) == nullptr;
 }
 
 // A subject's worker is a new thread, which the kernel may put anywhere. Keeping a pair
@@ -138,7 +140,7 @@ Trial simulation_of(const Match& match, const Options& options, Venue& venue) {
 }
 
 double timed_s(const results::Cell& run) {
-  return reports::value_of(run, "wall_ns").value_or(0) / kNsPerSecond;
+  return reports::value_of(run, metrics::kWallNs).value_or(0) / kNsPerSecond;
 }
 
 // Gives the contest's last benchmark long processes, in which both sides do one larger amount of
@@ -182,7 +184,8 @@ std::string lengthen(const Match& match, const Options& options, Venue& venue, C
   add_long_processes(
       contest, venue,
       {.run = [run, factor](Side side, double share) { return run(side, share * factor); },
-       .metrics = {"wall_ns", "cpu_ns", "peak_rss_bytes", "events_lost"}});
+       .metrics = {metrics::kWallNs, metrics::kCpuNs, metrics::kPeakRssBytes,
+                   metrics::kEventsLost}});
   return {};
 }
 

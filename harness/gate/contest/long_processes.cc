@@ -17,8 +17,8 @@ constexpr double kPlainBytes = 2 * kMiB;
 // The metrics in which NEW is plainly worse.
 Strings plain_costs(const Pair& pair) {
   Strings names;
-  for (const results::Metric& after : pair[kNew].metrics) {
-    const results::Metric* before = results::find(pair[kOld].metrics, after.name);
+  for (const Metric& after : pair[kNew].metrics) {
+    const Metric* before = results::find(pair[kOld].metrics, after.name);
     if (before == nullptr || !before->value || !after.value) continue;
     if (*after.value > kPlainRatio * *before->value + (after.unit == "bytes" ? kPlainBytes : 0)) {
       names.push_back(after.name);
@@ -30,7 +30,7 @@ Strings plain_costs(const Pair& pair) {
 void keep_metrics(Pair& pair, const Strings& names) {
   for (results::Cell& cell : pair) {
     std::erase_if(cell.metrics,
-                  [&](const results::Metric& metric) { return !contains(names, metric.name); });
+                  [&](const Metric& metric) { return !contains(names, metric.name); });
   }
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -36,7 +37,7 @@ results::Cell failed_cell(std::string reason) {
 // A benchmark that repeats itself still gives one figure for its process. If it reports nothing but
 // aggregates, the reader has left their centre as the value.
 void average_repetitions(results::Cell& cell) {
-  for (results::Metric& metric : cell.metrics) {
+  for (Metric& metric : cell.metrics) {
     if (metric.samples.empty()) continue;
     metric.value = std::accumulate(metric.samples.begin(), metric.samples.end(), 0.0) /
                    static_cast<double>(metric.samples.size());
@@ -50,7 +51,7 @@ void average_repetitions(results::Cell& cell) {
 void charge_other_threads(results::Cell& cell, const launch::Ending& ending,
                           double loop_ns_per_iteration) {
   const double cpus_used = static_cast<double>(ending.cpu_ns) / kNsPerSecond / ending.seconds;
-  const auto cpu = std::ranges::find(cell.metrics, "cpu_ns", &results::Metric::name);
+  const auto cpu = std::ranges::find(cell.metrics, metrics::kCpuNs.key, &Metric::name);
   if (cpus_used <= kOneThreadsUse || cpu == cell.metrics.end() || !cpu->value) return;
   cpu->value = std::max(*cpu->value, loop_ns_per_iteration * cpus_used);
 }
@@ -135,33 +136,29 @@ TimedRun Program::time(const Listed& benchmark, double min_time_s, unsigned repe
            fmt::format("--benchmark_repetitions={}", repetitions)},
           timeout_s, scratch);
   if (cell.status != results::Status::kOk) return {cell};
-  const std::optional<double> wall_ns = reports::value_of(cell, "wall_ns");
+  const std::optional<double> wall_ns = reports::value_of(cell, metrics::kWallNs);
   if (!wall_ns) return {failed_cell("its real_time is not a number")};
 
   // Before 1.9, real_time was the length of the loop over the iterations of all its threads.
   results::Cell as_before = cell;
   gbench::restate_threaded(as_before, version, "");
-  const double loop_ns_per_iteration = reports::value_of(as_before, "wall_ns").value_or(0);
+  const double loop_ns_per_iteration = reports::value_of(as_before, metrics::kWallNs).value_or(0);
   const bool counts_wall =
       benchmark.has_setting("real_time") || benchmark.has_setting("manual_time");
-  const double counted_ns = counts_wall ? *wall_ns : reports::value_of(cell, "cpu_ns").value_or(0);
+  const double counted_ns =
+      counts_wall ? *wall_ns : reports::value_of(cell, metrics::kCpuNs).value_or(0);
   // Aggregates don't say how many iterations there were.
-  if (!reports::value_of(cell, "iterations")) {
+  if (!reports::value_of(cell, metrics::kIterations)) {
     const double aim_ns = kAimOverMinTime * min_time_s * kNsPerSecond;
-    cell.metrics.push_back({.name = "iterations",
-                            .value = std::max(aim_ns / std::max(counted_ns, 1e-3), 1.0),
-                            .source = "reported"});
+    cell.metrics.push_back(
+        metrics::kIterations.of(std::max(aim_ns / std::max(counted_ns, 1e-3), 1.0)));
   }
-  const double iterations = reports::value_of(cell, "iterations").value_or(1);
+  const double iterations = reports::value_of(cell, metrics::kIterations).value_or(1);
   if (!benchmark.has_setting("process_time")) {
     charge_other_threads(cell, ending, loop_ns_per_iteration);
   }
-  if (results::find(cell.metrics, "peak_rss_bytes") == nullptr) {
-    cell.metrics.push_back({.name = "peak_rss_bytes",
-                            .value = parse_number(read_file(peak_path, kKiB)),
-                            .unit = "bytes",
-                            .better = "lower",
-                            .source = "software"});
+  if (results::find(cell.metrics, metrics::kPeakRssBytes) == nullptr) {
+    cell.metrics.push_back(metrics::kPeakRssBytes.of(parse_number(read_file(peak_path, kKiB))));
   }
   return {.cell = std::move(cell),
           .process_s = ending.seconds,

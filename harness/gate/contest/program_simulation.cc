@@ -10,13 +10,14 @@
 #include "reports/import/gbench/threads.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 constexpr std::size_t kLargestProfileBytes = 256 * kMiB;
 
-using Counts = std::vector<results::Metric>;
+using Counts = std::vector<Metric>;
 
 Strings simulator(const std::string& profile) {
   Strings words = measure::callgrind_command(find_program("valgrind"), profile);
@@ -91,9 +92,9 @@ results::Cell Program::simulate(const Listed& benchmark, std::uint64_t iteration
       cell.reason = "under Callgrind, " + cell.reason;
       return cell;
     }
-    const results::Metric* done = results::find(cell.metrics, "iterations");
+    const Metric* done = results::find(cell.metrics, metrics::kIterations);
     const double divisor = std::max(done != nullptr ? done->value.value_or(1) : 1, 1.0);
-    for (results::Metric& count : counts) {
+    for (Metric& count : counts) {
       count.value = count.value.value_or(0) / divisor;
       count.samples.clear();
       count.note.clear();

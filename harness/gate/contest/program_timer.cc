@@ -9,6 +9,7 @@
 #include "reports/model/labels/cells.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -35,8 +36,8 @@ double figure_of(const results::Cell& cell, std::string_view metric) {
   return reports::value_of(cell, metric).value_or(0);
 }
 
-results::Metric& metric_in(results::Cell& cell, std::string_view name) {
-  return *std::ranges::find(cell.metrics, name, &results::Metric::name);
+Metric& metric_in(results::Cell& cell, std::string_view name) {
+  return *std::ranges::find(cell.metrics, name, &Metric::name);
 }
 
 // At least this much of the process went on the iterations of one repetition. The rest may be
@@ -142,12 +143,9 @@ results::Cell LongRuns::run(Side side, double share) {
   // Measured afresh each time: one lucky figure would shift every pair the same way.
   results::Cell base = run_share(side, kBaseRunShare * share).cell;
   if (base.status != results::Status::kOk) return base;
-  const double growth = figure_of(run.cell, "peak_rss_bytes") - figure_of(base, "peak_rss_bytes");
-  run.cell.metrics.push_back({.name = kMemoryGrowth,
-                              .value = std::max(growth, 0.0),
-                              .unit = "bytes",
-                              .better = "lower",
-                              .source = "software"});
+  const double growth =
+      figure_of(run.cell, metrics::kPeakRssBytes) - figure_of(base, metrics::kPeakRssBytes);
+  run.cell.metrics.push_back(metrics::kMemoryGrowthBytes.of(std::max(growth, 0.0)));
   return run.cell;
 }
 
@@ -162,8 +160,8 @@ TimedRun LongRuns::run_share(Side side, double share) {
 void LongRuns::note_limit(Side side, const TimedRun& run, double min_time_s) {
   const auto budget_bytes =
       static_cast<double>(std::min(kGiB, available_memory_bytes().value_or(4 * kGiB) / 4));
-  const double grown_bytes =
-      figure_of(run.cell, "peak_rss_bytes") - figure_of(once_[side].cell, "peak_rss_bytes");
+  const double grown_bytes = figure_of(run.cell, metrics::kPeakRssBytes) -
+                             figure_of(once_[side].cell, metrics::kPeakRssBytes);
   limits_s_[side] = min_time_s * std::min(budget_bytes / std::max(grown_bytes, 1.0),
                                           kLongestWorkS / std::max(work_s(run, once_[side]), 1e-6));
 }
@@ -184,25 +182,29 @@ bool LongRuns::is_too_short(Side side, const TimedRun& run) const {
 }
 
 void equalise_memory_growth(Pair& pair) {
-  const auto least = [&](const char* metric) {
+  const auto least = [&](const MetricInfo& metric) {
     return std::min(figure_of(pair[kOld], metric), figure_of(pair[kNew], metric));
   };
-  const bool both_grow = least(kMemoryGrowth) > kLeastMemoryGrowthBytes;
-  const double fewest = least("iterations");
+  const bool both_grow =
+      least(metrics::kMemoryGrowthBytes) > metrics::kMemoryGrowthBytes.gate.floor;
+  const double fewest = least(metrics::kIterations);
   for (results::Cell& cell : pair) {
-    const double share = fewest / figure_of(cell, "iterations");
-    metric_in(cell, kMemoryGrowth).value = figure_of(cell, kMemoryGrowth) * share;
+    const double share = fewest / figure_of(cell, metrics::kIterations);
+    metric_in(cell, metrics::kMemoryGrowthBytes).value =
+        figure_of(cell, metrics::kMemoryGrowthBytes) * share;
     if (!both_grow) continue;
-    std::erase_if(cell.metrics, [](const auto& metric) { return metric.name == "peak_rss_bytes"; });
+    std::erase_if(cell.metrics,
+                  [](const auto& metric) { return metric.name == metrics::kPeakRssBytes; });
   }
 }
 
 void excuse_extra_iterations(Pair& pair) {
-  const double share = figure_of(pair[kOld], "iterations") / figure_of(pair[kNew], "iterations");
-  const double old_bytes = figure_of(pair[kOld], "peak_rss_bytes");
-  const double new_bytes = figure_of(pair[kNew], "peak_rss_bytes");
+  const double share =
+      figure_of(pair[kOld], metrics::kIterations) / figure_of(pair[kNew], metrics::kIterations);
+  const double old_bytes = figure_of(pair[kOld], metrics::kPeakRssBytes);
+  const double new_bytes = figure_of(pair[kNew], metrics::kPeakRssBytes);
   if (share >= 1 || new_bytes <= old_bytes) return;
-  metric_in(pair[kNew], "peak_rss_bytes").value = std::max(old_bytes, share * new_bytes);
+  metric_in(pair[kNew], metrics::kPeakRssBytes).value = std::max(old_bytes, share * new_bytes);
 }
 
 }  // namespace tare::gate

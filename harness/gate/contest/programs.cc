@@ -14,6 +14,7 @@
 #include "reports/import/gbench/gbench.h"
 #include "reports/import/gbench/threads.h"
 #include "reports/model/labels/cells.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -48,17 +49,17 @@ struct Candidate {
 };
 
 bool grows_with_iterations(const Sizing& sizing) {
-  return reports::value_of(sizing.last.cell, "peak_rss_bytes").value_or(0) >
-         reports::value_of(sizing.once.cell, "peak_rss_bytes").value_or(0) +
-             kLeastMemoryGrowthBytes;
+  return reports::value_of(sizing.last.cell, metrics::kPeakRssBytes).value_or(0) >
+         reports::value_of(sizing.once.cell, metrics::kPeakRssBytes).value_or(0) +
+             metrics::kMemoryGrowthBytes.gate.floor;
 }
 
 // Gives OLD's times the meaning that they have in NEW's version of the library.
 std::function<void(Pair&)> version_converter(const Candidate& candidate) {
   return [from = candidate.once[kOld].version, to = candidate.once[kNew].version](Pair& pair) {
     const Strings unknown = gbench::restate_threaded(pair[kOld], from, to);
-    std::erase_if(pair[kOld].metrics, [&](const results::Metric& metric) {
-      return metric.source == "reported" && contains(unknown, metric.name);
+    std::erase_if(pair[kOld].metrics, [&](const Metric& metric) {
+      return metric.source == Source::kReported && contains(unknown, metric.name);
     });
   };
 }
@@ -67,7 +68,7 @@ bool has_comparable_times(const Candidate& candidate) {
   results::Cell cell = candidate.once[kOld].cell;
   return !contains(
       gbench::restate_threaded(cell, candidate.once[kOld].version, candidate.once[kNew].version),
-      "wall_ns");
+      metrics::kWallNs);
 }
 
 class Organiser {
@@ -222,10 +223,11 @@ class Organiser {
         BothSides<ProgramTimer>{timer_of(candidate, kOld, new_watchdog(Use::kLong)),
                                 timer_of(candidate, kNew, new_watchdog(Use::kLong))},
         sizings, options_.min_time_s);
-    Strings metrics{kMemoryGrowth};
-    if (!options_.min_time_s) metrics.insert(metrics.end(), {"wall_ns", "cpu_ns"});
+    Strings metrics{metrics::kMemoryGrowthBytes};
+    if (!options_.min_time_s) metrics.insert(metrics.end(), {metrics::kWallNs, metrics::kCpuNs});
     // Short processes then judge the peak of one iteration, which misses a pool that fills up.
-    if (std::ranges::any_of(sizings, grows_with_iterations)) metrics.emplace_back("peak_rss_bytes");
+    if (std::ranges::any_of(sizings, grows_with_iterations))
+      metrics.push_back(metrics::kPeakRssBytes);
     return {.run = [runs](Side side, double share) { return runs->run(side, share); },
             .complete =
                 [convert = version_converter(candidate)](Pair& pair) {
@@ -274,8 +276,8 @@ class Organiser {
     std::vector trials{timing(candidate, min_time_s, watchdogs)};
     // Faster code gets through more iterations, and must not be charged for their memory.
     if (std::ranges::any_of(sizings, grows_with_iterations)) {
-      withhold(trials.front(), {"peak_rss_bytes"});
-      keep_only(trials.emplace_back(timing(candidate, 0, watchdogs)), {"peak_rss_bytes"});
+      withhold(trials.front(), {metrics::kPeakRssBytes});
+      keep_only(trials.emplace_back(timing(candidate, 0, watchdogs)), {metrics::kPeakRssBytes});
       trials.back().notes = {"of one iteration, as it grows with their number"};
     } else if (sizings[kNew].has_fixed_length) {
       trials.front().after_pair = [convert = version_converter(candidate)](Pair& pair) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tare/traits.h"
+
 namespace tare::gate {
 namespace {
 
@@ -42,7 +44,7 @@ bool is_of_kind(const std::string& typed, const PluginKind& kind) {
 // "WORKLOAD/TRACER/COLLECTOR", and the sink if there is one.
 std::string head_of_name(const results::Cell& cell) {
   return join({cell.workload, cell.tracer, cell.collector}, "/") +
-         (cell.probes == "off" ? "" : "/" + cell.probes);
+         (cell.probes == kNoProbes ? "" : "/" + cell.probes);
 }
 
 // Whether every "KEY=VALUE" in the name of `cell` is in that of `other`.

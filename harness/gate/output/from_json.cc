@@ -47,7 +47,7 @@ Row decode_gate_row(const JsonNode& node) {
           .kind = enumerator_in(node["kind"], Kind::kShown),
           .verdict = enumerator_in(node["verdict"], Verdict::kInvalid),
           .unit = node["unit"].text_or(""),
-          .source = node["source"].text_or(""),
+          .source = OpenEnum<Source>(node["source"].text_or("")),
           .old_value = node["old"].number_or_null(),
           .new_value = node["new"].number_or_null(),
           .limit = {.better = better == 1 ? Better::kHigher : Better::kLower,

@@ -30,10 +30,8 @@ Json row_json(const Row& row) {
   json["new"] = row.new_value;
   if (row.old_value || row.new_value) {
     json["unit"] = row.unit;
-    json["source"] = row.source;
-    json["better"] = !row.has_direction                   ? "neither"
-                     : row.limit.better == Better::kLower ? "lower"
-                                                          : "higher";
+    json["source"] = row.source.text();
+    json["better"] = to_string(row.has_direction ? row.limit.better : Better::kNeither);
     json["samples"] = row.samples;
   }
   if (row.kind == Kind::kExact || row.kind == Kind::kTiming) {
@@ -68,8 +66,8 @@ std::map<std::pair<std::string, std::string>, const Row*> new_figures(const Gate
   for (const Row& row : outcome.rows) {
     if (!row.new_value || !std::isfinite(*row.new_value) || row.verdict == Verdict::kInvalid)
       continue;
-    figures.try_emplace({row.name, (row.source == "simulated" ? "simulated_" : "") + row.metric},
-                        &row);
+    figures.try_emplace(
+        {row.name, (row.source == Source::kSimulated ? "simulated_" : "") + row.metric}, &row);
   }
   return figures;
 }
@@ -117,7 +115,7 @@ std::string action_benchmark_json(const GateResult& outcome, Better better) {
     entry["name"] = key.first + " " + key.second;
     entry["unit"] = row->unit.empty() ? "count" : row->unit;
     entry["value"] = row->new_value;
-    entry["extra"] = fmt::format("source: {}; samples: {}", row->source, row->samples);
+    entry["extra"] = fmt::format("source: {}; samples: {}", row->source.text(), row->samples);
   }
   return json.empty() ? "" : document_text(json);
 }

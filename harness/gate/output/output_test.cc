@@ -20,7 +20,7 @@ GateResult sample_outcome() {
                    .metric = "wall_ns",
                    .verdict = Verdict::kInconclusive,
                    .unit = "ns",
-                   .source = "clock",
+                   .source = Source::kClock,
                    .old_value = 12000,
                    .new_value = 12750,
                    .estimate = Bounds{1.0625, 0.875, 1.25},
@@ -33,7 +33,7 @@ GateResult sample_outcome() {
                   .kind = Kind::kExact,
                   .verdict = Verdict::kRegression,
                   .unit = "count",
-                  .source = "software",
+                  .source = Source::kSoftware,
                   .old_value = 0,
                   .new_value = 2500,
                   .scale = Scale::kDifference,
@@ -43,7 +43,7 @@ GateResult sample_outcome() {
                    .metric = "instructions",
                    .kind = Kind::kBudget,
                    .unit = "count",
-                   .source = "simulated",
+                   .source = Source::kSimulated,
                    .new_value = 1500,
                    .scale = Scale::kValue,
                    .estimate = Bounds{1500, 1500, 1500},
@@ -53,7 +53,7 @@ GateResult sample_outcome() {
                   .metric = "items_per_second",
                   .kind = Kind::kShown,
                   .unit = "1/s",
-                  .source = "reported",
+                  .source = Source::kReported,
                   .old_value = 4e6,
                   .new_value = 1e6,
                   .limit = {.better = Better::kHigher}};
@@ -129,7 +129,7 @@ TEST(Output, TheSummaryLeadsWithRegressionsAndShowsWhatElseChanged) {
   const auto counted = [&](const char* name, Bounds ratio) {
     Row row = timed(name, ratio);
     row.kind = Kind::kShown;
-    row.source = "reported";
+    row.source = Source::kReported;
     return row;
   };
   GateResult outcome{

@@ -107,7 +107,7 @@ RowGroup group_of(const Row& row) {
 
 RowPhrases phrases_of(const Row& row) {
   std::string metric = row.metric;
-  if (row.source == "simulated" || row.source == "reported") metric += " (" + row.source + ")";
+  if (is_second_hand(row.source)) metric += " (" + row.source.text() + ")";
   if (row.kind == Kind::kBudget) metric += " budget";
   if (row.kind == Kind::kPeerRatio) metric += " over " + row.peer;
   const auto quantity = [&](const std::optional<double>& value) {

@@ -55,7 +55,7 @@ Amount parse_amount(std::string_view text, std::string_view origin) {
                    R"(write it like "1 ms", "64 MiB", "2.5M" or 12)");
 }
 
-void check_unit(const Amount& amount, const results::Metric& metric, std::string_view origin) {
+void check_unit(const Amount& amount, const Metric& metric, std::string_view origin) {
   const bool is_time = metric.unit == "ns";
   if (amount.unit == metric.unit || (amount.unit.empty() && (!is_time || amount.value == 0)))
     return;

@@ -12,6 +12,6 @@ namespace tare::gate {
 Amount parse_amount(std::string_view text, std::string_view origin);
 
 // Throws UsageError unless the amount's unit is the metric's. A time must name its unit.
-void check_unit(const Amount& amount, const results::Metric& metric, std::string_view origin);
+void check_unit(const Amount& amount, const Metric& metric, std::string_view origin);
 
 }  // namespace tare::gate

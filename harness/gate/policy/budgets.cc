@@ -10,12 +10,12 @@
 #include "reports/model/labels/cells.h"
 #include "runtime/base/edit_distance.h"
 #include "runtime/base/messages.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 using results::Cell;
-using results::Metric;
 
 bool matches_one_of(std::string_view pattern, const Strings& names) {
   return std::any_of(names.begin(), names.end(),
@@ -25,14 +25,13 @@ bool matches_one_of(std::string_view pattern, const Strings& names) {
 // Part of a run may lack a plug-in's own metric, so there only a near miss counts as misspelt:
 // a slip, a missing unit, or Google Benchmark's name for a time.
 void check_metric_names(const Policy& policy, const std::vector<Cell>& cells, Extent extent) {
-  Strings known;
-  for (const MetricDefault& usual : metric_defaults()) known.emplace_back(usual.metric);
+  Strings known = default_metrics();
   for (const Cell& cell : cells) {
     if (cell.status != results::Status::kOk) extent = Extent::kPart;
     for (const Metric& metric : cell.metrics) add_once(known, metric.name);
   }
   const auto check = [&](const std::string& pattern, const std::string& origin) {
-    if (matches_one_of(pattern, known) || pattern.ends_with(kSlopeSuffix)) return;
+    if (matches_one_of(pattern, known) || metrics::kSlopes.matches(pattern)) return;
     const bool misspelt = pattern == "real_time" || pattern == "cpu_time" ||
                           std::any_of(known.begin(), known.end(), [&](const std::string& name) {
                             return edit_distance(name, pattern) <= 2 || name == pattern + "_ns" ||

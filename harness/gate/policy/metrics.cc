@@ -11,28 +11,30 @@
 #include "reports/model/labels/meaning.h"
 #include "reports/stats/median.h"
 #include "runtime/base/errors.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 using results::Cell;
-using results::Metric;
 
 // Sets the row's limit and kind. False if the metric is to be left out.
 bool apply_policy(const Policy& policy, const Cell& old_cell, const Cell& new_cell,
                   const Metric& metric, Row& row) {
-  const MetricDefault usual = default_for(new_cell, metric);
+  const GateDefault usual = default_for(new_cell, metric);
   const bool is_tail = usual.treatment == Treatment::kTail;
   bool gated = is_tail || usual.treatment == Treatment::kPlain;
   bool wanted = usual.treatment != Treatment::kOmitted;
-  row.has_direction = metric.better == "lower" || metric.better == "higher";
-  row.limit = {.better = metric.better == "higher" ? Better::kHigher : Better::kLower,
+  row.has_direction = Better{metric.better} != Better::kNeither;
+  row.limit = {.better = metric.better == Better::kHigher ? Better::kHigher : Better::kLower,
                .tolerance = policy.tolerance.value_or(usual.tolerance),
                .floor = usual.floor};
   if (is_tail) row.limit.tolerance = std::max(row.limit.tolerance, usual.tolerance);
   // OLD's noise alone, so that a change which disturbs the machine can't raise its own floor.
-  row.limit.floor =
-      std::max(row.limit.floor, reports::value_of(old_cell, usual.noise_metric).value_or(0));
+  if (usual.noise != nullptr) {
+    row.limit.floor =
+        std::max(row.limit.floor, reports::value_of(old_cell, *usual.noise).value_or(0));
+  }
 
   std::string_view gated_at;
   for (const Override& rule : policy.overrides) {
@@ -81,18 +83,14 @@ const Metric* finite_metric(const Cell& cell, std::string_view name) {
 }  // namespace
 
 void add_net_event_cost(Cell& cell) {
-  const Metric* gross = reports::measured(cell, "ns_per_event");
-  const Metric* clock = reports::measured(cell, "clock_ns");
+  const Metric* gross = reports::measured(cell, metrics::kNsPerEvent);
+  const Metric* clock = reports::measured(cell, metrics::kClockNs);
   if (gross == nullptr || clock == nullptr || gross->samples.size() != clock->samples.size() ||
-      results::find(cell.metrics, kNetEventCost) != nullptr) {
+      results::find(cell.metrics, metrics::kNetNsPerEvent) != nullptr) {
     return;
   }
-  Metric net{.name = kNetEventCost,
-             .value = gross->value.value_or(0) - clock->value.value_or(0),
-             .unit = "ns",
-             .better = "lower",
-             .source = "clock",
-             .samples = gross->samples};
+  Metric net = metrics::kNetNsPerEvent.of(gross->value.value_or(0) - clock->value.value_or(0));
+  net.samples = gross->samples;
   for (std::size_t at = 0; at < net.samples.size(); ++at) net.samples[at] -= clock->samples[at];
   std::erase_if(net.samples, [](double sample) { return !std::isfinite(sample); });
   if (!net.samples.empty()) {
@@ -105,9 +103,7 @@ void add_net_event_cost(Cell& cell) {
 }
 
 bool may_be_exact(const Metric& metric) {
-  return metric.source == "simulated" || metric.name == "bytes_per_event" ||
-         metric.name == "events_lost" || metric.name == "retention_events" ||
-         metric.name == "budget_used_ratio";
+  return metric.source == Source::kSimulated || metrics::has(metric.name, &MetricInfo::is_exact);
 }
 
 std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const Cell& new_cell,
@@ -128,10 +124,10 @@ std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const C
   } else if (after == nullptr) {
     // Hardware counters come and go with the machine, and the simulator withholds the misses that
     // it can't model while it still counts instructions.
-    const bool withheld =
-        either.source == "simulated" && finite_metric(new_cell, "instructions") != nullptr;
-    const bool excused =
-        withheld || either.source == "hardware" || lacks_for_want_of_pauses(new_cell, metric);
+    const bool withheld = either.source == Source::kSimulated &&
+                          finite_metric(new_cell, metrics::kInstructions) != nullptr;
+    const bool excused = withheld || either.source == Source::kHardware ||
+                         lacks_for_want_of_pauses(new_cell, metric);
     row.kind = row.kind == Kind::kShown || excused ? Kind::kShown : Kind::kPresence;
     if (row.kind == Kind::kPresence) row.verdict = Verdict::kInvalid;
     row.notes.push_back(why_no_value("NEW", new_cell, metric));
@@ -139,7 +135,7 @@ std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const C
     row.kind = Kind::kShown;
     row.old_value.reset();
     row.notes.push_back(
-        fmt::format("OLD's is another figure: {}, in {}", before->source, before->unit));
+        fmt::format("OLD's is another figure: {}, in {}", before->source.text(), before->unit));
   } else if (reports::meaning_of(*before) != reports::meaning_of(*after)) {
     row.kind = Kind::kShown;
     row.old_value.reset();
@@ -147,7 +143,7 @@ std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const C
                                     reports::meaning_or(*before, "one that it doesn't name"),
                                     reports::meaning_or(*after, "one that it doesn't name")));
   } else {
-    row.scale = metric.ends_with(kSlopeSuffix)
+    row.scale = metrics::kSlopes.matches(metric)
                     ? Scale::kDifference
                     : scale_for(row.limit, before->value.value_or(0), after->value.value_or(0));
     note_coverage(*before, row);

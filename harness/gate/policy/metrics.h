@@ -8,22 +8,12 @@
 
 namespace tare::gate {
 
-// ns_per_event less clock_ns.
-inline constexpr const char* kNetEventCost = "net_ns_per_event";
-// What a Google Benchmark program's peak memory gains from a short process to a long one.
-inline constexpr const char* kMemoryGrowth = "memory_growth_bytes";
-// Any less growth than this may be noise.
-inline constexpr double kLeastMemoryGrowthBytes = 512 * 1024;
-// "pause_p99_ns" + this is that percentile's exponent against the live heap: 0 if it is flat, and
-// 1 if it grows in proportion. Its unit is "ratio", and it is compared as a difference.
-inline constexpr const char* kSlopeSuffix = "_slope";
-
-// Adds kNetEventCost, sample by sample, if the cell has both of its parts.
+// Adds net_ns_per_event, sample by sample, if the cell has both of its parts.
 void add_net_event_cost(results::Cell& cell);
 
 // Whether the code alone decides the figure, so that it is exact if runs agree on it, and can be
 // gated across machines: bytes per event, lost events, retention and simulated counts.
-bool may_be_exact(const results::Metric& metric);
+bool may_be_exact(const Metric& metric);
 
 // The row for a metric, with all that is known before its bounds: name, metric, unit, source, the
 // two values, limit, scale, notes, and a kind of kTiming or kShown. The caller sets `estimate` on

@@ -9,6 +9,7 @@
 #include "runtime/base/files.h"
 #include "runtime/base/messages.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -102,7 +103,7 @@ Override read_rule(const Setting& table) {
   }
   if (rule.metric == "*" && (rule.floor || rule.better)) {
     table.fail("needs a metric for its floor or direction",
-               R"(add a line like metric = "wall_ns")");
+               fmt::format(R"(add a line like metric = "{}")", metrics::kWallNs.key));
   }
   return rule;
 }

@@ -9,13 +9,14 @@
 #include "runtime/base/files.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 Policy policy_of(const std::string& text) { return parse_policy(text, "p.toml"); }
 
-Row started(const std::string& policy, const results::Metric& metric) {
+Row started(const std::string& policy, const Metric& metric) {
   const results::Cell cell =
       cell_with("garbage/null/stw", {metric, figure("noise_p99_ns", {80e3})});
   return start_row(policy_of(policy), cell, cell, metric.name).value_or(Row{.name = "omitted"});
@@ -34,8 +35,8 @@ TEST(Policy, TheDocumentedOneIsReadAndEveryDefaultIsDocumented) {
   EXPECT_EQ(policy.budgets[0].threshold.value, 1e6);
   EXPECT_EQ(policy.budgets[1].peer, "lttng");
   const std::string page = read_file(TARE_SOURCE_DIR "/docs/gate.md", kMiB);
-  for (const MetricDefault& usual : metric_defaults()) {
-    EXPECT_NE(page.find("`" + std::string(usual.metric) + "`"), std::string::npos) << usual.metric;
+  for (const std::string& key : default_metrics()) {
+    EXPECT_NE(page.find("`" + key + "`"), std::string::npos) << key;
   }
 }
 
@@ -120,7 +121,8 @@ TEST(Policy, PatternsMatchAsTheShellsDo) {
 
 TEST(Metrics, AreNeverComparedAcrossMeanings) {
   const auto counting = [](const char* note) {
-    results::Cell cell{.metrics = {figure("cache_misses", {9}, "count", "lower", "hardware")}};
+    results::Cell cell{
+        .metrics = {figure("cache_misses", {9}, "count", Better::kLower, Source::kHardware)}};
     cell.metrics[0].note = note;
     return cell;
   };
@@ -138,15 +140,17 @@ TEST(Metrics, HaveTheirDefaults) {
   EXPECT_EQ(tail.limit.tolerance, 1);
   EXPECT_EQ(tail.limit.floor, 80e3);
   EXPECT_EQ(tail.scale, Scale::kDifference);
-  EXPECT_EQ(started("", figure(kNetEventCost, {2})).limit.floor, 0.5);
+  EXPECT_EQ(started("", figure(metrics::kNetNsPerEvent, {2})).limit.floor, 0.5);
   EXPECT_EQ(started("", figure("pause_max_ns", {1e6})).kind, Kind::kShown);
   EXPECT_EQ(started("", figure("clock_ns", {7})).name, "omitted");
-  EXPECT_EQ(started("", figure("retention_events", {9}, "count", "higher")).limit.better,
+  EXPECT_EQ(started("", figure("retention_events", {9}, "count", Better::kHigher)).limit.better,
             Better::kHigher);
-  EXPECT_EQ(started("", figure("cache_misses", {9}, "count", "lower", "hardware")).kind,
-            Kind::kShown);
-  EXPECT_EQ(started("", figure("cache_misses", {9}, "count", "lower", "simulated")).kind,
-            Kind::kTiming);
+  EXPECT_EQ(
+      started("", figure("cache_misses", {9}, "count", Better::kLower, Source::kHardware)).kind,
+      Kind::kShown);
+  EXPECT_EQ(
+      started("", figure("cache_misses", {9}, "count", Better::kLower, Source::kSimulated)).kind,
+      Kind::kTiming);
 }
 
 TEST(Metrics, TheLastRuleThatMatchesWins) {
@@ -164,14 +168,16 @@ TEST(Metrics, TheLastRuleThatMatchesWins) {
     gate = false)";
   EXPECT_EQ(started(policy, figure("cpu_ns", {1e6})).limit.tolerance, 0.01);
   EXPECT_EQ(started(policy, figure("wall_ns", {1e6})).limit.tolerance, 1);
-  EXPECT_EQ(started(policy, figure("mmu_10ms", {0.5}, "ratio", "higher")).limit.tolerance, 0.2);
-  EXPECT_EQ(started(policy, figure("working_set_bytes", {1}, "bytes", "neither")).name, "omitted");
+  EXPECT_EQ(started(policy, figure("mmu_10ms", {0.5}, "ratio", Better::kHigher)).limit.tolerance,
+            0.2);
+  EXPECT_EQ(started(policy, figure("working_set_bytes", {1}, "bytes", Better::kNeither)).name,
+            "omitted");
   EXPECT_EQ(started("[[rule]]\ngate = false", figure("wall_ns", {1e6})).kind, Kind::kShown);
 }
 
 TEST(Metrics, LooseningAllTimesDoesNotGateThoseOfRetention) {
   results::Cell cell = cell_with("retention/compact/concurrent", {figure("wall_ns", {1e6})});
-  cell.workload = "retention";
+  cell.traits.names = {"takes_turns"};
   const auto kind = [&](const char* lines) {
     return start_rows(policy_of(lines), cell, cell).at(0).kind;
   };
@@ -181,7 +187,7 @@ TEST(Metrics, LooseningAllTimesDoesNotGateThoseOfRetention) {
 }
 
 TEST(Metrics, NoneIsGatedWithoutADirection) {
-  const results::Metric hits = figure("hits", {5}, "", "neither");
+  const Metric hits = figure("hits", {5}, "", Better::kNeither);
   EXPECT_THAT(refusal_of([&] { started("tolerance.hits = 5", hits); }),
               HasSubstr("better or worse"));
   const Row row = started("[[rule]]\nmetric = 'hits'\nbetter = 'higher'", hits);

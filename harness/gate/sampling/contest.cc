@@ -7,9 +7,8 @@ void drop_metrics(Trial& trial, Strings names, bool if_named) {
   trial.run = [run = std::move(trial.run), names = std::move(names), if_named](Side side,
                                                                                std::size_t pair) {
     results::Cell cell = run(side, pair);
-    std::erase_if(cell.metrics, [&](const results::Metric& metric) {
-      return contains(names, metric.name) == if_named;
-    });
+    std::erase_if(cell.metrics,
+                  [&](const Metric& metric) { return contains(names, metric.name) == if_named; });
     return cell;
   };
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "reports/model/failure_counts.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 
@@ -32,11 +32,11 @@ bool Column::repeats(Side side) const {
 
 void Ledger::add(const std::vector<std::size_t>& trials, std::size_t number, const Pair& pair) {
   const auto figure = [&](Side side, const std::string& name) {
-    const results::Metric* metric = results::find(pair[side].metrics, name);
+    const Metric* metric = results::find(pair[side].metrics, name);
     return metric != nullptr ? metric->value : std::nullopt;
   };
   for (const Side side : kSides) {
-    for (const results::Metric& metric : pair[side].metrics) {
+    for (const Metric& metric : pair[side].metrics) {
       Column& column = column_for(metric, trials);
       if (column.by_pair[side].size() <= number) {
         column.add(number, {figure(kOld, metric.name), figure(kNew, metric.name)});
@@ -46,20 +46,20 @@ void Ledger::add(const std::vector<std::size_t>& trials, std::size_t number, con
   }
 }
 
-Column& Ledger::column_for(const results::Metric& metric, const std::vector<std::size_t>& trials) {
+Column& Ledger::column_for(const Metric& metric, const std::vector<std::size_t>& trials) {
   const auto found = std::ranges::find(columns_, metric.name, &Column::name);
   if (found != columns_.end()) return *found;
   return columns_.emplace_back(Column{.name = metric.name, .trials = trials});
 }
 
-void Ledger::show_median(Side side, const results::Metric& metric) {
-  std::vector<results::Metric>& all = medians_[side].metrics;
-  auto shown = std::ranges::find(all, metric.name, &results::Metric::name);
+void Ledger::show_median(Side side, const Metric& metric) {
+  std::vector<Metric>& all = medians_[side].metrics;
+  auto shown = std::ranges::find(all, metric.name, &Metric::name);
   if (shown == all.end()) shown = all.insert(shown, metric);
   if (!metric.value) return;
   *shown = metric;
   const stats::MedianSequence& values = column(metric.name)->values[side];
-  shown->value = results::counts_failures(metric.name) ? values.greatest() : values.median();
+  shown->value = metrics::counts_failures(metric.name) ? values.greatest() : values.median();
 }
 
 }  // namespace tare::gate

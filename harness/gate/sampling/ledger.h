@@ -41,8 +41,8 @@ class Ledger {
   const Column* column(std::string_view metric) const { return results::find(columns_, metric); }
 
  private:
-  Column& column_for(const results::Metric& metric, const std::vector<std::size_t>& trials);
-  void show_median(Side side, const results::Metric& metric);
+  Column& column_for(const Metric& metric, const std::vector<std::size_t>& trials);
+  void show_median(Side side, const Metric& metric);
 
   BothSides<results::Cell> medians_;
   std::vector<Column> columns_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "reports/model/failure_counts.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -67,7 +67,7 @@ void judge_outliers(PendingRow& standing, const Column& column, double alarm_ris
   if (worse == 0) return;
   const bool is_proven = stats::samples_to_rule_out(worse + better, alarm_risk) <= worse;
 
-  if (results::counts_failures(row.metric) && column.values[kOld].greatest() == 0) {
+  if (metrics::counts_failures(row.metric) && column.values[kOld].greatest() == 0) {
     judge_value(standing, column.values[kNew].greatest(), pairs);
     row.notes.push_back(
         fmt::format("in {} of NEW's {} processes, and in none of OLD's", worse, pairs));

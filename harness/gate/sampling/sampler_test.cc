@@ -9,6 +9,7 @@
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/sampling/outliers.h"
 #include "harness/gate/sampling/slopes.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
@@ -30,11 +31,12 @@ class Sampled : public testing::Test {
       results::Cell cell;
       for (const auto& [metric, value] : figures(side, pair)) {
         if (metric == "checksum") cell.checks = {{metric, static_cast<std::uint64_t>(value)}};
-        cell.metrics.push_back({.name = metric,
-                                .value = value,
-                                .unit = metric.ends_with("_ns") ? "ns" : "count",
-                                .better = metric == "retention_events" ? "higher" : "lower",
-                                .source = metric == "instructions" ? "simulated" : "clock"});
+        cell.metrics.push_back(
+            {.name = metric,
+             .value = value,
+             .unit = metric.ends_with("_ns") ? "ns" : "count",
+             .better = metric == "retention_events" ? Better::kHigher : Better::kLower,
+             .source = metric == "instructions" ? Source::kSimulated : Source::kClock});
       }
       return cell;
     };
@@ -294,9 +296,9 @@ TEST_F(Sampled, GatesAnEventsCostNetOfItsClock) {
   add("within the floor", tracer(0.4));
   add("over it", tracer(0.7));
   decide();
-  EXPECT_EQ(row("within the floor", kNetEventCost).verdict, Verdict::kPass);
+  EXPECT_EQ(row("within the floor", metrics::kNetNsPerEvent).verdict, Verdict::kPass);
   EXPECT_EQ(row("over it", "ns_per_event").verdict, Verdict::kPass);
-  EXPECT_EQ(row("over it", kNetEventCost).verdict, Verdict::kRegression);
+  EXPECT_EQ(row("over it", metrics::kNetNsPerEvent).verdict, Verdict::kRegression);
 }
 
 TEST_F(Sampled, GatesTheSlopeOfATailAboveTheNoiseFloor) {

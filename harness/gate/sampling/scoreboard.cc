@@ -8,13 +8,13 @@
 #include "harness/gate/sampling/outliers.h"
 #include "harness/measure/repetition/checks.h"
 #include "reports/import/gbench/gbench.h"
-#include "reports/model/failure_counts.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 namespace {
 
 bool is_exact(const Ledger& ledger, Side side, const std::string& metric) {
-  const results::Metric* figure = results::find(ledger.medians(side).metrics, metric);
+  const Metric* figure = results::find(ledger.medians(side).metrics, metric);
   return figure != nullptr && may_be_exact(*figure) && ledger.column(metric)->repeats(side);
 }
 
@@ -98,11 +98,11 @@ void Scoreboard::record(std::size_t trial, Pair pair) {
 
 // A tail under the floor is the machine's and not the collector's, so it counts as the floor. All
 // the members share their highest, or the floors' own differences would make a slope.
-std::optional<results::Metric> Scoreboard::slope(const Sweep& sweep, const char* metric,
-                                                 Side side) const {
+std::optional<Metric> Scoreboard::slope(const Sweep& sweep, const MetricInfo& metric,
+                                        Side side) const {
   std::vector<double> tails;
   double floor_ns = 1;
-  std::string source;
+  OpenEnum<Source> source;
   for (const std::size_t member : sweep.cells.members) {
     const Ledger& ledger = accounts_[member].ledger;
     const auto tail = figure_in(ledger.column(metric), side, sweep.rounds);
@@ -113,11 +113,7 @@ std::optional<results::Metric> Scoreboard::slope(const Sweep& sweep, const char*
     source = results::find(ledger.medians(side).metrics, metric)->source;
   }
   for (double& tail : tails) tail = std::max(tail, floor_ns);
-  return results::Metric{.name = std::string(metric) + kSlopeSuffix,
-                         .value = exponent(sweep.cells.live_bytes, tails),
-                         .unit = "ratio",
-                         .better = "lower",
-                         .source = source};
+  return slope_metric(metric, exponent(sweep.cells.live_bytes, tails), source);
 }
 
 // Fits the slopes of each round that every member has finished.
@@ -131,7 +127,7 @@ void Scoreboard::extend(Sweep& sweep) {
   const auto has_round = [&](std::size_t trial) { return pairs_[trial] > sweep.rounds; };
   for (; std::ranges::all_of(sweep.trials, has_round); ++sweep.rounds) {
     Pair slopes;
-    for (const char* metric : kMetricsWithSlopes) {
+    for (const MetricInfo& metric : kMetricsWithSlopes) {
       const auto old_slope = slope(sweep, metric, kOld);
       const auto new_slope = slope(sweep, metric, kNew);
       if (!old_slope || !new_slope) continue;
@@ -189,7 +185,7 @@ void Scoreboard::judge_row(PendingRow& standing, const Account& account, std::si
     const auto same = std::ranges::find_if(
         short_ones, [&](const PendingRow& other) { return other.row.metric == column.name; });
     screen(standing, same != short_ones.end() ? &same->row : nullptr);
-  } else if (!column.name.ends_with(kSlopeSuffix) && column.name != kNetEventCost) {
+  } else if (!metrics::kSlopes.matches(column.name) && column.name != metrics::kNetNsPerEvent) {
     // Those two may be zero or less, where a ratio means nothing.
     judge_outliers(standing, column, kOutliersShareOfRisk * alarm_risk_, look);
   }
@@ -250,7 +246,7 @@ void Scoreboard::add_budgets(std::vector<PendingRow>& standings, Look look) {
       for (const std::size_t trial : peer_column.trials) standing.trials.push_back(trial);
     }
     add_notes(standing);
-    if (standing.row.kind == Kind::kBudget && results::counts_failures(column.name) &&
+    if (standing.row.kind == Kind::kBudget && metrics::counts_failures(column.name) &&
         standing.row.limit.better == Better::kLower) {
       judge_value(standing, samples.greatest(), samples.count());
     } else if (exact && samples.count() > 0) {

@@ -9,6 +9,7 @@
 #include "harness/gate/sampling/estimate.h"
 #include "harness/gate/sampling/ledger.h"
 #include "harness/gate/sampling/slopes.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 
@@ -46,7 +47,7 @@ class Scoreboard {
   };
 
   std::string fault_in(std::size_t trial, const Pair& pair);
-  std::optional<results::Metric> slope(const Sweep& sweep, const char* metric, Side side) const;
+  std::optional<Metric> slope(const Sweep& sweep, const MetricInfo& metric, Side side) const;
   void extend(Sweep& sweep);
   void refresh(Account& account, Look look);
   void add_budgets(std::vector<PendingRow>& standings, Look look);

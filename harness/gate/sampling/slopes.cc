@@ -5,6 +5,7 @@
 
 #include "runtime/base/strings.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 
@@ -56,6 +57,13 @@ double exponent(const std::vector<double>& live_bytes, const std::vector<double>
     variance += offset * offset;
   }
   return covariance / variance;
+}
+
+Metric slope_metric(const MetricInfo& percentile, double exponent, const OpenEnum<Source>& source) {
+  Metric slope = metrics::kSlopes.of(exponent);
+  slope.name = metrics::kSlopes.key_for(percentile);
+  slope.source = source;
+  return slope;
 }
 
 }  // namespace tare::gate

@@ -7,10 +7,14 @@
 #include <vector>
 
 #include "reports/model/results.h"
+#include "tare/metric_table.h"
 
 namespace tare::gate {
 
-inline constexpr std::array kMetricsWithSlopes{"pause_p99_ns", "stall_p99_ns"};
+inline constexpr std::array kMetricsWithSlopes{metrics::kPauseP99Ns, metrics::kStallP99Ns};
+
+// The figure for the exponent of `percentile`, whose own figures came from `source`.
+Metric slope_metric(const MetricInfo& percentile, double exponent, const OpenEnum<Source>& source);
 
 // What cells of one sweep have in common: all but their plug-ins' names and `live`.
 std::string work_apart_from_live(const results::Cell& cell);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/base/strings.h"
+#include "tare/metrics.h"
 
 namespace tare::gate {
 
@@ -44,8 +45,6 @@ struct Rename {
   bool operator==(const Rename&) const = default;
 };
 
-enum class Better : std::uint8_t { kLower, kHigher };
-
 inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
 // A bound that the samples can't give yet is infinite.
@@ -57,7 +56,7 @@ struct Bounds {
 
 // How much worse a figure may get. The larger of the two allowances applies.
 struct Limit {
-  Better better = Better::kLower;
+  Better better = Better::kLower;  // Never kNeither: see Row::has_direction.
   // 0.05 lets a cost grow 1.05 times, or a rate fall to 1/1.05. 1 is "2×".
   double tolerance = 0;
   double floor = 0;  // In the metric's unit.
@@ -68,8 +67,8 @@ struct Row {
   std::string metric;
   Kind kind = Kind::kTiming;
   Verdict verdict = Verdict::kPass;
-  std::string unit;    // As results::Metric has them.
-  std::string source;  // "simulated" and "reported" are said wherever the row appears.
+  std::string unit;             // The metric's.
+  OpenEnum<Source> source{""};  // kSimulated and kReported are said wherever the row appears.
   std::optional<double> old_value;
   std::optional<double> new_value;
   Scale scale = Scale::kRatio;

@@ -81,7 +81,8 @@ bool has_improved(const Row& row) {
 }
 
 bool has_moved(const Row& row) {
-  if (row.kind != Kind::kShown || row.source == "clock" || !row.old_value || !row.new_value) {
+  if (row.kind != Kind::kShown || row.source == Source::kClock || !row.old_value ||
+      !row.new_value) {
     return false;
   }
   const double change = std::abs(*row.new_value - *row.old_value);

@@ -16,15 +16,15 @@ namespace tare::gate {
 using testing::HasSubstr;
 using testing::Not;
 
-inline results::Metric figure(const std::string& name, const std::vector<double>& samples,
-                              const std::string& unit = "ns", const std::string& better = "lower",
-                              const std::string& source = "clock") {
-  results::Metric metric{.name = name,
-                         .value = median_bounds(samples).value,
-                         .unit = unit,
-                         .better = better,
-                         .source = source,
-                         .samples = samples};
+inline Metric figure(const std::string& name, const std::vector<double>& samples,
+                     const std::string& unit = "ns", Better better = Better::kLower,
+                     Source source = Source::kClock) {
+  Metric metric{.name = name,
+                .value = median_bounds(samples).value,
+                .unit = unit,
+                .better = better,
+                .source = source,
+                .samples = samples};
   results::take_worst_of_failures(metric);
   return metric;
 }
@@ -35,7 +35,7 @@ inline std::vector<double> around(double value) {
 }
 
 // `name` is WORKLOAD/TRACER/COLLECTOR, with any more after it.
-inline results::Cell cell_with(const std::string& name, std::vector<results::Metric> metrics) {
+inline results::Cell cell_with(const std::string& name, std::vector<Metric> metrics) {
   Strings parts = split(name, '/');
   parts.resize(3);
   return {.name = name,

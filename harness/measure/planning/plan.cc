@@ -147,6 +147,7 @@ class Planner {
     cell.tracer = choice.subject->tracer();
     cell.collector = choice.subject->collector();
     cell.probes = choice.probes;
+    cell.traits = {choice.subject->traits_with(workload), /*declared=*/true};
     if (!workload.input.empty()) cell.input = selection.input.value_or("");
     if (choice.subject->description() == nullptr) {
       cell.status = results::Status::kFailed;

@@ -8,6 +8,7 @@
 #include "harness/launch/protocol.h"
 #include "harness/measure/repetition/callgrind_gaps.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
@@ -29,14 +30,12 @@ Strings last_line_of(std::string_view profile, std::string_view key) {
   return words;
 }
 
-results::Metric simulated_counter(const char* name, double value, std::string note = kGeometry) {
-  return {.name = name,
-          .value = value,
-          .unit = "count",
-          .better = "lower",
-          .source = "simulated",
-          .samples = {value},
-          .note = std::move(note)};
+Metric simulated_counter(const MetricInfo& row, double value, std::string note = kGeometry) {
+  Metric metric = row.of(value);
+  metric.source = Source::kSimulated;
+  metric.note = std::move(note);
+  metric.samples = {value};
+  return metric;
 }
 
 }  // namespace
@@ -63,7 +62,7 @@ Strings callgrind_command(const std::string& valgrind, const std::string& profil
           "--callgrind-out-file=" + pattern};
 }
 
-std::vector<results::Metric> parse_callgrind(std::string_view profile) {
+std::vector<Metric> parse_callgrind(std::string_view profile) {
   const Strings events = last_line_of(profile, "events:");
   const Strings totals = last_line_of(profile, "totals:");
   if (totals.empty()) throw launch::ProtocolError("Callgrind's profile has no totals");
@@ -89,33 +88,33 @@ std::vector<results::Metric> parse_callgrind(std::string_view profile) {
   const double last_level = sum({"ILmr", "DLmr", "DLmw"});
   const double cycles = instructions + kCyclesPerL1Miss * sum({"I1mr", "D1mr", "D1mw"}) +
                         kCyclesPerLastLevelMiss * last_level;
-  std::vector<results::Metric> metrics{
-      simulated_counter("cache_misses", last_level),
-      simulated_counter("l1d_misses", sum({"D1mr", "D1mw"})),
-      simulated_counter("instructions", instructions),
+  std::vector<Metric> metrics{
+      simulated_counter(metrics::kCacheMisses, last_level),
+      simulated_counter(metrics::kL1dMisses, sum({"D1mr", "D1mw"})),
+      simulated_counter(metrics::kInstructions, instructions),
       simulated_counter(
-          "cycles", cycles,
+          metrics::kCycles, cycles,
           fmt::format("estimated as instructions + {} × L1 misses + {} × last-level misses, {}",
                       kCyclesPerL1Miss, kCyclesPerLastLevelMiss, kGeometry))};
   add_note(metrics, system_call_note(profile, instructions));
   return metrics;
 }
 
-void add_note(std::vector<results::Metric>& simulated, const std::string& note) {
+void add_note(std::vector<Metric>& simulated, const std::string& note) {
   if (note.empty()) return;
-  for (results::Metric& metric : simulated) metric.note += "; " + note;
+  for (Metric& metric : simulated) metric.note += "; " + note;
 }
 
-std::vector<results::Metric> unsimulated_counters(const std::string& reason) {
-  std::vector<results::Metric> metrics;
+std::vector<Metric> unsimulated_counters(const std::string& reason) {
+  std::vector<Metric> metrics;
   metrics.reserve(kSimulableCounters.size());
-  for (const char* name : kSimulableCounters) {
-    metrics.push_back({.name = name, .unit = "count", .better = "lower", .reason = reason});
+  for (const MetricInfo& row : kSimulableCounters) {
+    metrics.emplace_back(row.missing(reason)).source = OpenEnum<Source>("");
   }
   return metrics;
 }
 
-void withhold_unmodelled(const PlannedCell& planned, std::vector<results::Metric>& simulated) {
+void withhold_unmodelled(const PlannedCell& planned, std::vector<Metric>& simulated) {
   const launch::Description* subject =
       planned.subject != nullptr ? planned.subject->description() : nullptr;
   if (subject == nullptr) return;
@@ -126,8 +125,8 @@ void withhold_unmodelled(const PlannedCell& planned, std::vector<results::Metric
     if (plugin == nullptr ||
         std::count(plugin->promises.begin(), plugin->promises.end(), declared) == 0)
       continue;
-    for (results::Metric& metric : simulated) {
-      if (metric.name == "instructions" || !metric.value) continue;
+    for (Metric& metric : simulated) {
+      if (metric.name == metrics::kInstructions || !metric.value) continue;
       metric.value.reset();
       metric.samples.clear();
       metric.note.clear();

@@ -9,29 +9,30 @@
 #include "harness/measure/planning/plan.h"
 #include "reports/model/results.h"
 #include "runtime/base/messages.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 
 // Callgrind is up to 165 times slower, but timeouts are generous to begin with.
 inline constexpr double kSimulationTimeoutFactor = 20;
 
-inline constexpr std::array kSimulableCounters{"cache_misses", "l1d_misses", "instructions",
-                                               "cycles"};
+inline constexpr std::array kSimulableCounters{metrics::kCacheMisses, metrics::kL1dMisses,
+                                               metrics::kInstructions, metrics::kCycles};
 
 // What goes before a subject's command. The cache geometry is fixed, so that figures compare across
 // machines: left alone, Callgrind copies the host's.
 Strings callgrind_command(const std::string& valgrind, const std::string& profile_path);
 
 // The four simulable counters. Throws ProtocolError.
-std::vector<results::Metric> parse_callgrind(std::string_view profile);
+std::vector<Metric> parse_callgrind(std::string_view profile);
 // The same four, null.
-std::vector<results::Metric> unsimulated_counters(const std::string& reason);
+std::vector<Metric> unsimulated_counters(const std::string& reason);
 
 // Adds to the note of each, unless `note` is empty.
-void add_note(std::vector<results::Metric>& simulated, const std::string& note);
+void add_note(std::vector<Metric>& simulated, const std::string& note);
 
 // Nulls those of the four that rest on the cache model, if one of the cell's plug-ins declares
 // stores that the model gets wrong.
-void withhold_unmodelled(const PlannedCell& planned, std::vector<results::Metric>& simulated);
+void withhold_unmodelled(const PlannedCell& planned, std::vector<Metric>& simulated);
 
 }  // namespace tare::measure

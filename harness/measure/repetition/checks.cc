@@ -30,7 +30,7 @@ std::vector<Answer> answers_by_support(std::vector<results::Cell>& group) {
       same = answers.insert(same, {.example = {.name = cell.name, .checks = cell.checks}});
     same->cells.push_back(&cell);
     add_once(same->voters, join({cell.tracer, cell.collector, cell.probes}));
-    if (cell.tracer == "null" && cell.probes == "off") same->has_baseline = true;
+    if (cell.is_baseline()) same->has_baseline = true;
   }
   std::sort(answers.begin(), answers.end(), [](const Answer& left, const Answer& right) {
     if (left.support() != right.support()) return left.support() > right.support();

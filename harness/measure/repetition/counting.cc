@@ -9,12 +9,12 @@
 namespace tare::measure {
 namespace {
 
-bool is_performance_counter(const results::Metric& metric) {
-  return metric.coverage || metric.source == "hardware";
+bool is_performance_counter(const Metric& metric) {
+  return metric.coverage || metric.source == Source::kHardware;
 }
 
-bool was_counted_by_pmu(const results::Metric& metric) {
-  return metric.source == "hardware" && metric.coverage > 0.0;
+bool was_counted_by_pmu(const Metric& metric) {
+  return metric.source == Source::kHardware && metric.coverage > 0.0;
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ bool used_the_pmu(const launch::Repetition& run) {
 
 Strings counters_in(const launch::Repetition& run) {
   Strings names;
-  for (const results::Metric& metric : run.metrics) {
+  for (const Metric& metric : run.metrics) {
     if (is_performance_counter(metric)) names.push_back(metric.name);
   }
   return names;
@@ -42,7 +42,7 @@ launch::Repetition join_counts(launch::Repetition timed, const launch::Repetitio
     return {.status = results::Status::kFailed,
             .reason = "its checks differ between repetitions with and without counters: " + odd};
   }
-  for (const results::Metric& metric : counted.metrics) {
+  for (const Metric& metric : counted.metrics) {
     if (!is_performance_counter(metric)) continue;
     std::erase_if(timed.metrics, [&](const auto& own) { return own.name == metric.name; });
     timed.metrics.push_back(metric);
@@ -54,7 +54,7 @@ void interpret_counters(const std::vector<unsigned>& cpus, launch::Repetition& r
   if (!used_the_pmu(run)) return;
   counters::Host host = counters::Host::read();
   if (!cpus.empty()) host.allowed_cpus = cpus;
-  for (results::Metric& metric : run.metrics) {
+  for (Metric& metric : run.metrics) {
     if (!was_counted_by_pmu(metric) || !metric.value) continue;
     const std::string name = metric.name.substr(0, metric.name.find_first_of(":#"));
     const auto counter = counters::encode_generic(name, host);

@@ -10,6 +10,7 @@
 #include "runtime/base/cgroup.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
@@ -55,24 +56,20 @@ Strings notices_in(std::string_view errors) {
 void add_throttling(const Throttling& before, launch::Repetition& result) {
   const Throttling after = cgroup_throttling();
   const std::uint64_t throttled_ns = after.ns - std::min(after.ns, before.ns);
-  for (results::Metric& metric : result.metrics) {
-    if (throttled_ns == 0 || metric.name != "wall_ns") continue;
+  for (Metric& metric : result.metrics) {
+    if (throttled_ns == 0 || metric.name != metrics::kWallNs) continue;
     metric.note = counters::join_notes(
         metric.note,
         "a CPU quota stopped this cell in at least one repetition, which may inflate any of its "
         "times: see throttled_ns");
   }
-  result.metrics.push_back({.name = "throttled_ns",
-                            .value = static_cast<double>(throttled_ns),
-                            .unit = "ns",
-                            .better = "neither",
-                            .source = "software"});
+  result.metrics.push_back(metrics::kThrottledNs.of(throttled_ns));
 }
 
 }  // namespace
 
 std::string throttling_warning(const launch::Repetition& run) {
-  const results::Metric* throttled = results::find(run.metrics, "throttled_ns");
+  const Metric* throttled = results::find(run.metrics, metrics::kThrottledNs);
   if (throttled == nullptr || throttled->value.value_or(0) == 0) return {};
   return "the cgroup's CPU quota stopped it, which may inflate its times; raise the quota, or give "
          "--cpus no more CPUs than the quota";

@@ -3,30 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "harness/counters/events/encoding.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
 
-using results::Metric;
-
 bool is_shown_over_baseline(const Metric& metric) {
   const std::string& name = metric.name;
-  for (const char* part : {"mutator_", "collector_", "tracer_"}) {
-    if (name.starts_with(part)) return false;
+  for (const MetricInfo& part :
+       {metrics::kMutatorCounts, metrics::kCollectorCounts, metrics::kTracerCounts}) {
+    if (part.matches(name)) return false;
   }
-  return name == "instructions" || name == "hardware_instructions" ||
-         ((metric.coverage || metric.source == "hardware" || metric.source == "simulated") &&
+  return name == metrics::kInstructions ||
+         name == metrics::kHardwareCounts.key_for(metrics::kInstructions) ||
+         ((metric.coverage || metric.source == Source::kHardware ||
+           metric.source == Source::kSimulated) &&
           (name.find("miss") != std::string::npos || name.find("MISS") != std::string::npos));
 }
 
 // If only one of two cells was simulated, their hardware counts have different names.
 const Metric* counterpart_of(const Metric& own, const results::Cell& baseline) {
-  constexpr std::string_view kBeside = "hardware_";
-  const std::string plain = own.name.substr(own.name.starts_with(kBeside) ? kBeside.size() : 0);
-  for (const std::string& name : {plain, std::string(kBeside) + plain}) {
+  const MetricInfo& beside = metrics::kHardwareCounts;
+  const std::string plain(beside.matches(own.name) ? beside.stem_of(own.name) : own.name);
+  for (const std::string& name : {plain, beside.key_for(plain)}) {
     const Metric* found = results::find(baseline.metrics, name);
     if (found != nullptr && found->value && found->source == own.source) return found;
   }
@@ -40,10 +43,11 @@ bool is_partial(const Metric& metric) {
          metric.note.find(counters::kNeverScaled) != std::string::npos;
 }
 
-// Returns why it can't, or nothing.
+// Fills in `added` with `own` less `base` for each unit of `work`. Returns why it can't, or
+// nothing.
 std::string take_differences(const Metric& own, const Metric* base, const Metric* work,
                              const char* per, Metric& added) {
-  if (base == nullptr) return fmt::format("its baseline has no {} {}", own.source, own.name);
+  if (base == nullptr) return fmt::format("its baseline has no {} {}", own.source.text(), own.name);
   if (is_partial(own) || is_partial(*base)) {
     return fmt::format(
         "{} missed the part of the run that was on other CPUs, so it can't be subtracted: keep "
@@ -52,11 +56,11 @@ std::string take_differences(const Metric& own, const Metric* base, const Metric
   }
   if (work == nullptr || work->value.value_or(0) <= 0) return fmt::format("no {} was timed", per);
   // Samples are paired by position, which is the round only if no round lacks one.
-  if (own.source != "simulated" && own.samples.size() != work->samples.size()) {
+  if (own.source != Source::kSimulated && own.samples.size() != work->samples.size()) {
     return fmt::format("{} was not counted in every repetition", own.name);
   }
   for (std::size_t at = 0; at < std::min(own.samples.size(), base->samples.size()); ++at) {
-    const double amount = own.source == "simulated" ? *work->value : work->samples[at];
+    const double amount = own.source == Source::kSimulated ? *work->value : work->samples[at];
     if (amount > 0) added.samples.push_back((own.samples[at] - base->samples[at]) / amount);
   }
   if (added.samples.empty()) return fmt::format("no {} was timed", per);
@@ -70,8 +74,8 @@ std::string take_differences(const Metric& own, const Metric* base, const Metric
 }
 
 bool lacks_a_round(const Metric* metric, const results::Cell& cell) {
-  const Metric* wall = results::find(cell.metrics, "wall_ns");
-  return metric != nullptr && metric->source != "simulated" && wall != nullptr &&
+  const Metric* wall = results::find(cell.metrics, metrics::kWallNs);
+  return metric != nullptr && metric->source != Source::kSimulated && wall != nullptr &&
          metric->samples.size() < wall->samples.size();
 }
 
@@ -83,11 +87,12 @@ void add_counts_over_baseline(results::Cell& cell, const results::Cell* baseline
   for (const Metric& own : cell.metrics) {
     if (!is_shown_over_baseline(own)) continue;
     const Metric* base = baseline != nullptr ? counterpart_of(own, *baseline) : nullptr;
-    for (const auto& [per, work] :
-         {std::pair{"event", "events_emitted"}, std::pair{"operation", "operations"}}) {
-      Metric added{.name = fmt::format("added_{}_per_{}", own.name, per),
+    for (const auto& [family, per, work] :
+         {std::tuple{metrics::kAddedPerEvent, "event", metrics::kEventsEmitted},
+          {metrics::kAddedPerOperation, "operation", metrics::kOperations}}) {
+      Metric added{.name = family.key_for(own.name),
                    .unit = own.unit,
-                   .better = "lower",
+                   .better = family.better,
                    .source = own.source};
       if (!own.value || baseline == nullptr) {
         added.reason = own.value ? why_no_baseline : own.reason;

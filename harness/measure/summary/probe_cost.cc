@@ -3,21 +3,22 @@
 #include <algorithm>
 
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
 
 double figure_or_zero(const launch::Repetition& round, std::string_view name) {
-  const results::Metric* metric = results::find(round.metrics, name);
+  const Metric* metric = results::find(round.metrics, name);
   return metric != nullptr ? metric->value.value_or(0) : 0;
 }
 
 std::vector<double> costs_per_hit(const Measurements& own, const Measurements& idle) {
   std::vector<double> costs;
   for (std::size_t at = 0; at < std::min(own.rounds.size(), idle.rounds.size()); ++at) {
-    const double hits = figure_or_zero(own.rounds[at], "probe_hits");
-    const double own_ns = figure_or_zero(own.rounds[at], "cpu_ns");
-    const double idle_ns = figure_or_zero(idle.rounds[at], "cpu_ns");
+    const double hits = figure_or_zero(own.rounds[at], metrics::kProbeHits);
+    const double own_ns = figure_or_zero(own.rounds[at], metrics::kCpuNs);
+    const double idle_ns = figure_or_zero(idle.rounds[at], metrics::kCpuNs);
     if (hits > 0 && own_ns > 0 && idle_ns > 0) costs.push_back((own_ns - idle_ns) / hits);
   }
   return costs;
@@ -29,9 +30,8 @@ void add_cost_per_hit(const Plan& plan, std::size_t index,
                       const std::vector<Measurements>& measured,
                       const std::vector<results::Cell>& finished, results::Cell& cell) {
   const std::optional<std::size_t> idle_index = plan.cells[index].with_idle_probes;
-  if (!idle_index || results::find(cell.metrics, "probe_hits") == nullptr) return;
-  results::Metric cost{
-      .name = "ns_per_probe_hit", .unit = "ns", .better = "lower", .source = "clock"};
+  if (!idle_index || results::find(cell.metrics, metrics::kProbeHits) == nullptr) return;
+  Metric cost = metrics::kNsPerProbeHit.of(std::nullopt);
   const std::string& idle_name = plan.cells[*idle_index].cell.name;
   const results::Cell* idle = results::find(finished, idle_name);
   if (idle == nullptr || idle->status != results::Status::kOk) {

@@ -11,12 +11,12 @@
 #include "harness/measure/summary/probe_cost.h"
 #include "reports/model/failure_counts.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
 
 using results::Cell;
-using results::Metric;
 using results::Status;
 
 void take_median(Metric& metric) {
@@ -49,12 +49,11 @@ Metric summarise_metric(const std::string& name, const std::vector<launch::Repet
   return summary;
 }
 
-void add_series(Cell& cell, const results::Series& part, std::size_t round) {
+void add_series(Cell& cell, const Series& part, std::size_t round) {
   Strings columns = part.columns;
   columns.insert(columns.begin(), "repetition");
-  auto whole =
-      std::find_if(cell.series.begin(), cell.series.end(),
-                   [&](const results::Series& series) { return series.name == part.name; });
+  auto whole = std::find_if(cell.series.begin(), cell.series.end(),
+                            [&](const Series& series) { return series.name == part.name; });
   if (whole == cell.series.end()) whole = cell.series.insert(whole, {part.name, columns});
   if (whole->columns != columns) {
     throw launch::ProtocolError(
@@ -79,13 +78,13 @@ void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
   } else if (!timed->value) {
     *timed = simulated;
   } else if (simulated.value) {
-    timed->name = "hardware_" + timed->name;
+    timed->name = metrics::kHardwareCounts.key_for(timed->name);
     cell.metrics.push_back(simulated);
   }
 }
 
 double wall_ns_of(const launch::Repetition& round) {
-  const Metric* wall = results::find(round.metrics, "wall_ns");
+  const Metric* wall = results::find(round.metrics, metrics::kWallNs);
   return wall != nullptr ? wall->value.value_or(0) : 0;
 }
 
@@ -107,8 +106,7 @@ std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t in
 Metric overhead_ratio(const Plan& plan, std::size_t index,
                       const std::vector<Measurements>& measured,
                       const std::string& why_no_baseline) {
-  Metric ratio{.name = "overhead_ratio", .unit = "ratio", .better = "lower", .source = "clock"};
-  ratio.reason = why_no_baseline;
+  Metric ratio = metrics::kOverheadRatio.missing(why_no_baseline);
   if (!ratio.reason.empty()) return ratio;
   const Measurements& own = measured[index];
   const Measurements& base = measured[*plan.cells[index].baseline];
@@ -155,8 +153,8 @@ bool rounds_done(const PlannedCell& planned, const Measurements& measured) {
 
 bool needs_simulation(const PlannedCell& planned, const Measurements& measured) {
   if (planned.simulate != Simulate::kAuto) return planned.simulate == Simulate::kAlways;
-  for (const char* name : kSimulableCounters) {
-    const Metric counted = summarise_metric(name, measured.rounds);
+  for (const MetricInfo& row : kSimulableCounters) {
+    const Metric counted = summarise_metric(row, measured.rounds);
     if (!counted.name.empty() && !counted.value) return true;
   }
   return measured.rounds.empty();
@@ -193,7 +191,7 @@ Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
         if (results::find(cell.metrics, metric.name) != nullptr) continue;
         cell.metrics.push_back(summarise_metric(metric.name, measured.rounds));
       }
-      for (const results::Series& series : round.series) add_series(cell, series, at);
+      for (const Series& series : round.series) add_series(cell, series, at);
     }
     if (measured.simulation) {
       std::vector<Metric> simulated = measured.simulation->metrics;
@@ -219,7 +217,7 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
     std::erase_if(cells[at].metrics,
-                  [](const Metric& metric) { return metric.name == "overhead_ratio"; });
+                  [](const Metric& metric) { return metric.name == metrics::kOverheadRatio; });
     const auto [baseline, why_none] = baseline_of(plan, done[at], cells);
     cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, why_none));
     add_counts_over_baseline(cells[at], baseline, why_none);

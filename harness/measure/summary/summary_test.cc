@@ -34,7 +34,7 @@ TEST(Checks, FailTheOddCell) {
 }
 
 launch::Repetition round_with(const std::string& name, std::optional<double> value,
-                              const std::string& source = "clock") {
+                              Source source = Source::kClock) {
   return {.checks = {{"checksum", 1}},
           .metrics = {{.name = name, .value = value, .source = source}}};
 }
@@ -49,7 +49,7 @@ TEST(Summary, PairsEachRoundWithTheBaselines) {
   const Plan plan{.cells = {{.cell = {.name = "base"}, .repetitions = 3},
                             {.cell = {.name = "traced"}, .repetitions = 3, .baseline = 0}}};
   std::vector measured{wall_times({100, 200, 400}), wall_times({300, 220, 480})};
-  const results::Metric ratio = summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1);
+  const Metric ratio = summarise_group(plan, {0, 1}, measured).at(1).metrics.at(1);
   EXPECT_EQ(ratio.samples, (std::vector{3.0, 1.1, 1.2}));
   EXPECT_EQ(ratio.value, 1.2);  // The ratio of the medians is 1.5.
 
@@ -60,13 +60,13 @@ TEST(Summary, PairsEachRoundWithTheBaselines) {
 
 TEST(Summary, SaysWhyACellWithNoBaselineHasNoOverhead) {
   const Plan plan{.cells = {{.cell = {.tracer = "text"}, .repetitions = 1}}};
-  const results::Metric ratio = summarise_group(plan, {0}, {wall_times({1})}).at(0).metrics.at(1);
+  const Metric ratio = summarise_group(plan, {0}, {wall_times({1})}).at(0).metrics.at(1);
   EXPECT_EQ(ratio.value, std::nullopt);
   EXPECT_EQ(ratio.reason, "no subject runs this workload and collector with the null tracer");
 }
 
 TEST(Summary, SaysWhenSomeRepetitionsGaveNoValue) {
-  const results::Metric wall = summarise_cell({}, wall_times({std::nullopt, 2, 4})).metrics.at(0);
+  const Metric wall = summarise_cell({}, wall_times({std::nullopt, 2, 4})).metrics.at(0);
   EXPECT_EQ(wall.value, 3);
   EXPECT_EQ(wall.note, "only 2 of 3 repetitions gave a value");
 }
@@ -92,26 +92,27 @@ TEST(Summary, ListsTheCellsThatLackARoundOrTheirSimulation) {
 }
 
 TEST(Summary, KeepsAHardwareCountBesideTheSimulatedOne) {
-  const results::Cell cell =
-      summarise_cell({.simulate = Simulate::kAlways},
-                     {{round_with("cycles", 5, "hardware")}, round_with("cycles", 8, "simulated")});
+  const results::Cell cell = summarise_cell(
+      {.simulate = Simulate::kAlways},
+      {{round_with("cycles", 5, Source::kHardware)}, round_with("cycles", 8, Source::kSimulated)});
   EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 8);
   EXPECT_EQ(results::find(cell.metrics, "hardware_cycles")->value, 5);
 }
 
 TEST(Summary, UnderAutoSimulatesOnlyTheNullsAmongTheFour) {
   const PlannedCell planned{.simulate = Simulate::kAuto};
-  Measurements measured{{round_with("cycles", 5, "hardware")}};
-  std::vector<results::Metric>& timed = measured.rounds[0].metrics;
-  timed.push_back({.name = "LLC-load-misses", .source = "hardware"});
-  timed.push_back({.name = "collector_cycles", .source = "hardware"});
+  Measurements measured{{round_with("cycles", 5, Source::kHardware)}};
+  std::vector<Metric>& timed = measured.rounds[0].metrics;
+  timed.push_back({.name = "LLC-load-misses", .source = Source::kHardware});
+  timed.push_back({.name = "collector_cycles", .source = Source::kHardware});
   EXPECT_FALSE(needs_simulation(planned, measured));
-  timed.push_back({.name = "l1d_misses", .source = "hardware"});
+  timed.push_back({.name = "l1d_misses", .source = Source::kHardware});
   EXPECT_TRUE(needs_simulation(planned, measured));
 
-  measured.simulation = round_with("cycles", 8, "simulated");
+  measured.simulation = round_with("cycles", 8, Source::kSimulated);
   for (const char* name : {"l1d_misses", "instructions"}) {
-    measured.simulation->metrics.push_back({.name = name, .value = 3, .source = "simulated"});
+    measured.simulation->metrics.push_back(
+        {.name = name, .value = 3, .source = Source::kSimulated});
   }
   const results::Cell cell = summarise_cell(planned, measured);
   EXPECT_EQ(results::find(cell.metrics, "cycles")->value, 5);
@@ -121,11 +122,11 @@ TEST(Summary, UnderAutoSimulatesOnlyTheNullsAmongTheFour) {
 
 // A round for each count, of 10 operations and 100 events.
 Measurements counted_misses(const std::vector<std::optional<double>>& counts, double simulated) {
-  Measurements measured{.simulation = round_with("cache_misses", simulated, "simulated")};
+  Measurements measured{.simulation = round_with("cache_misses", simulated, Source::kSimulated)};
   measured.simulation->metrics[0].samples = {simulated};
   for (const auto& count : counts) {
     launch::Repetition& round =
-        measured.rounds.emplace_back(round_with("cache_misses", count, "hardware"));
+        measured.rounds.emplace_back(round_with("cache_misses", count, Source::kHardware));
     round.metrics[0].coverage = count == 1200 ? 0.5 : 1;
     round.metrics.insert(round.metrics.end(),
                          {{"wall_ns", 1}, {"operations", 10}, {"events_emitted", 100}});
@@ -145,7 +146,7 @@ TEST(Summary, GivesMissesOverTheBaselinesInTheSameRound) {
   EXPECT_EQ(added("hardware_cache_misses_per_operation").value, 20);
   EXPECT_EQ(added("hardware_cache_misses_per_operation").coverage, 0.5);
   EXPECT_EQ(added("cache_misses_per_event").value, 0.25);
-  EXPECT_EQ(added("cache_misses_per_event").source, "simulated");
+  EXPECT_EQ(added("cache_misses_per_event").source, Source::kSimulated);
 
   // Half covered, and not scaled up to make good the other half.
   measured[1].rounds[0].metrics[0].note = "counts only on cpu_core (CPUs 0-7), and is never scaled";

@@ -24,17 +24,17 @@ Metric& metric_named(Cell& cell, const std::string& name) {
   for (Metric& metric : cell.metrics) {
     if (metric.name == name) return metric;
   }
-  Metric metric{.name = name, .better = "neither", .source = "reported"};
+  Metric metric{.name = name, .better = Better::kNeither, .source = Source::kReported};
   if (is_time(name)) {
-    metric = {.name = name, .unit = "ns", .better = "lower", .source = "clock"};
+    metric = {.name = name, .unit = "ns", .better = Better::kLower, .source = Source::kClock};
   } else if (name.ends_with("_per_second")) {
     metric.unit = "1/s";
-    metric.better = "higher";
+    metric.better = Better::kHigher;
   } else if (name == "iterations") {
     metric.unit = "count";
   } else if (name == "allocs_per_iter" || name == "max_bytes_used") {  // A MemoryManager's.
     metric.unit = name == "max_bytes_used" ? "bytes" : "count";
-    metric.better = "lower";
+    metric.better = Better::kLower;
   }
   return cell.metrics.emplace_back(std::move(metric));
 }

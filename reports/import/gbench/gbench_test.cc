@@ -51,9 +51,9 @@ TEST(Gbench, UnitsAreNormalisedAndMetricsHaveDirections) {
   const results::Cell cell = sample_cell("sort/8");
   EXPECT_THAT(named(cell.metrics, "wall_ns").samples, ElementsAre(1500, 2500));
   EXPECT_EQ(named(sample_cell("running_mean").metrics, "wall_ns").value, 2e9);
-  EXPECT_EQ(named(cell.metrics, "wall_ns").better, "lower");
-  EXPECT_EQ(named(cell.metrics, "items_per_second").better, "higher");
-  EXPECT_EQ(named(cell.metrics, "odd").better, "neither");
+  EXPECT_EQ(named(cell.metrics, "wall_ns").better, Better::kLower);
+  EXPECT_EQ(named(cell.metrics, "items_per_second").better, Better::kHigher);
+  EXPECT_EQ(named(cell.metrics, "odd").better, Better::kNeither);
 }
 
 TEST(Gbench, AggregatesAreKeptButAreNeverSamples) {

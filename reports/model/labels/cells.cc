@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reports/formats/text.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -28,7 +29,7 @@ bool holds(const Cells& cells, const Cell* cell) {
 
 bool is_simulated(const Cell& cell) {
   return std::any_of(cell.metrics.begin(), cell.metrics.end(),
-                     [](const Metric& metric) { return metric.source == "simulated"; });
+                     [](const Metric& metric) { return metric.source == Source::kSimulated; });
 }
 
 // Whether one step of a sweep can lead from one to the other.
@@ -45,7 +46,7 @@ bool are_neighbours(const Cell& a, const Cell& b) {
 double longest_wall_ns(const Cells& cells) {
   double longest = 0;
   for (const Cell* cell : cells)
-    longest = std::max(longest, value_of(*cell, "wall_ns").value_or(0));
+    longest = std::max(longest, value_of(*cell, metrics::kWallNs).value_or(0));
   return longest;
 }
 
@@ -72,19 +73,15 @@ Cells with_metric(const Cells& cells, std::string_view metric) {
   return where(cells, [&](const Cell& cell) { return measured(cell, metric) != nullptr; });
 }
 
-bool is_baseline(const Cell& cell) { return cell.tracer == "null" && cell.probes == "off"; }
-
-bool is_microscope(const Cell& cell) {
-  return cell.workload == "events" || cell.workload == "footprint" || cell.workload == "retention";
+bool is_log(const Cell& cell) {
+  return cell.workload == results::kImportedLog && !is_benchmark(cell);
 }
-
-bool is_log(const Cell& cell) { return cell.workload == "imported" && !is_benchmark(cell); }
 
 bool is_benchmark(const Cell& cell) { return cell.family == results::kBenchmarkFamily; }
 
 std::optional<double> lost_share(const Cell& cell) {
-  const double lost = value_of(cell, "events_lost").value_or(0);
-  const double emitted = value_of(cell, "events_emitted").value_or(0);
+  const double lost = value_of(cell, metrics::kEventsLost).value_or(0);
+  const double emitted = value_of(cell, metrics::kEventsEmitted).value_or(0);
   if (lost <= 0 || emitted <= 0) return std::nullopt;
   return std::min(1.0, lost / emitted);  // An upper bound: `lost` includes the warm-up's.
 }
@@ -182,7 +179,7 @@ std::string label(const Cell& cell, const Dimensions& dimensions) {
   std::vector<std::string> parts;
   for (const std::string& dimension : dimensions) {
     const std::string value = marked_setting(cell, dimension);
-    if (value.empty() || (dimension == "probes" && value == "off")) continue;
+    if (value.empty() || (dimension == "probes" && value == kNoProbes)) continue;
     const bool bare = dimension == "workload" || dimension == "tracer" || dimension == "collector";
     parts.push_back(bare ? value : join_nonempty({dimension, value}, "="));
   }
@@ -211,7 +208,7 @@ std::string shared_settings(const Cells& cells) {
     });
     if (holder == cells.end() || dimension == "workload") continue;
     const std::string value = marked_setting(**holder, dimension);
-    const bool is_filler = (dimension == "probes" && value == "off") ||
+    const bool is_filler = (dimension == "probes" && value == kNoProbes) ||
                            (dimension == "tracer" && is_log(**holder)) || is_benchmark(**holder);
     if (!is_filler) parts.push_back(join_nonempty({dimension, value}, "="));
   }

@@ -4,6 +4,7 @@
 // "probes", "input", or the name of a parameter.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,7 +16,6 @@
 namespace tare::reports {
 
 using results::Cell;
-using results::Metric;
 using Cells = std::vector<const Cell*>;
 using Dimensions = std::vector<std::string>;
 
@@ -26,7 +26,7 @@ Cells all_cells(const results::Results& results);
 
 template <class Predicate>
 Cells where(Cells cells, Predicate keep) {
-  std::erase_if(cells, [&](const Cell* cell) { return !keep(*cell); });
+  std::erase_if(cells, [&](const Cell* cell) { return !std::invoke(keep, *cell); });
   return cells;
 }
 
@@ -34,13 +34,6 @@ Cells where(Cells cells, Predicate keep) {
 const Metric* measured(const Cell& cell, std::string_view metric);
 std::optional<double> value_of(const Cell& cell, std::string_view metric);
 Cells with_metric(const Cells& cells, std::string_view metric);
-
-// Whether the others' overhead is measured against this cell.
-bool is_baseline(const Cell& cell);
-
-// Whether the workload does nothing but exercise a tracer, so that its overhead is no real
-// program's.
-bool is_microscope(const Cell& cell);
 
 // Whether it came from a runtime's log, or from a Google Benchmark file, and not from a run of
 // tare's.

@@ -5,88 +5,43 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/meaning.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
-struct KnownMetric {
-  std::string_view name;
-  std::string_view heading;
-  Topic topic;
-  std::string_view unit;  // Empty for the metric's own.
-};
-
-constexpr KnownMetric kKnownMetrics[] = {
-    {"wall_ns", "wall time", Topic::kCost},
-    {"overhead_ratio", "overhead", Topic::kCost, "times"},
-    {"ns_per_event", "per event", Topic::kCost},
-    {"clock_ns", "its clock", Topic::kCost},
-    {"clock_ratio", "over its clock", Topic::kCost, "times"},
-    {"working_set_bytes", "working set", Topic::kCost},
-    {"bytes_per_event", "bytes/event", Topic::kTrace},
-    {"events_lost", "events lost", Topic::kTrace},
-    {"probe_hits", "probe hits", Topic::kTrace},
-    {"ns_per_probe_hit", "CPU per hit", Topic::kTrace},
-    {"retention_events", "events retained", Topic::kRetention},
-    {"retention_ns", "history", Topic::kRetention},
-    {"budget_used_ratio", "budget used", Topic::kRetention, "share"},
-    {"live_bytes", "live heap", Topic::kPauses},
-    {"pause_count", "pauses", Topic::kPauses},
-    {"pause_p50_ns", "pause p50", Topic::kPauses},
-    {"pause_p99_ns", "pause p99", Topic::kPauses},
-    {"pause_max_ns", "pause max", Topic::kPauses},
-    {"pause_total_ns", "pause total", Topic::kPauses},
-    {"heap_before_max_bytes", "largest heap", Topic::kPauses},
-    {"safepoint_p50_ns", "safepoint p50", Topic::kSafepoints},
-    {"safepoint_p99_ns", "safepoint p99", Topic::kSafepoints},
-    {"safepoint_max_ns", "safepoint max", Topic::kSafepoints},
-    {"stall_p99_ns", "stall p99", Topic::kStalls},
-    {"noise_p99_ns", "noise p99", Topic::kStalls},
-    {"stall_max_ns", "stall max", Topic::kStalls},
-    {"noise_max_ns", "noise max", Topic::kStalls},
-    {"mmu_10ms", "MMU 10 ms", Topic::kStalls, "share"},
-    {"latency_p50_ns", "latency p50", Topic::kLatency},
-    {"latency_p99_ns", "latency p99", Topic::kLatency},
-    {"latency_p999_ns", "latency p99.9", Topic::kLatency},
-    {"latency_max_ns", "latency max", Topic::kLatency},
-    {"cpu_ns", "CPU time", Topic::kProcess},
-    {"peak_rss_bytes", "peak RSS", Topic::kProcess},
-    {"gc_mutator_ns", "mutator", Topic::kCpuParts},
-    {"gc_background_mark_ns", "background marking", Topic::kCpuParts},
-    {"gc_assist_ns", "assists", Topic::kCpuParts},
-    {"gc_sweep_ns", "sweeping", Topic::kCpuParts},
-    {"gc_pause_cpu_ns", "in pauses", Topic::kCpuParts},
-    {"cache_misses", "cache misses", Topic::kCounters},
-    {"l1d_misses", "L1d misses", Topic::kCounters},
-    {"instructions", "instructions", Topic::kCounters},
-    {"cycles", "cycles", Topic::kCounters},
-    {"page_faults", "page faults", Topic::kCounters},
-};
-
-std::string heading_of(const std::string& metric) {
-  for (const KnownMetric& known : kKnownMetrics) {
-    if (known.name == metric) return std::string(known.heading);
-  }
-  return metric;
+// The metric's row, if that gives it a title.
+const MetricInfo* titled_row(std::string_view name) {
+  const MetricInfo* row = metrics::find(name);
+  return row != nullptr && !row->column.title.empty() ? row : nullptr;
 }
 
-// A counter's parts by thread, and what a cell adds to its baseline's.
+// The heading of the counter that `metric`, a member of `family`, is derived from.
+std::string counter_heading(const Metric& metric, const MetricInfo& family) {
+  const std::string_view counter = family.stem_of(metric.name);
+  const MetricInfo* row = titled_row(counter);
+  return meaning_or(metric, row != nullptr ? row->column.title : counter);
+}
+
+// Places a counter that has no title: a part by thread, what a cell adds to its baseline's count,
+// or one that the user asked for.
 void place_counter(const Metric& metric, Column& column) {
-  const std::string& name = metric.name;
-  if (name.starts_with("mutator_") || name.starts_with("collector_")) {
+  for (const auto& [family, threads] : {std::pair{metrics::kMutatorCounts, " in mutator threads"},
+                                        {metrics::kCollectorCounts, " in collector threads"}}) {
+    if (!family.matches(metric.name)) continue;
     column.topic = Topic::kCounterParts;
-    const std::size_t cut = name.find('_');
-    column.heading = meaning_or(metric, heading_of(name.substr(cut + 1))) + " in " +
-                     name.substr(0, cut) + " threads";
-  } else if (name.starts_with("added_") && name.rfind("_per_") != std::string::npos) {
-    const std::size_t per = name.rfind("_per_");
-    column.heading = "+" + meaning_or(metric, heading_of(name.substr(6, per - 6))) +
-                     (name.ends_with("event") ? "/event" : "/op");
-    if (!metric.value) column.topic = Topic::kOther;  // Its counter already says why.
-  } else if (const std::string meaning = meaning_of(metric);
-             name.find(meaning) == std::string::npos) {
-    column.heading += " (" + meaning + ")";
+    column.heading = counter_heading(metric, family) + threads;
+    return;
   }
+  for (const auto& [family, per] :
+       {std::pair{metrics::kAddedPerEvent, "/event"}, {metrics::kAddedPerOperation, "/op"}}) {
+    if (!family.matches(metric.name)) continue;
+    column.heading = "+" + counter_heading(metric, family) + per;
+    if (!metric.value) column.topic = Topic::kOther;  // Its counter already says why.
+    return;
+  }
+  const std::string meaning = meaning_of(metric);
+  if (metric.name.find(meaning) == std::string::npos) column.heading += " (" + meaning + ")";
 }
 
 // The cell's metric of that name, preferring one with a value, which is sure to have its unit.
@@ -102,20 +57,19 @@ const Metric* example_of(const Cells& cells, const std::string& name) {
 }  // namespace
 
 Column column_of(const Metric& metric) {
-  for (const KnownMetric& known : kKnownMetrics) {
-    if (known.name != metric.name) continue;
-    return {metric.name, meaning_or(metric, known.heading), known.topic,
-            known.unit.empty() ? metric.unit : std::string(known.unit)};
+  if (const MetricInfo* row = titled_row(metric.name)) {
+    return {metric.name, meaning_or(metric, row->column.title), row->column.topic,
+            row->column.unit.empty() ? metric.unit : std::string(row->column.unit)};
   }
   Column column{metric.name, metric.name, Topic::kOther, metric.unit};
-  if (metric.source == "hardware" || metric.source == "simulated") column.topic = Topic::kCounters;
+  if (metric.source == Source::kHardware || metric.source == Source::kSimulated)
+    column.topic = Topic::kCounters;
   if (metric.coverage) column.topic = Topic::kCounters;
   if (column.topic == Topic::kCounters) place_counter(metric, column);
   if (metric.unit.ends_with("/s")) {
     column.topic = Topic::kCost;
-    constexpr std::string_view kRate = "_per_second";
-    if (metric.name.ends_with(kRate)) {
-      column.heading = metric.name.substr(0, metric.name.size() - kRate.size()) + "/s";
+    if (metrics::kRates.matches(metric.name)) {
+      column.heading = std::string(metrics::kRates.stem_of(metric.name)) + "/s";
       if (metric.unit == "1/s") column.unit = "count";
     }
   }
@@ -124,19 +78,13 @@ Column column_of(const Metric& metric) {
 
 std::string title_of(const Column& column) {
   if (column.topic == Topic::kCpuParts) return "CPU time (" + column.heading + ")";
-  for (const auto& [metric, title] : {std::pair{"ns_per_event", "time per event"},
-                                      {"clock_ns", "time per clock read"},
-                                      {"clock_ratio", "time per event over its clock's"},
-                                      {"retention_ns", "history kept"}}) {
-    if (column.metric == metric) return title;
-  }
-  return column.heading;
+  const MetricInfo* row = titled_row(column.metric);
+  if (row == nullptr || row->column.full_title.empty()) return column.heading;
+  return std::string(row->column.full_title);
 }
 
 std::size_t prominence_of(const Column& column) {
-  std::size_t place = 0;
-  while (place < std::size(kKnownMetrics) && kKnownMetrics[place].name != column.metric) ++place;
-  return place;
+  return std::ranges::find(metrics::kAll, titled_row(column.metric)) - std::begin(metrics::kAll);
 }
 
 std::vector<Topic> all_topics() {
@@ -148,7 +96,9 @@ std::vector<Topic> all_topics() {
 
 std::vector<Column> columns_for(const Cells& cells, const std::vector<Topic>& topics) {
   std::vector<std::string> names;
-  for (const KnownMetric& known : kKnownMetrics) names.emplace_back(known.name);
+  for (const MetricInfo* row : metrics::kAll) {
+    if (!row->column.title.empty()) names.emplace_back(row->key);
+  }
   for (const Cell* cell : cells) {
     for (const Metric& metric : cell->metrics) add_once(names, metric.name);
   }

@@ -1,28 +1,13 @@
 // Which metrics a table shows, under what headings.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "reports/model/labels/cells.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
-
-enum class Topic : std::uint8_t {
-  kCost,
-  kTrace,
-  kRetention,
-  kPauses,
-  kSafepoints,
-  kStalls,
-  kLatency,
-  kProcess,
-  kCpuParts,
-  kCounters,
-  kCounterParts,
-  kOther
-};
 
 std::vector<Topic> all_topics();
 
@@ -35,10 +20,10 @@ struct Column {
 
 Column column_of(const Metric& metric);
 
-// Its heading, for where no other column stands beside it.
+// A heading that can be understood without the neighbouring columns.
 std::string title_of(const Column& column);
 
-// Less for the metrics that tables put first, and most for those that tare doesn't know.
+// The metric's place in the order of the tables' columns. Metrics with no title come last.
 std::size_t prominence_of(const Column& column);
 
 // A column for each metric of those topics that some cell has, in the order of `topics`.

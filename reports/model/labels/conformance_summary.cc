@@ -6,6 +6,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/cells.h"
+#include "tare/traits.h"
 
 namespace tare::reports {
 namespace {
@@ -61,7 +62,7 @@ std::vector<ConformanceSummary> conformance_summaries(const results::Results& re
     if (is_log(cell) || is_benchmark(cell)) continue;
     add("tracer", cell.tracer);
     add("collector", cell.collector);
-    if (cell.probes != "off") add("probes", cell.probes);
+    if (cell.probes != kNoProbes) add("probes", cell.probes);
   }
   return all;
 }

@@ -4,12 +4,13 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/sweeps.h"
+#include "tare/traits.h"
 
 namespace tare::reports {
 
 std::string Contest::contestant(const Cell& cell) const {
   const bool probes_alone =
-      naming.front() == "tracer" && cell.tracer == "null" && cell.probes != "off";
+      naming.front() == "tracer" && cell.tracer == kBaselineTracer && cell.probes != kNoProbes;
   return score_label(cell, probes_alone ? without(naming, {"tracer"}) : naming);
 }
 

@@ -6,7 +6,7 @@ namespace tare::reports {
 
 std::string meaning_of(const Metric& metric) {
   constexpr std::string_view kMark = "event: ";
-  if (metric.source != "hardware" || !metric.note.starts_with(kMark)) return {};
+  if (metric.source != Source::kHardware || !metric.note.starts_with(kMark)) return {};
   return metric.note.substr(0, metric.note.find(';')).substr(kMark.size());
 }
 

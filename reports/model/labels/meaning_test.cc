@@ -12,7 +12,7 @@ TEST(Meaning, TitlesAColumnAndKeepsOtherMeaningsOutOfIt) {
                          {{.name = "cache_misses",
                            .value = 7,
                            .unit = "count",
-                           .source = "hardware",
+                           .source = Source::kHardware,
                            .note = note}});
   };
   const std::string table = terminal_table(

@@ -64,7 +64,7 @@ std::string format_tick(double value, std::string_view unit) {
   return fmt::format("{:.4g}{}", scaled.number, scaled.suffix);
 }
 
-std::string format_interval(const results::Metric& metric, std::string_view unit) {
+std::string format_interval(const Metric& metric, std::string_view unit) {
   if (!metric.low || !metric.high || *metric.low == *metric.high) return "";
   const Scaled low = scale(*metric.low, unit);
   const Scaled high = scale(*metric.high, unit);

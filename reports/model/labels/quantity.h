@@ -16,7 +16,7 @@ std::string format_quantity(double value, std::string_view unit);
 std::string format_tick(double value, std::string_view unit);
 
 // "11.1–11.9 ns", "980 ns–1.02 µs"; empty if the metric has no interval or it is a single point.
-std::string format_interval(const results::Metric& metric, std::string_view unit);
+std::string format_interval(const Metric& metric, std::string_view unit);
 
 // "2026-01-31 23:59 UTC", from a time as Results::started has it. Any other text stays as it is.
 std::string format_time(const std::string& started);

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "reports/formats/text.h"
-#include "reports/model/failure_counts.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -40,10 +40,10 @@ Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
     return entry;
   }
   entry.value = format_quantity(*metric.value, column.unit);
-  if (metric.source == "simulated" || metric.source == "reported") entry.tag = metric.source;
+  if (is_second_hand(metric.source)) entry.tag = metric.source.text();
   if (is_log(cell) || is_benchmark(cell)) entry.tag.clear();  // The table's heading says so.
   if (!metric.note.empty()) footnote(metric.note);
-  if (results::counts_failures(metric.name) && metric.low != metric.high) {
+  if (metrics::counts_failures(metric.name) && metric.low != metric.high) {
     footnote(
         fmt::format("the worst repetition, not the median: {} of {} had any",
                     std::ranges::count_if(metric.samples, [](double sample) { return sample > 0; }),
@@ -55,7 +55,8 @@ Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
         "covered: the least share of a repetition for which the counter ran; its count is scaled "
         "up to the whole, unless noted");
   }
-  const bool of_pauses = metric.name == "pause_p99_ns" || metric.name == "safepoint_p99_ns";
+  const bool of_pauses =
+      metric.name == metrics::kPauseP99Ns || metric.name == metrics::kSafepointP99Ns;
   if (of_pauses && metric.count > 0 && metric.count < 100) {
     footnote("the p99 of fewer than 100 pauses is their maximum");
   }
@@ -118,9 +119,7 @@ Table make_table(const Cells& cells, const std::vector<Topic>& topics, Footnotes
     if (repetitions.size() > 1) row.labels.push_back(std::to_string(repetitions_of(*cell)));
   }
   for (const Column& column : columns_for(shown, topics)) {
-    // These two do nothing but emit, so their baseline is an empty loop.
-    const bool idle_baseline = table.workload == "events" || table.workload == "retention";
-    if (idle_baseline && column.metric == "overhead_ratio") continue;
+    if (first.has(Trait::kEmptyBaseline) && column.metric == metrics::kOverheadRatio) continue;
     add_column(table, shown, column, footnotes);
   }
   return table;

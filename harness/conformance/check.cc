@@ -15,12 +15,12 @@
 namespace tare::conformance {
 namespace {
 
-constexpr std::size_t kLongestTextBytes = 3500;  // So that one write to a pipe is atomic.
+constexpr std::size_t kLongestTextBytes = 3500;  // Short enough that a write to a pipe is atomic.
 
 std::uint64_t check_seed = 1;
 pid_t check_process = 0;
 
-// Takes no lock, so a thread that is stopped, or that a fork left behind, can't hold it up.
+// Takes no lock, which a stopped thread, or one that a fork left behind, might hold.
 void say(Saying saying, std::string_view text) noexcept {
   const std::string line = spell(saying, text.substr(0, kLongestTextBytes));
   while (write(STDOUT_FILENO, line.data(), line.size()) < 0 && errno == EINTR) continue;

@@ -1,6 +1,6 @@
-// What the body of a check calls. A check has a process of its own, so a verdict ends the process
-// on the spot, without unwinding: any thread or fiber may give one, and so may a forked child,
-// whose failure fails the check. A body that returns has passed.
+// What the body of a check calls. A check has a process of its own, so failing or skipping ends the
+// process at once, without unwinding. Any thread or fiber may fail or skip, and so may a forked
+// child, whose failure fails the check. A body that returns has passed.
 #pragma once
 
 #include <fmt/core.h>
@@ -15,9 +15,10 @@ namespace tare::conformance {
 std::uint64_t seed() noexcept;
 
 [[noreturn]] void fail_with(std::string_view evidence) noexcept;
-// For what this machine or this plug-in's interface can't do. It is never a way to pass.
+// Skips the check, for what this machine or this plug-in's interface can't do. A skip is not a
+// pass.
 [[noreturn]] void skip(std::string_view reason) noexcept;
-// Says what the check does next. If it then crashes or hangs, that is part of the evidence.
+// Says what the check does next. If it then crashes or hangs, the failure quotes this.
 void stage(std::string_view doing) noexcept;
 // Adds a line to the detail of a pass, such as how many events were lost.
 void observe(std::string_view finding) noexcept;

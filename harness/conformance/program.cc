@@ -83,7 +83,7 @@ void Program::add_mutant(std::unique_ptr<Plugin> plugin, Mutation mutation) {
   if (mutation.switch_on) {
     // A mutant must reach its wrap, however slow the machine is.
     mutation.switch_on = [switch_on = std::move(mutation.switch_on)] {
-      setenv(kAllowanceVariable, "60", 1);
+      setenv(kWrapSecondsVariable, "60", 1);
       switch_on();
     };
   }

@@ -33,7 +33,7 @@ struct Plugin {
 
   const Suite* suite = nullptr;
   std::string name;
-  Strings promises;                        // The names of those that it makes.
+  Strings promises;                        // The names of the promises that it makes.
   std::string (*unavailable)() = nullptr;  // Optional: why it can't run here, or empty.
 };
 

@@ -19,7 +19,7 @@
 // NOLINTEND(readability-identifier-naming)
 
 #define TARE_COMMA_AND_NAME(name, ...) , name
-// Registering makes text of the names, so they must be expanded first.
+// REGISTER_TYPED_TEST_SUITE_P turns the names into strings, so they must be expanded first.
 #define TARE_REGISTER_EXPANDED(...) REGISTER_TYPED_TEST_SUITE_P(__VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

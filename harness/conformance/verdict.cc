@@ -6,7 +6,7 @@
 namespace tare::conformance {
 namespace {
 
-// Indexed by Saying.
+// Indexed by CheckStatus.
 constexpr std::array<std::string_view, 5> kOpenings{
     "tare-check pass", "tare-check fail", "tare-check skip", "tare-check stage", "tare-check saw"};
 
@@ -32,11 +32,11 @@ std::string spell(Saying saying, std::string_view text) {
 
 Verdict judge(std::string_view output, const Fate& fate) {
   const Strings lines = split(output, '\n');
-  // Later failures, on other threads or in a parent, are often the first one's echo.
+  // Reports the first failure. Later ones, on other threads or in a parent, often follow from it.
   if (const Strings failures = texts_of(Saying::kFail, lines); !failures.empty()) {
     return {Saying::kFail, failures.front()};
   }
-  // A forked child may skip, and its parent then crash.
+  // A skip needs a clean exit too, since a forked child may skip and its parent then crash.
   if (const Strings skips = texts_of(Saying::kSkip, lines); !skips.empty() && fate.exited_well) {
     return {Saying::kSkip, skips.front()};
   }

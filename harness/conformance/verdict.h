@@ -1,6 +1,6 @@
-// What a check's process says on standard output, for whoever started it. Each saying is a line,
-// "tare-check WORD TEXT", with a vertical tab for each newline of the text. Other lines are the
-// plug-in's own, and mean nothing.
+// How a check's process reports to the process that started it. It writes status lines to standard
+// output, as "tare-check WORD TEXT", with a vertical tab for each newline of the text. Other lines
+// are the plug-in's own, and are ignored.
 #pragma once
 
 #include <cstdint>
@@ -28,11 +28,11 @@ struct Verdict {
   std::string detail;
 };
 
-// A pass takes the check's word, a good exit and no leftovers. A skip takes the first two. Any word
-// of failure prevails.
+// Any failure line makes the verdict a failure. A skip needs a skip line and a clean exit. A pass
+// needs a pass line, a clean exit and no leftover processes.
 Verdict judge(std::string_view output, const Fate& fate);
 
-// Those of a check's promises, as its suite lists them, that aren't among `made`.
+// The promises that a check needs, as its suite lists them, that aren't among `made`.
 Strings missing_promises(const Strings& followed, const Strings& made);
 
 }  // namespace tare::conformance

@@ -11,7 +11,7 @@
 namespace tare::conformance {
 namespace {
 
-// A plug-in may do its work in programs that it starts.
+// Includes children, because a plug-in may do its work in programs that it starts.
 std::uint64_t cpu_ns_with_children() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
@@ -29,32 +29,32 @@ std::uint64_t peak_resident_bytes() {
 }
 
 std::uint64_t allowed_ns() {
-  const char* given = std::getenv(kAllowanceVariable);
+  const char* given = std::getenv(kWrapSecondsVariable);
   if (given == nullptr) return 2 * kNsPerSecond;
   char* end = nullptr;
   const double seconds = std::strtod(given, &end);
   require(*end == '\0' && seconds > 0 && seconds <= 1e6,
           "{} is '{}', and must be a number of seconds above 0 and up to a million",
-          kAllowanceVariable, given);
+          kWrapSecondsVariable, given);
   return static_cast<std::uint64_t>(seconds * kNsPerSecond);
 }
 
 }  // namespace
 
-Allowance::Allowance()
+WrapLimit::WrapLimit()
     : cpu_limit_ns_(cpu_ns_with_children() + allowed_ns()),
       clock_limit_ns_(monotonic_ns() + 10 * allowed_ns()),
       memory_limit_bytes_(peak_resident_bytes() + 512 * kMiB) {}
 
-bool Allowance::lasts() const {
+bool WrapLimit::lasts() const {
   return cpu_ns_with_children() < cpu_limit_ns_ && monotonic_ns() < clock_limit_ns_ &&
          peak_resident_bytes() < memory_limit_bytes_;
 }
 
-void Allowance::observe_progress(std::uint64_t done, std::uint64_t goal, std::string_view steps) {
+void WrapLimit::observe_progress(std::uint64_t done, std::uint64_t goal, std::string_view steps) {
   if (done >= goal) return observe(fmt::format("it ran through {} {}", done, steps));
   observe(fmt::format("it stopped after {} of {} {}, for want of time ({}) or memory", done, goal,
-                      steps, kAllowanceVariable));
+                      steps, kWrapSecondsVariable));
 }
 
 }  // namespace tare::conformance

@@ -6,21 +6,21 @@
 
 namespace tare::conformance {
 
-// So many steps in a row take a counter of that width through every value, wherever it starts.
+// This many consecutive steps take a counter of that width through every value, wherever it starts.
 inline constexpr std::uint32_t kPast8Bits = 300;
 inline constexpr std::uint32_t kPast16Bits = 66'000;
 
-// In the environment: the seconds of CPU time in an Allowance. The default is 2.
-inline constexpr const char* kAllowanceVariable = "TARE_WRAP_SECONDS";
+// The environment variable that gives a WrapLimit's seconds of CPU time. The default is 2.
+inline constexpr const char* kWrapSecondsVariable = "TARE_WRAP_SECONDS";
 
-// What a check may spend on a wrap that a slow plug-in can't reach in good time. It also ends after
-// 10 times as long on the clock, or when the process has grown by 512 MiB.
-class Allowance {
+// Limits a check whose wrap a slow plug-in can't reach in good time. It ends when its CPU time is
+// spent, after 10 times as long on the clock, or when the process has grown by 512 MiB.
+class WrapLimit {
  public:
-  Allowance();
+  WrapLimit();
 
   bool lasts() const;
-  // Says in the detail of the pass how far the check got.
+  // Adds how far the check got to the detail of its pass.
   static void observe_progress(std::uint64_t done, std::uint64_t goal, std::string_view steps);
 
  private:

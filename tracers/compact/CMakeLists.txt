@@ -10,7 +10,7 @@ set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(tare_compact INTERFACE ${wrapped} LINKER:--undefined=__wrap_fexecve)
-# A process must have one copy of the library's state, so plug-ins that it loads bind to its own.
+# A process must have one copy of the library's state, so its plug-ins bind to the program's.
 target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_compact_thread"
                     "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
                     "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")

@@ -8,7 +8,7 @@ endif()
 
 get_target_property(quill_headers quill::quill INTERFACE_INCLUDE_DIRECTORIES)
 tare_library(quill_tracer SOURCES quill_tracer.cc message_ring.cc PUBLIC tare::tracer_support)
-# As expressions, or CMake would refuse to export a prefix that lies in the build folder.
+# Generator expressions, because CMake refuses to export a plain path inside the build folder.
 list(TRANSFORM quill_headers REPLACE "^.+$" "$<1:\\0>")
 target_include_directories(tare_quill_tracer SYSTEM PUBLIC ${quill_headers})
 # An assertion in Quill's backend fails whenever its grace period is off.

@@ -1,4 +1,4 @@
-// What a new object is like.
+// Checks of new objects: zeroing, alignment and size.
 
 #include <cstring>
 #include <vector>
@@ -39,10 +39,10 @@ void require_aligned(const void* object, std::string_view which) {
 }  // namespace
 
 void zeroing(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const std::vector<std::size_t> sizes = awkward_sizes();
-  const Root neighbours(heap, make_shelf(heap, sizes.size()));
+  const Root neighbours(heap, make_any_array(heap, sizes.size()));
   for (std::size_t round = 0; round < 4; ++round) {
     for (std::size_t index = 0; index < sizes.size(); ++index) {
       const std::size_t size = sizes[index];
@@ -69,10 +69,10 @@ void zeroing(const Tested& plugin) {
 }
 
 void alignment(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const std::vector<std::size_t> sizes = awkward_sizes();
-  const Root kept(heap, make_shelf(heap, 2 * sizes.size()));
+  const Root kept(heap, make_any_array(heap, 2 * sizes.size()));
   for (std::size_t index = 0; index < kept->size; ++index) {
     void* object = make<Tiny>(heap);
     require_aligned(object, "a new");
@@ -80,7 +80,7 @@ void alignment(const Tested& plugin) {
     require_aligned(object, "a new");
     put(heap, kept, index, object);
   }
-  rig.shake(heap);
+  fixture.collect_and_overwrite(heap);
   for (std::size_t index = 0; index < kept->size; ++index) {
     require_aligned(get(heap, kept.get(), index), "after a collection, an");
   }
@@ -88,10 +88,10 @@ void alignment(const Tested& plugin) {
 
 void objects_are_disjoint(const Tested& plugin) {
   constexpr std::size_t kOfEachSize = 3;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const std::vector<std::size_t> sizes = awkward_sizes();
-  const Root kept(heap, make_shelf(heap, kOfEachSize * sizes.size()));
+  const Root kept(heap, make_any_array(heap, kOfEachSize * sizes.size()));
   const auto require_all = [&](std::string_view held) {
     for (std::size_t index = 0; index < kept->size; ++index) {
       require_filled(static_cast<Bytes*>(get(heap, kept.get(), index)), sizes[index / kOfEachSize],
@@ -113,10 +113,10 @@ void objects_are_disjoint(const Tested& plugin) {
 }
 
 void impossible_allocation(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
-  const Root kept(heap, make_prizes(heap, 100));
-  // Cut to 32 or 48 bits, each of these is small.
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
+  const Root kept(heap, make_canaries(heap, 100));
+  // Each of these sizes becomes small if it is truncated to 32 or 48 bits.
   for (const int power : {56, 61}) {
     stage(fmt::format("asking for 2^{} bytes", power));
     try {
@@ -125,8 +125,8 @@ void impossible_allocation(const Tested& plugin) {
     } catch (const OutOfMemory&) {
       stage("using the heap after OutOfMemory");
     }
-    rig.shake(heap);
-    require_prizes(heap, kept.get(), "while an allocation failed");
+    fixture.collect_and_overwrite(heap);
+    require_canaries(heap, kept.get(), "while an allocation failed");
   }
 }
 

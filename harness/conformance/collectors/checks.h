@@ -1,4 +1,4 @@
-// What a collector is held to. harness/conformance/suite.h explains the columns.
+// The collectors' checks. harness/conformance/suite.h explains the columns.
 #pragma once
 
 #include "harness/conformance/collectors/erased.h"

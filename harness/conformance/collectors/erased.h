@@ -8,7 +8,8 @@
 
 namespace tare::conformance::collectors {
 
-// Every hook of tare/collector.h. One that the collector lacks does what Heap would do without it.
+// Every hook of tare/collector.h. A hook that the collector lacks does what Heap would do without
+// it.
 class ErasedMutator {
  public:
   virtual ~ErasedMutator() = default;
@@ -46,7 +47,7 @@ class ErasedCollector {
 struct CollectorPlugin : Plugin {
   void declare(const CollectorPromises& declared);
 
-  CollectorPromises promised;  // As `promises`. Set both with declare.
+  CollectorPromises promised;  // The same as Plugin::promises, as a struct. declare() sets both.
   bool has_step = false;
   // The collector's own parameters take their defaults.
   std::unique_ptr<ErasedCollector> (*make)(World& world, const CollectorConfig& config) = nullptr;

@@ -1,5 +1,5 @@
-// Each check moves the only pointer to an object from where the marker has yet to look to where it
-// has looked already. Only a barrier, or looking again, saves the object.
+// Each check moves the only pointer to an object from a place that the marker has not scanned yet
+// to one that it has. Only a barrier or a rescan keeps the object alive.
 
 #include <deque>
 #include <vector>
@@ -13,35 +13,35 @@ namespace {
 
 constexpr std::size_t kHidden = 512;
 
-// A new object, which a collector may take for scanned, that holds what `prize` held.
-Node* wrap_and_drop(AnyHeap& heap, Root<Node>& prize) {
+// Moves the canary from its root into a new object, which a collector may treat as already scanned.
+Node* wrap_and_drop(AnyHeap& heap, Root<Node>& canary) {
   Node* wrapper = make<Node>(heap);
-  heap.store(wrapper, wrapper->next, prize.get());
-  prize.set(nullptr);
+  heap.store(wrapper, wrapper->next, canary.get());
+  canary.set(nullptr);
   return wrapper;
 }
 
 }  // namespace
 
 void hide_in_objects(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kHidden);
   arrays.fill(heap);
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
-    Node* prize = take(heap, arrays.source(heap, index), index);
-    put(heap, arrays.destination(heap, index), index, prize);
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
+    Node* canary = take(heap, arrays.source(heap, index), index);
+    put(heap, arrays.destination(heap, index), index, canary);
   });
   arrays.require_all_moved(heap, "by an object that it was moved to during marking");
 }
 
 void hide_by_copy(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kHidden);
   arrays.fill(heap);
   const Root nulls(heap, make_table(heap, 1));
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
     Table* from = arrays.source(heap, index);
     Table* to = arrays.destination(heap, index);
     heap.copy(to, &(*to)[index], &(*from)[index], 1);
@@ -51,18 +51,19 @@ void hide_by_copy(const Tested& plugin) {
 }
 
 void hide_on_stack(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kHidden);
   arrays.fill(heap);
   Roots<kHidden> roots(heap);
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
     roots[index].set(take(heap, arrays.source(heap, index), index));
   });
   for (std::size_t index = 0; index < kHidden; ++index) {
-    require_prize(heap, roots[index].get(), index, "by a root that it was moved to during marking");
+    require_canary(heap, roots[index].get(), index,
+                   "by a root that it was moved to during marking");
   }
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
     put(heap, arrays.destination(heap, index), index, roots[index].get());
     roots[index].set(nullptr);
   });
@@ -70,35 +71,35 @@ void hide_on_stack(const Tested& plugin) {
 }
 
 void hide_in_globals(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kHidden);
   arrays.fill(heap);
-  // Globals cost little to scan, so it takes many to last for several steps.
+  // Globals are cheap to scan, so it takes many to make their scan last for several steps.
   constexpr std::size_t kSpacing = 16;
   std::vector<std::optional<Global<Node>>> globals(kHidden * kSpacing);
   for (std::size_t index = 0; index < globals.size(); ++index) {
     if (index % (2 * kSpacing) != 0) globals[index].emplace(heap);
   }
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
     std::optional<Global<Node>>& global = globals[index * kSpacing];
     if (!global) global.emplace(heap);
     global->set(heap, take(heap, arrays.source(heap, index), index));
   });
   for (std::size_t index = 0; index < kHidden; ++index) {
-    require_prize(heap, globals[index * kSpacing]->get(heap), index,
-                  "by a global that it was moved to during marking");
+    require_canary(heap, globals[index * kSpacing]->get(heap), index,
+                   "by a global that it was moved to during marking");
   }
   Roots<kHidden> roots(heap);
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
     std::optional<Global<Node>>& global = globals[index * kSpacing];
     roots[index].set(global->get(heap));
     if (index % 3 != 0) global->set(heap, nullptr);
     if (index % 3 != 1) global.reset();
   });
   for (std::size_t index = 0; index < kHidden; ++index) {
-    require_prize(heap, roots[index].get(), index,
-                  "by a root that it was moved to from a global during marking");
+    require_canary(heap, roots[index].get(), index,
+                   "by a root that it was moved to from a global during marking");
   }
 }
 
@@ -106,10 +107,10 @@ void hide_in_globals(const Tested& plugin) {
 void hide_in_channels(const Tested& plugin) {
   using Channel = fibers::ObjectChannel<Node, AnyFiber>;
   enum Route : std::uint8_t { kToParked, kFromParked, kBuffered, kRoutes };
-  Rig rig(plugin);
+  Fixture fixture(plugin);
   std::deque<Channel> channels;
   fibers::WaitGroup parking;
-  rig.run_fibers([&](AnyFiber& first) {
+  fixture.run_fibers([&](AnyFiber& first) {
     const NearAndFar arrays(first, kHidden);
     arrays.fill(first);
     for (std::size_t index = 0; index < kHidden; ++index) {
@@ -123,12 +124,12 @@ void hide_in_channels(const Tested& plugin) {
         }
         Root<Node> received(self);
         channel.receive(self, received);
-        require_prize(self, received.get(), index, "by a parked fiber that it was sent to");
+        require_canary(self, received.get(), index, "by a parked fiber that it was sent to");
       });
     }
     parking.wait(first);
     Roots<kHidden> received(first);
-    during_marking(rig, first, kHidden, [&](std::size_t index) {
+    during_marking(fixture, first, kHidden, [&](std::size_t index) {
       if (index % kRoutes == kFromParked) {
         channels[index].receive(first, received[index]);
       } else {
@@ -138,57 +139,57 @@ void hide_in_channels(const Tested& plugin) {
     for (std::size_t index = 0; index < kHidden; ++index) {
       if (index % kRoutes == kToParked) continue;
       if (index % kRoutes == kBuffered) channels[index].receive(first, received[index]);
-      require_prize(first, received[index].get(), index,
-                    index % kRoutes == kBuffered ? "by a channel's buffer"
-                                                 : "by a fiber that took it from a parked sender");
+      require_canary(first, received[index].get(), index,
+                     index % kRoutes == kBuffered ? "by a channel's buffer"
+                                                  : "by a fiber that took it from a parked sender");
     }
   });
 }
 
 void hide_in_new_fiber(const Tested& plugin) {
-  Rig rig(plugin);
-  rig.run_fibers([&](AnyFiber& first) {
+  Fixture fixture(plugin);
+  fixture.run_fibers([&](AnyFiber& first) {
     const NearAndFar arrays(first, kHidden);
     arrays.fill(first);
-    // Some of the new fibers take over the stacks of these.
+    // Fibers that finish first, so that some of the new fibers reuse their stacks.
     fibers::WaitGroup finishing(kHidden / 2);
     for (std::size_t count = 0; count < kHidden / 2; ++count) {
       first.spawn([&](AnyFiber& self) { finishing.done(self); });
     }
     finishing.wait(first);
-    during_marking(rig, first, kHidden, [&](std::size_t index) {
+    during_marking(fixture, first, kHidden, [&](std::size_t index) {
       first.spawn(take(first, arrays.source(first, index), index), [index](AnyFiber& self,
                                                                            Root<Node>& argument) {
-        require_prize(self, argument.get(), index, "by a fiber that was spawned during marking");
+        require_canary(self, argument.get(), index, "by a fiber that was spawned during marking");
       });
     });
   });
 }
 
 void hide_by_resumed_fiber(const Tested& plugin) {
-  Rig rig(plugin);
+  Fixture fixture(plugin);
   std::deque<fibers::Channel<bool>> turns(kHidden);
   fibers::WaitGroup parking(kHidden);
-  rig.run_fibers([&](AnyFiber& first) {
+  fixture.run_fibers([&](AnyFiber& first) {
     const Global wrappers(first, make_table(first, kHidden));
     for (std::size_t index = 0; index < kHidden; ++index) {
       first.spawn([&, index](AnyFiber& self) {
-        Root prize(self, make_prize(self, index));
+        Root canary(self, make_canary(self, index));
         parking.done(self);
         turns[index].receive(self);
-        Node* wrapper = wrap_and_drop(self, prize);
+        Node* wrapper = wrap_and_drop(self, canary);
         put(self, wrappers.get(self), index, wrapper);
         turns[index].send(self, true);
       });
     }
     parking.wait(first);
-    during_marking(rig, first, kHidden, [&](std::size_t index) {
+    during_marking(fixture, first, kHidden, [&](std::size_t index) {
       turns[index].send(first, true);
       turns[index].receive(first);
     });
     for (std::size_t index = 0; index < kHidden; ++index) {
-      require_prize(first, first.load(get(first, wrappers.get(first), index)->next), index,
-                    "by a new object, since a fiber resumed during marking and stored it there");
+      require_canary(first, first.load(get(first, wrappers.get(first), index)->next), index,
+                     "by a new object, since a fiber resumed during marking and stored it there");
     }
   });
 }
@@ -196,48 +197,48 @@ void hide_by_resumed_fiber(const Tested& plugin) {
 void hide_by_exiting_thread(const Tested& plugin) {
   constexpr std::size_t kThreads = 12;
   constexpr std::size_t kEach = 6;  // Too few to fill a barrier's buffer.
-  Solo rig(plugin);
-  const NearAndFar arrays(rig.heap, kThreads * kEach);
-  arrays.fill(rig.heap);
-  during_marking(rig, rig.heap, kThreads, [&](std::size_t thread) {
-    rig.on_other_thread(rig.heap, [&](AnyHeap& heap) {
+  AttachedFixture fixture(plugin);
+  const NearAndFar arrays(fixture.heap, kThreads * kEach);
+  arrays.fill(fixture.heap);
+  during_marking(fixture, fixture.heap, kThreads, [&](std::size_t thread) {
+    fixture.on_other_thread(fixture.heap, [&](AnyHeap& heap) {
       for (std::size_t index = thread * kEach; index < (thread + 1) * kEach; ++index) {
-        Node* prize = take(heap, arrays.source(heap, index), index);
-        put(heap, arrays.destination(heap, index), index, prize);
+        Node* canary = take(heap, arrays.source(heap, index), index);
+        put(heap, arrays.destination(heap, index), index, canary);
       }
     });
   });
-  arrays.require_all_moved(rig.heap, "by an object that an exiting thread moved it to");
+  arrays.require_all_moved(fixture.heap, "by an object that an exiting thread moved it to");
 }
 
 void hide_before_stack_scan(const Tested& plugin) {
   constexpr std::size_t kCount = 16;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   Roots<kCount> roots(heap);
-  for (std::size_t index = 0; index < kCount; ++index) roots[index].set(make_prize(heap, index));
-  at_moments_of_marking(rig, heap, [&](Moment moment) {
+  for (std::size_t index = 0; index < kCount; ++index) roots[index].set(make_canary(heap, index));
+  at_moments_of_marking(fixture, heap, [&](Moment moment) {
     if (moment != Moment::kAfterFirstPause) return;
     for (std::size_t index = 0; index < kCount; ++index) {
       roots[index].set(wrap_and_drop(heap, roots[index]));
     }
   });
   for (std::size_t index = 0; index < kCount; ++index) {
-    require_prize(heap, heap.load(roots[index]->next), index,
-                  "by a new object that it was moved to from a root just after the first pause");
+    require_canary(heap, heap.load(roots[index]->next), index,
+                   "by a new object that it was moved to from a root just after the first pause");
   }
 }
 
-// The prizes are long, so that finding one at the last moment leaves real work to do.
+// The canaries are long lists, so that finding one at the last moment leaves real work to do.
 void hide_at_termination(const Tested& plugin) {
   constexpr std::size_t kCount = 2 * kMostLaterPauses + 2;
   constexpr std::size_t kLength = 1000;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kCount);
   for (std::size_t index = 0; index < kCount; ++index) {
-    Node* prize = make_prize(heap, index, kLength);
-    put(heap, arrays.source(heap, index), index, prize);
+    Node* canary = make_canary(heap, index, kLength);
+    put(heap, arrays.source(heap, index), index, canary);
   }
   Roots<kCount> roots(heap);
   std::size_t stored = 0;
@@ -245,7 +246,7 @@ void hide_at_termination(const Tested& plugin) {
     put(heap, arrays.destination(heap, stored), stored, roots[stored].get());
     roots[stored++].set(nullptr);
   };
-  at_moments_of_marking(rig, heap, [&](Moment moment) {
+  at_moments_of_marking(fixture, heap, [&](Moment moment) {
     if (moment == Moment::kEarly) {
       for (std::size_t index = 0; index < kCount; ++index) {
         roots[index].set(take(heap, arrays.source(heap, index), index));
@@ -257,31 +258,31 @@ void hide_at_termination(const Tested& plugin) {
   });
   while (stored < kCount) store_next();
   for (std::size_t index = 0; index < kCount; ++index) {
-    require_prize(heap, get(heap, arrays.destination(heap, index), index), index,
-                  "through barriers of a thread other than the one that ended the marking",
-                  kLength);
+    require_canary(heap, get(heap, arrays.destination(heap, index), index), index,
+                   "through barriers of a thread other than the one that ended the marking",
+                   kLength);
   }
 }
 
 void allocation_during_marking(const Tested& plugin) {
   constexpr std::size_t kLargeEvery = 64;
   constexpr std::size_t kLargeBytes = 70'000;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar arrays(heap, kHidden);
   Roots<kHidden> roots(heap);
   Roots<kHidden / kLargeEvery, Bytes> large(heap);
-  during_marking(rig, heap, kHidden, [&](std::size_t index) {
-    roots[index].set(make_prize(heap, index));
-    Node* prize = make_prize(heap, index);
-    put(heap, arrays.destination(heap, index), index, prize);
+  during_marking(fixture, heap, kHidden, [&](std::size_t index) {
+    roots[index].set(make_canary(heap, index));
+    Node* canary = make_canary(heap, index);
+    put(heap, arrays.destination(heap, index), index, canary);
     if (index % kLargeEvery != 0) return;
     large[index / kLargeEvery].set(make_filled(heap, kLargeBytes, index));
   });
   for (int count = 0; count < 32; ++count) make_junk(heap, kLargeBytes);
   constexpr std::string_view kHeld = "by a root since it was made during marking";
   for (std::size_t index = 0; index < kHidden; ++index) {
-    require_prize(heap, roots[index].get(), index, kHeld);
+    require_canary(heap, roots[index].get(), index, kHeld);
     if (index % kLargeEvery != 0) continue;
     require_filled(large[index / kLargeEvery].get(), kLargeBytes, index, kHeld);
   }

@@ -37,7 +37,7 @@ ProbeListener::ProbeListener(FunctionRef<void(const ProbeHit&)> on_hit) : on_hit
 #endif
 }
 
-CycleWork measure_cycle(Rig& rig, AnyHeap& heap) {
+CycleWork measure_cycle(Fixture& fixture, AnyHeap& heap) {
   CycleWork work;
   const auto add_pause = [&](std::uint64_t ns) {
     work.paused_ns += ns;
@@ -54,7 +54,7 @@ CycleWork measure_cycle(Rig& rig, AnyHeap& heap) {
       add_pause(process_cpu_ns() - *pause_began_ns);
     }
   };
-  const std::size_t earlier_pauses = rig.world.pauses().size();
+  const std::size_t earlier_pauses = fixture.world.pauses().size();
   {
     const ProbeListener listener(on_probe);
     const std::uint64_t began_ns = process_cpu_ns();
@@ -62,7 +62,7 @@ CycleWork measure_cycle(Rig& rig, AnyHeap& heap) {
     work.total_ns = process_cpu_ns() - began_ns;
   }
   if (!pause_began_ns) {
-    const std::vector<PauseRecord> pauses = rig.world.pauses();
+    const std::vector<PauseRecord> pauses = fixture.world.pauses();
     for (const PauseRecord& pause : std::span(pauses).subspan(earlier_pauses)) {
       add_pause(pause.duration_ns);
     }

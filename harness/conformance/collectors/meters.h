@@ -1,15 +1,15 @@
-// Measuring a collector from outside. Work is CPU time, which a busy or stopped machine leaves
-// nearly alone, and a check compares it only with other work measured in the same process.
+// Measures a collector from outside. Work is CPU time, which hardly changes on a busy or stopped
+// machine, and a check compares it only with other work measured in the same process.
 #pragma once
 
 #include <optional>
 
-#include "harness/conformance/collectors/rig.h"
+#include "harness/conformance/collectors/fixture.h"
 #include "runtime/probes/probes.h"
 
 namespace tare::conformance::collectors {
 
-// Calls `on_hit`, which must outlive it, on the thread that hits a probe. Hears nothing if the
+// Calls `on_hit`, which must outlive it, on each thread that hits a probe. It calls nothing if the
 // probes are compiled out.
 class ProbeListener {
  public:
@@ -21,16 +21,16 @@ class ProbeListener {
 };
 
 struct CycleWork {
-  std::uint64_t total_ns = 0;  // Of every thread.
+  std::uint64_t total_ns = 0;  // The CPU time of all threads.
   std::uint64_t paused_ns = 0;
   std::uint64_t longest_pause_ns = 0;
 };
 
-// Of one requested collection. Pauses that fire no probes count for their whole length.
-CycleWork measure_cycle(Rig& rig, AnyHeap& heap);
+// Measures one requested collection. Pauses that fire no probes count for their whole length.
+CycleWork measure_cycle(Fixture& fixture, AnyHeap& heap);
 
-// How far the process's resident memory has grown since this was made.
-// Under a sanitizer, whose own memory would be counted, it skips the check.
+// Measures how far the process's resident memory has grown since this was made. It skips the check
+// under a sanitizer, whose own memory would be counted.
 class Footprint {
  public:
   Footprint();

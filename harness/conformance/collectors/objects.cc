@@ -9,8 +9,8 @@ namespace {
 constexpr char kJunkByte = 0x7e;
 constexpr std::uint64_t kJunkValue = 0x7e7e7e7e7e7e7e7e;
 
-// With its top bit set, it is neither junk nor an address.
-std::uint64_t prize_value(std::uint64_t id, std::size_t position) {
+// The top bit is set, so the value can be mistaken for neither junk nor an address.
+std::uint64_t canary_value(std::uint64_t id, std::size_t position) {
   return std::uint64_t{0x9a} << 56 | id << 24 | position;
 }
 
@@ -18,41 +18,41 @@ char filler_of(std::uint64_t id) { return static_cast<char>(0x80 | id % 127); }
 
 }  // namespace
 
-Node* make_prize(AnyHeap& heap, std::uint64_t id, std::size_t length) {
+Node* make_canary(AnyHeap& heap, std::uint64_t id, std::size_t length) {
   Root<Node> list(heap);
   while (length-- != 0) {
     Node* node = make<Node>(heap);
-    node->value = prize_value(id, length);
+    node->value = canary_value(id, length);
     heap.store(node, node->next, list.get());
     list.set(node);
   }
   return list.get();
 }
 
-void require_prize(AnyHeap& heap, Node* prize, std::uint64_t id, std::string_view held,
-                   std::size_t length) {
+void require_canary(AnyHeap& heap, Node* canary, std::uint64_t id, std::string_view held,
+                    std::size_t length) {
   for (std::size_t position = 0; position < length; ++position) {
-    require(prize != nullptr, "list {}, held {}, ends after {} of its {} nodes", id, held, position,
-            length);
-    require(prize->value == prize_value(id, position),
+    require(canary != nullptr, "list {}, held {}, ends after {} of its {} nodes", id, held,
+            position, length);
+    require(canary->value == canary_value(id, position),
             "node {} of list {}, held {}, is lost: at {:#x} it reads {:#x}, not {:#x}", position,
-            id, held, address_of(prize), prize->value, prize_value(id, position));
-    prize = heap.load(prize->next);
+            id, held, address_of(canary), canary->value, canary_value(id, position));
+    canary = heap.load(canary->next);
   }
 }
 
-Table* make_prizes(AnyHeap& heap, std::size_t count) {
+Table* make_canaries(AnyHeap& heap, std::size_t count) {
   const Root table(heap, make_table(heap, count));
   for (std::size_t index = 0; index < count; ++index) {
-    put(heap, table, index, make_prize(heap, index));
+    put(heap, table, index, make_canary(heap, index));
   }
   return table.get();
 }
 
-void require_prizes(AnyHeap& heap, Table* table, std::string_view held) {
+void require_canaries(AnyHeap& heap, Table* table, std::string_view held) {
   require(table->size != 0, "the array of lists held {} was freed", held);
   for (std::size_t index = 0; index < table->size; ++index) {
-    require_prize(heap, get(heap, table, index), index, held);
+    require_canary(heap, get(heap, table, index), index, held);
   }
 }
 
@@ -81,10 +81,6 @@ void overwrite_freed(AnyHeap& heap, std::uint64_t bytes) {
   for (std::uint64_t done = 0; done < bytes; done += sizeof(Node)) {
     make<Node>(heap)->value = kJunkValue;
   }
-}
-
-void clear_shelf(AnyHeap& heap, const Root<Shelf>& shelf) {
-  for (std::size_t index = 0; index < shelf->size; ++index) put(heap, shelf, index, nullptr);
 }
 
 }  // namespace tare::conformance::collectors

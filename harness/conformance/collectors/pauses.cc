@@ -1,6 +1,6 @@
-// How much work is done while a mutator waits. Noise only adds to a pause or a stall, so a
-// collector passes on the best of several cycles, and one that does the work in a piece fails on
-// all.
+// Checks of how much work is done while a mutator waits. Noise only adds to a pause or a stall, so
+// the best of several cycles counts. A collector that does the work in one piece fails in all of
+// them.
 
 #include <algorithm>
 #include <atomic>
@@ -16,7 +16,7 @@ namespace tare::conformance::collectors {
 namespace {
 
 constexpr int kAttempts = 5;
-constexpr std::size_t kBushLength = 32;
+constexpr std::size_t kShortListLength = 32;
 
 std::uint64_t least_of(int attempts, FunctionRef<std::uint64_t()> measure) {
   std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
@@ -24,7 +24,7 @@ std::uint64_t least_of(int attempts, FunctionRef<std::uint64_t()> measure) {
   return least;
 }
 
-// The least that `measure` gives, stopping at the first that is within `bound`.
+// The least result of up to kAttempts calls of `measure`. It stops at the first within `bound`.
 std::uint64_t best_attempt(std::uint64_t bound, FunctionRef<std::uint64_t()> measure) {
   std::uint64_t least = measure();
   for (int attempt = 1; attempt < kAttempts && least > bound; ++attempt) {
@@ -33,13 +33,13 @@ std::uint64_t best_attempt(std::uint64_t bound, FunctionRef<std::uint64_t()> mea
   return least;
 }
 
-// Fills the shelf with short lists, which any number of markers can share. Returns the most work
-// that this thread did for one of them.
-std::uint64_t grow_bush(AnyHeap& heap, const Root<Shelf>& shelf) {
+// Fills the array with short lists, which any number of markers can share. Returns the most CPU
+// time that this thread spent on eight consecutive lists.
+std::uint64_t grow_lists(AnyHeap& heap, const Root<AnyArray>& array) {
   std::uint64_t longest_ns = 0;
   std::uint64_t then_ns = thread_cpu_ns();
-  for (std::size_t index = 0; index < shelf->size; ++index) {
-    put(heap, shelf, index, make_prize(heap, index, kBushLength));
+  for (std::size_t index = 0; index < array->size; ++index) {
+    put(heap, array, index, make_canary(heap, index, kShortListLength));
     if (index % 8 != 7) continue;
     const std::uint64_t now_ns = thread_cpu_ns();
     longest_ns = std::max(longest_ns, now_ns - std::exchange(then_ns, now_ns));
@@ -49,12 +49,12 @@ std::uint64_t grow_bush(AnyHeap& heap, const Root<Shelf>& shelf) {
 
 // The most work that the process did between two allocations of this thread, while another ran a
 // cycle. On one CPU the scheduler keeps that to a few time slices, unless this thread has to wait.
-std::uint64_t longest_stall_in_cycle(Rig& rig, AnyHeap& heap) {
+std::uint64_t longest_stall_in_cycle(Fixture& fixture, AnyHeap& heap) {
   std::atomic<bool> done{false};
   std::uint64_t longest_ns = 0;
   std::uint64_t then_ns = process_cpu_ns();
   std::thread collecting([&] {
-    AnyThread(rig.world, rig.collector).collect();
+    AnyThread(fixture.world, fixture.collector).collect();
     done = true;
   });
   for (bool last = false; !last;) {
@@ -73,12 +73,13 @@ std::uint64_t longest_stall_in_cycle(Rig& rig, AnyHeap& heap) {
 
 void marks_concurrently(const Tested& plugin) {
   if (!plugin.promised.reclaims) skip("it reclaims nothing, so it needn't mark at all");
-  Solo rig(plugin);
-  const Root bush(rig.heap, make_shelf(rig.heap, 8 * kMiB / sizeof(Node) / kBushLength));
-  grow_bush(rig.heap, bush);
-  rig.heap.collect();
+  AttachedFixture fixture(plugin);
+  const Root lists(fixture.heap,
+                   make_any_array(fixture.heap, 8 * kMiB / sizeof(Node) / kShortListLength));
+  grow_lists(fixture.heap, lists);
+  fixture.heap.collect();
   const std::uint64_t paused_percent = best_attempt(49, [&] {
-    const CycleWork work = measure_cycle(rig, rig.heap);
+    const CycleWork work = measure_cycle(fixture, fixture.heap);
     return 100 * work.paused_ns / std::max<std::uint64_t>(work.total_ns, 1);
   });
   require(paused_percent < 50, "in the best of {} cycles over 8 MiB, pauses held {}% of the work",
@@ -88,19 +89,19 @@ void marks_concurrently(const Tested& plugin) {
 void idle_fibers(const Tested& plugin) {
   constexpr std::size_t kFibers = 100'000;
   skip_without_memory(2 * kFibers * fibers::kResidentBytesPerFiber);
-  Rig rig(plugin);
+  Fixture fixture(plugin);
   fibers::WaitGroup parking(kFibers);
   fibers::WaitGroup measuring(1);
-  rig.run_fibers([&](AnyFiber& first) {
-    const auto longest_pause = [&] { return measure_cycle(rig, first).longest_pause_ns; };
+  fixture.run_fibers([&](AnyFiber& first) {
+    const auto longest_pause = [&] { return measure_cycle(fixture, first).longest_pause_ns; };
     const std::uint64_t alone_ns = least_of(kAttempts, longest_pause);
     stage("starting 100,000 fibers");
     for (std::size_t index = 0; index < kFibers; ++index) {
       first.spawn([&, index](AnyFiber& self) {
-        const Root kept(self, make_prize(self, index, 1));
+        const Root kept(self, make_canary(self, index, 1));
         parking.done(self);
         measuring.wait(self);
-        require_prize(self, kept.get(), index, "by one of 100,000 idle fibers", 1);
+        require_canary(self, kept.get(), index, "by one of 100,000 idle fibers", 1);
       });
     }
     parking.wait(first);
@@ -109,8 +110,8 @@ void idle_fibers(const Tested& plugin) {
     const std::uint64_t visit_ns = least_of(3, [&] {
       const std::uint64_t began_ns = thread_cpu_ns();
       std::size_t slots = 0;
-      for (std::size_t index = 0; index < rig.world.stacks().size(); ++index) {
-        rig.world.stacks()[index].for_each_slot([&](void** /*slot*/) { ++slots; });
+      for (std::size_t index = 0; index < fixture.world.stacks().size(); ++index) {
+        fixture.world.stacks()[index].for_each_slot([&](void** /*slot*/) { ++slots; });
       }
       require(slots >= kFibers, "the fibers' stacks hold only {} roots", slots);
       return thread_cpu_ns() - began_ns;
@@ -128,64 +129,67 @@ void idle_fibers(const Tested& plugin) {
   });
 }
 
-// Most of the array is null and never written, which spares the machine its memory and the
-// collector none of the scanning.
+// Most of the array is null and never written. That saves memory, and the collector must still scan
+// it.
 void huge_array(const Tested& plugin) {
   constexpr std::size_t kSlots = kGiB / kWordBytes;
-  constexpr std::size_t kPrizes = 16;
-  const auto slot_of = [](std::size_t prize) { return prize * (kSlots - 1) / (kPrizes - 1); };
+  constexpr std::size_t kCanaries = 16;
+  const auto slot_of = [](std::size_t canary) { return canary * (kSlots - 1) / (kCanaries - 1); };
   skip_without_memory((plugin.promised.moving ? 5 : 3) * kGiB / 2);
   confine_to_one_cpu();
-  Solo rig(plugin, {.cpus = 1});
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin, {.cpus = 1});
+  AnyHeap& heap = fixture.heap;
   stage("making an array of 1 GiB");
   const Root array(heap, make_table(heap, kSlots));
-  for (std::size_t prize = 0; prize < kPrizes; ++prize) {
-    put(heap, array, slot_of(prize), make_prize(heap, prize));
+  for (std::size_t canary = 0; canary < kCanaries; ++canary) {
+    put(heap, array, slot_of(canary), make_canary(heap, canary));
   }
   stage("collecting an array of 1 GiB");
   heap.collect();
-  const std::uint64_t cycle_ns = measure_cycle(rig, heap).total_ns;
-  // Below this, time slices would be taken for stalls.
+  const std::uint64_t cycle_ns = measure_cycle(fixture, heap).total_ns;
+  // The bound is at least 10 ms, or the scheduler's time slices would count as stalls.
   const std::uint64_t bound_ns = std::max<std::uint64_t>(cycle_ns / 3, 10'000'000);
   const std::uint64_t stall_ns =
-      best_attempt(bound_ns, [&] { return longest_stall_in_cycle(rig, heap); });
+      best_attempt(bound_ns, [&] { return longest_stall_in_cycle(fixture, heap); });
   const std::string figures =
       fmt::format("a cycle is {:.1f} ms of work, and a thread was stalled for {:.1f} ms of it",
                   in_ms(cycle_ns), in_ms(stall_ns));
   require(stall_ns <= bound_ns, "{}", figures);
   observe(figures);
   overwrite_freed(heap);
-  for (std::size_t prize = 0; prize < kPrizes; ++prize) {
-    require_prize(heap, get(heap, array.get(), slot_of(prize)), prize, "by an array of 1 GiB");
+  for (std::size_t canary = 0; canary < kCanaries; ++canary) {
+    require_canary(heap, get(heap, array.get(), slot_of(canary)), canary, "by an array of 1 GiB");
   }
 }
 
-// With this headroom, the last cycle of the growth covers at least two thirds of it.
+// With this headroom, the last cycle while the heap grows has to mark at least two thirds of it.
 void fully_live_heap(const Tested& plugin) {
   constexpr std::uint64_t kBytes = 32 * kMiB;
   skip_without_memory(16 * kBytes);
-  Solo rig(plugin, {.headroom_percent = 50, .cpus = 1});
-  AnyHeap& heap = rig.heap;
-  const Root bush(heap, make_shelf(heap, kBytes / sizeof(Node) / kBushLength));
+  AttachedFixture fixture(plugin, {.headroom_percent = 50, .cpus = 1});
+  AnyHeap& heap = fixture.heap;
+  const Root lists(heap, make_any_array(heap, kBytes / sizeof(Node) / kShortListLength));
   std::uint64_t cycle_ns = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t stall_ns = cycle_ns;
   const std::uint64_t stalled_percent = best_attempt(24, [&] {
-    clear_shelf(heap, bush);
-    rig.settled_bytes(heap);
-    stall_ns = std::min(stall_ns, grow_bush(heap, bush));
-    cycle_ns = std::min(cycle_ns, least_of(2, [&] { return measure_cycle(rig, heap).total_ns; }));
-    // A collector that does no work has none to spread, and its page faults are no stalls.
-    return rig.world.pauses().empty() ? 0 : 100 * stall_ns / std::max<std::uint64_t>(cycle_ns, 1);
+    clear_array(heap, lists);
+    fixture.settled_bytes(heap);
+    stall_ns = std::min(stall_ns, grow_lists(heap, lists));
+    cycle_ns =
+        std::min(cycle_ns, least_of(2, [&] { return measure_cycle(fixture, heap).total_ns; }));
+    // A collector that never pauses has no work to spread, and its page faults don't count as
+    // stalls.
+    return fixture.world.pauses().empty() ? 0
+                                          : 100 * stall_ns / std::max<std::uint64_t>(cycle_ns, 1);
   });
   const std::string figures = fmt::format(
       "a cycle over 32 MiB is {:.1f} ms of work, and 4 KiB of allocation took {:.1f} ms",
       in_ms(cycle_ns), in_ms(stall_ns));
   require(stalled_percent < 25, "{}", figures);
   observe(figures);
-  for (std::size_t index = 0; index < bush->size; ++index) {
-    require_prize(heap, static_cast<Node*>(get(heap, bush.get(), index)), index,
-                  "in a heap with no garbage", kBushLength);
+  for (std::size_t index = 0; index < lists->size; ++index) {
+    require_canary(heap, static_cast<Node*>(get(heap, lists.get(), index)), index,
+                   "in a heap with no garbage", kShortListLength);
   }
 }
 

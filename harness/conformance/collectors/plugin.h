@@ -1,4 +1,4 @@
-// Puts a collector before the checks. This is all that is compiled for each one.
+// Adapts a collector to the checks. This is all that is compiled for each collector.
 #pragma once
 
 #include <cstring>

@@ -25,7 +25,7 @@ struct GraphModel {
     for (std::uint32_t index = 0; index < kGraphGlobals; ++index) globals.emplace_back(heap);
   }
 
-  // Its ID is the last in `edges`.
+  // The new vertex's ID is the last index of `edges`.
   Vertex* add_vertex(AnyHeap& heap, std::uint32_t degree) {
     Vertex* vertex = make<Vertex>(heap, degree);
     *vertex = {.id = ~edges.size(), .degree = degree};
@@ -39,11 +39,11 @@ struct GraphModel {
   std::array<VertexId, kGraphGlobals> in_globals{};
 };
 
-// One task's roots into the graph. Only one task at a time may change or compare it.
+// One task's roots into the graph. Only one task at a time may change or compare the graph.
 class GraphEditor {
  public:
-  GraphEditor(Rig& rig, AnyHeap& heap, GraphModel& model, std::uint64_t stream)
-      : rig_(rig), heap_(heap), model_(model), random_(seed(), stream), roots_(heap) {
+  GraphEditor(Fixture& fixture, AnyHeap& heap, GraphModel& model, std::uint64_t stream)
+      : fixture_(fixture), heap_(heap), model_(model), random_(seed(), stream), roots_(heap) {
     roots_[0].set(model.hub.get(heap));
   }
 
@@ -51,7 +51,8 @@ class GraphEditor {
     while (times-- != 0) change_once();
   }
 
-  // Walks all that this task can reach. No safepoint, so addresses are identities meanwhile.
+  // Compares all that this task can reach with the model. It has no safepoint, so an address
+  // identifies an object throughout.
   void compare() {
     std::unordered_map<VertexId, Vertex*> seen;
     std::vector<VertexId> unvisited;
@@ -119,7 +120,7 @@ class GraphEditor {
     } else if (choice < 92) {
       model_.globals[global].set(heap_, at(one));
       model_.in_globals[global] = ids_[one];
-    } else if (rig_.plugin.has_step) {
+    } else if (fixture_.plugin.has_step) {
       heap_.mutator().step();
     } else {
       heap_.safepoint();
@@ -146,7 +147,7 @@ class GraphEditor {
                  count * sizeof(VertexId));
   }
 
-  Rig& rig_;
+  Fixture& fixture_;
   AnyHeap& heap_;
   GraphModel& model_;
   Random random_;
@@ -158,13 +159,13 @@ class GraphEditor {
 }  // namespace
 
 void random_graph(const Tested& plugin) {
-  Solo rig(plugin, {.headroom_percent = 25, .cpus = 2});
-  GraphModel model(rig.heap);
-  GraphEditor editor(rig, rig.heap, model, 0);
+  AttachedFixture fixture(plugin, {.headroom_percent = 25, .cpus = 2});
+  GraphModel model(fixture.heap);
+  GraphEditor editor(fixture, fixture.heap, model, 0);
   for (int round = 0; round < 24; ++round) {
     editor.change(2000);
-    if (round % 4 != 0) rig.provoke_collection(rig.heap);
-    if (round % 8 == 7) rig.heap.collect();
+    if (round % 4 != 0) fixture.provoke_collection(fixture.heap);
+    if (round % 8 == 7) fixture.heap.collect();
     editor.compare();
   }
   observe(fmt::format("{} vertices, up to {} of them reachable", model.edges.size() - 1,
@@ -174,29 +175,29 @@ void random_graph(const Tested& plugin) {
 void random_graph_on_threads(const Tested& plugin) {
   constexpr std::uint32_t kThreads = 3;
   constexpr std::uint32_t kTurns = 30;
-  Solo rig(plugin, {.headroom_percent = 25, .cpus = 2});
-  GraphModel model(rig.heap);
+  AttachedFixture fixture(plugin, {.headroom_percent = 25, .cpus = 2});
+  GraphModel model(fixture.heap);
   std::atomic<std::uint32_t> now{0};
   const auto take_turns = [&](std::uint32_t first_turn) {
-    AnyThread heap(rig.world, rig.collector);
-    GraphEditor editor(rig, heap, model, first_turn);
+    AnyThread heap(fixture.world, fixture.collector);
+    GraphEditor editor(fixture, heap, model, first_turn);
     for (std::uint32_t turn = first_turn; turn < kTurns; turn += kThreads) {
       {
         const BlockingRegion waiting(heap.thread());
         for (std::uint32_t seen = now; seen != turn; seen = now) now.wait(seen);
       }
-      if (turn % 2 == 0) rig.provoke_collection(heap);
+      if (turn % 2 == 0) fixture.provoke_collection(heap);
       if (turn % 7 == 6) heap.collect();
       editor.compare();
       editor.change(1000);
       ++now;
       now.notify_all();
-      // Beside the next thread's turn.
-      const Root own(heap, make_prizes(heap, 1000));
-      require_prizes(heap, own.get(), "by a thread that allocated beside others");
+      // This allocation overlaps the next thread's turn.
+      const Root own(heap, make_canaries(heap, 1000));
+      require_canaries(heap, own.get(), "by a thread that allocated beside others");
     }
   };
-  const BlockingRegion waiting(rig.heap.thread());
+  const BlockingRegion waiting(fixture.heap.thread());
   std::array<std::jthread, kThreads> threads;
   for (std::uint32_t index = 0; index < kThreads; ++index) {
     threads[index] = std::jthread(take_turns, index);

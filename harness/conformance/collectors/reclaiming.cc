@@ -1,5 +1,5 @@
-// What must be freed. Garbage is made of many separate pieces, and a tenth may stay, since a stale
-// word can make a conservative collector keep any one of them.
+// Checks that garbage is freed. The garbage is many separate pieces, and a tenth of it may stay,
+// since a stale word can make a conservative collector keep any one piece.
 
 #include <algorithm>
 #include <deque>
@@ -11,20 +11,20 @@
 namespace tare::conformance::collectors {
 namespace {
 
-// Enough that a collector may count its memory in regions of a MiB.
+// Large enough for a collector that counts its memory in regions of a MiB.
 constexpr std::size_t kDroppedBytes = 12 * kMiB;
 
-// `hold` makes at least `bytes` reachable, and `drop` makes them unreachable. They are collected in
-// between, so that a generational collector has promoted them.
-void require_freed(Rig& rig, AnyHeap& heap, std::uint64_t bytes, std::string_view what,
+// `hold` makes at least `bytes` reachable, and `drop` makes them unreachable. Collections run in
+// between, so that a generational collector has promoted the objects.
+void require_freed(Fixture& fixture, AnyHeap& heap, std::uint64_t bytes, std::string_view what,
                    FunctionRef<void()> hold, FunctionRef<void()> drop) {
-  const std::uint64_t before = rig.settled_bytes(heap);
+  const std::uint64_t before = fixture.settled_bytes(heap);
   hold();
-  const std::uint64_t holding = rig.settled_bytes(heap);
+  const std::uint64_t holding = fixture.settled_bytes(heap);
   require(holding >= bytes, "with {} of {} reachable, usage() says that {} are in use",
           format_bytes(bytes), what, format_bytes(holding));
   drop();
-  const std::uint64_t after = rig.settled_bytes(heap);
+  const std::uint64_t after = fixture.settled_bytes(heap);
   require(after <= before + (holding - std::min(before, holding)) / 10,
           "{} took the heap from {} to {}, and two collections after they were dropped it is {}",
           what, format_bytes(before), format_bytes(holding), format_bytes(after));
@@ -45,62 +45,63 @@ Vertex* make_ring(AnyHeap& heap, std::size_t length, std::size_t degree) {
 }  // namespace
 
 void frees_garbage(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   for (const std::size_t size : {120, 2000, 200'000}) {
     const std::size_t count = kDroppedBytes / size;
-    const Root shelf(heap, make_shelf(heap, count));
+    const Root array(heap, make_any_array(heap, count));
     const auto hold = [&] {
       for (std::size_t index = 0; index < count; ++index) {
-        put(heap, shelf, index, make_array<char>(heap, size));
+        put(heap, array, index, make_array<char>(heap, size));
       }
     };
-    require_freed(rig, heap, count * size, fmt::format("arrays of {} bytes", size), hold,
-                  [&] { clear_shelf(heap, shelf); });
+    require_freed(fixture, heap, count * size, fmt::format("arrays of {} bytes", size), hold,
+                  [&] { clear_array(heap, array); });
   }
 }
 
 void frees_cycles(const Tested& plugin) {
   constexpr std::size_t kDegree = 126;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   for (const std::size_t length : {1, 7}) {
     const std::size_t ring_bytes = length * kDegree * kWordBytes;
-    const Root shelf(heap, make_shelf(heap, kDroppedBytes / ring_bytes));
+    const Root array(heap, make_any_array(heap, kDroppedBytes / ring_bytes));
     const auto hold = [&] {
-      for (std::size_t index = 0; index < shelf->size; ++index) {
-        put(heap, shelf, index, make_ring(heap, length, kDegree));
+      for (std::size_t index = 0; index < array->size; ++index) {
+        put(heap, array, index, make_ring(heap, length, kDegree));
       }
     };
-    require_freed(rig, heap, shelf->size * ring_bytes, fmt::format("cycles of length {}", length),
-                  hold, [&] { clear_shelf(heap, shelf); });
+    require_freed(fixture, heap, array->size * ring_bytes,
+                  fmt::format("cycles of length {}", length), hold,
+                  [&] { clear_array(heap, array); });
   }
 }
 
 void frees_dropped_roots(const Tested& plugin) {
   constexpr std::size_t kCount = 200;
   constexpr std::size_t kSize = kDroppedBytes / kCount;
-  Rig rig(plugin);
-  rig.run_fibers([&](AnyFiber& first) {
+  Fixture fixture(plugin);
+  fixture.run_fibers([&](AnyFiber& first) {
     std::deque<Global<Bytes>> globals;
     const auto make_globals = [&] {
       while (globals.size() < kCount) globals.emplace_back(first, make_array<char>(first, kSize));
     };
-    require_freed(rig, first, kCount * kSize, "objects in globals", make_globals,
+    require_freed(fixture, first, kCount * kSize, "objects in globals", make_globals,
                   [&] { globals.clear(); });
 
-    const Root shelf(first, make_shelf(first, kCount));
+    const Root array(first, make_any_array(first, kCount));
     const auto pin_all = [&] {
       for (std::size_t index = 0; index < kCount; ++index) {
-        put(first, shelf, index, make_array<char>(first, kSize));
-        first.mutator().pin(get(first, shelf.get(), index));
+        put(first, array, index, make_array<char>(first, kSize));
+        first.mutator().pin(get(first, array.get(), index));
       }
     };
-    require_freed(rig, first, kCount * kSize, "pinned objects", pin_all, [&] {
+    require_freed(fixture, first, kCount * kSize, "pinned objects", pin_all, [&] {
       for (std::size_t index = 0; index < kCount; ++index) {
-        first.mutator().unpin(get(first, shelf.get(), index));
+        first.mutator().unpin(get(first, array.get(), index));
       }
-      clear_shelf(first, shelf);
+      clear_array(first, array);
     });
 
     fibers::WaitGroup holding(1);
@@ -114,7 +115,7 @@ void frees_dropped_roots(const Tested& plugin) {
       }
       first.yield();
     };
-    require_freed(rig, first, kCount * kSize, "the arguments of fibers", spawn_all, [&] {
+    require_freed(fixture, first, kCount * kSize, "the arguments of fibers", spawn_all, [&] {
       holding.done(first);
       finishing.wait(first);
     });
@@ -125,13 +126,14 @@ void frees_dropped_roots(const Tested& plugin) {
 void reuses_memory(const Tested& plugin) {
   constexpr std::uint64_t kGarbageBytes = 192 * kMiB;
   skip_without_memory(2 * kGarbageBytes);
-  Solo rig(plugin);
-  rig.settled_bytes(rig.heap);  // A collector may touch a fixed arena, or each half of one.
+  AttachedFixture fixture(plugin);
+  // Before the baseline, since a collector may touch a fixed arena, or each half of one.
+  fixture.settled_bytes(fixture.heap);
   const Footprint footprint;
   for (const std::size_t size : {2000, 500'000}) {
-    for (std::uint64_t made = 0; made < kGarbageBytes; rig.heap.collect()) {
+    for (std::uint64_t made = 0; made < kGarbageBytes; fixture.heap.collect()) {
       for (const std::uint64_t until = made + 4 * kMiB; made < until; made += size) {
-        make_junk(rig.heap, size);
+        make_junk(fixture.heap, size);
       }
       const std::uint64_t growth = footprint.growth_bytes();
       require(growth < kGarbageBytes / 2,
@@ -148,14 +150,15 @@ void sparse_survivors(const Tested& plugin) {
   constexpr std::size_t kPhases = 24;
   constexpr std::size_t kSurvivors = kPhaseBytes / kMiB;
   skip_without_memory(2 * kPhases * kPhaseBytes);
-  Solo rig(plugin);
-  rig.settled_bytes(rig.heap);  // A collector may touch a fixed arena, or each half of one.
+  AttachedFixture fixture(plugin);
+  // Before the baseline, since a collector may touch a fixed arena, or each half of one.
+  fixture.settled_bytes(fixture.heap);
   const Footprint footprint;
-  AnyHeap& heap = rig.heap;
+  AnyHeap& heap = fixture.heap;
   std::array<std::size_t, kPhases> sizes{100};
   for (std::size_t phase = 1; phase < kPhases; ++phase) sizes[phase] = sizes[phase - 1] * 5 / 4;
-  const Root survivors(heap, make_shelf(heap, kPhases * kSurvivors));
-  const Root all(heap, make_shelf(heap, kPhaseBytes / sizes[0]));
+  const Root survivors(heap, make_any_array(heap, kPhases * kSurvivors));
+  const Root all(heap, make_any_array(heap, kPhaseBytes / sizes[0]));
   for (std::size_t phase = 0; phase < kPhases; ++phase) {
     const std::size_t count = kPhaseBytes / sizes[phase];
     for (std::size_t index = 0; index < count; ++index) {
@@ -169,8 +172,8 @@ void sparse_survivors(const Tested& plugin) {
     require(growth < kPhases * kPhaseBytes / 2,
             "the process has grown by {} after {} sizes, though under 7 MiB was ever reachable",
             format_bytes(growth), phase + 1);
-    clear_shelf(heap, all);
-    rig.settled_bytes(heap);
+    clear_array(heap, all);
+    fixture.settled_bytes(heap);
   }
   for (std::size_t index = 0; index < survivors->size; ++index) {
     require_filled(static_cast<Bytes*>(get(heap, survivors.get(), index)),
@@ -180,16 +183,16 @@ void sparse_survivors(const Tested& plugin) {
 
 void integers_keep_nothing(const Tested& plugin) {
   constexpr std::size_t kSize = 4 * kMiB;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const Root wide(heap, make<Wide>(heap));
   const Root records(heap, make_array<Record>(heap, 1));
   const Root integers(heap, make_array<std::uint64_t>(heap, 1));
   volatile std::uint64_t local = 0;
-  const std::uint64_t before = rig.settled_bytes(heap);
+  const std::uint64_t before = fixture.settled_bytes(heap);
   const auto try_place = [&](const char* place, FunctionRef<void(std::uint64_t)> write) {
     write(address_of(make_array<char>(heap, kSize)));
-    const std::uint64_t after = rig.settled_bytes(heap);
+    const std::uint64_t after = fixture.settled_bytes(heap);
     require(
         after < before + kSize / 2,
         "an object of 4 MiB whose address is an integer in {} stays: the heap is {}, up from {}",

@@ -20,75 +20,71 @@ void require_found_dead(const Tested& plugin, std::size_t found, std::size_t dro
           "two collections after {} objects were dropped, {} {}", dropped, found, what);
 }
 
-void drop_prizes(AnyHeap& heap, const Root<Table>& prizes) {
-  for (std::size_t index = 0; index < prizes->size; ++index) put(heap, prizes, index, nullptr);
-}
-
-// A weak reference to each of `prizes`.
-Shelf* make_weaks(AnyHeap& heap, const Root<Table>& prizes) {
-  const Root weaks(heap, make_shelf(heap, prizes->size));
-  for (std::size_t index = 0; index < prizes->size; ++index) {
-    put(heap, weaks, index, make_weak(heap, get(heap, prizes.get(), index)));
+// A weak reference to each of `canaries`.
+AnyArray* make_weaks(AnyHeap& heap, const Root<Table>& canaries) {
+  const Root weaks(heap, make_any_array(heap, canaries->size));
+  for (std::size_t index = 0; index < canaries->size; ++index) {
+    put(heap, weaks, index, make_weak(heap, get(heap, canaries.get(), index)));
   }
   return weaks.get();
 }
 
-Node* read_weak(AnyHeap& heap, const Root<Shelf>& weaks, std::size_t index) {
+Node* read_weak(AnyHeap& heap, const Root<AnyArray>& weaks, std::size_t index) {
   return load_weak(heap, static_cast<Weak<Node>*>(get(heap, weaks.get(), index)));
 }
 
 // `seen` is what the weak reference gave during the marking that has now ended.
-void require_consistent_read(AnyHeap& heap, const Root<Shelf>& weaks, std::size_t index, Node* seen,
-                             std::size_t length) {
-  if (seen != nullptr) require_prize(heap, seen, index, "since a weak read in a cycle", length);
+void require_consistent_read(AnyHeap& heap, const Root<AnyArray>& weaks, std::size_t index,
+                             Node* seen, std::size_t length) {
+  if (seen != nullptr) require_canary(heap, seen, index, "since a weak read in a cycle", length);
   const Node* now = read_weak(heap, weaks, index);
   require(now == seen, "weak reference {} gave what is now {:#x} in a cycle, and {:#x} after it",
           index, address_of(seen), address_of(now));
 }
 
 void require_finalized_once(const Tested& plugin, std::size_t count) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   std::vector<int> runs(count);
-  const Root prizes(heap, make_prizes(heap, count));
+  const Root canaries(heap, make_canaries(heap, count));
   for (std::size_t index = 0; index < count; ++index) {
-    Node* prize = get(heap, prizes.get(), index);
-    Node* second = heap.load(prize->next);
-    if (index % 2 == 0) heap.store(second, second->next, prize);
-    add_finalizer(heap, prize, [&runs, index](AnyHeap& on, const Root<Node>& dead) {
+    Node* canary = get(heap, canaries.get(), index);
+    Node* second = heap.load(canary->next);
+    if (index % 2 == 0) heap.store(second, second->next, canary);
+    add_finalizer(heap, canary, [&runs, index](AnyHeap& on, const Root<Node>& dead) {
       require(++runs[index] == 1, "the finalizer of object {} ran twice", index);
-      require_prize(on, dead.get(), index, "for its finalizer");
+      require_canary(on, dead.get(), index, "for its finalizer");
     });
   }
   heap.collect();
-  drop_prizes(heap, prizes);
-  rig.settled_bytes(heap);
+  clear_array(heap, canaries);
+  fixture.settled_bytes(heap);
   require_found_dead(plugin, run_finalizers(heap), count, "finalizers were due");
   for (int round = 0; round < 2; ++round) {
-    rig.shake(heap);
+    fixture.collect_and_overwrite(heap);
     run_finalizers(heap);
   }
 }
 
 void require_weaks_follow(const Tested& plugin, std::size_t count) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
-  const Root prizes(heap, make_prizes(heap, count));
-  const Root weaks(heap, make_weaks(heap, prizes));
-  rig.shake(heap);
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
+  const Root canaries(heap, make_canaries(heap, count));
+  const Root weaks(heap, make_weaks(heap, canaries));
+  fixture.collect_and_overwrite(heap);
   // Half of the targets die, and then the rest.
   for (std::size_t half = 0; half < 2; ++half) {
-    for (std::size_t index = half; index < count; index += 2) put(heap, prizes, index, nullptr);
-    rig.settled_bytes(heap);
+    for (std::size_t index = half; index < count; index += 2) put(heap, canaries, index, nullptr);
+    fixture.settled_bytes(heap);
     overwrite_freed(heap);
     std::size_t cleared = 0;
     for (std::size_t index = 0; index < count; ++index) {
       Node* target = read_weak(heap, weaks, index);
-      const Node* kept = get(heap, prizes.get(), index);
+      const Node* kept = get(heap, canaries.get(), index);
       require(kept == nullptr || target == kept,
               "a weak reference to the live object at {:#x} gives {:#x}", address_of(kept),
               address_of(target));
-      if (target != nullptr) require_prize(heap, target, index, "by a weak reference");
+      if (target != nullptr) require_canary(heap, target, index, "by a weak reference");
       cleared += target == nullptr ? 1 : 0;
     }
     require_found_dead(plugin, cleared, count / 2 * (half + 1),
@@ -107,15 +103,15 @@ void interior_pointers(const Tested& plugin) {
     const std::size_t bytes = sizeof(Table) + size_of(index) * kWordBytes;
     return std::array{std::size_t{1}, bytes / 2, bytes - 1}[index / kPlaces % 3];
   };
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   Roots<kCases, char> roots(heap);
   std::deque<Global<char>> globals;
-  const Root fields(heap, make_shelf(heap, kCases));
+  const Root fields(heap, make_any_array(heap, kCases));
   for (std::size_t index = 0; index < kCases; ++index) {
     const Root table(heap, make_table(heap, size_of(index)));
-    put(heap, table, 0, make_prize(heap, index));
-    put(heap, table, table->size - 1, make_prize(heap, index));
+    put(heap, table, 0, make_canary(heap, index));
+    put(heap, table, table->size - 1, make_canary(heap, index));
     char* inside = reinterpret_cast<char*>(table.get()) + offset_of(index);
     require(start_of<Table>(heap, inside) == table.get(),
             "start_of misses the object at {:#x}, given its byte {}", address_of(table.get()),
@@ -125,15 +121,15 @@ void interior_pointers(const Tested& plugin) {
     if (index % kPlaces == kField) put(heap, fields, index, inside);
   }
   stage("collecting and reading objects that only interior pointers keep");
-  rig.shake(heap);
+  fixture.collect_and_overwrite(heap);
   for (std::size_t index = 0; index < kCases; ++index) {
     void* inside = std::array<void*, kPlaces>{roots[index].get(), globals[index].get(heap),
                                               get(heap, fields.get(), index)}[index % kPlaces];
     const std::string held = fmt::format("by an array of {} that only a pointer to byte {} keeps",
                                          size_of(index), offset_of(index));
     auto* table = reinterpret_cast<Table*>(static_cast<char*>(inside) - offset_of(index));
-    require_prize(heap, get(heap, table, 0), index, held);
-    require_prize(heap, get(heap, table, size_of(index) - 1), index, held);
+    require_canary(heap, get(heap, table, 0), index, held);
+    require_canary(heap, get(heap, table, size_of(index) - 1), index, held);
     require(start_of<Table>(heap, inside) == table,
             "after a collection, start_of misses the object at {:#x}, given its byte {}",
             address_of(table), offset_of(index));
@@ -145,18 +141,18 @@ void finalizer_runs_once(const Tested& plugin) { require_finalized_once(plugin, 
 void finalizers_past_wrap(const Tested& plugin) { require_finalized_once(plugin, kPast16Bits); }
 
 void finalizer_spares_live(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const auto watch = [&](Node* object, const char* held) {
     add_finalizer(heap, object, [held](AnyHeap& /*on*/, const Root<Node>& dead) {
       fail("the object at {:#x} was finalized while it was held {}", address_of(dead.get()), held);
     });
   };
-  const Root local(heap, make_prize(heap, 0));
+  const Root local(heap, make_canary(heap, 0));
   watch(local.get(), "by a root that is not used again");
-  const Global global(heap, make_prize(heap, 0));
+  const Global global(heap, make_canary(heap, 0));
   watch(global.get(heap), "by a global");
-  const Pin pinned(heap, make_prize(heap, 0));
+  const Pin pinned(heap, make_canary(heap, 0));
   watch(pinned.get(), "by a pin");
   const NearAndFar arrays(heap, kWatched);
   arrays.fill(heap);
@@ -164,34 +160,35 @@ void finalizer_spares_live(const Tested& plugin) {
     watch(get(heap, arrays.source(heap, index), index), "by an object");
   }
   Roots<kWatched> roots(heap);
-  during_marking(rig, heap, kWatched, [&](std::size_t index) {
+  during_marking(fixture, heap, kWatched, [&](std::size_t index) {
     roots[index].set(take(heap, arrays.source(heap, index), index));
     if (index >= kWatched / 2) watch(roots[index].get(), "by a root, since a marking");
   });
   run_finalizers(heap);
-  rig.on_other_thread(heap, [&](AnyHeap& other) { rig.shake(other); });
+  fixture.on_other_thread(heap, [&](AnyHeap& other) { fixture.collect_and_overwrite(other); });
   run_finalizers(heap);
 }
 
 void finalizer_keeps_referents(const Tested& plugin) {
   constexpr std::size_t kLength = 10;
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const Root resurrected(heap, make_table(heap, kWatched));
   for (std::size_t index = 0; index < kWatched; ++index) {
-    add_finalizer(heap, make_prize(heap, index, kLength),
+    add_finalizer(heap, make_canary(heap, index, kLength),
                   [&resurrected, index](AnyHeap& on, const Root<Node>& dead) {
-                    if (index % 64 == 0) on.collect();  // The others are due meanwhile.
-                    require_prize(on, dead.get(), index, "for its finalizer", kLength);
+                    // Collects while the other finalizers are still due.
+                    if (index % 64 == 0) on.collect();
+                    require_canary(on, dead.get(), index, "for its finalizer", kLength);
                     put(on, resurrected, index, dead.get());
                   });
   }
-  for (int round = 0; round < 2; ++round) rig.shake(heap);
+  for (int round = 0; round < 2; ++round) fixture.collect_and_overwrite(heap);
   require_found_dead(plugin, run_finalizers(heap), kWatched, "finalizers were due");
-  rig.shake(heap);
+  fixture.collect_and_overwrite(heap);
   for (std::size_t index = 0; index < kWatched; ++index) {
-    Node* prize = get(heap, resurrected.get(), index);
-    if (prize != nullptr) require_prize(heap, prize, index, "since it was resurrected", kLength);
+    Node* canary = get(heap, resurrected.get(), index);
+    if (canary != nullptr) require_canary(heap, canary, index, "since it was resurrected", kLength);
   }
 }
 
@@ -200,61 +197,61 @@ void weak_follows_and_clears(const Tested& plugin) { require_weaks_follow(plugin
 void weak_references_past_wrap(const Tested& plugin) { require_weaks_follow(plugin, kPast16Bits); }
 
 void weak_reference_may_die(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
-  const Root prizes(heap, make_prizes(heap, kWatched));
-  clear_shelf(heap, Root(heap, make_weaks(heap, prizes)));
-  rig.settled_bytes(heap);
-  // These have a weak reference's size and no pointers, so they take its place. Each holds what the
-  // dead one held.
-  const Root heirs(heap, make_shelf(heap, 32 * kWatched));
-  std::vector<std::uint64_t> words(heirs->size);
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
+  const Root canaries(heap, make_canaries(heap, kWatched));
+  clear_array(heap, Root(heap, make_weaks(heap, canaries)));
+  fixture.settled_bytes(heap);
+  // These objects have a weak reference's size and no pointers, so they reuse the dead weak
+  // references' memory. Each holds its predecessor's target address, as an integer.
+  const Root successors(heap, make_any_array(heap, 32 * kWatched));
+  std::vector<std::uint64_t> words(successors->size);
   for (std::size_t index = 0; index < words.size(); ++index) {
-    Integers* heir = make<Integers>(heap, 0);
-    heir->size = words[index] = address_of(get(heap, prizes.get(), index % kWatched));
-    put(heap, heirs, index, heir);
+    Integers* successor = make<Integers>(heap, 0);
+    successor->size = words[index] = address_of(get(heap, canaries.get(), index % kWatched));
+    put(heap, successors, index, successor);
   }
-  drop_prizes(heap, prizes);
-  rig.settled_bytes(heap);
+  clear_array(heap, canaries);
+  fixture.settled_bytes(heap);
   for (std::size_t index = 0; index < words.size(); ++index) {
-    const auto* heir = static_cast<Integers*>(get(heap, heirs.get(), index));
-    require(heir->size == words[index],
+    const auto* successor = static_cast<Integers*>(get(heap, successors.get(), index));
+    require(successor->size == words[index],
             "the integer at {:#x} changed from {:#x} to {:#x} when the targets of dead weak "
             "references died",
-            address_of(heir), words[index], heir->size);
+            address_of(successor), words[index], successor->size);
   }
 }
 
 void weak_read_during_marking(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
   const NearAndFar ballast(heap, 1);
-  const Root prizes(heap, make_prizes(heap, kWatched));
-  const Root weaks(heap, make_weaks(heap, prizes));
+  const Root canaries(heap, make_canaries(heap, kWatched));
+  const Root weaks(heap, make_weaks(heap, canaries));
   Roots<kWatched> seen(heap);
   during_marking(
-      rig, heap, kWatched,
+      fixture, heap, kWatched,
       [&](std::size_t index) { seen[index].set(read_weak(heap, weaks, index)); },
-      [&] { drop_prizes(heap, prizes); });
+      [&] { clear_array(heap, canaries); });
   for (std::size_t index = 0; index < kWatched; ++index) {
     require_consistent_read(heap, weaks, index, seen[index].get(), 2);
   }
 }
 
 void weak_read_at_termination(const Tested& plugin) {
-  constexpr std::size_t kLength = 1000;  // Too long to mark in passing.
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
-  const Root prizes(heap, make_table(heap, kMostLaterPauses));
+  constexpr std::size_t kLength = 1000;  // Too long for a pause to mark along the way.
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
+  const Root canaries(heap, make_table(heap, kMostLaterPauses));
   for (std::size_t index = 0; index < kMostLaterPauses; ++index) {
-    put(heap, prizes, index, make_prize(heap, index, kLength));
+    put(heap, canaries, index, make_canary(heap, index, kLength));
   }
-  const Root weaks(heap, make_weaks(heap, prizes));
+  const Root weaks(heap, make_weaks(heap, canaries));
   heap.collect();
-  drop_prizes(heap, prizes);
+  clear_array(heap, canaries);
   Roots<kMostLaterPauses> seen(heap);
   std::size_t reads = 0;
-  at_moments_of_marking(rig, heap, [&](Moment moment) {
+  at_moments_of_marking(fixture, heap, [&](Moment moment) {
     if (moment != Moment::kBeforeLaterPause) return;
     seen[reads].set(read_weak(heap, weaks, reads));
     ++reads;
@@ -265,26 +262,26 @@ void weak_read_at_termination(const Tested& plugin) {
 }
 
 void weak_cleared_before_finalizer(const Tested& plugin) {
-  Solo rig(plugin);
-  AnyHeap& heap = rig.heap;
-  const Root prizes(heap, make_prizes(heap, kWatched));
-  const Root to_objects(heap, make_weaks(heap, prizes));
-  const Root to_referents(heap, make_shelf(heap, kWatched));
+  AttachedFixture fixture(plugin);
+  AnyHeap& heap = fixture.heap;
+  const Root canaries(heap, make_canaries(heap, kWatched));
+  const Root to_objects(heap, make_weaks(heap, canaries));
+  const Root to_referents(heap, make_any_array(heap, kWatched));
   for (std::size_t index = 0; index < kWatched; ++index) {
     put(heap, to_referents, index,
-        make_weak(heap, heap.load(get(heap, prizes.get(), index)->next)));
-    add_finalizer(heap, get(heap, prizes.get(), index),
-                  [&prizes, index](AnyHeap& on, const Root<Node>& dead) {
-                    put(on, prizes, index, dead.get());
+        make_weak(heap, heap.load(get(heap, canaries.get(), index)->next)));
+    add_finalizer(heap, get(heap, canaries.get(), index),
+                  [&canaries, index](AnyHeap& on, const Root<Node>& dead) {
+                    put(on, canaries, index, dead.get());
                   });
   }
-  drop_prizes(heap, prizes);
-  rig.settled_bytes(heap);
+  clear_array(heap, canaries);
+  fixture.settled_bytes(heap);
   require_found_dead(plugin, run_finalizers(heap), kWatched, "finalizers were due");
   for (int round = 0; round < 2; ++round, heap.collect()) {
     std::size_t referents_cleared = 0;
     for (std::size_t index = 0; index < kWatched; ++index) {
-      if (get(heap, prizes.get(), index) == nullptr) continue;
+      if (get(heap, canaries.get(), index) == nullptr) continue;
       require(read_weak(heap, to_objects, index) == nullptr,
               "a weak reference still gives object {}, which its finalizer has resurrected", index);
       referents_cleared += read_weak(heap, to_referents, index) == nullptr ? 1 : 0;

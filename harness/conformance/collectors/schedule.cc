@@ -25,8 +25,8 @@ std::vector<std::size_t> shuffled_indexes(std::size_t count) {
   return order;
 }
 
-// A rehearsal counts the steps. A quarter of the moves fall on the first four, while roots are yet
-// to be scanned, and the rest evenly on all.
+// A first marking counts the steps. In the second, a quarter of the moves fall on the first four
+// steps, while roots are yet to be scanned, and the rest are spread evenly over all steps.
 void move_between_steps(AnyHeap& heap, std::size_t count, FunctionRef<void(std::size_t)> move_to,
                         FunctionRef<void()> prepare) {
   heap.collect();
@@ -40,18 +40,19 @@ void move_between_steps(AnyHeap& heap, std::size_t count, FunctionRef<void(std::
   move_to(count);
 }
 
-void move_beside_collections(Rig& rig, AnyHeap& heap, std::size_t count,
+void move_beside_collections(Fixture& fixture, AnyHeap& heap, std::size_t count,
                              FunctionRef<void(std::size_t)> move_to) {
   constexpr std::size_t kCycles = 4;
-  if (rig.plugin.promised.concurrent) observe("it has no step(), so the moves raced its marking");
+  if (fixture.plugin.promised.concurrent)
+    observe("it has no step(), so the moves raced its marking");
   for (std::size_t cycle = 1; cycle <= kCycles; ++cycle) {
-    const std::size_t pauses = rig.world.pauses().size();
+    const std::size_t pauses = fixture.world.pauses().size();
     std::atomic<bool> done{false};
     std::thread collecting([&] {
-      AnyThread(rig.world, rig.collector).collect();
+      AnyThread(fixture.world, fixture.collector).collect();
       done = true;
     });
-    while (!done && rig.world.pauses().size() == pauses) {
+    while (!done && fixture.world.pauses().size() == pauses) {
       usleep(20);
       heap.safepoint();
     }
@@ -61,7 +62,7 @@ void move_beside_collections(Rig& rig, AnyHeap& heap, std::size_t count,
   }
 }
 
-// Hands moments from the collector's threads to the check's.
+// Lets a collector's thread stop at a Moment while the check's thread acts.
 class Rendezvous {
  public:
   // Returns once the check has acted, or seems to be waiting for a lock that the caller holds.
@@ -114,25 +115,25 @@ class Rendezvous {
 
 }  // namespace
 
-void during_marking(Rig& rig, AnyHeap& heap, std::size_t count, FunctionRef<void(std::size_t)> move,
-                    FunctionRef<void()> prepare) {
+void during_marking(Fixture& fixture, AnyHeap& heap, std::size_t count,
+                    FunctionRef<void(std::size_t)> move, FunctionRef<void()> prepare) {
   const std::vector<std::size_t> order = shuffled_indexes(count);
   std::size_t moved = 0;
   const auto move_to = [&](std::size_t total) {
     for (; moved < total; heap.safepoint()) move(order[moved++]);
   };
   stage("moving pointers during marking");
-  if (rig.plugin.has_step) {
+  if (fixture.plugin.has_step) {
     move_between_steps(heap, count, move_to, prepare);
   } else {
     prepare();
-    move_beside_collections(rig, heap, count, move_to);
+    move_beside_collections(fixture, heap, count, move_to);
   }
   overwrite_freed(heap);
   stage("reading what was moved during marking");
 }
 
-void at_moments_of_marking(Rig& rig, AnyHeap& heap, FunctionRef<void(Moment)> act) {
+void at_moments_of_marking(Fixture& fixture, AnyHeap& heap, FunctionRef<void(Moment)> act) {
   Rendezvous rendezvous;
   std::thread marking([&] {
     std::atomic<bool> begun{false};
@@ -148,16 +149,16 @@ void at_moments_of_marking(Rig& rig, AnyHeap& heap, FunctionRef<void(Moment)> ac
     };
     {
       std::optional<ProbeListener> listener;
-      if (rig.plugin.promised.concurrent) listener.emplace(on_probe);
-      AnyThread other(rig.world, rig.collector);
-      if (!rig.plugin.has_step) other.collect();
-      for (bool first = true; rig.plugin.has_step && other.mutator().step(); first = false) {
+      if (fixture.plugin.promised.concurrent) listener.emplace(on_probe);
+      AnyThread other(fixture.world, fixture.collector);
+      if (!fixture.plugin.has_step) other.collect();
+      for (bool first = true; fixture.plugin.has_step && other.mutator().step(); first = false) {
         if (!first) continue;
         const BlockingRegion waiting(other.thread());
         rendezvous.offer(Moment::kAfterFirstPause);
         rendezvous.offer(Moment::kEarly);
       }
-      if (rig.plugin.promised.concurrent && !paused_again) {
+      if (fixture.plugin.promised.concurrent && !paused_again) {
         observe("it fired no probe for a second pause, so the end of its marking was not raced");
       }
     }
@@ -178,7 +179,7 @@ void at_moments_of_marking(Rig& rig, AnyHeap& heap, FunctionRef<void(Moment)> ac
 }
 
 NearAndFar::NearAndFar(AnyHeap& heap, std::size_t size)
-    : size_(size), start_(heap, make_shelf(heap, 2)) {
+    : size_(size), start_(heap, make_any_array(heap, 2)) {
   Root list(heap, reinterpret_cast<Node*>(make_table(heap, size)));
   for (std::size_t count = 0; count < kNodesBetweenArrays; ++count) {
     Node* node = make<Node>(heap);
@@ -204,17 +205,17 @@ Table* NearAndFar::far(AnyHeap& heap) const noexcept {
 }
 
 void NearAndFar::fill(AnyHeap& heap) const {
-  const Root prizes(heap, make_prizes(heap, size_));
+  const Root canaries(heap, make_canaries(heap, size_));
   const std::array sources{source(heap, 0), source(heap, 1)};
   for (std::size_t index = 0; index < size_; ++index) {
-    put(heap, sources[index % 2], index, take(heap, prizes.get(), index));
+    put(heap, sources[index % 2], index, take(heap, canaries.get(), index));
   }
 }
 
 void NearAndFar::require_all_moved(AnyHeap& heap, std::string_view held) const {
   const std::array destinations{destination(heap, 0), destination(heap, 1)};
   for (std::size_t index = 0; index < size_; ++index) {
-    require_prize(heap, get(heap, destinations[index % 2], index), index, held);
+    require_canary(heap, get(heap, destinations[index % 2], index), index, held);
   }
 }
 

@@ -9,7 +9,7 @@ namespace tare::conformance::collectors {
 // of a collector that has step(), and otherwise while another thread collects. Then overwrites what
 // was freed. No cycle comes between `prepare` and that marking.
 void during_marking(
-    Rig& rig, AnyHeap& heap, std::size_t count, FunctionRef<void(std::size_t)> move,
+    Fixture& fixture, AnyHeap& heap, std::size_t count, FunctionRef<void(std::size_t)> move,
     FunctionRef<void()> prepare = [] {});
 
 enum class Moment : std::uint8_t {
@@ -18,14 +18,15 @@ enum class Moment : std::uint8_t {
   kBeforeLaterPause,  // Another pause is about to be requested, perhaps to end the marking.
 };
 
-// Has another thread run a cycle, and holds it at each moment while this one calls `act`: once at
-// each of the first two, in that order, and up to kMostLaterPauses times at the last. A moment that
-// the collector doesn't have comes after the cycle. Then overwrites what was freed.
+// Has another thread run a cycle, and holds that thread at each Moment while this one calls `act`:
+// once at each of the first two moments, in that order, and up to kMostLaterPauses times at the
+// last. If the collector has no such moment, `act` is called after the cycle. Then overwrites what
+// was freed.
 inline constexpr std::size_t kMostLaterPauses = 6;
-void at_moments_of_marking(Rig& rig, AnyHeap& heap, FunctionRef<void(Moment)> act);
+void at_moments_of_marking(Fixture& fixture, AnyHeap& heap, FunctionRef<void(Moment)> act);
 
-// Two arrays that no marker can scan at the same step, as a long list lies between them. Either may
-// come first, so pointers are moved in both directions.
+// Two arrays that no marker can scan in the same step, because a long list lies between them.
+// Either may be scanned first, so the checks move pointers in both directions.
 class NearAndFar {
  public:
   NearAndFar(AnyHeap& heap, std::size_t size);
@@ -33,7 +34,7 @@ class NearAndFar {
   // Neither is a safepoint. Any task may call them.
   Table* near(AnyHeap& heap) const noexcept;
   Table* far(AnyHeap& heap) const noexcept;
-  // The far one for an even index and the near one for an odd index, and the other way round.
+  // An even index moves from the far array to the near one, and an odd index the other way.
   Table* source(AnyHeap& heap, std::size_t index) const noexcept {
     return index % 2 == 0 ? far(heap) : near(heap);
   }
@@ -41,13 +42,13 @@ class NearAndFar {
     return source(heap, index + 1);
   }
 
-  // Puts each prize in its source. A safepoint.
+  // Puts each canary in its source array. A safepoint.
   void fill(AnyHeap& heap) const;
   void require_all_moved(AnyHeap& heap, std::string_view held) const;
 
  private:
   std::size_t size_;
-  Global<Shelf> start_;  // The near array, and the list that ends in the far one.
+  Global<AnyArray> start_;  // The near array, and the list that ends in the far one.
 };
 
 }  // namespace tare::conformance::collectors

@@ -50,12 +50,12 @@ struct Tiny {
 using Bytes = Array<char>;
 using Integers = Array<std::uint64_t>;
 using Table = Array<Ptr<Node>>;
-using Shelf = Array<Ptr<void>>;  // Holds objects of any shape.
+using AnyArray = Array<Ptr<void>>;  // Holds objects of any shape.
 using Records = Array<Record>;
 
 template <class... Shapes>
 struct ShapeList {};
 using AllShapes =
-    ShapeList<Node, Bytes, Vertex, Table, Shelf, Records, Integers, Wide, Tiny, Weak<Node>>;
+    ShapeList<Node, Bytes, Vertex, Table, AnyArray, Records, Integers, Wide, Tiny, Weak<Node>>;
 
 }  // namespace tare::conformance::collectors

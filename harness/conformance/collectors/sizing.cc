@@ -26,18 +26,18 @@ void heap_goal(const Tested& plugin) {
   constexpr std::size_t kSize = 4 * kKiB - sizeof(Bytes);
   constexpr std::size_t kCount = 16 * kKiB;
   skip_without_memory(512 * kMiB);
-  Solo rig(plugin, {.headroom_percent = kHeadroom, .cpus = 2});
-  AnyHeap& heap = rig.heap;
-  const Root shelf(heap, make_shelf(heap, kCount));
+  AttachedFixture fixture(plugin, {.headroom_percent = kHeadroom, .cpus = 2});
+  AnyHeap& heap = fixture.heap;
+  const Root array(heap, make_any_array(heap, kCount));
   for (std::size_t index = 0; index < kCount; ++index) {
-    put(heap, shelf, index, make_array<char>(heap, kSize));
+    put(heap, array, index, make_array<char>(heap, kSize));
   }
-  const std::uint64_t live = rig.settled_bytes(heap);
+  const std::uint64_t live = fixture.settled_bytes(heap);
   const std::uint64_t goal = live + live * kHeadroom / 100;
   std::uint64_t most_used = 0;
   for (std::size_t index = 0; index < 2 * kCount; ++index) {
-    put(heap, shelf, index % kCount, make_array<char>(heap, kSize));
-    if (index % 32 == 0) most_used = std::max(most_used, rig.collector.usage().used_bytes);
+    put(heap, array, index % kCount, make_array<char>(heap, kSize));
+    if (index % 32 == 0) most_used = std::max(most_used, fixture.collector.usage().used_bytes);
   }
   const std::string figures =
       fmt::format("with {} live and a headroom of {}%, the goal is {}, and up to {} were in use",
@@ -54,14 +54,14 @@ void heap_limit(const Tested& plugin) {
   constexpr std::array<std::size_t, 4> kSizes{40, 300, 3000, 100'000};
   skip_without_memory(4 * kLimit);
   const Footprint footprint;
-  Solo rig(plugin, {.heap_limit_bytes = kLimit, .cpus = 2});
-  AnyHeap& heap = rig.heap;
+  AttachedFixture fixture(plugin, {.heap_limit_bytes = kLimit, .cpus = 2});
+  AnyHeap& heap = fixture.heap;
   require(runs_out_of_memory([&] { make<Bytes>(heap, kLimit); }),
           "an object larger than the limit of {} was allocated", format_bytes(kLimit));
 
   std::uint64_t held = 0;
   const auto require_within_limit = [&] {
-    const std::uint64_t committed = rig.collector.usage().committed_bytes;
+    const std::uint64_t committed = fixture.collector.usage().committed_bytes;
     const std::uint64_t growth = footprint.growth_bytes();
     require(held <= kLimit && committed <= kLimit && growth <= kLimit + kAllowance,
             "under a limit of {}, {} are reachable, usage() says that {} are committed, and the "
@@ -69,15 +69,15 @@ void heap_limit(const Tested& plugin) {
             format_bytes(kLimit), format_bytes(held), format_bytes(committed),
             format_bytes(growth));
   };
-  Root<Shelf> shelves(heap);  // Each holds the one before, and 256 KiB in arrays of one size.
+  Root<AnyArray> arrays(heap);  // Each holds the one before, and 256 KiB in arrays of one size.
   runs_out_of_memory([&] {
     for (std::size_t round = 0;; ++round) {
       const std::size_t size = kSizes[round % kSizes.size()];
-      Shelf* shelf = make_shelf(heap, 1 + 256 * kKiB / size);
-      put(heap, shelf, 0, shelves.get());
-      shelves.set(shelf);
-      for (std::size_t index = 1; index < shelves->size; ++index, held += size) {
-        put(heap, shelves, index, make_filled(heap, size, index));
+      AnyArray* array = make_any_array(heap, 1 + 256 * kKiB / size);
+      put(heap, array, 0, arrays.get());
+      arrays.set(array);
+      for (std::size_t index = 1; index < arrays->size; ++index, held += size) {
+        put(heap, arrays, index, make_filled(heap, size, index));
       }
       require_within_limit();
     }
@@ -93,16 +93,16 @@ void near_heap_limit(const Tested& plugin) {
   constexpr std::size_t kLength = 256;
   constexpr std::uint64_t kListBytes = kLength * sizeof(Node);
   constexpr std::uint64_t kMostCollections = 100;
-  Solo rig(plugin, {.heap_limit_bytes = kLimit, .cpus = 2});
-  AnyHeap& heap = rig.heap;
-  const Root lists(heap, make_shelf(heap, 2 * kLimit / kListBytes));
+  AttachedFixture fixture(plugin, {.heap_limit_bytes = kLimit, .cpus = 2});
+  AnyHeap& heap = fixture.heap;
+  const Root lists(heap, make_any_array(heap, 2 * kLimit / kListBytes));
   std::size_t count = 0;
   const auto fill = [&](std::size_t until) {
-    for (; count < until; ++count) put(heap, lists, count, make_prize(heap, count, kLength));
+    for (; count < until; ++count) put(heap, lists, count, make_canary(heap, count, kLength));
   };
   const auto require_lists = [&](std::string_view held) {
     for (std::size_t index = 0; index < count; ++index) {
-      require_prize(heap, static_cast<Node*>(get(heap, lists.get(), index)), index, held, kLength);
+      require_canary(heap, static_cast<Node*>(get(heap, lists.get(), index)), index, held, kLength);
     }
   };
   require(runs_out_of_memory([&] { fill(lists->size); }),
@@ -113,7 +113,7 @@ void near_heap_limit(const Tested& plugin) {
   // Each collection can now make room for about a thousandth of the limit.
   const std::size_t most_lists = count;
   for (int dropped = 0; dropped < 2; ++dropped) put(heap, lists, --count, nullptr);
-  const std::uint64_t cycle_ns = measure_cycle(rig, heap).total_ns;
+  const std::uint64_t cycle_ns = measure_cycle(fixture, heap).total_ns;
   const std::uint64_t began_ns = process_cpu_ns();
   const bool refused = runs_out_of_memory([&] {
     for (std::uint64_t made = 0; made < most_lists * kListBytes; made += kListBytes) {
@@ -129,7 +129,7 @@ void near_heap_limit(const Tested& plugin) {
   observe(refused ? "it threw OutOfMemory" : "it made progress");
   require_lists("while the heap was full");
 
-  clear_shelf(heap, lists);
+  clear_array(heap, lists);
   count = 0;
   const bool stays_full = runs_out_of_memory([&] {
     fill(most_lists / 2);

@@ -1,4 +1,4 @@
-// What allocation owes to other threads.
+// Checks of allocation while other threads run.
 
 #include <unistd.h>
 
@@ -16,11 +16,11 @@ namespace {
 
 // Puts the calling thread to sleep at whatever instruction it has reached, every few microseconds
 // of its running, so that others get inside its critical sections even on one CPU.
-class Dozer {
+class SelfPreempter {
  public:
-  Dozer() {
+  SelfPreempter() {
     struct sigaction action{};
-    action.sa_sigaction = doze;
+    action.sa_sigaction = preempt;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(SIGURG, &action, nullptr);
     sigevent event{};
@@ -31,17 +31,17 @@ class Dozer {
     if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0) skip("the system refuses a timer");
     arm();
   }
-  ~Dozer() {
+  ~SelfPreempter() {
     signal_off();
     timer_delete(timer_);
   }
-  Dozer(const Dozer&) = delete;
-  Dozer& operator=(const Dozer&) = delete;
+  SelfPreempter(const SelfPreempter&) = delete;
+  SelfPreempter& operator=(const SelfPreempter&) = delete;
 
-  bool done() const { return dozes_ >= kDozes; }
+  bool done() const { return preemptions_ >= kPreemptions; }
 
  private:
-  static constexpr int kDozes = 150;
+  static constexpr int kPreemptions = 150;
 
   static void signal_off() {
     sigset_t urgent;
@@ -53,30 +53,30 @@ class Dozer {
     const itimerspec soon{.it_value = {.tv_nsec = 30'000}};
     timer_settime(timer_, 0, &soon, nullptr);
   }
-  static void doze(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  static void preempt(int /*signal*/, siginfo_t* info, void* /*context*/) {
     const int saved = errno;
-    auto& self = *static_cast<Dozer*>(info->si_value.sival_ptr);
+    auto& self = *static_cast<SelfPreempter*>(info->si_value.sival_ptr);
     const timespec moment{.tv_nsec = 20'000};
     nanosleep(&moment, nullptr);
-    if (++self.dozes_ < kDozes) self.arm();
+    if (++self.preemptions_ < kPreemptions) self.arm();
     errno = saved;
   }
 
   timer_t timer_{};
-  std::atomic<int> dozes_{0};
+  std::atomic<int> preemptions_{0};
 };
 
 }  // namespace
 
-// The check itself asks for the handshakes, so it knows when a request has been made.
+// The check runs the handshakes itself, so it knows when a safepoint has been requested.
 void allocation_is_a_safepoint(const Tested& plugin) {
   constexpr std::uint32_t kRounds = 4;
   constexpr std::size_t kMostObjects = 32'768;
-  Solo rig(plugin, {.headroom_percent = 1000, .cpus = 2});
+  AttachedFixture fixture(plugin, {.headroom_percent = 1000, .cpus = 2});
   std::latch attached(1), coordinating(1), running(1);
   std::atomic<std::uint32_t> asked{0}, answered{0};
   std::thread allocating([&] {
-    AnyThread heap(rig.world, rig.collector);
+    AnyThread heap(fixture.world, fixture.collector);
     {
       const BlockingRegion waiting(heap.thread());
       attached.count_down();
@@ -94,23 +94,24 @@ void allocation_is_a_safepoint(const Tested& plugin) {
     }
   });
   {
-    const BlockingRegion waiting(rig.heap.thread());
+    const BlockingRegion waiting(fixture.heap.thread());
     attached.wait();
   }
   {
-    // Held throughout, so that no pause waits for the other thread while that waits to be asked.
-    Coordinator coordinator(rig.world, &rig.heap.thread());
+    // Held throughout, so that no pause can wait for the other thread while that waits for a
+    // request.
+    Coordinator coordinator(fixture.world, &fixture.heap.thread());
     coordinating.count_down();
     running.wait();
     for (std::uint32_t round = 0; round < kRounds; ++round) {
-      // The action comes to this thread once every other has been asked.
+      // A handshake runs the action on this thread last, after it has asked every other.
       coordinator.handshake([&](const MutatorThread& thread) {
-        ++(&thread == &rig.heap.thread() ? asked : answered);
+        ++(&thread == &fixture.heap.thread() ? asked : answered);
         asked.notify_one();
       });
     }
   }
-  const BlockingRegion waiting(rig.heap.thread());
+  const BlockingRegion waiting(fixture.heap.thread());
   allocating.join();
 }
 
@@ -118,30 +119,30 @@ void threads_allocate_at_once(const Tested& plugin) {
   constexpr std::size_t kThreads = 3;
   constexpr std::size_t kMostLists = 1000;
   constexpr std::size_t kLength = 500;
-  Solo rig(plugin);
+  AttachedFixture fixture(plugin);
   std::latch attached(kThreads), built(kThreads);
   const auto meet = [](AnyHeap& heap, std::latch& all) {
     const BlockingRegion waiting(heap.thread());
     all.arrive_and_wait();
   };
   const auto allocate = [&](std::size_t thread) {
-    AnyThread heap(rig.world, rig.collector);
+    AnyThread heap(fixture.world, fixture.collector);
     const Root lists(heap, make_table(heap, kMostLists));
     std::size_t count = 0;
     meet(heap, attached);
-    for (const Dozer dozer; count < kMostLists && !dozer.done(); ++count) {
-      put(heap, lists, count, make_prize(heap, thread * kMostLists + count, kLength));
+    for (const SelfPreempter preempter; count < kMostLists && !preempter.done(); ++count) {
+      put(heap, lists, count, make_canary(heap, thread * kMostLists + count, kLength));
     }
     meet(heap, built);
     heap.collect();
     overwrite_freed(heap, 256 * kKiB);
     for (std::size_t index = 0; index < count; ++index) {
-      require_prize(heap, get(heap, lists.get(), index), thread * kMostLists + index,
-                    "by one of three threads that allocated at once", kLength);
+      require_canary(heap, get(heap, lists.get(), index), thread * kMostLists + index,
+                     "by one of three threads that allocated at once", kLength);
     }
   };
   stage("allocating on three threads at once");
-  const BlockingRegion waiting(rig.heap.thread());
+  const BlockingRegion waiting(fixture.heap.thread());
   std::array<std::jthread, kThreads> threads;
   for (std::size_t index = 0; index < kThreads; ++index)
     threads[index] = std::jthread(allocate, index);

@@ -1,6 +1,7 @@
 # tare_mutants(KIND SOURCES file... LIBRARIES target...) defines KIND_mutants, a conformance program
 # for the tests alone. Its manifest lies beside it, so `tare conform --plugins build/mutants/KIND`
-# finds its mutants. The test Mutants.KIND wants each caught, and each check to catch one.
+# finds its mutants. The test Mutants.KIND requires that every mutant is caught, and that every
+# check catches one.
 function(tare_mutants kind)
   if(NOT TARE_TESTS)
     return()

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "harness/conformance/probes/checks.h"
-#include "harness/conformance/probes/hearing.h"
+#include "harness/conformance/probes/sink_driver.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/random.h"
 
@@ -37,10 +37,11 @@ struct Hitter {
 using Hitters = std::array<Hitter, 3>;  // The first is the thread that attaches.
 
 void attach_among(const SinkPlugin& plugin, Hitters& hitters, std::uint64_t least_hits) {
-  std::array<std::vector<std::uint64_t>, std::tuple_size_v<Hitters>> heard;
-  Hearing hearing(
-      plugin, [&](const ProbeHit& hit) { heard.at(hit.arguments[1]).push_back(hit.arguments[0]); });
-  hearing.start_timing();
+  std::array<std::vector<std::uint64_t>, std::tuple_size_v<Hitters>> recorded;
+  SinkDriver driver(plugin, [&](const ProbeHit& hit) {
+    recorded.at(hit.arguments[1]).push_back(hit.arguments[0]);
+  });
+  driver.start_timing();
   std::array<std::pair<std::uint64_t, std::uint64_t>, std::tuple_size_v<Hitters>> owed;
   for (std::size_t index = 0; index < hitters.size(); ++index) {
     const std::uint64_t first = hitters[index].begun.fetch_add(0) + 1;
@@ -49,25 +50,19 @@ void attach_among(const SinkPlugin& plugin, Hitters& hitters, std::uint64_t leas
     await(has_hit_enough, "a thread to hit probes");
     owed[index] = {first, hitters[index].ended};
   }
-  hearing.stop_timing();
-  hearing.finish();
+  driver.stop_timing();
+  driver.finish();
   for (std::size_t index = 0; index < hitters.size(); ++index) {
     const auto [first, last] = owed[index];
-    std::erase_if(heard[index], [&](std::uint64_t number) { return number < owed[index].first; });
+    std::erase_if(recorded[index],
+                  [&](std::uint64_t number) { return number < owed[index].first; });
     for (std::uint64_t at = 0; at <= last - first; ++at) {
       require(
-          at < heard[index].size() && heard[index][at] == first + at,
+          at < recorded[index].size() && recorded[index][at] == first + at,
           "thread {} made hits {} to {} while it was attached, and it missed or repeated one at {}",
           index, first, last, first + at);
     }
   }
-}
-
-std::uint64_t cpu_ns_of(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<std::uint64_t>(time.tv_sec) * kNsPerSecond +
-         static_cast<std::uint64_t>(time.tv_nsec);
 }
 
 }  // namespace
@@ -77,10 +72,10 @@ void idle_computes_nothing(const Tested& plugin) {
     const std::unique_ptr<ErasedSink> unprepared = plugin.make();
     require_idle("before the sink was prepared");
   }
-  Hearing hearing(plugin);
-  hearing.start_timing();
-  hearing.stop_timing();
-  hearing.finish();
+  SinkDriver driver(plugin);
+  driver.start_timing();
+  driver.stop_timing();
+  driver.finish();
   require_idle("after the sink had finished");
 }
 
@@ -103,31 +98,32 @@ void attaches_in_mid_run(const Tested& plugin) {
 }
 
 void detaching_awaits_calls(const Tested& plugin) {
-  // The call is held until the detaching thread has plainly been waiting for it: by spinning, which
-  // its own clock shows however busy the machine is, or else by sleeping.
+  // The call of on_probe is held until the detaching thread has clearly been waiting for it. If
+  // that thread spins, its CPU clock shows so however busy the machine is. If it sleeps, two
+  // seconds will do.
   constexpr std::uint64_t kSpinNs = 2'000'000;
   constexpr std::uint64_t kSleepNs = 2 * kNsPerSecond;
   clockid_t detacher{};
   pthread_getcpuclockid(pthread_self(), &detacher);
   std::atomic<bool> in_call = false;
   std::atomic<bool> detaching = false;
-  Hearing hearing(plugin, [&](const ProbeHit& /*hit*/) {
+  SinkDriver driver(plugin, [&](const ProbeHit& /*hit*/) {
     in_call = true;
     await([&] { return detaching.load(); }, "the sink to be detached");
-    const std::uint64_t spun_ns = cpu_ns_of(detacher) + kSpinNs;
+    const std::uint64_t spun_ns = read_clock_ns(detacher) + kSpinNs;
     const std::uint64_t slept_ns = monotonic_ns() + kSleepNs;
-    await([&] { return cpu_ns_of(detacher) > spun_ns || monotonic_ns() > slept_ns; },
+    await([&] { return read_clock_ns(detacher) > spun_ns || monotonic_ns() > slept_ns; },
           "time to pass");
     in_call = false;
   });
-  hearing.start_timing();
+  driver.start_timing();
   const std::jthread caller([] { fire({Probe::gc__begin, {}}); });
   await([&] { return in_call.load(); }, "a hit to reach the sink");
   detaching = true;
-  hearing.detach();
+  driver.detach();
   require(!in_call, "detaching returned while a call was in progress");
-  hearing.stop_timing();
-  hearing.finish();
+  driver.stop_timing();
+  driver.finish();
 }
 
 }  // namespace tare::conformance::probes

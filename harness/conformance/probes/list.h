@@ -1,4 +1,4 @@
-// The checks of probe sinks, and of the streams that they hear. harness/conformance/suite.h
+// The checks of probe sinks, and of the streams of hits that they get. harness/conformance/suite.h
 // explains the columns.
 #pragma once
 

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kHitters = 4;
 
-// The first argument is one that could be a task or a worker.
+// The first argument is small, so that it is plausible as a task or a worker.
 ProbeHit random_hit(Random& random) {
   return hit_of(random.below(kProbeNames.size()), 1 + random.below(8), random.next());
 }
@@ -37,24 +37,25 @@ void on_threads(FunctionRef<void(std::size_t)> work) {
 }
 
 Stream hits_of_real_programs(const SinkPlugin& plugin) {
-  Stream all = hear_tasks(plugin).stream;
-  for (const Collections& heard : hear_collections(plugin)) {
-    all.insert(all.end(), heard.stream.begin(), heard.stream.end());
+  Stream all = record_tasks(plugin).stream;
+  for (const Collections& recorded : record_collections(plugin)) {
+    all.insert(all.end(), recorded.stream.begin(), recorded.stream.end());
   }
-  std::erase_if(all, [](const Heard& heard) { return heard.is_mark; });
+  std::erase_if(all, [](const RecordedHit& recorded) { return recorded.is_mark; });
   return all;
 }
 
-void replay(const SinkPlugin& plugin, std::span<const Heard> hits) {
-  Hearing hearing(plugin);
-  hearing.start_timing();
+void replay(const SinkPlugin& plugin, std::span<const RecordedHit> hits) {
+  SinkDriver driver(plugin);
+  driver.start_timing();
   stage(fmt::format("hearing {} hits, from one of {}", hits.size(), name_of(hits.front().probe)));
-  for (const Heard& heard : hits) fire({heard.probe, {heard.first, heard.second}});
-  hearing.stop_timing();
-  hearing.finish();
+  for (const RecordedHit& recorded : hits)
+    fire({recorded.probe, {recorded.first, recorded.second}});
+  driver.stop_timing();
+  driver.finish();
 }
 
-// Runs `work` on a thread with a painted stack, and returns how far below its caller it wrote.
+// Runs `work` on a thread whose stack is filled with a pattern, and returns how much stack it used.
 std::size_t stack_bytes_of(FunctionRef<void()> work) {
   constexpr char kPaint = 0x5a;
   std::vector<char> stack(8 * kMiB, kPaint);
@@ -85,19 +86,19 @@ std::size_t stack_bytes_of(FunctionRef<void()> work) {
 }  // namespace
 
 void reports_without_hits(const Tested& plugin) {
-  Hearing hearing(plugin);
-  hearing.start_timing();
-  hearing.stop_timing();
-  hearing.finish();
+  SinkDriver driver(plugin);
+  driver.start_timing();
+  driver.stop_timing();
+  driver.finish();
 }
 
 void counts_every_hit(const Tested& plugin) {
   constexpr std::uint64_t kHitsOfOneProbe = 70'000;  // More than 16 bits hold.
   constexpr std::uint64_t kHitsEach = 5000;
   Random random(seed());
-  Hearing hearing(plugin);
+  SinkDriver driver(plugin);
   fire(random_hit(random));
-  hearing.start_timing();
+  driver.start_timing();
   for (std::uint64_t hit = 0; hit < kHitsOfOneProbe; ++hit) fire({Probe::gc__finalizer, {}});
   on_threads([](std::size_t index) {
     Random own(seed(), index + 1);
@@ -106,11 +107,11 @@ void counts_every_hit(const Tested& plugin) {
   for (std::size_t threads = 0; threads < kPast8Bits; threads += kHitters) {
     on_threads([](std::size_t /*index*/) { fire({Probe::gc__finalizer, {}}); });
   }
-  hearing.stop_timing();
+  driver.stop_timing();
   fire(random_hit(random));
   const std::uint64_t expected =
-      kHitsOfOneProbe + kHitters * kHitsEach + kPast8Bits + (hearing.hears_whole_run() ? 2 : 0);
-  for (const Metric& metric : hearing.finish().metrics) {
+      kHitsOfOneProbe + kHitters * kHitsEach + kPast8Bits + (driver.covers_whole_run() ? 2 : 0);
+  for (const Metric& metric : driver.finish().metrics) {
     if (metric.name != metrics::kProbeHits) continue;
     require(metric.value == static_cast<double>(expected), "it counted {} hits of {}",
             metric.value.value_or(0), expected);
@@ -123,9 +124,9 @@ void joins_in_mid_stream(const Tested& plugin) {
   constexpr std::uint32_t kLongestStretch = 200;
   const Stream all = hits_of_real_programs(plugin);
   Random random(seed());
-  // Every probe gets to be the first that is heard.
+  // Replays a stretch that starts at each probe in turn.
   for (std::size_t probe = 0; probe < kProbeNames.size(); ++probe) {
-    const auto first = std::ranges::find(all, static_cast<Probe>(probe), &Heard::probe);
+    const auto first = std::ranges::find(all, static_cast<Probe>(probe), &RecordedHit::probe);
     if (first == all.end()) continue;
     replay(plugin,
            {first, std::min<std::size_t>(all.end() - first, 1 + random.below(kLongestStretch))});
@@ -135,13 +136,14 @@ void joins_in_mid_stream(const Tested& plugin) {
 void fits_a_fiber_stack(const Tested& plugin) {
   const std::size_t limit_bytes = fibers::RunOptions{}.stack_bytes / 2;
   const Stream all = hits_of_real_programs(plugin);
-  Hearing hearing(plugin);
-  hearing.start_timing();
+  SinkDriver driver(plugin);
+  driver.start_timing();
   const std::size_t used_bytes = stack_bytes_of([&] {
-    for (const Heard& heard : all) fire({heard.probe, {heard.first, heard.second}});
+    for (const RecordedHit& recorded : all)
+      fire({recorded.probe, {recorded.first, recorded.second}});
   });
-  hearing.stop_timing();
-  hearing.finish();
+  driver.stop_timing();
+  driver.finish();
   require(used_bytes <= limit_bytes, "a hit took {} bytes of stack, and the limit is {}",
           used_bytes, limit_bytes);
   observe(fmt::format("a hit took at most {} bytes of stack", used_bytes));
@@ -150,18 +152,18 @@ void fits_a_fiber_stack(const Tested& plugin) {
 void traces_every_hit(const Tested& plugin) {
   constexpr std::size_t kHitsEach = kPast16Bits;
   need(plugin, "traces");
-  Hearing hearing(plugin);
-  hearing.start_timing();
+  SinkDriver driver(plugin);
+  driver.start_timing();
   std::array<std::uint32_t, kHitters> threads{};
   on_threads([&](std::size_t index) {
     threads.at(index) = this_thread_id();
     Random own(seed(), index);
     for (std::size_t hit = 0; hit < kHitsEach; ++hit) fire(random_hit(own));
   });
-  hearing.stop_timing();
-  const std::uint64_t claimed = hearing.sink().traced_events();
-  hearing.finish();
-  const std::vector<events::ProbeFired>& traced = hearing.tracer().events;
+  driver.stop_timing();
+  const std::uint64_t claimed = driver.sink().traced_events();
+  driver.finish();
+  const std::vector<events::ProbeFired>& traced = driver.tracer().events;
   require(traced.size() == kHitters * kHitsEach && claimed == traced.size(),
           "of {} hits it traced {}, and traced_events() is {}", kHitters * kHitsEach, traced.size(),
           claimed);
@@ -184,16 +186,16 @@ void traces_every_hit(const Tested& plugin) {
 
 void returns_the_tracer(const Tested& plugin) {
   need(plugin, "traces");
-  Hearing hearing(plugin);
-  hearing.start_timing();
-  // Some threads are gone by the end of the loan, and this one is not.
+  SinkDriver driver(plugin);
+  driver.start_timing();
+  // The other threads have exited by the time the tracer is taken back, and this one has not.
   fire({Probe::gc__begin, {}});
   on_threads([](std::size_t /*index*/) { fire({Probe::gc__end, {}}); });
-  hearing.stop_timing();
-  hearing.sink().use_tracer(nullptr);
-  const LentTracer& tracer = hearing.tracer();
-  require(tracer.emits_by_strangers == 0, "{} events went to another thread's writer",
-          tracer.emits_by_strangers.load());
+  driver.stop_timing();
+  driver.sink().use_tracer(nullptr);
+  const RecordingTracer& tracer = driver.tracer();
+  require(tracer.emits_by_other_threads == 0, "{} events went to another thread's writer",
+          tracer.emits_by_other_threads.load());
   require(tracer.live_writers == 0, "it still has {} writers after use_tracer(nullptr)",
           tracer.live_writers.load());
 }

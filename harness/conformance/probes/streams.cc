@@ -20,36 +20,36 @@ class Recording {
  public:
   // `hold` may keep the thread that hit a probe waiting, to force a schedule.
   explicit Recording(const SinkPlugin& plugin, std::function<void(Recording&, Probe)> hold = {})
-      : hearing_(plugin, [this, hold = std::move(hold)](const ProbeHit& hit) {
+      : driver_(plugin, [this, hold = std::move(hold)](const ProbeHit& hit) {
           add({hit.probe, hit.arguments[0], hit.arguments[1], this_thread_id()});
-          heard_.at(static_cast<std::size_t>(hit.probe)) = true;
+          has_fired_.at(static_cast<std::size_t>(hit.probe)) = true;
           if (hold) hold(*this, hit.probe);
         }) {
-    hearing_.start_timing();
+    driver_.start_timing();
   }
 
   void mark(TaskId task) { add({{}, task, 0, this_thread_id(), true}); }
-  bool has_heard(Probe probe) const { return heard_.at(static_cast<std::size_t>(probe)); }
+  bool has_fired(Probe probe) const { return has_fired_.at(static_cast<std::size_t>(probe)); }
   void await_hit(Probe probe) const {
-    await([&] { return has_heard(probe); }, name_of(probe));
+    await([&] { return has_fired(probe); }, name_of(probe));
   }
 
   Stream finish() {
-    hearing_.stop_timing();
-    hearing_.finish();
+    driver_.stop_timing();
+    driver_.finish();
     return std::move(stream_);
   }
 
  private:
-  void add(const Heard& heard) {
+  void add(const RecordedHit& recorded) {
     const std::lock_guard lock(mutex_);
-    stream_.push_back(heard);
+    stream_.push_back(recorded);
   }
 
   std::mutex mutex_;
   Stream stream_;
-  std::array<std::atomic<bool>, kProbeNames.size()> heard_{};
-  Hearing hearing_;
+  std::array<std::atomic<bool>, kProbeNames.size()> has_fired_{};
+  SinkDriver driver_;
 };
 
 struct Link {
@@ -67,7 +67,7 @@ void lengthen(Heap<C>& heap, Root<Link>& list, std::size_t links) {
   }
 }
 
-// Enough for cycles that nobody asked for, as well as one that is.
+// Allocates enough for several automatic cycles, and requests one more.
 template <Collector C>
 void churn(Heap<C>& heap, Random random) {
   constexpr std::uint32_t kLists = 40;
@@ -79,32 +79,34 @@ void churn(Heap<C>& heap, Random random) {
   }
 }
 
-// Neither can do all of the first marking, as each waits for the other to begin.
+// Makes an assist and a background slice wait for each other, so that neither does all of the first
+// marking.
 void meet_in_marking(Recording& recording, Probe probe) {
   if (probe == Probe::gc__assist__begin) recording.await_hit(Probe::gc__background__begin);
   if (probe == Probe::gc__background__begin) recording.await_hit(Probe::gc__assist__begin);
 }
 
 template <Collector C>
-Collections hear_collections_of(const SinkPlugin& plugin, std::string_view name) {
-  Collections heard{.collector = name, .requested = 3};
+Collections record_collections_of(const SinkPlugin& plugin, std::string_view name) {
+  Collections recorded{.collector = name, .requested = 3};
   Recording recording(plugin, meet_in_marking);
   const auto world = std::make_unique<World>(PauseHistory::kAll);
   {
     const auto collector = std::make_unique<C>(*world, CollectorConfig{.cpus = 2});
     ThreadHeap heap(*world, *collector);
-    heard.task_of_thread[this_thread_id()] = heap.id();
+    recorded.task_of_thread[this_thread_id()] = heap.id();
     const std::size_t links = 4000 + Random(seed()).below(4000);
-    heard.last_live_bytes = links * sizeof(Link);
+    recorded.last_live_bytes = links * sizeof(Link);
     Root<Link> kept(heap);
     lengthen(heap, kept, links);
 
     std::atomic<int> step = 0;
     std::thread other([&] {
       ThreadHeap own(*world, *collector);
-      heard.task_of_thread[this_thread_id()] = heard.late_task = own.id();
+      recorded.task_of_thread[this_thread_id()] = recorded.late_task = own.id();
       step = 1;
-      recording.await_hit(Probe::gc__pause__begin);  // With no safepoint.
+      // Waits with no safepoint, and so holds up the pause.
+      recording.await_hit(Probe::gc__pause__begin);
       await([&] { return own.safepoint(), step == 2; }, "the first collection");
       churn(own, Random(seed(), 1));
     });
@@ -118,9 +120,9 @@ Collections hear_collections_of(const SinkPlugin& plugin, std::string_view name)
     }
     heap.collect();
   }
-  heard.pauses = world->pauses();
-  heard.stream = recording.finish();
-  return heard;
+  recorded.pauses = world->pauses();
+  recorded.stream = recording.finish();
+  return recorded;
 }
 
 using TaskFiber = fibers::Fiber<NullTracer, StwCollector>;
@@ -153,7 +155,7 @@ class TaskTree {
     const auto spawn_one = [&] {
       self.spawn([this, id = self.id()](TaskFiber& spawned) { note(spawned, id); });
       usleep(1000);
-      return recording_.has_heard(Probe::rt__sleep__check__wake);
+      return recording_.has_fired(Probe::rt__sleep__check__wake);
     };
     await(spawn_one, "a sleeping worker to be woken");
   }
@@ -172,20 +174,20 @@ class TaskTree {
 
 }  // namespace
 
-std::string describe(const Stream& stream, const Heard& heard) {
-  const std::string what =
-      heard.is_mark ? fmt::format("the code of task {}", heard.first)
-                    : fmt::format("{}({}, {})", name_of(heard.probe), heard.first, heard.second);
-  return fmt::format("{} on thread {}, at {} in the stream", what, heard.thread,
-                     &heard - stream.data());
+std::string describe(const Stream& stream, const RecordedHit& recorded) {
+  const std::string what = recorded.is_mark ? fmt::format("the code of task {}", recorded.first)
+                                            : fmt::format("{}({}, {})", name_of(recorded.probe),
+                                                          recorded.first, recorded.second);
+  return fmt::format("{} on thread {}, at {} in the stream", what, recorded.thread,
+                     &recorded - stream.data());
 }
 
-std::vector<Collections> hear_collections(const SinkPlugin& plugin) {
-  return {hear_collections_of<StwCollector>(plugin, "stw"),
-          hear_collections_of<ConcurrentCollector>(plugin, "concurrent")};
+std::vector<Collections> record_collections(const SinkPlugin& plugin) {
+  return {record_collections_of<StwCollector>(plugin, "stw"),
+          record_collections_of<ConcurrentCollector>(plugin, "concurrent")};
 }
 
-Stream hear_finalizers(const SinkPlugin& plugin, std::size_t count) {
+Stream record_finalizers(const SinkPlugin& plugin, std::size_t count) {
   Recording recording(plugin);
   {
     const auto world = std::make_unique<World>();
@@ -203,7 +205,7 @@ Stream hear_finalizers(const SinkPlugin& plugin, std::size_t count) {
   return recording.finish();
 }
 
-Schedule hear_tasks(const SinkPlugin& plugin) {
+Schedule record_tasks(const SinkPlugin& plugin) {
   Schedule schedule{.workers = 3};
   Recording recording(plugin);
   {

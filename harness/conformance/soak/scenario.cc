@@ -6,7 +6,7 @@
 
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/stw/stw_collector.h"
-#include "harness/conformance/soak/actor.h"
+#include "harness/conformance/soak/graph_mutator.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/units.h"
 #include "tracers/null/null_tracer.h"
@@ -19,16 +19,16 @@ namespace {
 constexpr std::uint64_t kExchangeWaitNs = 100'000;
 
 template <Collector C>
-class Play {
+class ScenarioRun {
  public:
-  Play(const Scenario& scenario, Tally& tally)
+  ScenarioRun(const Scenario& scenario, Tally& tally)
       : scenario_(scenario), tally_(tally), collector_(world_, scenario.config) {}
 
   void run() {
     {
       ThreadHeap heap(world_, collector_);
-      for (std::uint32_t index = 0; index < scenario_.islands; ++index) {
-        islands_.emplace_back(heap, tally_, Random(scenario_.seed, index).next(), index % 2 == 1);
+      for (std::uint32_t index = 0; index < scenario_.graphs; ++index) {
+        graphs_.emplace_back(heap, tally_, Random(scenario_.seed, index).next(), index % 2 == 1);
       }
     }
     scenario_.on_fibers ? run_on_fibers() : run_on_threads();
@@ -41,27 +41,28 @@ class Play {
  private:
   using Fiber = fibers::Fiber<NullTracer, C>;
 
-  // An island's channel. Whatever is sent must be received: the sums of their hashes tell.
-  struct Post {
-    Post(Fiber& maker, std::uint32_t capacity) : channel(maker, capacity) {}
+  // A graph's channel. Everything sent must be received, so the sum of hashes in transit must end
+  // at 0.
+  struct Mailbox {
+    Mailbox(Fiber& maker, std::uint32_t capacity) : channel(maker, capacity) {}
     fibers::ObjectChannel<Vertex, Fiber> channel;
     std::atomic<std::uint64_t> in_transit{0};
   };
 
-  std::uint32_t actors() const { return scenario_.islands * scenario_.actors_per_island; }
-  Actor<C> cast(Heap<C>& heap, std::uint32_t part, std::uint32_t life) {
+  std::uint32_t mutators() const { return scenario_.graphs * scenario_.mutators_per_graph; }
+  GraphMutator<C> make_mutator(Heap<C>& heap, std::uint32_t part, std::uint32_t life) {
     const Random random(scenario_.seed, std::uint64_t{life + 1} << 32 | part);
-    return {heap, collector_, islands_[part % scenario_.islands], scenario_, tally_, random};
+    return {heap, collector_, graphs_[part % scenario_.graphs], scenario_, tally_, random};
   }
 
   // A thread attaches afresh for each life, so that threads come and go in every phase.
   void run_on_threads() {
-    std::vector<std::jthread> threads(actors());
-    for (std::uint32_t part = 0; part < actors(); ++part) {
+    std::vector<std::jthread> threads(mutators());
+    for (std::uint32_t part = 0; part < mutators(); ++part) {
       threads[part] = std::jthread([this, part] {
         for (std::uint32_t life = 0; life < scenario_.lives; ++life) {
           ThreadHeap heap(world_, collector_);
-          cast(heap, part, life).live([] {});
+          make_mutator(heap, part, life).live([] {});
         }
       });
     }
@@ -72,57 +73,59 @@ class Play {
     const Plugins<NullTracer, C> plugins{tracer, collector_, world_};
     const fibers::RunOptions options{.workers = scenario_.workers, .stack_bytes = 256 * kKiB};
     run_fibers(plugins, options, [this](Fiber& first) {
-      for (std::uint32_t index = 0; index < scenario_.islands; ++index) {
-        posts_.emplace_back(first, (scenario_.seed + index) % 3 * 2);
+      for (std::uint32_t index = 0; index < scenario_.graphs; ++index) {
+        mailboxes_.emplace_back(first, (scenario_.seed + index) % 3 * 2);
       }
-      for (std::uint32_t part = 0; part < actors(); ++part) begin_life(first, part, 0, nullptr, 0);
+      for (std::uint32_t part = 0; part < mutators(); ++part)
+        begin_life(first, part, 0, nullptr, 0);
     });
     run_fibers(plugins, options, [this](Fiber& last) {
-      for (Post& post : posts_) {
-        post.channel.close(last);
-        for (Root<Vertex> left(last); post.channel.receive(last, left);) arrive(last, post, left);
-        if (post.in_transit != 0) fail("a channel delivered a vertex that was never sent");
+      for (Mailbox& mailbox : mailboxes_) {
+        mailbox.channel.close(last);
+        for (Root<Vertex> left(last); mailbox.channel.receive(last, left);)
+          arrive(last, mailbox, left);
+        if (mailbox.in_transit != 0) fail("a channel delivered a vertex that was never sent");
       }
     });
-    posts_.clear();
+    mailboxes_.clear();
   }
 
-  // A fiber hands a vertex to its successor, as the argument.
-  void begin_life(Fiber& parent, std::uint32_t part, std::uint32_t life, Vertex* heirloom,
+  // Spawns the fiber for one life. Its argument is a vertex that the previous life handed on.
+  void begin_life(Fiber& parent, std::uint32_t part, std::uint32_t life, Vertex* inherited,
                   VertexId id) {
-    parent.spawn(heirloom, [this, part, life, id](Fiber& self, Root<Vertex>& argument) {
-      Actor<C> actor = cast(self, part, life);
-      actor.take(argument.get(), id);
+    parent.spawn(inherited, [this, part, life, id](Fiber& self, Root<Vertex>& argument) {
+      GraphMutator<C> mutator = make_mutator(self, part, life);
+      mutator.take(argument.get(), id);
       argument.set(nullptr);
-      actor.live([&] {
-        if (actor.one_in(2)) exchange(self, actor, posts_[part % scenario_.islands]);
-        if (actor.one_in(2)) self.yield();
+      mutator.live([&] {
+        if (mutator.one_in(2)) exchange(self, mutator, mailboxes_[part % scenario_.graphs]);
+        if (mutator.one_in(2)) self.yield();
       });
       if (life + 1 == scenario_.lives) return;
-      Root<Vertex> legacy(self);
-      const VertexId legacy_id = actor.give(legacy);
-      begin_life(self, part, life + 1, legacy.get(), legacy_id);
+      Root<Vertex> handed_on(self);
+      const VertexId handed_on_id = mutator.give(handed_on);
+      begin_life(self, part, life + 1, handed_on.get(), handed_on_id);
     });
   }
 
   // Sends or receives, whichever can be done first, and gives up if neither soon can.
-  void exchange(Fiber& self, Actor<C>& actor, Post& post) {
+  void exchange(Fiber& self, GraphMutator<C>& mutator, Mailbox& mailbox) {
     Root<Vertex> outgoing(self);
     Root<Vertex> incoming(self);
-    const VertexId id = actor.give(outgoing);
-    std::array cases{post.channel.sending(outgoing), post.channel.receiving(incoming)};
+    const VertexId id = mutator.give(outgoing);
+    std::array cases{mailbox.channel.sending(outgoing), mailbox.channel.receiving(incoming)};
     const auto chosen = fibers::select(self, cases, monotonic_ns() + kExchangeWaitNs);
     if (chosen && chosen->index == 0) {
-      post.in_transit += mix(id);
+      mailbox.in_transit += mix(id);
       return;
     }
-    actor.take(outgoing.get(), id);
-    if (chosen) actor.take(incoming.get(), arrive(self, post, incoming));
+    mutator.take(outgoing.get(), id);
+    if (chosen) mutator.take(incoming.get(), arrive(self, mailbox, incoming));
   }
 
-  VertexId arrive(Fiber& self, Post& post, const Root<Vertex>& message) {
+  VertexId arrive(Fiber& self, Mailbox& mailbox, const Root<Vertex>& message) {
     const VertexId id = message.get() != nullptr ? start_of<Vertex>(self, message.get())->id : 0;
-    post.in_transit -= mix(id);
+    mailbox.in_transit -= mix(id);
     ++tally_.messages;
     return id;
   }
@@ -130,13 +133,13 @@ class Play {
   void check_that_all_is_freed() {
     ThreadHeap heap(world_, collector_);
     do {
-      for (Island<C>& island : islands_) island.clear_globals(heap);
+      for (SharedGraph<C>& graph : graphs_) graph.clear_globals(heap);
       heap.collect();
       ++tally_.steps;
     } while (run_finalizers(heap) != 0);
-    for (const Island<C>& island : islands_) {
-      island.check_all_finalized();
-      tally_.objects += 2 * island.vertices_made();
+    for (const SharedGraph<C>& graph : graphs_) {
+      graph.check_all_finalized();
+      tally_.objects += 2 * graph.vertices_made();
     }
     heap.collect();
     if (collector_.usage().used_bytes != 0) fail("garbage outlived two full collections");
@@ -146,8 +149,8 @@ class Play {
   Tally& tally_;
   World world_{PauseHistory::kAll};
   C collector_;
-  std::deque<Island<C>> islands_;
-  std::deque<Post> posts_;
+  std::deque<SharedGraph<C>> graphs_;
+  std::deque<Mailbox> mailboxes_;
 };
 
 }  // namespace
@@ -167,11 +170,11 @@ Scenario::Scenario(std::uint64_t number, unsigned scale_percent)
   stepped = heap_kind == 1 || (heap_kind == 2 && random.below(2) == 0);
   uses_references = random.below(4) != 0;
   workers = 1 + random.below(4);
-  islands = 1 + random.below(on_fibers ? 6 : 3);
-  actors_per_island = 2 + random.below(on_fibers ? 6 : 2);
+  graphs = 1 + random.below(on_fibers ? 6 : 3);
+  mutators_per_graph = 2 + random.below(on_fibers ? 6 : 2);
   lives = collects_at_safepoints ? 2 : 2 + random.below(6);
   const std::uint32_t turns = (collects_at_safepoints ? 200 : 8000) * scale_percent / 100;
-  turns_per_life = std::max(turns / (islands * actors_per_island * lives), 1U);
+  turns_per_life = std::max(turns / (graphs * mutators_per_graph * lives), 1U);
 
   config.cpus = 1 + random.below(8);
   config.headroom_percent = std::array{3U, 10U, 30U, 100U}[random.below(4)];
@@ -182,12 +185,12 @@ Scenario::Scenario(std::uint64_t number, unsigned scale_percent)
 }
 
 std::string Scenario::describe() const {
-  const std::uint32_t actors = islands * actors_per_island;
+  const std::uint32_t mutators = graphs * mutators_per_graph;
   return fmt::format(
       "{}, {}, cpus={}, {}, verify={}{}{}",
       kind == Kind::kStw ? "stw" : "concurrent, barrier=" + config.settings.text("barrier"),
-      on_fibers ? fmt::format("{} fibers, workers={}", actors, workers)
-                : fmt::format("{} threads", actors),
+      on_fibers ? fmt::format("{} fibers, workers={}", mutators, workers)
+                : fmt::format("{} threads", mutators),
       config.cpus,
       config.heap_limit_bytes != 0 ? "heap=" + format_bytes(config.heap_limit_bytes)
                                    : fmt::format("headroom={}", config.headroom_percent),
@@ -197,9 +200,9 @@ std::string Scenario::describe() const {
 
 void Scenario::run(Tally& tally) const {
   if (kind == Kind::kStw) {
-    std::make_unique<Play<StwCollector>>(*this, tally)->run();
+    std::make_unique<ScenarioRun<StwCollector>>(*this, tally)->run();
   } else {
-    std::make_unique<Play<ConcurrentCollector>>(*this, tally)->run();
+    std::make_unique<ScenarioRun<ConcurrentCollector>>(*this, tally)->run();
   }
 }
 

@@ -7,10 +7,12 @@
 
 namespace tare::soak {
 
-// Any this many seeds in a row meet each collector, on fibers and on threads, in each kind of heap.
+// Any run of this many consecutive seeds covers each collector, on fibers and on threads, in each
+// kind of heap.
 inline constexpr std::uint64_t kSeedsPerRound = 24;
 
-// What a seed stands for. The seed fixes each task's choices, but not how threads interleave.
+// The configuration that a seed selects. The seed fixes each task's choices, but not how threads
+// interleave.
 struct Scenario {
   enum class Kind : std::uint8_t { kHybrid, kInsertion, kStw };
 
@@ -18,19 +20,19 @@ struct Scenario {
   explicit Scenario(std::uint64_t number, unsigned scale_percent = 100);
 
   std::string describe() const;
-  // Aborts, saying why, if the collector does wrong.
+  // Aborts, saying why, if the collector makes a mistake.
   void run(Tally& tally) const;
 
   std::uint64_t seed;
   Kind kind;
   bool on_fibers;
   bool collects_at_safepoints;
-  bool uses_references;  // Weak ones, and finalizers.
+  bool uses_references;  // Weak references and finalizers.
   bool stepped;  // Tasks begin cycles and mark a little at a time, so a cycle spans many changes.
   std::uint32_t workers;
-  std::uint32_t islands;
-  std::uint32_t actors_per_island;
-  std::uint32_t lives;  // How many tasks in turn play each actor.
+  std::uint32_t graphs;
+  std::uint32_t mutators_per_graph;
+  std::uint32_t lives;  // How many tasks run, one after another, as each mutator.
   std::uint32_t turns_per_life;
   CollectorConfig config;
 };

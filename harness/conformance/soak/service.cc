@@ -45,8 +45,8 @@ std::uint64_t allocated_kib() {
   return (allocated.uordblks + allocated.hblkhd) / kKiB;
 }
 
-// The heap may keep a few huge pages, glibc keeps a few stacks, and a thread that has been joined
-// is listed for a moment longer.
+// The slack is because the heap may keep a few huge pages, glibc keeps a few stacks, and a thread
+// that has been joined is listed for a moment longer.
 constexpr std::array kLevels{
     Level{"KiB resident", resident_kib, 8 * kKiB, false},
     Level{"KiB from malloc", allocated_kib, 128, false},
@@ -70,9 +70,9 @@ struct RequestLayout {
 };
 
 template <Collector C>
-class Life {
+class ServiceRun {
  public:
-  Life(const Service& service, const CollectorConfig& config, Tally& tally)
+  ServiceRun(const Service& service, const CollectorConfig& config, Tally& tally)
       : service_(service), tally_(tally), collector_(world_, config) {
     for (std::uint32_t index = 0; index < kRequestLayouts; ++index) {
       layouts_[index].layout = {.fixed_bytes = 128, .fixed_pointers = index + 1};
@@ -111,7 +111,7 @@ class Life {
       }
     }
     {
-      // The night ends when the collector has given the peak back, unasked.
+      // The night ends when the collector has released the day's peak memory of its own accord.
       const BlockingRegion idle(heap.thread());
       while (collector_.usage().committed_bytes > kPeakBytes / 2) usleep(2000);
     }
@@ -215,14 +215,15 @@ class Life {
 }  // namespace
 
 std::string Service::run(Tally& tally) const {
-  mallopt(M_ARENA_MAX, 1);  // Or malloc would add a mapping whenever two threads first meet in it.
+  // Otherwise malloc would add an arena whenever two threads first contend.
+  mallopt(M_ARENA_MAX, 1);
   CollectorConfig config{
       .cpus = 2, .settings = Settings(ConcurrentCollector::parameters()), .idle_ns = 20'000'000};
   if (kind == Scenario::Kind::kInsertion) config.settings.set("barrier", "insertion");
   if (kind == Scenario::Kind::kStw) {
-    return std::make_unique<Life<StwCollector>>(*this, config, tally)->run();
+    return std::make_unique<ServiceRun<StwCollector>>(*this, config, tally)->run();
   }
-  return std::make_unique<Life<ConcurrentCollector>>(*this, config, tally)->run();
+  return std::make_unique<ServiceRun<ConcurrentCollector>>(*this, config, tally)->run();
 }
 
 }  // namespace tare::soak

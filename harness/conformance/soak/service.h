@@ -10,8 +10,8 @@ namespace tare::soak {
 
 struct Service {
   // Aborts, saying why, if an object is damaged, a child fails, or at the end of a day the process
-  // has more memory, mappings, threads or descriptors than in its first days. Returns what it had.
-  // It changes how malloc works, so run it in a process of its own.
+  // has more memory, mappings, threads or descriptors than in its first days. Returns a summary of
+  // those levels. It changes malloc's settings, so run it in a process of its own.
   std::string run(Tally& tally) const;
 
   Scenario::Kind kind;

@@ -73,7 +73,8 @@ std::string Supervisor::watch(int child) {
     idle_ns = steps == seen_steps ? idle_ns + passed_ns : 0;
     seen_steps = steps;
     if (idle_ns >= patience_ns_) {
-      kill(child, hung ? SIGKILL : SIGABRT);  // The first leaves a core file, where they are on.
+      // SIGABRT first, which leaves a core file if those are enabled.
+      kill(child, hung ? SIGKILL : SIGABRT);
       hung = true;
       idle_ns = 0;
     }

@@ -9,7 +9,7 @@
 
 namespace tare::soak {
 
-// In memory that the supervisor and its children share. They only ever grow.
+// Counters in memory that the supervisor and its children share. They only ever grow.
 struct Tally {
   std::atomic<std::uint64_t> steps{0};  // What the watchdog takes for progress.
   std::atomic<std::uint64_t> cycles{0};
@@ -22,7 +22,7 @@ struct Tally {
 
 class Supervisor {
  public:
-  // A child hangs if it runs for `patience_ns` without a step.
+  // A child counts as hung if it runs for `patience_ns` without a step.
   explicit Supervisor(std::uint64_t patience_ns);
   ~Supervisor();
   Supervisor(const Supervisor&) = delete;
@@ -32,7 +32,7 @@ class Supervisor {
   std::string run(FunctionRef<void(Tally&)> body);
 
   const Tally& tally() const noexcept { return *tally_; }
-  // Of the children so far. Time spent stopped, as by SIGSTOP, counts for nothing.
+  // Totals over the children so far. Time spent stopped, as by SIGSTOP, is left out.
   std::uint64_t running_ns() const noexcept { return running_ns_; }
   std::uint64_t cpu_ns() const noexcept { return cpu_ns_; }
 

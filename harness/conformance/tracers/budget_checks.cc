@@ -1,5 +1,5 @@
-// The budget. Memory is measured from outside the tracer, as the pages that the process has
-// touched.
+// Checks of the budget. Memory is measured from outside the tracer, as the pages that the process
+// has touched.
 #include <link.h>
 #include <sys/prctl.h>
 
@@ -10,10 +10,10 @@
 #include <functional>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
@@ -21,8 +21,8 @@
 namespace tare::conformance::tracers {
 namespace {
 
-// All that is resident of shared mappings, and the written pages of private ones. So code is left
-// out.
+// The resident pages of shared mappings, plus the written pages of private ones. That leaves out
+// code.
 std::int64_t resident_data_bytes() {
   std::FILE* maps = std::fopen("/proc/self/smaps", "re");
   if (maps == nullptr) skip("/proc/self/smaps cannot be read");
@@ -42,13 +42,14 @@ std::int64_t resident_data_bytes() {
   return kib * static_cast<std::int64_t>(kKiB);
 }
 
-// The program's own thread-locals come with each thread's stack, and so before a check can measure.
+// The size of the program's own thread-locals. They are allocated with each thread's stack, before
+// a check can start measuring.
 std::int64_t thread_local_bytes() {
   const auto in_program = [](dl_phdr_info* program, std::size_t /*size*/, void* bytes) {
     for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
       if (segment.p_type == PT_TLS) *static_cast<std::uint64_t*>(bytes) = segment.p_memsz;
     }
-    return 1;  // The libraries come after it.
+    return 1;  // Stops at the program, which comes before its libraries.
   };
   std::uint64_t bytes = 0;
   dl_iterate_phdr(in_program, &bytes);
@@ -59,10 +60,10 @@ void prepare_to_measure() {
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
   skip("a sanitizer's own memory can't be told from the tracer's");
 #endif
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Or one touched byte might count as 2 MiB.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Otherwise one touched byte might count as 2 MiB.
 }
 
-// So that the thread's stack and its part of the heap are not charged to the tracer.
+// Touches the thread's stack and its malloc arena, so that they are not charged to the tracer.
 [[gnu::noinline]] void warm_thread() {
   std::array<char, 16 * kKiB> stack;
   std::memset(stack.data(), 1, stack.size());
@@ -70,31 +71,31 @@ void prepare_to_measure() {
   asm volatile("" : : "r"(stack.data()), "r"(heap.data()) : "memory");
 }
 
-std::deque<Actor> warm_actors(std::uint32_t count) {
+std::deque<ScriptedThread> warm_workers(std::uint32_t count) {
   static constexpr auto kWarm = [] { warm_thread(); };
-  std::deque<Actor> actors;
+  std::deque<ScriptedThread> workers;
   for (std::uint32_t index = 0; index < count; ++index) {
-    actors.emplace_back(cpu_at(index)).start(kWarm);
+    workers.emplace_back(cpu_at(index)).start(kWarm);
   }
-  for (Actor& actor : actors) actor.wait();
-  return actors;
+  for (ScriptedThread& worker : workers) worker.wait();
+  return workers;
 }
 
-// Has all of them attach and do `work` at once.
-void attach_and_run(std::deque<Actor>& actors, AnyTracer& tracer,
+// Has all the threads attach and do `work` at once.
+void attach_and_run(std::deque<ScriptedThread>& workers, AnyTracer& tracer,
                     FunctionRef<void(AnyWriter&)> work) {
   std::vector<std::function<void()>> jobs;
-  jobs.reserve(actors.size());
-  for (Actor& actor : actors) {
-    actor.start(jobs.emplace_back([&, task = static_cast<TaskId>(jobs.size() + 1)] {
-      actor.attach(tracer, task);
-      work(actor.writer());
+  jobs.reserve(workers.size());
+  for (ScriptedThread& worker : workers) {
+    worker.start(jobs.emplace_back([&, task = static_cast<TaskId>(jobs.size() + 1)] {
+      worker.attach(tracer, task);
+      work(worker.writer());
     }));
   }
-  for (Actor& actor : actors) actor.wait();
+  for (ScriptedThread& worker : workers) worker.wait();
 }
 
-// Nothing reads these back. Half are for the task, and half for the CPU.
+// Emits pairs of events that no check decodes: one for the task, and one for the CPU.
 void emit_filler(AnyWriter& writer, std::uint64_t pairs, const std::string& text) {
   for (std::uint64_t pair = 0; pair < pairs; ++pair) {
     const std::array fields{widen(pair), widen(0U), widen(std::string_view(text))};
@@ -107,9 +108,9 @@ void emit_filler(AnyWriter& writer, std::uint64_t pairs, const std::string& text
 void fill_on_every_cpu(AnyTracer& tracer, std::uint64_t budget_bytes) {
   std::uint32_t cpus = 1;
   while (cpu_at(cpus) != cpu_at(0)) ++cpus;
-  std::deque<Actor> actors = warm_actors(cpus);
+  std::deque<ScriptedThread> workers = warm_workers(cpus);
   const std::string text(kWholeStringBytes, 'x');
-  attach_and_run(actors, tracer, [&](AnyWriter& writer) {
+  attach_and_run(workers, tracer, [&](AnyWriter& writer) {
     emit_filler(writer, marks_to_fill(budget_bytes / cpus, 1), text);
   });
 }
@@ -136,10 +137,10 @@ void odd_budgets(const Tested& plugin) {
       observe(fmt::format("{} bytes are refused: {}", budget_bytes, error.what()));
       continue;
     }
-    Ledger ledger;
+    Oracle oracle;
     const auto writer = attach_as(*tracer, 1);
-    ledger.for_task(1, MarkSize::kLong).emit(*writer, marks_to_fill(budget_bytes, 2));
-    require(!ledger.read(*tracer).marks.empty() || !plugin.declared.records,
+    oracle.for_task(1, MarkSize::kLong).emit(*writer, marks_to_fill(budget_bytes, 2));
+    require(!oracle.read(*tracer).marks.empty() || !plugin.declared.records,
             "no event came back from a budget of {} bytes", budget_bytes);
   }
 }
@@ -174,10 +175,10 @@ void memory_within_budget(const Tested& plugin) {
   const std::string text(kWholeStringBytes, 'x');
   const std::string long_text(2000, 'x');
   std::unique_ptr<AnyTracer> tracer;
-  std::deque<Actor> actors = warm_actors(4);
+  std::deque<ScriptedThread> workers = warm_workers(4);
   const std::int64_t before_bytes = resident_data_bytes();
   tracer = plugin.start(budget_bytes, {});
-  attach_and_run(actors, *tracer, [&](AnyWriter& writer) {
+  attach_and_run(workers, *tracer, [&](AnyWriter& writer) {
     emit_filler(writer, marks_to_fill(budget_bytes, 0.25), text);
     emit_filler(writer, marks_to_fill(budget_bytes, 0.025), long_text);
   });
@@ -192,9 +193,9 @@ void memory_with_many_threads(const Tested& plugin) {
   const auto tracer = plugin.start(tight_budget(), {});
   fill_on_every_cpu(*tracer, tight_budget());
   const std::string text(kWholeStringBytes, 'x');
-  std::deque<Actor> actors = warm_actors(kThreads);
+  std::deque<ScriptedThread> workers = warm_workers(kThreads);
   const std::int64_t before_bytes = resident_data_bytes() - kThreads * thread_local_bytes();
-  attach_and_run(actors, *tracer, [&](AnyWriter& writer) { emit_filler(writer, 12, text); });
+  attach_and_run(workers, *tracer, [&](AnyWriter& writer) { emit_filler(writer, 12, text); });
   require_growth(before_bytes, kThreads * 4 * kKiB - 1, fmt::format("for {} threads", kThreads));
 }
 
@@ -211,7 +212,7 @@ void memory_after_churn(const Tested& plugin) {
       thread = std::jthread([&] { emit_filler(*attach_as(*tracer, 1), 2, text); });
     }
   };
-  warm_actors(kAtOnce);  // The C library keeps their stacks and heaps for later threads.
+  warm_workers(kAtOnce);  // The C library keeps their stacks and heaps for later threads.
   come_and_go();
   const std::int64_t before_bytes = resident_data_bytes();
   for (std::uint32_t count = 0; count < kThreads; count += kAtOnce) come_and_go();

@@ -3,12 +3,12 @@
 #include <set>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/clock_tick.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
 #include "harness/conformance/tracers/script.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/random.h"
 
 namespace tare::conformance::tracers {
@@ -32,7 +32,8 @@ std::vector<std::uint32_t> add_clients(const Tested& plugin, AnyTracer& tracer,
   return ids;
 }
 
-// Each event is string{its client's index, whether it has one, any text}. Returns their number.
+// Checks that each event has the right client, and returns the number of events. Each is string{the
+// client's index, whether it has a client, any text}.
 std::size_t require_clients_named(AnyTracer& tracer) {
   std::size_t count = 0;
   tracer.read_back([&](const TraceRecord& record) {
@@ -58,37 +59,38 @@ std::size_t require_clients_named(AnyTracer& tracer) {
 
 void order_in_task(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
-  ledger.for_task(1).emit(*attach_as(*tracer, 1), 2000);
-  ledger.require_all(*tracer);
+  Oracle oracle;
+  oracle.for_task(1).emit(*attach_as(*tracer, 1), 2000);
+  oracle.require_all(*tracer);
 }
 
 void order_on_cpu(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
-  Stream& stream = ledger.for_cpu(cpu_at(0));
-  std::array<Actor, 2> actors{Actor(cpu_at(0), *tracer, 1), Actor(cpu_at(0), *tracer, 2)};
+  Stream& stream = oracle.for_cpu(cpu_at(0));
+  std::array<ScriptedThread, 2> workers{ScriptedThread(cpu_at(0), *tracer, 1),
+                                        ScriptedThread(cpu_at(0), *tracer, 2)};
   for (int round = 0; round < 4; ++round) {
-    for (Actor& actor : actors) {
-      actor.run([&] { stream.emit(actor.writer(), 1 + random.below(200)); });
+    for (ScriptedThread& worker : workers) {
+      worker.run([&] { stream.emit(worker.writer(), 1 + random.below(200)); });
       await_fresh_clock(plugin);
     }
   }
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
 void task_attribution(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
   // Neither kNoTask nor the highest ID, which a tracer may keep for itself.
   std::vector<TaskId> tasks{1, 255, 256, 65'535, 65'536, 1U << 22, 1U << 31, ~TaskId{1}};
   while (tasks.size() < 40) tasks.push_back(1 + random.below(~TaskId{1}));
   std::vector<Stream*> streams;
   streams.reserve(tasks.size());
-  for (const TaskId task : tasks) streams.push_back(&ledger.for_task(task));
-  Stream& on_cpu = ledger.for_cpu(pin_to(cpu_at(0)));
+  for (const TaskId task : tasks) streams.push_back(&oracle.for_task(task));
+  Stream& on_cpu = oracle.for_cpu(pin_to(cpu_at(0)));
 
   const auto writer = tracer->attach_thread();
   for (std::uint32_t turn = 0; turn < 400; ++turn) {
@@ -98,50 +100,51 @@ void task_attribution(const Tested& plugin) {
     on_cpu.emit(*writer, random.below(2));
     stream.emit(*writer, is_first_round ? 1 : random.below(4));
   }
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
 void cpu_attribution(const Tested& plugin) {
   need_two_cpus();
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
-  Stream& task = ledger.for_task(1);
+  Oracle oracle;
+  Stream& task = oracle.for_task(1);
   const auto writer = attach_as(*tracer, 1);
   for (std::uint32_t move = 0; move < 12; ++move) {
-    ledger.for_cpu(pin_to(cpu_at(move))).emit(*writer, 1 + move);
+    oracle.for_cpu(pin_to(cpu_at(move))).emit(*writer, 1 + move);
     task.emit(*writer);
   }
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
 void task_migration(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
-  const std::array<Stream*, 2> tasks{&ledger.for_task(11), &ledger.for_task(12)};
-  std::array<Actor, 3> actors{Actor(cpu_at(0), *tracer, 1), Actor(cpu_at(1), *tracer, 2),
-                              Actor(cpu_at(2), *tracer, 3)};
+  const std::array<Stream*, 2> tasks{&oracle.for_task(11), &oracle.for_task(12)};
+  std::array<ScriptedThread, 3> workers{ScriptedThread(cpu_at(0), *tracer, 1),
+                                        ScriptedThread(cpu_at(1), *tracer, 2),
+                                        ScriptedThread(cpu_at(2), *tracer, 3)};
   for (std::size_t turn = 0; turn < 36; ++turn) {
-    Actor& actor = actors[turn % actors.size()];
-    // At first the same task comes back to each thread, which may take that for no change.
+    ScriptedThread& worker = workers[turn % workers.size()];
+    // At first the same task comes back to each thread, which a tracer may mistake for no switch.
     Stream& stream = *tasks[turn < 12 ? 0 : random.below(2)];
-    actor.run([&] {
-      actor.writer().switch_task(stream.context_id);
-      stream.emit(actor.writer(), 1 + random.below(30));
+    worker.run([&] {
+      worker.writer().switch_task(stream.context_id);
+      stream.emit(worker.writer(), 1 + random.below(30));
     });
   }
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
 void threads_at_once(const Tested& plugin) {
   constexpr std::uint32_t kThreads = 4;
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   std::barrier all_switched(kThreads);
   std::array<std::thread, kThreads> threads;
   for (std::uint32_t index = 0; index < kThreads; ++index) {
-    const std::array streams{&ledger.for_task(1 + index), &ledger.for_task(101 + index),
-                             &ledger.for_cpu(cpu_at(index))};
+    const std::array streams{&oracle.for_task(1 + index), &oracle.for_task(101 + index),
+                             &oracle.for_cpu(cpu_at(index))};
     threads[index] = std::thread([&, streams] {
       pin_to(streams[2]->context_id);
       const auto writer = tracer->attach_thread();
@@ -156,7 +159,7 @@ void threads_at_once(const Tested& plugin) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
 void client_attribution(const Tested& plugin) {
@@ -165,7 +168,7 @@ void client_attribution(const Tested& plugin) {
   const std::vector<std::uint32_t> ids = add_clients(plugin, *tracer, kClients);
   const std::size_t distinct = std::set(ids.begin(), ids.end()).size();
   require(distinct == kClients, "{} names were given {} different IDs", kClients, distinct);
-  Actor(cpu_at(0)).run([&] {
+  ScriptedThread(cpu_at(0)).run([&] {
     require(add_clients(plugin, *tracer, kClients) == ids,
             "another thread was given other IDs for the same names");
   });

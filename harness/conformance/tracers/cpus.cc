@@ -46,7 +46,7 @@ std::uint32_t machine_cpus() {
 
 std::uint64_t roomy_budget() { return std::bit_ceil(std::max(machine_cpus(), 2U)) * kMiB; }
 
-std::uint64_t crowds_budget() { return std::max(16 * kMiB, roomy_budget()); }
+std::uint64_t many_threads_budget() { return std::max(16 * kMiB, roomy_budget()); }
 
 std::uint64_t tight_budget() { return std::bit_ceil(std::max(machine_cpus(), 8U)) * 32 * kKiB; }
 

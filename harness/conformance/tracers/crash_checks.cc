@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/clock_tick.h"
 #include "harness/conformance/tracers/cpus.h"
 #include "harness/conformance/tracers/interrupter.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/process.h"
@@ -52,11 +52,11 @@ void require_child_ends(pid_t child, int signal) {
 // The child's trace may hold what the parent had emitted too, and the parent's may hold the
 // child's.
 void trace_in_child(const Tested& plugin, AnyTracer& tracer, AnyWriter& writer,
-                    const Ledger& ledger, std::span<Stream* const> own) {
+                    const Oracle& oracle, std::span<Stream* const> own) {
   for (Stream* stream : own) stream->emit(writer, kChildMarks);
   Readout readout;
   try {
-    readout = ledger.read(tracer);
+    readout = oracle.read(tracer);
   } catch (const UsageError&) {
     if (plugin.declared.fork_safe) throw;
     _exit(kRefusedStatus);
@@ -72,18 +72,18 @@ void need_recovery(const Tested& plugin) {
   skip(kLack);
 }
 
-// A child emits marks for a task and a CPU, and then calls `die` with the stream that the round
-// picks. That is to be killed by `signal` in the last of `marks_in_dying` more, which alone may be
-// missing.
+// A child emits marks for a task and a CPU, and then calls `die` with the stream that `round`
+// picks. `die` emits `marks_in_dying` more, and must be killed by `signal` in the last. Only that
+// last mark may be missing afterwards.
 void crash_and_read(const Tested& plugin, std::uint32_t round, int signal,
                     FunctionRef<void(AnyWriter&, Stream&)> die, std::uint32_t marks_in_dying) {
   const ScratchFolder scratch;
   const std::string& folder = scratch.path();
   const std::uint32_t finished = 20 + Random(seed(), round).below(100);
   const std::uint32_t cpu = cpu_at(0);
-  Ledger ledger;
-  const std::array streams{&ledger.for_task(1, MarkSize::kLong),
-                           &ledger.for_cpu(cpu, MarkSize::kLong)};
+  Oracle oracle;
+  const std::array streams{&oracle.for_task(1, MarkSize::kLong),
+                           &oracle.for_cpu(cpu, MarkSize::kLong)};
   Stream& fatal = *streams[round % 2];
   stage(fmt::format("crashing a child in an event of {}", fatal.name()));
   const pid_t child = start_child([&] {
@@ -100,7 +100,7 @@ void crash_and_read(const Tested& plugin, std::uint32_t round, int signal,
   fatal.emitted += marks_in_dying;
   stage("reading after the crash");
   const Readout readout =
-      ledger.read([&](TraceVisitor visit) { return plugin.read_after_crash(folder, visit); });
+      oracle.read([&](TraceVisitor visit) { return plugin.read_after_crash(folder, visit); });
   readout.require_first(fatal, fatal.emitted - 1);
   readout.require_whole(*streams[1 - round % 2]);
 }
@@ -110,49 +110,49 @@ void crash_and_read(const Tested& plugin, std::uint32_t round, int signal,
 void fork_both_trace(const Tested& plugin) {
   auto tracer = plugin.start(roomy_budget(), {});
   const std::uint32_t cpu = pin_to(cpu_at(0));
-  Ledger ledger;
-  const std::array parents{&ledger.for_task(1), &ledger.for_cpu(cpu)};
-  const std::array childs{&ledger.for_task(1), &ledger.for_cpu(cpu)};
+  Oracle oracle;
+  const std::array of_parent{&oracle.for_task(1), &oracle.for_cpu(cpu)};
+  const std::array of_child{&oracle.for_task(1), &oracle.for_cpu(cpu)};
   auto writer = attach_as(*tracer, 1);
-  for (Stream* stream : parents) stream->emit(*writer, kChildMarks);
+  for (Stream* stream : of_parent) stream->emit(*writer, kChildMarks);
 
   stage("tracing in a child");
   const pid_t child = start_child([&] {
-    // The parent goes on, and a tracer may show its events here.
-    for (Stream* stream : parents) stream->emitted += kChildMarks;
+    // The parent goes on emitting, and a tracer may show the parent's events to the child.
+    for (Stream* stream : of_parent) stream->emitted += kChildMarks;
     await_fresh_clock(plugin);
-    trace_in_child(plugin, *tracer, *writer, ledger, childs);
+    trace_in_child(plugin, *tracer, *writer, oracle, of_child);
     stage("ending the child");
     writer.reset();
     tracer.reset();
     std::exit(0);
   });
-  for (Stream* stream : parents) stream->emit(*writer, kChildMarks);
+  for (Stream* stream : of_parent) stream->emit(*writer, kChildMarks);
   require_child_ends(child, 0);
 
   stage("tracing in the parent after the child has ended");
-  for (Stream* stream : parents) stream->emit(*writer, kChildMarks);
-  for (Stream* stream : childs) stream->emitted = kChildMarks;
-  const Readout readout = ledger.read(*tracer);
+  for (Stream* stream : of_parent) stream->emit(*writer, kChildMarks);
+  for (Stream* stream : of_child) stream->emitted = kChildMarks;
+  const Readout readout = oracle.read(*tracer);
   if (!plugin.declared.records) return;
-  for (const Stream* stream : parents) readout.require_whole(*stream);
+  for (const Stream* stream : of_parent) readout.require_whole(*stream);
 }
 
 void fork_in_event(const Tested& plugin) {
   constexpr std::size_t kMostChildren = 8;
   const auto tracer = plugin.start(roomy_budget(), {});
   const std::uint32_t cpu = pin_to(cpu_at(0));
-  Ledger ledger;
-  Stream& interrupted = ledger.for_task(1, MarkSize::kLong);
+  Oracle oracle;
+  Stream& interrupted = oracle.for_task(1, MarkSize::kLong);
   const auto writer = attach_as(*tracer, 1);
-  Actor forker(cpu, *tracer, 2);
+  ScriptedThread forker(cpu, *tracer, 2);
   std::vector<pid_t> children;
   const auto fork_and_trace = [&] {
     if (children.size() == kMostChildren) return;
-    const std::array childs{&ledger.for_task(2), &ledger.for_cpu(cpu)};
+    const std::array of_child{&oracle.for_task(2), &oracle.for_cpu(cpu)};
     children.push_back(
-        start_child([&] { trace_in_child(plugin, *tracer, forker.writer(), ledger, childs); }));
-    for (Stream* stream : childs) stream->emitted = kChildMarks;
+        start_child([&] { trace_in_child(plugin, *tracer, forker.writer(), oracle, of_child); }));
+    for (Stream* stream : of_child) stream->emitted = kChildMarks;
   };
   const auto fork_here = [&] { forker.run_until_blocked(fork_and_trace); };
   const auto await_children = [&] {
@@ -163,9 +163,9 @@ void fork_in_event(const Tested& plugin) {
   Interrupter interrupter(*writer, interrupted);
   interrupter.emit(interrupter.points(4), fork_here);
   await_children();
-  interrupter.emit_first_of_thread(*tracer, ledger, 60, [&](AnyWriter& /*own*/) { fork_here(); });
+  interrupter.emit_first_of_thread(*tracer, oracle, 60, [&](AnyWriter& /*own*/) { fork_here(); });
   await_children();
-  const Readout readout = ledger.read(*tracer);
+  const Readout readout = oracle.read(*tracer);
   if (plugin.declared.records) readout.require_whole(interrupted);
 }
 
@@ -192,7 +192,7 @@ void survives_sigkill(const Tested& plugin) {
       Interrupter interrupter(writer, stream);
       const Interrupter::Points points = interrupter.points(kPoints);
       interrupter.emit(std::array{points[round / 2 % points.size()]}, [] { raise(SIGKILL); });
-      raise(SIGKILL);  // This event was shorter than those that were counted.
+      raise(SIGKILL);  // In case this event ended before it reached that point.
     };
     crash_and_read(plugin, round, SIGKILL, die_at_a_point, Interrupter::kCountingMarks + 1);
   }

@@ -26,7 +26,7 @@ struct Interruption {
   std::uint32_t passed = 0;
   std::uint32_t restarts = 0;
 
-  // Says whether to stop at the next one too.
+  // Returns whether to stop at the next point too.
   bool pass_point(std::uintptr_t address) {
     const int saved_errno = errno;
     const bool wants_more = at_point(address);
@@ -48,7 +48,8 @@ void set_handler(int signal, void (*handler)(int, siginfo_t*, void*)) {
 void on_closed_page(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
   Interruption* const current = interruption.exchange(nullptr);
   if (current == nullptr) {
-    std::signal(SIGSEGV, SIG_DFL);  // The tracer's own fault, which now comes again.
+    // This is the tracer's own fault, which now recurs and kills the process.
+    std::signal(SIGSEGV, SIG_DFL);
     return;
   }
   current->text->set_closed(false);
@@ -57,7 +58,8 @@ void on_closed_page(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
 
 #if defined(TARE_X86_64) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 
-// A trap while SIGTRAP is blocked kills the process, and a new thread would inherit the flag.
+// Whether the next instruction is a system call that stepping must not enter. A trap while SIGTRAP
+// is blocked kills the process, and a new thread would inherit the trap flag.
 bool must_stop_before(const mcontext_t& machine) {
   const auto* code = reinterpret_cast<const std::uint8_t*>(machine.gregs[REG_RIP]);
   if (code[0] != 0x0f || code[1] != 0x05) return false;  // Not `syscall`.
@@ -65,8 +67,8 @@ bool must_stop_before(const mcontext_t& machine) {
   return call == SYS_rt_sigprocmask || call == SYS_clone || call == SYS_clone3 || call == SYS_vfork;
 }
 
-// A trap inside an rseq sequence sends the thread to the code after this signature, so an event
-// that tries again would never end.
+// Whether `address` is an rseq abort handler, which follows this signature. A trap inside a
+// sequence sends the thread there, so an event that retries would never end.
 bool was_restarted(std::uintptr_t address) {
   constexpr std::string_view kSignature = "\x53\x30\x05\x53";
   return address % 4096 >= kSignature.size() &&
@@ -182,12 +184,12 @@ void Interrupter::emit_at_each(std::uint32_t most, FunctionRef<void()> act,
   }
 }
 
-void Interrupter::emit_first_of_thread(AnyTracer& tracer, Ledger& ledger, std::uint32_t stride,
+void Interrupter::emit_first_of_thread(AnyTracer& tracer, Oracle& oracle, std::uint32_t stride,
                                        FunctionRef<void(AnyWriter&)> act) {
   constexpr TaskId kTask = 3;
   Stream& stream = stream_.context == TraceContext::kTask
-                       ? ledger.for_task(kTask, MarkSize::kLong)
-                       : ledger.for_cpu(stream_.context_id, MarkSize::kLong);
+                       ? oracle.for_task(kTask, MarkSize::kLong)
+                       : oracle.for_cpu(stream_.context_id, MarkSize::kLong);
   stage("interrupting a new thread's first event, of " + stream.name());
   std::uint64_t unusual = seed();
   std::jthread([&] {

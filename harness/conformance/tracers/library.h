@@ -2,8 +2,8 @@
 // conformance program, as PROGRAM.so, and is one file that says TARE_UNLOADED_LIBRARY(MyTracer).
 //
 // It links nothing, and takes the tracer's code and state from the program, which exports them.
-// Only what the tracer instantiates for library_called is its own, and goes when it does. GCC needs
-// -fno-gnu-unique, or the library can never be unloaded.
+// Only what the tracer instantiates for library_called belongs to the library, and is unloaded with
+// it. GCC needs -fno-gnu-unique, or the library can never be unloaded.
 #pragma once
 
 #include <typeinfo>

@@ -1,4 +1,4 @@
-// Tracers, threads and libraries begin and end.
+// Checks around the start and end of tracers, threads and libraries.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -8,12 +8,12 @@
 #include <functional>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
 #include "harness/conformance/tracers/library.h"
+#include "harness/conformance/tracers/oracle.h"
 #include "harness/conformance/tracers/script.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 
 namespace tare::conformance::tracers {
 namespace {
@@ -43,35 +43,35 @@ void starts_empty(const Tested& plugin) {
     require(readable + totals.lost_events + totals.aged_out_events.value_or(0) == 0,
             "before any event, the {} tracer has {} readable, {} lost and {} aged out", which,
             readable, totals.lost_events, totals.aged_out_events.value_or(0));
-    Ledger ledger;
-    ledger.for_task(1).emit(*writer, 20);
-    ledger.require_all_if_recorded(plugin, *tracer);
+    Oracle oracle;
+    oracle.for_task(1).emit(*writer, 20);
+    oracle.require_all_if_recorded(plugin, *tracer);
   }
 }
 
 void thread_churn(const Tested& plugin) {
-  const auto tracer = plugin.start(2 * crowds_budget(), {});
-  Ledger ledger;
+  const auto tracer = plugin.start(2 * many_threads_budget(), {});
+  Oracle oracle;
   for (TaskId task = 1; task <= 300;) {
     std::array<std::jthread, 4> threads;
     for (std::jthread& thread : threads) {
-      thread = std::jthread([&, &own = ledger.for_task(task++), &on_cpu = ledger.for_cpu(kAnyCpu)] {
+      thread = std::jthread([&, &own = oracle.for_task(task++), &on_cpu = oracle.for_cpu(kAnyCpu)] {
         const auto writer = attach_as(*tracer, own.context_id);
         own.emit(*writer, 2);
         on_cpu.emit(*writer);
       });
     }
   }
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 }
 
-// Thread-locals are destroyed in the reverse of the order that they were made in, and keys after
-// them. So both destructors here run after that of any thread-local of the tracer's.
+// Thread-locals are destroyed in reverse order of construction, and pthread keys after them. So
+// both destructors here run after those of the tracer's thread-locals.
 void thread_local_destructors(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   for (TaskId task = 1; task <= 3; ++task) {
-    Stream& stream = ledger.for_task(task);
+    Stream& stream = oracle.for_task(task);
     std::function<void()> attach_and_emit = [&] { stream.emit(*attach_as(*tracer, task), 5); };
     std::unique_ptr<AnyWriter> writer;
     pthread_key_t key{};
@@ -91,7 +91,7 @@ void thread_local_destructors(const Tested& plugin) {
     }).join();
     pthread_key_delete(key);
   }
-  ledger.require_all_if_recorded(plugin, *tracer);
+  oracle.require_all_if_recorded(plugin, *tracer);
 }
 
 void unloaded_library(const Tested& plugin) {

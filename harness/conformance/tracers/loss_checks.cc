@@ -1,11 +1,11 @@
-// What goes when the budget is full, and what the tracer says of it.
+// Checks of which events are dropped when the budget is full, and of how the tracer counts them.
 #include <latch>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/random.h"
@@ -29,12 +29,12 @@ struct Crowding {
 
 // Each thread emits one event while all the others are attached.
 Crowding emit_from_crowd(AnyTracer& tracer) {
-  Ledger ledger;
+  Oracle oracle;
   std::latch attached(kCrowd);
   std::latch emitted(kCrowd);
   std::array<std::thread, kCrowd> threads;
   for (std::uint32_t index = 0; index < kCrowd; ++index) {
-    threads[index] = std::thread([&, &stream = ledger.for_task(1 + index)] {
+    threads[index] = std::thread([&, &stream = oracle.for_task(1 + index)] {
       const auto writer = attach_as(tracer, stream.context_id);
       attached.arrive_and_wait();
       stream.emit(*writer);
@@ -42,8 +42,8 @@ Crowding emit_from_crowd(AnyTracer& tracer) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  const Readout readout = ledger.read(tracer);
-  ledger.require_accounted(readout);
+  const Readout readout = oracle.read(tracer);
+  oracle.require_accounted(readout);
   observe_totals(readout);
   return {readout.marks.size(), readout.totals};
 }
@@ -52,20 +52,20 @@ Crowding emit_from_crowd(AnyTracer& tracer) {
 
 void loss_is_counted(const Tested& plugin) {
   const auto tracer = plugin.start(tight_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   std::array<std::thread, 2> threads;
   for (std::uint32_t index = 0; index < threads.size(); ++index) {
     threads[index] = std::thread(
-        [&tracer, cpu = cpu_at(index), &stream = ledger.for_task(1 + index, MarkSize::kLong)] {
+        [&tracer, cpu = cpu_at(index), &stream = oracle.for_task(1 + index, MarkSize::kLong)] {
           pin_to(cpu);
           stream.emit(*attach_as(*tracer, stream.context_id), marks_to_fill(tight_budget(), 3));
         });
   }
   for (std::thread& thread : threads) thread.join();
-  const Readout readout = ledger.read(*tracer);
+  const Readout readout = oracle.read(*tracer);
   require(!readout.marks.empty(), "no event came back");
-  ledger.require_accounted(readout);
-  ledger.require_gaps_lost(readout);
+  oracle.require_accounted(readout);
+  oracle.require_gaps_lost(readout);
   observe_totals(readout);
 }
 
@@ -80,9 +80,10 @@ void more_threads_than_room(const Tested& plugin) {
   require(tight.readable > 0, "no event came back");
   if (tight.totals.aged_out_events) return;
 
-  // What is missing there may have aged out. With room for all, it must be reported lost.
+  // In the small budget, missing events may have aged out. With room for all, they must be reported
+  // lost.
   tracer.reset();
-  const Crowding roomy = emit_from_crowd(*plugin.start(crowds_budget(), {}));
+  const Crowding roomy = emit_from_crowd(*plugin.start(many_threads_budget(), {}));
   require(roomy.readable + roomy.totals.lost_events == kCrowd,
           "{} threads emitted an event each with room to spare, but {} are readable and {} "
           "reported lost",
@@ -91,34 +92,34 @@ void more_threads_than_room(const Tested& plugin) {
 
 void aged_out_is_exact(const Tested& plugin) {
   const auto tracer = plugin.start(tight_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
-  const std::array streams{&ledger.for_task(1, MarkSize::kLong), &ledger.for_task(1),
-                           &ledger.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
+  const std::array streams{&oracle.for_task(1, MarkSize::kLong), &oracle.for_task(1),
+                           &oracle.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
   const auto writer = attach_as(*tracer, 1);
   for (const double budgets : {0.01, 0.3, 0.3, 2.0}) {
     for (auto left = marks_to_fill(tight_budget(), budgets) + random.below(20); left > 0; --left) {
       for (Stream* stream : streams) stream->emit(*writer);
     }
-    const Readout readout = ledger.read(*tracer);
+    const Readout readout = oracle.read(*tracer);
     require(readout.totals.aged_out_events.has_value(), "read_back gives no aged_out_events");
-    ledger.require_accounted(readout);
-    ledger.require_gaps_lost(readout);
+    oracle.require_accounted(readout);
+    oracle.require_gaps_lost(readout);
   }
 }
 
 void metadata_survives_wraps(const Tested& plugin) {
   const std::uint64_t start_ns = utc_ns();
   const auto tracer = plugin.start(tight_budget(), {});
-  Ledger ledger;
-  const std::array streams{&ledger.for_task(77, MarkSize::kLong), &ledger.for_task(77),
-                           &ledger.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
-  const auto writer = attach_as(*tracer, 77);  // Said once, at the start.
+  Oracle oracle;
+  const std::array streams{&oracle.for_task(77, MarkSize::kLong), &oracle.for_task(77),
+                           &oracle.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
+  const auto writer = attach_as(*tracer, 77);  // The task is set only once, at the start.
   for (std::uint64_t left = marks_to_fill(tight_budget(), 10); left > 0; --left) {
     for (Stream* stream : streams) stream->emit(*writer);
   }
   const std::uint64_t end_ns = utc_ns();
-  const Readout readout = ledger.read(*tracer);
+  const Readout readout = oracle.read(*tracer);
   require(!readout.marks.empty(), "no event came back");
   const std::uint64_t slack_ns = kNsPerSecond + plugin.declared.clock_resolution_ns;
   for (const Mark& mark : readout.marks) {
@@ -130,21 +131,21 @@ void metadata_survives_wraps(const Tested& plugin) {
 
 void newest_survive(const Tested& plugin) {
   const auto tracer = plugin.start(tight_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
-  const std::array streams{&ledger.for_task(1, MarkSize::kLong),
-                           &ledger.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
+  const std::array streams{&oracle.for_task(1, MarkSize::kLong),
+                           &oracle.for_cpu(pin_to(cpu_at(0)), MarkSize::kLong)};
   {
-    // A tracer may pass what this thread had, on another CPU, to the next.
-    Actor earlier(cpu_at(1), *tracer, 2);
-    earlier.run([&] { ledger.for_task(2).emit(earlier.writer()); });
+    // A tracer may pass this thread's buffer, from another CPU, on to the next thread.
+    ScriptedThread earlier(cpu_at(1), *tracer, 2);
+    earlier.run([&] { oracle.for_task(2).emit(earlier.writer()); });
   }
   const auto writer = attach_as(*tracer, 1);
   // A quarter of one CPU's share, at 512 bytes each.
   const std::uint64_t least = tight_budget() / machine_cpus() / 4 / 512;
   for (Stream* stream : streams) {
     stream->emit(*writer, marks_to_fill(tight_budget(), 2) + random.below(1000));
-    const Readout readout = ledger.read(*tracer);
+    const Readout readout = oracle.read(*tracer);
     const std::vector<std::uint32_t>& kept = readout.of(*stream);
     const std::uint32_t emitted = stream->emitted;
     require(readout.totals.lost_events == 0, "{} of one thread's events were refused",
@@ -160,19 +161,19 @@ void newest_survive(const Tested& plugin) {
 
 void oldest_go_first(const Tested& plugin) {
   const auto tracer = plugin.start(tight_budget(), {});
-  Ledger ledger;
-  Actor idle(cpu_at(1), *tracer, 2);
-  const std::array old{&ledger.for_task(2), &ledger.for_cpu(cpu_at(1))};
+  Oracle oracle;
+  ScriptedThread idle(cpu_at(1), *tracer, 2);
+  const std::array old{&oracle.for_task(2), &oracle.for_cpu(cpu_at(1))};
   idle.run([&] {
     for (Stream* stream : old) stream->emit(idle.writer(), 10);
   });
-  ledger.require_all(*tracer);
+  oracle.require_all(*tracer);
 
   pin_to(cpu_at(0));
-  Stream& busy = ledger.for_task(1, MarkSize::kLong);
+  Stream& busy = oracle.for_task(1, MarkSize::kLong);
   const auto writer = attach_as(*tracer, 1);
   busy.emit(*writer, marks_to_fill(tight_budget(), 4));
-  const Readout after = ledger.read(*tracer);
+  const Readout after = oracle.read(*tracer);
   require(!after.of(busy).empty(), "none of the busy thread's events came back");
   for (const Stream* stream : old) {
     require(after.of(*stream).empty() || after.of(busy).size() == busy.emitted,
@@ -184,14 +185,14 @@ void oldest_go_first(const Tested& plugin) {
 void one_thread_fills_budget(const Tested& plugin) {
   const std::uint64_t budget_bytes = 4 * tight_budget();
   const auto tracer = plugin.start(budget_bytes, {});
-  Ledger ledger;
-  Actor idle(cpu_at(1), *tracer, 2);
-  Stream& little = ledger.for_task(2);
+  Oracle oracle;
+  ScriptedThread idle(cpu_at(1), *tracer, 2);
+  Stream& little = oracle.for_task(2);
   idle.run([&] { little.emit(idle.writer()); });
   pin_to(cpu_at(0));
   const auto writer = attach_as(*tracer, 1);
-  ledger.for_task(1, MarkSize::kLong).emit(*writer, marks_to_fill(budget_bytes, 1.5));
-  const std::uint64_t occupied_bytes = ledger.read(*tracer).totals.occupied_bytes;
+  oracle.for_task(1, MarkSize::kLong).emit(*writer, marks_to_fill(budget_bytes, 1.5));
+  const std::uint64_t occupied_bytes = oracle.read(*tracer).totals.occupied_bytes;
   require(occupied_bytes >= budget_bytes / 3 * 2,
           "one thread overfilled a budget of {} bytes, but events occupy only {}", budget_bytes,
           occupied_bytes);

@@ -40,7 +40,7 @@ class BoundWriter final : public AnyWriter {
   template <Event E>
   static void emit_as([[maybe_unused]] Writer& writer, [[maybe_unused]] TraceContext context,
                       [[maybe_unused]] const FieldValue* fields) noexcept {
-    // The program must hold none of the tracer's code for this one: see library.h.
+    // The program must not instantiate the tracer's code for this event: see library.h.
     if constexpr (!std::same_as<E, events::LibraryCalled>) {
       const E event = E{}.apply(
           [&]<class... Fields>(Fields... /*zeros*/) { return E{narrow<Fields>(*fields++)...}; });

@@ -117,7 +117,7 @@ void Script::expect(const EventInfo& event, std::span<const FieldValue> fields) 
   expected_[1].emplace_back(TraceRecord{&event, fields, 0, TraceContext::kCpu, cpu_});
 }
 
-std::vector<Entry> Script::require_all(std::optional<Allowance> allow) {
+std::vector<Entry> Script::require_all(std::optional<Tolerance> allow) {
   stage("reading back");
   std::array<std::vector<Entry>, 2> read;
   totals_ = tracer_->read_back([&](const TraceRecord& record) {

@@ -26,7 +26,7 @@ struct Entry {
 std::string context_name(TraceContext context, std::uint32_t id);
 // Safe to print, and shortened if it is long.
 std::string quoted(std::string_view text);
-// Fails unless the record's event is one of the catalogue's, and its fields are of the right kinds.
+// Fails unless the record's event is in the catalogue, and its fields are of the right types.
 void require_well_formed(const TraceRecord& record);
 // Fails unless the two are the same, apart from their times.
 void require_same(const Entry& emitted, const Entry& read, std::size_t position);
@@ -41,7 +41,8 @@ class Script {
   AnyTracer& tracer() { return *tracer_; }
   AnyWriter& writer() { return *writer_; }
 
-  // Each does it once for the task and once for the CPU.
+  // emit emits and expects the event, and expect only expects it. Both do so once for the task and
+  // once for the CPU.
   void emit(const EventInfo& event, std::span<const FieldValue> fields);
   void expect(const EventInfo& event, std::span<const FieldValue> fields);
 
@@ -53,9 +54,10 @@ class Script {
   }
 
   // May change what is expected of an event, given what came back, which has the same fields.
-  using Allowance = FunctionRef<void(Entry& emitted, const Entry& read)>;
-  // Fails unless all come back, and nothing else. Returns the task's, and then the CPU's.
-  std::vector<Entry> require_all(std::optional<Allowance> allow = {});
+  using Tolerance = FunctionRef<void(Entry& emitted, const Entry& read)>;
+  // Fails unless every expected event comes back, and nothing else. Returns the task's events, and
+  // then the CPU's.
+  std::vector<Entry> require_all(std::optional<Tolerance> allow = {});
 
   // Of the last read.
   const TraceTotals& totals() const { return totals_; }

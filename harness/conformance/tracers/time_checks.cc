@@ -3,18 +3,18 @@
 #include <algorithm>
 
 #include "harness/conformance/check.h"
-#include "harness/conformance/tracers/actor.h"
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/clock_tick.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/random.h"
 
 namespace tare::conformance::tracers {
 namespace {
 
-// For turning a counter into UTC: a fixed error, and a drift of 0.1%.
+// The error allowed in turning a counter into UTC: a fixed part, and a drift of 0.1%.
 constexpr std::int64_t kCalibrationNs = 100'000;
 constexpr std::int64_t kNsPerDriftNs = 1000;
 
@@ -31,7 +31,7 @@ class TimedRun {
 
   explicit TimedRun(const Tested& plugin)
       : tracer_(plugin.start(roomy_budget(), {})),
-        streams_{&ledger_.for_task(1), &ledger_.for_cpu(pin_to(cpu_at(0)))},
+        streams_{&oracle_.for_task(1), &oracle_.for_cpu(pin_to(cpu_at(0)))},
         writer_(attach_as(*tracer_, 1)) {}
 
   // The events are to have times from `earliest_ns` on.
@@ -42,7 +42,7 @@ class TimedRun {
 
   Error worst_error() {
     Error worst;
-    for (const Mark& mark : ledger_.require_all(*tracer_).marks) {
+    for (const Mark& mark : oracle_.require_all(*tracer_).marks) {
       const auto [earliest, latest] = bounds_[mark.number];
       const auto error = static_cast<std::int64_t>(
           mark.utc_ns - std::clamp(mark.utc_ns, earliest, std::max(earliest, latest)));
@@ -58,7 +58,7 @@ class TimedRun {
  private:
   const std::uint64_t start_ns_ = monotonic_ns();
   std::unique_ptr<AnyTracer> tracer_;
-  Ledger ledger_;
+  Oracle oracle_;
   std::array<Stream*, 2> streams_;
   std::unique_ptr<AnyWriter> writer_;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> bounds_;
@@ -68,7 +68,8 @@ std::string error_text(std::int64_t ns) {
   return fmt::format("{} ns {}", std::abs(ns), ns < 0 ? "early" : "late");
 }
 
-// Changes only when the wall clock is stepped. The thread may be held up in any one reading.
+// UTC minus the monotonic clock, which changes only when the wall clock is stepped. It takes the
+// best of several readings, as the thread may be held up in any one.
 std::int64_t wall_clock_offset_ns() {
   std::int64_t most = INT64_MIN;
   for (int attempt = 0; attempt < 4; ++attempt) {
@@ -80,8 +81,8 @@ std::int64_t wall_clock_offset_ns() {
 
 }  // namespace
 
-// A thread that advances a coarse clock may be kept waiting by the machine. So one good run will
-// do: it spans two resolutions and at least 4 ms, and a clock that is much coarser fails every one.
+// A busy machine may delay the thread that advances a coarse clock, so one good run is enough. A
+// run spans two resolutions and at least 4 ms, so a clock that is much coarser fails every run.
 void timestamps_in_resolution(const Tested& plugin) {
   constexpr int kRuns = 40;
   constexpr std::uint32_t kEvents = 10;
@@ -111,27 +112,28 @@ void timestamps_in_resolution(const Tested& plugin) {
 
 void time_never_runs_backwards(const Tested& plugin) {
   const auto tracer = plugin.start(roomy_budget(), {});
-  Ledger ledger;
+  Oracle oracle;
   Random random(seed());
-  Stream& task = ledger.for_task(9);
-  const std::array<Stream*, 2> on_cpu{&ledger.for_cpu(cpu_at(0)), &ledger.for_cpu(cpu_at(1))};
-  std::array<Actor, 2> actors{Actor(cpu_at(0), *tracer, 9), Actor(cpu_at(1), *tracer, 9)};
+  Stream& task = oracle.for_task(9);
+  const std::array<Stream*, 2> on_cpu{&oracle.for_cpu(cpu_at(0)), &oracle.for_cpu(cpu_at(1))};
+  std::array<ScriptedThread, 2> workers{ScriptedThread(cpu_at(0), *tracer, 9),
+                                        ScriptedThread(cpu_at(1), *tracer, 9)};
   for (std::size_t turn = 0; turn < 12; ++turn) {
-    Actor& actor = actors[turn % 2];
-    actor.run([&] {
-      actor.writer().switch_task(9);
+    ScriptedThread& worker = workers[turn % 2];
+    worker.run([&] {
+      worker.writer().switch_task(9);
       for (int count = 0; count < 80; ++count) {
-        task.emit(actor.writer());
-        on_cpu[turn % 2]->emit(actor.writer());
+        task.emit(worker.writer());
+        on_cpu[turn % 2]->emit(worker.writer());
       }
     });
     sleep_ns(random.below(3'000'000));  // Time for a tracer to set its clock.
   }
-  ledger.require_all(*tracer);  // Which looks at the times too.
+  oracle.require_all(*tracer);  // This checks the times too.
 }
 
-// Any delta of up to 32 bits of nanoseconds or finer ticks wraps in the last silence. The others
-// take the paths that a tracer has for gaps of middling size.
+// The longest silence overflows any 32-bit delta of nanoseconds or finer ticks. The others take the
+// paths that a tracer has for gaps of middling size.
 void long_silences(const Tested& plugin) {
   const std::int64_t offset_ns = wall_clock_offset_ns();
   TimedRun run(plugin);

@@ -65,7 +65,7 @@ std::vector<Float> edges_of(Random& random) {
   return edges;
 }
 
-// In the middle of one event and at the end of another.
+// Emits the text as a middle field of one event, and as the last field of another.
 void emit_text(Script& script, const std::string& text) {
   script.emit(every_type(42, text));
   script.emit(events::String{1, 2, text});
@@ -151,7 +151,7 @@ void string_bytes(const Tested& plugin) {
 void strings_are_copied(const Tested& plugin) {
   Script script(plugin);
   Random random(seed());
-  std::string text(kWholeStringBytes, ' ');  // It keeps this address.
+  std::string text(kWholeStringBytes, ' ');  // Every round reuses this buffer.
   for (int round = 0; round < 50; ++round) {
     text.assign(random_letters(random, 1 + random.below(kWholeStringBytes)).c_str());
     emit_text(script, text);

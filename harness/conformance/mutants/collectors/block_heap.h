@@ -1,5 +1,5 @@
 // IncrementalCollector's memory: blocks that each hold objects of one size and layout, or part of a
-// large object. It is as simple as will conform, and its user does the locking.
+// large object. It is as simple as the checks allow, and its caller does the locking.
 #pragma once
 
 #include <map>
@@ -41,7 +41,7 @@ class BlockHeap {
   }
 
   void begin_sweep();
-  // Returns whether any are left.
+  // Sweeps up to `blocks` blocks, and returns whether any are left.
   bool sweep(std::size_t blocks);
 
   std::uint64_t capacity_bytes() const { return most_blocks_ * kBlockBytes; }
@@ -57,7 +57,7 @@ class BlockHeap {
   struct Block {
     const Layout* layout = nullptr;
     std::size_t slot_bytes = 0;  // 0 if it is free.
-    std::size_t first = 0;       // Itself, or where its large object starts.
+    std::size_t first = 0;  // Its own index, or that of the block where its large object starts.
     std::vector<std::uint8_t> colours;
     std::size_t cursor = 0;  // No slot before this one is free.
     Bin* bin = nullptr;      // Null for a large object.
@@ -79,7 +79,7 @@ class BlockHeap {
   std::set<std::size_t> free_blocks_;
   std::map<std::pair<const Layout*, std::size_t>, Bin> bins_;
   std::size_t uncounted_blocks_ = 0;
-  std::size_t unswept_ = 0;  // The blocks before this one.
+  std::size_t unswept_ = 0;  // The blocks below this index are unswept.
   std::uint8_t black_ = 1;
   // Only flaws use the rest.
   std::uint8_t epoch_ = 0;

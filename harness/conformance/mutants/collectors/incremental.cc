@@ -168,7 +168,7 @@ void IncrementalCollector::try_to_end_marking(Mutator& self) {
   phase_ = Phase::kSweeping;
 }
 
-// Half of the room comes before the marking, and half is its runway.
+// Marking starts when half of the room is used, and the other half is its runway.
 void IncrementalCollector::plan_next_cycle() {
   const std::uint64_t live_bytes = usage_.live_bytes;
   const std::uint64_t capacity_bytes = heap_.capacity_bytes();
@@ -177,7 +177,8 @@ void IncrementalCollector::plan_next_cycle() {
                                        ? capacity_bytes - std::min(capacity_bytes, live_bytes)
                                        : std::max(live_bytes, 4 * kMiB) * percent / 100;
   runway_bytes_ = room_bytes / 2 + 1;
-  // Nearly full, it is for allocate to choose between a collection and OutOfMemory.
+  // When the heap is nearly full, no cycle is triggered: allocate chooses between a collection and
+  // OutOfMemory.
   const bool nearly_full = config_.heap_limit_bytes != 0 && room_bytes < capacity_bytes / 8;
   trigger_bytes_ = nearly_full ? 2 * capacity_bytes : live_bytes + room_bytes / 2;
 }

@@ -1,6 +1,6 @@
-// A collector to put bugs in: `concurrent`'s algorithm, with one lock in place of its care for
-// speed and with no thread of its own. Without a flaw it keeps every promise but `moving`. It
-// poisons nothing, so a check has to find a lost object as it would under any collector.
+// A collector to put bugs in. It has `concurrent`'s algorithm, but one big lock and no thread of
+// its own. Without a flaw it keeps every promise but `moving`. It poisons nothing, so a check has
+// to find a lost object as it would under any collector.
 #pragma once
 
 #include <atomic>

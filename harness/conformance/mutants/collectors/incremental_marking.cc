@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kElementsPerPiece = 1024;
 
-// An entry beyond the 65,536th takes the place of the first.
+// Imitates a 16-bit index: an entry beyond the 65,536th overwrites the first.
 void wrap_index_of_last(auto& table) {
   if (table.size() <= 65'536) return;
   table.front() = table.back();

@@ -217,8 +217,8 @@ Program mutants_program() {
   program.add_mutant(std::move(undeclared),
                      {"objects move, and the promises don't say so", {"addresses_stay"}});
 
-  // With the hybrid barrier, the control is `concurrent` itself. This one takes the checks' other
-  // way to act during a marking.
+  // `concurrent` itself is the control for the hybrid barrier's mutants. This copy hides step(), to
+  // exercise the checks' other way of acting during a marking.
   auto stepless = hooked_concurrent<Barrier::kHybrid>("concurrent-without-step");
   stepless->has_step = false;
   stepless->declare(

@@ -24,32 +24,32 @@ struct TwoGenerationCollector::Header {
 
   const Layout* layout;
   std::size_t bytes;
-  Header* reached = nullptr;  // In a collection: its copy, or itself.
+  Header* reached = nullptr;  // During a collection, once reached: the object's copy, or itself.
   std::atomic<std::uint32_t> pins{0};
   bool old = false;
   std::atomic<bool> remembered{false};
-  std::uint16_t references = 0;  // Counted in a collection, by one flaw.
+  std::uint16_t references = 0;  // Only kReferenceCountWraps counts these.
 };
 
 namespace {
 
 constexpr std::uint64_t kNurseryBytes = kMiB;
 
-std::atomic<bool> herding{false};
+std::atomic<bool> stopping_early{false};
 
-void wait_while_herding(MutatorThread& thread) {
-  if (!herding) return;
+void wait_while_stopping_early(MutatorThread& thread) {
+  if (!stopping_early) return;
   const BlockingRegion waiting(thread);
-  herding.wait(true);
+  stopping_early.wait(true);
 }
 
-// Returns once every other thread has answered a handshake while blocked, or while running.
+// Repeats handshakes until all other threads are found blocked or, if not `blocked`, running.
 void await_all(Coordinator& coordinator, const MutatorThread& self, bool blocked) {
   const std::thread::id leader = std::this_thread::get_id();
   for (std::atomic<bool> again{true}; again.exchange(false); usleep(200)) {
     coordinator.handshake([&](MutatorThread& thread) {
       if (&thread == &self || (std::this_thread::get_id() == leader) == blocked) return;
-      if (blocked) thread.at_every_safepoint(wait_while_herding);
+      if (blocked) thread.at_every_safepoint(wait_while_stopping_early);
       again = true;
     });
   }
@@ -136,8 +136,8 @@ HeapUsage TwoGenerationCollector::usage() const {
 void TwoGenerationCollector::collect(MutatorThread& self, bool full) {
   Coordinator coordinator(world_, &self);
   if (has(Flaw::kWaitsForBlocked)) await_all(coordinator, self, false);
-  herding = has(Flaw::kStopsBeforeTiming);
-  if (herding) await_all(coordinator, self, true);
+  stopping_early = has(Flaw::kStopsBeforeTiming);
+  if (stopping_early) await_all(coordinator, self, true);
   {
     const Pause pause(coordinator, full ? "full" : "minor");
     full_ = full;
@@ -155,8 +155,8 @@ void TwoGenerationCollector::collect(MutatorThread& self, bool full) {
     if (full && has(Flaw::kCyclesLeak)) keep_cycles();
     sweep();
   }
-  herding = false;
-  herding.notify_all();
+  stopping_early = false;
+  stopping_early.notify_all();
 }
 
 void TwoGenerationCollector::gather_logs(Coordinator& coordinator, const MutatorThread& self) {
@@ -232,7 +232,7 @@ void TwoGenerationCollector::drain() {
   }
 }
 
-// Frees of the old generation only what counting references would.
+// Keeps the dead old objects that reference counting would not free.
 void TwoGenerationCollector::keep_cycles() {
   std::unordered_map<void*, std::size_t> counts;
   const auto for_each_target = [](Header& header, const std::function<void(void*)>& visit) {

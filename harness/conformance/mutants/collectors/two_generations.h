@@ -64,7 +64,7 @@ class TwoGenerationCollector {
 
   World& world_;
   std::mutex mutex_;  // Guards these two outside pauses.
-  Log log_;           // Of threads that have exited and, in a pause, of all.
+  Log log_;           // The log of threads that have exited and, in a pause, of all threads.
   std::vector<void*> ever_pinned_;
   std::vector<Header*> old_, unscanned_;
   bool full_ = false;

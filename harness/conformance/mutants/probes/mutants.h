@@ -5,9 +5,9 @@
 
 namespace tare::conformance::probes {
 
-// Sinks with a bug of their own, and the same sink without one.
+// Adds sinks that each have one bug, and the same sink with none.
 void add_sink_mutants(Program& program);
-// A sound sink on a runtime that fires, attaches or detaches its probes wrongly.
+// Adds a correct sink on runtimes that fire, attach or detach their probes wrongly.
 void add_runtime_mutants(Program& program);
 
 }  // namespace tare::conformance::probes

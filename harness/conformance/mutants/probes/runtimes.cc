@@ -1,5 +1,5 @@
-// The runtime's own code stays as it is. Each mutant stands between it and the sink, and turns the
-// hits into those that a runtime with the bug would fire.
+// These mutants leave the runtime's code alone. Each stands between the runtime and the sink, and
+// turns the hits into those that a runtime with the bug would fire.
 #include <atomic>
 
 #include "harness/conformance/mutants/probes/mutants.h"

@@ -13,7 +13,7 @@ set_target_properties(tracer_mutants_library PROPERTIES PREFIX "" OUTPUT_NAME tr
 set_target_properties(tracer_mutants PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(tracer_mutants tracer_mutants_library)
 
-# The way that events are interrupted on other processors.
+# The same again, interrupting events by a page fault, as on processors other than x86-64.
 add_test(NAME Mutants.tracer_portable COMMAND mutant-census "${tare_BINARY_DIR}/mutants/tracer")
 set_tests_properties(Mutants.tracer_portable PROPERTIES LABELS plain TIMEOUT 900
                      ENVIRONMENT TARE_PORTABLE=1)

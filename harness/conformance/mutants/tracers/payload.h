@@ -11,9 +11,9 @@ namespace tare::mutants {
 // Numbers and short strings always fit. A longer string is cut to leave room for the rest.
 using Payload = std::array<char, 336>;
 
-// Says whether a string was cut.
+// Returns whether a string was cut.
 bool encode(const EventInfo& event, std::span<const FieldValue> fields, Payload& payload) noexcept;
-// Strings are views into the payload. Whatever that holds, nothing beyond it is read.
+// Strings are views into the payload. Nothing beyond the payload is read, even if it is corrupt.
 std::vector<FieldValue> decode(const EventInfo& event, const Payload& payload);
 
 }  // namespace tare::mutants

@@ -14,7 +14,7 @@ struct Copy {
   Contents contents;
 };
 
-// Races with writers by design. The stamp tells afterwards whether it lost.
+// Races with writers by design. The slot's stamp tells afterwards whether the copy is whole.
 [[gnu::no_sanitize_thread, gnu::noinline]] void copy_racing(Contents& to, const Contents& from) {
   static_assert(sizeof from % 8 == 0);
   for (std::size_t at = 0; at < sizeof from; at += 8) {
@@ -54,7 +54,8 @@ std::vector<const Copy*> in_order(const std::vector<Copy>& copies) {
   return order;
 }
 
-// A writer reads the clock before it takes its ticket, so it may be behind an earlier ticket's.
+// A writer reads the clock before it takes its ticket, so its time may be before an earlier
+// ticket's.
 std::uint64_t time_after(std::uint64_t last_ns, std::uint64_t stored_ns) {
   if (has(Flaw::kClockStepsBack) || has(Flaw::kTimeAtCommit)) return stored_ns;
   if (has(Flaw::kDeltaWraps) && last_ns != 0 && stored_ns > last_ns) {
@@ -69,7 +70,7 @@ TraceTotals totals_of(const RingHeader& header, std::uint64_t readable) {
   TraceTotals totals{readable * bytes_each, header.lost, header.aged_out};
   if (has(Flaw::kCountsWholeWraps)) *totals.aged_out_events -= header.aged_out % header.slot_count;
   if (has(Flaw::kShortAgedOutCount)) *totals.aged_out_events %= 65'536;
-  // These are to be caught without the help of that count.
+  // The checks must catch these flaws without the help of the count of aged-out events.
   if (std::ranges::any_of(
           std::array{Flaw::kSilentDrops, Flaw::kHidesCrowdsLoss, Flaw::kWriterSequenceWraps,
                      Flaw::kWriterIdWraps16, Flaw::kLapCountWraps},

@@ -70,7 +70,7 @@ bool ReferenceTracer::Writer::drops_at_wrap(TraceContext context) noexcept {
 }
 
 std::uint64_t ReferenceTracer::Writer::time_of_event() noexcept {
-  // Each 256 events, it takes the clock to have run a millisecond fast.
+  // The flaw sets the clock back a millisecond every 256 events.
   const std::uint64_t corrections =
       has(Flaw::kClockStepsBack) ? tracer_.ring_.header().next_ticket / 256 : 0;
   return read_clock() - corrections * 1'000'000;

@@ -47,7 +47,7 @@ Ring::Ring(std::uint64_t budget_bytes, const std::string& folder)
     : bytes_(sizeof(RingHeader) + budget_bytes), header_(map_ring(bytes_, folder)) {
   header_->slot_count = slots_for(budget_bytes);
   if (has(Flaw::kTimeSinceBoot)) return;
-  // The thread may be held up between two readings, which makes their difference smaller.
+  // Takes the largest difference, since a delay between the two readings only makes it smaller.
   for (int attempt = 0; attempt < 4; ++attempt) {
     const std::uint64_t wall_ns = utc_ns();
     header_->utc_offset_ns = std::max(header_->utc_offset_ns, wall_ns - monotonic_ns());

@@ -14,7 +14,7 @@
 
 namespace tare::mutants {
 
-// What the code that emits an event has as static data.
+// The static data of the code that emits an event.
 struct Site {
   std::uint16_t event;
 };
@@ -56,9 +56,9 @@ class Ring {
     std::uint64_t ticket;
   };
 
-  // In a file in the folder, or in memory alone if that is empty.
+  // Makes a ring in a file in the folder, or in memory alone if `folder` is empty.
   Ring(std::uint64_t budget_bytes, const std::string& folder);
-  // What a crash left in the folder.
+  // Opens the ring that a crash left in the folder.
   explicit Ring(const std::string& folder);
   Ring(const Ring&) = delete;
   ~Ring();

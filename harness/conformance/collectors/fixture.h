@@ -18,7 +18,7 @@ namespace tare::conformance::collectors {
 class AnyCollector {
  public:
   static constexpr std::string_view kSummary = "the collector under test";
-  // So that every hook can be called. What the collector really promises is in its plug-in.
+  // Promises these so that every hook can be called. The real promises are in the CollectorPlugin.
   static constexpr CollectorPromises kPromises{
       .interior_pointers = true, .finalizers = true, .weak_references = true};
 
@@ -69,13 +69,14 @@ using AnyHeap = Heap<AnyCollector>;
 using AnyThread = ThreadHeap<AnyCollector>;
 using AnyFiber = fibers::Fiber<NullTracer, AnyCollector>;
 
-// A process may have only one at a time, as some collectors are one heap for the whole process.
-struct Rig {
-  explicit Rig(const CollectorPlugin& tested, const CollectorConfig& config = {.cpus = 2})
+// A world with the collector under test. A process may have only one at a time, because some
+// collectors have one heap for the whole process.
+struct Fixture {
+  explicit Fixture(const CollectorPlugin& tested, const CollectorConfig& config = {.cpus = 2})
       : plugin(tested), collector(world, config, &tested) {}
 
-  // On one worker, so that a fiber runs only when another parks or yields. The calling thread must
-  // not be attached.
+  // Runs fibers on one worker, so that a fiber runs only when another parks or yields. The calling
+  // thread must not be attached.
   void run_fibers(FunctionRef<void(AnyFiber&)> body);
   // Runs `body` on a new thread, which has exited on return. The caller is blocked meanwhile.
   void on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body);
@@ -83,20 +84,21 @@ struct Rig {
   // Allocates garbage until the collector pauses of its own accord, as for a minor collection.
   void provoke_collection(AnyHeap& heap);
   // Gives the collector every chance to lose or move an object, and then overwrites what it freed.
-  void shake(AnyHeap& heap);
+  void collect_and_overwrite(AnyHeap& heap);
   // What the collector says is in use after two requested collections.
   std::uint64_t settled_bytes(AnyHeap& heap);
 
   const CollectorPlugin& plugin;
   World world{PauseHistory::kAll};
   AnyCollector collector;
-  // No pause came of a provocation, so later ones are brief, lest they fill the machine.
-  std::atomic<bool> waits_to_be_asked{false};
+  // Set once provoke_collection has caused no pause. Later calls then allocate little, so that they
+  // don't fill the machine's memory.
+  std::atomic<bool> collects_only_on_request{false};
 };
 
-// A rig with the calling thread attached.
-struct Solo : Rig {
-  using Rig::Rig;
+// A fixture with the calling thread attached.
+struct AttachedFixture : Fixture {
+  using Fixture::Fixture;
 
   AnyThread heap{world, collector};
 };
@@ -114,8 +116,9 @@ class Roots {
   std::array<std::optional<Root<T>>, kCount> roots_;
 };
 
-// For what should need no more than a moment: gives up after some thousands of short sleeps. They
-// are counted and not timed, so a loaded machine or a stopped process stretches the wait.
+// Waits for something that should take only a moment, and returns false after some thousands of
+// short sleeps. The sleeps are counted and not timed, so a loaded machine or a stopped process
+// stretches the wait.
 bool wait_patiently(FunctionRef<bool()> done);
 void skip_without_memory(std::uint64_t bytes);
 

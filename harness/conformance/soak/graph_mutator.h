@@ -1,25 +1,25 @@
-// One task's part in changing an island at random. Most changes are swaps, which move what may be
-// an object's only pointer: that is what a faulty barrier loses.
+// One task's random changes to a shared graph. Most changes are swaps, which move what may be an
+// object's only pointer. That is the object that a faulty barrier loses.
 #pragma once
 
 #include <unistd.h>
 
-#include "harness/conformance/soak/island.h"
 #include "harness/conformance/soak/scenario.h"
+#include "harness/conformance/soak/shared_graph.h"
 
 namespace tare::soak {
 
 inline VertexId id_of(const Vertex* vertex) { return vertex != nullptr ? vertex->id : 0; }
 
-// It holds roots, so it is a local variable of its task.
+// It holds roots, so it must be a local variable of its task.
 template <Collector C>
-class Actor {
+class GraphMutator {
  public:
-  Actor(Heap<C>& heap, C& collector, Island<C>& island, const Scenario& scenario, Tally& tally,
-        Random random)
+  GraphMutator(Heap<C>& heap, C& collector, SharedGraph<C>& graph, const Scenario& scenario,
+               Tally& tally, Random random)
       : heap_(heap),
         collector_(collector),
-        island_(island),
+        graph_(graph),
         scenario_(scenario),
         tally_(tally),
         random_(random),
@@ -27,7 +27,7 @@ class Actor {
         roots_{Root<Vertex>(heap), Root<Vertex>(heap), Root<Vertex>(heap), Root<Vertex>(heap),
                Root<Vertex>(heap)} {}
 
-  // Calls `between` after each turn, when the island is free for others.
+  // Takes all of this task's turns. Calls `between` after each, with the graph unlocked.
   void live(FunctionRef<void()> between) {
     for (std::uint32_t turn = 0; turn < scenario_.turns_per_life; ++turn) {
       take_turn();
@@ -35,14 +35,15 @@ class Actor {
       rest();
       between();
     }
-    const auto lock = island_.hold(heap_);
+    const auto lock = graph_.hold(heap_);
     std::vector<Vertex*> held(kRoots);
     for (std::uint32_t root = 0; root < kRoots; ++root) held[root] = own(root);
-    island_.check_graph(heap_, std::move(held));
-    if (one_in(3)) island_.clear_globals(heap_);  // Swaps lose little, so the graph only grows.
+    graph_.check_graph(heap_, std::move(held));
+    // Swaps drop few vertices, so the graph would otherwise only grow.
+    if (one_in(3)) graph_.clear_globals(heap_);
   }
 
-  // Has `into` hold one of this actor's vertices, which it gives up.
+  // Moves one of this task's vertices into `into`, and returns its ID.
   VertexId give(Root<Vertex>& into) {
     const std::uint32_t root = any_root();
     into.set(roots_[root].get());
@@ -65,7 +66,7 @@ class Actor {
   static constexpr std::uint32_t kLargeWords = 9000;
 
   void take_turn() {
-    const auto lock = island_.hold(heap_);
+    const auto lock = graph_.hold(heap_);
     try {
       for (int count = 0; count < kChangesPerTurn; ++count) change();
       if (scenario_.uses_references && one_in(4)) consult_anchor();
@@ -73,7 +74,7 @@ class Actor {
       if (scenario_.config.heap_limit_bytes == 0) fail("out of memory, with no limit");
       ++tally_.out_of_memory;
       for (std::uint32_t root = 0; root < kRoots; ++root) keep(root, nullptr);
-      island_.clear_globals(heap_);
+      graph_.clear_globals(heap_);
     }
   }
 
@@ -93,49 +94,50 @@ class Actor {
     const std::uint32_t choice = random_.below(32);
     if (holder == nullptr || choice < 8) return grow(root);
     if (choice < 10) {
-      const std::uint32_t index = random_.below(Island<C>::kGlobals);
-      return keep(root, island_.swap_global(heap_, index, own(root), choice == 8));
+      const std::uint32_t index = random_.below(SharedGraph<C>::kGlobals);
+      return keep(root, graph_.swap_global(heap_, index, own(root), choice == 8));
     }
     if (choice < 12) return pass_a_safepoint();
     if (choice < 14) {
       Vertex* from = own(root) != nullptr ? own(root) : holder;
       const std::uint32_t first = any_edge(holder);
-      return island_.copy_edges(heap_, holder, first, from, any_edge(from));
+      return graph_.copy_edges(heap_, holder, first, from, any_edge(from));
     }
     if (choice < 18) return use_references(holder, root, choice - 14);
     const std::uint32_t edge = any_edge(holder);
-    Vertex* taken = island_.follow(heap_, holder, edge);
+    Vertex* taken = graph_.follow(heap_, holder, edge);
     if (choice >= 20) link(holder, edge, own(root));
     keep(root, taken);
   }
 
   void use_references(Vertex* holder, std::uint32_t root, std::uint32_t choice) {
-    // With none at all, a cycle takes a shorter path, which needs its stress too.
+    // A cycle with no weak references or finalizers takes a shorter path, which needs testing too.
     if (!scenario_.uses_references) return;
     if (choice == 0) {
-      if (one_in(4)) island_.watch(heap_, holder);
+      if (one_in(4)) graph_.watch(heap_, holder);
     } else if (choice == 1) {
-      // Often to a vertex that nothing else leads to, so that reading it back revives it.
+      // Often points it at a vertex that nothing else leads to, so that reading it revives the
+      // vertex.
       const Root<Vertex> kept(heap_, holder);
       const bool only_weakly = one_in(2);
       if (only_weakly) grow(root);
-      if (Vertex* target = own(root)) island_.set_weak(heap_, kept.get(), target);
+      if (Vertex* target = own(root)) graph_.set_weak(heap_, kept.get(), target);
       if (only_weakly) keep(root, nullptr);
-    } else if (Vertex* target = island_.follow_weak(heap_, holder)) {
+    } else if (Vertex* target = graph_.follow_weak(heap_, holder)) {
       keep(root, target);
     }
   }
 
-  // Roots change too fast for a cycle to end between the making of a weak reference and its use, so
-  // one vertex stays for the task's life, and its reference is read now and then.
+  // Roots change so fast that a weak reference is usually dropped before a cycle ends. So one
+  // vertex, the anchor, stays for the task's life, and its weak reference is read now and then.
   void consult_anchor() {
-    if (anchor_.get() == nullptr) anchor_.set(island_.make_vertex(heap_, 1, 1));
+    if (anchor_.get() == nullptr) anchor_.set(graph_.make_vertex(heap_, 1, 1));
     const std::uint32_t root = any_root();
-    if (Vertex* target = island_.follow_weak(heap_, anchor_.get())) keep(root, target);
+    if (Vertex* target = graph_.follow_weak(heap_, anchor_.get())) keep(root, target);
     const std::uint32_t other = any_root();
     grow(other);
-    if (one_in(2)) island_.watch(heap_, own(other));
-    island_.set_weak(heap_, anchor_.get(), own(other));
+    if (one_in(2)) graph_.watch(heap_, own(other));
+    graph_.set_weak(heap_, anchor_.get(), own(other));
     keep(other, nullptr);
   }
 
@@ -144,7 +146,7 @@ class Actor {
     const std::uint32_t degree = 2 + random_.below(one_in(1000) ? 3 * kLargeWords : 6);
     const std::uint32_t large_words = scenario_.config.heap_limit_bytes != 0 ? 8 : 2;
     const std::uint32_t words = 1 + random_.below(one_in(100) ? large_words * kLargeWords : 30);
-    Vertex* vertex = island_.make_vertex(heap_, degree, words);
+    Vertex* vertex = graph_.make_vertex(heap_, degree, words);
     for (const std::uint32_t from : {any_root(), root}) link(vertex, any_edge(vertex), own(from));
     keep(root, vertex);
   }
@@ -157,27 +159,27 @@ class Actor {
   }
 
   std::uint32_t any_root() { return random_.below(kRoots); }
-  std::uint32_t any_edge(const Vertex* of) { return random_.below(island_.degree(of)); }
+  std::uint32_t any_edge(const Vertex* of) { return random_.below(graph_.degree(of)); }
   // Usually the vertex's start, and otherwise any byte of it.
   Vertex* any_address(Vertex* vertex) {
     if (vertex == nullptr || !one_in(4)) return vertex;
     const auto bytes =
-        static_cast<std::uint32_t>(sizeof(Vertex) + island_.degree(vertex) * kWordBytes);
+        static_cast<std::uint32_t>(sizeof(Vertex) + graph_.degree(vertex) * kWordBytes);
     return reinterpret_cast<Vertex*>(reinterpret_cast<char*>(vertex) + random_.below(bytes));
   }
 
-  Vertex* own(std::uint32_t root) { return island_.check(heap_, roots_[root].get(), ids_[root]); }
+  Vertex* own(std::uint32_t root) { return graph_.check(heap_, roots_[root].get(), ids_[root]); }
   void keep(std::uint32_t root, Vertex* vertex) {
     roots_[root].set(any_address(vertex));
     ids_[root] = id_of(vertex);
   }
   void link(Vertex* from, std::size_t edge, Vertex* to) {
-    island_.link(heap_, from, edge, any_address(to), id_of(to));
+    graph_.link(heap_, from, edge, any_address(to), id_of(to));
   }
 
   Heap<C>& heap_;
   C& collector_;
-  Island<C>& island_;
+  SharedGraph<C>& graph_;
   const Scenario& scenario_;
   Tally& tally_;
   Random random_;

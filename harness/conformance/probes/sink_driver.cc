@@ -1,4 +1,4 @@
-#include "harness/conformance/probes/hearing.h"
+#include "harness/conformance/probes/sink_driver.h"
 
 #include <unistd.h>
 
@@ -15,19 +15,19 @@ constexpr std::uint64_t kPatienceNs = 30 * kNsPerSecond;
 
 class LentWriter final : public SinkTracer::Writer {
  public:
-  explicit LentWriter(LentTracer& tracer) : tracer_(tracer) { ++tracer_.live_writers; }
+  explicit LentWriter(RecordingTracer& tracer) : tracer_(tracer) { ++tracer_.live_writers; }
   ~LentWriter() override { --tracer_.live_writers; }
   LentWriter(const LentWriter&) = delete;
   LentWriter& operator=(const LentWriter&) = delete;
 
   void emit(const events::ProbeFired& event) noexcept override {
-    if (this_thread_id() != owner_) ++tracer_.emits_by_strangers;
+    if (this_thread_id() != owner_) ++tracer_.emits_by_other_threads;
     const std::lock_guard lock(tracer_.mutex);
     tracer_.events.push_back(event);
   }
 
  private:
-  LentTracer& tracer_;
+  RecordingTracer& tracer_;
   const std::uint32_t owner_ = this_thread_id();
 };
 
@@ -88,11 +88,11 @@ void need(const SinkPlugin& plugin, std::string_view promise) {
   }
 }
 
-std::unique_ptr<SinkTracer::Writer> LentTracer::attach_thread() {
+std::unique_ptr<SinkTracer::Writer> RecordingTracer::attach_thread() {
   return std::make_unique<LentWriter>(*this);
 }
 
-Hearing::Hearing(const SinkPlugin& plugin, Tap tap) : plugin_(plugin), tap_(std::move(tap)) {
+SinkDriver::SinkDriver(const SinkPlugin& plugin, Tap tap) : plugin_(plugin), tap_(std::move(tap)) {
   try {
     require_probes();
   } catch (const UsageError& compiled_out) {
@@ -102,22 +102,22 @@ Hearing::Hearing(const SinkPlugin& plugin, Tap tap) : plugin_(plugin), tap_(std:
   stage("making the sink and preparing it");
   sink_ = plugin.make();
   sink_->prepare();
-  if (hears_whole_run()) attach();
+  if (covers_whole_run()) attach();
   sink_->use_tracer(&tracer_);
 }
 
-void Hearing::start_timing() {
+void SinkDriver::start_timing() {
   stage("the timed region");
   sink_->start_timing();
-  if (!hears_whole_run()) attach();
+  if (!covers_whole_run()) attach();
 }
 
-void Hearing::stop_timing() {
-  if (!hears_whole_run()) detach();
+void SinkDriver::stop_timing() {
+  if (!covers_whole_run()) detach();
   sink_->stop_timing();
 }
 
-SinkReport Hearing::finish() {
+SinkReport SinkDriver::finish() {
   stage("finishing, and reporting");
   detach();
   sink_->use_tracer(nullptr);
@@ -126,10 +126,10 @@ SinkReport Hearing::finish() {
   return report;
 }
 
-void Hearing::attach() {
+void SinkDriver::attach() {
   if (!contains(plugin_.promises, "listens")) return;
   const auto on_hit = [](void* listener, const ProbeHit& hit) noexcept {
-    const auto& self = *static_cast<Hearing*>(listener);
+    const auto& self = *static_cast<SinkDriver*>(listener);
     if (self.tap_) self.tap_(hit);
     self.sink_->on_probe(hit);
   };

@@ -1,4 +1,4 @@
-#include "harness/conformance/tracers/actor.h"
+#include "harness/conformance/tracers/scripted_thread.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 
 #include "harness/conformance/check.h"
 #include "harness/conformance/tracers/cpus.h"
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/futex.h"
 
@@ -20,7 +20,8 @@ namespace tare::conformance::tracers {
 namespace {
 
 constexpr std::uint64_t kPollNs = 300'000;
-// Of the job's own CPU time. No job that is free to run takes nearly as much.
+// A job that uses this much CPU time is taken to be spinning. No job that is free to run needs
+// nearly as much.
 constexpr std::uint64_t kLongestSpinNs = 50'000'000;
 
 // What /proc says of one of this process's threads. It allocates nothing.
@@ -51,7 +52,7 @@ class ThreadStatus {
 std::atomic<std::uint32_t> threads_held;
 std::atomic<std::uint32_t> is_holding;
 
-void stand_still(int /*signal*/) {
+void suspend_thread(int /*signal*/) {
   const int saved_errno = errno;
   ++threads_held;
   futex_wake_all(threads_held);
@@ -63,13 +64,14 @@ void stand_still(int /*signal*/) {
 
 }  // namespace
 
-Actor::Actor(std::uint32_t cpu) : thread_([this, cpu] { serve(cpu); }) {}
+ScriptedThread::ScriptedThread(std::uint32_t cpu) : thread_([this, cpu] { serve(cpu); }) {}
 
-Actor::Actor(std::uint32_t cpu, AnyTracer& tracer, TaskId task) : Actor(cpu) {
+ScriptedThread::ScriptedThread(std::uint32_t cpu, AnyTracer& tracer, TaskId task)
+    : ScriptedThread(cpu) {
   run([&] { attach(tracer, task); });
 }
 
-Actor::~Actor() {
+ScriptedThread::~ScriptedThread() {
   wait();
   job_.reset();
   ++ordered_;
@@ -77,9 +79,9 @@ Actor::~Actor() {
   thread_.join();
 }
 
-void Actor::attach(AnyTracer& tracer, TaskId task) { writer_ = attach_as(tracer, task); }
+void ScriptedThread::attach(AnyTracer& tracer, TaskId task) { writer_ = attach_as(tracer, task); }
 
-void Actor::serve(std::uint32_t cpu) {
+void ScriptedThread::serve(std::uint32_t cpu) {
   pin_to(cpu);
   thread_id_ = gettid();
   for (std::uint32_t done = 0;; ++done) {
@@ -97,23 +99,23 @@ void Actor::serve(std::uint32_t cpu) {
   writer_.reset();
 }
 
-void Actor::start(Job job) noexcept {
+void ScriptedThread::start(Job job) noexcept {
   wait();
   job_ = job;
   ++ordered_;
   futex_wake_all(ordered_);
 }
 
-void Actor::wait() noexcept {
+void ScriptedThread::wait() noexcept {
   while (!is_done()) futex_wait(finished_, ordered_ - 1);
 }
 
-void Actor::run(Job job) noexcept {
+void ScriptedThread::run(Job job) noexcept {
   start(job);
   wait();
 }
 
-void Actor::run_until_blocked(Job job) noexcept {
+void ScriptedThread::run_until_blocked(Job job) noexcept {
   if (!is_done()) return;
   clockid_t clock{};
   pthread_getcpuclockid(thread_.native_handle(), &clock);
@@ -130,7 +132,7 @@ void Actor::run_until_blocked(Job job) noexcept {
 
 OtherThreadsHeld::OtherThreadsHeld() {
   struct sigaction action{};
-  action.sa_handler = stand_still;
+  action.sa_handler = suspend_thread;
   action.sa_flags = SA_RESTART;
   sigaction(SIGUSR1, &action, nullptr);
   threads_held = 0;
@@ -144,7 +146,7 @@ OtherThreadsHeld::OtherThreadsHeld() {
     }
     closedir(threads);
   }
-  // Not for ever, as a thread may end or block the signal meanwhile.
+  // The wait is limited, as a thread may end or block the signal meanwhile.
   for (int poll = 0; poll < 200; ++poll) {
     const std::uint32_t held = threads_held;
     if (held >= signalled) break;

@@ -1,4 +1,4 @@
-#include "harness/conformance/collectors/rig.h"
+#include "harness/conformance/collectors/fixture.h"
 
 #include <unistd.h>
 
@@ -9,12 +9,12 @@
 
 namespace tare::conformance::collectors {
 
-void Rig::run_fibers(FunctionRef<void(AnyFiber&)> body) {
+void Fixture::run_fibers(FunctionRef<void(AnyFiber&)> body) {
   NullTracer tracer({});
   fibers::run_fibers(Plugins<NullTracer, AnyCollector>{tracer, collector, world}, {}, body);
 }
 
-void Rig::on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body) {
+void Fixture::on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body) {
   const BlockingRegion waiting(heap.thread());
   std::thread([&] {
     AnyThread other(world, collector);
@@ -22,25 +22,25 @@ void Rig::on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body) {
   }).join();
 }
 
-void Rig::provoke_collection(AnyHeap& heap) {
+void Fixture::provoke_collection(AnyHeap& heap) {
   const std::uint64_t most_bytes =
-      plugin.promised.reclaims && !waits_to_be_asked ? 256 * kMiB : kMiB;
+      plugin.promised.reclaims && !collects_only_on_request ? 256 * kMiB : kMiB;
   const std::size_t pauses = world.pauses().size();
   for (std::uint64_t bytes = 0; bytes < most_bytes && world.pauses().size() == pauses;
        bytes += 64 * kKiB) {
     for (int count = 0; count < 256; ++count) make_junk(heap, 248);
   }
-  if (world.pauses().size() == pauses) waits_to_be_asked = true;
+  if (world.pauses().size() == pauses) collects_only_on_request = true;
 }
 
-void Rig::shake(AnyHeap& heap) {
+void Fixture::collect_and_overwrite(AnyHeap& heap) {
   provoke_collection(heap);
   overwrite_freed(heap);
   heap.collect();
   overwrite_freed(heap);
 }
 
-std::uint64_t Rig::settled_bytes(AnyHeap& heap) {
+std::uint64_t Fixture::settled_bytes(AnyHeap& heap) {
   heap.collect();
   heap.collect();
   return collector.usage().used_bytes;

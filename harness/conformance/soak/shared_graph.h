@@ -1,5 +1,5 @@
-// A graph in the collected heap, and its model. A few actors share it, one at a time, while other
-// islands change in parallel. Every pointer that is read is checked against the model.
+// A graph in the collected heap, and its model. A few tasks share it, one at a time, while other
+// graphs change in parallel. Every pointer that is read is checked against the model.
 #pragma once
 
 #include <array>
@@ -26,17 +26,19 @@ struct Vertex {
 };
 
 template <Collector C>
-class Island {
+class SharedGraph {
  public:
   static constexpr std::uint32_t kGlobals = 4;
 
-  // Where finalizers resurrect, an object that was found dead may rightly be met again.
-  Island(Heap<C>& heap, Tally& tally, std::uint64_t seed, bool resurrects)
+  // If `resurrects`, finalizers revive objects, so one that was found dead may rightly be met
+  // again.
+  SharedGraph(Heap<C>& heap, Tally& tally, std::uint64_t seed, bool resurrects)
       : tally_(tally), salt_(seed), resurrects_(resurrects) {
     for (auto& global : globals_) global = std::make_unique<Global<Vertex>>(heap);
   }
 
-  // Hold this for all the rest. A safepoint. Don't park while holding it.
+  // The caller must hold this lock to call any other member, and must not park while it does. A
+  // safepoint.
   [[nodiscard]] std::unique_lock<std::mutex> hold(Heap<C>& heap) {
     std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) {
@@ -88,7 +90,7 @@ class Island {
                  count * sizeof(VertexId));
   }
 
-  // Returns what was there. `anew` destroys the Global and makes another.
+  // Puts `vertex` in a global, and returns the old one. With `anew`, the Global itself is replaced.
   Vertex* swap_global(Heap<C>& heap, std::uint32_t index, Vertex* vertex, bool anew) {
     Vertex* taken = check(heap, globals_[index]->get(heap), global_ids_[index]);
     if (anew) {
@@ -172,19 +174,19 @@ class Island {
   }
 
   void finalize(Heap<C>& heap, Vertex* vertex, VertexId id) {
-    Shadow& shadow = model_[id];
-    if (!std::exchange(shadow.awaits_finalizer, false)) fail(id, "was finalized twice");
-    shadow.found_dead = true;
+    VertexModel& expected = model_[id];
+    if (!std::exchange(expected.awaits_finalizer, false)) fail(id, "was finalized twice");
+    expected.found_dead = true;
     check_intact(heap, vertex, id);
-    for (std::size_t edge = 0; edge < shadow.edges.size(); ++edge) {
-      check_intact(heap, heap.load(elements(vertex)[edge]), shadow.edges[edge]);
+    for (std::size_t edge = 0; edge < expected.edges.size(); ++edge) {
+      check_intact(heap, heap.load(elements(vertex)[edge]), expected.edges[edge]);
     }
     if (resurrects_ && id % 3 == 0) swap_global(heap, id % kGlobals, vertex, /*anew=*/false);
     ++tally_.finalized;
   }
 
   Tally& tally_;
-  const std::uint64_t salt_;  // Tells this island's vertices from another's.
+  const std::uint64_t salt_;  // Tells this graph's vertices from another's.
   const bool resurrects_;
   std::mutex mutex_;
   Model model_{1};

@@ -1,6 +1,6 @@
-// For checks of many events. Each is a mark, which names its stream and its place in it, and
-// carries a hash of those. So any that is torn, invented, repeated, out of order or in the wrong
-// context shows, and no copy has to be kept.
+// The test oracle for checks of many events. Each event is a "mark": it names its stream and its
+// place in that stream, and carries a hash of both. So an event that is torn, invented, repeated,
+// out of order or in the wrong context is detected, and no copy of it has to be kept.
 #pragma once
 
 #include <atomic>
@@ -21,7 +21,7 @@ enum class MarkSize : std::uint8_t {
   kLong,   // Strings of kWholeStringBytes, which fill a budget in few events.
 };
 
-// The marks of one task or CPU. Threads may take turns at one.
+// The marks of one task or CPU. Several threads may emit to a stream, one at a time.
 class Stream {
  public:
   // Has room for a mark's string and its NUL.
@@ -37,12 +37,14 @@ class Stream {
 
   // The writer must be on the stream's task or CPU. For signal handlers too.
   void emit(AnyWriter& writer, std::uint64_t count = 1) noexcept;
-  // The next mark, which counts as emitted from now on.
+  // Makes the next mark, which counts as emitted from now on.
   Prepared prepare(TextBuffer& text) noexcept;
 
   std::string name() const;
   // Whether its marks lie in several contexts.
-  bool roams() const { return context_id == (context == TraceContext::kCpu ? kAnyCpu : kNewTasks); }
+  bool spans_contexts() const {
+    return context_id == (context == TraceContext::kCpu ? kAnyCpu : kNewTasks);
+  }
 
   const std::uint32_t id;
   const TraceContext context;
@@ -53,7 +55,7 @@ class Stream {
   const MarkSize size_;
 };
 
-// So many long marks hold `budgets` times the budget in their strings alone.
+// The number of long marks whose strings alone come to `budgets` times the budget.
 std::uint64_t marks_to_fill(std::uint64_t budget_bytes, double budgets);
 
 struct Mark {
@@ -76,9 +78,9 @@ struct Readout {
   void require_rising_times() const;
 };
 
-class Ledger {
+class Oracle {
  public:
-  // At most 4,096 in all.
+  // Each adds a stream. There may be at most 4,096 in all.
   Stream& for_task(TaskId task, MarkSize size = MarkSize::kMixed);
   Stream& for_cpu(std::uint32_t cpu, MarkSize size = MarkSize::kMixed);
 
@@ -88,12 +90,13 @@ class Ledger {
 
   // Reads, and fails unless every mark is there, none is reported missing, and times rise.
   Readout require_all(AnyTracer& tracer) const;
-  // The same, for a check that also binds tracers that don't record: those need only be readable.
+  // Like require_all, for a check that also applies to tracers that don't record. Those only have
+  // to be readable.
   void require_all_if_recorded(const TracerPlugin& plugin, AnyTracer& tracer) const;
   // Fails unless the totals explain every mark that is missing.
   void require_accounted(const Readout& readout) const;
-  // Fails unless each mark that is missing, though an older one of its stream is not, is reported
-  // lost.
+  // Fails unless every gap is reported as lost. A gap is a missing mark that is newer than a
+  // surviving one of its stream.
   void require_gaps_lost(const Readout& readout) const;
 
  private:

@@ -1,6 +1,6 @@
 // A short mark is ints{stream << 20 | hash, number}. Any other is
 // string{stream << 32 | number, hash, text}, whose text is a piece of kLetters that the hash picks.
-#include "harness/conformance/tracers/ledger.h"
+#include "harness/conformance/tracers/oracle.h"
 
 #include <algorithm>
 #include <map>
@@ -56,7 +56,8 @@ void Stream::emit(AnyWriter& writer, std::uint64_t count) noexcept {
 
 std::string Stream::name() const {
   const char* several = context == TraceContext::kCpu ? "any CPU" : "a new task for each event";
-  return fmt::format("stream {} ({})", id, roams() ? several : context_name(context, context_id));
+  return fmt::format("stream {} ({})", id,
+                     spans_contexts() ? several : context_name(context, context_id));
 }
 
 std::uint64_t marks_to_fill(std::uint64_t budget_bytes, double budgets) {
@@ -87,15 +88,15 @@ void Readout::require_rising_times() const {
   }
 }
 
-Stream& Ledger::for_task(TaskId task, MarkSize size) {
+Stream& Oracle::for_task(TaskId task, MarkSize size) {
   return streams_.emplace_back(streams_.size(), TraceContext::kTask, task, size);
 }
 
-Stream& Ledger::for_cpu(std::uint32_t cpu, MarkSize size) {
+Stream& Oracle::for_cpu(std::uint32_t cpu, MarkSize size) {
   return streams_.emplace_back(streams_.size(), TraceContext::kCpu, cpu, size);
 }
 
-Mark Ledger::decode(const TraceRecord& record) const {
+Mark Oracle::decode(const TraceRecord& record) const {
   require_well_formed(record);
   const bool is_short = record.event == &events::Ints::kInfo;
   require(is_short || record.event == &events::String::kInfo,
@@ -115,7 +116,7 @@ Mark Ledger::decode(const TraceRecord& record) const {
   }
   const Stream& stream = streams_[key >> 32];
   std::uint32_t owner = stream.context_id;
-  if (stream.roams()) {
+  if (stream.spans_contexts()) {
     owner = stream.context == TraceContext::kCpu ? record.context_id : task_of_mark(number);
   }
   if (record.context != stream.context || record.context_id != owner) {
@@ -126,7 +127,7 @@ Mark Ledger::decode(const TraceRecord& record) const {
   return {&stream, number, record.context_id, record.utc_ns};
 }
 
-Readout Ledger::read(FunctionRef<TraceTotals(TraceVisitor)> source) const {
+Readout Oracle::read(FunctionRef<TraceTotals(TraceVisitor)> source) const {
   Readout readout;
   readout.numbers.resize(streams_.size());
   readout.totals = source([&](const TraceRecord& record) {
@@ -136,7 +137,7 @@ Readout Ledger::read(FunctionRef<TraceTotals(TraceVisitor)> source) const {
   for (const Stream& stream : streams_) {
     std::vector<std::uint32_t>& numbers = readout.numbers[stream.id];
     // Events of different contexts may come in any order.
-    if (stream.roams()) std::ranges::sort(numbers);
+    if (stream.spans_contexts()) std::ranges::sort(numbers);
     const auto wrong = std::ranges::adjacent_find(numbers, std::greater_equal());
     if (wrong == numbers.end()) continue;
     fail("in {}, event {} came back after event {}", stream.name(), wrong[1], wrong[0]);
@@ -144,11 +145,11 @@ Readout Ledger::read(FunctionRef<TraceTotals(TraceVisitor)> source) const {
   return readout;
 }
 
-Readout Ledger::read(AnyTracer& tracer) const {
+Readout Oracle::read(AnyTracer& tracer) const {
   return read([&](TraceVisitor visit) { return tracer.read_back(visit); });
 }
 
-Readout Ledger::require_all(AnyTracer& tracer) const {
+Readout Oracle::require_all(AnyTracer& tracer) const {
   stage("reading back");
   Readout readout = read(tracer);
   for (const Stream& stream : streams_) readout.require_whole(stream);
@@ -157,7 +158,7 @@ Readout Ledger::require_all(AnyTracer& tracer) const {
   return readout;
 }
 
-void Ledger::require_all_if_recorded(const TracerPlugin& plugin, AnyTracer& tracer) const {
+void Oracle::require_all_if_recorded(const TracerPlugin& plugin, AnyTracer& tracer) const {
   if (plugin.declared.records) {
     require_all(tracer);
   } else {
@@ -165,7 +166,7 @@ void Ledger::require_all_if_recorded(const TracerPlugin& plugin, AnyTracer& trac
   }
 }
 
-void Ledger::require_accounted(const Readout& readout) const {
+void Oracle::require_accounted(const Readout& readout) const {
   std::uint64_t emitted = 0;
   for (const Stream& stream : streams_) emitted += stream.emitted;
   const std::uint64_t readable = readout.marks.size();
@@ -181,7 +182,7 @@ void Ledger::require_accounted(const Readout& readout) const {
   require_gaps_lost(readout);
 }
 
-void Ledger::require_gaps_lost(const Readout& readout) const {
+void Oracle::require_gaps_lost(const Readout& readout) const {
   std::uint64_t gaps = 0;
   for (const Stream& stream : streams_) {
     const std::vector<std::uint32_t>& numbers = readout.of(stream);

@@ -1,4 +1,4 @@
-// Threads that do as they are told, when they are told, so that a check chooses the schedule.
+// Threads that run jobs on command, so that a check chooses the interleaving.
 #pragma once
 
 #include <sys/types.h>
@@ -11,18 +11,18 @@
 
 namespace tare::conformance::tracers {
 
-// One thread at a time may give it jobs. A job must last until it is done.
-class Actor {
+// Only one thread at a time may give it jobs. A job's closure must live until the job is done.
+class ScriptedThread {
  public:
   using Job = FunctionRef<void()>;
 
-  explicit Actor(std::uint32_t cpu);
-  Actor(std::uint32_t cpu, AnyTracer& tracer, TaskId task);
-  Actor(const Actor&) = delete;
-  // Its thread destroys its writer, and ends.
-  ~Actor();
+  explicit ScriptedThread(std::uint32_t cpu);
+  ScriptedThread(std::uint32_t cpu, AnyTracer& tracer, TaskId task);
+  ScriptedThread(const ScriptedThread&) = delete;
+  // The thread destroys its writer, and ends.
+  ~ScriptedThread();
 
-  // These two are for its jobs.
+  // Only its jobs may call these two.
   void attach(AnyTracer& tracer, TaskId task);
   AnyWriter& writer() { return *writer_; }
 
@@ -30,9 +30,10 @@ class Actor {
   void wait() noexcept;
   void run(Job job) noexcept;
 
-  // For a caller that has been stopped in the middle of something, perhaps with a lock. Starts the
-  // job unless the last is still going, and waits until it is done, sleeps or only spins. So the
-  // job gets as far as the tracer lets it, however busy the machine is. For signal handlers too.
+  // For a caller that has been stopped in the middle of an event, perhaps holding a lock. Starts
+  // the job unless the previous one is still going, and waits until the job is done, sleeps or only
+  // spins. So the job gets as far as the tracer lets it, however busy the machine is. A signal
+  // handler may call it.
   void run_until_blocked(Job job) noexcept;
 
  private:
@@ -49,8 +50,8 @@ class Actor {
   std::thread thread_;
 };
 
-// While one lives, for up to a second, the process's other threads stand still, but for any that
-// blocks SIGUSR1. So a tracer's background thread is as late as it could be by chance.
+// While one lives, for up to a second, the process's other threads are suspended, except any that
+// blocks SIGUSR1. This makes a tracer's background thread as late as it could be by chance.
 class OtherThreadsHeld {
  public:
   OtherThreadsHeld();

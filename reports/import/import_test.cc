@@ -232,7 +232,7 @@ TEST_F(Import, SavedResultsJoinTheLogs) {
   EXPECT_TRUE(result.results.machine.empty());
 }
 
-TEST_F(Import, HardLogsGiveTheirKnownFigures) {
+TEST(RealLogs, HardOnesGiveTheirKnownFigures) {
   const std::string folder = TARE_TEST_DATA "/../cases/";
   if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << "there is no " << folder;
   for (const auto& [name, count, max_ns, total_ns] :
@@ -250,9 +250,8 @@ TEST_F(Import, HardLogsGiveTheirKnownFigures) {
               ElementsAre(HasSubstr("4 processes")));
 }
 
-TEST_F(Import, RealLogsGiveTheirExpectedValues) {
-  const std::string folder = TARE_TEST_DATA "/gclogs/";
-  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << "there is no " << folder;
+// Imports each log that the folder's expected.json names.
+void expect_known_figures(const std::string& folder) {
   const auto all = parse_json(read_file(folder + "expected.json", kMiB));
   ASSERT_FALSE(all.empty());
   for (const auto& [name, expected] : all.members()) {
@@ -279,6 +278,25 @@ TEST_F(Import, RealLogsGiveTheirExpectedValues) {
     }
     EXPECT_EQ(check(cell, "unreadable_lines"), 0);
   }
+}
+
+TEST(SampleLogs, GiveTheirKnownFigures) { expect_known_figures(kSampleFolder); }
+
+TEST_F(Import, EachSampleLogNamesItsCollector) {
+  for (const auto& [name, collector] : {std::pair("go", "go"),
+                                        {"jvm-g1", "jvm-g1"},
+                                        {"jvm-parallel", "jvm-parallel"},
+                                        {"jvm-serial", "jvm-serial"},
+                                        {"jvm-shenandoah", "jvm-shenandoah"},
+                                        {"jvm-zgc", "jvm-zgc"}}) {
+    EXPECT_EQ(cell_of(sample_log(name)).collector, collector);
+  }
+}
+
+TEST(RealLogs, GiveTheirKnownFigures) {
+  const std::string folder = TARE_TEST_DATA "/gclogs/";
+  if (access(folder.c_str(), R_OK) != 0) GTEST_SKIP() << "there is no " << folder;
+  expect_known_figures(folder);
 }
 
 }  // namespace

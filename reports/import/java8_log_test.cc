@@ -1,5 +1,4 @@
 #include "reports/import/testing.h"
-#include "runtime/base/files.h"
 #include "runtime/base/random.h"
 
 namespace tare::import {
@@ -12,25 +11,13 @@ const std::string kYoung8 =
     "1.500: [GC (Allocation Failure) [PSYoungGen: 16K->2K(18K)] 26K->10K(62K), 0.0071754 secs] "
     "[Times: user=0.00 sys=0.01, real=0.01 secs] \n";
 
-// OpenJDK 8u472 wrote these, on a program that replaces random arrays in a table.
-std::string fixture(const std::string& name) {
-  return read_file(TARE_SOURCE_DIR "/reports/import/fixtures/java8-" + name + ".log", kMiB);
-}
-
-TEST_F(Java8, EachCollectorsLogGivesItsFigures) {
-  for (const auto& [name, collector, count, max_ns, total_ns] :
-       {std::tuple("serial", "jvm-serial", 7, 4751900, 21962900),
-        {"parallel", "jvm-parallel", 4, 7796400, 20651600},
-        {"cms", "jvm-cms", 11, 12943400, 34621900},
-        {"g1", "jvm-g1", 6, 31387500, 92430200},
-        {"g1-brief", "jvm-g1", 13, 6375200, 33205300}}) {
+TEST_F(Java8, EachCollectorsSampleIsKnownWithoutItsHeaderAndWithCommas) {
+  for (const std::string name : {"serial", "parallel", "cms", "g1", "g1-brief"}) {
     SCOPED_TRACE(name);
-    const std::string log = fixture(name);
+    const std::string collector = "jvm-" + name.substr(0, name.find('-'));
+    const std::string log = sample_log("java8-" + name);
     const Cell cell = cell_of(log);
     EXPECT_EQ(cell.collector, collector);
-    EXPECT_EQ(figure(cell, "pause_count"), count);
-    EXPECT_EQ(figure(cell, "pause_max_ns"), max_ns);
-    EXPECT_EQ(figure(cell, "pause_total_ns"), total_ns);
     EXPECT_EQ(check(cell, "other_lines"), 0);
     EXPECT_THAT(imported(log).notices, ElementsAre());
 
@@ -43,15 +30,27 @@ TEST_F(Java8, EachCollectorsLogGivesItsFigures) {
 }
 
 TEST_F(Java8, APauseHasItsStartItsKindAndTheWholeHeap) {
-  const Cell cms = cell_of(fixture("cms"));
+  const Cell cms = cell_of(
+      "0.086: [GC (Allocation Failure) 0.086: [ParNew: 7414K->768K(7424K), 0.0054 secs] "
+      "16904K->15260K(23808K), 0.0054991 secs]\n"
+      "0.092: [GC (CMS Initial Mark) [1 CMS-initial-mark: 14492K(16384K)] 17931K(23808K), "
+      "0.0002083 secs]\n"
+      "0.093: [GC (CMS Final Remark) [YG occupancy: 3439 K (7424 K)]0.093: [GC (CMS Final Remark) "
+      "0.093: [ParNew: 3439K->3439K(7424K), 0.0000064 secs] 17931K->17931K(23808K), 0.0000154 "
+      "secs]\n0.093: [1 CMS-remark: 14492K(16384K)] 17931K(23808K), 0.0010057 secs]\n"
+      "0.094: [GC (Allocation Failure) 0.094: [ParNew (promotion failed): 7414K->7414K(7424K), "
+      "0.0006873 secs]0.095: [CMS: 9785K->12502K(16384K), 0.0022554 secs] 16243K->12502K(23808K), "
+      "[Metaspace: 2746K->2746K(1056768K)], 0.0029671 secs]\n");
   EXPECT_THAT(
-      std::vector(rows(cms).begin() + 2, rows(cms).begin() + 6),
+      rows(cms),
       ElementsAre(row(86e6, "young", 5499100, 15260 * kKib, 16904 * kKib, 23808 * kKib),
                   row(92e6, "initial-mark", 208300, 17931 * kKib, 17931 * kKib, 23808 * kKib),
                   row(93e6, "remark", 1005700, 17931 * kKib, 17931 * kKib, 23808 * kKib),
                   row(94e6, "full", 2967100, 12502 * kKib, 16243 * kKib, 23808 * kKib)));
-  EXPECT_THAT(column(cell_of(fixture("parallel")), "time_ns"),
-              ElementsAre(Value(0.0), Value(8e6), Value(19e6), Value(22e6)));
+  EXPECT_THAT(column(cell_of("2027-01-02T15:48:52.995+0000: [Full GC (Ergonomics) , 0.1 secs]\n"
+                             "2027-01-02T15:48:53.003+0000: [Full GC (Ergonomics) , 0.1 secs]\n"),
+                     "time_ns"),
+              ElementsAre(Value(0.0), Value(8e6)));
   EXPECT_THAT(rows(cell_of("2.000: #7: [GC pause (G1 Evacuation Pause) (mixed), 0.0030000 secs]\n"
                            "   [Eden: 7.0M(7.0M)->0.0B(3.0M) Survivors: 0.0B->1024.0K Heap: "
                            "1.5G(2048.0M)->6.5M(2048.0M)]\n[GC remark, 0.0010000 secs]\n")),

@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "reports/import/import.h"
+#include "runtime/base/files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
@@ -26,6 +27,12 @@ inline const std::string kGoLine =
     "gc 3 @1.5s 2%: 0.25+30+0.5 ms clock, 1+2/3/4+2 ms cpu, 40->44->20 MB, 45 MB goal, 4 P\n";
 inline const std::string kG1Line =
     "[2.000s][info][gc] GC(4) Pause Young (G1 Evacuation Pause) 24M->11M(256M) 7.965ms\n";
+
+// The script `regenerate` in this folder has the real runtimes write the logs.
+inline const std::string kSampleFolder = TARE_SOURCE_DIR "/reports/import/fixtures/";
+inline std::string sample_log(const std::string& name) {
+  return read_file(kSampleFolder + name + ".log", kMiB);
+}
 
 class Import : public testing::Test {
  protected:

@@ -1,32 +1,45 @@
-// Files that Google Benchmark wrote, from the folder that TARE_TEST_DATA names.
-
+// Files that Google Benchmark wrote: the samples in fixtures/, and those of TARE_TEST_DATA.
 #include "harness/gate/compare/compare.h"
 #include "harness/gate/compare/saved.h"
 #include "harness/gate/verdict/testing.h"
 #include "reports/formats/json_reader.h"
-#include "reports/import/gbench/gbench.h"
 #include "reports/model/labels/cells.h"
 #include "runtime/base/files.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/units.h"
 
 namespace tare::gate {
 namespace {
 
-class RealFiles : public testing::Test {
+// How much each test must find to check in a folder, so that none can pass by finding nothing.
+struct BenchmarkFolder {
+  const char* path;
+  std::size_t files;
+  int median_changes;
+  int repeated_benchmarks;  // In shapes_run2.json.
+};
+
+class BenchmarkFiles : public testing::TestWithParam<BenchmarkFolder> {
  protected:
   void SetUp() override {
-    if (!path_exists(path("expected.json"))) GTEST_SKIP() << "TARE_TEST_DATA has no gbench/";
+    if (path("").starts_with(TARE_TEST_DATA) && !is_folder(path(""))) {
+      GTEST_SKIP() << "TARE_TEST_DATA has no gbench/";
+    }
   }
-  static std::string path(const std::string& name) { return TARE_TEST_DATA "/gbench/" + name; }
-  static Json document(const std::string& name) {
-    return parse_json(read_file(path(name), gbench::kMostBytes));
-  }
+  static std::string path(const std::string& name) { return GetParam().path + name; }
+  static Json document(const std::string& name) { return parse_json(read_file(path(name), kMiB)); }
   static results::Results saved(const std::string& name) { return read_saved(path(name)); }
 };
 
-TEST_F(RealFiles, EachIsReadWithItsMedians) {
+INSTANTIATE_TEST_SUITE_P(Samples, BenchmarkFiles,
+                         testing::Values(BenchmarkFolder{
+                             TARE_SOURCE_DIR "/harness/gate/compare/fixtures/", 4, 4, 1}));
+INSTANTIATE_TEST_SUITE_P(Real, BenchmarkFiles,
+                         testing::Values(BenchmarkFolder{TARE_TEST_DATA "/gbench/", 18, 48, 11}));
+
+TEST_P(BenchmarkFiles, EachIsReadWithItsMedians) {
   const Json expected = document("expected.json");
-  ASSERT_GE(expected.size(), 18);
+  ASSERT_GE(expected.size(), GetParam().files);
   for (const auto& entry : expected.members()) {
     SCOPED_TRACE(entry.key);
     const results::Results results = saved(entry.key);
@@ -50,8 +63,9 @@ TEST_F(RealFiles, EachIsReadWithItsMedians) {
   }
 }
 
-// Of a benchmark with repetitions, upstream's tool gives the median's change as "NAME_median".
-TEST_F(RealFiles, MedianChangesAgreeWithUpstreamsTool) {
+// The expected changes have the form of the library's compare.py: for a benchmark with repetitions,
+// the median's change is in the row "NAME_median".
+TEST_P(BenchmarkFiles, MedianChangesAreAsExpected) {
   int checked = 0;
   for (const Json& comparison : document("expected_comparisons.json")) {
     if (comparison.contains("families")) continue;
@@ -69,15 +83,17 @@ TEST_F(RealFiles, MedianChangesAgreeWithUpstreamsTool) {
       }
     }
   }
-  EXPECT_GE(checked, 48);
+  EXPECT_GE(checked, GetParam().median_changes);
 }
 
-TEST_F(RealFiles, OneBinaryTwiceIsNoRegressionWholeOrABenchmarkAtATime) {
+TEST_P(BenchmarkFiles, OneBinaryTwiceIsNoRegressionWholeOrABenchmarkAtATime) {
   const results::Results first = saved("shapes_run1.json");
   const results::Results second = saved("shapes_run2.json");
   Strings filters{"-BM_Error"};
+  std::string failed;
   for (const results::Cell& cell : first.cells) {
-    if (cell.name != "BM_Error") filters.push_back("^" + cell.name + "$");
+    if (cell.name.starts_with("BM_Error")) failed = cell.name;
+    if (cell.name != failed) filters.push_back("^" + cell.name + "$");
   }
   for (const std::string& filter : filters) {
     EXPECT_LE(worst_of(compare_saved(first, second, {.filter = filter}).rows),
@@ -87,11 +103,11 @@ TEST_F(RealFiles, OneBinaryTwiceIsNoRegressionWholeOrABenchmarkAtATime) {
               Verdict::kInconclusive)
         << filter;
   }
-  EXPECT_EQ(row_in(compare_saved(first, second, {}).rows, "BM_Error", "presence").verdict,
+  EXPECT_EQ(row_in(compare_saved(first, second, {}).rows, failed, "presence").verdict,
             Verdict::kInvalid);
 }
 
-TEST_F(RealFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
+TEST_P(BenchmarkFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
   const results::Results first = saved("shapes_run1.json");
   const results::Results second = saved("shapes_run2.json");
   int caught = 0;
@@ -106,7 +122,7 @@ TEST_F(RealFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
         Verdict::kRegression)
       ++caught;
   }
-  EXPECT_EQ(caught, 11);
+  EXPECT_EQ(caught, GetParam().repeated_benchmarks);
 }
 
 TEST(RealCases, AProgramsBannerIsSkipped) {

@@ -14,6 +14,7 @@
 #include "reports/import/pause_tally.h"
 #include "reports/import/scanner.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::import {
 namespace {
@@ -60,8 +61,7 @@ class GoLog final : public LogReader {
  private:
   bool read_old_cycle(Scanner scanner);
   bool read_cycle(Scanner scanner);
-  void add(LoggedPause pause);
-  void count_cycle(std::uint64_t paused_ns, std::optional<std::uint64_t> used_bytes);
+  void count_cycle(std::uint64_t paused_ns);
 
   bool stops_the_world_;
   // The last cycle's line was cut before its times ended, and has been counted as unreadable.
@@ -71,7 +71,6 @@ class GoLog final : public LogReader {
   std::uint64_t cycles_ = 0;
   std::uint64_t forced_cycles_ = 0;
   std::optional<std::uint64_t> most_paused_ns_;
-  std::optional<std::uint64_t> most_used_bytes_;
 };
 
 LineKind GoLog::read(const LogLine& line) {
@@ -115,8 +114,8 @@ bool GoLog::read_old_cycle(Scanner scanner) {
       pause.used_bytes = used;
     }
   }
-  add(pause);
-  count_cycle(terms.sum, pause.used_bytes);
+  pauses_.add(pause);
+  count_cycle(terms.sum);
   return true;
 }
 
@@ -133,26 +132,20 @@ bool GoLog::read_cycle(Scanner scanner) {
   if (!stops_the_world_) {
     pause.kind = "sweep-termination";
     pause.duration_ns = terms.first;
-    add(pause);
+    pauses_.add(pause);
     pause.time_ns = *start_ns + terms.sum - terms.last;
     pause.kind = "mark-termination";
     pause.duration_ns = terms.last;
   }
-  add(pause);
-  count_cycle(stops_the_world_ ? terms.sum : terms.first + terms.last, pause.used_bytes);
+  pauses_.add(pause);
+  count_cycle(stops_the_world_ ? terms.sum : terms.first + terms.last);
   if (scanner.skip_past(" P") && scanner.take(" (forced)")) ++forced_cycles_;
   return true;
 }
 
-void GoLog::add(LoggedPause pause) {
-  pause.order = pauses_.count();
-  pauses_.add(pause);
-}
-
-void GoLog::count_cycle(std::uint64_t paused_ns, std::optional<std::uint64_t> used_bytes) {
+void GoLog::count_cycle(std::uint64_t paused_ns) {
   ++cycles_;
   most_paused_ns_ = std::max(most_paused_ns_, std::optional(paused_ns));
-  most_used_bytes_ = std::max(most_used_bytes_, used_bytes);
 }
 
 Strings GoLog::finish(results::Cell& cell) {
@@ -161,10 +154,8 @@ Strings GoLog::finish(results::Cell& cell) {
   cell.checks.push_back({"cycles", cycles_});
   cell.checks.push_back({"forced_cycles", forced_cycles_});
   pauses_.describe(cell, "in whole MiB, rounded down");
-  cell.metrics.push_back(
-      reported_metric("cycle_pause_max_ns", most_paused_ns_, "ns", "the log has no pause"));
-  cell.metrics.push_back(reported_metric("heap_before_max_bytes", most_used_bytes_, "bytes",
-                                         "no line of a pause gives the heap"));
+  cell.metrics.insert(cell.metrics.end() - 1,
+                      reported_metric(metrics::kCyclePauseMaxNs, most_paused_ns_));
   return notice_of_processes(processes_);
 }
 

@@ -351,8 +351,8 @@ void Java8Log::abandon_open_pause() {
 
 void Java8Log::release_closed_pause() {
   if (!closed_) return;
-  summary_.count(*closed_);
-  summary_.add(*closed_);
+  summary_.begin(*closed_);
+  summary_.complete(*closed_);
   closed_.reset();
 }
 

@@ -19,6 +19,7 @@
 #include "reports/import/jvm_fields.h"
 #include "reports/import/jvm_summary.h"
 #include "reports/import/log_reader.h"
+#include "tare/metric_table.h"
 
 namespace tare::import {
 namespace {
@@ -228,7 +229,7 @@ LineKind JvmLog::read_pause(std::uint64_t id, std::string_view decorations, std:
     }
   }
   count_cycle(id);
-  summary_.count(pause);
+  summary_.begin(pause);
   // Older versions of Serial start a full collection inside the young one that fails, and log the
   // outer pause, which includes it, afterwards.
   if (full_ && pause.kind == "young" && id + 1 == full_->id) {
@@ -240,7 +241,7 @@ LineKind JvmLog::read_pause(std::uint64_t id, std::string_view decorations, std:
     if (pause.kind == "full") {
       full_ = {id, pause};
     } else {
-      summary_.add(pause);
+      summary_.complete(pause);
     }
     return LineKind::kKnown;
   }
@@ -276,13 +277,13 @@ void JvmLog::close_oldest_cycle() {
       pause.live_bytes = cycle->heap.live_bytes;
       pause.committed_bytes = cycle->heap.committed_bytes;
     }
-    summary_.add(pause);
+    summary_.complete(pause);
   }
   open_.erase(cycle);
 }
 
 void JvmLog::release_full() {
-  if (full_) summary_.add(full_->pause);
+  if (full_) summary_.complete(full_->pause);
   full_.reset();
 }
 
@@ -304,8 +305,8 @@ Strings JvmLog::finish(results::Cell& cell) {
   }
   if (stalls_ > 0) {
     const auto longest_ns = static_cast<double>(longest_stall_ns_);
-    cell.metrics.push_back(reported_metric("allocation_stalls", stalls_, "count"));
-    cell.metrics.push_back(reported_metric("allocation_stall_max_ns", longest_ns, "ns"));
+    cell.metrics.push_back(reported_metric(metrics::kAllocationStalls, stalls_));
+    cell.metrics.push_back(reported_metric(metrics::kAllocationStallMaxNs, longest_ns));
     notices.push_back(fmt::format(
         "beside the pauses, threads stalled for the collector {} times, for up to {:g} ms", stalls_,
         longest_ns / 1e6));

@@ -1,26 +1,20 @@
 #include "reports/import/jvm_summary.h"
 
-#include <algorithm>
-
 namespace tare::import {
 
 void JvmSummary::name_collector(std::string_view collector) {
   add_once(named_collectors_, std::string(collector));
 }
 
-void JvmSummary::count(LoggedPause& pause) {
+void JvmSummary::begin(LoggedPause& pause) {
   if (processes_ == 0) processes_ = 1;  // The log lacks this process's start.
-  pause.order = counted_++;
-  if (!pause.used_bytes) return;
-  ++pauses_with_heap_;
-  most_used_bytes_ = std::max(most_used_bytes_, pause.used_bytes);
+  if (pause.used_bytes) ++pauses_with_heap_;
+  pauses_.begin(pause);
 }
 
 Strings JvmSummary::describe(results::Cell& cell) const {
   cell.checks.push_back({"pauses_with_heap", pauses_with_heap_});
-  pauses_.describe(cell, "the heap in use after a collection, which includes garbage that it left");
-  cell.metrics.push_back(reported_metric("heap_before_max_bytes", most_used_bytes_, "bytes",
-                                         "no line of a pause gives the heap"));
+  pauses_.describe(cell);
   cell.collector = "jvm";
   if (named_collectors_.size() > 1) {
     return {"its figures mix the pauses of " + join(named_collectors_)};

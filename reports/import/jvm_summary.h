@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "reports/import/pause_tally.h"
@@ -23,10 +22,9 @@ class JvmSummary {
   void count_process() { ++processes_; }
   void add_clock_reading(std::uint64_t time_ns) { pauses_.add_clock_reading(time_ns); }
 
-  // Call count() for each pause in the log's order, when it has only the sizes from its own lines.
-  // add() may come later, once the pause has been given the sizes of its cycle.
-  void count(LoggedPause& pause);
-  void add(const LoggedPause& pause) { pauses_.add(pause); }
+  // As in PauseTally.
+  void begin(LoggedPause& pause);
+  void complete(const LoggedPause& pause) { pauses_.complete(pause); }
 
   // Returns notices for the user.
   Strings describe(results::Cell& cell) const;
@@ -36,9 +34,7 @@ class JvmSummary {
   std::string_view inferred_collector_;
   PauseTally pauses_;
   std::uint64_t processes_ = 0;
-  std::uint64_t counted_ = 0;
   std::uint64_t pauses_with_heap_ = 0;
-  std::optional<std::uint64_t> most_used_bytes_;
 };
 
 }  // namespace tare::import

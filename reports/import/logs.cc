@@ -8,6 +8,7 @@
 #include "reports/import/formats.h"
 #include "reports/import/scanner.h"
 #include "runtime/base/errors.h"
+#include "tare/traits.h"
 
 namespace tare::import {
 namespace {
@@ -137,8 +138,8 @@ ImportedLog read_log(LineReader& lines, const LogOptions& options,
   for (Candidate& candidate : candidates) {
     candidate.cell = {.workload = "imported",
                       .family = "imported",
-                      .tracer = "null",
-                      .probes = "off",
+                      .tracer = std::string(kBaselineTracer),
+                      .probes = std::string(kNoProbes),
                       .input = name};
     candidate.notices = candidate.reader->finish(candidate.cell);
   }

@@ -10,12 +10,12 @@
 namespace tare::import {
 namespace {
 
-// A double's exponent and first five bits: steps of at most 1/32.
+// A logarithmic scale with steps of at most 1/32: a double's exponent and first five mantissa bits.
 std::uint64_t grid_line(std::uint64_t value) {
   return std::bit_cast<std::uint64_t>(static_cast<double>(value)) >> 47;
 }
 
-results::Value cell_of(std::optional<std::uint64_t> value) {
+results::Value value_or_blank(std::optional<std::uint64_t> value) {
   if (!value) return std::string();
   return static_cast<double>(*value);
 }
@@ -34,16 +34,10 @@ std::optional<double> ValueCounts::percentile(std::uint64_t per_mille) const {
   return std::nullopt;
 }
 
-results::Metric reported_metric(std::string name, std::optional<double> value, std::string unit,
-                                std::string reason) {
-  results::Metric metric{.name = std::move(name), .value = value, .unit = std::move(unit)};
-  metric.better = metric.unit == "ns" ? Better::kLower : Better::kNeither;
+Metric reported_metric(const MetricInfo& info, std::optional<double> value, std::string reason) {
+  Metric metric = value ? info.of(value) : info.missing(std::move(reason));
   metric.source = Source::kReported;
-  if (value) {
-    metric.samples = {*value};
-  } else {
-    metric.reason = std::move(reason);
-  }
+  if (value) metric.samples = {*value};
   return metric;
 }
 
@@ -52,7 +46,7 @@ Strings notice_of_processes(std::uint64_t processes) {
   return {fmt::format("the log holds {} processes, and its figures mix their pauses", processes)};
 }
 
-void PauseTally::add(const LoggedPause& pause) {
+void PauseTally::complete(const LoggedPause& pause) {
   if (pause.time_ns && !pause.time_is_uptime) add_clock_reading(*pause.time_ns);
   add_to_stretch(pause);
   durations_.add(pause.duration_ns);
@@ -104,30 +98,33 @@ results::Series PauseTally::series() const {
   series.rows.reserve(kept.size());
   for (LoggedPause& pause : kept) {
     if (pause.time_ns && !pause.time_is_uptime) *pause.time_ns -= earliest_ns_;
-    series.rows.push_back({1.0, cell_of(pause.time_ns), std::string(pause.kind),
-                           cell_of(pause.duration_ns), cell_of(pause.live_bytes),
-                           cell_of(pause.used_bytes), cell_of(pause.committed_bytes)});
+    series.rows.push_back({1.0, value_or_blank(pause.time_ns), std::string(pause.kind),
+                           value_or_blank(pause.duration_ns), value_or_blank(pause.live_bytes),
+                           value_or_blank(pause.used_bytes),
+                           value_or_blank(pause.committed_bytes)});
   }
   return series;
 }
 
-void PauseTally::describe(results::Cell& cell, const std::string& live_note) const {
-  cell.metrics.push_back(reported_metric("pause_count", static_cast<double>(count()), "count"));
+void PauseTally::describe(results::Cell& cell, std::string_view live_note) const {
+  cell.metrics.push_back(reported_metric(metrics::kPauseCount, static_cast<double>(count())));
   if (!squares_.empty()) {
     cell.metrics.back().note =
         "the figures are of all; the series keeps the longest of any within 3% in duration and "
         "live bytes, and the longest in each thousandth of the log";
   }
-  for (const auto& [name, per_mille] :
-       {std::pair("pause_p50_ns", 500U), {"pause_p99_ns", 990U}, {"pause_max_ns", 1000U}}) {
-    cell.metrics.push_back(
-        reported_metric(name, durations_.percentile(per_mille), "ns", "the log has no pause"));
+  for (const auto& [info, per_mille] : {std::pair(&metrics::kPauseP50Ns, 500U),
+                                        {&metrics::kPauseP99Ns, 990U},
+                                        {&metrics::kPauseMaxNs, 1000U}}) {
+    cell.metrics.push_back(reported_metric(*info, durations_.percentile(per_mille)));
     cell.metrics.back().count = count();
   }
-  cell.metrics.push_back(reported_metric("pause_total_ns", total_ns_, "ns"));
-  cell.metrics.push_back(reported_metric("live_bytes", live_sizes_.percentile(500), "bytes",
+  cell.metrics.push_back(reported_metric(metrics::kPauseTotalNs, total_ns_));
+  cell.metrics.push_back(reported_metric(metrics::kLiveBytes, live_sizes_.percentile(500),
                                          "the log gives no heap size for any pause"));
   if (live_sizes_.total() > 0) cell.metrics.back().note = live_note;
+  cell.metrics.push_back(reported_metric(metrics::kHeapBeforeMaxBytes, most_used_bytes_,
+                                         "no line of a pause gives the heap"));
   if (count() > 0) cell.series.push_back(series());
 }
 

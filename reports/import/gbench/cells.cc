@@ -6,9 +6,9 @@
 #include <cmath>
 #include <map>
 
-#include "reports/import/gbench/gbench.h"
 #include "reports/model/failure_counts.h"
 #include "reports/stats/median.h"
+#include "tare/metric_table.h"
 
 namespace tare::gbench {
 namespace {
@@ -18,24 +18,18 @@ using results::Metric;
 using results::Status;
 using Entries = std::vector<const Entry*>;
 
-bool is_time(std::string_view figure) { return figure == "wall_ns" || figure == "cpu_ns"; }
-
 Metric& metric_named(Cell& cell, const std::string& name) {
   for (Metric& metric : cell.metrics) {
     if (metric.name == name) return metric;
   }
-  Metric metric{.name = name, .better = Better::kNeither, .source = Source::kReported};
-  if (is_time(name)) {
-    metric = {.name = name, .unit = "ns", .better = Better::kLower, .source = Source::kClock};
-  } else if (name.ends_with("_per_second")) {
-    metric.unit = "1/s";
-    metric.better = Better::kHigher;
-  } else if (name == "iterations") {
-    metric.unit = "count";
-  } else if (name == "allocs_per_iter" || name == "max_bytes_used") {  // A MemoryManager's.
-    metric.unit = name == "max_bytes_used" ? "bytes" : "count";
-    metric.better = Better::kLower;
+  // A user's counter has no known unit or direction, even if one of tare's metrics has its name.
+  Metric metric{.better = Better::kNeither, .source = Source::kReported};
+  for (const MetricInfo* info :
+       {&metrics::kWallNs, &metrics::kCpuNs, &metrics::kIterations, &metrics::kAllocsPerIter,
+        &metrics::kMaxBytesUsed, &metrics::kRates}) {
+    if (info->matches(name)) metric = info->of(std::nullopt);
   }
+  metric.name = name;
   return cell.metrics.emplace_back(std::move(metric));
 }
 
@@ -81,7 +75,8 @@ void add_aggregate_figure(Metric& metric, double value, const std::string& aggre
                             aggregate.empty() ? "" : " ", aggregate);
 }
 
-// With no repetitions, the aggregate nearest to a median stands for the benchmark.
+// Without repetitions, the benchmark's figures are those of its median, or else its mean. If it has
+// neither, each aggregate gets metrics of its own.
 void add_aggregates_alone(Cell& cell, const Entries& aggregates) {
   for (const char* wanted : {"median", "mean", ""}) {
     for (const Entry* entry : aggregates) {
@@ -96,7 +91,7 @@ void add_aggregates_alone(Cell& cell, const Entries& aggregates) {
     const std::string aggregate = entry->aggregate.value_or("");
     for (const auto& [name, value] : entry->figures) {
       Metric& metric = metric_named(cell, fmt::format("{}:{}", name, aggregate));
-      metric.unit = entry->is_fraction ? "ratio" : is_time(name) ? "ns" : "";
+      metric.unit = entry->is_fraction ? "ratio" : is_time(name) ? metrics::kWallNs.unit : "";
       add_aggregate_figure(metric, value, aggregate);
     }
   }
@@ -143,13 +138,17 @@ void add_complexity(Cell& cell, const Entry& entry) {
 
 }  // namespace
 
+bool is_time(std::string_view figure) {
+  return figure == metrics::kWallNs || figure == metrics::kCpuNs;
+}
+
 std::vector<Cell> cells_of(const std::vector<Entry>& entries) {
   std::vector<results::Named<Entries>> benchmarks;
   std::map<std::pair<std::string, decltype(Entry::instance)>, std::size_t> places;
   std::vector<std::pair<std::size_t, const Entry*>> fits;
   std::size_t latest = 0;
   for (const Entry& entry : entries) {
-    if (entry.aggregate == "BigO" || entry.aggregate == "RMS") {  // They follow their family.
+    if (entry.aggregate == "BigO" || entry.aggregate == "RMS") {  // These come after their family.
       if (!benchmarks.empty()) fits.emplace_back(latest, &entry);
       continue;
     }
@@ -159,7 +158,8 @@ std::vector<Cell> cells_of(const std::vector<Entry>& entries) {
     latest = place->second;
     benchmarks[latest].value.push_back(&entry);
   }
-  // Namesakes are numbered as they were registered: random interleaving reports them in any order.
+  // Benchmarks that share a name are numbered in the order of their registration, because random
+  // interleaving reports them in any order.
   std::map<std::string, int> namesakes;
   for (const auto& [key, place] : places) {
     const int nth = ++namesakes[key.first];

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Entry {
   // wall_ns and cpu_ns, then the counters. NaN for any that wasn't finite.
   std::vector<results::Named<double>> figures;
 };
+
+bool is_time(std::string_view figure);
 
 std::vector<results::Cell> cells_of(const std::vector<Entry>& entries);
 

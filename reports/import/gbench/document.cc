@@ -14,6 +14,7 @@
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/strings.h"
+#include "tare/metric_table.h"
 
 namespace tare::gbench {
 namespace {
@@ -61,18 +62,19 @@ void add_figures(const Json& json, const std::string& place, Entry& entry) {
                                   "repetition_index", "threads"};
   const double ns = entry.is_fraction ? 1 : ns_per_unit(json, place);
   for (const auto& [key, member] : json.members()) {
-    const bool is_time = key == "real_time" || key == "cpu_time";
+    const bool holds_time = key == "real_time" || key == "cpu_time";
     if (!member.is_number() && !member.is_null()) {
-      if (!is_time) continue;
+      if (!holds_time) continue;
       throw UsageError(
           fmt::format("{}.{}: expected a number, found {}", place, key, member.type_name()));
     }
     // An aggregate's "iterations" are its repetitions.
     if (contains(kNoFigures, key) || (key == "iterations" && entry.aggregate)) continue;
     const double value = member.is_null() ? std::nan("") : member.number();
-    if (is_time) {
-      entry.figures.push_back({key == "real_time" ? "wall_ns" : "cpu_ns", value * ns});
-    } else if (key == "wall_ns" || key == "cpu_ns") {
+    if (holds_time) {
+      entry.figures.push_back(
+          {key == "real_time" ? metrics::kWallNs : metrics::kCpuNs, value * ns});
+    } else if (is_time(key)) {
       entry.figures.push_back({"counter_" + key, value});
     } else {
       entry.figures.push_back(
@@ -102,7 +104,8 @@ Entry entry_of(const Json& json, const std::string& place) {
     add_figures(json, place, entry);
     std::sort(entry.figures.begin(), entry.figures.end(), [](const auto& left, const auto& right) {
       const auto rank = [](const std::string& name) {
-        return std::tuple(name != "wall_ns", name != "cpu_ns", std::string_view(name));
+        return std::tuple(name != metrics::kWallNs, name != metrics::kCpuNs,
+                          std::string_view(name));
       };
       return rank(left.name) < rank(right.name);
     });

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "reports/import/gbench/gbench.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::gbench {
 namespace {
@@ -79,9 +79,9 @@ Strings restate_threaded(results::Cell& cell, const std::string& from, const std
   const double time_factor = std::pow(threads_of(cell), wanted->real_time - was->real_time);
   const double rate_factor = std::pow(threads_of(cell), (*wanted).*rate - (*was).*rate);
   for (results::Metric& metric : cell.metrics) {
-    if (metric.name == "wall_ns" || (metric.name == "cpu_ns" && of_process)) {
+    if (metric.name == metrics::kWallNs || (metric.name == metrics::kCpuNs && of_process)) {
       multiply(metric, time_factor);
-    } else if (metric.unit == "1/s") {
+    } else if (metric.unit == metrics::kRates.unit) {
       multiply(metric, rate_factor);
     } else if (metric.unit.empty() && rate_factor != 1) {
       unknown.push_back(metric.name);

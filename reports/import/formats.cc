@@ -13,7 +13,7 @@
 namespace tare::import {
 
 // Each is defined in the file of its format, such as go_log.cc.
-MakeLogReader make_go_reader, make_jvm_reader, make_java8_reader;
+MakeLogReader make_go_reader, make_jvm_reader, make_java8_reader, make_v8_reader;
 
 namespace {
 
@@ -40,6 +40,11 @@ constexpr Format kFormats[] = {
      .make_log_reader = make_java8_reader,
      .no_pause_cause =
          "the log has no pause of Serial, Parallel, CMS or G1: -XX:+PrintGC records them"},
+    {.name = "Node's GC log",
+     .command = "node --trace-gc SCRIPT >gc.log",
+     .make_log_reader = make_v8_reader,
+     .grep_pattern = " ms: ",
+     .no_pause_cause = "the log has no pause: node --trace-gc writes them to standard output"},
     {.name = "Google Benchmark's JSON",
      .command = "PROGRAM --benchmark_out=FILE",
      .recognises = gbench::is_gbench,

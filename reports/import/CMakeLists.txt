@@ -13,4 +13,5 @@ tare_library(import
 
 tare_test(import SANITIZED
           SOURCES gbench/gbench_test.cc import_test.cc java8_log_test.cc jvm_log_test.cc
+                  v8_log_test.cc
           LIBRARIES tare::gbench tare::import ZLIB::ZLIB fmt::fmt tare::formats)

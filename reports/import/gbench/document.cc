@@ -194,7 +194,7 @@ results::Results from_json(std::string_view text, const std::string& origin) {
                      "run the program with --benchmark_out=FILE");
   }
   results::Results results;
-  add_context(json["context"], results);
+  add_context(std::as_const(json)["context"], results);
   std::vector<Entry> entries;
   entries.reserve(benchmarks.size());
   for (const Json& entry : benchmarks) {

@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(tare calibrate.cc compare.cc completion.cc conform.cc decode.cc doctor.cc figures.cc
-               gate.cc import.cc list.cc main.cc merge.cc output.cc output_json.cc
-               private_packages.cc probe.cc probe_json.cc probe_text.cc profile.cc report.cc run.cc)
+add_executable(tare calibrate.cc command.cc compare.cc completion.cc conform.cc decode.cc describe.cc
+               doctor.cc figures.cc gate.cc import.cc list.cc main.cc merge.cc output.cc probe.cc
+               profile.cc report.cc run.cc)
 # The flag parser is slow to compile, and rarely changes.
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(tare PRIVATE tare::conform tare::decode tare::figures tare::gate

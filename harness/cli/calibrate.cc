@@ -4,7 +4,6 @@
 #include "harness/cli/output.h"
 #include "harness/gate/calibration/findings.h"
 #include "harness/gate/calibration/recorder.h"
-#include "harness/gate/contest/gate.h"
 #include "harness/measure/output_folder.h"
 #include "runtime/base/files.h"
 #include "runtime/base/paths.h"
@@ -26,39 +25,38 @@ std::vector<double> calibration_slowdowns(const std::string& text) {
 }
 
 gate::Recorder calibration_recorder(const Arguments& arguments) {
-  gate::Recorder recorder{.program = arguments.find("--program"),
-                          .filter = arguments.find("--filter"),
-                          .load = arguments.find("--load").has_value()};
-  measure::Request request;
   for (const auto& [name, value] : arguments.given) {
-    if (name == "--max-time") recorder.seconds = gate::parse_seconds(name, value);
-    if (name == "--slowdown") recorder.slowdowns_percent = calibration_slowdowns(value);
-    if (name == "--cpus" || name == "--seed" || name == "--out") {
-      measure::apply_option(request, name.substr(2), value);
-    }
-    if (arguments.find("--replay") && !contains({"--replay", "--add", "--out"}, name)) {
+    if (arguments.has("--replay") && !contains({"--replay", "--add", "--out"}, name)) {
       throw UsageError(name + " is for recording, and --replay records nothing",
                        "--add joins saved pairs to a new recording");
     }
   }
-  if (recorder.program && arguments.find("--slowdown")) {
-    throw UsageError("extra work can't be added to --program", "leave --slowdown out");
+  gate::Recorder recorder{.program = arguments.find("--program"),
+                          .filter = arguments.find("--filter"),
+                          .load = arguments.has("--load")};
+  recorder.seconds = arguments.find_seconds("--max-time").value_or(recorder.seconds);
+  if (const auto slowdowns = arguments.find("--slowdown")) {
+    recorder.slowdowns_percent = calibration_slowdowns(*slowdowns);
+    if (recorder.program) {
+      throw UsageError("extra work can't be added to --program", "leave --slowdown out");
+    }
   }
+  const measure::Request request = measure::with_defaults(arguments.request());
   recorder.cpus = request.cpus;
-  recorder.seed = request.selection.seed.value_or(1);
+  recorder.seed = *request.selection.seed;
   return recorder;
 }
 
 Exit calibrate_gate(const Arguments& arguments) {
   const gate::Recorder recorder = calibration_recorder(arguments);
-  // Held before any pairs are read, as they may come from this folder and go back to it.
+  // Locked before any pairs are read, as they may come from this folder and go back to it.
   const auto out = arguments.find("--out");
-  const std::optional<measure::OutputFolder> held(out);
+  const std::optional<measure::OutputFolder> lock(out);
   gate::Recording recording;
   for (const auto& [name, path] : arguments.given) {
     if (name == "--add" || name == "--replay") append(recording, gate::read_recording(path), path);
   }
-  if (!arguments.find("--replay")) append(recording, recorder.record(recording), "this recording");
+  if (!arguments.has("--replay")) append(recording, recorder.record(recording), "this recording");
   if (out) {
     write_file_atomically(path_from(*out, gate::kRecordingName), recording_json(recording));
   }
@@ -77,14 +75,15 @@ Command calibrate_command() {
           .summary = "Measure the gate's false alarms and detection here, and advise on its flags",
           .options = {{"--max-time", "SECONDS", "How long to record pairs (default: 120)"},
                       {"--load", "", "Keep the other CPUs and the memory busy meanwhile"},
-                      {"--slowdown", "LIST", "Which to record, in percent (default: 0,5,10)"},
+                      {"--slowdown", "LIST",
+                       "The slowdowns to record, in percent: any of 0, 5 and 10 (default: 0,5,10)"},
                       {"--program", "FILE", "Your Google Benchmark program, in place of tare's"},
-                      {"--filter", "REGEX", "Chooses one of its benchmarks"},
+                      {"--filter", "REGEX", "Chooses one of that program's benchmarks"},
                       {"--add", "PATH", "Saved pairs to count with the new ones; repeatable", true},
                       {"--replay", "PATH", "Record nothing, and use these pairs; repeatable", true},
-                      {"--cpus", "LIST", "Keep the benchmark on these CPUs, like 0,2-5"},
-                      {"--seed", "N", "For the order of the runs (default: 1)"},
-                      {"--out", "DIR", "Save pairs.json and calibration.json there"}},
+                      shared("cpus"),
+                      shared("seed", "Seeds the order of the processes"),
+                      shared("out", "Save pairs.json and calibration.json there", "none")},
           .examples =
               "  tare calibrate\n"
               "  tare calibrate --load --max-time 600 --out loaded\n"

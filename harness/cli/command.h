@@ -8,7 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/strings.h"
+#include "harness/measure/planning/options.h"
+#include "reports/model/results.h"
 
 namespace tare::cli {
 
@@ -17,33 +18,44 @@ enum class Exit : std::uint8_t { kFine = 0, kFailed = 1, kWrongCall = 2, kInconc
 struct Option {
   std::string name;   // "--out", or "RESULTS" for a positional argument.
   std::string value;  // What it takes, for the help. Empty for a switch, whose value is "true".
-  std::string help;
-  bool repeatable = false;  // A positional argument then takes all that remain.
-  Strings choices;          // For shell completion, if the values are few and fixed.
+  std::string help;   // Also the manual's text. It may end in " (default: ...)".
+  bool repeatable = false;               // A positional argument then takes all that remain.
+  Strings choices;                       // For shell completion, if the values are few and fixed.
+  const measure::Option* row = nullptr;  // Set if it comes from the table of shared options.
 };
 
-struct Arguments {
-  struct Given {
-    std::string name;
-    std::string value;
-  };
-  std::vector<Given> given;
-  bool json = false;         // Every command has --json.
-  std::string command_line;  // As a shell would take it.
+// The flag of that row of measure::option_table(); "no-NAME" gives the negated one. A command may
+// describe the flag, and its default, in its own words.
+Option shared(const std::string& name, const std::string& help = {},
+              const std::string& fallback = {});
 
-  std::optional<std::string> find(std::string_view name) const {
-    for (const Given& option : given) {
-      if (option.name == name) return option.value;
-    }
-    return std::nullopt;
-  }
-  Strings find_all(std::string_view name) const {
-    Strings values;
-    for (const Given& option : given) {
-      if (option.name == name) values.push_back(option.value);
-    }
-    return values;
-  }
+// The filters by time, of decode and profile.
+inline const Option kSince{"--since", "TIME",
+                           "Only events at or after this time, like 2025-03-01T14:05:09.25Z or "
+                           "'2025-03-01 14:05'. It is UTC, unless an offset like +02:00 follows"};
+inline const Option kUntil{"--until", "TIME", "Only events at or before this time"};
+inline const Option kLast{
+    "--last", "DURATION",
+    "Only this long before the newest event, in ns, us, ms, s, min, h or d, like 250ms"};
+
+struct Command;
+
+struct Arguments {
+  const Command* command = nullptr;
+  std::vector<results::Named<std::string>> given;  // In the order of the command's options.
+  bool json = false;                               // Every command has --json.
+  std::string command_line;                        // As a shell would take it.
+
+  bool has(std::string_view name) const { return find(name).has_value(); }
+  std::optional<std::string> find(std::string_view name) const;
+  Strings find_all(std::string_view name) const;
+  // The items between the commas of all its values.
+  Strings find_items(std::string_view name) const;
+
+  // These two throw UsageError for a bad value.
+  std::optional<double> find_seconds(const std::string& name) const;
+  // The shared options that were given, read into `request`.
+  measure::Request request(measure::Request request = {}) const;
 };
 
 struct Command {
@@ -53,6 +65,9 @@ struct Command {
   std::string examples;
   Exit (*run)(const Arguments&);  // Throws UsageError for kWrongCall.
 };
+
+// The document of `tare --describe`, from which ci/manual-tables makes the manual's tables.
+std::string describe_for_manual(const std::vector<Command>& commands);
 
 Command list_command();
 Command doctor_command();

@@ -15,7 +15,7 @@ Exit compare_files(const Arguments& arguments) {
   gate::CompareOptions options{
       .policy = gate::load_policy(arguments.find("--policy"), arguments.find("--tolerance")),
       .filter = arguments.find("--filter"),
-      .same_machine = arguments.find("--same-machine").has_value()};
+      .same_machine = arguments.has("--same-machine")};
   if (const auto drift = arguments.find("--drift")) {
     options.policy.drift = gate::parse_tolerance(*drift, "--drift");
   }
@@ -30,10 +30,8 @@ Exit compare_files(const Arguments& arguments) {
   if (new_path) outcome.old_label = *old_path;
   outcome.new_label = new_path.value_or(*old_path);
   const auto out = arguments.find("--out");
-  const std::optional<measure::OutputFolder> held(out);
-  const gate::Published published = gate::publish(std::move(outcome), out, arguments.json);
-  print(published.text);
-  return static_cast<Exit>(published.exit_code);
+  const std::optional<measure::OutputFolder> lock(out);
+  return present(std::move(outcome), out, arguments.json);
 }
 
 }  // namespace

@@ -46,38 +46,9 @@ end
 complete -c tare -f -a '(__tare_complete)'
 )";
 
-template <class Described>
-void add_parameter_keys(Strings& keys, const std::vector<Described>& all) {
-  for (const Described& each : all) {
-    for (const auto& parameter : each.parameters) add_once(keys, parameter.name + "=");
-  }
-}
-
 Strings values_for(const Option& option) {
-  if (!option.choices.empty()) return option.choices;
-  if (option.name == "--preset") return {"smoke", "quick", "full"};
-  if (option.name == "--tracer") return launch::Registry::load().tracers();
-  if (option.name == "--collector") return launch::Registry::load().collectors();
-  if (!contains({"--workload", "--probes", "--set"}, option.name)) return {};
-  // Asking a subject that has a builder would build it.
-  const launch::Registry registry = launch::Registry::load();
-  Strings values;
-  for (const launch::Subject& subject : registry.subjects()) {
-    if (subject.has_builder() || subject.description() == nullptr) continue;
-    const launch::Description& described = *subject.description();
-    if (option.name == "--set") {
-      add_parameter_keys(values, described.workloads);
-      add_parameter_keys(values, described.probes);
-      add_parameter_keys(values, std::vector{described.tracer, described.collector});
-      continue;
-    }
-    for (const std::string& name : option.name == "--probes"
-                                       ? launch::names_of(described.probes)
-                                       : launch::names_of(described.workloads)) {
-      add_once(values, name);
-    }
-  }
-  return values;
+  const auto suggest = option.row != nullptr ? option.row->syntax.suggest : nullptr;
+  return suggest != nullptr ? suggest() : option.choices;
 }
 
 // `kept` is the part of `word` that is already complete.

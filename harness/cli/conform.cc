@@ -2,8 +2,8 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
-#include "harness/conform/agenda.h"
 #include "harness/conform/matrix.h"
+#include "harness/conform/plan.h"
 #include "harness/machine/machine.h"
 #include "harness/measure/output_folder.h"
 #include "reports/terminal/progress.h"
@@ -12,37 +12,24 @@
 namespace tare::cli {
 namespace {
 
-// The flags that it shares with `tare run` are read by the same code.
-measure::Request conform_request(const Arguments& arguments) {
-  measure::Request request;
-  for (const auto& [name, value] : arguments.given) {
-    if (contains(measure::request_options(), name.substr(2))) {
-      measure::apply_option(request, name.substr(2), value);
-    }
-  }
-  return request;
-}
-
 conform::Options conform_options(const Arguments& arguments, const measure::Request& request) {
-  conform::Options options{.all = arguments.find("--all").has_value(),
-                           .seed = request.selection.seed.value_or(1),
+  conform::Options options{.checks = arguments.find_items("--check"),
+                           .all = arguments.has("--all"),
+                           .seed = *measure::with_defaults(request.selection).seed,
                            .repetitions = request.selection.repetitions.value_or(1),
                            .cpus = request.cpus,
                            .time_limit_s = request.selection.timeout_s};
-  for (const std::string& list : arguments.find_all("--check")) {
-    for (const std::string& pattern : split(list, ',')) options.checks.push_back(pattern);
-  }
   if (const auto jobs = arguments.find("--jobs")) {
-    options.jobs = measure::parse_whole_option("jobs", *jobs, 1, 256);
+    options.jobs = measure::OptionValue{"jobs", *jobs}.whole(1, 256);
   }
   return options;
 }
 
-void list_conformance(std::vector<conform::Item> agenda, bool json) {
+void list_conformance(std::vector<conform::PlannedCheck> plan, bool json) {
   conform::Checks checks;
-  for (conform::Item& item : agenda) {
-    if (!item.program.empty()) item.check.detail = "only listed";
-    checks.push_back(std::move(item.check));
+  for (conform::PlannedCheck& planned : plan) {
+    if (!planned.program.empty()) planned.check.detail = "only listed";
+    checks.push_back(std::move(planned.check));
   }
   print(json ? results::to_json(checks) : conform::terminal_list(checks));
 }
@@ -51,7 +38,7 @@ void save_conformance(const results::Results& results, const std::string& folder
   write_file_atomically(path_from(folder, "conformance.json"),
                         results::to_json(results.conformance));
   write_file_atomically(path_from(folder, "junit.xml"), conform::junit_xml(results.conformance));
-  // Where a run has left its results, its report stays.
+  // In the output folder of a run, that run's report must not be replaced.
   const bool has_run = path_exists(path_from(folder, "results.json"));
   const std::string pages = has_run ? path_from(folder, "conformance") : folder;
   reports::print_notice("report: " + draw_report(results, pages).page);
@@ -72,16 +59,16 @@ Exit exit_of_checks(const conform::Checks& checks) {
 }
 
 Exit check_conformance(const Arguments& arguments) {
-  const measure::Request request = conform_request(arguments);
+  const measure::Request request = arguments.request();
   const conform::Options options = conform_options(arguments, request);
   const std::vector<unsigned> cpus = machine::usable_cpus(request.cpus);
   const launch::Registry registry = launch::Registry::load();
   const measure::Selection& asked = request.selection;
   const conform::PluginNames plugins = conform::choose_plugins(
       registry, {asked.tracers.names, asked.collectors.names, asked.probes.names});
-  std::vector<conform::Item> agenda = conform::make_agenda(registry, plugins, options);
-  if (arguments.find("--list")) {
-    list_conformance(std::move(agenda), arguments.json);
+  std::vector<conform::PlannedCheck> plan = conform::plan_checks(registry, plugins, options);
+  if (arguments.has("--list")) {
+    list_conformance(std::move(plan), arguments.json);
     return Exit::kFine;
   }
 
@@ -89,7 +76,7 @@ Exit check_conformance(const Arguments& arguments) {
   if (request.out) folder.emplace(*request.out);
   results::Results results{
       .command = arguments.command_line, .seed = options.seed, .started = results::utc_now()};
-  results.conformance = conform::run_agenda(std::move(agenda), options);
+  results.conformance = conform::run_checks(std::move(plan), options);
   print(arguments.json ? results::to_json(results.conformance)
                        : conform::terminal_matrix(results.conformance));
   if (folder) {
@@ -106,21 +93,25 @@ Command conform_command() {
   return {
       .name = "conform",
       .summary = "Check that tracers, collectors and probe sinks keep their contracts and promises",
-      .options = {{"--tracer", "LIST", "Tracers (default, with no list at all: every plug-in)",
-                   true},
-                  {"--collector", "LIST", "Collectors", true},
-                  {"--probes", "LIST", "Probe sinks", true},
-                  {"--check", "LIST",
-                   "Only these checks: names, or regular expressions for whole names", true},
-                  {"--all", "", "Also try the checks of what a plug-in doesn't promise"},
-                  {"--list", "", "Show the checks and what each requires, and run none"},
-                  {"--seed", "N", "For the checks' random choices (default: 1)"},
-                  {"--repetitions", "N",
-                   "Runs of each check, each with the next seed (default: 1)"},
-                  {"--timeout", "SECONDS", "For one run of a check (default: the check's own)"},
-                  {"--jobs", "N", "Checks at once (default: one more than the CPUs, up to 8)"},
-                  {"--cpus", "LIST", "Keep the checks on these CPUs, like 0,2-5"},
-                  {"--out", "DIR", "Write conformance.json, junit.xml and report.html there"}},
+      .options =
+          {shared("tracer", {}, "every plug-in, if none of the three lists is given"),
+           shared("collector", {}, "likewise"),
+           shared("probes", "Probe sinks", "likewise"),
+           {"--check", "LIST",
+            "Only these checks: names, or extended regular expressions that match whole names",
+            true},
+           {"--all", "", "Also try the checks of what a plug-in doesn't promise"},
+           {"--list", "", "Show the checks and what each requires, and run none"},
+           shared("seed", "Seeds the checks' random choices"),
+           shared("repetitions", "Runs of each check, each with the next seed", "1"),
+           shared("timeout", "The time limit of one run of a check", "the check's own"),
+           {"--jobs", "N",
+            "Checks to run at once; from 1 to 256 (default: one more than the CPUs, up to 8)"},
+           shared("cpus"),
+           shared("out",
+                  "Write conformance.json, junit.xml and report.html there. Beside a run's "
+                  "results, the page goes in conformance/",
+                  "none")},
       .examples =
           "  tare conform\n"
           "  tare conform --tracer spdlog --all\n"

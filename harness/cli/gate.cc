@@ -16,32 +16,22 @@ Exit gate_contestants(const Arguments& arguments) {
     throw UsageError("gate needs two build folders, plug-ins or Google Benchmark programs",
                      "tare gate OLD NEW");
   }
-  gate::Options options{
+  const gate::Options options{
       .contestants = {*old_name, *new_name},
+      .request = arguments.request(),
       .suite = arguments.find("--suite"),
       .filter = arguments.find("--filter"),
       .policy = gate::load_policy(arguments.find("--policy"), arguments.find("--tolerance")),
-      .fail_fast = arguments.find("--fail-fast").has_value()};
-  for (const auto& [name, value] : arguments.given) {
-    if (name == "--max-time") options.max_time_s = gate::parse_seconds(name, value);
-    if (name == "--program") options.programs.push_back(value);
-    if (name == "--min-time") options.min_time_s = gate::parse_seconds(name, value);
-    if (name.starts_with("--") && contains(measure::request_options(), name.substr(2))) {
-      measure::apply_option(options.request, name.substr(2), value);
-    }
-  }
+      .programs = arguments.find_all("--program"),
+      .max_time_s = arguments.find_seconds("--max-time"),
+      .min_time_s = arguments.find_seconds("--min-time"),
+      .fail_fast = arguments.has("--fail-fast")};
   launch::require_own_libraries(*old_name, *new_name, options.programs);
-  // A folder that can't be had is better found before the measuring than after it.
-  const std::optional<measure::OutputFolder> held(options.request.out);
-  gate::GateResult outcome = gate::run_gate(options);
-  std::vector<results::Named<std::string>> flags;
-  flags.reserve(arguments.given.size());
-  for (const auto& [name, value] : arguments.given) flags.push_back({name, value});
-  gate::add_shard_identity(outcome, flags);
-  const gate::Published published =
-      gate::publish(std::move(outcome), options.request.out, arguments.json);
-  print(published.text);
-  return static_cast<Exit>(published.exit_code);
+  // Locked now, so that a folder that can't be written is refused before anything is measured.
+  const std::optional<measure::OutputFolder> lock(options.request.out);
+  gate::GateResult result = gate::run_gate(options);
+  gate::add_shard_identity(result, arguments.given);
+  return present(std::move(result), options.request.out, arguments.json);
 }
 
 }  // namespace
@@ -52,32 +42,40 @@ Command gate_command() {
       .summary = "Run two builds, plug-ins or Google Benchmark programs in pairs, and judge NEW",
       .options =
           {{"OLD", "WHAT",
-            "The baseline: a build folder, a plug-in, a program or a folder of them"},
+            "The baseline: a build folder, a plug-in of this build, a Google Benchmark program or "
+            "a folder of them"},
            {"NEW", "WHAT", "What to judge, of the same kind"},
            {"--tolerance", "PERCENT", "How much worse a figure may get (default: 5 for times)"},
-           {"--max-time", "SECONDS", "For the whole gate (default: 600, or 10 for each benchmark)"},
-           {"--program", "PATH", "Only this program or subfolder of the folders OLD and NEW", true},
+           {"--max-time", "SECONDS",
+            "The time limit of the whole gate (default: 600, or 10 for each benchmark if that is "
+            "more)"},
+           {"--program", "PATH",
+            "Only this program or subfolder of the folders OLD and NEW; repeatable", true},
            {"--policy", "FILE", "Tolerances, budgets and renames, as TOML"},
            {"--filter", "REGEX", "Only the benchmarks whose names match"},
-           {"--simulate", "", "Also gate instructions and cache misses, under Callgrind"},
+           shared("simulate", "Also gate instructions and cache misses, under Callgrind"),
            {"--fail-fast", "", "Stop at the first regression or invalid row"},
-           {"--shard", "I/N", "Do only this machine's part of the benchmarks"},
-           {"--workload", "LIST", "What to run (default: the gate's own suite)", true},
-           {"--tracer", "LIST", "Tracers", true},
-           {"--collector", "LIST", "Collectors", true},
-           {"--probes", "LIST", "Probe sinks (default: off)", true},
-           {"--set", "KEY=V1,V2", "Set or sweep a parameter; a sweep of live gates slopes", true},
-           {"--input", "FILE", "A capture or document (default: generated)"},
-           {"--counters", "LIST", "Performance counters to read", true},
-           {"--preset", "NAME", "smoke, quick or full, as for tare run"},
+           shared("shard"),
+           shared("workload", "What to run", "the gate's own suite"),
+           shared("tracer", {}, "the suite's, or those that outside projects' folders add"),
+           shared("collector", {}, "the suite's, or those that outside projects' folders add"),
+           shared("probes", "Probe sinks"),
+           shared("set",
+                  "Set or sweep a parameter; a sweep of live also gates the slopes; repeatable"),
+           shared("input"),
+           shared("counters"),
+           shared("preset", "Take the suite and sizes of smoke, quick or full",
+                  "the gate's own suite"),
            {"--suite", "FILE", "The flags that choose cells, as TOML"},
            {"--min-time", "SECONDS",
-            "How long every Google Benchmark process measures (default: short ones, then 1)"},
-           {"--timeout", "SECONDS", "After which one process has hung (default: by the others')"},
-           {"--cpus", "LIST", "Keep the processes on these CPUs, like 0,2-5"},
-           {"--seed", "N", "For the workloads and the order of the runs (default: 1)"},
-           {"--out", "DIR",
-            "Also write JSON, JUnit XML, Markdown and the history services' formats"}},
+            "How long every Google Benchmark process measures. Raise it above 1 for a cost that "
+            "comes less than once a second (default: 0.005 to 0.1, and over 1 for a few)"},
+           shared("timeout", "The time after which one process counts as hung",
+                  "set by the other processes' times"),
+           shared("cpus"),
+           shared("seed"),
+           shared("out", "Also write JSON, JUnit XML, Markdown and the history services' formats",
+                  "none")},
       .examples =
           "  tare gate old/build build\n"
           "  tare gate old/build/bench build/bench\n"

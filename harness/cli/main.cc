@@ -4,12 +4,13 @@
 
 #include "harness/cli/command.h"
 #include "harness/cli/completion.h"
-#include "harness/cli/private_packages.h"
 #include "harness/launch/interrupt.h"
+#include "harness/launch/private_packages.h"
 #include "harness/launch/registry.h"
 #include "harness/launch/version.h"
 #include "reports/terminal/progress.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 
 namespace tare::cli {
 namespace {
@@ -43,7 +44,7 @@ void declare(CLI::App& app, const Command& command) {
   parser->footer("Examples:\n" + command.examples);
 }
 
-// In place of the parser's own complaint, which suggests nothing.
+// CLI11's own error for an unknown word suggests no correction, so this one replaces it.
 void refuse_extras(const CLI::App& parser, const std::string& kind, const Strings& valid) {
   for (const std::string& extra : parser.remaining()) {
     if (extra == "--") continue;
@@ -57,7 +58,7 @@ void refuse_extras(const CLI::App& parser, const std::string& kind, const String
 }
 
 Arguments arguments_of(const CLI::App& parser, const Command& command) {
-  Arguments arguments{.json = parser.count("--json") > 0};
+  Arguments arguments{.command = &command, .json = parser.count("--json") > 0};
   Strings flags{"--json", "--help", "--plugins"};
   for (const Option& option : command.options) {
     if (option.name.starts_with('-')) flags.push_back(option.name);
@@ -70,7 +71,7 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
 }
 
 Exit dispatch(int argc, char** argv) {
-  adopt_private_packages();
+  launch::adopt_private_packages();
   const std::vector commands{list_command(),      doctor_command(),  run_command(),
                              conform_command(),   gate_command(),    compare_command(),
                              calibrate_command(), figures_command(), import_command(),
@@ -80,6 +81,10 @@ Exit dispatch(int argc, char** argv) {
     for (const std::string& word : completions(commands, {argv + 2, argv + argc})) {
       std::puts(word.c_str());
     }
+    return Exit::kFine;
+  }
+  if (argc == 2 && std::string_view(argv[1]) == "--describe") {
+    std::puts(describe_for_manual(commands).c_str());
     return Exit::kFine;
   }
   CLI::App app("A benchmark and conformance suite for tracers and garbage collectors.", "tare");

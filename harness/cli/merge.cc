@@ -6,28 +6,22 @@
 #include "harness/gate/policy/policy.h"
 #include "harness/measure/output_folder.h"
 #include "harness/measure/run.h"
-#include "reports/terminal/progress.h"
 
 namespace tare::cli {
 namespace {
 
 Exit merge_gate(const Arguments& arguments, const std::optional<std::string>& out) {
-  gate::GateResult outcome =
-      gate::merge_gate_shards(gate::read_gate_shards(arguments.find_all("SHARDS"), out),
-                              arguments.find("--partial").has_value());
+  gate::GateResult outcome = gate::merge_gate_shards(
+      gate::read_gate_shards(arguments.find_all("SHARDS"), out), arguments.has("--partial"));
   if (const auto policy = arguments.find("--policy")) {
     outcome.on_inconclusive = gate::load_policy(policy, {}).on_inconclusive;
   }
-  std::optional<measure::OutputFolder> lock;
-  if (out) lock.emplace(*out);
-  const gate::Published published = gate::publish(std::move(outcome), out, arguments.json);
-  print(published.text);
-  return static_cast<Exit>(published.exit_code);
+  const std::optional<measure::OutputFolder> lock(out);
+  return present(std::move(outcome), out, arguments.json);
 }
 
 Exit merge_shards(const Arguments& arguments) {
-  measure::Request request;
-  if (const auto out = arguments.find("--out")) measure::apply_option(request, "out", *out);
+  const measure::Request request = arguments.request();
   if (gate::names_gate_shards(arguments.find_all("SHARDS"))) {
     return merge_gate(arguments, request.out);
   }
@@ -37,12 +31,12 @@ Exit merge_shards(const Arguments& arguments) {
   }
   const std::string out = request.out.value_or(measure::kDefaultOut);
   const std::vector<measure::ShardFile> shards = measure::read_shards(arguments.find_all("SHARDS"));
-  measure::Merged merged = measure::merge(shards, arguments.find("--partial").has_value());
+  measure::Merged merged = measure::merge(shards, arguments.has("--partial"));
   merged.results.command = arguments.command_line;
 
   measure::OutputFolder folder(out);
   measure::save_merged(merged, shards, folder);
-  for (const std::string& gap : merged.gaps) reports::print_notice(gap);
+  print_notices(merged.gaps);
   present(merged.results, out, arguments.json);
   return merged.gaps.empty() && measure::has_no_failed_cell(merged.results) ? Exit::kFine
                                                                             : Exit::kFailed;
@@ -61,8 +55,7 @@ Command merge_command() {
                    "Merge what there is if shards or cells are missing, and exit 1"},
                   {"--policy", "FILE",
                    "For a gate: take `inconclusive` from this policy, not from the shards"},
-                  {"--out", "DIR",
-                   "Where the files go (default: tare-results for a run, none for a gate)"}},
+                  shared("out", "Where the files go", "tare-results for a run, none for a gate")},
       .examples =
           "  tare run --shard 1/2 --out one\n"
           "  tare run --shard 2/2 --out two\n"

@@ -1,6 +1,7 @@
 #include "harness/cli/output.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
@@ -15,9 +16,18 @@ void print(std::string_view text) {
   }
 }
 
+void print_notices(const Strings& notices) {
+  for (const std::string& notice : notices) reports::print_notice(notice);
+}
+
+void ignore_write_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
 reports::Report draw_report(const results::Results& results, const std::string& folder) {
   reports::Report report = reports::write_report(results, folder);
-  for (const std::string& warning : report.warnings) reports::print_notice(warning);
+  print_notices(report.warnings);
   return report;
 }
 
@@ -30,6 +40,17 @@ void present(const results::Results& results, const std::string& folder, bool as
   if (!as_json) return print_table(results, report);
   print(results::to_json(results));
   reports::print_notice("report: " + report.page);
+}
+
+Exit present(gate::GateResult result, const std::optional<std::string>& folder, bool as_json) {
+  const gate::Published published = gate::publish(std::move(result), folder, as_json);
+  print(published.text);
+  return static_cast<Exit>(published.exit_code);
+}
+
+Exit present(const decode::DecodeResult& result) {
+  print_notices(result.notices);
+  return result.damaged ? Exit::kFailed : Exit::kFine;
 }
 
 }  // namespace tare::cli

@@ -1,27 +1,34 @@
-// What commands print on standard output.
+// What commands print.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "harness/launch/registry.h"
-#include "reports/history/history.h"
+#include "harness/cli/command.h"
+#include "harness/gate/output/gate_result.h"
 #include "reports/page/report.h"
+#include "reports/traces/decode/decode.h"
 
 namespace tare::cli {
 
-// Throws UsageError if the text can't all be written.
+// On standard output. Throws UsageError if the text can't all be written.
 void print(std::string_view text);
+// On standard error.
+void print_notices(const Strings& notices);
+// Makes a closed pipe, or a limit on file size, fail the write instead of killing the process.
+void ignore_write_signals();
 
 // Writes the report, and prints its warnings on standard error.
 reports::Report draw_report(const results::Results& results, const std::string& folder);
 // The terminal table, then the report's path.
 void print_table(const results::Results& results, const reports::Report& report);
+
 // Draws the report, then prints the results as JSON or as the table.
 void present(const results::Results& results, const std::string& folder, bool as_json);
-
-std::string listing_json(const launch::Registry& registry, const launch::Inventory& inventory);
-std::string report_json(const reports::Report& report);
-std::string history_json(const history::History& history, const reports::Report& report);
+// Writes a gate's files if there is a folder, and prints its verdict.
+Exit present(gate::GateResult result, const std::optional<std::string>& folder, bool as_json);
+// Prints what decode or profile has to say about the trace.
+Exit present(const decode::DecodeResult& result);
 
 }  // namespace tare::cli

@@ -1,9 +1,7 @@
 #include "reports/traces/profile/profile.h"
 
-#include <csignal>
-
 #include "harness/cli/command.h"
-#include "reports/terminal/progress.h"
+#include "harness/cli/output.h"
 #include "runtime/base/errors.h"
 
 namespace tare::cli {
@@ -15,9 +13,7 @@ Exit profile_calls(const Arguments& arguments) {
     throw UsageError("profile needs a kw tracing folder or a compact trace",
                      "see tare profile --help");
   }
-  // So that a closed pipe, or a limit on file size, is a write that fails.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  ignore_write_signals();
   profile::Request request{.input = {.dump = *path,
                                      .since = arguments.find("--since"),
                                      .until = arguments.find("--until"),
@@ -26,12 +22,8 @@ Exit profile_calls(const Arguments& arguments) {
                            .full = arguments.find("--full") == "true",
                            .summary = arguments.find("--summary") == "true",
                            .folded = arguments.find("--folded") == "true"};
-  for (const Arguments::Given& option : arguments.given) {
-    if (option.name == "--task") request.input.tasks.push_back(option.value);
-  }
-  const decode::DecodeResult outcome = profile::profile(request);
-  for (const std::string& notice : outcome.notices) reports::print_notice(notice);
-  return outcome.damaged ? Exit::kFailed : Exit::kFine;
+  request.input.tasks = arguments.find_all("--task");
+  return present(profile::profile(request));
 }
 
 }  // namespace
@@ -44,9 +36,9 @@ Command profile_command() {
                       {"--summary", "", "Each function's own time in nanoseconds, largest first"},
                       {"--folded", "", "Folded stacks, for flame graphs"},
                       {"--task", "LIST", "Only these tasks of a compact trace", true},
-                      {"--since", "TIME", "From this UTC time, like 2025-03-01T14:05:09.25Z"},
-                      {"--until", "TIME", "Up to this UTC time"},
-                      {"--last", "DURATION", "Only this long before the newest event, like 250ms"}},
+                      kSince,
+                      kUntil,
+                      kLast},
           .examples =
               "  tare profile --summary ~/.local/share/kw/tracing/2023-10-18_14-42-34\n"
               "  tare profile --full server.trace --last 2ms\n"

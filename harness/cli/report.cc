@@ -1,7 +1,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/measure/output_folder.h"
-#include "harness/measure/planning/job.h"
+#include "reports/formats/json.h"
 #include "reports/history/page.h"
 #include "reports/history/sentences.h"
 #include "reports/model/missing.h"
@@ -13,7 +13,7 @@ namespace {
 
 void report_on_one(const Arguments& arguments, const std::string& path) {
   for (const char* flag : {"--metric", "--tolerance", "--in-order"}) {
-    if (!arguments.find(flag)) continue;
+    if (!arguments.has(flag)) continue;
     throw UsageError(std::string(flag) + " is for a history, and there is only one result",
                      "name several, or leave it out");
   }
@@ -25,17 +25,16 @@ void report_on_one(const Arguments& arguments, const std::string& path) {
   }
   const reports::Report report = draw_report(results, folder.path());
   if (arguments.json) {
-    print(report_json(report));
+    const Json json{
+        {"report", report.page}, {"plots", report.plots}, {"warnings", report.warnings}};
+    print(json.dump({.indent = 2}) + "\n");
   } else {
     print_table(results, report);
   }
 }
 
 history::Options report_options(const Arguments& arguments) {
-  history::Options options;
-  for (const std::string& list : arguments.find_all("--metric")) {
-    for (const std::string& name : split(list, ',')) add_once(options.metrics, name);
-  }
+  history::Options options{.metrics = arguments.find_items("--metric")};
   if (const auto given = arguments.find("--tolerance")) {
     const auto percent =
         parse_number(given->substr(0, given->size() - (given->ends_with('%') ? 1 : 0)));
@@ -60,7 +59,7 @@ void report_on_many(const Arguments& arguments, history::Inputs& inputs) {
   const measure::OutputFolder folder(arguments.find("--out").value_or("tare-history"));
   reports::Report report = history::write_history(traced, folder.path());
   report.warnings.insert(report.warnings.begin(), inputs.notices.begin(), inputs.notices.end());
-  for (const std::string& warning : report.warnings) reports::print_notice(warning);
+  print_notices(report.warnings);
   print(arguments.json
             ? history_json(traced, report)
             : history::terminal_text(traced) + "\nReport: " + without_controls(report.page) + "\n");
@@ -70,11 +69,11 @@ Exit redraw(const Arguments& arguments) {
   const Strings paths = arguments.find_all("RESULTS");
   history::Inputs inputs =
       history::find_inputs(paths.empty() ? Strings{measure::kDefaultOut} : paths);
-  inputs.in_order = arguments.find("--in-order").has_value();
+  inputs.in_order = arguments.has("--in-order");
   if (inputs.files.size() > 1) {
     report_on_many(arguments, inputs);
   } else {
-    for (const std::string& notice : inputs.notices) reports::print_notice(notice);
+    print_notices(inputs.notices);
     report_on_one(arguments, inputs.files.front());
   }
   return Exit::kFine;
@@ -89,7 +88,10 @@ Command report_command() {
       .options =
           {{"RESULTS", "PATH...",
             "tare's or Google Benchmark's files, or their folders (default: tare-results)", true},
-           {"--metric", "LIST", "For a history: only these metrics (default: all)", true},
+           {"--metric", "LIST",
+            "For a history: only these metrics, which also makes the test of each more sensitive "
+            "(default: all)",
+            true},
            {"--tolerance", "PERCENT", "For a history: the least change to mark (default: 2)"},
            {"--in-order", "", "For a history: keep the order given, not that in which they ran"},
            {"--out", "DIR", "Where the report goes (default: beside one result, or tare-history)"}},

@@ -1,4 +1,4 @@
-tare_library(conform SOURCES agenda.cc cache.cc conform.cc listing.cc matrix.cc
+tare_library(conform SOURCES cache.cc conform.cc listing.cc matrix.cc plan.cc
              PUBLIC tare::machine PRIVATE tare::verdict fmt::fmt tare::formats)
 tare_compile_quickly(tare_conform)
 

@@ -32,7 +32,8 @@ std::string cache_path(const std::string& program) {
                      has_cache ? cache : std::string(home) + "/.cache", digest_of_text(program));
 }
 
-// A plug-in or its library may read any variable, so all count but a shell's own bookkeeping.
+// A plug-in or its library may read any variable, so all of them count, except those that a shell
+// changes by itself.
 Strings environment_of_checks() {
   Strings variables;
   for (char** each = environ; *each != nullptr; ++each) {
@@ -45,7 +46,7 @@ Strings environment_of_checks() {
   return variables;
 }
 
-// By the time of the last change of status, which no copy can set back.
+// Uses ctime, because `cp -p` and `touch` can set mtime back.
 bool has_changed_since(const std::string& path, std::uint64_t since_ns) {
   const auto is_later = [&](const struct stat& status) {
     return static_cast<std::uint64_t>(status.st_ctim.tv_sec) * kNsPerSecond +
@@ -59,10 +60,11 @@ bool has_changed_since(const std::string& path, std::uint64_t since_ns) {
 
 }  // namespace
 
-PassCache::PassCache(const std::vector<Item>& agenda, const Options& options) : options_(options) {
-  for (const Item& item : agenda) {
-    if (item.program.empty() || records_.contains(item.program)) continue;
-    read(item.program, records_[item.program]);
+PassCache::PassCache(const std::vector<PlannedCheck>& plan, const Options& options)
+    : options_(options) {
+  for (const PlannedCheck& planned : plan) {
+    if (planned.program.empty() || records_.contains(planned.program)) continue;
+    read(planned.program, records_[planned.program]);
   }
 }
 
@@ -78,7 +80,7 @@ std::string PassCache::key_of(const Strings& paths) const {
 
 // The file is in the format of results. Its `command` has the key, and then a line for each path.
 void PassCache::read(const std::string& program, Record& record) const {
-  // The loader's log doesn't name its two files of settings.
+  // The loader reads these two files too, but its log doesn't name them.
   record.paths = {program, "/etc/ld.so.cache", "/etc/ld.so.preload"};
   try {
     results::Results kept = results::read(cache_path(program));
@@ -98,7 +100,8 @@ void PassCache::write(const std::string& program, Record& record) const {
     results::Results kept;
     kept.command = key_of(record.paths) + "\n" + join(record.paths, "\n");
     kept.conformance = record.passes;
-    // The digests were taken after the checks, and must be of what the checks ran.
+    // The digests are taken after the checks, so they only count if no file has changed since the
+    // checks began.
     const auto changed = [&](const auto& path) { return has_changed_since(path, start_ns_); };
     if (std::ranges::any_of(record.paths, changed)) return;
     make_folders(folder_of(cache_path(program)));
@@ -108,13 +111,13 @@ void PassCache::write(const std::string& program, Record& record) const {
   }
 }
 
-void PassCache::recall(std::vector<Item>& agenda) const {
-  for (Item& item : agenda) {
-    if (item.program.empty()) continue;
-    for (const results::ConformanceCheck& kept : records_.at(item.program).passes) {
-      if (kept.kind == item.check.kind && kept.plugin == item.check.plugin &&
-          kept.name == item.check.name) {
-        item = {kept};
+void PassCache::recall(std::vector<PlannedCheck>& plan) const {
+  for (PlannedCheck& planned : plan) {
+    if (planned.program.empty()) continue;
+    for (const results::ConformanceCheck& kept : records_.at(planned.program).passes) {
+      if (kept.kind == planned.check.kind && kept.plugin == planned.check.plugin &&
+          kept.name == planned.check.name) {
+        planned = {kept};
         break;
       }
     }
@@ -125,22 +128,22 @@ Strings PassCache::watching(const Strings& command) const {
   return records_.at(command.front()).log.watching(command);
 }
 
-void PassCache::remember(const std::vector<Item>& agenda) {
+void PassCache::remember(const std::vector<PlannedCheck>& plan) {
   for (auto& [program, record] : records_) {
     const std::size_t before = record.passes.size();
-    for (const Item& item : agenda) {
-      if (item.program == program && item.check.result == results::CheckResult::kPass) {
-        record.passes.push_back(item.check);
+    for (const PlannedCheck& planned : plan) {
+      if (planned.program == program && planned.check.result == results::CheckResult::kPass) {
+        record.passes.push_back(planned.check);
       }
     }
     if (record.passes.size() > before) write(program, record);
   }
 }
 
-void PassCache::forget_failed(const std::vector<Item>& agenda) {
+void PassCache::forget_failed(const std::vector<PlannedCheck>& plan) {
   try {
-    for (const Item& item : agenda) {
-      if (item.check.breaks_promise()) unlink(cache_path(item.program).c_str());
+    for (const PlannedCheck& planned : plan) {
+      if (planned.check.breaks_promise()) unlink(cache_path(planned.program).c_str());
     }
   } catch (const UsageError&) {
     return;  // There is no cache.

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/conform/agenda.h"
+#include "harness/conform/plan.h"
 #include "harness/launch/loaded_files.h"
 #include "runtime/base/clock.h"
 
@@ -16,16 +16,16 @@ namespace tare::conform {
 
 class PassCache {
  public:
-  PassCache(const std::vector<Item>& agenda, const Options& options);
+  PassCache(const std::vector<PlannedCheck>& plan, const Options& options);
 
-  // Gives each item that has passed before its result, and takes away its program.
-  void recall(std::vector<Item>& agenda) const;
-  // A check's command, which starts with its program, made to record what the check loads.
+  // Gives each check that has passed before its saved result, so that it is not run.
+  void recall(std::vector<PlannedCheck>& plan) const;
+  // Wraps a check's command so that the dynamic loader logs the files that the check loads.
   Strings watching(const Strings& command) const;
-  // Adds the passes of the items that have a program, unless a file changed during the checks.
-  void remember(const std::vector<Item>& agenda);
+  // Saves the passes of the checks that were run, unless a file changed while they ran.
+  void remember(const std::vector<PlannedCheck>& plan);
   // For checks that ran without a cache: drops the passes of each program that broke a promise.
-  static void forget_failed(const std::vector<Item>& agenda);
+  static void forget_failed(const std::vector<PlannedCheck>& plan);
 
  private:
   struct Record {

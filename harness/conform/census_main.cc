@@ -7,8 +7,8 @@
 #include <array>
 #include <cstdio>
 
-#include "harness/conform/agenda.h"
 #include "harness/conform/listing.h"
+#include "harness/conform/plan.h"
 #include "harness/launch/interrupt.h"
 #include "runtime/base/settings.h"
 
@@ -17,7 +17,7 @@ namespace {
 
 using results::CheckResult;
 
-// Any other skip would leave a check that cannot fail.
+// Only the machine excuses a skip. A check that skips for another reason could never fail.
 bool blames_the_machine(const std::string& reason) {
   return std::ranges::any_of(
       std::array{"it needs two CPUs", "the machine has", "a sanitizer's", "compiled out"},
@@ -36,7 +36,7 @@ class Census {
     const Listing listing = ask_for_listing(program);
     if (!listing.fault.empty()) throw UsageError(listing.fault);
     if (listing.plugins.empty()) throw UsageError(program + " lists no plug-in");
-    const Checks checks = run_agenda(agenda_of(listing), options_);
+    const Checks checks = run_checks(plan_for(listing), options_);
     for (const ListedPlugin& plugin : listing.plugins) review(plugin, checks);
     for (const ListedCheck& check : listing.plugins.front().checks) {
       if (!contains(named_, check.name)) complain("no mutant names the check " + check.name);
@@ -49,14 +49,15 @@ class Census {
   }
 
  private:
-  std::vector<Item> agenda_of(const Listing& listing) const {
-    std::vector<Item> agenda = make_agenda(registry_, choose_plugins(registry_, {}), options_);
-    std::erase_if(agenda, [&](const Item& item) {
-      const ListedPlugin* plugin = listing.find(item.check.kind, item.check.plugin);
+  std::vector<PlannedCheck> plan_for(const Listing& listing) const {
+    std::vector<PlannedCheck> plan =
+        plan_checks(registry_, choose_plugins(registry_, {}), options_);
+    std::erase_if(plan, [&](const PlannedCheck& planned) {
+      const ListedPlugin* plugin = listing.find(planned.check.kind, planned.check.plugin);
       return plugin == nullptr ||
-             (!plugin->bug.empty() && !contains(plugin->caught_by, item.check.name));
+             (!plugin->bug.empty() && !contains(plugin->caught_by, planned.check.name));
     });
-    return agenda;
+    return plan;
   }
 
   void review(const ListedPlugin& plugin, Checks checks) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/conform/agenda.h"
 #include "harness/conform/cache.h"
+#include "harness/conform/plan.h"
 #include "harness/conformance/verdict.h"
 #include "harness/launch/interrupt.h"
 #include "harness/launch/process.h"
@@ -21,7 +21,7 @@ namespace {
 constexpr double kLingerS = 3;
 constexpr std::size_t kMostJobs = 8;  // Some checks take hundreds of MiB.
 
-// `tare`, and whatever it needs to find that program.
+// The start of a `tare conform` command that will find this conformance program.
 Strings tare_that_finds(const std::string& program) {
   std::string folder = folder_of(program);
   while (folder.size() > 1 && !path_exists(folder + "/tare-manifest.json")) {
@@ -32,9 +32,9 @@ Strings tare_that_finds(const std::string& program) {
   return {own_program_path(), "conform", "--plugins", folder};
 }
 
-std::string command_to_repeat(const Item& item, const Options& options) {
-  const results::ConformanceCheck& check = item.check;
-  Strings words = tare_that_finds(item.program);
+std::string command_to_repeat(const PlannedCheck& planned, const Options& options) {
+  const results::ConformanceCheck& check = planned.check;
+  Strings words = tare_that_finds(planned.program);
   words.insert(words.end(), {"--" + check.kind, check.plugin, "--check", check.name, "--seed",
                              std::to_string(check.seed)});
   if (!check.promised) words.emplace_back("--all");
@@ -47,16 +47,17 @@ std::string command_to_repeat(const Item& item, const Options& options) {
   return shell_line(words);
 }
 
-// Runs every item that has a program, round after round.
-class Examination {
+// Runs every check that has a program, once for each repetition. The processes are numbered, and
+// a process's number, its `turn`, gives its check and its seed.
+class CheckRunner {
  public:
   // `cache` may be null.
-  Examination(std::vector<Item>& agenda, const Options& options, const PassCache* cache)
+  CheckRunner(std::vector<PlannedCheck>& plan, const Options& options, const PassCache* cache)
       : options_(options), cache_(cache) {
-    for (Item& item : agenda) {
-      if (item.program.empty()) continue;
-      item.check.detail = kOutOfTime;  // Until a run has ended.
-      items_.push_back(&item);
+    for (PlannedCheck& planned : plan) {
+      if (planned.program.empty()) continue;
+      planned.check.detail = kOutOfTime;  // Until a run has ended.
+      to_run_.push_back(&planned);
     }
   }
 
@@ -67,9 +68,9 @@ class Examination {
   }
 
  private:
-  std::size_t total() const { return items_.size() * options_.repetitions; }
-  Item& item_of(std::size_t turn) const { return *items_[turn % items_.size()]; }
-  std::uint64_t seed_of(std::size_t turn) const { return options_.seed + turn / items_.size(); }
+  std::size_t total() const { return to_run_.size() * options_.repetitions; }
+  PlannedCheck& check_of(std::size_t turn) const { return *to_run_[turn % to_run_.size()]; }
+  std::uint64_t seed_of(std::size_t turn) const { return options_.seed + turn / to_run_.size(); }
   double elapsed_s() const {
     return static_cast<double>(monotonic_ns() - start_ns_) / kNsPerSecond;
   }
@@ -77,20 +78,20 @@ class Examination {
 
   std::optional<launch::Launch> launch(std::size_t turn) {
     if (time_left_s() <= 0) return std::nullopt;
-    const Item& item = item_of(turn);
+    const PlannedCheck& planned = check_of(turn);
     reports::Progress::State state{.done = ended_,
                                    .total = total(),
-                                   .doing = fmt::format("checking {} {}: {}", item.check.kind,
-                                                        item.check.plugin, item.check.name)};
+                                   .doing = fmt::format("checking {} {}: {}", planned.check.kind,
+                                                        planned.check.plugin, planned.check.name)};
     if (ended_ > 0 && elapsed_s() > 1) {
       state.left_s = std::min(time_left_s(), elapsed_s() * static_cast<double>(total() - ended_) /
                                                  static_cast<double>(ended_));
     }
     progress_.update(std::move(state));
-    const Strings command{item.program,      "--check",       item.check.kind,
-                          item.check.plugin, item.check.name, std::to_string(seed_of(turn))};
+    const Strings command{planned.program,      "--check",          planned.check.kind,
+                          planned.check.plugin, planned.check.name, std::to_string(seed_of(turn))};
     return launch::Launch{.command = cache_ != nullptr ? cache_->watching(command) : command,
-                          .timeout_s = std::min(item.time_limit_s, time_left_s()),
+                          .timeout_s = std::min(planned.time_limit_s, time_left_s()),
                           .cpus = options_.cpus,
                           .each_second = [this] { progress_.refresh(); },
                           .linger_s = kLingerS};
@@ -100,13 +101,14 @@ class Examination {
     using conformance::Saying;
     using results::CheckResult;
     ++ended_;
-    Item& item = item_of(turn);
-    if (ending.timed_out && ending.seconds < item.time_limit_s) return;
+    PlannedCheck& planned = check_of(turn);
+    // A check that was cut short by Options::max_time_s has no result.
+    if (ending.timed_out && ending.seconds < planned.time_limit_s) return;
     const std::string how =
-        ending.timed_out ? fmt::format("timed out after {} s", item.time_limit_s) : ending.how;
+        ending.timed_out ? fmt::format("timed out after {} s", planned.time_limit_s) : ending.how;
     const conformance::Verdict verdict = conformance::judge(
         ending.output, {ending.exit_code == 0, how, ending.errors, ending.leftovers});
-    results::ConformanceCheck& check = item.check;
+    results::ConformanceCheck& check = planned.check;
     ++check.runs;
     check.seconds += ending.seconds;
     // A failure prevails over a pass, and a pass over a skip.
@@ -114,7 +116,7 @@ class Examination {
       if (check.failures++ > 0 && check.seed < seed_of(turn)) return;
       check.result = CheckResult::kFail;
       check.seed = seed_of(turn);
-      check.command = command_to_repeat(item, options_);
+      check.command = command_to_repeat(planned, options_);
     } else if (check.result != CheckResult::kSkipped) {
       return;
     } else if (verdict.result == Saying::kPass) {
@@ -126,7 +128,7 @@ class Examination {
   const Options& options_;
   const PassCache* cache_;
   std::uint64_t start_ns_ = monotonic_ns();
-  std::vector<Item*> items_;
+  std::vector<PlannedCheck*> to_run_;
   std::size_t ended_ = 0;
   reports::Progress progress_;
 };
@@ -135,28 +137,28 @@ class Examination {
 
 Checks check_plugins(const launch::Registry& registry, const PluginNames& plugins,
                      const Options& options) {
-  return run_agenda(make_agenda(registry, plugins, options), options);
+  return run_checks(plan_checks(registry, plugins, options), options);
 }
 
-Checks run_agenda(std::vector<Item> agenda, const Options& options) {
+Checks run_checks(std::vector<PlannedCheck> plan, const Options& options) {
   const launch::InterruptGuard guard;
   const std::size_t cpu_count = machine::usable_cpus(options.cpus).size();
   std::optional<PassCache> cache;
   if (options.use_cache && options.repetitions == 1) {
-    cache.emplace(agenda, options).recall(agenda);
+    cache.emplace(plan, options).recall(plan);
   }
   // One more than the CPUs, as some checks mostly sleep.
   const std::size_t busy_cpus = std::min<std::size_t>(cpu_count, usable_cpu_count());
-  Examination(agenda, options, cache ? &*cache : nullptr)
+  CheckRunner(plan, options, cache ? &*cache : nullptr)
       .run(options.jobs.value_or(std::min(busy_cpus + 1, kMostJobs)));
   if (cache) {
-    cache->remember(agenda);
+    cache->remember(plan);
   } else {
-    PassCache::forget_failed(agenda);
+    PassCache::forget_failed(plan);
   }
   Checks checks;
-  checks.reserve(agenda.size());
-  for (Item& item : agenda) checks.push_back(std::move(item.check));
+  checks.reserve(plan.size());
+  for (PlannedCheck& planned : plan) checks.push_back(std::move(planned.check));
   return checks;
 }
 

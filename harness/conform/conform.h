@@ -26,7 +26,7 @@ struct Options {
   std::vector<unsigned> cpus;  // Empty for all that tare may use.
   // Reuse the passes that still hold, as cache.h describes. A failure is always run again.
   bool use_cache = false;
-  // For all the checks together. Those that it cuts short or leaves out are kSkipped, with
+  // A limit for all the checks together. Those that it cuts short or leaves out are kSkipped, with
   // kOutOfTime as their detail.
   std::optional<double> max_time_s;
   std::optional<double> time_limit_s;  // Replaces each check's own.
@@ -35,7 +35,7 @@ struct Options {
 
 inline constexpr const char* kOutOfTime = "the time for the whole run ran out";
 
-// The detail of the one row of a plug-in that no suite applies to.
+// The detail of the single row that a plug-in in another language gets.
 inline constexpr const char* kForeign =
     "it is in another language, and so is held to the workloads' checks alone";
 

@@ -1,7 +1,7 @@
 #include <csignal>
 
-#include "harness/conform/agenda.h"
 #include "harness/conform/listing.h"
+#include "harness/conform/plan.h"
 #include "harness/conform/testing/fixture.h"
 #include "harness/conformance/verdict.h"
 #include "reports/formats/json_reader.h"

@@ -3,7 +3,7 @@
 #include "harness/launch/process.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 
 namespace tare::conform {
 namespace {

@@ -27,7 +27,7 @@ Checks having(Checks checks, std::string ConformanceCheck::* field, const std::s
   return checks;
 }
 
-// Those that stand for a whole plug-in have no place in a matrix.
+// Leaves out the rows that report on a whole plug-in, which have no place in a matrix.
 Checks single_checks(Checks checks) {
   std::erase_if(checks, [](const ConformanceCheck& check) { return check.requirement.empty(); });
   return checks;
@@ -51,7 +51,8 @@ std::size_t widest(const Strings& column) {
   return width;
 }
 
-// In as many bands as it takes to keep lines short.
+// A row for each check and a column for each plug-in. If the lines would be too long, the columns
+// are split into several bands, one below the other.
 std::string matrix_of(const std::string& kind, const Checks& checks) {
   const Strings names = distinct(checks, &ConformanceCheck::name);
   Strings labels{heading_of(kind)};

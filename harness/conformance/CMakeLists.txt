@@ -33,6 +33,3 @@ endforeach()
 add_dependencies(tests tare_conformance_programs)
 add_test(NAME Conformance.EveryPluginKeepsItsPromises COMMAND tare conform)
 set_tests_properties(Conformance.EveryPluginKeepsItsPromises PROPERTIES LABELS plain TIMEOUT 1200)
-add_test(NAME Conformance.TheManualHasEveryCheck
-         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tables.sh" --check "${tare_BINARY_DIR}")
-set_tests_properties(Conformance.TheManualHasEveryCheck PROPERTIES SKIP_RETURN_CODE 77)

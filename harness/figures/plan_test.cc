@@ -54,7 +54,8 @@ TEST(FigurePlan, AUsersPluginsJoinTheFiguresThatCanShowThem) {
   for (const Claim* claim : choose_claims({})) {
     const std::string name(claim->name);
     const measure::Job job = job_on(8, {name}, {"tracer=mine", "collector=ours"});
-    EXPECT_TRUE(job.conform);
+    EXPECT_TRUE(*job.request.conform);
+    EXPECT_EQ(job.plugins_to_check->tracers, Strings{"mine"});
     for (const measure::Selection& selection : job.selections) {
       if (contains(selection.tracers.names, "mine")) add_once(with_tracer, name);
       if (contains(selection.collectors.names, "ours")) add_once(with_collector, name);
@@ -64,7 +65,7 @@ TEST(FigurePlan, AUsersPluginsJoinTheFiguresThatCanShowThem) {
             "binary-vs-text, events-per-line, cache-footprint, retention, line-rate");
   EXPECT_EQ(join(with_collector),
             "pause-vs-heap, pause-vs-heap-zoom, headroom-splay, headroom-json, time-to-safepoint");
-  EXPECT_FALSE(job_on(8, {}, {}).conform);
+  EXPECT_EQ(job_on(8, {}, {}).plugins_to_check->tracers, Strings{});
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ measure::Selection selection_of(const Experiment& experiment, const measure::Sel
       .timeout_s = flags.timeout_s ? flags.timeout_s : experiment.timeout_s,
       .keep_traces = experiment.probes == "trace"};
   for (const auto& [key, values] : experiment.sweeps) {
-    measure::add_sweep(selection, {key, values, origin});
+    measure::add_sweep(selection.sweeps, {key, values, origin});
   }
   return selection;
 }
@@ -87,20 +87,17 @@ std::vector<const Claim*> choose_claims(const Strings& names) {
 measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Request& flags,
                       const machine::Facts& machine, const Strings& all_tracers) {
   const measure::Selection& chosen = flags.selection;
-  const Scale scale{.preset = chosen.preset.value_or(measure::Preset::kQuick),
+  measure::Job job{.request = measure::with_defaults(flags), .is_suite = true};
+  job.request.out = path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder);
+  // Only the user's plug-ins, as tare's own are checked by its tests.
+  job.plugins_to_check = conform::PluginNames{chosen.tracers.names, chosen.collectors.names};
+  const Scale scale{.preset = *job.request.selection.preset,
                     .memory_bytes = std::min(bytes_of(machine, "memory_bytes", 4 * kGiB),
                                              bytes_of(machine, "memory_limit_bytes", UINT64_MAX)),
                     .l2_bytes = bytes_of(machine, "l2_cache_bytes", kMiB),
                     .all_tracers = all_tracers,
                     .more_tracers = chosen.tracers.names,
                     .more_collectors = chosen.collectors.names};
-  measure::Job job{.is_suite = true,
-                   .seed = chosen.seed.value_or(1),
-                   .cpus = flags.cpus,
-                   .out = path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder),
-                   .resume = flags.resume.value_or(false)};
-  job.conform = flags.conform.value_or(scale.preset != measure::Preset::kSmoke) &&
-                !(scale.more_tracers.empty() && scale.more_collectors.empty());
   for (const Claim* claim : claims) {
     for (const Experiment& experiment : experiments_for(claim->name, scale)) {
       job.selections.push_back(

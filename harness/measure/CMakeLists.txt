@@ -5,9 +5,11 @@ endforeach()
 configure_file(planning/built_in_suites.cc.in built_in_suites.cc @ONLY)
 
 tare_library(measure
-             SOURCES conformance.cc execution.cc fingerprint.cc merge.cc output_folder.cc run.cc
+             SOURCES analyses.cc conformance.cc execution.cc fingerprint.cc merge.cc output_folder.cc
+                     run.cc
                      planning/choices.cc planning/job.cc planning/kept_traces.cc planning/plan.cc
-                     planning/request.cc planning/schedule.cc planning/shard.cc planning/suite.cc
+                     planning/option_value.cc planning/options.cc
+                     planning/schedule.cc planning/shard.cc planning/suite.cc
                      repetition/callgrind.cc repetition/callgrind_gaps.cc repetition/checks.cc
                      repetition/counting.cc repetition/preflight.cc repetition/repetition.cc
                      summary/counters.cc summary/probe_cost.cc summary/summary.cc
@@ -21,5 +23,6 @@ target_compile_definitions(tare_measure PRIVATE TARE_SIMULATOR_TUNABLES="${tunab
 tare_compile_quickly(tare_measure)
 
 tare_test(measure
-          SOURCES fingerprint_test.cc parsers_test.cc planning/shard_test.cc summary/summary_test.cc
+          SOURCES fingerprint_test.cc planning/shard_test.cc planning/suite_test.cc
+                  repetition/callgrind_test.cc summary/summary_test.cc
           LIBRARIES tare::cli_fixture tare::measure)

@@ -20,7 +20,8 @@ conform::PluginNames plugins_of(const Plan& plan) {
 conform::Checks check_before_timing(const launch::Registry& registry, const Plan& plan,
                                     const Job& job) {
   conform::Checks checks =
-      conform::check_plugins(registry, plugins_of(plan), {.cpus = job.cpus, .use_cache = true});
+      conform::check_plugins(registry, job.plugins_to_check.value_or(plugins_of(plan)),
+                             {.cpus = job.request.cpus, .use_cache = true});
   for (const results::ConformanceCheck& check : checks) {
     if (!check.breaks_promise()) continue;
     reports::print_notice(fmt::format("{} '{}' fails the check {}, which marks its scores\n  {}",

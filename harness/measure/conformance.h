@@ -9,7 +9,8 @@ namespace tare::measure {
 // The plug-ins of the cells that will be run.
 conform::PluginNames plugins_of(const Plan& plan);
 
-// Checks those plug-ins, reusing earlier passes, and prints a notice for each broken promise.
+// Checks those plug-ins, or the ones that the job names. It reuses earlier passes, and prints a
+// notice for each broken promise.
 conform::Checks check_before_timing(const launch::Registry& registry, const Plan& plan,
                                     const Job& job);
 

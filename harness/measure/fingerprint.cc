@@ -68,7 +68,8 @@ std::string fingerprint(const Plan& plan, const results::Results& header) {
   }
   for (const auto& fact : header.machine) {
     const auto* text = std::get_if<std::string>(&fact.value);
-    // What is measured is a number, and differs every time. Installing a tool changes no figure.
+    // Numeric facts, such as the noise, are measured and so differ every time. The missing_ facts
+    // name absent tools, and installing one changes no figure.
     if (text == nullptr || fact.name.starts_with("missing_")) continue;
     if (fact.name == "event_sources") continue;  // The kernel numbers them anew at each boot.
     lines.push_back(fmt::format("machine: {}={}", fact.name, *text));
@@ -94,7 +95,7 @@ std::string fingerprint_difference(const std::string& earlier, const std::string
   const auto [was, is] = std::mismatch(before.begin(), before.end(), after.begin(), after.end());
   const std::string old_line = was == before.end() ? "" : *was;
   const std::string new_line = is == after.end() ? "" : *is;
-  // Where one plan is longer, the other's line is of a later topic.
+  // If one plan has more cells, the other fingerprint has already moved on to its next topic.
   const std::string topic =
       split(old_line.starts_with("plan:") || new_line.empty() ? old_line : new_line, ':')[0];
   const auto fact_of = [&](const std::string& line) {

@@ -15,7 +15,7 @@ std::string fingerprint(const Plan& plan, const results::Results& header);
 // The names of the cells that a fingerprint's run planned.
 Strings cells_planned_in(const std::string& fingerprint);
 
-// "the input differs: ..." with the first line that does, or empty.
+// Describes the first line that differs, as in "the input differs: ...". Empty if none does.
 std::string fingerprint_difference(const std::string& earlier, const std::string& now);
 
 }  // namespace tare::measure

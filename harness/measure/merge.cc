@@ -21,6 +21,7 @@ const results::Shard& shard_of(const ShardFile& file) {
                    "make each with `tare run --shard I/N`");
 }
 
+// The build of tare, and the project's commit, that the results come from.
 std::string source_of(const results::Results& results) {
   Strings facts;
   for (const char* name : {"version", "commit", "project_commit"}) {
@@ -49,8 +50,8 @@ std::string mismatch_of(const ShardFile& file, const ShardFile& model) {
                      model.path, source_of(model.results));
 }
 
-// The one that most agree with, so that the odd one out gets the blame.
-const ShardFile& model_among(const std::vector<ShardFile>& shards) {
+// A shard of the run that most of the files belong to, so that errors name the odd file out.
+const ShardFile& most_typical(const std::vector<ShardFile>& shards) {
   std::map<std::string, std::size_t> votes;
   const auto votes_for = [&](const ShardFile& file) -> std::size_t& {
     return votes[fmt::format("{} {} {}", shard_of(file).count, shard_of(file).plan,
@@ -185,7 +186,7 @@ std::vector<ShardFile> read_shards(const Strings& paths) {
 
 Merged merge(const std::vector<ShardFile>& shards, bool allow_gaps) {
   if (shards.empty()) throw UsageError("no shard is named", "tare merge FOLDER...");
-  const ShardFile& model = model_among(shards);
+  const ShardFile& model = most_typical(shards);
   const unsigned count = shard_of(model).count;
   ShardsByIndex by_index;
   Strings faults;

@@ -25,8 +25,8 @@ Strings shard_files_in(const std::string& path, const std::string& name);
 // Each path is a results file, a folder with one, or a folder of such folders.
 std::vector<ShardFile> read_shards(const Strings& paths);
 
-// Names every shard that is repeated, or is of another plan or build, and unless `allow_gaps` every
-// one that is missing or unfinished. The cells come in the order of an unsplit run.
+// The cells come in the order of an unsplit run. Refuses, naming them all, shards that are repeated
+// or are of another plan or build; and, unless `allow_gaps`, those that are missing or unfinished.
 Merged merge(const std::vector<ShardFile>& shards, bool allow_gaps);
 
 // Sets earlier results aside, copies the shards' kept traces, and writes results.json.

@@ -50,7 +50,7 @@ std::optional<launch::Repetition> read_entry(const std::string& path) {
 
 OutputFolder::OutputFolder(std::string path) : path_(std::move(path)) {
   make_folders(path_);
-  lock_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  lock_ = OwnedFd(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (lock_.get() < 0 || access(path_.c_str(), W_OK) != 0) {
     throw UsageError(fmt::format("{}: cannot write there: {}", path_, std::strerror(errno)),
                      "choose another folder with --out");
@@ -87,7 +87,7 @@ Strings OutputFolder::set_earlier_results_aside() {
     }
     set_traces_aside(path_);
     move_path(results_path(), previous);
-    remove_tree(path_from(path_, "report.html"));  // It would pass for the new results' report.
+    remove_tree(path_from(path_, "report.html"));  // It would be mistaken for the new report.
     notices.push_back("the earlier results are kept as " + previous);
   }
   return notices;
@@ -140,7 +140,7 @@ void OutputFolder::record_simulation(std::size_t cell, const launch::Repetition&
 void OutputFolder::record_finished() { write_file_atomically(journal("finished"), ""); }
 
 void OutputFolder::discard_journal() {
-  remove_tree(journal("plan"));  // First, so that half a journal is none.
+  remove_tree(journal("plan"));  // First: without it, a partly removed journal counts as absent.
   remove_tree(folder_of(journal("plan")));
 }
 

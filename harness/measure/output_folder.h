@@ -6,7 +6,7 @@
 //   .tare-journal/C.R.json   round R of cell C, as a results file; R is "simulated" for Callgrind's
 //   .tare-journal/finished   present once the run has ended by itself
 //
-// Each file appears whole or not at all, so the journal is good wherever a kill lands.
+// Each file appears whole or not at all, so the journal is valid whenever tare is killed.
 #pragma once
 
 #include <string>
@@ -20,7 +20,7 @@ namespace tare::measure {
 // Every member throws UsageError.
 class OutputFolder {
  public:
-  // Makes the folder, and holds it against other commands for as long as this lives.
+  // Makes the folder, and locks it against other commands for as long as this object lives.
   explicit OutputFolder(std::string path);
 
   const std::string& path() const { return path_; }
@@ -34,8 +34,9 @@ class OutputFolder {
   // What the journal holds for each of the plan's cells, if the fingerprints agree.
   std::vector<Measurements> resume(const std::string& fingerprint, const Plan& plan);
 
-  // A free path for a subject to dump to, and then the dump's move to its place.
+  // A free path in the journal, for a subject to write its dump to.
   std::string stage_trace() const;
+  // Moves that dump to `name`, within the output folder.
   void keep_staged_trace(const std::string& name) const;
   bool has_trace(const std::string& name) const { return path_exists(path_from(path_, name)); }
 
@@ -49,11 +50,11 @@ class OutputFolder {
   std::string journal(const std::string& name) const;
 
   std::string path_;
-  Descriptor lock_;
+  OwnedFd lock_;
 };
 
-// Results from before the key `missing` don't say that their run was stopped. If `saved` was read
-// from such a `file`, this takes what is missing from the journal beside it. Throws UsageError.
+// The first release wrote no key `missing`, so its results don't show that a run was stopped. This
+// fills the key in from the journal beside `file`, which `saved` was read from. Throws UsageError.
 void add_missing_from_journal(const std::string& file, results::Results& saved);
 
 }  // namespace tare::measure

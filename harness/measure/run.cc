@@ -6,6 +6,7 @@
 
 #include "harness/launch/interrupt.h"
 #include "harness/machine/machine.h"
+#include "harness/measure/conformance.h"
 #include "harness/measure/execution.h"
 #include "harness/measure/fingerprint.h"
 #include "harness/measure/planning/shard.h"
@@ -26,12 +27,9 @@ std::vector<const launch::Subject*> subjects_of(const Plan& plan) {
 void skip_what_will_not_fit(Plan& plan, const std::vector<std::uint64_t>& needed_bytes,
                             const std::vector<Measurements>& measured) {
   const std::optional<std::uint64_t> available = available_memory_bytes();
-  for (std::size_t index = 0; available && index < plan.cells.size(); ++index) {
-    PlannedCell& planned = plan.cells[index];
-    if (needed_bytes[index] <= *available || rounds_done(planned, measured[index])) continue;
-    planned.cell.status = results::Status::kSkipped;
-    planned.cell.reason = fmt::format("it needs about {} of memory, and {} is available",
-                                      format_bytes(needed_bytes[index]), format_bytes(*available));
+  for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+    if (rounds_done(plan.cells[index], measured[index])) continue;
+    skip_if_too_large(plan.cells[index].cell, needed_bytes[index], available);
   }
 }
 
@@ -47,7 +45,7 @@ bool all_went_well(const results::Results& results, const Plan& plan,
   return true;
 }
 
-// Why the repetitions may not all be of the programs and inputs that `identity` names, or empty.
+// Says which program or input has changed since the fingerprint `identity` was taken, if any.
 std::string change_during_run(const std::string& identity, const Plan& plan,
                               const results::Results& results) {
   try {
@@ -59,47 +57,56 @@ std::string change_during_run(const std::string& identity, const Plan& plan,
 
 }  // namespace
 
+void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
+                       std::optional<std::uint64_t> available_bytes) {
+  if (!available_bytes || needed_bytes <= *available_bytes) return;
+  cell.status = results::Status::kSkipped;
+  cell.reason = fmt::format("it needs about {} of memory, and {} is available",
+                            format_bytes(needed_bytes), format_bytes(*available_bytes));
+}
+
 bool has_no_failed_cell(const results::Results& results) {
   return std::ranges::all_of(results.cells, [](const results::Cell& cell) {
     return cell.status == results::Status::kOk || cell.status == results::Status::kSkipped;
   });
 }
 
-FinishedRun run(const Job& job, const std::string& command, const ConformanceSource& conformance) {
+FinishedRun run(const Job& job, const std::string& command) {
+  const Request& request = job.request;
   const launch::InterruptGuard guard;
-  const std::vector<unsigned> cpus = machine::usable_cpus(job.cpus);
+  const std::vector<unsigned> cpus = machine::usable_cpus(request.cpus);
   const launch::Registry registry = launch::Registry::load();
   Plan plan = make_plan(job, registry);
   results::Results header{.build = machine::describe_build(subjects_of(plan)),
                           .command = command,
-                          .seed = job.seed,
+                          .seed = *request.selection.seed,
                           .started = results::utc_now()};
-  if (job.shard) header.shard = keep_shard(plan, *job.shard);
-  const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = job.cpus});
+  if (request.shard) header.shard = keep_shard(plan, *request.shard);
+  const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = request.cpus});
   header.machine = machine::describe_machine({cpus, registry.unavailable()});
   const std::string identity = fingerprint(plan, header);
   launch::throw_if_interrupted();
 
-  OutputFolder folder(job.out);
+  OutputFolder folder(*request.out);
   std::vector<Measurements> measured(plan.cells.size());
-  if (job.resume && folder.has_journal()) {
+  if (*request.resume && folder.has_journal()) {
     measured = folder.resume(identity, plan);
     std::size_t rounds = 0;
     for (const Measurements& cell : measured) rounds += cell.rounds.size();
     reports::print_notice(
         fmt::format("resuming, with {} repetition{} done", rounds, rounds == 1 ? "" : "s"));
   } else {
-    if (job.resume)
+    if (*request.resume)
       reports::print_notice(
-          fmt::format("{} has no run to resume, so this one starts afresh", job.out));
+          fmt::format("{} has no run to resume, so this one starts afresh", *request.out));
     for (const std::string& notice : folder.start(identity)) reports::print_notice(notice);
   }
   for (const std::string& notice : plan.notices) reports::print_notice(notice);
   const Plan as_fingerprinted = plan;
   skip_what_will_not_fit(plan, needed_bytes, measured);
-  if (job.conform && conformance) header.conformance = conformance(registry, plan, job);
+  if (*request.conform) header.conformance = check_before_timing(registry, plan, job);
 
-  results::Results results = execute(plan, job.cpus, std::move(header), measured, folder);
+  results::Results results = execute(plan, request.cpus, std::move(header), measured, folder);
   if (const std::string change = change_during_run(identity, as_fingerprinted, results);
       !change.empty()) {
     results.missing.push_back(

@@ -1,7 +1,8 @@
 // A run from start to end: plan, validate, measure and save.
 #pragma once
 
-#include <functional>
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "harness/measure/output_folder.h"
@@ -12,7 +13,7 @@ namespace tare::measure {
 
 struct FinishedRun {
   results::Results results;  // Already saved.
-  OutputFolder folder;       // Still held, for the report.
+  OutputFolder folder;       // Still locked, so that the caller can add the report.
   // No cell failed or ran out of memory, every simulation that was demanded worked, and no subject
   // or input changed meanwhile.
   bool succeeded = true;
@@ -21,14 +22,12 @@ struct FinishedRun {
 // Running out of memory counts as failing; being skipped does not.
 bool has_no_failed_cell(const results::Results& results);
 
-// Gives the conformance of a plan's plug-ins, on the job's CPUs.
-using ConformanceSource = std::function<std::vector<results::ConformanceCheck>(
-    const launch::Registry&, const Plan&, const Job&)>;
+// Marks the cell as skipped if it needs more memory than is available.
+void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
+                       std::optional<std::uint64_t> available_bytes);
 
-// `conformance` is asked before anything is timed, if Job::conform is set.
 // `command` is recorded in the results. Throws UsageError; if the job is at fault, before the
 // output folder is touched. Throws Interrupted, having saved the cells that were finished.
-FinishedRun run(const Job& job, const std::string& command,
-                const ConformanceSource& conformance = {});
+FinishedRun run(const Job& job, const std::string& command);
 
 }  // namespace tare::measure

@@ -34,6 +34,10 @@ std::string gallery_html(const Gallery& gallery, const results::Results& results
 std::string verdicts_text(const Gallery& gallery);
 std::string claims_text(const std::vector<const Claim*>& claims);
 
+// The same as JSON, in json.cc.
+std::string verdicts_json(const Gallery& gallery);
+std::string claims_json(const std::vector<const Claim*>& claims);
+
 // "Shown in Rick Hudson's talk…", in page.cc.
 std::string provenance_of(const Claim& claim);
 

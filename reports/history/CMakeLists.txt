@@ -1,5 +1,5 @@
 tare_library(history
-             SOURCES change_points.cc history.cc inputs.cc noise_model.cc page.cc runs.cc
+             SOURCES change_points.cc history.cc inputs.cc json.cc noise_model.cc page.cc runs.cc
                      sentences.cc trends.cc
              PUBLIC tare::page PRIVATE tare::base tare::gbench fmt::fmt)
 tare_compile_quickly(tare_history)

@@ -11,4 +11,7 @@ namespace tare::history {
 // plots/ with the first plots, those with a change before all others.
 reports::Report write_history(const History& history, const std::string& dir);
 
+// The document of `tare report --json`. In json.cc.
+std::string history_json(const History& history, const reports::Report& report);
+
 }  // namespace tare::history

@@ -7,8 +7,9 @@
 #include <string>
 
 #include "reports/model/results.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/strings.h"
 
 namespace tare::cli {
 

@@ -11,12 +11,11 @@
 #include "harness/launch/build_folder.h"
 #include "harness/launch/interrupt.h"
 #include "harness/machine/machine.h"
-#include "runtime/base/units.h"
+#include "harness/measure/planning/options.h"
 
 namespace tare::gate {
 namespace {
 
-constexpr double kMostSeconds = 1e6;
 constexpr double kDefaultMaxTimeS = 600;
 
 void refuse_flags_for_cells(const Options& options) {
@@ -91,18 +90,11 @@ GateResult decide(const Options& options, const Contest& contest, Venue& venue) 
 
 }  // namespace
 
-double parse_seconds(std::string_view flag, std::string_view text) {
-  const std::optional<double> seconds = parse_number(trim(text));
-  if (seconds && *seconds > 0 && *seconds <= kMostSeconds) return *seconds;
-  throw UsageError(fmt::format("{} cannot be '{}'", flag, text),
-                   fmt::format("it takes a number of seconds above 0, up to {}", kMostSeconds));
-}
-
 GateResult run_gate(const Options& options) {
   const launch::InterruptGuard guard;
   Venue venue(options.max_time_s.value_or(kDefaultMaxTimeS));
   venue.cpus = options.request.cpus;
-  venue.seed = options.request.selection.seed.value_or(1);
+  venue.seed = *measure::with_defaults(options.request.selection).seed;
   venue.shard = options.request.shard;
   machine::usable_cpus(venue.cpus);
 

@@ -37,7 +37,4 @@ struct Options {
 // Throws UsageError for a wrong call, and Interrupted. The calling process must have one thread.
 GateResult run_gate(const Options& options);
 
-// The value of a flag that takes seconds. Throws UsageError.
-double parse_seconds(std::string_view flag, std::string_view text);
-
 }  // namespace tare::gate

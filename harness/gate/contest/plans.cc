@@ -139,9 +139,9 @@ BothSides<Field> plan_fields(Contestants kind, const Options& options, Venue& ve
 
   BothSides<measure::Job> jobs{job_of(requests[kOld], options, outside),
                                job_of(requests[kNew], options, outside)};
-  venue.cpus = jobs[kNew].cpus;
-  venue.seed = jobs[kNew].seed;
-  venue.shard = jobs[kNew].shard;
+  venue.cpus = jobs[kNew].request.cpus;
+  venue.seed = *jobs[kNew].request.selection.seed;
+  venue.shard = jobs[kNew].request.shard;
   machine::usable_cpus(venue.cpus);
 
   if (kind == Contestants::kPlugins) std::ranges::for_each(jobs, allow_undeclared_parameters);

@@ -5,7 +5,7 @@
 #include "harness/gate/merge/merge.h"
 #include "harness/gate/output/formats.h"
 #include "harness/measure/merge.h"
-#include "harness/measure/planning/request.h"
+#include "harness/measure/planning/option_value.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -22,7 +22,7 @@ std::optional<measure::ShardChoice> shard_choice_of(const GateResult& outcome,
   const auto* detail = results::find(outcome.details, "shard");
   const auto* text = detail != nullptr ? std::get_if<std::string>(&detail->value) : nullptr;
   if (text == nullptr) return std::nullopt;
-  return measure::parse_shard(*text, path);
+  return measure::OptionValue{"shard", *text, path}.shard();
 }
 
 }  // namespace

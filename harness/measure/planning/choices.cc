@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "harness/launch/inventory.h"
+#include "harness/measure/planning/options.h"
+
 namespace tare::measure {
 namespace {
 
@@ -11,38 +14,32 @@ void leave_out(const UsageError& reason, Strings& notices) {
   add_once(notices, fmt::format("left out: {}; {}", reason.what(), reason.fix()));
 }
 
-// Those of `list`, or else `fallback`, for which `exists` holds.
+// The names of `list` for which `exists` holds. An unavailable peer is an error if a flag names it,
+// and a notice if a suite does. `valid` gives the names to suggest for an unknown one.
 template <class Exists, class Valid>
 Strings available_names(const launch::Registry& registry, const std::string& kind,
-                        const NameList& list, const std::string& fallback, Exists exists,
-                        Valid valid, Strings& notices) {
+                        const NameList& list, Exists exists, Valid valid, Strings& notices) {
   Strings names;
-  for (const std::string& name : list.names.empty() ? Strings{fallback} : list.names) {
+  for (const std::string& name : list.names) {
     const launch::Unavailable* peer = registry.find_unavailable(kind, name);
     if (exists(name)) {
       names.push_back(name);
     } else if (peer == nullptr) {
-      throw unknown_name(list.origin, kind == "probes" ? "probe sink" : kind, name, valid());
+      throw unknown_name(list.origin, launch::noun_for(kind), name, valid());
+    } else if (list.origin.empty()) {
+      throw launch::unavailable_error(*peer);
     } else {
-      const std::string cause = fmt::format("the {} '{}' is unavailable", kind, name);
-      const bool is_only_unbuilt = peer->install.starts_with("add tare_add_subject");
-      const std::string fix =
-          (is_only_unbuilt ? peer->install : fmt::format("install it ({})", peer->install)) +
-          (peer->needs_rebuild ? ", then build tare again" : "");
-      if (list.origin.empty()) throw UsageError(cause, fix);
-      leave_out(UsageError(cause, fix), notices);
+      leave_out(launch::unavailable_error(*peer), notices);
     }
   }
   return names;
 }
 
 Strings available_names(const launch::Registry& registry, const std::string& kind,
-                        const NameList& list, const std::string& fallback, const Strings& built,
-                        Strings& notices) {
+                        const NameList& list, const Strings& built, Strings& notices) {
   return available_names(
-      registry, kind, list, fallback,
-      [&](const std::string& name) { return contains(built, name); }, [&] { return built; },
-      notices);
+      registry, kind, list, [&](const std::string& name) { return contains(built, name); },
+      [&] { return built; }, notices);
 }
 
 Strings shapes_asked_for(const Selection& selection) {
@@ -52,17 +49,22 @@ Strings shapes_asked_for(const Selection& selection) {
   return {};
 }
 
-std::string line_that_builds(const std::string& tracer, const std::string& collector) {
-  return fmt::format("tare_add_subject(TRACER {} COLLECTOR {})", tracer, collector);
+std::string pair_name(const std::string& tracer, const std::string& collector) {
+  return fmt::format("tracer '{}' with collector '{}'", tracer, collector);
+}
+
+std::string how_to_build(const std::string& tracer, const std::string& collector) {
+  return fmt::format(
+      "add tare_add_subject(TRACER {} COLLECTOR {}) to your CMakeLists.txt and build again", tracer,
+      collector);
 }
 
 // The pair is built, but without a workload or sink that another subject has.
 UsageError built_without(const launch::Subject& subject, const std::string& kind,
                          const std::string& name) {
-  return UsageError(fmt::format("tracer '{}' with collector '{}' is not built with the {} '{}'",
-                                subject.tracer(), subject.collector(), kind, name),
-                    fmt::format("add {} to your CMakeLists.txt and build again",
-                                line_that_builds(subject.tracer(), subject.collector())));
+  return UsageError(fmt::format("{} is not built with the {} '{}'",
+                                pair_name(subject.tracer(), subject.collector()), kind, name),
+                    how_to_build(subject.tracer(), subject.collector()));
 }
 
 Strings available_sinks(const launch::Registry& registry, const NameList& list, Strings& notices) {
@@ -73,7 +75,7 @@ Strings available_sinks(const launch::Registry& registry, const NameList& list, 
     return false;
   };
   return available_names(
-      registry, "probes", list, "off", exists,
+      registry, "probes", list, exists,
       [&] { return launch::names_of(registry.inventory().probes); }, notices);
 }
 
@@ -113,22 +115,26 @@ const launch::WorkloadDescription& choose_workload(const launch::Registry& regis
 std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selection& selection,
                                    const launch::WorkloadDescription& workload, bool is_suite,
                                    Strings& notices) {
-  const Strings tracers = available_names(registry, "tracer", selection.tracers,
-                                          workload.default_tracer, registry.tracers(), notices);
-  const Strings collectors = available_names(registry, "collector", selection.collectors,
-                                             "concurrent", registry.collectors(), notices);
-  const Strings sinks = available_sinks(registry, selection.probes, notices);
+  Selection full = with_defaults(selection);
+  if (full.tracers.names.empty()) full.tracers.names = {workload.default_tracer};
+  const Strings tracers =
+      available_names(registry, "tracer", full.tracers, registry.tracers(), notices);
+  const Strings collectors =
+      available_names(registry, "collector", full.collectors, registry.collectors(), notices);
+  const Strings sinks = available_sinks(registry, full.probes, notices);
   const auto is_flag = [](const NameList& list) {
     return !list.names.empty() && list.origin.empty();
   };
-  // A pair with one half from a flag and the other from a suite was named by nobody.
+  // If a flag gives one half of a pair and a suite the other, nobody asked for that very pair, so
+  // it is no error if it isn't built.
   const bool by_chance = is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
-  const bool keep_traces = selection.keep_traces.value_or(false);
+  const bool keep_traces = *full.keep_traces;
   const Strings shapes = shapes_asked_for(selection);
 
   std::vector<Choice> choices;
   for (const std::string& collector : collectors) {
-    // What it lacks, it always will, so that spoils no product of plug-ins.
+    // A collector in another language can't be built with more tracers or sinks, so combinations
+    // that it lacks are left out and are no error.
     const bool is_foreign = registry.is_foreign(collector);
     for (const std::string& listed : tracers) {
       for (const std::string& sink : sinks) {
@@ -150,14 +156,12 @@ std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selec
         } else if (described && !subject->has_sink(sink)) {
           if (!is_foreign && !(is_suite && is_flag(selection.probes)))
             throw built_without(*subject, "probe sink", sink);
-          leave_out(is_foreign
-                        ? unknown_name(
-                              fmt::format("tracer '{}' with collector '{}'", tracer, collector),
-                              "probe sink", sink, launch::names_of(subject->description()->probes))
-                        : built_without(*subject, "probe sink", sink),
+          leave_out(is_foreign ? unknown_name(pair_name(tracer, collector), "probe sink", sink,
+                                              launch::names_of(subject->description()->probes))
+                               : built_without(*subject, "probe sink", sink),
                     notices);
         } else if (const std::optional<UsageError> lack = lack_of(tracer)) {
-          // In a product of tracers and sinks, one tracer that suits the sink is enough.
+          // A sink is an error only if none of the listed tracers can serve it.
           const bool no_other = std::all_of(tracers.begin(), tracers.end(), [&](const auto& name) {
             return lack_of(name).has_value();
           });
@@ -174,7 +178,7 @@ std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selec
 
 UsageError missing_subject(const launch::Registry& registry, const std::string& tracer,
                            const std::string& collector, const std::string& workload) {
-  const std::string pair = fmt::format("tracer '{}' with collector '{}'", tracer, collector);
+  const std::string pair = pair_name(tracer, collector);
   const launch::Subject* subject = registry.find_subject(tracer, collector, workload);
   if (subject != nullptr && subject->description() != nullptr) {
     if (!subject->has_builder()) return built_without(*subject, "workload", workload);
@@ -185,9 +189,7 @@ UsageError missing_subject(const launch::Registry& registry, const std::string& 
     return UsageError(fmt::format("the collector '{}' has no tracer '{}'", collector, tracer),
                       "it runs only with --tracer null");
   }
-  return UsageError(pair + " is not built",
-                    fmt::format("add {} to your CMakeLists.txt and build again",
-                                line_that_builds(tracer, collector)));
+  return UsageError(pair + " is not built", how_to_build(tracer, collector));
 }
 
 }  // namespace tare::measure

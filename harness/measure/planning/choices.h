@@ -19,8 +19,8 @@ struct Choice {
 const launch::WorkloadDescription& choose_workload(const launch::Registry& registry,
                                                    const std::string& name,
                                                    const std::string& origin);
-// What can't be run is an error if it was asked for by name, and goes in `notices` if a suite,
-// written for every machine and every plug-in, merely includes it.
+// Every combination of the selection's plug-ins. One that can't be run is an error if flags asked
+// for it. If a suite did, it only gets a notice, as a suite is written for many machines.
 std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selection& selection,
                                    const launch::WorkloadDescription& workload, bool is_suite,
                                    Strings& notices);

@@ -50,25 +50,23 @@ Job make_job(const Request& flags, const std::optional<std::string>& suite_path)
       throw UsageError("--input needs a workload to read it",
                        "add --workload NAME; `tare list` shows what each one takes");
     }
-    const Preset preset = chosen.preset.value_or(Preset::kQuick);
+    const Preset preset = *with_defaults(chosen).preset;
     suite = parse_suite(built_in_suite(preset), fmt::format("the {} suite", to_string(preset)));
     chosen.preset.reset();  // It chose the suite, whose runs may have presets of their own.
   }
 
-  Job job{.is_suite = !suite.runs.empty()};
+  Job job{.request = overlay(suite.defaults, flags), .is_suite = !suite.runs.empty()};
   job.selections = job.is_suite ? select_from(suite, chosen) : std::vector{chosen};
   job.narrowed = job.is_suite && !(chosen.workloads.names.empty() && chosen.tracers.names.empty() &&
                                    chosen.collectors.names.empty() && chosen.probes.names.empty());
-  job.seed = chosen.seed.value_or(suite.defaults.selection.seed.value_or(1));
-  job.cpus = flags.cpus.empty() ? suite.defaults.cpus : flags.cpus;
-  job.out = flags.out.value_or(suite.defaults.out.value_or(kDefaultOut));
-  job.resume = flags.resume.value_or(suite.defaults.resume.value_or(false));
-  job.shard = flags.shard ? flags.shard : suite.defaults.shard;
   const bool is_smoke = flags.selection.preset == Preset::kSmoke ||
                         std::ranges::all_of(job.selections, [](const Selection& selection) {
                           return selection.preset == Preset::kSmoke;
                         });
-  job.conform = flags.conform.value_or(suite.defaults.conform.value_or(!is_smoke));
+  // A suite's runs may differ in preset. The whole job gets smoke's defaults only if none is
+  // larger.
+  job.request.selection.preset = is_smoke ? Preset::kSmoke : Preset::kQuick;
+  job.request = with_defaults(job.request);
   return job;
 }
 

@@ -1,30 +1,28 @@
-// Joins the command line with its suite file, or with the preset's.
+// Everything that one command will measure: its flags, merged with its suite and the defaults.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/measure/planning/request.h"
+#include "harness/conform/conform.h"
+#include "harness/measure/planning/options.h"
 
 namespace tare::measure {
 
 struct Job {
-  std::vector<Selection> selections;  // Each has a workload.
+  // One for each of the suite's runs, or one for the flags alone. Each names a workload.
+  std::vector<Selection> selections;
+  // The options of the whole job, with their defaults. Its seed orders the repetitions.
+  Request request;
   bool is_suite = false;
   // Flags chose a suite's workloads or plug-ins, so some of its keys may apply to no cell.
   bool narrowed = false;
-  std::uint64_t seed = 1;      // For the order of repetitions.
-  std::vector<unsigned> cpus;  // Empty for all that tare may use.
-  std::string out;
-  bool resume = false;
-  std::optional<ShardChoice> shard;
-  bool conform = false;  // Check the plug-ins' conformance before timing them.
+  // If set, the conformance checks cover these, and not every plug-in that is measured.
+  std::optional<conform::PluginNames> plugins_to_check;
 };
 
-inline constexpr const char* kDefaultOut = "tare-results";
-
-// Throws UsageError.
+// With no suite and no workload, it takes the preset's suite. Throws UsageError.
 Job make_job(const Request& flags, const std::optional<std::string>& suite_path);
 
 }  // namespace tare::measure

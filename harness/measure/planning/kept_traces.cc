@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view kTracesFolder = "traces/";
 constexpr std::size_t kLongestStem = 200;  // Leaves room for numbers in a 255-byte name.
 
-// Needs no quoting in a shell, and stays unique where case is ignored.
+// A file name that needs no quoting in a shell. It is in lower case, so that names which differ
+// here also differ on a file system that ignores case.
 std::string file_stem(std::string_view cell_name) {
   std::string stem;
   for (const char letter : cell_name.substr(0, kLongestStem)) {
@@ -50,7 +51,7 @@ void set_traces_aside(const std::string& folder) {
   try {
     earlier = results::read(path);
   } catch (const UsageError&) {
-    return;  // What can't be read names no dump.
+    return;  // Results that can't be read refer to no dump.
   }
   bool changed = false;
   for (results::Cell& cell : earlier.cells) {

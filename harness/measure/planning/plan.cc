@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "harness/measure/planning/choices.h"
@@ -13,12 +12,6 @@ namespace tare::measure {
 namespace {
 
 constexpr std::size_t kMostCells = 10'000;
-
-struct PresetDefaults {
-  unsigned repetitions;
-  double timeout_s;
-};
-constexpr std::array<PresetDefaults, 3> kPresetDefaults{{{1, 60}, {5, 300}, {10, 3600}}};
 
 using Assignment = std::vector<results::Named<std::string>>;
 
@@ -62,20 +55,16 @@ std::vector<Parameter> parameters_of(const launch::WorkloadDescription& workload
   return all;
 }
 
-Preset preset_of(const Selection& selection) { return selection.preset.value_or(Preset::kQuick); }
-
-const std::string& default_under(Preset preset, const Parameter& parameter) {
-  if (preset == Preset::kSmoke && !parameter.smoke.empty()) return parameter.smoke;
-  if (preset == Preset::kFull && !parameter.full.empty()) return parameter.full;
-  return parameter.value;
-}
-
 class Planner {
  public:
-  Planner(const Job& job, const launch::Registry& registry) : job_(job), registry_(registry) {}
+  Planner(const Job& job, const launch::Registry& registry) : job_(job), registry_(registry) {
+    for (const Selection& given : job.selections) selections_.push_back(with_defaults(given));
+  }
 
   Plan make() {
-    for (const Selection& selection : job_.selections) add_selection(selection);
+    for (std::size_t at = 0; at < selections_.size(); ++at) {
+      add_selection(selections_[at], job_.selections[at]);
+    }
     if (plan_.cells.empty()) throw UsageError("there is nothing to run", join(plan_.notices, "\n"));
     require_sweeps_declared();
     name_traces(plan_);
@@ -83,14 +72,14 @@ class Planner {
   }
 
  private:
-  void add_selection(const Selection& selection) {
+  // `given` is the same selection before it got its defaults.
+  void add_selection(const Selection& selection, const Selection& given) {
     bool input_taken = false;
     for (const std::string& name : selection.workloads.names) {
       const launch::WorkloadDescription& workload =
           choose_workload(registry_, name, selection.workloads.origin);
       input_taken = input_taken || !workload.input.empty();
-      const auto choices =
-          choose_plugins(registry_, selection, workload, job_.is_suite, plan_.notices);
+      const auto choices = choose_plugins(registry_, given, workload, job_.is_suite, plan_.notices);
       for (const Assignment& assignment : assignments_of(selection.sweeps)) {
         for (const Choice& choice : choices)
           add_with_baseline(selection, workload, choice, assignment);
@@ -107,7 +96,7 @@ class Planner {
   void add_with_baseline(const Selection& selection, const launch::WorkloadDescription& workload,
                          const Choice& choice, const Assignment& assignment) {
     PlannedCell cell = describe(selection, workload, choice, assignment);
-    cell.keeps_trace = selection.keep_traces.value_or(false);
+    cell.keeps_trace = *selection.keep_traces;
     if (!cell.is_baseline()) {
       const std::string& collector = cell.cell.collector;
       const launch::Subject* bare = registry_.find_subject("null", collector, workload.name, "off",
@@ -133,14 +122,12 @@ class Planner {
 
   PlannedCell describe(const Selection& selection, const launch::WorkloadDescription& workload,
                        const Choice& choice, const Assignment& assignment) {
-    const Preset preset = preset_of(selection);
-    const PresetDefaults defaults = kPresetDefaults[static_cast<std::size_t>(preset)];
     PlannedCell planned{.subject = choice.subject,
                         .counters = selection.counters,
-                        .seed = selection.seed.value_or(1),
-                        .repetitions = selection.repetitions.value_or(defaults.repetitions),
-                        .simulate = selection.simulate.value_or(Simulate::kNever),
-                        .timeout_s = selection.timeout_s.value_or(defaults.timeout_s)};
+                        .seed = *selection.seed,
+                        .repetitions = *selection.repetitions,
+                        .simulate = *selection.simulate,
+                        .timeout_s = *selection.timeout_s};
     results::Cell& cell = planned.cell;
     cell.workload = workload.name;
     cell.family = workload.family;
@@ -168,7 +155,8 @@ class Planner {
     for (const Parameter& parameter : parameters) {
       add_once(declared_, parameter.name);
       const auto* set = results::find(assignment, parameter.name);
-      const std::string& value = set != nullptr ? set->value : default_under(preset, parameter);
+      const std::string& value =
+          set != nullptr ? set->value : default_under(*selection.preset, parameter);
       if (!value.empty()) cell.params.push_back({parameter.name, value});
       if (set != nullptr || value != parameter.value) {
         planned.settings.push_back(parameter.name + "=" + value);
@@ -185,25 +173,26 @@ class Planner {
     return planned;
   }
 
-  // Two runs of a suite may differ only in what a name doesn't otherwise show.
+  // Two runs of a suite may differ only in preset, seed or input. Their cells' names then say so.
   void tell_runs_apart(const Selection& selection, results::Cell& cell) const {
     const Selection* first = nullptr;
     bool seeds_vary = false;
     bool inputs_vary = false;
-    for (const Selection& other : job_.selections) {
+    for (const Selection& other : selections_) {
       if (!contains(other.workloads.names, cell.workload)) continue;
       if (first == nullptr) first = &other;
-      seeds_vary = seeds_vary || other.seed.value_or(1) != selection.seed.value_or(1);
+      seeds_vary = seeds_vary || other.seed != selection.seed;
       inputs_vary = inputs_vary || other.input != selection.input;
     }
-    if (first != nullptr && preset_of(*first) != preset_of(selection)) {
-      cell.name += fmt::format("/preset={}", to_string(preset_of(selection)));
+    if (first != nullptr && first->preset != selection.preset) {
+      cell.name += fmt::format("/preset={}", to_string(*selection.preset));
     }
-    if (seeds_vary) cell.name += fmt::format("/seed={}", selection.seed.value_or(1));
+    if (seeds_vary) cell.name += fmt::format("/seed={}", *selection.seed);
     if (inputs_vary && !cell.input.empty()) cell.name += "/input=" + cell.input;
   }
 
-  // A cell that is planned twice is run once, with the more that either asks for.
+  // Returns the cell's index. A cell that is planned twice is measured once, with the larger of
+  // each of its two sets of options.
   std::size_t add(PlannedCell planned, const launch::WorkloadDescription& workload) {
     const results::Cell& cell = planned.cell;
     Strings work{cell.workload, cell.input, std::to_string(planned.seed)};
@@ -232,7 +221,7 @@ class Planner {
   }
 
   void require_sweeps_declared() const {
-    // The key may belong to a plug-in that is not among the cells through no fault of the user's.
+    // A suite's key may belong to a plug-in that was left out or is broken, which is no mistake.
     const bool some_left_out = some_undescribed_ || !plan_.notices.empty();
     for (const Selection& selection : job_.selections) {
       for (const Sweep& sweep : selection.sweeps) {
@@ -245,11 +234,12 @@ class Planner {
 
   const Job& job_;
   const launch::Registry& registry_;
+  std::vector<Selection> selections_;  // The job's, with their defaults.
   Plan plan_;
   std::map<std::pair<Strings, Strings>, std::size_t> cell_index_;
   std::map<Strings, std::size_t> group_index_;
-  Strings declared_;
-  bool some_undescribed_ = false;
+  Strings declared_;               // The parameters of all the cells.
+  bool some_undescribed_ = false;  // A subject gave no description, so its parameters are unknown.
 };
 
 }  // namespace

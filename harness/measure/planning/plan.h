@@ -23,14 +23,14 @@ struct PlannedCell {
   unsigned repetitions = 0;
   Simulate simulate = Simulate::kNever;
   double timeout_s = 0;
-  // For a cell with a sink, the index of the same with probes `off`.
+  // For a cell with a probe sink, the index of the cell that differs only in having the sink `off`.
   std::optional<std::size_t> with_idle_probes;
   std::optional<std::size_t> baseline;  // An index into Plan::cells.
   bool asked_for = true;                // Otherwise it is here only as a baseline.
-  bool keeps_trace = false;             // At cell.trace.
+  bool keeps_trace = false;             // If so, cell.trace is where it goes.
 
   bool is_baseline() const { return cell.tracer == "null" && cell.probes == "off"; }
-  // The subject and its arguments, short of --validate or --result.
+  // The subject and its arguments. The caller adds --validate or --result.
   Strings command() const;
 };
 

@@ -1,4 +1,5 @@
-// What a user asks of `tare run`. Flags and a suite's keys are read by the same code.
+// What a user asks to have measured, through flags or a suite file. options.cc has a row for each
+// field. A field that is empty was not given.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 
 namespace tare::measure {
+
+inline constexpr const char* kDefaultOut = "tare-results";
 
 enum class Preset : std::uint8_t { kSmoke, kQuick, kFull };
 // kAuto simulates a cell only if its hardware counters came back null.
@@ -26,7 +30,8 @@ struct Sweep {
   std::string origin;
 };
 
-// The cells of one product of lists, and how to measure them. What is empty was not given.
+// The options that each [[run]] of a suite may set for itself. They select a cell for every
+// combination of the lists and sweeps, and say how those cells are measured.
 struct Selection {
   NameList workloads;
   NameList tracers;
@@ -48,6 +53,7 @@ struct ShardChoice {
   unsigned count = 1;
 };
 
+// All the options: a selection, and those that hold for a whole suite.
 struct Request {
   Selection selection;
   std::vector<unsigned> cpus;
@@ -56,25 +62,5 @@ struct Request {
   std::optional<ShardChoice> shard;
   std::optional<bool> conform;
 };
-
-std::string_view to_string(Preset preset);
-
-// The options that go in a Selection, and with them those that hold for a whole run.
-const Strings& selection_options();
-const Strings& request_options();
-
-// Both throw UsageError. Lists and sweeps add to what is there; other options replace it.
-void apply_option(Request& request, std::string_view name, std::string_view text,
-                  const std::string& origin = {});
-void add_sweep(Selection& selection, const Sweep& sweep);
-
-// `base`, with whatever `over` gives in its place. Sweeps are replaced key by key.
-Selection overlay(Selection base, const Selection& over);
-
-// "2/4". Throws UsageError.
-ShardChoice parse_shard(std::string_view text, const std::string& origin = {});
-// The value of an option that takes a whole number. Throws UsageError.
-std::uint64_t parse_whole_option(std::string_view name, std::string_view text, std::uint64_t least,
-                                 std::uint64_t most);
 
 }  // namespace tare::measure

@@ -12,8 +12,8 @@
 namespace tare::measure {
 namespace {
 
-// Of what is to be measured, and of nothing that may differ between machines: an input counts by
-// its contents, and not by its path.
+// A digest of what is to be measured. It leaves out what may differ between machines, so it covers
+// an input's contents and not its path.
 std::string portable_fingerprint(const Plan& plan) {
   std::uint64_t digest = 0;
   std::map<std::string, std::uint64_t> input_digests;
@@ -26,7 +26,7 @@ std::string portable_fingerprint(const Plan& plan) {
     }
     std::string facts = fmt::format("{} {} {} {} {}", planned.cell.name, planned.repetitions,
                                     planned.seed, input_digests[input], join(planned.counters));
-    // A default may follow the machine, as a number of workers can.
+    // Only the parameters that were set count, as a default may depend on the machine.
     facts += fmt::format(" {} {}\n", static_cast<int>(planned.simulate), join(planned.settings));
     for (const char byte : facts) digest = fold(digest, static_cast<unsigned char>(byte));
   }
@@ -65,7 +65,7 @@ results::Shard keep_shard(Plan& plan, ShardChoice choice) {
   const std::vector<unsigned> dealt = deal_shards(repetitions_by_group(plan), choice.count);
   Plan kept{.notices = plan.notices};
   std::vector<std::size_t> new_index(plan.cells.size());
-  std::uint64_t place = 0;  // In the results of the whole run, which go group by group.
+  std::uint64_t place = 0;  // The cell's index in an unsplit run's results.
   for (std::size_t group = 0; group < plan.groups.size(); ++group) {
     if (dealt[group] != choice.index) {
       place += plan.groups[group].size();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "reports/model/results.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {
@@ -53,39 +54,49 @@ Strings all_as_typed(const Entry& entry) {
   return items;
 }
 
-void apply_entry(Request& request, const Entry& entry, const std::string& folder) {
-  const std::string& key = entry.key;
-  if (key == "set" && entry.value->is_table()) {
+void apply_entry(Request& request, const Option& option, const Entry& entry,
+                 const std::string& folder) {
+  const Form form = option.syntax.form;
+  const auto read = [&](const std::string& text) {
+    option.read(request, {entry.key, text, entry.origin});
+  };
+  if (form == Form::kSweeps && entry.value->is_table()) {
     for (const Entry& sweep : entries_as_written(*entry.value->as_table())) {
       const Strings values = all_as_typed(sweep);
       add_sweep(
-          request.selection,
+          request.selection.sweeps,
           {sweep.key, sweep.value->is_array() ? values : split(values[0], ','), sweep.origin});
     }
-  } else if (key == "set") {
-    for (const std::string& text : all_as_typed(entry))
-      apply_option(request, key, text, entry.origin);
-  } else if (contains({"workload", "tracer", "collector", "probes", "counters", "cpus"}, key)) {
-    apply_option(request, key, join(all_as_typed(entry), ","), entry.origin);
+  } else if (form == Form::kSweeps) {
+    for (const std::string& text : all_as_typed(entry)) read(text);
+  } else if (form == Form::kList) {
+    read(join(all_as_typed(entry), ","));
   } else {
-    std::string text = as_typed(*entry.value, key);
-    if ((key == "input" || key == "out") && !text.empty()) text = path_from(folder, text);
-    apply_option(request, key, text, entry.origin);
+    const std::string text = as_typed(*entry.value, entry.key);
+    read(form == Form::kPath && !text.empty() ? path_from(folder, text) : text);
   }
+}
+
+UsageError unknown_key(const Entry& entry, bool in_run) {
+  Strings keys;
+  for (const Option& option : option_table()) {
+    if (option.per_run || !in_run) keys.push_back(option.name);
+  }
+  if (!in_run) keys.emplace_back("run");
+  return unknown_name(entry.origin, "key", entry.key, keys);
 }
 
 Suite::Run read_run(const toml::table& table, const std::string& folder) {
   Request request;
   for (const Entry& entry : entries_as_written(table)) {
-    if (contains(selection_options(), entry.key)) {
-      apply_entry(request, entry, folder);
-    } else if (contains(request_options(), entry.key)) {
+    const Option* option = results::find(option_table(), entry.key);
+    if (option == nullptr) throw unknown_key(entry, true);
+    if (!option->per_run) {
       throw UsageError(
           located(entry.origin, fmt::format("'{}' holds for the whole suite", entry.key)),
           "move it above the first [[run]]");
-    } else {
-      throw unknown_name(entry.origin, "key", entry.key, selection_options());
     }
+    apply_entry(request, *option, entry, folder);
   }
   return {request.selection, origin_of(table.source())};
 }
@@ -103,13 +114,12 @@ Suite parse_suite(std::string_view text, const std::string& path) {
     throw UsageError(
         fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
   }
-  Strings keys = request_options();
-  keys.emplace_back("run");
   Suite suite;
   for (const Entry& entry : entries_as_written(document)) {
-    if (!contains(keys, entry.key)) throw unknown_name(entry.origin, "key", entry.key, keys);
-    if (entry.key != "run") {
-      apply_entry(suite.defaults, entry, folder_of(path));
+    if (const Option* option = results::find(option_table(), entry.key)) {
+      apply_entry(suite.defaults, *option, entry, folder_of(path));
+    } else if (entry.key != "run") {
+      throw unknown_key(entry, false);
     } else if (entry.value->is_array_of_tables()) {
       for (const toml::node& run : *entry.value->as_array()) {
         suite.runs.push_back(read_run(*run.as_table(), folder_of(path)));

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/measure/planning/request.h"
+#include "harness/measure/planning/options.h"
 
 namespace tare::measure {
 

@@ -1,4 +1,4 @@
-#include "harness/conform/agenda.h"
+#include "harness/conform/plan.h"
 
 #include <fmt/core.h>
 #include <regex.h>
@@ -9,6 +9,7 @@
 
 #include "harness/conform/listing.h"
 #include "harness/conformance/verdict.h"
+#include "harness/launch/inventory.h"
 
 namespace tare::conform {
 namespace {
@@ -17,12 +18,11 @@ using results::CheckResult;
 
 struct Kind {
   const char* name;
-  const char* noun;
   Strings PluginNames::* names;
 };
-constexpr std::array<Kind, 3> kKinds{{{"tracer", "tracer", &PluginNames::tracers},
-                                      {"collector", "collector", &PluginNames::collectors},
-                                      {"probes", "probe sink", &PluginNames::probes}}};
+constexpr std::array<Kind, 3> kKinds{{{"tracer", &PluginNames::tracers},
+                                      {"collector", &PluginNames::collectors},
+                                      {"probes", &PluginNames::probes}}};
 
 Strings matches_among(const Strings& names, const std::string& pattern) {
   regex_t compiled;
@@ -45,45 +45,46 @@ Strings matches_among(const Strings& names, const std::string& pattern) {
   return matching;
 }
 
-// A row that stands for a whole plug-in has no requirement, and stays.
-void keep_chosen_checks(std::vector<Item>& agenda, const Strings& patterns) {
+// Drops the checks that match no pattern. Rows that report on a whole plug-in, which have no
+// requirement, are always kept.
+void keep_chosen_checks(std::vector<PlannedCheck>& plan, const Strings& patterns) {
   Strings names;
   bool some_unlisted = false;
-  for (const Item& item : agenda) {
-    if (!item.check.requirement.empty()) add_once(names, item.check.name);
-    some_unlisted = some_unlisted || item.check.result == CheckResult::kFail;
+  for (const PlannedCheck& planned : plan) {
+    if (!planned.check.requirement.empty()) add_once(names, planned.check.name);
+    some_unlisted = some_unlisted || planned.check.result == CheckResult::kFail;
   }
   Strings chosen;
   for (const std::string& pattern : patterns) {
     const Strings matching = matches_among(names, pattern);
-    // A program that would not start may have had it.
+    // A program that failed to list its checks may have the one that was asked for.
     if (matching.empty() && !some_unlisted) throw unknown_name("", "check", pattern, names);
     chosen.insert(chosen.end(), matching.begin(), matching.end());
   }
-  std::erase_if(agenda, [&](const Item& item) {
-    return !item.check.requirement.empty() && !contains(chosen, item.check.name);
+  std::erase_if(plan, [&](const PlannedCheck& planned) {
+    return !planned.check.requirement.empty() && !contains(chosen, planned.check.name);
   });
 }
 
 void add_checks(const ListedPlugin& plugin, const std::string& program, const Options& options,
-                std::vector<Item>& agenda) {
+                std::vector<PlannedCheck>& plan) {
   for (const ListedCheck& listed : plugin.checks) {
     const Strings missing = conformance::missing_promises(listed.promises, plugin.promises);
-    Item item{.check = {.kind = plugin.kind,
-                        .plugin = plugin.name,
-                        .name = listed.name,
-                        .requirement = listed.requirement,
-                        .promises = listed.promises,
-                        .promised = missing.empty(),
-                        .seed = options.seed},
-              .time_limit_s = options.time_limit_s.value_or(listed.time_limit_s)};
+    PlannedCheck planned{.check = {.kind = plugin.kind,
+                                   .plugin = plugin.name,
+                                   .name = listed.name,
+                                   .requirement = listed.requirement,
+                                   .promises = listed.promises,
+                                   .promised = missing.empty(),
+                                   .seed = options.seed},
+                         .time_limit_s = options.time_limit_s.value_or(listed.time_limit_s)};
     if (missing.empty() || options.all) {
-      item.program = program;
+      planned.program = program;
     } else {
-      item.check.result = CheckResult::kNotPromised;
-      item.check.detail = "it does not promise " + join(missing);
+      planned.check.result = CheckResult::kNotPromised;
+      planned.check.detail = "it does not promise " + join(missing);
     }
-    agenda.push_back(std::move(item));
+    plan.push_back(std::move(planned));
   }
 }
 
@@ -108,15 +109,15 @@ PluginNames built_plugins(const launch::Registry& registry) {
 
 }  // namespace
 
-std::vector<Item> make_agenda(const launch::Registry& registry, const PluginNames& plugins,
-                              const Options& options) {
-  std::vector<Item> agenda;
+std::vector<PlannedCheck> plan_checks(const launch::Registry& registry, const PluginNames& plugins,
+                                      const Options& options) {
+  std::vector<PlannedCheck> plan;
   std::map<std::string, Listing> listings;
   for (const Kind& kind : kKinds) {
     for (const std::string& name : plugins.*kind.names) {
       const auto* entry = registry.find_conformance(kind.name, name);
       if (entry == nullptr) {
-        agenda.push_back({without_program(registry, kind, name)});
+        plan.push_back({without_program(registry, kind, name)});
         continue;
       }
       if (!listings.contains(entry->program)) {
@@ -125,20 +126,20 @@ std::vector<Item> make_agenda(const launch::Registry& registry, const PluginName
       const Listing& listing = listings[entry->program];
       const ListedPlugin* plugin = listing.find(kind.name, name);
       if (plugin != nullptr && !plugin->checks.empty()) {
-        add_checks(*plugin, entry->program, options, agenda);
+        add_checks(*plugin, entry->program, options, plan);
         continue;
       }
       const std::string absent = entry->program + " lists no check of it; build it again";
-      agenda.push_back({{.kind = kind.name,
-                         .plugin = name,
-                         .name = "suite",
-                         .result = CheckResult::kFail,
-                         .detail = listing.fault.empty() ? absent : listing.fault,
-                         .command = shell_line({entry->program, "--describe"})}});
+      plan.push_back({{.kind = kind.name,
+                       .plugin = name,
+                       .name = "suite",
+                       .result = CheckResult::kFail,
+                       .detail = listing.fault.empty() ? absent : listing.fault,
+                       .command = shell_line({entry->program, "--describe"})}});
     }
   }
-  if (!options.checks.empty()) keep_chosen_checks(agenda, options.checks);
-  return agenda;
+  if (!options.checks.empty()) keep_chosen_checks(plan, options.checks);
+  return plan;
 }
 
 PluginNames choose_plugins(const launch::Registry& registry, const PluginNames& asked) {
@@ -148,10 +149,9 @@ PluginNames choose_plugins(const launch::Registry& registry, const PluginNames& 
     for (const std::string& name : asked.*kind.names) {
       if (contains(built.*kind.names, name)) continue;
       const launch::Unavailable* peer = registry.find_unavailable(kind.name, name);
-      if (peer == nullptr) throw unknown_name("", kind.noun, name, built.*kind.names);
-      throw UsageError(fmt::format("the {} '{}' is unavailable", kind.noun, name),
-                       fmt::format("install it ({}){}", peer->install,
-                                   peer->needs_rebuild ? ", then build tare again" : ""));
+      if (peer == nullptr)
+        throw unknown_name("", launch::noun_for(kind.name), name, built.*kind.names);
+      throw launch::unavailable_error(*peer);
     }
   }
   return asked;

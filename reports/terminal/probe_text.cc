@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
-#include "harness/cli/probe_answers.h"
 #include "reports/model/labels/quantity.h"
+#include "reports/terminal/probe_answers.h"
 
-namespace tare::cli {
+namespace tare::reports {
 namespace {
 
 using Numbers = std::vector<double>;
@@ -41,13 +41,13 @@ std::vector<Numbers> rows_of(const results::Cell& answer, std::string_view name,
   return rows;
 }
 
-std::string as_time(double ns) { return reports::format_quantity(ns, "ns"); }
+std::string as_time(double ns) { return format_quantity(ns, "ns"); }
 
 std::string counted(double count, std::string_view noun) {
   return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-// Each row ends with its count. A count that isn't 0 always shows.
+// A histogram. Each row ends with its count, and any count above 0 gets at least one mark.
 template <class Label>
 std::string bars(std::string_view heading, std::string_view counts,
                  const std::vector<Numbers>& rows, Label label_of) {
@@ -163,4 +163,4 @@ std::string herd_text(const results::Cell& answer) {
               [](const Numbers& row) { return counted(row[0], "worker"); });
 }
 
-}  // namespace tare::cli
+}  // namespace tare::reports

@@ -1,4 +1,4 @@
-#include "harness/cli/private_packages.h"
+#include "harness/launch/private_packages.h"
 
 #include <cstdlib>
 #include <string>
@@ -8,7 +8,7 @@
 #include "runtime/base/strings.h"
 #include "runtime/base/units.h"
 
-namespace tare::cli {
+namespace tare::launch {
 
 void adopt_private_packages() {
   const std::string path = path_from(folder_of(own_program_path()), "tare-environment");
@@ -24,4 +24,4 @@ void adopt_private_packages() {
   }
 }
 
-}  // namespace tare::cli
+}  // namespace tare::launch

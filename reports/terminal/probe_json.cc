@@ -1,8 +1,8 @@
 
-#include "harness/cli/probe_answers.h"
 #include "reports/formats/json.h"
+#include "reports/terminal/probe_answers.h"
 
-namespace tare::cli {
+namespace tare::reports {
 namespace {
 
 Json rows_as_objects(const results::Series& series) {
@@ -43,4 +43,4 @@ std::string answers_json(const std::string& analysis, const Strings& shown,
   return all.dump({.whole_as_integer = true}) + '\n';
 }
 
-}  // namespace tare::cli
+}  // namespace tare::reports

@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "reports/model/results.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 
-namespace tare::cli {
+namespace tare::reports {
 
 // Each throws UsageError if the subject left out a figure.
 std::string safepoint_text(const results::Cell& answer);
@@ -18,4 +19,4 @@ std::string herd_text(const results::Cell& answer);
 std::string answers_json(const std::string& analysis, const Strings& shown,
                          const std::vector<results::Cell>& answers);
 
-}  // namespace tare::cli
+}  // namespace tare::reports

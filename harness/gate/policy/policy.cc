@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/gate/policy/amounts.h"
+#include "reports/formats/encoding.h"
 #include "runtime/base/files.h"
 #include "runtime/base/messages.h"
 #include "runtime/base/units.h"
@@ -165,9 +166,7 @@ void read_setting(const Setting& setting, Policy& policy) {
 }  // namespace
 
 Policy parse_policy(std::string_view text, const std::string& path) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw UsageError(path + ":1: the policy is UTF-16", "save it as UTF-8, as TOML requires");
-  }
+  text = require_utf8(text, path + ":1");
   Policy policy;
   try {
     const toml::table document = toml::parse(text, std::string_view(path));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "reports/formats/encoding.h"
 #include "reports/model/results.h"
 #include "runtime/base/paths.h"
 
@@ -104,9 +105,7 @@ Suite::Run read_run(const toml::table& table, const std::string& folder) {
 }  // namespace
 
 Suite parse_suite(std::string_view text, const std::string& path) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw UsageError(path + ":1: the file is UTF-16, and TOML must be UTF-8", "save it as UTF-8");
-  }
+  text = require_utf8(text, path + ":1");
   toml::table document;
   try {
     document = toml::parse(text, std::string_view(path));

@@ -98,7 +98,7 @@ class CheckRunner {
   }
 
   void record(std::size_t turn, const launch::Ending& ending) {
-    using conformance::Saying;
+    using conformance::CheckStatus;
     using results::CheckResult;
     ++ended_;
     PlannedCheck& planned = check_of(turn);
@@ -112,14 +112,14 @@ class CheckRunner {
     ++check.runs;
     check.seconds += ending.seconds;
     // A failure prevails over a pass, and a pass over a skip.
-    if (verdict.result == Saying::kFail) {
+    if (verdict.result == CheckStatus::kFail) {
       if (check.failures++ > 0 && check.seed < seed_of(turn)) return;
       check.result = CheckResult::kFail;
       check.seed = seed_of(turn);
       check.command = command_to_repeat(planned, options_);
     } else if (check.result != CheckResult::kSkipped) {
       return;
-    } else if (verdict.result == Saying::kPass) {
+    } else if (verdict.result == CheckStatus::kPass) {
       check.result = CheckResult::kPass;
     }
     check.detail = without_controls(verdict.detail);

@@ -123,10 +123,10 @@ TEST_F(Conform, NothingButSkipsIsInconclusive) {
 }
 
 TEST(Verdict, ASkipDoesNotHideACrash) {
-  using conformance::Saying;
-  const std::string output = spell(Saying::kSkip, "said a child");
-  EXPECT_EQ(conformance::judge(output, {.exited_well = true}).result, Saying::kSkip);
-  EXPECT_EQ(conformance::judge(output, {.how = "was killed"}).result, Saying::kFail);
+  using conformance::CheckStatus;
+  const std::string output = status_line(CheckStatus::kSkip, "said a child");
+  EXPECT_EQ(conformance::judge(output, {.exited_well = true}).result, CheckStatus::kSkip);
+  EXPECT_EQ(conformance::judge(output, {.how = "was killed"}).result, CheckStatus::kFail);
 }
 
 TEST_F(Conform, LeavesNothingRunningWhenInterrupted) {
@@ -211,16 +211,17 @@ TEST_F(Conform, TheCensusNamesEachWeakness) {
 }
 
 TEST(Verdict, AnyEvidenceSurvivesThePluginsOwnOutput) {
-  using conformance::Saying;
+  using conformance::CheckStatus;
   for (std::uint64_t seed = 0; seed < 500; ++seed) {
     Random random(seed);
     std::string text = "<";
     for (std::uint32_t size = random.below(40); size > 0; --size)
       text += "a \n\t\xff"[random.below(5)];
     text += ">";
-    const std::string output = text + spell(Saying::kFail, text) + text + spell(Saying::kPass, "");
+    const std::string output =
+        text + status_line(CheckStatus::kFail, text) + text + status_line(CheckStatus::kPass, "");
     const conformance::Verdict verdict = conformance::judge(output, {.exited_well = true});
-    EXPECT_EQ(verdict.result, Saying::kFail);
+    EXPECT_EQ(verdict.result, CheckStatus::kFail);
     EXPECT_EQ(verdict.detail, text);
   }
 }

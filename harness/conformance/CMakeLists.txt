@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 # Both ends of a check's process use this.
 tare_library(verdict SOURCES verdict.cc PUBLIC tare::base)
 
-tare_library(conformance SOURCES as_test.cc check.cc program.cc wrapping.cc
+tare_library(conformance SOURCES as_test.cc check.cc program.cc wraparound.cc
              PUBLIC tare::base fmt::fmt PRIVATE tare::json tare::verdict GTest::gtest)
 tare_compile_quickly(tare_conformance)
 

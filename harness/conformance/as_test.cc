@@ -87,8 +87,8 @@ void run_as_test(const Plugin& plugin, std::string_view name,
   const std::int32_t flag = testing::GTEST_FLAG(random_seed);
   const std::uint64_t chosen = flag > 0 ? static_cast<std::uint64_t>(flag) : 1;
   const Verdict verdict = run_in_own_process(*check, chosen);
-  if (verdict.result == Saying::kSkip) GTEST_SKIP() << verdict.detail;
-  if (verdict.result == Saying::kFail) {
+  if (verdict.result == CheckStatus::kSkip) GTEST_SKIP() << verdict.detail;
+  if (verdict.result == CheckStatus::kFail) {
     FAIL() << check->requirement << "\nWith --gtest_random_seed=" << chosen << ": "
            << verdict.detail;
   }

@@ -21,8 +21,8 @@ std::uint64_t check_seed = 1;
 pid_t check_process = 0;
 
 // Takes no lock, which a stopped thread, or one that a fork left behind, might hold.
-void say(Saying saying, std::string_view text) noexcept {
-  const std::string line = spell(saying, text.substr(0, kLongestTextBytes));
+void write_status(CheckStatus status, std::string_view text) noexcept {
+  const std::string line = status_line(status, text.substr(0, kLongestTextBytes));
   while (write(STDOUT_FILENO, line.data(), line.size()) < 0 && errno == EINTR) continue;
 }
 
@@ -31,17 +31,17 @@ void say(Saying saying, std::string_view text) noexcept {
 std::uint64_t seed() noexcept { return check_seed; }
 
 void fail_with(std::string_view evidence) noexcept {
-  say(Saying::kFail, evidence);
+  write_status(CheckStatus::kFail, evidence);
   _exit(1);
 }
 
 void skip(std::string_view reason) noexcept {
-  say(Saying::kSkip, reason);
+  write_status(CheckStatus::kSkip, reason);
   _exit(0);
 }
 
-void stage(std::string_view doing) noexcept { say(Saying::kStage, doing); }
-void observe(std::string_view finding) noexcept { say(Saying::kObserve, finding); }
+void stage(std::string_view doing) noexcept { write_status(CheckStatus::kStage, doing); }
+void observe(std::string_view finding) noexcept { write_status(CheckStatus::kObserve, finding); }
 
 void become_check(const Plugin& plugin, const Check& check, std::uint64_t seed,
                   const std::function<void()>& before_body) {
@@ -63,7 +63,7 @@ void become_check(const Plugin& plugin, const Check& check, std::uint64_t seed,
     fail("an exception escaped: {}", error.what());
   }
   if (getpid() != check_process) _exit(0);
-  say(Saying::kPass, "");
+  write_status(CheckStatus::kPass, "");
   // Static destructors run, and a crash or a hang in one of them still fails the check.
   std::exit(0);
 }

@@ -7,7 +7,7 @@
 
 #include "harness/conformance/as_test.h"
 #include "harness/conformance/own_process.h"
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 #include "reports/formats/json.h"
 #include "runtime/base/integers.h"
 

@@ -11,12 +11,12 @@
 
 namespace tare::conformance {
 
-enum class Saying : std::uint8_t { kPass, kFail, kSkip, kStage, kObserve };
+enum class CheckStatus : std::uint8_t { kPass, kFail, kSkip, kStage, kObserve };
 
-std::string spell(Saying saying, std::string_view text);
+std::string status_line(CheckStatus status, std::string_view text);
 
 // How a check's process ended.
-struct Fate {
+struct ProcessEnd {
   bool exited_well = false;
   std::string how;     // "exited with code 3", "timed out after 20 s"...
   std::string errors;  // The end of its standard error.
@@ -24,13 +24,13 @@ struct Fate {
 };
 
 struct Verdict {
-  Saying result = Saying::kFail;  // kPass, kFail or kSkip.
+  CheckStatus result = CheckStatus::kFail;  // kPass, kFail or kSkip.
   std::string detail;
 };
 
 // Any failure line makes the verdict a failure. A skip needs a skip line and a clean exit. A pass
 // needs a pass line, a clean exit and no leftover processes.
-Verdict judge(std::string_view output, const Fate& fate);
+Verdict judge(std::string_view output, const ProcessEnd& ending);
 
 // The promises that a check needs, as its suite lists them, that aren't among `made`.
 Strings missing_promises(const Strings& followed, const Strings& made);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/conformance/collectors/schedule.h"
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 #include "tare/finalizers.h"
 
 namespace tare::conformance::collectors {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/conformance/collectors/objects.h"
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 #include "workloads/fibers/wait_group.h"
 
 namespace tare::conformance::collectors {

@@ -7,7 +7,7 @@
 
 #include "harness/conformance/probes/checks.h"
 #include "harness/conformance/probes/streams.h"
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"

@@ -10,7 +10,7 @@
 #include "harness/conformance/tracers/checks.h"
 #include "harness/conformance/tracers/cpus.h"
 #include "harness/conformance/tracers/oracle.h"
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 #include "runtime/base/units.h"
 
 namespace tare::conformance::tracers {

@@ -91,8 +91,9 @@ TEST_F(GateOfCells, FollowsARenamedPlugIn) {
 }
 
 TEST_F(GateOfCells, ChecksConformanceFirst) {
-  using conformance::Saying;
-  const auto write_suite = [&](const std::string& folder, const char* promises, Saying saying) {
+  using conformance::CheckStatus;
+  const auto write_suite = [&](const std::string& folder, const char* promises,
+                               CheckStatus status) {
     write_build(folder, {"a=null"},
                 R"(, "conformance": [{"kind": "tracer", "name": "a", "program": "suite"}])");
     const std::string listing = fmt::format(
@@ -103,11 +104,11 @@ TEST_F(GateOfCells, ChecksConformanceFirst) {
     write_script(folder + "/suite",
                  fmt::format("if [ $1 = --describe ]; then {}; else {}; fi",
                              shell_line({"printf", "%s", listing}),
-                             shell_line({"printf", "%s", spell(saying, "evidence")})));
+                             shell_line({"printf", "%s", status_line(status, "evidence")})));
   };
-  write_suite("good", "\"fork_safe\"", Saying::kPass);
-  write_suite("broken", "\"fork_safe\"", Saying::kFail);
-  write_suite("modest", "", Saying::kFail);
+  write_suite("good", "\"fork_safe\"", CheckStatus::kPass);
+  write_suite("broken", "\"fork_safe\"", CheckStatus::kFail);
+  write_suite("modest", "", CheckStatus::kFail);
   const std::string cells = " --workload toy --tracer a";
 
   EXPECT_EQ(gate("good broken" + cells), "invalid");
@@ -117,7 +118,7 @@ TEST_F(GateOfCells, ChecksConformanceFirst) {
   EXPECT_EQ(gate("modest good" + cells), "pass");
   EXPECT_EQ(row("tracer a", "conformance")["gated"], true);
 
-  write_suite("shy", "\"fork_safe\"", Saying::kSkip);
+  write_suite("shy", "\"fork_safe\"", CheckStatus::kSkip);
   EXPECT_EQ(gate("good shy" + cells), "inconclusive");
   write_build("unchecked", {"a=null"});
   EXPECT_EQ(gate("good unchecked" + cells), "inconclusive");

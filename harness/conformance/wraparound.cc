@@ -1,4 +1,4 @@
-#include "harness/conformance/wrapping.h"
+#include "harness/conformance/wraparound.h"
 
 #include <sys/resource.h>
 

@@ -1,4 +1,4 @@
-# Writes tare-manifest.json, which tells `tare` what a build folder holds. docs/subject-protocol.md
+# Writes tare-manifest.json, which tells `tare` what a build folder holds. docs/formats.md
 # has the format.
 
 function(_tare_json_string result text)

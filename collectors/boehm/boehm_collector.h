@@ -1,5 +1,5 @@
 // The Boehm-Demers-Weiser collector, libgc: conservative mark and sweep, which stops threads with
-// signals and marks on every CPU. docs/collector-peers.md gives each setting and its reason.
+// signals and marks on every CPU. docs/benchmarks.md lists its settings.
 //
 // The adapter uses no typed descriptors, because they measured slower. It leaves incremental mode
 // off, because that mode tracks dirty pages through the kernel and does not mark in parallel. A

@@ -1,4 +1,4 @@
-// The documents of docs/subject-protocol.md, as plain data.
+// The documents of the subject protocol (docs/formats.md), as plain data.
 #pragma once
 
 #include <cstdint>

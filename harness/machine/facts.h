@@ -1,4 +1,4 @@
-// What `tare doctor` shows of a machine, and every results.json records. docs/doctor.md has the
+// What `tare doctor` shows of a machine, and every results.json records. docs/formats.md has the
 // keys.
 #pragma once
 

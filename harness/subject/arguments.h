@@ -11,7 +11,7 @@
 
 namespace tare::subject {
 
-// docs/subject-protocol.md says what each means.
+// docs/formats.md says what each means.
 struct Arguments {
   bool describe = false;
   bool validate = false;

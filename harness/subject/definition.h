@@ -55,7 +55,7 @@ struct Definition {
   std::vector<WorkloadEntry> workloads;
 };
 
-// The whole program, as docs/subject-protocol.md describes it. Returns the exit code.
+// The whole program, which speaks the protocol of docs/formats.md. Returns the exit code.
 int main(const Definition& definition, int argc, char** argv);
 
 }  // namespace tare::subject

@@ -1,4 +1,4 @@
-// The JSON documents of docs/subject-protocol.md.
+// The JSON documents of the subject protocol, which docs/formats.md describes.
 #pragma once
 
 #include <string>

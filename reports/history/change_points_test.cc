@@ -72,7 +72,7 @@ double percent_flagged(const Noise& noise, std::size_t runs, double factor, doub
   return 100.0 * flagged / kTrials;
 }
 
-// These print the tables of docs/history.md.
+// These print the error rates that docs/method.md quotes.
 TEST(ChangePoints, NoiseAloneIsSeldomCalledAChange) {
   for (const Noise& noise : kNoises) {
     for (const std::size_t runs : {10U, 30U, 100U, 300U}) {

@@ -8,8 +8,8 @@ namespace tare {
 
 enum class ThreadRole : std::uint8_t { kMutator, kCollector, kTracer };
 
-// Written by its own thread; the counters read it from another. docs/counters.md says how a thread
-// gets its role if it never declares one.
+// Written by its own thread; the counters read it from another. harness/counters/thread_watch.h
+// says how a thread gets its role if it never declares one.
 inline constinit thread_local std::atomic<ThreadRole> this_thread_role{ThreadRole::kTracer};
 
 // MutatorThread calls this. So must any thread of a workload that has none.

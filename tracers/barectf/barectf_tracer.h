@@ -1,5 +1,4 @@
-// barectf's generated tracer as a flight recorder. docs/peers.md gives the settings and their
-// reasons.
+// barectf's generated tracer as a flight recorder. docs/benchmarks.md lists its settings.
 //
 // Why it makes no promise for these checks:
 //   embedded_nul        barectf takes only C strings.

@@ -1,5 +1,17 @@
-// LTTng-UST in snapshot mode. docs/peers.md gives the settings and their reasons, and attribution.h
+// LTTng-UST in snapshot mode. docs/benchmarks.md lists its settings, and attribution.h
 // explains how events get their tasks.
+//
+// The budget is split evenly over the usable CPUs, and each share is rounded down to a power of
+// two, so on 6 CPUs LTTng can use only 75% of 4 MiB. The buffers must fit in /dev/shm. The extra
+// sub-buffer that LTTng keeps for its reader is not charged to it. With more busy threads than
+// CPUs, LTTng drops events when a buffer wraps round to a writer that was preempted in an event.
+//
+// Why it makes no promise for these checks:
+//   oldest_go_first, one_thread_fills_budget   Each CPU has a buffer of its own.
+//   aged_out_is_exact   A snapshot counts discarded events, but not overwritten ones.
+//   read_during_event   A snapshot leaves out any sub-buffer that has an unfinished event.
+//   forks and crashes   This adapter's limit. LTTng handles both, given liblttng-ust-fork.so and a
+//                       daemon that outlives the program.
 #pragma once
 
 #include <sched.h>

@@ -1,5 +1,5 @@
-// Quill, with bounded queues and a sink that keeps the newest messages in memory. docs/peers.md
-// gives the settings and their reasons.
+// Quill, with bounded queues and a sink that keeps the newest messages in memory.
+// docs/benchmarks.md lists its settings. A custom sink is denser than Quill's own backtrace.
 //
 // Why it makes no promise for these checks:
 //   memory_with_many_threads, memory_after_churn

@@ -1,4 +1,4 @@
-// spdlog's backtrace ring. docs/peers.md gives the settings and their reasons.
+// spdlog's backtrace ring. docs/benchmarks.md lists its settings.
 //
 // Why it makes no promise for these checks:
 //   memory_within_budget             A message of over 250 bytes also takes heap memory.

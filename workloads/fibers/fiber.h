@@ -1,4 +1,4 @@
-// Fibers: tasks that share a few worker threads. docs/fibers.md is the manual.
+// Fibers: tasks that share a few worker threads. docs/plugins.md is the manual.
 #pragma once
 
 #include <new>

@@ -1,4 +1,4 @@
-// The subject of the collector "go": the workloads, ported to Go. See docs/go.md.
+// The subject of the collector "go": the workloads, ported to Go. See docs/benchmarks.md.
 //
 // Each port makes the same objects as its C++ twin, with these exceptions:
 //   - The tables of retained objects, and json's stack of pending values, are plain slices.

@@ -1,4 +1,4 @@
-// From counters' names to what perf_event_open needs. docs/counters.md has the forms of a name.
+// From counters' names to what perf_event_open needs. docs/metrics.md has the forms of a name.
 #pragma once
 
 #include <cstdint>

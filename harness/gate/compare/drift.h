@@ -18,7 +18,7 @@
 
 namespace tare::gate {
 
-// docs/gate.md gives the measurements behind both.
+// docs/method.md gives the measurements behind the drift.
 inline constexpr double kDefaultDrift = 0.4;
 inline constexpr double kAssumedSwing = 2;  // Where there are too few repetitions to show one.
 

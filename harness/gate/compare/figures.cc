@@ -21,7 +21,7 @@ using Swings = std::map<std::string, double>;
 constexpr const char* kNoSamples =
     "a file has only aggregates, which are never used as samples: save its repetitions too";
 
-// docs/counters.md: with several threads, the simulator's counts vary by a few percent.
+// docs/metrics.md: with several threads, the simulator's counts vary by a few percent.
 constexpr double kThreadedSimulationDrift = 1.1;
 
 std::vector<double> saved_samples(const Cell* cell, const std::string& name) {

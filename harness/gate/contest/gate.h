@@ -1,4 +1,4 @@
-// `tare gate` from start to end. docs/gate-method.md describes the method.
+// `tare gate` from start to end. docs/method.md describes the method.
 //
 //   contest/    turns OLD and NEW, be they builds, plug-ins or programs, into a Contest: the
 //               benchmarks that both have, and for each the Trials that run one process of a side.

@@ -1,4 +1,4 @@
-// An outcome in each of its forms. docs/gate-ci.md describes them.
+// An outcome in each of its forms. docs/gate.md describes them.
 #pragma once
 
 #include <cstddef>

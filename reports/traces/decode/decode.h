@@ -1,5 +1,5 @@
 // `tare decode`: a compact trace as text, JSON lines, CTF, a kw tracing folder or a Perfetto
-// timeline. docs/commands.md is the manual.
+// timeline. docs/tracer.md is the manual.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// `tare profile`: the calls of a kw tracing folder or a compact trace. docs/profiles.md is the
+// `tare profile`: the calls of a kw tracing folder or a compact trace. docs/tracer.md is the
 // manual.
 #pragma once
 

@@ -1,4 +1,4 @@
-// Package subject speaks docs/subject-protocol.md for the ports.
+// Package subject speaks the subject protocol of docs/formats.md for the ports.
 package subject
 
 import (

@@ -50,7 +50,7 @@ func stopsTheWorld(settings *workload.Settings) bool {
 	return settings.Choice("gcstoptheworld", "0", "1") == "1"
 }
 
-// A workload, and how the runtime is to be set for it. docs/go.md has the reasons.
+// A workload, and how the runtime is to be set for it. docs/benchmarks.md has the reasons.
 type cell struct {
 	workload       workload.Workload
 	needs          workload.Needs

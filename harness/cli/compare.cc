@@ -4,6 +4,7 @@
 #include "harness/cli/output.h"
 #include "harness/gate/compare/saved.h"
 #include "harness/measure/output_folder.h"
+#include "reports/import/formats.h"
 #include "runtime/base/errors.h"
 
 namespace tare::cli {
@@ -39,8 +40,10 @@ Exit compare_files(const Arguments& arguments) {
 Command compare_command() {
   return {
       .name = "compare",
-      .summary = "Judge two saved results, tare's or Google Benchmark's",
-      .options = {{"OLD", "PATH", "The baseline: a file of results, or its folder"},
+      .summary = "Judge two saved results",
+      .options = {{"OLD", "PATH",
+                   "The baseline: " + import::format_names(import::Accepted::kDocuments) +
+                       ", or their folder"},
                   {"NEW", "PATH", "The results to judge"},
                   {"--tolerance", "PERCENT",
                    "How much worse a figure may get (default: 5 for times)"},

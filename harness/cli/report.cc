@@ -4,6 +4,7 @@
 #include "reports/formats/json.h"
 #include "reports/history/page.h"
 #include "reports/history/sentences.h"
+#include "reports/import/formats.h"
 #include "reports/model/missing.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
@@ -17,7 +18,7 @@ void report_on_one(const Arguments& arguments, const std::string& path) {
     throw UsageError(std::string(flag) + " is for a history, and there is only one result",
                      "name several, or leave it out");
   }
-  results::Results results = history::read_either(path);
+  results::Results results = import::read_document(import::read_text(path), path);
   measure::add_missing_from_journal(path, results);
   const measure::OutputFolder folder(arguments.find("--out").value_or(folder_of(path)));
   if (!results::missing_from(results).empty()) {
@@ -87,7 +88,9 @@ Command report_command() {
       .summary = "Draw saved results again, or the history of many",
       .options =
           {{"RESULTS", "PATH...",
-            "tare's or Google Benchmark's files, or their folders (default: tare-results)", true},
+            import::format_names(import::Accepted::kDocuments) +
+                ", or their folders (default: tare-results)",
+            true},
            {"--metric", "LIST",
             "For a history: only these metrics, which also makes the test of each more sensitive "
             "(default: all)",

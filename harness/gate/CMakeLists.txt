@@ -10,7 +10,7 @@ tare_library(verdicts
                      policy/names.cc policy/policy.cc policy/renames.cc
                      sampling/slopes.cc verdict/row.cc verdict/rule.cc
              PUBLIC tare::base tare::gbench tare::results
-             PRIVATE tare::labels tare::measure tare::stats tare::toml fmt::fmt
+             PRIVATE tare::import tare::labels tare::measure tare::stats tare::toml fmt::fmt
                      tare::formats)
 tare_compile_quickly(tare_verdicts)
 

@@ -6,10 +6,8 @@
 #include <set>
 
 #include "reports/history/runs.h"
-#include "reports/import/gbench/gbench.h"
+#include "reports/import/formats.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 
 namespace tare::history {
 namespace {
@@ -17,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostRuns = 5000;
-constexpr std::size_t kMostFileBytes = 512 * kMiB;
 
 void gather(const fs::path& folder, Inputs& inputs) {
   std::error_code error;
@@ -44,7 +41,7 @@ void gather(const fs::path& folder, Inputs& inputs) {
       gather(entry, inputs);
     } else if (entry.extension() != ".json" || !fs::is_regular_file(entry, error)) {
       continue;
-    } else if (gbench::may_be_either(read_file(entry, kMostFileBytes))) {
+    } else if (import::is_document(import::read_text(entry))) {
       inputs.files.push_back(entry);
     } else {
       inputs.notices.push_back(entry.string() + ": it holds no results, and is left out");
@@ -53,10 +50,6 @@ void gather(const fs::path& folder, Inputs& inputs) {
 }
 
 }  // namespace
-
-results::Results read_either(const std::string& file) {
-  return gbench::from_either_json(read_file(file, kMostFileBytes), file);
-}
 
 Inputs find_inputs(const Strings& paths) {
   constexpr const char* kFix = "name a results.json or its folder, or make one with `tare run`";

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "reports/formats/text.h"
+#include "reports/import/formats.h"
 #include "reports/import/gbench/threads.h"
 #include "reports/model/labels/presented.h"
 #include "reports/model/labels/quantity.h"
@@ -149,7 +150,7 @@ Runs read_runs(Inputs& inputs, FunctionRef<void(std::size_t)> before_file) {
   runs.reserve(inputs.files.size());
   for (const std::string& file : inputs.files) {
     before_file(runs.size());
-    Run& run = runs.emplace_back(Run{file, read_either(file)});
+    Run& run = runs.emplace_back(Run{file, import::read_document(import::read_text(file), file)});
     for (results::Cell& cell : run.results.cells) cell.series.clear();
   }
   return arrange(std::move(runs), inputs);

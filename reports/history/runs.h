@@ -31,9 +31,6 @@ struct Run {
 
 using Runs = std::vector<Run>;
 
-// tare's results or Google Benchmark's. Throws UsageError.
-results::Results read_either(const std::string& file);
-
 struct Inputs {
   Strings files;
   Strings notices;

@@ -8,9 +8,9 @@
 
 #include "harness/gate/compare/machines.h"
 #include "harness/measure/output_folder.h"
+#include "reports/import/formats.h"
 #include "reports/import/gbench/gbench.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
 
@@ -20,14 +20,12 @@ namespace {
 using results::Results;
 
 Results read_saved_file(const std::string& path) {
-  const std::string text = read_file(path, gbench::kMostBytes);
+  const std::string text = import::read_text(path);
   if (text.starts_with("\177ELF") || text.starts_with("#!")) {
     throw UsageError(path + ": this is a program, not saved results",
                      "`tare gate OLD NEW` runs two programs");
   }
-  // Whatever is neither gets the advice that suits Google Benchmark's users.
-  return gbench::may_be_either(text) ? gbench::from_either_json(text, path)
-                                     : gbench::from_json(text, path);
+  return import::read_document(text, path);
 }
 
 Strings json_files_in(const std::string& folder) {
@@ -43,7 +41,7 @@ Strings json_files_in(const std::string& folder) {
 // A file that is empty, torn or no JSON at all may be what a crash left, so it is never passed
 // over.
 bool is_other_json(std::string_view text) {
-  text = trim(without_bom(text));
+  text = trim(text);
   return !gbench::is_gbench(text) && ((text.starts_with('{') && text.ends_with('}')) ||
                                       (text.starts_with('[') && text.ends_with(']')));
 }
@@ -52,7 +50,7 @@ Results read_gbench_folder(const std::string& folder) {
   std::vector<results::Named<Results>> files;
   std::map<std::string, int> uses;
   for (const std::string& path : json_files_in(folder)) {
-    const std::string text = read_file(path, gbench::kMostBytes);
+    const std::string text = import::read_text(path);
     if (is_other_json(text)) continue;
     files.push_back({path.substr(path.rfind('/') + 1), gbench::from_json(text, path)});
     for (const results::Cell& cell : files.back().value.cells) ++uses[cell.name];

@@ -6,7 +6,7 @@
 
 namespace tare::gate {
 
-// Reads tare's results or Google Benchmark's. A folder gives its results.json, or else all its
+// Reads any document of reports/import/formats.h. A folder gives its results.json, or else all its
 // files of Google Benchmark together, where a name that two of them use takes its file's in front.
 // Throws UsageError.
 results::Results read_saved(const std::string& path);

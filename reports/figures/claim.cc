@@ -23,7 +23,7 @@ void require_idle_machine(const Cells& cells, double cpus, Evidence& evidence) {
   }
   if (shares.empty()) return;
   constexpr double kLeastShare = 0.75;
-  const double share = stats::estimate_median(shares).value;
+  const double share = stats::median(shares);
   evidence.needs(
       share >= kLeastShare,
       fmt::format("The machine was busy: the process got only {} of a CPU for each worker.",

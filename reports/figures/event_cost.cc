@@ -49,10 +49,10 @@ void judge_costs(const Cells& cells, Evidence& evidence) {
     return;
   }
   const stats::Estimate ratio = stats::estimate_median(ratios);
-  evidence.add(above(ratio, 3),
-               fmt::format("An event takes {} in text, which is {} what it takes in compact.",
-                           format_quantity(stats::estimate_median(text_ns).value, "ns"),
-                           with_interval(ratio, "times")));
+  evidence.add(
+      above(ratio, 3),
+      fmt::format("An event takes {} in text, which is {} what it takes in compact.",
+                  format_quantity(stats::median(text_ns), "ns"), with_interval(ratio, "times")));
   const stats::Estimate share = stats::estimate_median(formatting_shares);
   evidence.add(above(share, 0.5),
                fmt::format("Less its clock, and less what compact spends on storing, {} of text's "

@@ -29,7 +29,7 @@ std::optional<Line> fit_line(const std::vector<Point>& points) {
   if (slopes.empty()) return std::nullopt;
   std::sort(slopes.begin(), slopes.end());
   const std::size_t count = slopes.size();
-  Line line{.slope = {.value = (slopes[(count - 1) / 2] + slopes[count / 2]) / 2}};
+  Line line{.slope = {.value = stats::median(slopes)}};
 
   constexpr double kZFor95 = 1.96;
   const double rank =
@@ -41,7 +41,7 @@ std::optional<Line> fit_line(const std::vector<Point>& points) {
   std::vector<double> intercepts;
   intercepts.reserve(points.size());
   for (const Point& point : points) intercepts.push_back(point.y - line.slope.value * point.x);
-  line.intercept = stats::estimate_median(std::move(intercepts)).value;
+  line.intercept = stats::median(std::move(intercepts));
   return line;
 }
 

@@ -55,8 +55,7 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
   evidence.add(below(later, limit), fmt::format("At 400% it takes {}, against a limit of {:.2f}×.",
                                                 with_interval(later, "times"), limit));
   const auto excess = [&](double headroom) {
-    return format_quantity(
-        stats::estimate_median(compare(headroom, metrics::kWallNs, difference)).value, "ns");
+    return format_quantity(stats::median(compare(headroom, metrics::kWallNs, difference)), "ns");
   };
   evidence.note(
       fmt::format("As time, the excess goes from {} to {}.", excess(kTight), excess(kRoomy)));

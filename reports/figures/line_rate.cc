@@ -88,7 +88,7 @@ void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence
     const stats::Estimate cost = stats::estimate_median(added);
     own.add(below(cost, wire_ns(size) / 2), "");
     costs.push_back(fmt::format("{} at {} B", share_text(cost.value / wire_ns(size)), size));
-    const bool fast_enough = stats::estimate_median(rates).value >= per_second(wire_ns(size));
+    const bool fast_enough = stats::median(rates) >= per_second(wire_ns(size));
     if (fast_enough != kept_up) {
       keeps_up = fast_enough ? fmt::format("from {} B up", size) : "not at the largest size";
     }

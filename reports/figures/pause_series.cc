@@ -72,7 +72,7 @@ std::vector<Point> longer_pauses(const Cells& cells) {
       std::map<double, std::vector<double>> durations;
       for (const Point& pause : kind.value) durations[pause.x].push_back(pause.y);
       for (const auto& [repetition, all] : durations) {
-        longest[repetition] = std::max(longest[repetition], stats::estimate_median(all).value);
+        longest[repetition] = std::max(longest[repetition], stats::median(all));
       }
     }
     for (const auto& [repetition, pause_ns] : longest) {

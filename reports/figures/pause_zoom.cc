@@ -58,7 +58,7 @@ Layer median_layer(const PauseSeries& series) {
     medians.reserve(repetitions.size());
     for (const Point& repetition : repetitions) medians.push_back(repetition.y);
     layer.points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
-                            .y = stats::estimate_median(medians).value,
+                            .y = stats::median(medians),
                             .source = measured(*cell, metrics::kPauseP99Ns)->source});
   }
   return layer;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "reports/history/noise_model.h"
+#include "reports/stats/median.h"
 
 namespace tare::history {
 namespace {
@@ -19,11 +20,6 @@ using Values = std::vector<double>;
 Values slice(const Values& values, std::size_t first, std::size_t end) {
   return {values.begin() + static_cast<std::ptrdiff_t>(first),
           values.begin() + static_cast<std::ptrdiff_t>(end)};
-}
-
-double median_of(Values values) {
-  std::sort(values.begin(), values.end());
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
 // From the upper quartile of the differences between neighbours, which a few steps and outliers
@@ -40,7 +36,7 @@ Values blunted(const Values& values, double reach) {
   Values pulled = values;
   for (std::size_t i = 0; reach > 0 && i < values.size(); ++i) {
     const std::size_t first = std::min(i - std::min(i, kWindow / 2), values.size() - kWindow);
-    const double centre = median_of(slice(values, first, first + kWindow));
+    const double centre = stats::median(slice(values, first, first + kWindow));
     pulled[i] = std::clamp(values[i], centre - reach, centre + reach);
   }
   return pulled;
@@ -110,8 +106,8 @@ Bounds select(const Values& values, Bounds bounds, double least_deviation, doubl
 // outliers.
 bool is_step(const Values& values, std::size_t first, std::size_t at, std::size_t end,
              double tolerance) {
-  const double from = median_of(slice(values, first, at));
-  const double to = median_of(slice(values, at, end));
+  const double from = stats::median(slice(values, first, at));
+  const double to = stats::median(slice(values, at, end));
   if (from == to || std::abs(to - from) < tolerance * std::abs(from)) return false;
   const Values before = slice(values, std::max(first, at - std::min(at, kWindow)), at);
   const Values after = slice(values, at, std::min(end, at + kWindow));
@@ -124,14 +120,14 @@ bool is_step(const Values& values, std::size_t first, std::size_t at, std::size_
     return strays > (runs.size() < kWindow ? 0 : 1);
   };
   if (is_scattered(before, from, to) || is_scattered(after, to, from)) return false;
-  const double jump = median_of(after) - median_of(before);
+  const double jump = stats::median(after) - stats::median(before);
   return jump / (to - from) >= 0.5 && std::abs(jump) >= tolerance * std::abs(from);
 }
 
 // A short level that is then undone is a spell of slow or lucky runs, which any machine has.
 Bounds without_spells(const Values& values, Bounds bounds) {
   const auto level = [&](std::size_t i) {
-    return median_of(slice(values, bounds[i], bounds[i + 1]));
+    return stats::median(slice(values, bounds[i], bounds[i + 1]));
   };
   for (std::size_t i = 1; i + 2 < bounds.size();) {
     const bool is_undone =
@@ -148,7 +144,7 @@ Bounds without_spells(const Values& values, Bounds bounds) {
 Bounds find_steps(const Values& values, const Strictness& strictness) {
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   if (values.size() <= kWindow || *least == *most) return {0, values.size()};
-  const double scale = *least > 0 ? median_of(values) : std::max(-*least, *most);
+  const double scale = *least > 0 ? stats::median(values) : std::max(-*least, *most);
   Values scaled = values;
   for (double& value : scaled) value = *least > 0 ? std::log(value / scale) : value / scale;
   constexpr double kRoundingError = 1e-7;
@@ -178,7 +174,7 @@ std::vector<Level> find_levels(const std::vector<double>& values, const Strictne
   levels.reserve(bounds.size());
   for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
     levels.push_back(
-        {bounds[i], bounds[i + 1], median_of(slice(values, bounds[i], bounds[i + 1]))});
+        {bounds[i], bounds[i + 1], stats::median(slice(values, bounds[i], bounds[i + 1]))});
   }
   return levels;
 }

@@ -65,7 +65,7 @@ double median_x(const std::vector<Point>& points) {
   std::vector<double> xs;
   xs.reserve(points.size());
   for (const Point& point : points) xs.push_back(point.x);
-  return stats::estimate_median(xs).value;
+  return stats::median(xs);
 }
 
 std::vector<HeapAxis> heap_axes(const Cells& logs) {

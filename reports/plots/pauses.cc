@@ -99,7 +99,7 @@ void add_phases(Plot& plot, const Curve& curve) {
         clouds[index].points.push_back(point);
       }
       lines[index].points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
-                                     .y = stats::estimate_median(durations).value,
+                                     .y = stats::median(durations),
                                      .source = source});
     }
   }

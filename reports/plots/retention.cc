@@ -61,7 +61,7 @@ std::vector<Point> survival_of(const Cell& cell) {
   std::vector<Point> points;
   points.reserve(shares_by_age.size());
   for (const auto& [age, shares] : shares_by_age) {
-    points.push_back({.x = age, .y = stats::estimate_median(shares).value});
+    points.push_back({.x = age, .y = stats::median(shares)});
   }
   return points;
 }

@@ -32,7 +32,7 @@ std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
           std::find_if(tail.begin(), tail.end(), [&](const Point& at) { return at.x >= gap_ns; });
       shares.push_back(found != tail.end() ? found->y : 0);
     }
-    const double share = stats::estimate_median(shares).value;
+    const double share = stats::median(shares);
     if (share <= 0) break;
     points.push_back({.x = gap_ns, .y = share, .source = Source::kClock});
   }
@@ -49,8 +49,7 @@ std::vector<Point> utilisation_of(const Cell& cell, std::string_view series) {
   std::vector<Point> points;
   for (const auto& [window_ns, shares] : by_window) {
     if (shares.size() < repetitions.size()) continue;
-    points.push_back(
-        {.x = window_ns, .y = stats::estimate_median(shares).value, .source = Source::kClock});
+    points.push_back({.x = window_ns, .y = stats::median(shares), .source = Source::kClock});
   }
   return points;
 }

@@ -21,15 +21,21 @@ std::size_t dropped_from_each_end(std::size_t count) {
       quantile(samples_below_median(count), (1 - kTargetConfidence) / 2));
 }
 
+double sort_and_take_median(std::vector<double>& samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples.at((samples.size() - 1) / 2) / 2 + samples.at(samples.size() / 2) / 2;
+}
+
 }  // namespace
 
+double median(std::vector<double> samples) { return sort_and_take_median(samples); }
+
 Estimate estimate_median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
+  const double value = sort_and_take_median(samples);
   const std::size_t count = samples.size();
-  const double median = samples.at((count - 1) / 2) / 2 + samples.at(count / 2) / 2;
-  if (count == 1) return {.value = samples.front()};
+  if (count == 1) return {.value = value};
   const std::size_t dropped = dropped_from_each_end(count);
-  return {.value = median, .low = samples[dropped], .high = samples[count - 1 - dropped]};
+  return {.value = value, .low = samples[dropped], .high = samples[count - 1 - dropped]};
 }
 
 double interval_confidence(std::size_t count) {

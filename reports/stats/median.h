@@ -13,6 +13,9 @@ struct Estimate {
   std::optional<double> high;
 };
 
+// `samples` must not be empty.
+double median(std::vector<double> samples);
+
 // The median, and the narrowest pair of order statistics, equally far from the two ends, that holds
 // the true median with 95% confidence. Under six samples no pair does, and the interval is their
 // minimum and maximum. `samples` must be finite, and not empty.

@@ -15,8 +15,6 @@ namespace {
 constexpr const char* kNoAdvice =
     "too few gates passed at any tolerance: record for longer with --max-time";
 
-double median_of(const std::vector<double>& values) { return stats::estimate_median(values).value; }
-
 double median_change_percent(const Stream& stream) {
   std::vector<double> ratios;
   ratios.reserve(stream.pairs.size());
@@ -24,7 +22,7 @@ double median_change_percent(const Stream& stream) {
     const double old_ns = pair.figures[kOld].front().value_or(0);
     ratios.push_back(old_ns > 0 ? pair.figures[kNew].front().value_or(0) / old_ns : 1);
   }
-  return 100 * (median_of(ratios) - 1);
+  return 100 * (stats::median(ratios) - 1);
 }
 
 std::string rate_line(const std::string& what, const Tally& tally, std::size_t hits) {
@@ -67,7 +65,7 @@ std::string tolerances_text(const std::vector<Tally>& tolerances) {
     text += tally.gates() == 0 ? "   too few pairs for one gate\n"
                                : fmt::format("{:>9}{:>15}{:>13}{:>12.1f} s{:>8.1f} s\n",
                                              tally.passes, tally.inconclusive, tally.regressions,
-                                             median_of(tally.seconds), tally.seconds.back());
+                                             stats::median(tally.seconds), tally.seconds.back());
   }
   return text;
 }
@@ -94,7 +92,7 @@ Json tally_documents(const std::vector<Tally>& tallies) {
                    {"pass", rate_document(tally.passes, tally)},
                    {"regression", rate_document(tally.regressions, tally)},
                    {"inconclusive", rate_document(tally.inconclusive, tally)},
-                   {"median_s", any ? Json(median_of(tally.seconds)) : Json()},
+                   {"median_s", any ? Json(stats::median(tally.seconds)) : Json()},
                    {"longest_s", any ? Json(tally.seconds.back()) : Json()}});
   }
   return all;

@@ -16,7 +16,7 @@ struct BenchmarkFolder {
   const char* path;
   std::size_t files;
   int median_changes;
-  int repeated_benchmarks;  // In shapes_run2.json.
+  int timed_benchmarks;  // In shapes_run2.json.
 };
 
 class BenchmarkFiles : public testing::TestWithParam<BenchmarkFolder> {
@@ -33,7 +33,7 @@ class BenchmarkFiles : public testing::TestWithParam<BenchmarkFolder> {
 
 INSTANTIATE_TEST_SUITE_P(Samples, BenchmarkFiles,
                          testing::Values(BenchmarkFolder{
-                             TARE_SOURCE_DIR "/harness/gate/compare/fixtures/", 4, 4, 1}));
+                             TARE_SOURCE_DIR "/harness/gate/compare/fixtures/", 4, 4, 2}));
 INSTANTIATE_TEST_SUITE_P(Real, BenchmarkFiles,
                          testing::Values(BenchmarkFolder{TARE_TEST_DATA "/gbench/", 18, 48, 11}));
 
@@ -122,7 +122,7 @@ TEST_P(BenchmarkFiles, AThreefoldSlowdownIsCaughtThroughThatNoise) {
         Verdict::kRegression)
       ++caught;
   }
-  EXPECT_EQ(caught, GetParam().repeated_benchmarks);
+  EXPECT_EQ(caught, GetParam().timed_benchmarks);
 }
 
 TEST(RealCases, AProgramsBannerIsSkipped) {

@@ -38,8 +38,7 @@ Strings json_files_in(const std::string& folder) {
   return paths;
 }
 
-// A file that is empty, torn or no JSON at all may be what a crash left, so it is never passed
-// over.
+// A file that is empty, cut short or not JSON may be what a crash left, so it is never skipped.
 bool is_other_json(std::string_view text) {
   text = trim(text);
   return !gbench::is_gbench(text) && ((text.starts_with('{') && text.ends_with('}')) ||

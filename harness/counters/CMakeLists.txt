@@ -6,8 +6,8 @@ find_path(TARE_ELF_INCLUDE_DIR libelf.h REQUIRED)
 # Kept separate from the counting, so that `tare` can check names without wrapping pthread_create.
 tare_library(counter_events
              SOURCES events/cache_titles.cc events/encoding.cc events/generic.cc events/hooks.cc
-                     events/host.cc events/libpfm.cc events/list.cc events/open.cc
-                     events/silence.cc events/symbols.cc events/terms.cc
+                     events/host.cc events/libpfm.cc events/list.cc events/liveness.cc
+                     events/open.cc events/symbols.cc events/terms.cc
              PUBLIC tare::base PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}" "${TARE_ELF_LIBRARY}")
 target_include_directories(tare_counter_events SYSTEM PRIVATE "${TARE_PFM_INCLUDE_DIR}"
                            "${TARE_ELF_INCLUDE_DIR}")

@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <latch>
@@ -155,20 +154,17 @@ TEST(Counters, IncludeAChildProcessUnlessItIsATool) {
   int go[2];
   ASSERT_EQ(pipe(go), 0);
   const auto start_writer = [&](std::uint64_t times) {
-    const pid_t child = fork();
-    if (char byte = 0; child == 0) {
+    return fork_child([&] {
       close(go[1]);
-      if (read(go[0], &byte, 1) == 0) write_word(times);
-      _exit(0);
-    }
-    return child;
+      if (char byte = 0; read(go[0], &byte, 1) == 0) write_word(times);
+    });
   };
   const pid_t tool = start_writer(400);
   Counters counters(encode_all(kWrites), child_processes());
   const pid_t daemon = start_writer(25);
   counters.start();
   close(go[1]);
-  for (const pid_t child : {tool, daemon}) waitpid(child, nullptr, 0);
+  for (const pid_t child : {tool, daemon}) wait_for_exit(child);
   counters.stop();
   Figures figures = figures_of(counters);
   close(go[0]);

@@ -8,6 +8,7 @@
 
 #include "harness/counters/events/encoding.h"
 #include "harness/counters/reading.h"
+#include "runtime/base/owned_fd.h"
 
 namespace tare::counters {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/counters/events/silence.h"
+#include "harness/counters/events/liveness.h"
 #include "tare/metric_table.h"
 
 namespace tare::counters {

@@ -13,4 +13,4 @@ tare_library(launch
 set_source_files_properties("${version_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tare_compile_quickly(tare_launch)
 
-tare_test(launch SOURCES protocol_test.cc LIBRARIES tare::launch)
+tare_test(launch SOURCES launch_test.cc protocol_test.cc LIBRARIES tare::launch)

@@ -6,7 +6,7 @@
 #include "reports/formats/json_reader.h"
 #include "reports/model/undeclared_traits.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 #include "tare/traits.h"
 
 namespace tare::launch {

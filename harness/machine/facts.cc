@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 #include "harness/machine/timing.h"
 #include "runtime/base/cgroup.h"
 #include "runtime/base/kernel_files.h"

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "harness/measure/summary/summary.h"
+#include "runtime/base/owned_fd.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {

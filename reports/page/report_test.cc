@@ -11,6 +11,7 @@
 #include "reports/plots/testing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/random.h"
 
 namespace tare::reports {
@@ -21,16 +22,14 @@ using testing::has;
 
 class ReportFolder : public ::testing::Test {
  protected:
-  void SetUp() override { ASSERT_NE(mkdtemp(dir.data()), nullptr); }
-  void TearDown() override {
-    setenv("PATH", search_path.c_str(), 1);
-    fs::remove_all(dir);
-  }
+  void SetUp() override { make_folders(dir); }
+  void TearDown() override { setenv("PATH", search_path.c_str(), 1); }
 
   std::string contents(const std::string& file) const { return read_file(dir + file, 1 << 26); }
   bool exists(const std::string& file) const { return fs::exists(dir + file); }
 
-  std::string dir = ::testing::TempDir() + "tare report's XXXXXX";
+  ScratchFolder scratch;
+  std::string dir = scratch / "tare's report";
   std::string search_path = std::getenv("PATH");
 };
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/owned_fd.h"
 #include "runtime/base/random.h"
 
 namespace tare {

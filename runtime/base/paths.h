@@ -7,12 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/base/owned_fd.h"
 #include "runtime/base/strings.h"
 
 namespace tare {
-
-using Descriptor = OwnedFd;
 
 // A new private folder under TMPDIR. The destructor removes it with all that it holds, except in a
 // forked child, whose parent may still need it.

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 #include "harness/counters/events/list.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/kernel_files.h"

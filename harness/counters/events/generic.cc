@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "harness/counters/events/cache_titles.h"
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/kernel_files.h"
 

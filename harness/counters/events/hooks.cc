@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 #include "harness/counters/events/symbols.h"
 #include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 
 namespace tare::counters {
 namespace {

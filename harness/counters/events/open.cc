@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "harness/counters/events/silence.h"
+#include "harness/counters/events/liveness.h"
 
 namespace tare::counters {
 namespace {

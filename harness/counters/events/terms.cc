@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <linux/perf_event.h>
 
-#include "harness/counters/events/forms.h"
+#include "harness/counters/events/encoders.h"
 #include "runtime/base/cpu_list.h"
 #include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"

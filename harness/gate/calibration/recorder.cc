@@ -11,8 +11,11 @@
 #include "harness/gate/contest/contestants.h"
 #include "harness/gate/contest/programs.h"
 #include "harness/launch/interrupt.h"
+#include "harness/machine/cpu_model.h"
 #include "harness/machine/machine.h"
+#include "runtime/base/affinity.h"
 #include "runtime/base/files.h"
+#include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
@@ -34,11 +37,8 @@ BothSides<Strings> own_commands(const ScratchFolder& scratch, double slowdown_pe
 }
 
 std::string machine_name(std::size_t cpus) {
-  std::string model = "an unknown CPU";
-  for (const std::string& line : split(read_file("/proc/cpuinfo", 16 * kMiB), '\n')) {
-    if (line.starts_with("model name")) model = trim(line.substr(line.find(':') + 1));
-  }
-  return fmt::format("{} × {}", cpus, model);
+  const std::string model = machine::cpu_model_in(kernel_text("/proc/cpuinfo"), allowed_cpus());
+  return fmt::format("{} × {}", cpus, model.empty() ? "an unknown CPU" : model);
 }
 
 void require_one_benchmark(const Contest& contest) {

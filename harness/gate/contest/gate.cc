@@ -38,7 +38,7 @@ void refuse_flags_for_cells(const Options& options) {
 
 // It may be an installed tare, whose manifest lies deeper.
 bool holds_subjects(const std::string& folder) {
-  return launch::has_manifest(folder) || launch::has_manifest(folder + "/lib/tare");
+  return !launch::find_manifest_folder(folder).empty();
 }
 
 // Empty unless OLD and NEW are Google Benchmark programs, or folders of them.

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/units.h"
 
 namespace tare::gate {

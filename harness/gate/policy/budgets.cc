@@ -9,7 +9,8 @@
 #include "harness/gate/policy/metrics.h"
 #include "reports/model/labels/cells.h"
 #include "runtime/base/edit_distance.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 #include "tare/metric_table.h"
 
 namespace tare::gate {
@@ -145,14 +146,11 @@ bool awaits_estimate(const Row& row) {
 void check_benchmark_patterns(const Policy& policy, const Strings& names) {
   const auto check = [&](const std::string& pattern, const std::string& origin) {
     if (pattern == "*" || matches_one_of(pattern, names)) return;
-    const auto nearest =
-        std::min_element(names.begin(), names.end(), [&](const auto& left, const auto& right) {
-          return edit_distance(left, pattern) < edit_distance(right, pattern);
-        });
+    const Strings nearest = nearest_names(pattern, names);
     throw UsageError(
         fmt::format("{}: no benchmark matches '{}'", origin, pattern),
         "a pattern covers the whole name, and * stands for any text" +
-            (nearest == names.end() ? "" : fmt::format("; the nearest name is '{}'", *nearest)));
+            (nearest.empty() ? "" : fmt::format("; the nearest name is '{}'", nearest[0])));
   };
   for (const Override& rule : policy.overrides) check(rule.benchmark, rule.origin);
   for (const Budget& budget : policy.budgets) check(budget.benchmark, budget.origin);

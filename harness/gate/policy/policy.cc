@@ -7,8 +7,9 @@
 
 #include "harness/gate/policy/amounts.h"
 #include "reports/formats/encoding.h"
+#include "runtime/base/errors.h"
 #include "runtime/base/files.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/counters/events/forms.h"
-#include "harness/counters/events/silence.h"
+#include "harness/counters/events/encoders.h"
+#include "harness/counters/events/liveness.h"
 #include "harness/measure/repetition/checks.h"
 
 namespace tare::measure {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "reports/formats/json.h"
+#include "runtime/base/owned_fd.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
 

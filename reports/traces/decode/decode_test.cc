@@ -1,3 +1,4 @@
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -199,17 +200,14 @@ TEST_F(Decode, BabeltraceReadsTheSameEvents) {
 
 TEST_F(Decode, ReadsAProcessAliveAndThenKilled) {
   const std::uint64_t before_s = std::time(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
+  const pid_t child = fork_child([&] {
     Module module({.name = "child", .budget_bytes = 64 * kKiB, .flight_file = path("trace")});
     count_up(module);
     raise(SIGSTOP);
-    _exit(1);
-  }
+  });
   waitpid(child, nullptr, WUNTRACED);
   const Call live = shell("decode trace --json");
-  kill(child, SIGKILL);
-  waitpid(child, nullptr, 0);
+  kill_child(child);
   const Json alive = parse_json(live.out);
   const Json killed = parse_json(shell("decode trace --json").out);
   EXPECT_EQ(alive["origin"], "running");

@@ -1,6 +1,5 @@
 #include "tracers/compact/adapter/compact_tracer.h"
 
-#include <unistd.h>
 #include <valgrind/valgrind.h>
 
 #include <cstdlib>
@@ -23,17 +22,6 @@ namespace {
 std::size_t choice_or_first(const Settings& settings, std::string_view name,
                             const std::vector<std::string_view>& choices) {
   return settings.has(name) ? settings.choice(name, choices) : 0;
-}
-
-std::string make_temporary_folder() {
-  const char* parent = std::getenv("TMPDIR");
-  const std::string pattern = std::string(parent != nullptr ? parent : "/tmp") + "/tare-XXXXXX";
-  std::string folder = pattern;
-  if (mkdtemp(folder.data()) == nullptr) {
-    throw UsageError(pattern + ": cannot make a folder: " + std::strerror(errno),
-                     "set TMPDIR to a folder that you can write");
-  }
-  return folder;
 }
 
 static_assert(events::ScopeEntry::kInfo.name == compact::kScopeEntryName &&
@@ -118,17 +106,12 @@ CompactTracerBase::CompactTracerBase(const TracerConfig& config)
     return;
   }
   if (choice_or_first(config.settings, "backing", {"memory", "file"}) == 0) return;
-  folder_ = make_temporary_folder();
-  owner_pid_ = getpid();
-  options_.flight_file = flight_file_in(folder_);
+  options_.flight_file = flight_file_in(folder_.emplace().path());
 }
 
 CompactTracerBase::~CompactTracerBase() {
   unnumbered_clients = {};
   unnumbered_ids = {};
-  if (folder_.empty() || getpid() != owner_pid_) return;
-  unlink(options_.flight_file.c_str());
-  rmdir(folder_.c_str());
 }
 
 std::uint32_t CompactTracerBase::contract_id(const compact::Client& client) {

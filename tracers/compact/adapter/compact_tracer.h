@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/paths.h"
 #include "tare/tracer.h"
 #include "tracers/compact/trace.h"
 
@@ -72,9 +73,8 @@ class CompactTracerBase {
   compact::Options options_;
 
  private:
-  std::string folder_;  // Made for the flight file, and removed with it.
-  int owner_pid_ = 0;
-  std::uint32_t slice_bytes_ = 0;  // 0 unless the allocator is to be timed.
+  std::optional<ScratchFolder> folder_;  // For the flight file, if the caller names no folder.
+  std::uint32_t slice_bytes_ = 0;        // 0 unless the allocator is to be timed.
 };
 
 template <compact::Policy kPolicy>

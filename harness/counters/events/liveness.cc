@@ -1,4 +1,4 @@
-#include "harness/counters/events/silence.h"
+#include "harness/counters/events/liveness.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

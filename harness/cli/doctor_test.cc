@@ -75,7 +75,7 @@ TEST_F(Doctor, NonTemporalStoresGetNoSimulatedMisses) {
   const results::Cell cell = saved().cells.at(1);
   EXPECT_GT(metric_of(cell, "added_instructions_per_event").value, 5);
   for (const char* name : {"l1d_misses", "added_cache_misses_per_event"}) {
-    const results::Metric& metric = metric_of(cell, name);
+    const Metric& metric = metric_of(cell, name);
     EXPECT_EQ(metric.value, std::nullopt);
     EXPECT_HAS(metric.reason, "non-temporal stores");
   }

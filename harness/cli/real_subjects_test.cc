@@ -102,7 +102,7 @@ TEST_F(RealSubjects, TheCountSinkSeesTaskSwitchesAndEveryPhaseOfACycle) {
   ASSERT_EQ(run("--workload garbage --collector stw,concurrent --probes count").exit_code, 0);
   std::size_t rows = 0;
   for (const results::Cell& cell : saved().cells) {
-    const results::Series* hits = results::find(cell.series, "probe_hits");
+    const Series* hits = results::find(cell.series, "probe_hits");
     if (hits == nullptr) continue;
     for (const std::vector<results::Value>& row : hits->rows) {
       const auto& probe = std::get<std::string>(row.at(1));

@@ -175,7 +175,7 @@ TEST_F(Tare, SimulatesTheTimedRegionAndKeepsItOutOfTheTimings) {
   const Call call = tare("run --suite s.toml");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   const results::Results results = saved();
-  const results::Metric& misses = metric_of(results.cells[0], "cache_misses");
+  const Metric& misses = metric_of(results.cells[0], "cache_misses");
   EXPECT_NEAR(misses.value.value_or(0), 65536, 20);  // 4 MiB of 64-byte lines.
   EXPECT_EQ(misses.source, Source::kSimulated);
   EXPECT_HAS(misses.note, "8 MiB");

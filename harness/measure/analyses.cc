@@ -9,6 +9,7 @@
 #include "reports/terminal/probe_answers.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/memory.h"
+#include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
@@ -60,20 +61,22 @@ const std::vector<Analysis>& analyses() {
        .workload = "garbage",
        .sizes = {"live=8MiB"},
        .workers = "2",
-       .shown = {"safepoint_count", "safepoint_p50_ns", "safepoint_p99_ns", "safepoint_max_ns",
-                 "safepoint_histogram", "late_tasks"},
+       .shown = {metrics::kSafepointCount, metrics::kSafepointP50Ns, metrics::kSafepointP99Ns,
+                 metrics::kSafepointMaxNs, "safepoint_histogram", "late_tasks"},
        .text = reports::safepoint_text},
       {.name = "spawns",
        .workload = "channels",
-       .shown = {"spawn_count", "spawn_parents", "spawns_unlisted", "parents", "spawns"},
+       .shown = {metrics::kSpawnCount, metrics::kSpawnParents, metrics::kSpawnsUnlisted, "parents",
+                 "spawns"},
        .text = reports::spawns_text},
       {.name = "herd",
        .workload = "server",
        // So light a load that workers sleep between requests.
        .sizes = {"rate=2000", "requests=4000", "fibers=100", "live=256KiB", "noise=off"},
        .workers = "4",
-       .shown = {"tasks_queued", "waking_count", "workers_woken", "found_work", "found_nothing",
-                 "woken_per_task", "woken_per_waking", "wakings"},
+       .shown = {metrics::kTasksQueued, metrics::kWakingCount, metrics::kWorkersWoken,
+                 metrics::kFoundWork, metrics::kFoundNothing, metrics::kWokenPerTask,
+                 metrics::kWokenPerWaking, "wakings"},
        .text = reports::herd_text}};
   return kAll;
 }

@@ -10,6 +10,7 @@
 #include "reports/formats/json.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "tare/metric_table.h"
 
 namespace tare::subject {
 namespace {
@@ -28,7 +29,7 @@ int measure(benchmark::State& state, Cell& cell, const std::string& result_path)
     if (outcome.status != results::Status::kOk) state.SkipWithError(outcome.reason.c_str());
     for (const Metric& metric : outcome.metrics) {
       if (!metric.value) continue;
-      if (metric.name == "wall_ns") state.SetIterationTime(*metric.value * 1e-9);
+      if (metric.name == metrics::kWallNs) state.SetIterationTime(*metric.value * 1e-9);
       state.counters[metric.name] = *metric.value;
     }
   }

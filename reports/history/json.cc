@@ -9,7 +9,7 @@ namespace {
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json change_json(const History& traced, const Change& change) {
-  const results::Metric& metric = *change.after.metric;
+  const Metric& metric = *change.after.metric;
   return {{"cell", change.after.cell->name},
           {"label", traced.cells[traced.tracks[change.track].cell].name},
           {"metric", metric.name},

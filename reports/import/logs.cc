@@ -71,7 +71,7 @@ void report_unreadable(const UnreadableLines& unreadable, const std::string& nam
           ? "1 line of a pause can't be read, and is left out"
           : fmt::format("{} lines of pauses can't be read, and are left out", unreadable.count);
   std::string notice = fmt::format("{}: {}:", name, sentence);
-  results::Series shown{.name = "unreadable_lines", .columns = {"repetition", "line", "text"}};
+  Series shown{.name = "unreadable_lines", .columns = {"repetition", "line", "text"}};
   for (const auto& [number, text] : unreadable.shown) {
     notice += fmt::format("\n  line {}: {}", number, text);
     shown.rows.push_back({1.0, static_cast<double>(number), text});
@@ -84,7 +84,7 @@ void report_unreadable(const UnreadableLines& unreadable, const std::string& nam
 
 void report_no_pause(std::string_view cause, const std::string& name, ImportedLog& log) {
   log.notices.push_back(fmt::format("{}: {}", name, cause));
-  for (results::Metric& metric : log.cell.metrics) {
+  for (Metric& metric : log.cell.metrics) {
     (metric.value ? metric.note : metric.reason) = cause;
   }
 }
@@ -136,8 +136,8 @@ ImportedLog read_log(LineReader& lines, const LogOptions& options,
   if (!any_is_known) throw unknown_format(name, all_lines == 0, Accepted::kDocumentsAndLogs);
 
   for (Candidate& candidate : candidates) {
-    candidate.cell = {.workload = "imported",
-                      .family = "imported",
+    candidate.cell = {.workload = results::kImportedLog,
+                      .family = results::kImportedLog,
                       .tracer = std::string(kBaselineTracer),
                       .probes = std::string(kNoProbes),
                       .input = name};

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "runtime/base/percentile.h"
+#include "tare/metric_table.h"
 
 namespace tare::import {
 namespace {
@@ -86,15 +87,15 @@ void PauseTally::add_to_stretch(const LoggedPause& pause) {
   }
 }
 
-results::Series PauseTally::series() const {
+Series PauseTally::series() const {
   std::vector<LoggedPause> kept = squares_.empty() ? whole_ : stretches_;
   kept.reserve(kept.size() + squares_.size());
   for (const auto& [square, longest] : squares_) kept.push_back(longest);
   std::ranges::sort(kept, {}, &LoggedPause::order);
   kept.erase(std::ranges::unique(kept, {}, &LoggedPause::order).begin(), kept.end());
-  results::Series series{.name = "pauses",
-                         .columns = {"repetition", "time_ns", "kind", "duration_ns", "live_bytes",
-                                     "used_bytes", "committed_bytes"}};
+  Series series{.name = "pauses",
+                .columns = {"repetition", "time_ns", "kind", "duration_ns", "live_bytes",
+                            "used_bytes", "committed_bytes"}};
   series.rows.reserve(kept.size());
   for (LoggedPause& pause : kept) {
     if (pause.time_ns && !pause.time_is_uptime) *pause.time_ns -= earliest_ns_;

@@ -77,7 +77,7 @@ class PauseTally {
  private:
   void keep_if_longest(const LoggedPause& pause);
   void add_to_stretch(const LoggedPause& pause);
-  results::Series series() const;
+  Series series() const;
 
   ValueCounts durations_;
   ValueCounts live_sizes_;

@@ -12,8 +12,6 @@
 
 namespace tare::results {
 
-using tare::Metric;
-using tare::Series;
 using Value = Series::Value;
 
 // Lists of named things keep their order, in the file too. No name occurs twice in one list.

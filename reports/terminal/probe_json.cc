@@ -5,7 +5,7 @@
 namespace tare::reports {
 namespace {
 
-Json rows_as_objects(const results::Series& series) {
+Json rows_as_objects(const Series& series) {
   Json rows = Json::array();
   for (const std::vector<results::Value>& values : series.rows) {
     Json& row = rows.push_back(Json::object());
@@ -23,9 +23,9 @@ Json answer_json(const Strings& shown, const results::Cell& answer) {
   for (const auto& [name, value] : answer.params) run["params"][name] = value;
   if (answer.status != results::Status::kOk) run["reason"] = answer.reason;
   for (const std::string& name : shown) {
-    if (const results::Series* series = results::find(answer.series, name)) {
+    if (const Series* series = results::find(answer.series, name)) {
       run[name] = rows_as_objects(*series);
-    } else if (const results::Metric* metric = results::find(answer.metrics, name)) {
+    } else if (const Metric* metric = results::find(answer.metrics, name)) {
       run[name] = metric->value;
       if (!metric->value) run["reasons"][name] = metric->reason;
     }

@@ -6,6 +6,7 @@
 
 #include "reports/model/labels/quantity.h"
 #include "reports/terminal/probe_answers.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -21,14 +22,14 @@ UsageError missing_figure(const results::Cell& answer, std::string_view name) {
 }
 
 double figure_of(const results::Cell& answer, std::string_view name) {
-  const results::Metric* metric = results::find(answer.metrics, name);
+  const Metric* metric = results::find(answer.metrics, name);
   if (metric == nullptr || !metric->value) throw missing_figure(answer, name);
   return *metric->value;
 }
 
 std::vector<Numbers> rows_of(const results::Cell& answer, std::string_view name,
                              std::size_t columns) {
-  const results::Series* series = results::find(answer.series, name);
+  const Series* series = results::find(answer.series, name);
   if (series == nullptr || series->columns.size() != columns) throw missing_figure(answer, name);
   std::vector<Numbers> rows;
   for (const std::vector<results::Value>& values : series->rows) {
@@ -89,7 +90,7 @@ std::string as_ranges(Numbers tasks, double count) {
 }  // namespace
 
 std::string safepoint_text(const results::Cell& answer) {
-  const double pauses = figure_of(answer, "safepoint_count");
+  const double pauses = figure_of(answer, metrics::kSafepointCount);
   if (pauses == 0) {
     return "  No pause fired a probe in the timed region. If the collector has pauses, more work "
            "or\n"
@@ -97,9 +98,9 @@ std::string safepoint_text(const results::Cell& answer) {
   }
   std::string text =
       fmt::format("  {}; time to safepoint: p50 {}, p99 {}, max {}\n", counted(pauses, "pause"),
-                  as_time(figure_of(answer, "safepoint_p50_ns")),
-                  as_time(figure_of(answer, "safepoint_p99_ns")),
-                  as_time(figure_of(answer, "safepoint_max_ns")));
+                  as_time(figure_of(answer, metrics::kSafepointP50Ns)),
+                  as_time(figure_of(answer, metrics::kSafepointP99Ns)),
+                  as_time(figure_of(answer, metrics::kSafepointMaxNs)));
   text += bars("microseconds", "pauses", rows_of(answer, "safepoint_histogram", 3),
                [](const Numbers& row) {
                  return fmt::format("[{:.0f}, {:.0f})", row[0] / 1000, row[1] / 1000);
@@ -117,7 +118,7 @@ std::string safepoint_text(const results::Cell& answer) {
 }
 
 std::string spawns_text(const results::Cell& answer) {
-  const double spawns = figure_of(answer, "spawn_count");
+  const double spawns = figure_of(answer, metrics::kSpawnCount);
   if (spawns == 0) {
     const auto* parent = results::find(answer.params, "parent");
     return parent == nullptr || parent->value == "any"
@@ -127,9 +128,9 @@ std::string spawns_text(const results::Cell& answer) {
   std::map<double, Numbers> children_of;
   for (const Numbers& row : rows_of(answer, "spawns", 2)) children_of[row[0]].push_back(row[1]);
   const std::vector<Numbers> parents = rows_of(answer, "parents", 2);
-  std::string text =
-      fmt::format("  {} spawned by {}\n\n  {:<10} {:>8}  tasks\n", counted(spawns, "task"),
-                  counted(figure_of(answer, "spawn_parents"), "parent"), "parent", "children");
+  std::string text = fmt::format(
+      "  {} spawned by {}\n\n  {:<10} {:>8}  tasks\n", counted(spawns, "task"),
+      counted(figure_of(answer, metrics::kSpawnParents), "parent"), "parent", "children");
   for (std::size_t at = 0; at < std::min(parents.size(), kRowsShown); ++at) {
     const Numbers& row = parents[at];
     text += fmt::format("  {:<10} {:>8.0f}  {}\n",
@@ -137,28 +138,28 @@ std::string spawns_text(const results::Cell& answer) {
                         as_ranges(children_of[row[0]], row[1]));
   }
   text += rest_of(parents.size(), "parent");
-  if (const double unlisted = figure_of(answer, "spawns_unlisted"); unlisted != 0) {
+  if (const double unlisted = figure_of(answer, metrics::kSpawnsUnlisted); unlisted != 0) {
     text += fmt::format("  The last {} are counted but not listed.\n", counted(unlisted, "spawn"));
   }
   return text;
 }
 
 std::string herd_text(const results::Cell& answer) {
-  const double queued = figure_of(answer, "tasks_queued");
-  const double woken = figure_of(answer, "workers_woken");
+  const double queued = figure_of(answer, metrics::kTasksQueued);
+  const double woken = figure_of(answer, metrics::kWorkersWoken);
   if (queued == 0)
     return "  No task was queued in the timed region: this workload runs no fibers.\n";
   if (woken == 0) {
     return fmt::format("  {} queued, and no worker woken: none was asleep. Try --set workers=4.\n",
                        counted(queued, "task"));
   }
-  const double in_vain = figure_of(answer, "found_nothing");
+  const double in_vain = figure_of(answer, metrics::kFoundNothing);
   return fmt::format(
              "  {} queued and {} woken: {:.3g} per task, and {:.2f} whenever any was\n"
              "  {:.0f} found work, and {:.0f} found nothing ({:.1f}%)\n",
-             counted(queued, "task"), counted(woken, "worker"), figure_of(answer, "woken_per_task"),
-             figure_of(answer, "woken_per_waking"), figure_of(answer, "found_work"), in_vain,
-             100 * in_vain / woken) +
+             counted(queued, "task"), counted(woken, "worker"),
+             figure_of(answer, metrics::kWokenPerTask), figure_of(answer, metrics::kWokenPerWaking),
+             figure_of(answer, metrics::kFoundWork), in_vain, 100 * in_vain / woken) +
          bars("woken at once", "times", rows_of(answer, "wakings", 2),
               [](const Numbers& row) { return counted(row[0], "worker"); });
 }

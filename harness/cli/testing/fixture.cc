@@ -106,8 +106,8 @@ bool has(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
-const results::Metric& metric_of(const results::Cell& cell, const std::string& name) {
-  const results::Metric* metric = results::find(cell.metrics, name);
+const Metric& metric_of(const results::Cell& cell, const std::string& name) {
+  const Metric* metric = results::find(cell.metrics, name);
   if (metric == nullptr) throw std::runtime_error(cell.name + " has no " + name);
   return *metric;
 }

@@ -53,6 +53,6 @@ bool has(const std::string& text, const std::string& part);
 #define EXPECT_HAS(text, part) EXPECT_PRED2(::tare::cli::has, text, part)
 
 // Throws if there is none.
-const results::Metric& metric_of(const results::Cell& cell, const std::string& name);
+const Metric& metric_of(const results::Cell& cell, const std::string& name);
 
 }  // namespace tare::cli

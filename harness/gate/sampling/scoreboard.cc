@@ -7,7 +7,7 @@
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/sampling/outliers.h"
 #include "harness/measure/repetition/checks.h"
-#include "reports/import/gbench/gbench.h"
+#include "reports/model/labels/cells.h"
 #include "tare/metric_table.h"
 
 namespace tare::gate {
@@ -265,8 +265,7 @@ void Scoreboard::add_long_budgets(std::vector<PendingRow>& standings, Look look)
     if (row.kind != Kind::kBudget || row.unit != "ns" || !awaits_estimate(row)) continue;
     for (const Account& account : accounts_) {
       const results::Cell& cell = account.ledger.medians(kNew);
-      if (!account.lengthens || cell.name != row.name || cell.family != results::kBenchmarkFamily)
-        continue;
+      if (!account.lengthens || cell.name != row.name || !reports::is_benchmark(cell)) continue;
       const Column* column = account.ledger.column(row.metric);
       if (column == nullptr || !account.failure.empty()) continue;
       PendingRow& standing =

@@ -6,6 +6,7 @@
 
 #include "harness/launch/inventory.h"
 #include "harness/measure/planning/options.h"
+#include "tare/traits.h"
 
 namespace tare::measure {
 namespace {
@@ -70,7 +71,7 @@ UsageError built_without(const launch::Subject& subject, const std::string& kind
 Strings available_sinks(const launch::Registry& registry, const NameList& list, Strings& notices) {
   const auto exists = [&](const std::string& name) {
     for (const launch::Subject& subject : registry.subjects()) {
-      if (name == "off" || subject.has_sink(name)) return true;
+      if (name == kNoProbes || subject.has_sink(name)) return true;
     }
     return false;
   };

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "harness/launch/inventory.h"
+#include "tare/traits.h"
 
 namespace tare::measure {
 namespace {
@@ -118,7 +119,7 @@ const std::vector<Option>& option_table() {
              {.description = "the workload's own"}, "Tracers"),
       option("collector", &Selection::collectors, name_list(launch::suggest_collectors),
              {"concurrent"}, "Collectors"),
-      option("probes", &Selection::probes, name_list(launch::suggest_sinks), {"off"},
+      option("probes", &Selection::probes, name_list(launch::suggest_sinks), {kNoProbes},
              "Probe sinks. Each is compared with the sink off, which is added if it is missing"),
       option("set", &Selection::sweeps, sweep_list(), {.description = "the preset's values"},
              "Set or sweep a parameter; repeatable"),

@@ -7,6 +7,7 @@
 
 #include "harness/measure/planning/choices.h"
 #include "harness/measure/planning/kept_traces.h"
+#include "tare/traits.h"
 
 namespace tare::measure {
 namespace {
@@ -99,20 +100,21 @@ class Planner {
     cell.keeps_trace = *selection.keep_traces;
     if (!cell.is_baseline()) {
       const std::string& collector = cell.cell.collector;
-      const launch::Subject* bare = registry_.find_subject("null", collector, workload.name, "off",
-                                                           choice.subject->added_shapes());
+      const launch::Subject* bare = registry_.find_subject(
+          kBaselineTracer, collector, workload.name, kNoProbes, choice.subject->added_shapes());
       if (bare != nullptr &&
           (bare->description() == nullptr || bare->workload(workload.name) != nullptr)) {
-        PlannedCell baseline = describe(selection, workload, {bare, "off"}, assignment);
+        PlannedCell baseline = describe(selection, workload, {bare, kNoProbes}, assignment);
         baseline.asked_for = false;
         cell.baseline = add(std::move(baseline), workload);
       } else {
-        const UsageError why = missing_subject(registry_, "null", collector, workload.name);
+        const UsageError why =
+            missing_subject(registry_, kBaselineTracer, collector, workload.name);
         add_once(plan_.notices, fmt::format("no overhead_ratio: {}; {}", why.what(), why.fix()));
       }
     }
-    if (choice.probes != "off") {
-      PlannedCell idle = describe(selection, workload, {choice.subject, "off"}, assignment);
+    if (choice.probes != kNoProbes) {
+      PlannedCell idle = describe(selection, workload, {choice.subject, kNoProbes}, assignment);
       idle.asked_for = false;
       if (!idle.is_baseline()) idle.baseline = cell.baseline;
       cell.with_idle_probes = add(std::move(idle), workload);
@@ -164,7 +166,7 @@ class Planner {
     }
 
     cell.name = join({cell.workload, cell.tracer, cell.collector}, "/");
-    if (cell.probes != "off") cell.name += "/" + cell.probes;
+    if (cell.probes != kNoProbes) cell.name += "/" + cell.probes;
     for (const auto& set : assignment) {
       if (results::find(parameters, set.name) != nullptr)
         cell.name += "/" + set.name + "=" + set.value;

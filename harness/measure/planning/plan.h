@@ -29,7 +29,7 @@ struct PlannedCell {
   bool asked_for = true;                // Otherwise it is here only as a baseline.
   bool keeps_trace = false;             // If so, cell.trace is where it goes.
 
-  bool is_baseline() const { return cell.tracer == "null" && cell.probes == "off"; }
+  bool is_baseline() const { return cell.is_baseline(); }
   // The subject and its arguments. The caller adds --validate or --result.
   Strings command() const;
 };

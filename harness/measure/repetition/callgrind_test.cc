@@ -12,7 +12,7 @@ constexpr const char* kProfile =
 
 TEST(Callgrind, AddsUpTheTotals) {
   std::vector<double> values;
-  for (const results::Metric& metric : parse_callgrind(kProfile)) values.push_back(*metric.value);
+  for (const Metric& metric : parse_callgrind(kProfile)) values.push_back(*metric.value);
   EXPECT_EQ(values, (std::vector<double>{6, 50, 1000, 1000 + 10 * 51 + 100 * 6}));
   EXPECT_THROW(parse_callgrind("events: Ir\ntotals: 0\n"), launch::ProtocolError);
   expect_damage_is_survived<launch::ProtocolError>(kProfile, parse_callgrind);

@@ -14,7 +14,6 @@ namespace tare::gbench {
 namespace {
 
 using results::Cell;
-using results::Metric;
 using results::Status;
 using Entries = std::vector<const Entry*>;
 
@@ -33,8 +32,8 @@ Metric& metric_named(Cell& cell, const std::string& name) {
   return cell.metrics.emplace_back(std::move(metric));
 }
 
-results::Series& series_named(Cell& cell, const results::Series& empty) {
-  for (results::Series& series : cell.series) {
+Series& series_named(Cell& cell, const Series& empty) {
+  for (Series& series : cell.series) {
     if (series.name == empty.name) return series;
   }
   return cell.series.emplace_back(empty);
@@ -119,7 +118,7 @@ Cell cell_of(const std::string& name, const Entries& entries) {
     add_repetitions(cell, repetitions);
   }
   for (const Entry* entry : aggregates) {
-    results::Series& series = series_named(cell, {"aggregates", {"aggregate", "metric", "value"}});
+    Series& series = series_named(cell, {"aggregates", {"aggregate", "metric", "value"}});
     for (const auto& [figure, value] : entry->figures) {
       if (std::isfinite(value))
         series.rows.push_back({entry->aggregate.value_or(""), figure, value});
@@ -129,8 +128,7 @@ Cell cell_of(const std::string& name, const Entries& entries) {
 }
 
 void add_complexity(Cell& cell, const Entry& entry) {
-  results::Series& series =
-      series_named(cell, {"complexity", {"family", "big_o", "figure", "value"}});
+  Series& series = series_named(cell, {"complexity", {"family", "big_o", "figure", "value"}});
   for (const auto& [figure, value] : entry.figures) {
     if (std::isfinite(value)) series.rows.push_back({entry.benchmark, entry.big_o, figure, value});
   }

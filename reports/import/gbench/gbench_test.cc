@@ -64,7 +64,7 @@ TEST(Gbench, AggregatesAreKeptButAreNeverSamples) {
                           std::vector<results::Value>{"cv", "wall_ns", 0.25}));
   EXPECT_EQ(named(cell.series, "complexity").rows.at(0),
             (std::vector<results::Value>{"sort", "NlgN", "real_coefficient", 500.0}));
-  const results::Metric alone = named(sample_cell("summary").metrics, "wall_ns");
+  const Metric alone = named(sample_cell("summary").metrics, "wall_ns");
   EXPECT_EQ(alone.value, 5);
   EXPECT_TRUE(alone.samples.empty());
 }

@@ -36,7 +36,7 @@ std::optional<Powers> powers_in(const std::string& version) {
   return release < Release{1, 9, 5} ? Powers{1, -1, 0} : Powers{1, 0, 1};
 }
 
-void multiply(results::Metric& metric, double factor) {
+void multiply(Metric& metric, double factor) {
   for (std::optional<double>* figure : {&metric.value, &metric.low, &metric.high}) {
     if (*figure) **figure *= factor;
   }
@@ -67,7 +67,7 @@ Strings restate_threaded(results::Cell& cell, const std::string& from, const std
   const std::optional<Powers> was = powers_in(from);
   const std::optional<Powers> wanted = powers_in(to);
   if (!was || !wanted) {
-    for (const results::Metric& metric : cell.metrics) unknown.push_back(metric.name);
+    for (const Metric& metric : cell.metrics) unknown.push_back(metric.name);
     return unknown;
   }
   // The library appends these options to the benchmark's name.
@@ -78,7 +78,7 @@ Strings restate_threaded(results::Cell& cell, const std::string& from, const std
   const auto rate = of_real_time ? &Powers::rate_over_real_time : &Powers::rate_over_thread_time;
   const double time_factor = std::pow(threads_of(cell), wanted->real_time - was->real_time);
   const double rate_factor = std::pow(threads_of(cell), (*wanted).*rate - (*was).*rate);
-  for (results::Metric& metric : cell.metrics) {
+  for (Metric& metric : cell.metrics) {
     if (metric.name == metrics::kWallNs || (metric.name == metrics::kCpuNs && of_process)) {
       multiply(metric, time_factor);
     } else if (metric.unit == metrics::kRates.unit) {

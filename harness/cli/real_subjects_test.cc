@@ -43,6 +43,9 @@ TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
     if (cell.workload == "garbage") {
       add_once(checked, cell.workload);
       EXPECT_GT(metric_of(cell, "pause_count").value, 0) << cell.name;
+      EXPECT_DOUBLE_EQ(metric_of(cell, "pause_time_ratio").samples.at(0),
+                       metric_of(cell, "pause_total_ns").samples.at(0) /
+                           metric_of(cell, "wall_ns").samples.at(0));
     }
     if (cell.workload == "retention" && cell.tracer == "compact") {
       add_once(checked, cell.workload);

@@ -3,11 +3,9 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "reports/import/import.h"
 #include "runtime/base/files.h"

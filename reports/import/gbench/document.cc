@@ -42,7 +42,8 @@ void name_entry(const Json& json, Entry& entry) {
   entry.benchmark = text_at(json, "name");
   const std::string run_type = text_at(json, "run_type");
   if (run_type == "iteration") return;
-  // Before "aggregate_name", and "run_type" before that, only the suffix told.
+  // Old versions write neither "run_type" nor "aggregate_name". Then only the suffix marks an
+  // aggregate.
   Strings suffixes{"mean", "median", "stddev", "BigO", "RMS"};
   if (run_type == "aggregate") {
     entry.aggregate = text_at(json, "aggregate_name");
@@ -137,7 +138,8 @@ void add_caches(const Json& caches, results::Results& results) {
   }
 }
 
-// The machine's facts take the names that tare's own have. Users' additions go with the build.
+// Facts about the machine get the names that tare uses for them. All other keys, including those
+// that the user added, become facts about the build.
 void add_context(const Json& context, results::Results& results) {
   for (const auto& [key, member] : context.members()) {
     if (key == "caches") add_caches(member, results);
@@ -202,7 +204,8 @@ results::Results from_json(std::string_view text, const std::string& origin) {
   }
   json = nullptr;  // Frees the document before the cells are made, which lowers the peak memory.
   results.cells = cells_of(entries);
-  // A cell keeps this when it joins those of other files.
+  // The version goes into the cell too, so that it survives when results of several files are
+  // joined.
   const std::string version = library_version(results, {});
   for (results::Cell& cell : results.cells) {
     if (is_threaded(cell) && !version.empty()) cell.params.push_back({kLibraryVersion, version});
@@ -212,18 +215,6 @@ results::Results from_json(std::string_view text, const std::string& origin) {
 
 results::Results read(const std::string& path) {
   return from_json(read_file(path, kMostBytes), path);
-}
-
-// Logs wrapped in JSON start with a brace too, but have one object on each line and neither word.
-bool may_be_either(std::string_view start) {
-  if (find_opening(start)) return true;
-  return trim(without_bom(start)).starts_with('{') &&
-         (start.find(R"("tare-results")") != std::string_view::npos ||
-          start.find(R"("benchmarks")") != std::string_view::npos);
-}
-
-results::Results from_either_json(std::string_view text, const std::string& origin) {
-  return is_gbench(text) ? from_json(text, origin) : results::from_json(text, origin);
 }
 
 }  // namespace tare::gbench

@@ -9,7 +9,7 @@
 //   BigO and RMS          the series "complexity" of the family's last cell
 //   errors, skips         a failed or skipped cell with no metrics, even for one bad repetition
 //   context               the machine and the build
-//   threads               a parameter; so then is the library's version, which threads.h needs
+//   threads               a parameter, along with the library's version, which threads.h needs
 //
 // What the program printed before and after the document is skipped.
 #pragma once
@@ -30,10 +30,5 @@ bool is_gbench(std::string_view text);
 // Both throw UsageError, naming the file and the place.
 results::Results from_json(std::string_view text, const std::string& origin);
 results::Results read(const std::string& path);
-
-// For commands that take tare's results too. `start` may be all of a file or its first block, and
-// a torn file counts, so that reading it says what is wrong.
-bool may_be_either(std::string_view start);
-results::Results from_either_json(std::string_view text, const std::string& origin);
 
 }  // namespace tare::gbench

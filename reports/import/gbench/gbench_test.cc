@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "reports/import/formats.h"
 #include "reports/import/gbench/threads.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
@@ -107,8 +108,8 @@ TEST(Gbench, WhatTheProgramPrintsAroundTheDocumentIsSkipped) {
   for (const char* chatter : {"demo 1.2\nhash abc\n", "no line break", "\"{[ NaN\n", "]}\r\n",
                               "{\"context\": {\"seed\": 1}}\n"}) {
     const std::string text = chatter + document + chatter;
-    EXPECT_TRUE(may_be_either(text)) << text;
-    EXPECT_EQ(from_either_json(text, "f"), from_json(document, "f")) << text;
+    EXPECT_TRUE(import::is_document(text)) << text;
+    EXPECT_EQ(import::read_document(text, "f"), from_json(document, "f")) << text;
   }
   EXPECT_EQ(complaint_about("demo\r\n{ \r" + document.substr(1)), "");
   EXPECT_THAT(complaint_about("demo\n" + document + document),
@@ -156,11 +157,17 @@ TEST(Gbench, IsToldFromTaresResultsByItsKeysAndNotItsValues) {
   const std::string theirs = R"({"context": {"out": "tare-results"}, "benchmarks": [{"name": "a",
       "iterations": 1, "real_time": 2, "cpu_time": 2, "time_unit": "ns"}]})";
   const std::string ours = results::to_json({.machine = {{"benchmarks", 1.0}}});
-  EXPECT_EQ(from_either_json(theirs, "f").cells.size(), 1U);
-  EXPECT_EQ(from_either_json(ours, "f").machine.size(), 1U);
-  EXPECT_TRUE(may_be_either("\xef\xbb\xbf\r\n" + theirs.substr(0, 60)));
-  EXPECT_TRUE(may_be_either(ours));
-  EXPECT_FALSE(may_be_either(R"({"log": "gc 1 @0.1s 0%"})"));
+  EXPECT_EQ(import::read_document(theirs, "f").cells.size(), 1U);
+  EXPECT_EQ(import::read_document(ours, "f").machine.size(), 1U);
+  EXPECT_TRUE(import::is_document("\xef\xbb\xbf\r\n" + theirs.substr(0, 60)));
+  EXPECT_TRUE(import::is_document(ours));
+  EXPECT_FALSE(import::is_document(R"({"log": "gc 1 @0.1s 0%"})"));
+}
+
+TEST(Gbench, WhatIsNoDocumentIsRefusedWithTheFormatsThatAre) {
+  EXPECT_THAT(
+      [] { import::read_document("gc 1 @0.1s 0%: 1+2+3 ms clock\n", "f"); },
+      testing::ThrowsMessage<UsageError>(HasSubstr("f: it is not Google Benchmark's JSON")));
 }
 
 TEST(Gbench, BadInputIsNamed) {

@@ -60,7 +60,7 @@ void refuse_results_outside(std::string_view text, std::size_t start, std::size_
 
 }  // namespace
 
-// The indentation tells it from a member of that name in any other JSON that the program prints.
+// The program may print other JSON with a "context". The library's is known by its indentation.
 std::optional<std::size_t> find_opening(std::string_view text) {
   constexpr std::string_view kMember = R"(  "context": {)";
   for (auto at = text.find(kMember, 1); at != std::string_view::npos;

@@ -10,10 +10,10 @@ namespace tare::gbench {
 // The place of the brace with which the library opens its document, amid a program's other output.
 std::optional<std::size_t> find_opening(std::string_view text);
 
-// The document in `text`, with what the library writes and JSON forbids mended, line for line: a
-// bare NaN or infinity becomes null, and a backslash that escapes nothing (early versions wrote
-// Windows paths as they were) is doubled. Throws UsageError if the text is empty, UTF-16 or
-// cut short, or has results outside the document.
+// Cuts the library's document out of `text`, and repairs what the library writes but JSON forbids.
+// A bare NaN or infinity becomes null. A backslash that escapes nothing is doubled, as early
+// versions did not escape Windows paths. Line numbers stay the same. Throws UsageError if the text
+// is empty, UTF-16 or cut short, or has results outside the document.
 std::string to_strict_json(std::string_view text, const std::string& origin);
 
 }  // namespace tare::gbench

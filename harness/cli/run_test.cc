@@ -59,6 +59,22 @@ TEST_F(Tare, InterleavesInAnOrderThatTheSeedFixes) {
   EXPECT_EQ(saved().cells[0].checks[0].value, 12U);
 }
 
+TEST_F(Tare, WarmsUpEveryCellFirstAndRecordsNoneOfIt) {
+  ASSERT_EQ(tare("run --workload toy --repetitions 3 --warmup 2").exit_code, 0);
+  const Strings runs = logged("run");
+  ASSERT_EQ(runs.size(), 10U);
+  EXPECT_EQ(Strings(runs.begin(), runs.begin() + 4),
+            (Strings{"null 10", "null 10", "slow 10", "slow 10"}));
+  EXPECT_EQ(metric_of(saved().cells[1], "wall_ns").samples.size(), 3U);
+  EXPECT_HAS(tare("run --workload toy --repetitions 3 --resume").err, "warmup=2");
+
+  write("log", "");
+  write("s.toml", "[[run]]\nworkload = 'toy'\ntracer = 'fails'\nrepetitions = 1\nwarmup = 3");
+  EXPECT_EQ(tare("run --suite s.toml").exit_code, 1);
+  EXPECT_HAS(saved().cells[1].reason, "in a warm-up: wrong sum");
+  EXPECT_EQ(logged("run"), (Strings{"null 10", "null 10", "null 10", "fails 10", "null 10"}));
+}
+
 TEST_F(Tare, PrintsOnlyTheResultsWithJson) {
   const Call call = tare("run --workload toy --preset smoke --json --out 'a b/c'");
   EXPECT_EQ(results::from_json(call.out, "standard output"), saved("a b/c/results.json"));

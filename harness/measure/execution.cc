@@ -47,6 +47,7 @@ class Execution {
     save();
     try {
       for (std::size_t at = 0; at < steps_.size(); ++at) {
+        if (at == 0 || steps_[at].group != steps_[at - 1].group) warm_up(at);
         if (is_needed(steps_[at])) take(at);
       }
     } catch (const launch::Interrupted&) {
@@ -68,6 +69,25 @@ class Execution {
     if (void_[step.cell]) return false;
     if (step.round) return *step.round >= measured.rounds.size();
     return !measured.simulation && needs_simulation(plan_.cells[step.cell], measured);
+  }
+
+  // Warms up the whole group before its first step, so that no round is split by warm-ups. A
+  // resumed run does so again. A warm-up that goes wrong is recorded, and fails its cell as a round
+  // would.
+  void warm_up(std::size_t at) {
+    for (const std::size_t cell : plan_.groups[steps_[at].group]) {
+      const PlannedCell& planned = plan_.cells[cell];
+      Measurements& measured = measured_[cell];
+      for (unsigned left = planned.warmups; left > 0 && !rounds_done(planned, measured); --left) {
+        forecasting_.maybe([&] { show_progress(at); });
+        launch::Repetition result = launcher_.run_once(planned);
+        if (result.status == results::Status::kOk) continue;
+        result.reason = "in a warm-up: " + result.reason;
+        folder_.record_round(cell, measured.rounds.size(), result);
+        measured.rounds.push_back(std::move(result));
+        announce_if_void(cell);
+      }
+    }
   }
 
   void take(std::size_t at) {

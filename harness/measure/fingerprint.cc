@@ -21,6 +21,7 @@ std::string plan_line(const PlannedCell& planned) {
   if (!planned.cell.input.empty()) facts.push_back("input=" + absolute_path(planned.cell.input));
   if (planned.simulate == Simulate::kAuto) facts.emplace_back("simulate=auto");
   if (planned.simulate == Simulate::kAlways) facts.emplace_back("simulate=true");
+  if (planned.warmups > 0) facts.push_back(fmt::format("warmup={}", planned.warmups));
   if (planned.keeps_trace) facts.emplace_back("keep-traces");
   return "plan: " + join(facts, " ");
 }

@@ -127,6 +127,8 @@ const std::vector<Option>& option_table() {
              "A capture or document, for the workloads that take one; not a pipe"),
       option("repetitions", &Selection::repetitions, whole_number(1, 10'000),
              {.value = "5", .smoke = "1", .full = "10"}, "Measured processes for each cell"),
+      option("warmup", &Selection::warmups, whole_number(0, 10'000), {"0"},
+             "Processes of each cell that are run first, and not recorded"),
       option("counters", &Selection::counters, counter_list(),
              {.description = "cache and L1d misses, instructions, cycles, page faults"},
              "Performance counters to read"),

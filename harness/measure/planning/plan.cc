@@ -128,6 +128,7 @@ class Planner {
                         .counters = selection.counters,
                         .seed = *selection.seed,
                         .repetitions = *selection.repetitions,
+                        .warmups = *selection.warmups,
                         .simulate = *selection.simulate,
                         .timeout_s = *selection.timeout_s};
     results::Cell& cell = planned.cell;
@@ -214,6 +215,7 @@ class Planner {
     }
     PlannedCell& earlier = plan_.cells[place->second];
     earlier.repetitions = std::max(earlier.repetitions, planned.repetitions);
+    earlier.warmups = std::max(earlier.warmups, planned.warmups);
     earlier.simulate = std::max(earlier.simulate, planned.simulate);
     earlier.timeout_s = std::max(earlier.timeout_s, planned.timeout_s);
     earlier.asked_for = earlier.asked_for || planned.asked_for;

@@ -21,6 +21,7 @@ struct PlannedCell {
   Strings counters;
   std::uint64_t seed = 1;
   unsigned repetitions = 0;
+  unsigned warmups = 0;
   Simulate simulate = Simulate::kNever;
   double timeout_s = 0;
   // For a cell with a probe sink, the index of the cell that differs only in having the sink `off`.

@@ -41,6 +41,7 @@ struct Selection {
   Strings counters;
   std::optional<std::string> input;
   std::optional<unsigned> repetitions;
+  std::optional<unsigned> warmups;
   std::optional<Simulate> simulate;
   std::optional<Preset> preset;
   std::optional<std::uint64_t> seed;

@@ -26,6 +26,7 @@ std::string portable_fingerprint(const Plan& plan) {
     }
     std::string facts = fmt::format("{} {} {} {} {}", planned.cell.name, planned.repetitions,
                                     planned.seed, input_digests[input], join(planned.counters));
+    if (planned.warmups > 0) facts += fmt::format(" warmup={}", planned.warmups);
     // Only the parameters that were set count, as a default may depend on the machine.
     facts += fmt::format(" {} {}\n", static_cast<int>(planned.simulate), join(planned.settings));
     for (const char byte : facts) digest = fold(digest, static_cast<unsigned char>(byte));

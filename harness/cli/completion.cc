@@ -87,14 +87,19 @@ Strings command_completions(const Command& command, const std::string& before,
   return extending(word, "", others);
 }
 
+struct Shell {
+  std::string name;
+  std::string_view script;
+};
+const std::vector<Shell> kShells{
+    {"bash", kBashCompletion}, {"zsh", kZshCompletion}, {"fish", kFishCompletion}};
+
 Exit print_completion(const Arguments& arguments) {
   const std::string shell = arguments.find("SHELL").value_or("");
-  const std::string_view script = shell == "bash"   ? kBashCompletion
-                                  : shell == "zsh"  ? kZshCompletion
-                                  : shell == "fish" ? kFishCompletion
-                                                    : "";
-  if (shell.empty()) throw UsageError("completion needs a shell", "choose from: bash, zsh, fish");
-  if (script.empty()) throw unknown_name("", "shell", shell, {"bash", "zsh", "fish"});
+  const Strings names = launch::names_of(kShells);
+  if (shell.empty()) throw UsageError("completion needs a shell", "choose from: " + join(names));
+  if (!contains(names, shell)) throw unknown_name("", "shell", shell, names);
+  const std::string_view script = results::find(kShells, shell)->script;
   if (arguments.json) {
     print(Json{{"script", script}, {"shell", shell}}.dump({.indent = 2}) + "\n");
   } else {
@@ -126,7 +131,7 @@ Strings completions(const std::vector<Command>& commands, const Strings& typed) 
 Command completion_command() {
   return {.name = "completion",
           .summary = "Print the script that completes tare's commands in a shell",
-          .options = {{"SHELL", "NAME", "bash, zsh or fish", false, {"bash", "zsh", "fish"}}},
+          .options = {{"SHELL", "NAME", "bash, zsh or fish", false, launch::names_of(kShells)}},
           .examples = "  source <(tare completion bash)\n  tare completion fish | source",
           .run = print_completion};
 }

@@ -10,17 +10,10 @@
 #include "harness/machine/machine.h"
 #include "runtime/base/cpu_list.h"
 #include "runtime/base/files.h"
-#include "runtime/base/random.h"
 #include "runtime/base/units.h"
 
 namespace tare::conform {
 namespace {
-
-std::uint64_t digest_of_text(std::string_view text) {
-  std::uint64_t digest = 0;
-  for (const char byte : text) digest = fold(digest, static_cast<unsigned char>(byte));
-  return mix(digest);
-}
 
 // One file for each program's path, so rebuilds don't make the cache grow. Throws UsageError.
 std::string cache_path(const std::string& program) {
@@ -29,7 +22,8 @@ std::string cache_path(const std::string& program) {
   const bool has_cache = cache != nullptr && *cache == '/';
   if (!has_cache && (home == nullptr || *home != '/')) throw UsageError("there is no cache");
   return fmt::format("{}/tare/conformance/{:016x}.json",
-                     has_cache ? cache : std::string(home) + "/.cache", digest_of_text(program));
+                     has_cache ? cache : std::string(home) + "/.cache",
+                     launch::digest_of_text(program));
 }
 
 // A plug-in or its library may read any variable, so all of them count, except those that a shell
@@ -75,7 +69,8 @@ std::string PassCache::key_of(const Strings& paths) const {
       read_file("/proc/sys/kernel/random/boot_id", kMiB), read_file("/proc/self/limits", kMiB),
       geteuid(), format_cpu_list(machine::usable_cpus(options_.cpus)), options_.seed,
       options_.time_limit_s.value_or(0), join(environment_of_checks(), "\n"));
-  return fmt::format("{:016x} {:016x}", digest_of_text(conditions), launch::digest_of_paths(paths));
+  return fmt::format("{:016x} {:016x}", launch::digest_of_text(conditions),
+                     launch::digest_of_paths(paths));
 }
 
 // The file is in the format of results. Its `command` has the key, and then a line for each path.

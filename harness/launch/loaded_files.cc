@@ -76,6 +76,12 @@ Strings linked_libraries(const Strings& programs) {
   return log.files();
 }
 
+std::uint64_t digest_of_text(std::string_view text) {
+  std::uint64_t digest = 0;
+  for (const char byte : text) digest = fold(digest, static_cast<unsigned char>(byte));
+  return mix(digest);
+}
+
 std::uint64_t digest_of_paths(const Strings& paths) {
   std::uint64_t digest = 0;
   for (const std::string& path : paths) {

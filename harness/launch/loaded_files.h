@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
@@ -27,6 +28,9 @@ class LoaderLog {
 // The shared libraries that the programs link, found without running any of them. A script or a
 // static program adds none, but the list also has those of the shell that runs ldd(1).
 Strings linked_libraries(const Strings& programs);
+
+// The same on every machine and in every build, unlike std::hash.
+std::uint64_t digest_of_text(std::string_view text);
 
 // Changes if one of the files changes, appears or disappears.
 std::uint64_t digest_of_paths(const Strings& paths);

@@ -119,11 +119,11 @@ class Execution {
   }
 
   void announce_if_void(std::size_t cell) {
-    const Verdict verdict = verdict_on(plan_.cells[cell], measured_[cell]);
-    if (verdict.status == results::Status::kOk) return;
+    const CellStatus found = status_of(plan_.cells[cell], measured_[cell]);
+    if (found.status == results::Status::kOk) return;
     void_[cell] = true;
-    progress_.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name,
-                                 to_string(verdict.status), verdict.reason));
+    progress_.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name, to_string(found.status),
+                                 found.reason));
   }
 
   void announce_first_throttling(const PlannedCell& planned, const Measurements& measured) {

@@ -6,8 +6,8 @@
 #include <map>
 #include <numeric>
 
+#include "harness/launch/loaded_files.h"
 #include "runtime/base/paths.h"
-#include "runtime/base/random.h"
 
 namespace tare::measure {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // A digest of what is to be measured. It leaves out what may differ between machines, so it covers
 // an input's contents and not its path.
 std::string portable_fingerprint(const Plan& plan) {
-  std::uint64_t digest = 0;
+  std::string facts;
   std::map<std::string, std::uint64_t> input_digests;
   for (const PlannedCell& planned : plan.cells) {
     const std::string& input = planned.cell.input;
@@ -24,14 +24,13 @@ std::string portable_fingerprint(const Plan& plan) {
       const bool is_file = path_exists(input) && !is_folder(input) && !is_stream(input);
       input_digests[input] = is_file ? digest_of_file(input) : 0;
     }
-    std::string facts = fmt::format("{} {} {} {} {}", planned.cell.name, planned.repetitions,
-                                    planned.seed, input_digests[input], join(planned.counters));
+    facts += fmt::format("{} {} {} {} {}", planned.cell.name, planned.repetitions, planned.seed,
+                         input_digests[input], join(planned.counters));
     if (planned.warmups > 0) facts += fmt::format(" warmup={}", planned.warmups);
     // Only the parameters that were set count, as a default may depend on the machine.
     facts += fmt::format(" {} {}\n", static_cast<int>(planned.simulate), join(planned.settings));
-    for (const char byte : facts) digest = fold(digest, static_cast<unsigned char>(byte));
   }
-  return fmt::format("{:016x}", mix(digest));
+  return fmt::format("{:016x}", launch::digest_of_text(facts));
 }
 
 std::vector<std::uint64_t> repetitions_by_group(const Plan& plan) {

@@ -43,7 +43,7 @@ Metric simulated_counter(const MetricInfo& row, double value, std::string note =
 Strings callgrind_command(const std::string& valgrind, const std::string& profile_path) {
   std::string pattern;  // Valgrind expands "%p" and the like.
   for (const char letter : profile_path) pattern.append(letter == '%' ? 2 : 1, letter);
-  // The user's own tunables stay, but of two settings of one name glibc takes the later.
+  // The user's own tunables stay. Ours come last, because glibc takes a name's last setting.
   const char* inherited = std::getenv("GLIBC_TUNABLES");
   const std::string tunables = inherited != nullptr ? std::string(inherited) + ":" : "";
   return {"/usr/bin/env",
@@ -73,8 +73,8 @@ std::vector<Metric> parse_callgrind(std::string_view profile) {
           static_cast<std::size_t>(std::find(events.begin(), events.end(), name) - events.begin());
       if (at == events.size())
         throw launch::ProtocolError("Callgrind's profile has no event " + name);
-      const auto count =
-          parse_count(at < totals.size() ? totals[at] : "0");  // It drops last zeros.
+      // Callgrind leaves out the zeros at the end of the line.
+      const auto count = parse_count(at < totals.size() ? totals[at] : "0");
       if (!count) throw launch::ProtocolError("Callgrind's profile has a bad total for " + name);
       total += static_cast<double>(*count);
     }

@@ -8,7 +8,7 @@
 
 #include "harness/measure/planning/plan.h"
 #include "reports/model/results.h"
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 #include "tare/metric_table.h"
 
 namespace tare::measure {
@@ -31,8 +31,8 @@ std::vector<Metric> unsimulated_counters(const std::string& reason);
 // Adds to the note of each, unless `note` is empty.
 void add_note(std::vector<Metric>& simulated, const std::string& note);
 
-// Nulls those of the four that rest on the cache model, if one of the cell's plug-ins declares
-// stores that the model gets wrong.
+// Callgrind's cache model gets non-temporal stores wrong. If one of the cell's plug-ins declares
+// them, this nulls every counter but `instructions`.
 void withhold_unmodelled(const PlannedCell& planned, std::vector<Metric>& simulated);
 
 }  // namespace tare::measure

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/messages.h"
+#include "runtime/base/strings.h"
 
 namespace tare::measure {
 namespace {
@@ -55,7 +55,7 @@ std::string check_difference(const results::Cell& found, const results::Cell& ex
   return {};
 }
 
-void void_cell(results::Cell& cell, results::Status status, std::string reason) {
+void discard_figures(results::Cell& cell, results::Status status, std::string reason) {
   cell.status = status;
   cell.reason = std::move(reason);
   cell.checks.clear();
@@ -74,7 +74,7 @@ void fail_odd_cells(std::vector<results::Cell>& group) {
                     check_difference(answers[rank].example, other),
                     tied ? "; run a third plug-in beside them to see which is right" : "");
     for (results::Cell* cell : answers[rank].cells)
-      void_cell(*cell, results::Status::kFailed, reason);
+      discard_figures(*cell, results::Status::kFailed, reason);
   }
 }
 

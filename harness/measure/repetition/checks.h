@@ -1,4 +1,4 @@
-// Holds repetitions, and the cells of a group, to the same checks.
+// Compares the workload's checks (checksums and counts) between repetitions, and between cells.
 #pragma once
 
 #include <string>
@@ -12,9 +12,9 @@ namespace tare::measure {
 std::string check_difference(const results::Cell& found, const results::Cell& expected);
 
 // Gives a cell that status, and takes away its figures.
-void void_cell(results::Cell& cell, results::Status status, std::string reason);
+void discard_figures(results::Cell& cell, results::Status status, std::string reason);
 
-// Fails the cells whose checks are the odd ones. Each combination of plug-ins has one vote, however
+// Fails the cells whose checks are outvoted. Each combination of plug-ins has one vote, however
 // many cells a sweep gives it. Between equal votes the answer of a baseline wins; if that doesn't
 // decide either, nothing shows who is right, and all fail.
 void fail_odd_cells(std::vector<results::Cell>& group);

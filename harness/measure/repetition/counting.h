@@ -20,8 +20,8 @@ PlannedCell without_counters(PlannedCell cell);
 // One repetition from its two processes: the counters of `counted`, and all else of `timed`.
 launch::Repetition join_counts(launch::Repetition timed, const launch::Repetition& counted);
 
-// Does for any subject what tare's own do for themselves: gives cache_misses and l1d_misses their
-// meaning on this CPU, and nulls a hardware counter that reads 0 because it never counts.
+// Notes what cache_misses and l1d_misses mean on this CPU, and nulls a hardware counter that reads
+// 0 because it never counts. tare's C++ subjects do both themselves, but other subjects don't.
 void interpret_counters(const std::vector<unsigned>& cpus, launch::Repetition& run);
 
 }  // namespace tare::measure

@@ -7,7 +7,7 @@
 namespace tare::measure {
 namespace {
 
-void require_means(const PlannedCell& planned) {
+void require_input_and_tools(const PlannedCell& planned) {
   if (!planned.cell.input.empty() && is_stream(planned.cell.input)) {
     throw UsageError(
         fmt::format("{}: a pipe or a device can't be the input, as every repetition reads it again",
@@ -22,7 +22,7 @@ void require_means(const PlannedCell& planned) {
 }  // namespace
 
 std::vector<std::uint64_t> preflight(Plan& plan, const Launcher& launcher) {
-  for (const PlannedCell& planned : plan.cells) require_means(planned);
+  for (const PlannedCell& planned : plan.cells) require_input_and_tools(planned);
   std::vector<std::uint64_t> memory_bytes(plan.cells.size());
   for (std::size_t index = 0; index < plan.cells.size(); ++index) {
     PlannedCell& planned = plan.cells[index];

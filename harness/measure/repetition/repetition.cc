@@ -27,7 +27,8 @@ std::string read_written(const std::string& path, std::string_view what) {
   }
 }
 
-// Throws ProtocolError, with the whole story, unless the subject ran to its end and gave a result.
+// Throws ProtocolError, saying how the process ended, unless the subject ran to its end and gave a
+// result.
 launch::Repetition run_for_result(launch::Launch launch, const ScratchFolder& scratch) {
   const std::string path = scratch.path() + "/tare-result.json";
   launch.command.push_back("--result=" + path);
@@ -52,7 +53,7 @@ Strings notices_in(std::string_view errors) {
   return notices;
 }
 
-// It covers the whole process, and whatever else shares its cgroup.
+// The kernel counts throttling for the whole cgroup, so it may include other processes' share.
 void add_throttling(const Throttling& before, launch::Repetition& result) {
   const Throttling after = cgroup_throttling();
   const std::uint64_t throttled_ns = after.ns - std::min(after.ns, before.ns);

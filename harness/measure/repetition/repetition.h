@@ -11,7 +11,7 @@
 
 namespace tare::measure {
 
-// Whatever the subject does comes back as a value. Only Interrupted is thrown.
+// A subject's crash, hang or bad output is returned as a status. Only Interrupted is thrown.
 struct Launcher {
   std::vector<unsigned> cpus;
   std::function<void()> each_second;
@@ -19,7 +19,7 @@ struct Launcher {
 
   struct Validation {
     std::uint64_t memory_bytes = 0;
-    std::string skip;                   // The parameters are good, but ask for what it lacks.
+    std::string skip;                   // Why valid parameters can't be run on this subject.
     std::optional<UsageError> refusal;  // The subject exited 2.
     std::string fault;                  // It crashed, hung or broke the protocol.
     Strings notices;                    // What the user must be told, though the cell can run.
@@ -29,7 +29,8 @@ struct Launcher {
   // One process. With a `trace_path`, the subject must also leave its dump there.
   launch::Repetition run_once(const PlannedCell& cell, const std::string& trace_path = {}) const;
 
-  // One repetition: the same, but if the PMU counted, a second process gives all but the counters.
+  // One repetition. If its process used the PMU, which slows it, only the counters are kept, and a
+  // second process without counters gives every other figure.
   launch::Repetition time(const PlannedCell& cell, const std::string& trace_path = {}) const;
 
   // Gives the checks and the simulated counters, and nothing that was timed. What the subject says

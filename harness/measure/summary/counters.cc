@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "harness/counters/events/encoding.h"
-#include "reports/stats/median.h"
+#include "harness/measure/summary/summary.h"
 #include "tare/metric_table.h"
 
 namespace tare::measure {
@@ -36,8 +36,8 @@ const Metric* counterpart_of(const Metric& own, const results::Cell& baseline) {
   return nullptr;
 }
 
-// Such a count is of whatever part of the work the scheduler happened to put on the CPUs that
-// count.
+// Whether only some of the CPUs had the counter. The count then covers whatever part of the work
+// the scheduler happened to put on those CPUs.
 bool is_partial(const Metric& metric) {
   return metric.coverage.value_or(1) < 1 &&
          metric.note.find(counters::kNeverScaled) != std::string::npos;
@@ -55,7 +55,7 @@ std::string take_differences(const Metric& own, const Metric* base, const Metric
         own.name);
   }
   if (work == nullptr || work->value.value_or(0) <= 0) return fmt::format("no {} was timed", per);
-  // Samples are paired by position, which is the round only if no round lacks one.
+  // Samples are paired by their index, which equals the round only if every round gave a sample.
   if (own.source != Source::kSimulated && own.samples.size() != work->samples.size()) {
     return fmt::format("{} was not counted in every repetition", own.name);
   }
@@ -64,10 +64,7 @@ std::string take_differences(const Metric& own, const Metric* base, const Metric
     if (amount > 0) added.samples.push_back((own.samples[at] - base->samples[at]) / amount);
   }
   if (added.samples.empty()) return fmt::format("no {} was timed", per);
-  const stats::Estimate estimate = stats::estimate_median(added.samples);
-  added.value = estimate.value;
-  added.low = estimate.low;
-  added.high = estimate.high;
+  take_median(added);
   added.note = own.note;
   if (own.coverage) added.coverage = std::min(*own.coverage, base->coverage.value_or(1));
   return {};

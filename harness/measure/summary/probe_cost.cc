@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "reports/stats/median.h"
 #include "tare/metric_table.h"
 
 namespace tare::measure {
 namespace {
-
-double figure_or_zero(const launch::Repetition& round, std::string_view name) {
-  const Metric* metric = results::find(round.metrics, name);
-  return metric != nullptr ? metric->value.value_or(0) : 0;
-}
 
 std::vector<double> costs_per_hit(const Measurements& own, const Measurements& idle) {
   std::vector<double> costs;
@@ -40,11 +34,8 @@ void add_cost_per_hit(const Plan& plan, std::size_t index,
              cost.samples.empty()) {
     cost.reason = "no probe was hit, or no cpu_ns was given";
   } else {
-    const stats::Estimate estimate = stats::estimate_median(cost.samples);
-    cost.value = estimate.value;
-    cost.low = estimate.low;
-    cost.high = estimate.high;
-    if (estimate.value <= 0 || cost.low.value_or(1) <= 0) {
+    take_median(cost);
+    if (*cost.value <= 0 || cost.low.value_or(1) <= 0) {
       cost.note = "lost in the noise: it takes more hits or more repetitions";
     }
   }

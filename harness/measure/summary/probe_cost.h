@@ -9,8 +9,8 @@
 namespace tare::measure {
 
 // Adds ns_per_probe_hit to `cell`, the plan's cell at `index`, if its sink reports probe_hits.
-// It is the CPU time over that of the same subject with idle probes, which is among `finished`,
-// round by round. The null baseline would not do, as it lacks the workload's own events too.
+// Each round gives a sample: the cell's CPU time minus that of the same cell with the sink `off`,
+// divided by the hits. The usual baseline would be wrong here, as it also lacks the tracer.
 void add_cost_per_hit(const Plan& plan, std::size_t index,
                       const std::vector<Measurements>& measured,
                       const std::vector<results::Cell>& finished, results::Cell& cell);

@@ -19,13 +19,6 @@ namespace {
 using results::Cell;
 using results::Status;
 
-void take_median(Metric& metric) {
-  const stats::Estimate estimate = stats::estimate_median(metric.samples);
-  metric.value = estimate.value;
-  metric.low = estimate.low;
-  metric.high = estimate.high;
-}
-
 Metric summarise_metric(const std::string& name, const std::vector<launch::Repetition>& rounds) {
   Metric summary;
   for (const launch::Repetition& round : rounds) {
@@ -66,8 +59,8 @@ void add_series(Cell& cell, const Series& part, std::size_t round) {
   }
 }
 
-// Under auto a simulated figure only fills a null. Otherwise it takes the name, and one that
-// hardware gave as well is kept beside it.
+// With --simulate=auto, a simulated figure only replaces a null. Otherwise it always takes the
+// counter's name, and a count from the hardware is kept as hardware_NAME.
 void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
   const auto timed =
       std::find_if(cell.metrics.begin(), cell.metrics.end(),
@@ -81,11 +74,6 @@ void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
     timed->name = metrics::kHardwareCounts.key_for(timed->name);
     cell.metrics.push_back(simulated);
   }
-}
-
-double wall_ns_of(const launch::Repetition& round) {
-  const Metric* wall = results::find(round.metrics, metrics::kWallNs);
-  return wall != nullptr ? wall->value.value_or(0) : 0;
 }
 
 // The finished baseline of a cell, or else why there is none.
@@ -102,7 +90,7 @@ std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t in
                                to_string(baseline->status))};
 }
 
-// Each round is set against the baseline's same round, which ran next to it, so slow drift cancels.
+// Divides by the baseline's time in the same round. The two ran close together, so drift cancels.
 Metric overhead_ratio(const Plan& plan, std::size_t index,
                       const std::vector<Measurements>& measured,
                       const std::string& why_no_baseline) {
@@ -111,7 +99,8 @@ Metric overhead_ratio(const Plan& plan, std::size_t index,
   const Measurements& own = measured[index];
   const Measurements& base = measured[*plan.cells[index].baseline];
   for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
-    const double sample = wall_ns_of(own.rounds[at]) / wall_ns_of(base.rounds[at]);
+    const double sample = figure_or_zero(own.rounds[at], metrics::kWallNs) /
+                          figure_or_zero(base.rounds[at], metrics::kWallNs);
     if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
   }
   if (ratio.samples.empty()) {
@@ -124,7 +113,19 @@ Metric overhead_ratio(const Plan& plan, std::size_t index,
 
 }  // namespace
 
-Verdict verdict_on(const PlannedCell& planned, const Measurements& measured) {
+void take_median(Metric& metric) {
+  const stats::Estimate estimate = stats::estimate_median(metric.samples);
+  metric.value = estimate.value;
+  metric.low = estimate.low;
+  metric.high = estimate.high;
+}
+
+double figure_or_zero(const launch::Repetition& round, std::string_view name) {
+  const Metric* metric = results::find(round.metrics, name);
+  return metric != nullptr ? metric->value.value_or(0) : 0;
+}
+
+CellStatus status_of(const PlannedCell& planned, const Measurements& measured) {
   if (planned.cell.status != Status::kOk)
     return {.status = planned.cell.status, .reason = planned.cell.reason};
   for (std::size_t at = 0; at < measured.rounds.size(); ++at) {
@@ -148,7 +149,7 @@ Verdict verdict_on(const PlannedCell& planned, const Measurements& measured) {
 
 bool rounds_done(const PlannedCell& planned, const Measurements& measured) {
   return measured.rounds.size() >= planned.repetitions ||
-         verdict_on(planned, measured).status != Status::kOk;
+         status_of(planned, measured).status != Status::kOk;
 }
 
 bool needs_simulation(const PlannedCell& planned, const Measurements& measured) {
@@ -165,7 +166,7 @@ results::Missing unfinished_cells(const Plan& plan, const std::vector<Measuremen
   for (std::size_t index = 0; index < plan.cells.size(); ++index) {
     const PlannedCell& planned = plan.cells[index];
     const Measurements& so_far = measured[index];
-    if (verdict_on(planned, so_far).status != Status::kOk) continue;
+    if (status_of(planned, so_far).status != Status::kOk) continue;
     if (so_far.rounds.size() < planned.repetitions) {
       missing.push_back(
           {planned.cell.name,
@@ -179,8 +180,8 @@ results::Missing unfinished_cells(const Plan& plan, const std::vector<Measuremen
 
 Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
   Cell cell = planned.cell;
-  if (Verdict verdict = verdict_on(planned, measured); verdict.status != Status::kOk) {
-    void_cell(cell, verdict.status, std::move(verdict.reason));
+  if (CellStatus found = status_of(planned, measured); found.status != Status::kOk) {
+    discard_figures(cell, found.status, std::move(found.reason));
     return cell;
   }
   try {
@@ -199,7 +200,7 @@ Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
       for (const Metric& metric : simulated) add_simulated(cell, metric, planned.simulate);
     }
   } catch (const launch::ProtocolError& error) {
-    void_cell(cell, Status::kFailed, error.what());
+    discard_figures(cell, Status::kFailed, error.what());
   }
   return cell;
 }

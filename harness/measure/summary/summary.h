@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/launch/protocol.h"
@@ -17,19 +18,24 @@ struct Measurements {
   std::optional<launch::Repetition> simulation;
 };
 
-struct Verdict {
+// Sets the metric's value and interval from its samples.
+void take_median(Metric& metric);
+// 0 if the repetition has no value for that metric.
+double figure_or_zero(const launch::Repetition& round, std::string_view name);
+
+struct CellStatus {
   results::Status status = results::Status::kOk;
   std::string reason;
 };
 
-// The first thing that went wrong with the cell, taken alone.
-Verdict verdict_on(const PlannedCell& planned, const Measurements& measured);
+// The first thing that went wrong with the cell, without comparing it with other cells.
+CellStatus status_of(const PlannedCell& planned, const Measurements& measured);
 
-// Whether the cell needs no more rounds: it has them all, or one has already voided it.
+// Whether the cell needs no more rounds: it has them all, or it has failed or been skipped.
 bool rounds_done(const PlannedCell& planned, const Measurements& measured);
 
-// Under auto, whether no round has counted one of the counters that Callgrind can stand in for.
-// Before the first round it is taken to be so.
+// With --simulate=auto, a cell needs it if a counter that Callgrind can simulate was null in every
+// round, or if no round has run yet.
 bool needs_simulation(const PlannedCell& planned, const Measurements& measured);
 
 // The cells that still need a round or their simulation. `measured` is in the order of plan.cells.
@@ -39,8 +45,8 @@ results::Missing unfinished_cells(const Plan& plan, const std::vector<Measuremen
 // went wrong or their checks differ, it has the status and reason instead.
 results::Cell summarise_cell(const PlannedCell& planned, const Measurements& measured);
 
-// Those cells of a group whose rounds are done, checked against each other, and set against
-// their baselines. `measured` is in the order of plan.cells.
+// Summarises the group's finished cells, compares their checks with one another, and adds each
+// cell's cost over its baseline. `measured` is in the order of plan.cells.
 std::vector<results::Cell> summarise_group(const Plan& plan, const std::vector<std::size_t>& group,
                                            const std::vector<Measurements>& measured);
 

@@ -64,7 +64,7 @@ class CheckRunner {
   void run(std::size_t jobs) {
     launch::run_processes(
         total(), jobs, [this](std::size_t turn) { return launch(turn); },
-        [this](std::size_t turn, const launch::Ending& ending) { record(turn, ending); });
+        [this](std::size_t turn, const launch::LaunchResult& ended) { record(turn, ended); });
   }
 
  private:
@@ -97,20 +97,20 @@ class CheckRunner {
                           .linger_s = kLingerS};
   }
 
-  void record(std::size_t turn, const launch::Ending& ending) {
+  void record(std::size_t turn, const launch::LaunchResult& ended) {
     using conformance::CheckStatus;
     using results::CheckResult;
     ++ended_;
     PlannedCheck& planned = check_of(turn);
     // A check that was cut short by Options::max_time_s has no result.
-    if (ending.timed_out && ending.seconds < planned.time_limit_s) return;
+    if (ended.timed_out && ended.seconds < planned.time_limit_s) return;
     const std::string how =
-        ending.timed_out ? fmt::format("timed out after {} s", planned.time_limit_s) : ending.how;
+        ended.timed_out ? fmt::format("timed out after {} s", planned.time_limit_s) : ended.how;
     const conformance::Verdict verdict = conformance::judge(
-        ending.output, {ending.exit_code == 0, how, ending.errors, ending.leftovers});
+        ended.output, {ended.exit_code == 0, how, ended.errors, ended.leftovers});
     results::ConformanceCheck& check = planned.check;
     ++check.runs;
-    check.seconds += ending.seconds;
+    check.seconds += ended.seconds;
     // A failure prevails over a pass, and a pass over a skip.
     if (verdict.result == CheckStatus::kFail) {
       if (check.failures++ > 0 && check.seed < seed_of(turn)) return;

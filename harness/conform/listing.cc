@@ -46,9 +46,9 @@ Listing parse_listing(std::string_view text) {
 Listing ask_for_listing(const std::string& program) {
   const launch::Launch launch{.command = {program, "--describe"}, .timeout_s = kListingTimeoutS};
   const std::string call = shell_line(launch.command);
-  const launch::Ending ending = launch::run_process(launch, ScratchFolder());
-  if (ending.exit_code != 0) return {.fault = ending.account(call)};
-  Listing listing = parse_listing(ending.output);
+  const launch::LaunchResult ended = launch::run_process(launch, ScratchFolder());
+  if (ended.exit_code != 0) return {.fault = ended.message(call)};
+  Listing listing = parse_listing(ended.output);
   if (!listing.fault.empty()) listing.fault = located(call, listing.fault);
   return listing;
 }

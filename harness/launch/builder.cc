@@ -19,8 +19,9 @@ constexpr double kBuildTimeoutS = 900;
 // Exit code 1 means that the toolchain is missing. Any other failure shows later, with the
 // builder's errors, in the cells that need it.
 std::string missing_toolchain(const std::string& builder) {
-  const Ending ending = run_process({{builder, "--check"}, kToolchainTimeoutS}, ScratchFolder());
-  return ending.exit_code == 1 ? without_controls(trim(ending.output)) : "";
+  const LaunchResult ended =
+      run_process({{builder, "--check"}, kToolchainTimeoutS}, ScratchFolder());
+  return ended.exit_code == 1 ? without_controls(trim(ended.output)) : "";
 }
 
 std::string build_subject(const std::string& builder, const std::string& collector) {
@@ -30,9 +31,10 @@ std::string build_subject(const std::string& builder, const std::string& collect
     reports::print_notice(
         fmt::format("building the subject of '{}', once for each toolchain", collector));
   };
-  const Ending ending = run_process({{builder}, kBuildTimeoutS, {}, announce}, ScratchFolder());
-  std::string program(trim(ending.output));
-  if (ending.exit_code != 0) throw ProtocolError(ending.account(builder));
+  const LaunchResult ended =
+      run_process({{builder}, kBuildTimeoutS, {}, announce}, ScratchFolder());
+  std::string program(trim(ended.output));
+  if (ended.exit_code != 0) throw ProtocolError(ended.message(builder));
   if (!path_exists(program)) throw ProtocolError(builder + " did not print the path of a program");
   return program;
 }

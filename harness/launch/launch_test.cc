@@ -13,16 +13,16 @@
 namespace tare::launch {
 namespace {
 
-Ending run_script(const char* script, double timeout_s = 200, double linger_s = 0) {
+LaunchResult run_script(const char* script, double timeout_s = 200, double linger_s = 0) {
   return run_process(
       {.command = {"/bin/sh", "-c", script}, .timeout_s = timeout_s, .linger_s = linger_s},
       ScratchFolder());
 }
 
 TEST(Launch, SaysHowAProgramEnded) {
-  const Ending exited = run_script("echo out; echo why >&2; exit 3");
+  const LaunchResult exited = run_script("echo out; echo why >&2; exit 3");
   EXPECT_EQ(exited.output, "out\n");
-  EXPECT_EQ(exited.account("it"), "it exited with code 3; it last wrote:\nwhy");
+  EXPECT_EQ(exited.message("it"), "it exited with code 3; it last wrote:\nwhy");
   EXPECT_TRUE(run_script("kill -TERM $$").how.starts_with("was killed by SIGTERM"));
   EXPECT_TRUE(run_script("yes", 0.2).timed_out);
   EXPECT_EQ(run_process({{"/absent"}, 200}, ScratchFolder()).errors,
@@ -30,10 +30,10 @@ TEST(Launch, SaysHowAProgramEnded) {
 }
 
 TEST(Launch, EndsADaemonThatLeftTheProcessGroup) {
-  const Ending ending = run_script("setsid sleep 999 & echo $!", 200, /*linger_s=*/0.1);
-  EXPECT_EQ(ending.exit_code, 0);
-  EXPECT_EQ(ending.leftovers.size(), 1U);
-  EXPECT_FALSE(path_exists("/proc/" + std::string(trim(ending.output))));
+  const LaunchResult ended = run_script("setsid sleep 999 & echo $!", 200, /*linger_s=*/0.1);
+  EXPECT_EQ(ended.exit_code, 0);
+  EXPECT_EQ(ended.leftovers.size(), 1U);
+  EXPECT_FALSE(path_exists("/proc/" + std::string(trim(ended.output))));
 }
 
 TEST(Launch, PassesOnNoDescriptorButTheStandardThree) {

@@ -93,8 +93,9 @@ std::uint64_t digest_of_paths(const Strings& paths) {
 std::uint64_t digest_of_program(const std::string& program) {
   const LoaderLog log;
   const Strings command{program, "--describe"};
-  const Ending ending = run_process({log.watching(command), kLoadingTimeoutS}, ScratchFolder());
-  if (ending.exit_code != 0) throw UsageError(ending.account(shell_line(command)));
+  const LaunchResult ended =
+      run_process({log.watching(command), kLoadingTimeoutS}, ScratchFolder());
+  if (ended.exit_code != 0) throw UsageError(ended.message(shell_line(command)));
   // Not paths(): a longer search that finds the same files gives the same program.
   Strings files = log.files();
   add_once(files, program);

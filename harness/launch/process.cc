@@ -120,24 +120,24 @@ class Running {
     return false;
   }
 
-  Ending finish() {
+  LaunchResult finish() {
     keeper_.end_subject();
     const std::optional<KeeperReport> report = keeper_.await_report();
     // A signal to every process of the job may have reached the subject first: that is no failure.
     throw_if_interrupted();
     output_.drain();
     errors_.drain();
-    Ending ending{.how = "lost the process that watched it",
-                  .output = output_.text(),
-                  .errors = last_lines(errors_.text()),
-                  .seconds = elapsed_s()};
-    if (!report) return ending;
-    ending.how = how_it_ended(*report, launch_.timeout_s);
-    ending.timed_out = report->was_ended_by_tare;
-    ending.cpu_ns = report->cpu_ns;
-    ending.leftovers = pieces_of(without_controls(report->leftovers.data()), '\n');
-    if (!report->was_ended_by_tare) ending.exit_code = report->status.code;
-    return ending;
+    LaunchResult ended{.how = "lost the process that watched it",
+                       .output = output_.text(),
+                       .errors = last_lines(errors_.text()),
+                       .seconds = elapsed_s()};
+    if (!report) return ended;
+    ended.how = how_it_ended(*report, launch_.timeout_s);
+    ended.timed_out = report->was_ended_by_tare;
+    ended.cpu_ns = report->cpu_ns;
+    ended.leftovers = pieces_of(without_controls(report->leftovers.data()), '\n');
+    if (!report->was_ended_by_tare) ended.exit_code = report->status.code;
+    return ended;
   }
 
  private:
@@ -168,7 +168,7 @@ void await_any(const std::vector<const Running*>& programs) {
 
 }  // namespace
 
-std::string Ending::account(std::string_view subject) const {
+std::string LaunchResult::message(std::string_view subject) const {
   return fmt::format("{} {}{}{}", subject, how, errors.empty() ? "" : "; it last wrote:\n", errors);
 }
 
@@ -177,7 +177,7 @@ void set_deadline(std::optional<double> seconds_from_now) {
   if (deadline_s) *deadline_s += monotonic_s();
 }
 
-Ending run_process(const Launch& launch, const ScratchFolder& scratch) {
+LaunchResult run_process(const Launch& launch, const ScratchFolder& scratch) {
   throw_if_interrupted();
   Running program(launch, scratch);
   do {
@@ -188,7 +188,7 @@ Ending run_process(const Launch& launch, const ScratchFolder& scratch) {
 
 void run_processes(std::size_t count, std::size_t at_once,
                    const std::function<std::optional<Launch>(std::size_t)>& launch_of,
-                   const std::function<void(std::size_t, const Ending&)>& on_end) {
+                   const std::function<void(std::size_t, const LaunchResult&)>& on_end) {
   struct Slot {
     Slot(std::size_t place, const Launch& launch) : index(place), program(launch, scratch) {}
     std::size_t index;

@@ -26,7 +26,7 @@ struct Launch {
   bool keeps_addresses_random = false;
 };
 
-struct Ending {
+struct LaunchResult {
   int exit_code = -1;  // -1 unless it exited.
   std::string how;     // "exited with code 3", "was killed by SIGSEGV (Segmentation fault)"...
   std::string output;  // The last few MiB of its standard output,
@@ -37,7 +37,7 @@ struct Ending {
   Strings leftovers;         // The names of the processes that outlived Launch::linger_s.
 
   // A message: `subject`, then `how`, then the errors.
-  std::string account(std::string_view subject) const;
+  std::string message(std::string_view subject) const;
 };
 
 // Sets a time by which every later program is ended, whatever its own timeout. Empty removes it.
@@ -46,12 +46,12 @@ void set_deadline(std::optional<double> seconds_from_now);
 // The program gets `scratch` as its TMPDIR and nothing on standard input. However this returns, or
 // if tare is killed, every process that the program started is gone. Throws Interrupted.
 // The calling process must have one thread.
-Ending run_process(const Launch& launch, const ScratchFolder& scratch);
+LaunchResult run_process(const Launch& launch, const ScratchFolder& scratch);
 
 // The same for launches 0 to `count` - 1, up to `at_once` at a time, each with a scratch folder of
 // its own. `launch_of` is asked just before each starts, and may decline.
 void run_processes(std::size_t count, std::size_t at_once,
                    const std::function<std::optional<Launch>(std::size_t)>& launch_of,
-                   const std::function<void(std::size_t, const Ending&)>& on_end);
+                   const std::function<void(std::size_t, const LaunchResult&)>& on_end);
 
 }  // namespace tare::launch

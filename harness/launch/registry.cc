@@ -51,12 +51,12 @@ const Description* Subject::description() const {
   }
   if (!description_ && fault_.empty()) {
     const Launch launch{.command = {path, "--describe"}, .timeout_s = kDescribeTimeoutS};
-    const Ending ending = run_process(launch, ScratchFolder());
+    const LaunchResult ended = run_process(launch, ScratchFolder());
     try {
-      if (ending.exit_code == 0) {
-        description_ = parse_description(ending.output);
+      if (ended.exit_code == 0) {
+        description_ = parse_description(ended.output);
       } else {
-        fault_ = ending.account(shell_line(launch.command));
+        fault_ = ended.message(shell_line(launch.command));
       }
     } catch (const ProtocolError& error) {
       fault_ = located(shell_line(launch.command), error.what());

@@ -22,12 +22,12 @@ std::string project_commit() {
   if (const char* given = std::getenv("TARE_COMMIT")) return given;
   const std::string git = find_program("git");
   if (git.empty()) return {};
-  const launch::Ending ending = launch::run_process(
+  const launch::LaunchResult ended = launch::run_process(
       {.command = {git, "rev-parse", "--short=12", "HEAD"}, .timeout_s = 10}, ScratchFolder());
-  const std::string commit(trim(ending.output));
+  const std::string commit(trim(ended.output));
   const bool is_tares = *launch::kCommit != '\0' &&
                         commit.substr(0, 7) == std::string_view(launch::kCommit).substr(0, 7);
-  return ending.exit_code == 0 && !is_tares ? commit : "";
+  return ended.exit_code == 0 && !is_tares ? commit : "";
 }
 
 }  // namespace

@@ -48,9 +48,9 @@ void average_repetitions(results::Cell& cell) {
 
 // The library's cpu_time leaves out the threads that a benchmark starts. A process that kept more
 // than one CPU busy had some, so its iterations are charged at the rate of the whole process.
-void charge_other_threads(results::Cell& cell, const launch::Ending& ending,
+void charge_other_threads(results::Cell& cell, const launch::LaunchResult& ended,
                           double loop_ns_per_iteration) {
-  const double cpus_used = static_cast<double>(ending.cpu_ns) / kNsPerSecond / ending.seconds;
+  const double cpus_used = static_cast<double>(ended.cpu_ns) / kNsPerSecond / ended.seconds;
   const auto cpu = std::ranges::find(cell.metrics, metrics::kCpuNs.key, &Metric::name);
   if (cpus_used <= kOneThreadsUse || cpu == cell.metrics.end() || !cpu->value) return;
   cpu->value = std::max(*cpu->value, loop_ns_per_iteration * cpus_used);
@@ -75,8 +75,8 @@ std::string exact_filter(std::string_view name) {
   return filter + "$";
 }
 
-launch::Ending Program::launch(const Strings& before, const Strings& flags, double timeout_s,
-                               const ScratchFolder& scratch) const {
+launch::LaunchResult Program::launch(const Strings& before, const Strings& flags, double timeout_s,
+                                     const ScratchFolder& scratch) const {
   Strings words = before;
   words.insert(words.end(), command_.begin(), command_.end());
   words.insert(words.end(), flags.begin(), flags.end());
@@ -90,7 +90,7 @@ launch::Ending Program::launch(const Strings& before, const Strings& flags, doub
 }
 
 bool Program::takes_iterations(double timeout_s) const {
-  const launch::Ending help = launch({}, {"--help"}, timeout_s, ScratchFolder());
+  const launch::LaunchResult help = launch({}, {"--help"}, timeout_s, ScratchFolder());
   return help.output.find("<integer>x") != std::string::npos;
 }
 
@@ -104,13 +104,13 @@ Program::Run Program::run(const Strings& before, const Listed& benchmark, String
       {"--benchmark_filter=" + exact_filter(benchmark.name), "--benchmark_out=" + path,
        "--benchmark_out_format=json", "--benchmark_list_tests=false",
        "--benchmark_report_aggregates_only=false", "--benchmark_enable_random_interleaving=false"});
-  Run run{.ending = launch(before, flags, timeout_s, scratch)};
+  Run run{.ended = launch(before, flags, timeout_s, scratch)};
   std::string fault = "it wrote no result";
   try {
     if (path_exists(path)) {
       const results::Results all = gbench::read(path);
       const results::Cell* cell = results::find(all.cells, benchmark.label());
-      if (cell != nullptr && (cell->status != results::Status::kOk || run.ending.exit_code == 0)) {
+      if (cell != nullptr && (cell->status != results::Status::kOk || run.ended.exit_code == 0)) {
         run.cell = *cell;
         run.version = gbench::library_version(all, *cell);
         average_repetitions(run.cell);
@@ -121,7 +121,7 @@ Program::Run Program::run(const Strings& before, const Listed& benchmark, String
   } catch (const UsageError& error) {
     fault = fmt::format("its result can't be read: {}", error.what());
   }
-  run.cell = failed_cell(run.ending.exit_code == 0 ? fault : run.ending.account("it"));
+  run.cell = failed_cell(run.ended.exit_code == 0 ? fault : run.ended.message("it"));
   return run;
 }
 
@@ -130,7 +130,7 @@ TimedRun Program::time(const Listed& benchmark, double min_time_s, unsigned repe
   const ScratchFolder scratch;
   const std::string peak_path = scratch.path() + "/tare-peak-rss";
   // A bare number is the one form of the time that every version takes.
-  auto [cell, ending, version] =
+  auto [cell, ended, version] =
       run({launch::Registry::helper("tare-peak-rss"), peak_path}, benchmark,
           {fmt::format("--benchmark_min_time={:.9f}", min_time_s),
            fmt::format("--benchmark_repetitions={}", repetitions)},
@@ -155,13 +155,13 @@ TimedRun Program::time(const Listed& benchmark, double min_time_s, unsigned repe
   }
   const double iterations = reports::value_of(cell, metrics::kIterations).value_or(1);
   if (!benchmark.has_setting("process_time")) {
-    charge_other_threads(cell, ending, loop_ns_per_iteration);
+    charge_other_threads(cell, ended, loop_ns_per_iteration);
   }
   if (results::find(cell.metrics, metrics::kPeakRssBytes) == nullptr) {
     cell.metrics.push_back(metrics::kPeakRssBytes.of(parse_number(read_file(peak_path, kKiB))));
   }
   return {.cell = std::move(cell),
-          .process_s = ending.seconds,
+          .process_s = ended.seconds,
           .repetitions = repetitions_in(benchmark).value_or(repetitions),
           .iterations = iterations,
           .loop_s = loop_ns_per_iteration * iterations / kNsPerSecond,

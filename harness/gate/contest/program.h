@@ -67,12 +67,12 @@ class Program {
  private:
   struct Run {
     results::Cell cell;
-    launch::Ending ending;
+    launch::LaunchResult ended;
     std::string version;
   };
 
-  launch::Ending launch(const Strings& before, const Strings& flags, double timeout_s,
-                        const ScratchFolder& scratch) const;
+  launch::LaunchResult launch(const Strings& before, const Strings& flags, double timeout_s,
+                              const ScratchFolder& scratch) const;
   Run run(const Strings& before, const Listed& benchmark, Strings flags, double timeout_s,
           const ScratchFolder& scratch) const;
 

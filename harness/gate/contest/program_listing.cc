@@ -28,8 +28,8 @@ results::Cell Program::list(std::vector<Listed>& benchmarks, double timeout_s) c
   const auto failure = [](std::string reason) {
     return results::Cell{.status = results::Status::kFailed, .reason = std::move(reason)};
   };
-  const launch::Ending all = listing(".");
-  if (all.exit_code != 0) return failure(all.account("asked for its list, it"));
+  const launch::LaunchResult all = listing(".");
+  if (all.exit_code != 0) return failure(all.message("asked for its list, it"));
   const std::string other_text = listing("-.").output;
   const LineCounts others = count_lines(other_text);
   const std::ptrdiff_t other_lines = std::ranges::count(other_text, '\n');

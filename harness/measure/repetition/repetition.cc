@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/counters/events/kernel_text.h"
+#include "harness/counters/events/encoding.h"
 #include "harness/launch/process.h"
 #include "harness/measure/repetition/callgrind.h"
 #include "harness/measure/repetition/callgrind_gaps.h"
@@ -32,16 +32,16 @@ std::string read_written(const std::string& path, std::string_view what) {
 launch::Repetition run_for_result(launch::Launch launch, const ScratchFolder& scratch) {
   const std::string path = scratch.path() + "/tare-result.json";
   launch.command.push_back("--result=" + path);
-  launch::Ending ending = launch::run_process(launch, scratch);
-  if (ending.exit_code == 0 || (ending.exit_code == 1 && path_exists(path))) {
+  launch::LaunchResult ended = launch::run_process(launch, scratch);
+  if (ended.exit_code == 0 || (ended.exit_code == 1 && path_exists(path))) {
     try {
       launch::Repetition result = launch::parse_result(read_written(path, "result"));
-      if (result.status != results::Status::kOk || ending.exit_code == 0) return result;
+      if (result.status != results::Status::kOk || ended.exit_code == 0) return result;
     } catch (const launch::ProtocolError& error) {
-      ending.how += fmt::format(", but its result can't be read: {}", error.what());
+      ended.how += fmt::format(", but its result can't be read: {}", error.what());
     }
   }
-  throw launch::ProtocolError(ending.account("the subject"));
+  throw launch::ProtocolError(ended.message("the subject"));
 }
 
 Strings notices_in(std::string_view errors) {
@@ -90,18 +90,18 @@ std::string throttling_warning(const launch::Repetition& run) {
 Launcher::Validation Launcher::validate(const PlannedCell& cell) const {
   launch::Launch launch{cell.command(), cell.timeout_s, cpus, each_second};
   launch.command.emplace_back("--validate");
-  const launch::Ending ending = launch::run_process(launch, ScratchFolder());
-  if (ending.exit_code == kSubjectRefused && !ending.errors.empty()) {
-    const std::size_t cause_end = ending.errors.find('\n');
+  const launch::LaunchResult ended = launch::run_process(launch, ScratchFolder());
+  if (ended.exit_code == kSubjectRefused && !ended.errors.empty()) {
+    const std::size_t cause_end = ended.errors.find('\n');
     const std::string fix =
-        cause_end == std::string::npos ? "" : ending.errors.substr(cause_end + 1);
-    return {.refusal = UsageError(ending.errors.substr(0, cause_end), std::string(trim(fix)))};
+        cause_end == std::string::npos ? "" : ended.errors.substr(cause_end + 1);
+    return {.refusal = UsageError(ended.errors.substr(0, cause_end), std::string(trim(fix)))};
   }
-  if (ending.exit_code != 0) return {.fault = ending.account("on --validate, the subject")};
+  if (ended.exit_code != 0) return {.fault = ended.message("on --validate, the subject")};
   try {
-    return {.memory_bytes = launch::parse_memory_bytes(ending.output),
-            .skip = launch::parse_skip(ending.output),
-            .notices = notices_in(ending.errors)};
+    return {.memory_bytes = launch::parse_memory_bytes(ended.output),
+            .skip = launch::parse_skip(ended.output),
+            .notices = notices_in(ended.errors)};
   } catch (const launch::ProtocolError& error) {
     return {.fault = located("the subject's answer to --validate can't be read", error.what())};
   }

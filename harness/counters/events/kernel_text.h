@@ -1,3 +1,0 @@
-#pragma once
-
-#include "harness/counters/events/encoding.h"

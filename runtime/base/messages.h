@@ -1,4 +1,0 @@
-#pragma once
-
-#include "runtime/base/errors.h"
-#include "runtime/base/strings.h"

@@ -159,7 +159,7 @@ TEST(History, FewRunsAreNotCalledSteady) {
 
 class ReportCommand : public ::testing::Test {
  protected:
-  launch::Ending report(Strings arguments) {
+  launch::LaunchResult report(Strings arguments) {
     arguments.insert(arguments.begin(), {TARE_BINARY_DIR "/tare", "report", "--out", out});
     return launch::run_process({arguments, /*timeout_s=*/280}, folder);
   }
@@ -176,9 +176,9 @@ TEST_F(ReportCommand, ReadsAFolderOfRunsInOrderOfTime) {
     results::write(daily_run(day, day <= 8 ? 100 : 150), dir + "/results.json");
   }
   write_file_atomically(saved + "/package.json", "{}");
-  const launch::Ending ending = report({saved, saved + "/3", "--json"});
-  ASSERT_EQ(ending.exit_code, 0) << ending.errors;
-  const auto json = parse_json(ending.output);
+  const launch::LaunchResult ended = report({saved, saved + "/3", "--json"});
+  ASSERT_EQ(ended.exit_code, 0) << ended.errors;
+  const auto json = parse_json(ended.output);
   EXPECT_EQ(json.at("runs").size(), 14U);
   EXPECT_EQ(json.at("warnings").size(), 2U);
   ASSERT_EQ(json.at("changes").size(), 1U);
@@ -195,7 +195,7 @@ TEST_F(ReportCommand, ReadsAFolderOfRunsInOrderOfTime) {
            {{saved + "/1", saved + "/2", "--tolerance", "-1"}, "no percentage"},
            {{saved + "/1", "--metric", "wall_ns"}, "only one result"},
            {{out + "/plots"}, "has no results.json"}}) {
-    const launch::Ending refusal = report(arguments);
+    const launch::LaunchResult refusal = report(arguments);
     EXPECT_EQ(refusal.exit_code, 2);
     EXPECT_TRUE(has(refusal.errors, cause));
   }
@@ -212,9 +212,9 @@ TEST_F(ReportCommand, ReadsGoogleBenchmarksFiles) {
                         "label": "{} swaps"}}]}})",
             run, run < 7 ? 2000 + run % 2 : 1, run < 7 ? "ns" : "us", run));
   }
-  const launch::Ending ending = report({saved, "--metric", "wall_ns"});
-  EXPECT_TRUE(has(ending.errors, "so all stay in the order given"));
-  EXPECT_TRUE(has(ending.output,
+  const launch::LaunchResult ended = report({saved, "--metric", "wall_ns"});
+  EXPECT_TRUE(has(ended.errors, "so all stay in the order given"));
+  EXPECT_TRUE(has(ended.output,
                   "At run 7 (run7.json):\n  - BM_sort/8: wall time fell from 2.00 µs to 1.00 µs"));
   EXPECT_TRUE(has(report({saved + "/run7.json"}).output, "BM_sort/8  1.00 µs"));
   EXPECT_TRUE(

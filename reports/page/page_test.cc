@@ -32,8 +32,8 @@ class Page : public ::testing::Test {
     for (const results::Results& run : runs) {
       results::write(run, command.emplace_back(out + std::to_string(command.size()) + ".json"));
     }
-    const launch::Ending ending = launch::run_process({command, /*timeout_s=*/280}, folder);
-    ASSERT_EQ(ending.exit_code, 0) << ending.errors;
+    const launch::LaunchResult ended = launch::run_process({command, /*timeout_s=*/280}, folder);
+    ASSERT_EQ(ended.exit_code, 0) << ended.errors;
     browser->open(out + "/report.html");
     browser->resize(1100, /*is_phone=*/false);
   }

@@ -25,6 +25,7 @@ Strings nearest_names(std::string_view name, const Strings& valid) {
     ranked.emplace(is_part ? std::min<std::size_t>(edits, 2) : edits, candidate);
   }
   Strings names;
+  names.reserve(ranked.size());
   for (const auto& [edits, candidate] : ranked) names.emplace_back(candidate);
   return names;
 }

@@ -20,7 +20,7 @@ namespace tare {
 class Subreaper {
  public:
   // Blocks every signal. await_signal() reports SIGCHLD, for a child's end only, and `watched`.
-  explicit Subreaper(std::initializer_list<int> watched = {});
+  Subreaper(std::initializer_list<int> watched = {});
 
   // Starts the program at the path `command[0]`, as the leader of a process group. It is killed if
   // this process dies. `prepare` runs in the child, just before the exec.

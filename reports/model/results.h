@@ -1,4 +1,4 @@
-// What a run measured, as plain data. docs/results.md describes the file that holds it.
+// What a run measured, as plain data. docs/formats.md describes the file that holds it.
 #pragma once
 
 #include <cstdint>

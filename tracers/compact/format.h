@@ -1,5 +1,20 @@
 // The stored form of a trace, the same in memory, in a flight file and in a dump.
-// docs/trace-format.md draws it. A change here needs a new kFormatVersion and a new fixture.
+// docs/formats.md draws it. A change here needs a new kFormatVersion and a new fixture.
+//
+// Checksums. In 64-bit arithmetic, start from the length, fold in each whole 8-byte word, and then
+// the remaining 0 to 7 bytes as one more word:
+//   fold(sum, word) = p xor (p >> 32), where p = (sum xor word) * 0x9e3779b97f4a7c15 + 1
+// A header's checksum covers its bytes 24 to 151 in a flight file, and 24 to 255 in a dump. A
+// page's is the fold of two checksums: that of its bytes 0 to 55, and that of its records.
+//
+// Times. Clock breaks cut the ticks into stretches. If `first` and `last` are the anchors at the
+// ends of an event's stretch, and `newest` is the header's newest intact anchor:
+//   boot = last.boot + (ticks - last.ticks) * (last.boot - first.boot) / (last.ticks - first.ticks)
+//   utc  = newest.utc + boot - newest.boot
+// reader/utc_clock.cc handles stretches that are too short to give a rate.
+//
+// A process holds an exclusive flock on its flight file. A file that is neither locked nor closed
+// was left by a crash. Version 1 has no clock breaks, and all of its clients have IDs.
 #pragma once
 
 #include <array>

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "reports/figures/samples.h"
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports::figures {
@@ -39,7 +39,7 @@ std::string_view to_string(Kind kind) {
 }
 
 Saved::Saved(results::Results saved, std::string results_folder)
-    : results(presented(std::move(saved))),
+    : results(for_display(std::move(saved))),
       folder(std::move(results_folder)),
       palette(all_cells(results)) {}
 
@@ -68,8 +68,8 @@ const std::vector<Claim>& all_claims() {
 
 Study study_of(const Claim& claim, const Saved& saved) {
   const auto is_ok = [](const Cell& cell) { return cell.status == results::Status::kOk; };
-  const Cells used = where(all_cells(saved.results), claim.uses);
-  const Cells succeeded = where(used, is_ok);
+  const Cells used = filter(all_cells(saved.results), claim.uses);
+  const Cells succeeded = filter(used, is_ok);
   Study study;
   if (study.evidence.needs(!succeeded.empty(), "None of its cells was measured.", kMendCells)) {
     study = claim.study(succeeded, saved);

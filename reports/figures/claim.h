@@ -25,7 +25,7 @@ struct Saved {
 
   std::optional<double> machine(std::string_view fact) const;
 
-  results::Results results;  // As presented() names them.
+  results::Results results;  // As for_display() names them.
   std::string folder;        // Where the cells' traces are found from.
   Palette palette;
 };

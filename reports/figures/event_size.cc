@@ -57,10 +57,10 @@ void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
 
 Study study_sizes(const Cells& cells, const Saved& saved) {
   Cells sized =
-      where(cells, [](const Cell& cell) { return value_of(cell, metrics::kBytesPerEvent) > 0.0; });
+      filter(cells, [](const Cell& cell) { return value_of(cell, metrics::kBytesPerEvent) > 0.0; });
   // Those that only binary-vs-text asked for have a single shape.
-  sized = where(sized,
-                [&](const Cell& cell) { return having(sized, "tracer", cell.tracer).size() > 1; });
+  sized = filter(sized,
+                 [&](const Cell& cell) { return having(sized, "tracer", cell.tracer).size() > 1; });
   const auto place = [](const Cell* cell) {
     return std::tuple(cell->tracer != "compact-tlv", cell->tracer, -events_per_line(*cell));
   };

@@ -7,7 +7,7 @@
 #include "reports/figures/samples.h"
 #include "reports/figures/sketch.h"
 #include "reports/formats/text.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/counter_event.h"
 #include "reports/plots/curves.h"
 #include "tare/metric_table.h"
 
@@ -23,11 +23,11 @@ struct Chases {
 Chases chases_of(const Cells& cells) {
   const double most_steps = amounts(cells, "steps").back();
   const auto is_timed = [&](const Cell& cell) { return amount(cell, "steps") == most_steps; };
-  const Cells timed = where(cells, is_timed);
+  const Cells timed = filter(cells, is_timed);
   const double most_budget = amounts(timed, "budget").back();
   const auto is_large = [&](const Cell& cell) { return amount(cell, "budget") == most_budget; };
-  return {where(timed, is_large), where(timed, std::not_fn(is_large)),
-          where(cells, std::not_fn(is_timed))};
+  return {filter(timed, is_large), filter(timed, std::not_fn(is_large)),
+          filter(cells, std::not_fn(is_timed))};
 }
 
 void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, Study& study) {
@@ -40,7 +40,7 @@ void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, 
       .x = {.label = "working set", .unit = "bytes", .log = true},
       .y = {.label = "time over the untraced chase's", .unit = "times", .log = true}};
   for (const Cells* cells : {&chases.large, &chases.small}) {
-    for (const Cells& own : group_by(where(*cells, std::not_fn(&Cell::is_baseline)), {"tracer"})) {
+    for (const Cells& own : group_by(filter(*cells, std::not_fn(&Cell::is_baseline)), {"tracer"})) {
       const Layer curve = curve_for(*own.front(), "tracer", saved, cells == &chases.small ? 1 : 0,
                                     size_text(amount(*own.front(), "budget")) + " trace");
       plot.layers.push_back(through(curve, own, "working_set", metrics::kOverheadRatio));
@@ -61,8 +61,9 @@ bool draw_misses(const Chases& chases, const Saved& saved, Study& study) {
     if (!counted && metric != metrics::kL1dMisses.key) continue;
     Plot plot{
         .name = fmt::format("{}-misses", level),
-        .title = capitalised(meaning_or(chases.large, metric, fmt::format("{} misses", level))) +
-                 " against working set",
+        .title =
+            capitalised(counter_event_or(chases.large, metric, fmt::format("{} misses", level))) +
+            " against working set",
         .subtitle = counted ? "From the hardware's counters. A tracer adds its height above null."
                             : "Simulated by Callgrind, with a 32 KiB L1d and no prefetcher.",
         .x = {.label = "working set", .unit = "bytes", .log = true},

@@ -108,7 +108,7 @@ Study study_line_rate(const Cells& cells, const Saved& saved) {
   judge_allocator(having(cells, "tracer", "compact"), study.evidence);
   for (const Cells& own : group_by(cells, {"tracer"})) {
     if (own.front()->is_baseline()) continue;
-    judge_tracer(own, where(cells, &Cell::is_baseline), study.evidence);
+    judge_tracer(own, filter(cells, &Cell::is_baseline), study.evidence);
   }
   return study;
 }

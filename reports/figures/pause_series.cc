@@ -28,7 +28,7 @@ PauseSeries series_of(const Cells& cells, const Saved& saved) {
   if (mode == kInsertionMode) curve.style = kVermilion;
   if (measured(first, metrics::kPauseP99Ns)->source == Source::kReported)
     curve.name += " (reported)";
-  Layer cloud{.mark = Mark::kCloud, .name = curve.name, .in_legend = false, .style = curve.style};
+  Layer cloud{.mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   for (const Cell* cell : cells) {
     const Metric& p99 = *measured(*cell, metrics::kPauseP99Ns);
     curve.points.push_back(point_of(*value_of(*cell, metrics::kLiveBytes), p99));

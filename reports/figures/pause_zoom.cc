@@ -148,7 +148,7 @@ void judge_slope(const PauseSeries& insertion, const PauseSeries& hybrid, Eviden
   const std::vector<double> sizes = amounts(insertion.cells, "live");
   const double middle = sizes[sizes.size() / 2];
   const auto is_large = [&](const Cell& cell) { return amount(cell, "live") >= middle; };
-  if (const std::optional<Line> upper = fit_pauses(where(insertion.cells, is_large))) {
+  if (const std::optional<Line> upper = fit_pauses(filter(insertion.cells, is_large))) {
     evidence.note(fmt::format("From {} up alone, it changes by {}.", size_text(middle),
                               with_interval(per_gibibyte(upper->slope), "ns")));
   }

@@ -13,7 +13,7 @@
 namespace tare::reports::figures {
 
 Cells having(const Cells& cells, std::string_view dimension, std::string_view value) {
-  return where(cells, [&](const Cell& cell) { return setting(cell, dimension) == value; });
+  return filter(cells, [&](const Cell& cell) { return setting(cell, dimension) == value; });
 }
 
 double amount(const Cell& cell, std::string_view parameter) {

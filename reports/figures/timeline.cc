@@ -79,7 +79,7 @@ Plot timeline_plot(const Activity& activity) {
   Layer assisting = bars("assist", "D55E00");
   Layer marking_bars = bars("background marking", "0072B2");
   Layer sweeping = bars("background sweeping", "88CCEE");
-  Layer pauses{.mark = Mark::kMoment, .name = "pause"};
+  Layer pauses{.mark = Mark::kSpan, .name = "pause"};
   Plot plot{
       .title = "One cycle of the concurrent collector",
       .subtitle = fmt::format("From a real trace: of {}, the one with the median assist time.",

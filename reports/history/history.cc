@@ -9,7 +9,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/import/gbench/gbench.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/counter_event.h"
 #include "reports/model/labels/table.h"
 #include "runtime/base/errors.h"
 #include "tare/metric_table.h"
@@ -99,7 +99,7 @@ void collect(History& history, const Strings& wanted) {
           continue;
         const auto [place, is_new] = tracks.try_emplace(
             {index, reports::join_nonempty({metric.name, metric.unit, metric.source.text(),
-                                            reports::meaning_of(metric)},
+                                            reports::counter_event(metric)},
                                            "\n")},
             tracks.size());
         if (is_new) history.tracks.push_back({index, reports::column_of(metric)});

@@ -30,14 +30,14 @@ constexpr std::size_t kMostPlots = 1200;
 constexpr std::size_t kMostUnfoldedPlots = 12;
 
 // The figure of each trend that the page has room for. Those with a change come first, and then
-// each contest's first metric, its second, and so on.
+// each comparison's first metric, its second, and so on.
 std::vector<std::optional<Figure>> draw_trends(const History& history,
                                                const std::vector<Trend>& trends,
                                                reports::Folder& folder, reports::Report& report) {
   std::vector<std::tuple<bool, std::size_t, std::size_t>> order;
   order.reserve(trends.size());
   for (std::size_t i = 0, place = 0; i < trends.size(); ++i) {
-    place = i > 0 && trends[i].contest == trends[i - 1].contest ? place + 1 : 0;
+    place = i > 0 && trends[i].comparison == trends[i - 1].comparison ? place + 1 : 0;
     order.emplace_back(!trends[i].has_change, place, i);
   }
   std::sort(order.begin(), order.end());
@@ -120,12 +120,12 @@ std::string trends_html(const std::vector<Trend>& trends,
   std::size_t left_out = 0;
   for (std::size_t first = 0, end = 0; first < trends.size(); first = end) {
     std::string own;
-    for (; end < trends.size() && trends[end].contest == trends[first].contest; ++end) {
+    for (; end < trends.size() && trends[end].comparison == trends[first].comparison; ++end) {
       const std::optional<Figure>& figure = figures[end];
       if (figure) (trends[end].has_change ? html : own) += reports::figure_html(*figure);
       if (!figure) ++left_out;
     }
-    steady += reports::folded_html(trends[first].contest, own,
+    steady += reports::folded_html(trends[first].comparison, own,
                                    trends.size() <= kMostUnfoldedPlots || first == 0);
   }
   if (!steady.empty()) html += element("h3", "With no change found") + steady;

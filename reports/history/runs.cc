@@ -9,7 +9,7 @@
 #include "reports/formats/text.h"
 #include "reports/import/formats.h"
 #include "reports/import/gbench/threads.h"
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "reports/model/labels/quantity.h"
 
 namespace tare::history {
@@ -119,7 +119,7 @@ Runs arrange(Runs runs, Inputs& inputs) {
   std::vector<const Facts*> machines;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     Run& run = runs[i];
-    run.results = reports::presented(std::move(run.results));
+    run.results = reports::for_display(std::move(run.results));
     run.commit = commit_of(run.results);
     for (const results::MergedShard& shard : run.results.merged) {
       run.shard_machines[shard.index] = number_machine(shard.machine, machines);

@@ -14,7 +14,7 @@ namespace tare::history {
 
 struct Run {
   std::string file;
-  results::Results results;  // As presented(), and without their series.
+  results::Results results;  // As for_display(), and without their series.
   std::string commit;        // Of the user's project, or else of tare; empty if neither is known.
   std::string name;          // The commit, or else enough of the file's path.
   std::size_t machine = 0;   // Runs on the same kind of machine share a number, from 0.

@@ -7,7 +7,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/history/sentences.h"
-#include "reports/model/labels/contests.h"
+#include "reports/model/labels/comparisons.h"
 #include "reports/plots/curves.h"
 #include "tare/traits.h"
 
@@ -107,13 +107,13 @@ std::vector<Trend> trends_of(const History& history) {
     tracks_of[cells[history.tracks[i].cell]].push_back(i);
   const reports::Palette palette(cells);
   std::vector<Trend> trends;
-  for (reports::Contest& contest : reports::contests(cells, "collector")) {
+  for (reports::Comparison& comparison : reports::comparisons(cells, "collector")) {
     std::map<std::tuple<std::size_t, std::string, std::size_t>, Trend> by_metric;
-    const reports::Dimensions varying = reports::varying(contest.cells);
+    const reports::Dimensions varying = reports::varying(comparison.cells);
     if (contains(varying, "tracer") && !contains(varying, "collector"))
-      std::erase(contest.naming, "collector");
+      std::erase(comparison.label_dimensions, "collector");
     Strings colours;
-    for (const results::Cell* cell : contest.cells) {
+    for (const results::Cell* cell : comparison.cells) {
       const bool is_benchmark = reports::is_benchmark(*cell);
       const char* subject = cell->probes != kNoProbes ? "tracer" : "collector";
       reports::Style style =
@@ -126,11 +126,11 @@ std::vector<Trend> trends_of(const History& history) {
         // Beside its rivals, a step of a few percent would not show.
         const bool has_change = !track.levels.empty();
         Trend& trend =
-            by_metric[{reports::prominence_of(track.column),
+            by_metric[{reports::column_rank(track.column),
                        describe_metric(track) + track.column.unit, has_change ? index + 1 : 0}];
-        trend.contest = contest.heading;
+        trend.comparison = comparison.heading;
         trend.curves.push_back(
-            {index, is_benchmark ? cell->workload : contest.contestant(*cell), style});
+            {index, is_benchmark ? cell->workload : comparison.cell_label(*cell), style});
         trend.has_change = has_change;
       }
     }
@@ -142,8 +142,8 @@ std::vector<Trend> trends_of(const History& history) {
 Plot plot_of(const History& history, const Trend& trend) {
   const Track& first = history.tracks[trend.curves.front().track];
   const Better better = first.readings.front().metric->better;
-  Plot plot{.name = fmt::format("history {} {}", first.column.metric, trend.contest),
-            .title = fmt::format("{}: {}", trend.contest, describe_metric(first)),
+  Plot plot{.name = fmt::format("history {} {}", first.column.metric, trend.comparison),
+            .title = fmt::format("{}: {}", trend.comparison, describe_metric(first)),
             .subtitle = reports::join_nonempty(
                 {better != Better::kNeither
                      ? reports::capitalised(std::string(to_string(better))) + " is better."

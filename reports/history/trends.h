@@ -1,4 +1,4 @@
-// A history's plots: one for each metric of each contest, with a curve for each contestant. One
+// A history's plots: one for each metric of each comparison, with a curve for each contestant. One
 // whose level changes gets a plot to itself.
 #pragma once
 
@@ -19,12 +19,12 @@ struct Trend {
     reports::Style style;
   };
 
-  std::string contest;
+  std::string comparison;
   std::vector<Curve> curves;
   bool has_change = false;
 };
 
-// Contest by contest, with each one's metrics in the order of the report's tables.
+// Comparison by comparison, with each one's metrics in the order of the report's tables.
 std::vector<Trend> trends_of(const History& history);
 
 reports::Plot plot_of(const History& history, const Trend& trend);

@@ -105,7 +105,7 @@ std::string canvas_html(const Plot& plot, std::optional<std::size_t> row, Toggle
       if (!row || std::round(point.y) == static_cast<double>(*row)) points.push_back(point);
     }
     const bool is_floor = layer.mark == Mark::kClock || layer.mark == Mark::kNoise;
-    (is_floor || layer.mark == Mark::kCloud || layer.mark == Mark::kBar ? behind : others) +=
+    (is_floor || layer.mark == Mark::kScatter || layer.mark == Mark::kBar ? behind : others) +=
         layer_svg(plot, layer, points, toggles.of(layer));
   }
   return fmt::format(R"(<svg class="canvas" aria-hidden="true">{}{}{}</svg>)", grid_svg(plot),

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/contests.h"
+#include "reports/model/labels/comparisons.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/sweeps.h"
 #include "reports/page/findings.h"
@@ -68,11 +68,12 @@ std::string compare_collectors(const Cells& cells) {
 }
 
 // "the p99 stall is 40 µs with concurrent and 3 ms with go".
-std::string in_order(const Contest& contest, std::string_view metric, std::string_view words) {
-  const Cells sorted = ranked(contest.cells, metric);
+std::string in_order(const Comparison& comparison, std::string_view metric,
+                     std::string_view words) {
+  const Cells sorted = ranked(comparison.cells, metric);
   const auto describe = [&](const Cell& cell) {
     return fmt::format("{} with {}", format_quantity(*value_of(cell, metric), "ns"),
-                       contest.contestant(cell));
+                       comparison.cell_label(cell));
   };
   const bool overlap = sorted.size() > 1 && intervals_overlap(*measured(*sorted[0], metric),
                                                               *measured(*sorted[1], metric));
@@ -80,8 +81,8 @@ std::string in_order(const Contest& contest, std::string_view metric, std::strin
                      overlap ? " (the best two's intervals overlap)" : "");
 }
 
-std::string describe_noise(const Cells& contest) {
-  const Cells sorted = ranked(contest, metrics::kNoiseMaxNs);
+std::string describe_noise(const Cells& comparison) {
+  const Cells sorted = ranked(comparison, metrics::kNoiseMaxNs);
   if (sorted.empty()) return "The machine's own share of that was not measured.";
   const std::string least = format_quantity(*value_of(*sorted.front(), metrics::kNoiseMaxNs), "ns");
   const std::string most = format_quantity(*value_of(*sorted.back(), metrics::kNoiseMaxNs), "ns");
@@ -147,11 +148,11 @@ std::vector<std::string> stall_findings(const Cells& cells) {
   const Cells stalled =
       with_metric(collector_cells(cells, metrics::kStallP99Ns, at_one_size), metrics::kStallMaxNs);
   std::vector<std::string> stalls;
-  for (const Contest& contest : contests(stalled, "collector")) {
-    stalls.push_back(fmt::format("On {}, {}, and {}. {}", contest.heading,
-                                 in_order(contest, metrics::kStallP99Ns, "p99 stall"),
-                                 in_order(contest, metrics::kStallMaxNs, "worst"),
-                                 describe_noise(contest.cells)));
+  for (const Comparison& comparison : comparisons(stalled, "collector")) {
+    stalls.push_back(fmt::format("On {}, {}, and {}. {}", comparison.heading,
+                                 in_order(comparison, metrics::kStallP99Ns, "p99 stall"),
+                                 in_order(comparison, metrics::kStallMaxNs, "worst"),
+                                 describe_noise(comparison.cells)));
   }
   std::vector<std::string> findings;
   append_capped(findings, stalls);
@@ -160,11 +161,11 @@ std::vector<std::string> stall_findings(const Cells& cells) {
 
 std::vector<std::string> latency_findings(const Cells& cells) {
   std::vector<std::string> latencies;
-  for (const Contest& contest :
-       contests(collector_cells(cells, metrics::kLatencyP999Ns, at_one_size), "collector")) {
+  for (const Comparison& comparison :
+       comparisons(collector_cells(cells, metrics::kLatencyP999Ns, at_one_size), "collector")) {
     latencies.push_back(
-        fmt::format("On {}, {}.", contest.heading,
-                    in_order(contest, metrics::kLatencyP999Ns, "p99.9 request latency")));
+        fmt::format("On {}, {}.", comparison.heading,
+                    in_order(comparison, metrics::kLatencyP999Ns, "p99.9 request latency")));
   }
   std::vector<std::string> findings;
   append_capped(findings, latencies);

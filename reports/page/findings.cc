@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/contests.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/comparisons.h"
+#include "reports/model/labels/counter_event.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/page/sentences.h"
-#include "reports/plots/subjects.h"
+#include "reports/plots/report_plots.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -49,16 +49,19 @@ std::string describe_misses(const Cell& cell, const std::string& name) {
                      misses.source == Source::kSimulated ? " (simulated)" : "", name);
 }
 
-// "On HEADING, CLAIM A, B and C." for the first few contests that have at least `fewest` cells.
-void add_contests(std::vector<std::string>& findings, const Cells& cells, std::string_view metric,
-                  std::string_view claim, std::string (*describe)(const Cell&, const std::string&),
-                  std::size_t fewest = 1) {
+// "On HEADING, CLAIM A, B and C." for the first few comparisons that have at least `fewest` cells.
+void add_comparisons(std::vector<std::string>& findings, const Cells& cells,
+                     std::string_view metric, std::string_view claim,
+                     std::string (*describe)(const Cell&, const std::string&),
+                     std::size_t fewest = 1) {
   std::vector<std::string> sentences;
-  for (const Contest& contest : contests(with_metric(cells, metric))) {
-    if (contest.cells.size() < fewest) continue;
-    const auto named = [&](const Cell& cell) { return describe(cell, contest.contestant(cell)); };
-    sentences.push_back(fmt::format("On {}, {} {}.", contest.heading, claim,
-                                    span_of(ranked(contest.cells, metric), named)));
+  for (const Comparison& comparison : comparisons(with_metric(cells, metric))) {
+    if (comparison.cells.size() < fewest) continue;
+    const auto named = [&](const Cell& cell) {
+      return describe(cell, comparison.cell_label(cell));
+    };
+    sentences.push_back(fmt::format("On {}, {} {}.", comparison.heading, claim,
+                                    span_of(ranked(comparison.cells, metric), named)));
   }
   append_capped(findings, sentences);
 }
@@ -67,17 +70,17 @@ void add_contests(std::vector<std::string>& findings, const Cells& cells, std::s
 
 std::vector<std::string> overhead_findings(const Cells& cells) {
   const Cells traced =
-      where(well_timed(cells), [](const Cell& cell) { return !cell.is_baseline(); });
+      filter(without_brief_runs(cells), [](const Cell& cell) { return !cell.is_baseline(); });
   std::vector<std::string> findings;
-  add_contests(
-      findings, where(traced, [](const Cell& cell) { return !cell.has(Trait::kMicroscope); }),
+  add_comparisons(
+      findings, filter(traced, [](const Cell& cell) { return !cell.has(Trait::kMicroscope); }),
       metrics::kOverheadRatio, "the time relative to an untraced run is", describe_overhead);
-  add_contests(findings, traced, metrics::kNsPerEvent, "an event costs", describe_event_cost);
+  add_comparisons(findings, traced, metrics::kNsPerEvent, "an event costs", describe_event_cost);
   return findings;
 }
 
 std::vector<std::string> loss_findings(const Cells& cells) {
-  const Cells lossy = where(cells, [](const Cell& cell) { return lost_share(cell).has_value(); });
+  const Cells lossy = filter(cells, [](const Cell& cell) { return lost_share(cell).has_value(); });
   std::vector<std::string> findings;
   for (const Cells& group : group_by(lossy, {"tracer"})) {
     const Cell& worst = **std::max_element(group.begin(), group.end(), [](auto* a, auto* b) {
@@ -93,13 +96,13 @@ std::vector<std::string> loss_findings(const Cells& cells) {
 }
 
 std::vector<std::string> retention_findings(const Cells& cells) {
-  const Cells recording = where(with_metric(cells, metrics::kRetentionEvents),
-                                [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
+  const Cells recording = filter(with_metric(cells, metrics::kRetentionEvents),
+                                 [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
   double budget = 0;
   for (const Cell* cell : recording) budget = std::max(budget, budget_of(*cell));
   std::vector<std::string> findings;
-  add_contests(
-      findings, where(recording, [&](const Cell& c) { return budget_of(c) == budget; }),
+  add_comparisons(
+      findings, filter(recording, [&](const Cell& c) { return budget_of(c) == budget; }),
       metrics::kRetentionEvents,
       fmt::format("a budget of {} keeps an unbroken history of", format_tick(budget, "bytes")),
       describe_history);
@@ -108,10 +111,11 @@ std::vector<std::string> retention_findings(const Cells& cells) {
 
 std::vector<std::string> cache_findings(const Cells& cells) {
   std::vector<std::string> findings;
-  add_contests(
-      findings, well_timed(with_metric(cells, metrics::kCacheMisses)), metrics::kCacheMisses,
-      meaning_or(cells, metrics::kCacheMisses, "cache misses") + " come to", describe_misses,
-      /*fewest=*/2);
+  add_comparisons(findings, without_brief_runs(with_metric(cells, metrics::kCacheMisses)),
+                  metrics::kCacheMisses,
+                  counter_event_or(cells, metrics::kCacheMisses, "cache misses") + " come to",
+                  describe_misses,
+                  /*fewest=*/2);
   return findings;
 }
 

@@ -53,8 +53,9 @@ std::vector<std::string> benchmark_findings(const Cells& benchmarks) {
     if (!wall.low || !wall.high || *wall.value <= 0) return std::nullopt;
     return (*wall.high - *wall.low) / *wall.value;
   };
-  const Cells unsure = where(timed, [&](const Cell& cell) { return !spread_of(cell); });
-  const Cells noisy = where(timed, [&](const Cell& cell) { return spread_of(cell) > kWideSpread; });
+  const Cells unsure = filter(timed, [&](const Cell& cell) { return !spread_of(cell); });
+  const Cells noisy =
+      filter(timed, [&](const Cell& cell) { return spread_of(cell) > kWideSpread; });
   if (!noisy.empty()) {
     const Cell* widest = noisy.front();
     for (const Cell* cell : noisy) widest = spread_of(*cell) > spread_of(*widest) ? cell : widest;

@@ -27,7 +27,7 @@ std::string_view dashes_of(Mark mark, int dash) {
 }
 
 bool is_area(Mark mark) {
-  return mark == Mark::kBar || mark == Mark::kMoment || mark == Mark::kColumn;
+  return mark == Mark::kBar || mark == Mark::kSpan || mark == Mark::kColumn;
 }
 
 bool is_line(Mark mark) {
@@ -78,7 +78,7 @@ std::string text_of(const Plot& plot, Mark mark, const Point& point) {
     text = "at " + x;
   } else if (mark == Mark::kColumn) {
     text = y;  // Its edges are only where it is drawn.
-  } else if (mark == Mark::kMoment) {
+  } else if (mark == Mark::kSpan) {
     text = fmt::format("{} from {}", x, format_quantity(point.low.value_or(0), plot.x.unit));
   } else if (!plot.rows.empty()) {
     text = mark == Mark::kBar ? x : with_interval(x, plot.x);
@@ -128,7 +128,7 @@ std::string lines_svg(Mark mark, const Style& style, const std::vector<Place>& p
     }
     if (is_line(mark)) line += fmt::format("{:.0f} {:.0f} ", at.x, at.y);
   }
-  std::string svg = path_svg(mark == Mark::kMoment ? "area edged" : "area", areas) +
+  std::string svg = path_svg(mark == Mark::kSpan ? "area edged" : "area", areas) +
                     path_svg(places.size() > kMostSymbols ? "faint" : "interval", intervals);
   if (!line.empty()) {
     const bool thin = mark == Mark::kNoiseCurve || mark == Mark::kReference;
@@ -148,7 +148,7 @@ std::string points_svg(Mark mark, const Style& style, const std::vector<Place>& 
   for (std::size_t i = 0; i < places.size(); i += every) {
     const Place& at = places[i];
     if (!is_inside(mark, at)) continue;
-    if (mark == Mark::kCloud || mark == Mark::kRing) {
+    if (mark == Mark::kScatter || mark == Mark::kRing) {
       svg += fmt::format(R"(<circle cx="{:.1f}%" cy="{:.1f}%" r="{}"/>)", at.x / 10, at.y / 10,
                          mark == Mark::kRing        ? 8
                          : places.size() < kFewDots ? 3
@@ -172,7 +172,7 @@ std::string halos_svg(const std::vector<Place>& places) {
 }
 
 std::string group_attributes(Mark mark, const Style& style) {
-  const char* kind = mark == Mark::kCloud ? " cloud" : mark == Mark::kRing ? " ring" : "";
+  const char* kind = mark == Mark::kScatter ? " cloud" : mark == Mark::kRing ? " ring" : "";
   return fmt::format(R"(class="layer{}" color="#{}")", kind, escape(style.colour));
 }
 
@@ -253,7 +253,7 @@ std::string swatch_html(Mark mark, const Style& style) {
   if (is_area(mark)) outline = {{500, 500, 200, 800}};
   if (is_line(mark)) outline = {{0, 500}, {kBox, 500}};
   // A cloud's dot is too faint to stand for its colour.
-  const Mark shown = mark == Mark::kCloud ? Mark::kRow : mark;
+  const Mark shown = mark == Mark::kScatter ? Mark::kRow : mark;
   return fmt::format(R"(<svg class="swatch" aria-hidden="true"><g {}>{}{}</g></svg>)",
                      group_attributes(shown, style),
                      lines_svg(shown, style, outline, /*in_row=*/true),

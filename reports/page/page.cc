@@ -27,9 +27,9 @@ struct Sources {
 
 Sources sources_of(const results::Results& results) {
   const Cells all = all_cells(results);
-  return {all, where(all, [](const Cell& cell) { return !is_log(cell) && !is_benchmark(cell); }),
-          where(all, is_log), where(all, is_benchmark),
-          where(all, [](const Cell& cell) { return cell.status != results::Status::kOk; })};
+  return {all, filter(all, [](const Cell& cell) { return !is_log(cell) && !is_benchmark(cell); }),
+          filter(all, is_log), filter(all, is_benchmark),
+          filter(all, [](const Cell& cell) { return cell.status != results::Status::kOk; })};
 }
 
 std::string figures_html(const std::vector<Figure>& figures) {
@@ -42,7 +42,7 @@ std::string figures_html(const std::vector<Figure>& figures) {
 template <class Predicate>
 std::vector<Cells> experiments_with(const Cells& cells, Predicate wanted) {
   std::vector<Cells> groups = experiments(cells);
-  std::erase_if(groups, [&](const Cells& group) { return where(group, wanted).empty(); });
+  std::erase_if(groups, [&](const Cells& group) { return filter(group, wanted).empty(); });
   return groups;
 }
 

@@ -20,7 +20,7 @@ struct Figures {
   std::vector<Figure> benchmarks;
 };
 
-// The whole of report.html, for results that have been presented().
+// The whole of report.html, for results from for_display().
 std::string page_html(const results::Results& results, const Figures& figures);
 
 }  // namespace tare::reports

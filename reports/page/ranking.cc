@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/contests.h"
+#include "reports/model/labels/comparisons.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -33,43 +33,44 @@ Score mean_of(const std::vector<const Metric*>& metrics) {
   return {mean};
 }
 
-const Metric* result_in(const Contest& contest, const std::string& name, std::string_view metric) {
-  for (const Cell* cell : with_metric(contest.cells, metric)) {
+const Metric* result_in(const Comparison& comparison, const std::string& name,
+                        std::string_view metric) {
+  for (const Cell* cell : with_metric(comparison.cells, metric)) {
     const bool idle_baseline = metric == metrics::kOverheadRatio && cell->has(Trait::kMicroscope);
-    if (!idle_baseline && contest.contestant(*cell) == name) return measured(*cell, metric);
+    if (!idle_baseline && comparison.cell_label(*cell) == name) return measured(*cell, metric);
   }
   return nullptr;
 }
 
-// Means over different contests can't be compared. So the largest field that met in any contest is
-// scored, on every contest that all of that field finished.
-void score(Ranking& ranking, Criterion criterion, const std::vector<Contest>& all) {
-  const auto finished = [&](const Contest& contest, const std::string& name) {
-    return result_in(contest, name, criterion.metric) != nullptr;
+// Means over different comparisons can't be compared. So the largest field that met in any
+// comparison is scored, on every comparison that all of that field finished.
+void score(Ranking& ranking, Criterion criterion, const std::vector<Comparison>& all) {
+  const auto finished = [&](const Comparison& comparison, const std::string& name) {
+    return result_in(comparison, name, criterion.metric) != nullptr;
   };
   Strings field;
-  for (const Contest& contest : all) {
+  for (const Comparison& comparison : all) {
     Strings finishers;
     for (const Entrant& entrant : ranking.entrants) {
-      if (finished(contest, entrant.name)) finishers.push_back(entrant.name);
+      if (finished(comparison, entrant.name)) finishers.push_back(entrant.name);
     }
     if (finishers.size() > field.size()) field = finishers;
   }
   if (field.empty()) return;
-  std::vector<Contest> shared = all;
-  std::erase_if(shared, [&](const Contest& contest) {
+  std::vector<Comparison> shared = all;
+  std::erase_if(shared, [&](const Comparison& comparison) {
     return !std::all_of(field.begin(), field.end(),
-                        [&](auto& name) { return finished(contest, name); });
+                        [&](auto& name) { return finished(comparison, name); });
   });
-  for (const Contest& contest : shared) {
-    add_once(criterion.basis, contest.heading);
-    add_once(criterion.workloads, contest.cells.front()->workload);
+  for (const Comparison& comparison : shared) {
+    add_once(criterion.basis, comparison.heading);
+    add_once(criterion.workloads, comparison.cells.front()->workload);
   }
   for (Entrant& entrant : ranking.entrants) {
     std::vector<const Metric*> metrics;
     metrics.reserve(shared.size());
-    for (const Contest& contest : shared) {
-      metrics.push_back(result_in(contest, entrant.name, criterion.metric));
+    for (const Comparison& comparison : shared) {
+      metrics.push_back(result_in(comparison, entrant.name, criterion.metric));
     }
     entrant.scores.push_back(contains(field, entrant.name) ? std::optional(mean_of(metrics))
                                                            : std::nullopt);
@@ -77,9 +78,9 @@ void score(Ranking& ranking, Criterion criterion, const std::vector<Contest>& al
   ranking.criteria.push_back(std::move(criterion));
 }
 
-void enter(Ranking& ranking, const Contest& contest) {
-  for (const Cell* cell : contest.cells) {
-    const std::string name = contest.contestant(*cell);
+void enter(Ranking& ranking, const Comparison& comparison) {
+  for (const Cell* cell : comparison.cells) {
+    const std::string name = comparison.cell_label(*cell);
     auto entrant = std::find_if(ranking.entrants.begin(), ranking.entrants.end(),
                                 [&](const Entrant& other) { return other.name == name; });
     if (entrant == ranking.entrants.end()) entrant = ranking.entrants.insert(entrant, {name});
@@ -119,10 +120,10 @@ void put_in_order(Ranking& ranking) {
   }
 }
 
-Ranking rank(const std::string& kind, const std::vector<Contest>& all,
+Ranking rank(const std::string& kind, const std::vector<Comparison>& all,
              const std::vector<Criterion>& criteria) {
   Ranking ranking{kind};
-  for (const Contest& contest : all) enter(ranking, contest);
+  for (const Comparison& comparison : all) enter(ranking, comparison);
   for (const Criterion& criterion : criteria) score(ranking, criterion, all);
   if (!ranking.criteria.empty()) put_in_order(ranking);
   return ranking;
@@ -136,20 +137,20 @@ bool Score::overlaps(const Score& other) const {
 }
 
 std::vector<Ranking> rankings(const Cells& cells) {
-  const Cells timed = well_timed(cells);
-  const Cells traced = where(timed, [](const Cell& cell) {
+  const Cells timed = without_brief_runs(cells);
+  const Cells traced = filter(timed, [](const Cell& cell) {
     return cell.tracer != kBaselineTracer && cell.probes == kNoProbes;
   });
-  const Cells probed = where(timed, [](const Cell& cell) { return cell.probes != kNoProbes; });
-  std::vector<Contest> of_collectors;
+  const Cells probed = filter(timed, [](const Cell& cell) { return cell.probes != kNoProbes; });
+  std::vector<Comparison> of_collectors;
   for (const Cells& traced_alike : group_by(timed, {"tracer", "probes"})) {
-    for (Contest& contest : contests(traced_alike, "collector")) {
-      if (group_by(contest.cells, {"collector"}).size() > 1)
-        of_collectors.push_back(std::move(contest));
+    for (Comparison& comparison : comparisons(traced_alike, "collector")) {
+      if (group_by(comparison.cells, {"collector"}).size() > 1)
+        of_collectors.push_back(std::move(comparison));
     }
   }
   std::vector<Ranking> all{
-      rank("tracer", contests(traced),
+      rank("tracer", comparisons(traced),
            {{metrics::kOverheadRatio, "the time relative to an untraced run"},
             {metrics::kNsPerEvent, "the cost of an event"},
             {metrics::kBytesPerEvent, "", /*is_cost=*/false},
@@ -162,7 +163,7 @@ std::vector<Ranking> rankings(const Cells& cells) {
             {metrics::kWallNs},
             {metrics::kCpuNs, "the CPU time"},
             {metrics::kPeakRssBytes, "the peak memory"}}),
-      rank("probes", contests(probed),
+      rank("probes", comparisons(probed),
            {{metrics::kOverheadRatio, "the time relative to a run without probes"},
             {metrics::kNsPerProbeHit}})};
   std::erase_if(all, [](const Ranking& ranking) { return ranking.criteria.empty(); });

@@ -12,7 +12,7 @@
 
 namespace tare::reports {
 
-// The geometric means of a metric's values, and of its intervals' ends, over some contests.
+// The geometric means of a metric's values, and of its intervals' ends, over some comparisons.
 struct Score {
   Metric mean;  // Its source is "reported" if any of them is.
 
@@ -24,7 +24,7 @@ struct Criterion {
   MetricInfo metric;
   std::string_view subject;  // Of a sentence about it; empty if it needs none.
   bool is_cost = true;
-  // The headings of the contests behind its scores. Everyone with a score finished them all.
+  // The headings of the comparisons behind its scores. Everyone with a score finished them all.
   std::vector<std::string> basis;
   std::vector<std::string> workloads;  // Of those.
 

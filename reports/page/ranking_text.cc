@@ -77,7 +77,7 @@ Box loss_box(const Entrant& entrant) {
 Box name_box(const Entrant& entrant, const std::string& kind, const Palette& palette) {
   const Style style =
       palette.style(*entrant.cells.front(), {kind}, kind == "collector" ? kind : "tracer");
-  const std::size_t unfinished = where(entrant.cells, [](const Cell& cell) {
+  const std::size_t unfinished = filter(entrant.cells, [](const Cell& cell) {
                                    return cell.status != results::Status::kOk;
                                  }).size();
   Box box{.html = swatch_html(Mark::kRow, style) + escape(entrant.name)};

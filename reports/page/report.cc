@@ -1,9 +1,9 @@
 #include "reports/page/report.h"
 
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "reports/page/page.h"
 #include "reports/plots/csv.h"
-#include "reports/plots/subjects.h"
+#include "reports/plots/report_plots.h"
 #include "runtime/base/files.h"
 
 namespace tare::reports {
@@ -14,7 +14,7 @@ Report write_report(const results::Results& results, const std::string& dir) {
   for (const auto& [name, csv] : series_csvs(all_cells(results))) {
     folder.write("series/" + folder.new_stem("series", name) + ".csv", csv);
   }
-  const results::Results shown = presented(results);
+  const results::Results shown = for_display(results);
   const Cells cells = all_cells(shown);
   const Palette palette(cells);
   const auto draw_all = [&](std::vector<Plot> (*plots_of)(const Cells&, const Palette&)) {

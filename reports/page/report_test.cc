@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "reports/page/ranking.h"
 #include "reports/plots/testing.h"
 #include "runtime/base/errors.h"
@@ -190,7 +190,7 @@ TEST(Ranking, ComparesOnlyWhatAllRanAndWithholdsRanksFromTheLossyAndTheWrong) {
   results.cells.back().metrics.push_back(testing::metric("events_emitted", 100));
   add("slow", "empty", 0.001);
   results.conformance = {testing::check("tracer", "wrong", "order", results::CheckResult::kFail)};
-  results = presented(results);
+  results = for_display(results);
   const Ranking ranking = rankings(all_cells(results)).at(0);
   std::string order;
   for (const Entrant& entrant : ranking.entrants) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "reports/model/labels/quantity.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
-#include "reports/plots/subjects.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -12,7 +12,7 @@ namespace tare::reports {
 std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& /*palette*/) {
   constexpr std::size_t kRowsInPlot = 30;
   constexpr std::size_t kMostPlots = 8;
-  const Cells timed = with_metric(where(cells, is_benchmark), metrics::kWallNs);
+  const Cells timed = with_metric(filter(cells, is_benchmark), metrics::kWallNs);
   if (timed.empty()) return {};
   RowSpec spec{.blank = {.name = "benchmarks",
                          .title = "Time for one iteration",

@@ -5,8 +5,8 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
-#include "reports/plots/subjects.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -70,14 +70,14 @@ std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palet
       .parts = kCpuParts};
   // Only cells with a collected heap have a headroom.
   const Cells collected =
-      where(cells, [](const Cell& cell) { return !setting(cell, "headroom").empty(); });
+      filter(cells, [](const Cell& cell) { return !setting(cell, "headroom").empty(); });
   const Cells timed = collector_cells(collected, metrics::kCpuNs, at_one_size);
   std::vector<Plot> plots;
   if (!with_metric(timed, metrics::kGcMutatorNs).empty()) plots = row_plots(timed, split, palette);
 
   for (const Cells& group : collector_experiments(collected, metrics::kPeakRssBytes)) {
     for (const char* swept : {"headroom", "heap"}) {
-      for (const Panel& panel : panels_of(along(group, swept), swept, "collector", palette)) {
+      for (const Panel& panel : panels_of(in_sweep_of(group, swept), swept, "collector", palette)) {
         add_trade_off(panel, swept, metrics::kWallNs, "wall", plots);
         add_trade_off(panel, swept, metrics::kCpuNs, "CPU", plots);
       }

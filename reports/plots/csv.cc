@@ -11,7 +11,7 @@ namespace {
 
 std::string_view name_of(Mark mark) {
   switch (mark) {
-    case Mark::kCloud:
+    case Mark::kScatter:
       return "observation";
     case Mark::kClock:
       return "clock";
@@ -28,7 +28,7 @@ std::string_view name_of(Mark mark) {
       return "reference";
     case Mark::kColumn:
       return "bucket";
-    case Mark::kMoment:
+    case Mark::kSpan:
       return "span";
     case Mark::kRing:
       return "change";
@@ -90,7 +90,7 @@ std::vector<results::Named<std::string>> series_csvs(const Cells& cells) {
   for (const Cell* cell : cells) {
     for (const Series& series : cell->series) {
       if (results::find(files, series.name) != nullptr) continue;
-      const Cells holders = where(cells, [&](const Cell& other) {
+      const Cells holders = filter(cells, [&](const Cell& other) {
         return results::find(other.series, series.name) != nullptr;
       });
       files.push_back({series.name, series_csv(holders, series.name)});

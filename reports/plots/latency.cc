@@ -6,8 +6,8 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
-#include "reports/plots/subjects.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
@@ -88,7 +88,7 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
   for (const Cells& group : collector_experiments(cells, metrics::kLatencyP999Ns)) {
     const std::size_t before = plots.size();
     for (const Sweep& sweep : kSweeps) {
-      const Cells swept = along(group, sweep.parameter);
+      const Cells swept = in_sweep_of(group, sweep.parameter);
       for (const Panel& panel : panels_of(swept, sweep.parameter, "collector", palette)) {
         const std::size_t each =
             panel.curves.size() > kMostCurvesTogether ? 1 : kPercentiles.size();

@@ -7,9 +7,9 @@
 
 #include "reports/formats/text.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
-#include "reports/plots/subjects.h"
 #include "reports/plots/thinning.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
@@ -54,7 +54,7 @@ void add_timeline(const Cell& log, const Palette& palette, std::vector<Plot>& pl
     thin_in_time(pauses);
     plot.subtitle += " They are thinned where they overlap.";
   }
-  plot.layers.push_back({Mark::kCloud, label(log, {}), /*in_legend=*/false,
+  plot.layers.push_back({Mark::kScatter, label(log, {}), /*in_legend=*/false,
                          palette.style(log, {}, "collector"), std::move(pauses)});
   finish_plot(std::move(plot), plots);
 }
@@ -96,7 +96,7 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
     }
     if (pauses.empty()) continue;
     const Metric* p99 = measured(*log, metrics::kPauseP99Ns);
-    plot.layers.push_back({Mark::kCloud, name, /*in_legend=*/p99 == nullptr, style, pauses});
+    plot.layers.push_back({Mark::kScatter, name, /*in_legend=*/p99 == nullptr, style, pauses});
     if (p99 == nullptr) continue;
     // The metric is of all pauses, even where the series is thinned.
     const double median_heap = value_of(*log, axis.column).value_or(0);
@@ -118,7 +118,7 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
 }
 
 std::vector<Plot> log_plots(const Cells& cells, const Palette& palette) {
-  const Cells logs = with_metric(where(cells, is_log), metrics::kPauseP99Ns);
+  const Cells logs = with_metric(filter(cells, is_log), metrics::kPauseP99Ns);
   const RowSpec spec{
       .blank = {.name = "pauses-logged",
                 .title = "Pauses in the imported logs",

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/contests.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/comparisons.h"
+#include "reports/model/labels/counter_event.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
-#include "reports/plots/subjects.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -37,8 +37,8 @@ void add_footprint_plots(const Cells& cells, const std::string& metric, const Pl
 }  // namespace
 
 std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
-  const Cells timed = well_timed(cells);
-  const Cells traced = where(with_metric(timed, metrics::kOverheadRatio), [](const Cell& cell) {
+  const Cells timed = without_brief_runs(cells);
+  const Cells traced = filter(with_metric(timed, metrics::kOverheadRatio), [](const Cell& cell) {
     return !cell.is_baseline() && !cell.has(Trait::kMicroscope);
   });
   const Plot ratios{
@@ -71,10 +71,10 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
 
 std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
   const Cells footprint =
-      where(with_metric(cells, metrics::kWorkingSetBytes),
-            [](const Cell& cell) { return cell.has(Trait::kSweepsWorkingSet); });
+      filter(with_metric(cells, metrics::kWorkingSetBytes),
+             [](const Cell& cell) { return cell.has(Trait::kSweepsWorkingSet); });
   std::vector<Plot> plots;
-  add_footprint_plots(where(footprint, [](const Cell& cell) { return !cell.is_baseline(); }),
+  add_footprint_plots(filter(footprint, [](const Cell& cell) { return !cell.is_baseline(); }),
                       metrics::kOverheadRatio,
                       {.name = "footprint-overhead",
                        .title = "Overhead against working set",
@@ -83,13 +83,14 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
                       palette, plots);
   for (const auto& [metric, words] : {std::pair{metrics::kCacheMisses, "Cache misses"},
                                       std::pair{metrics::kL1dMisses, "L1d misses"}}) {
-    add_footprint_plots(footprint, metric,
-                        {.name = fmt::format("footprint-{}", metric.key),
-                         .title = fmt::format("{} against working set",
-                                              capitalised(meaning_or(footprint, metric, words))),
-                         .subtitle = "What a tracer adds is its height above null.",
-                         .y = {.label = "misses per operation", .unit = "count"}},
-                        palette, plots);
+    add_footprint_plots(
+        footprint, metric,
+        {.name = fmt::format("footprint-{}", metric.key),
+         .title = fmt::format("{} against working set",
+                              capitalised(counter_event_or(footprint, metric, words))),
+         .subtitle = "What a tracer adds is its height above null.",
+         .y = {.label = "misses per operation", .unit = "count"}},
+        palette, plots);
   }
   return plots;
 }
@@ -98,18 +99,18 @@ std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
   for (const auto& [metric, words] : {std::pair{metrics::kCacheMisses, "Cache misses"},
                                       std::pair{metrics::kInstructions, "Instructions"}}) {
-    const Cells counted = where(with_metric(cells, metric), [](const Cell& cell) {
+    const Cells counted = filter(with_metric(cells, metric), [](const Cell& cell) {
       return !cell.has(Trait::kSweepsWorkingSet) && !is_benchmark(cell);
     });
     // Only where tracers or sinks differ: the tables have the rest.
     Cells compared;
-    for (const Contest& contest : contests(counted)) {
-      if (contest.cells.size() > 1)
-        compared.insert(compared.end(), contest.cells.begin(), contest.cells.end());
+    for (const Comparison& comparison : comparisons(counted)) {
+      if (comparison.cells.size() > 1)
+        compared.insert(compared.end(), comparison.cells.begin(), comparison.cells.end());
     }
     const Plot blank{
         .name = metric,
-        .title = capitalised(meaning_or(counted, metric, words)),
+        .title = capitalised(counter_event_or(counted, metric, words)),
         .subtitle = "Totals over all threads. What a tracer adds is its distance from null.",
         .x = {.label = "count", .unit = "count"}};
     for (Plot& plot : row_plots(compared, {blank, metric}, palette))

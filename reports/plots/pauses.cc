@@ -6,8 +6,8 @@
 #include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/logs.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/series.h"
-#include "reports/plots/subjects.h"
 #include "reports/plots/thinning.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
@@ -21,7 +21,7 @@ constexpr double kFinestGrid = 0.02;
 std::size_t pauses_drawn(const Plot& plot) {
   std::size_t count = 0;
   for (const Layer& layer : plot.layers) {
-    if (layer.mark == Mark::kCloud) count += layer.points.size();
+    if (layer.mark == Mark::kScatter) count += layer.points.size();
   }
   return count;
 }
@@ -33,7 +33,7 @@ void thin_if_crowded(Plot& plot, const std::string& lines) {
   do {
     grid *= 2;
     for (Layer& layer : plot.layers) {
-      if (layer.mark == Mark::kCloud) thin(layer.points, grid);
+      if (layer.mark == Mark::kScatter) thin(layer.points, grid);
     }
   } while (pauses_drawn(plot) > kMostPauses && grid < 4 * kFinestGrid);
   plot.subtitle = "Dots are pauses, thinned where they overlap; " + lines + ".";
@@ -45,7 +45,7 @@ void thin_if_crowded(Plot& plot, const std::string& lines) {
 }
 
 void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
-  Layer cloud{.mark = Mark::kCloud, .name = curve.name, .in_legend = false, .style = curve.style};
+  Layer cloud{.mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   Layer p99{.name = curve.name, .style = curve.style};
   Layer exhausted{
       .mark = Mark::kOutOfMemory, .name = curve.name + ": out of memory", .style = curve.style};
@@ -90,7 +90,7 @@ void add_phases(Plot& plot, const Curve& curve) {
     for (auto& [phase, points] :
          series_parts(*cell, "pauses", "kind", "live_bytes", "duration_ns")) {
       const std::size_t index = add_once(phases, phase);
-      clouds.resize(phases.size(), {.mark = Mark::kCloud, .in_legend = false});
+      clouds.resize(phases.size(), {.mark = Mark::kScatter, .in_legend = false});
       lines.resize(phases.size());
       std::vector<double> durations;
       for (Point& point : points) {
@@ -159,7 +159,7 @@ void add_phase_plot(const Panel& panel, const std::string& workload, const HeapA
 }  // namespace
 
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
-  const std::vector<HeapAxis> heaps = heap_axes(where(cells, is_log));
+  const std::vector<HeapAxis> heaps = heap_axes(filter(cells, is_log));
   const std::vector<Cells> groups = collection_experiments(cells, metrics::kPauseP99Ns);
   std::vector<Plot> plots;
   for (const Cells& experiment : groups) {

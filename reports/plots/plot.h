@@ -14,7 +14,7 @@
 namespace tare::reports {
 
 enum class Mark : std::uint8_t {
-  kCloud,        // Small, translucent points.
+  kScatter,      // Small, translucent points.
   kCurve,        // Points joined by a line, with intervals in y.
   kRow,          // A point with an interval in x.
   kClock,        // A grey cross, for a floor under a row's figure.
@@ -25,7 +25,7 @@ enum class Mark : std::uint8_t {
   kFit,          // A line that was fitted to other points.
   kReference,    // A dashed line at a level that was given, not measured.
   kColumn,       // Of a histogram: it reaches from low to high in x, and from 0 to y.
-  kMoment,       // In a row, a span from low to high of size x, drawn so that the shortest shows.
+  kSpan,         // In a row, a span from low to high of size x, drawn so that the shortest shows.
   kRing,         // Draws the eye to a point of another layer.
 };
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "reports/plots/csv.h"
-#include "reports/plots/subjects.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/testing.h"
 #include "runtime/base/random.h"
 
@@ -197,7 +197,7 @@ TEST(PausePlots, PutLogsBesideMeasuredCellsAgainstAHeapFigureThatTheyHave) {
                                      testing::log_cell("/logs/b/gc.log", {NAN, 2e8, NAN, 4e8})}};
   results.cells[0].series[0].columns.emplace_back("used_bytes");
   for (auto& row : results.cells[0].series[0].rows) row.emplace_back(9e7);
-  const std::vector<Plot> plots = plots_of(presented(results), pause_plots);
+  const std::vector<Plot> plots = plots_of(for_display(results), pause_plots);
   ASSERT_EQ(plots.size(), 2U);
   EXPECT_EQ(legend_of(plots[0]), "stw:1 | a/gc.log, jvm-g1 (reported):1");
   EXPECT_TRUE(has(plots[0].x.label, "live bytes"));

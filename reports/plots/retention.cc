@@ -5,9 +5,9 @@
 
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
-#include "reports/plots/subjects.h"
 #include "reports/stats/median.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
@@ -98,7 +98,7 @@ void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<
                   "some contexts lose their past while others keep older events."},
       .x = {.label = "age, in events emitted since", .unit = "count", .log = true},
       .y = {.label = "share still readable", .unit = "share"}};
-  const Cells chosen = where(cells, [&](const Cell& cell) { return budget_of(cell) == budget; });
+  const Cells chosen = filter(cells, [&](const Cell& cell) { return budget_of(cell) == budget; });
   for (const Panel& panel : panels_of(chosen, "", "tracer", palette)) {
     Plot plot = plot_for(panel, blank);
     for (const Curve& curve : panel.curves) {
@@ -118,8 +118,8 @@ double budget_of(const Cell& cell) {
 }
 
 std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette) {
-  const Cells recording = where(with_metric(cells, metrics::kRetentionEvents),
-                                [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
+  const Cells recording = filter(with_metric(cells, metrics::kRetentionEvents),
+                                 [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
   if (recording.empty()) return {};
   std::vector<Plot> plots = history_plots(recording, palette);
   add_survival_plots(recording, palette, plots);

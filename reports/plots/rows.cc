@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/contests.h"
+#include "reports/model/labels/comparisons.h"
 #include "reports/model/labels/quantity.h"
 
 namespace tare::reports {
@@ -26,13 +26,13 @@ void add_bar(Plot& plot, const Cell& cell, double y, std::span<const RowPart> pa
   }
 }
 
-void add_row(Plot& plot, const Cell& cell, const Contest& contest, const RowSpec& spec,
+void add_row(Plot& plot, const Cell& cell, const Comparison& comparison, const RowSpec& spec,
              const Palette& palette) {
   const Metric& metric = *measured(cell, spec.metric);
   const auto y = static_cast<double>(plot.rows.size());
   const bool of_tracers = spec.subject == "tracer";
-  const std::string own = contest.contestant(cell);
-  const std::string name = join_nonempty({contest.heading, own}, ", ");
+  const std::string own = comparison.cell_label(cell);
+  const std::string name = join_nonempty({comparison.heading, own}, ", ");
   const Style style = palette.style(cell, {spec.subject}, spec.subject);
   std::string figure = format_quantity(*metric.value, plot.x.unit);
   if (const auto lost = lost_share(cell); lost && of_tracers) {
@@ -95,13 +95,13 @@ std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palet
                             .style = {part.colour}});
   }
   std::vector<Plot> plots;
-  for (const Contest& contest : contests(cells, spec.subject)) {
-    const Cells& group = contest.cells;
+  for (const Comparison& comparison : comparisons(cells, spec.subject)) {
+    const Cells& group = comparison.cells;
     if (plots.empty() || plots.back().rows.size() + 1 + group.size() > kMostRows) {
       plots.push_back(blank);
     }
-    plots.back().rows.push_back({.label = contest.heading, .heading = true});
-    for (const Cell* cell : group) add_row(plots.back(), *cell, contest, spec, palette);
+    plots.back().rows.push_back({.label = comparison.heading, .heading = true});
+    for (const Cell* cell : group) add_row(plots.back(), *cell, comparison, spec, palette);
   }
   for (Plot& plot : plots) {
     std::erase_if(plot.layers, [](const Layer& layer) { return layer.points.empty(); });

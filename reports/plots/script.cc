@@ -159,7 +159,7 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
     return fmt::format("with points pointtype {} pointsize {}", type, size);
   };
   switch (layer.mark) {
-    case Mark::kCloud:
+    case Mark::kScatter:
       return {clause("1:2 " + points(style.point, 0.45), "B8", title)};
     case Mark::kNoiseCurve:
       return {clause("1:2 with lines linewidth 1.1 dashtype (4, 3)", "", title)};
@@ -173,7 +173,7 @@ std::vector<std::string> clauses_of(const Layer& layer, std::size_t first, doubl
       return {clause("1:2 with lines linewidth 1.8 dashtype 2", "", title)};
     case Mark::kColumn:
       return {clause("1:2:3:4:(0):2 with boxxyerror fillstyle solid noborder", "", title)};
-    case Mark::kMoment:
+    case Mark::kSpan:
       return {clause("3:2:3:4:($2-0.42):($2+0.42) with boxxyerror fillstyle solid linewidth 1.5",
                      "", title)};
     case Mark::kRing:
@@ -218,7 +218,8 @@ std::string plot_command(const Plot& plot) {
                                : std::lerp(plot.y.low, plot.y.high, cross_height);
     if (layer.mark == Mark::kOutOfMemory) cross_height -= 0.03;
     for (const std::string& clause : clauses_of(layer, first, cross_y)) {
-      (layer.mark == Mark::kCloud || layer.mark == Mark::kBar ? behind : others).push_back(clause);
+      (layer.mark == Mark::kScatter || layer.mark == Mark::kBar ? behind : others)
+          .push_back(clause);
     }
     first += layer.points.size();
   }

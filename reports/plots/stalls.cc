@@ -4,9 +4,9 @@
 
 #include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
+#include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
-#include "reports/plots/subjects.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
 

@@ -7,7 +7,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/conformance_summary.h"
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/table.h"
 #include "reports/model/missing.h"
@@ -116,7 +116,7 @@ std::string line_of(const std::vector<Strip>& strips, std::size_t line) {
 std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
   const auto pauses = [](const Cell& cell) { return value_of(cell, metrics::kPauseCount) > 0.0; };
-  if (!where(cells, pauses).empty()) topics.push_back(Topic::kPauses);
+  if (!filter(cells, pauses).empty()) topics.push_back(Topic::kPauses);
   topics.insert(topics.end(), {Topic::kStalls, Topic::kLatency, Topic::kCounters});
   if (is_benchmark(*cells.front())) topics.push_back(Topic::kOther);
   const Table table = make_table(cells, topics, footnotes);
@@ -163,7 +163,7 @@ std::string failures_text(const Cells& cells) {
 }  // namespace
 
 std::string terminal_table(const results::Results& results) {
-  const results::Results shown = presented(results);
+  const results::Results shown = for_display(results);
   const Cells cells = all_cells(shown);
   const std::string missing = paragraph("", results::describe_missing(results));
   if (cells.empty()) {

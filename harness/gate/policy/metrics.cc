@@ -8,7 +8,7 @@
 #include "harness/gate/policy/amounts.h"
 #include "harness/gate/policy/defaults.h"
 #include "reports/model/labels/cells.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/counter_event.h"
 #include "reports/stats/median.h"
 #include "runtime/base/errors.h"
 #include "tare/metric_table.h"
@@ -136,12 +136,12 @@ std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const C
     row.old_value.reset();
     row.notes.push_back(
         fmt::format("OLD's is another figure: {}, in {}", before->source.text(), before->unit));
-  } else if (reports::meaning_of(*before) != reports::meaning_of(*after)) {
+  } else if (reports::counter_event(*before) != reports::counter_event(*after)) {
     row.kind = Kind::kShown;
     row.old_value.reset();
     row.notes.push_back(fmt::format("OLD counted another event: {}, where NEW counted {}",
-                                    reports::meaning_or(*before, "one that it doesn't name"),
-                                    reports::meaning_or(*after, "one that it doesn't name")));
+                                    reports::counter_event_or(*before, "one that it doesn't name"),
+                                    reports::counter_event_or(*after, "one that it doesn't name")));
   } else {
     row.scale = metrics::kSlopes.matches(metric)
                     ? Scale::kDifference

@@ -70,7 +70,7 @@ std::optional<double> value_of(const Cell& cell, std::string_view metric) {
 }
 
 Cells with_metric(const Cells& cells, std::string_view metric) {
-  return where(cells, [&](const Cell& cell) { return measured(cell, metric) != nullptr; });
+  return filter(cells, [&](const Cell& cell) { return measured(cell, metric) != nullptr; });
 }
 
 bool is_log(const Cell& cell) {
@@ -142,7 +142,7 @@ std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions) {
 
 std::vector<Cells> experiments(const Cells& cells) {
   std::vector<Cells> all;
-  const Cells of_workloads = where(cells, [](const Cell& cell) { return !is_benchmark(cell); });
+  const Cells of_workloads = filter(cells, [](const Cell& cell) { return !is_benchmark(cell); });
   for (Cells rest : group_by(of_workloads, {"workload"})) {
     while (!rest.empty()) {
       Cells reached{rest.front()};
@@ -152,15 +152,15 @@ std::vector<Cells> experiments(const Cells& cells) {
             reached.push_back(cell);
         }
       }
-      all.push_back(where(rest, [&](const Cell& cell) { return holds(reached, &cell); }));
+      all.push_back(filter(rest, [&](const Cell& cell) { return holds(reached, &cell); }));
       std::erase_if(rest, [&](const Cell* cell) { return holds(reached, cell); });
     }
   }
-  if (of_workloads.size() < cells.size()) all.push_back(where(cells, is_benchmark));
+  if (of_workloads.size() < cells.size()) all.push_back(filter(cells, is_benchmark));
   return all;
 }
 
-Cells well_timed(const Cells& cells) {
+Cells without_brief_runs(const Cells& cells) {
   constexpr double kMomentNs = 200e6;
   constexpr double kMuchLonger = 5;
   Cells kept;

@@ -19,13 +19,13 @@ using results::Cell;
 using Cells = std::vector<const Cell*>;
 using Dimensions = std::vector<std::string>;
 
-// Follows a plug-in's name in every label, once presented() has found that it broke a promise.
+// Follows a plug-in's name in every label, once for_display() has found that it broke a promise.
 inline constexpr std::string_view kNonConforming = " (non-conforming)";
 
 Cells all_cells(const results::Results& results);
 
 template <class Predicate>
-Cells where(Cells cells, Predicate keep) {
+Cells filter(Cells cells, Predicate keep) {
   std::erase_if(cells, [&](const Cell* cell) { return !std::invoke(keep, *cell); });
   return cells;
 }
@@ -66,7 +66,7 @@ std::vector<Cells> experiments(const Cells& cells);
 
 // `cells` without the experiments that ran for a mere moment, such as those sized for a simulator,
 // where the same workload has a much longer one. Their times would add noise and nothing else.
-Cells well_timed(const Cells& cells);
+Cells without_brief_runs(const Cells& cells);
 
 // "compact, probes=count, live=64MiB". Probes that are off go unsaid. A log is always its file and
 // its collector: "gc.log, jvm-g1".

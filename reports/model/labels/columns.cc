@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "reports/formats/text.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/counter_event.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -20,7 +20,7 @@ const MetricInfo* titled_row(std::string_view name) {
 std::string counter_heading(const Metric& metric, const MetricInfo& family) {
   const std::string_view counter = family.stem_of(metric.name);
   const MetricInfo* row = titled_row(counter);
-  return meaning_or(metric, row != nullptr ? row->column.title : counter);
+  return counter_event_or(metric, row != nullptr ? row->column.title : counter);
 }
 
 // Places a counter that has no title: a part by thread, what a cell adds to its baseline's count,
@@ -40,7 +40,7 @@ void place_counter(const Metric& metric, Column& column) {
     if (!metric.value) column.topic = Topic::kOther;  // Its counter already says why.
     return;
   }
-  const std::string meaning = meaning_of(metric);
+  const std::string meaning = counter_event(metric);
   if (metric.name.find(meaning) == std::string::npos) column.heading += " (" + meaning + ")";
 }
 
@@ -58,7 +58,7 @@ const Metric* example_of(const Cells& cells, const std::string& name) {
 
 Column column_of(const Metric& metric) {
   if (const MetricInfo* row = titled_row(metric.name)) {
-    return {metric.name, meaning_or(metric, row->column.title), row->column.topic,
+    return {metric.name, counter_event_or(metric, row->column.title), row->column.topic,
             row->column.unit.empty() ? metric.unit : std::string(row->column.unit)};
   }
   Column column{metric.name, metric.name, Topic::kOther, metric.unit};
@@ -83,7 +83,7 @@ std::string title_of(const Column& column) {
   return std::string(row->column.full_title);
 }
 
-std::size_t prominence_of(const Column& column) {
+std::size_t column_rank(const Column& column) {
   return std::ranges::find(metrics::kAll, titled_row(column.metric)) - std::begin(metrics::kAll);
 }
 

@@ -24,7 +24,7 @@ Column column_of(const Metric& metric);
 std::string title_of(const Column& column);
 
 // The metric's place in the order of the tables' columns. Metrics with no title come last.
-std::size_t prominence_of(const Column& column);
+std::size_t column_rank(const Column& column);
 
 // A column for each metric of those topics that some cell has, in the order of `topics`.
 std::vector<Column> columns_for(const Cells& cells, const std::vector<Topic>& topics);

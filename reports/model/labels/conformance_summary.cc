@@ -86,7 +86,7 @@ std::vector<std::string> describe_conformance(const results::Results& results) {
       const auto is_its = [&](const Cell& cell) {
         return setting(cell, standing.kind) == standing.plugin;
       };
-      sentences.push_back(describe_breach(standing, !where(all_cells(results), is_its).empty()));
+      sentences.push_back(describe_breach(standing, !filter(all_cells(results), is_its).empty()));
     }
   }
   if (!conforming.empty()) {

@@ -52,7 +52,7 @@ TEST(Cells, ABriefExperimentGivesWayToALongOneOfTheSameWorkload) {
                 testing::cell("other", "null", "stw", {}, lasting(1e6))}};
   const Cells cells = all_cells(results);
   EXPECT_EQ(experiments(cells).size(), 3U);
-  EXPECT_EQ(well_timed(cells), (Cells{cells[0], cells[2]}));
+  EXPECT_EQ(without_brief_runs(cells), (Cells{cells[0], cells[2]}));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ std::vector<Cells> collection_experiments(const Cells& cells, std::string_view m
   std::vector<Cells> all;
   std::vector<Cells> preferred;
   for (const Cells& experiment : experiments(cells)) {
-    const Cells shown = where(experiment, shows);
+    const Cells shown = filter(experiment, shows);
     if (with_metric(shown, metric).empty()) continue;
     all.push_back(shown);
     // Cells stand together if they differ in anything but what traces them.
@@ -51,7 +51,7 @@ std::vector<Cells> collector_experiments(const Cells& cells, std::string_view me
   return groups;
 }
 
-Cells along(const Cells& cells, const std::string& parameter) {
+Cells in_sweep_of(const Cells& cells, const std::string& parameter) {
   return in_groups(cells, {parameter, "collector"},
                    [&](const Cells& group) { return group_by(group, {parameter}).size() > 1; });
 }
@@ -60,7 +60,7 @@ Cells at_one_size(const Cells& cells) {
   const auto merit = [](const Cells& group) {
     const auto is_ok = [](const Cell& cell) { return cell.status == results::Status::kOk; };
     const Cell& cell = *group.front();
-    return std::tuple(group_by(where(group, is_ok), {"collector"}).size(), wanted_live_bytes(cell),
+    return std::tuple(group_by(filter(group, is_ok), {"collector"}).size(), wanted_live_bytes(cell),
                       setting(cell, "headroom") == "100");
   };
   Cells best;
@@ -71,7 +71,7 @@ Cells at_one_size(const Cells& cells) {
 }
 
 Cells by_live_size(const Cells& cells) {
-  const Cells swept = along(cells, "live");
+  const Cells swept = in_sweep_of(cells, "live");
   return swept.empty() ? at_one_size(cells) : swept;
 }
 

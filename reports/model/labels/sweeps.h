@@ -17,13 +17,13 @@ std::vector<Cells> collection_experiments(const Cells& cells, std::string_view m
 std::vector<Cells> collector_experiments(const Cells& cells, std::string_view metric);
 
 // The cells that are part of a sweep of `parameter`, with the other collectors' beside them.
-Cells along(const Cells& cells, const std::string& parameter);
+Cells in_sweep_of(const Cells& cells, const std::string& parameter);
 
 // The cells at one setting of the heap's size and the rate: where most succeeded, then where `live`
 // is largest, then at the default headroom, then the last.
 Cells at_one_size(const Cells& cells);
 
-// along(cells, "live") if `live` is swept, and otherwise at_one_size(cells).
+// in_sweep_of(cells, "live") if `live` is swept, and otherwise at_one_size(cells).
 Cells by_live_size(const Cells& cells);
 
 // What `select` keeps of each of collector_experiments(), together.

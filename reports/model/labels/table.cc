@@ -15,7 +15,7 @@ namespace tare::reports {
 namespace {
 
 Cells succeeded(const Cells& cells) {
-  return where(cells, [](const Cell& cell) { return cell.status == results::Status::kOk; });
+  return filter(cells, [](const Cell& cell) { return cell.status == results::Status::kOk; });
 }
 
 std::size_t repetitions_of(const Cell& cell) {
@@ -176,7 +176,7 @@ std::string describe_intervals(const Cells& cells) {
     text = join_nonempty({text, sentence}, " ");
   }
   const bool too_few = stats::interval_confidence(*counts.begin()) < 0.95;
-  const bool of_benchmarks = where(cells, is_benchmark).size() == cells.size();
+  const bool of_benchmarks = filter(cells, is_benchmark).size() == cells.size();
   return too_few ? fmt::format("{} For 95%, pass {}6 or more.", text,
                                of_benchmarks ? "--benchmark_repetitions=" : "--repetitions ")
                  : text;
@@ -184,7 +184,7 @@ std::string describe_intervals(const Cells& cells) {
 
 std::string describe_cell(const Cell& cell, const Cells& cells) {
   if (is_benchmark(cell)) return cell.name;
-  const Cells others = where(cells, [&](const Cell& c) { return c.workload == cell.workload; });
+  const Cells others = filter(cells, [&](const Cell& c) { return c.workload == cell.workload; });
   Dimensions dimensions{"workload", "tracer", "collector"};
   for (const std::string& dimension : varying(others)) add_once(dimensions, dimension);
   return label(cell, dimensions);

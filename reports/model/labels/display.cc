@@ -1,14 +1,14 @@
-#include "reports/model/labels/presented.h"
+#include "reports/model/labels/display.h"
 
 #include <algorithm>
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/cells.h"
-#include "reports/model/labels/meaning.h"
+#include "reports/model/labels/counter_event.h"
 
 namespace tare::reports {
 
-results::Results presented(results::Results results) {
+results::Results for_display(results::Results results) {
   std::vector<std::string> logs;
   for (const Cell& cell : results.cells) {
     if (is_log(cell)) logs.push_back(cell.input);
@@ -24,7 +24,7 @@ results::Results presented(results::Results results) {
       add_once(cell.nonconforming, check->kind);
     }
   }
-  separate_meanings(results);
+  separate_counter_events(results);
   return results;
 }
 

@@ -1,4 +1,4 @@
-#include "reports/model/labels/contests.h"
+#include "reports/model/labels/comparisons.h"
 
 #include <fmt/core.h>
 
@@ -8,15 +8,15 @@
 
 namespace tare::reports {
 
-std::string Contest::contestant(const Cell& cell) const {
-  const bool probes_alone =
-      naming.front() == "tracer" && cell.tracer == kBaselineTracer && cell.probes != kNoProbes;
-  return score_label(cell, probes_alone ? without(naming, {"tracer"}) : naming);
+std::string Comparison::cell_label(const Cell& cell) const {
+  const bool probes_alone = label_dimensions.front() == "tracer" &&
+                            cell.tracer == kBaselineTracer && cell.probes != kNoProbes;
+  return score_label(cell, probes_alone ? without(label_dimensions, {"tracer"}) : label_dimensions);
 }
 
-std::vector<Contest> contests(const Cells& cells, std::string_view subject) {
+std::vector<Comparison> comparisons(const Cells& cells, std::string_view subject) {
   const bool of_tracers = subject == "tracer";
-  std::vector<Contest> all;
+  std::vector<Comparison> all;
   for (const Cells& workload : group_by(cells, {"workload"})) {
     const Cell& first = *workload.front();
     const Dimensions own = own_parameters(workload);
@@ -24,15 +24,16 @@ std::vector<Contest> contests(const Cells& cells, std::string_view subject) {
     if (!of_tracers) others = without(others, {"collector"});
     if (is_log(first)) others.clear();
     for (const Cells& group : group_by(workload, others)) {
-      Dimensions naming = of_tracers ? Dimensions{"tracer", "probes"} : Dimensions{"collector"};
-      for (const std::string& dimension : varying(group)) add_once(naming, dimension);
-      for (const std::string& dimension : own) add_once(naming, dimension);
+      Dimensions label_dimensions =
+          of_tracers ? Dimensions{"tracer", "probes"} : Dimensions{"collector"};
+      for (const std::string& dimension : varying(group)) add_once(label_dimensions, dimension);
+      for (const std::string& dimension : own) add_once(label_dimensions, dimension);
       const std::string settings =
           of_tracers ? label(*group.front(), others) : sized_label(*group.front(), others);
       all.push_back({settings.empty() || is_log(first)
                          ? first.workload
                          : fmt::format("{} ({})", first.workload, settings),
-                     group, naming});
+                     group, label_dimensions});
     }
   }
   return all;

@@ -5,39 +5,9 @@
 #include "harness/counters/events/testing.h"
 #include "harness/machine/cpu_model.h"
 #include "harness/machine/lacks.h"
-#include "runtime/base/files.h"
-#include "runtime/base/paths.h"
 
 namespace tare::machine {
 namespace {
-
-TEST(AvailableMemory, IsTheLeastThatTheMachineAndEveryCgroupAllow) {
-  const ScratchFolder root;
-  const auto put = [&](const std::string& path, const std::string& text) {
-    make_folders(folder_of(root.path() + path));
-    write_file_atomically(root.path() + path, text);
-  };
-  EXPECT_EQ(available_memory_bytes(root.path()), std::nullopt);
-  put("/proc/meminfo", "MemTotal:       9000 kB\nMemAvailable:   1000 kB\n");
-  put("/proc/self/cgroup", "0::/outer/inner\n");
-  put("/proc/self/mountinfo",
-      "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"
-      "2 0 0:2 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,cpu,memory\n");
-  put("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
-  put("/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "9223372036854771712\n");
-  EXPECT_EQ(available_memory_bytes(root.path()), 1'024'000U);
-
-  put("/sys/fs/cgroup/outer/memory.max", "900000\n");
-  put("/sys/fs/cgroup/outer/memory.current", "500000\n");
-  put("/sys/fs/cgroup/outer/memory.stat",
-      "anon 200000\ninactive_file 100000\nactive_file 200000\n");
-  EXPECT_EQ(available_memory_bytes(root.path()), 700'000U);
-
-  put("/proc/self/cgroup", "4:cpu,memory:/job\n0::/outer/inner\n");
-  EXPECT_EQ(available_memory_bytes(root.path()), 1'024'000U);
-  put("/sys/fs/cgroup/memory/memory.limit_in_bytes", "4096\n");
-  EXPECT_EQ(available_memory_bytes(root.path()), 4096U);
-}
 
 CpuidLeaf bare_intel_cpu(std::uint32_t leaf) {
   if (leaf == 0xa) return {.eax = 0x0730'0404, .edx = 0x603};

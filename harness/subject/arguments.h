@@ -11,7 +11,7 @@
 
 namespace tare::subject {
 
-// docs/formats.md says what each means.
+// A subject's command line. docs/formats.md describes each option.
 struct Arguments {
   bool describe = false;
   bool validate = false;

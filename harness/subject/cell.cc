@@ -47,7 +47,7 @@ Settings settings_for(const Definition& definition, const WorkloadEntry& workloa
                       const Arguments& arguments) {
   Settings settings = default_settings(definition, {&workload}, arguments);
   for (const auto& [name, value] : arguments.settings) {
-    if (settings.has(name)) settings.set(name, value);  // Or else it is another workload's.
+    if (settings.has(name)) settings.set(name, value);  // If not, another workload declares it.
   }
   return settings;
 }
@@ -86,8 +86,8 @@ CollectorConfig collector_config(const WorkloadEntry& workload, const Settings& 
   return config;
 }
 
-// Gives the processes that the sink starts, such as bpftrace. The counters leave them out, as
-// cpu_ns does.
+// Prepares the sink, and returns the processes that it started, such as bpftrace. The counters
+// leave those out, as cpu_ns does.
 std::vector<pid_t> prepare_and_list_tools(AnySink& sink) {
   const std::vector<pid_t> earlier = counters::child_processes();
   sink.prepare();
@@ -146,7 +146,8 @@ Cell::Cell(const Definition& definition, const WorkloadEntry& workload, const Ar
 std::uint64_t Cell::validate() const {
   definition_.try_plugins(tracer_, collector_);
   const MemoryNeeds needs = workload_->memory_needs();
-  // A quarter more than the goal, for size classes, side tables and overshoot.
+  // With no limit, the heap is taken as a quarter more than its goal, for size classes, side
+  // tables and overshoot.
   const std::uint64_t heap_bytes =
       collector_.heap_limit_bytes != 0
           ? collector_.heap_limit_bytes

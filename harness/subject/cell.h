@@ -23,10 +23,10 @@ class Cell {
  public:
   Cell(const Definition& definition, const WorkloadEntry& workload, const Arguments& arguments);
 
-  // Lets the plug-ins judge their own parameters, and estimates the run's peak memory.
+  // Has the plug-ins check their parameters, and returns an estimate of the peak memory in bytes.
   std::uint64_t validate() const;
-  // Whether it has a `heap` that the collector doesn't promise to keep to. Its figures would pass
-  // for those of a limited heap, so tare skips it.
+  // Whether `heap` is set although the collector doesn't promise heap_limit. tare skips such a
+  // cell, because its figures would be mistaken for those of a limited heap.
   bool has_unpromised_limit() const {
     return collector_.heap_limit_bytes != 0 && !definition_.collector_promises.heap_limit;
   }

@@ -1,10 +1,10 @@
-// Short compile errors for a type that misses part of its contract. A concept's own diagnosis runs
-// to pages, so each part has a sentence here. Instantiating OfTracer, OfCollector, OfWorkload or
-// OfProbeSink reports every part that is missing. Each condition is a named constant, which the
-// compiler does not go on to explain.
+// Short compile errors for a type that doesn't meet its contract. A failed concept prints pages, so
+// each requirement has a one-line message here. Instantiating OfTracer, OfCollector, OfWorkload or
+// OfProbeSink reports every unmet requirement. Each condition is a named constant, because the
+// compiler would explain an inline one at length.
 //
-// An optional member with the right name and the wrong form is an error too. It would otherwise be
-// passed over in silence, and a barrier that is never called frees live objects.
+// An optional member with the right name and the wrong signature is an error too. tare would
+// otherwise ignore it, and a collector whose barrier is never called frees live objects.
 #pragma once
 
 #include <concepts>
@@ -110,7 +110,7 @@ struct HookNames {
   int load, store, copy, load_root, store_root, enter_task, leave_task, on_probe;
 };
 
-// A name of HookNames is ambiguous here if P has it too, even as a template or a private member.
+// Detects a hook in any form, even a template or a private one: its name is then ambiguous here.
 template <class P>
 struct Beside : std::conditional_t<std::is_final_v<P>, std::monostate, P>, HookNames {};
 
@@ -207,7 +207,7 @@ struct OfCollector : OfSummarised<C>, OfMutator<C> {
   static_assert(kUsage, "a collector needs: HeapUsage usage() const");
 };
 
-// Stand-ins, never defined, with which to ask whether a workload takes any tracer and collector.
+// A minimal tracer and collector, only declared, to check that a workload's run() takes any pair.
 struct SomeTracer {
   struct Writer {
     void switch_task(TaskId task) noexcept;

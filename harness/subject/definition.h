@@ -49,13 +49,13 @@ struct Definition {
   bool tracer_dumps = false;
   PluginInfo collector;
   CollectorPromises collector_promises;
-  // Makes and destroys each plug-in, which throws UsageError if it rejects its settings.
+  // Constructs and destroys both plug-ins. One that rejects its settings throws UsageError.
   void (*try_plugins)(const TracerConfig&, const CollectorConfig&) = nullptr;
   std::vector<SinkEntry> sinks;
   std::vector<WorkloadEntry> workloads;
 };
 
-// The whole program, which speaks the protocol of docs/formats.md. Returns the exit code.
+// A subject's main function, which follows the protocol of docs/formats.md. Returns the exit code.
 int main(const Definition& definition, int argc, char** argv);
 
 }  // namespace tare::subject

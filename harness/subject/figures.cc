@@ -88,7 +88,7 @@ void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
   if (!pauses.empty()) trial.add_series(pause_series(pauses, start_ns));
 }
 
-// getrusage would do, but its peak starts at that of the process that forked this one.
+// Not from getrusage, whose peak includes that of the process that forked this one.
 Metric peak_rss() {
   const auto kib = number_in_file("/proc/self/status", "VmHWM:");
   return kib ? metrics::kPeakRssBytes.of(*kib * kKiB)

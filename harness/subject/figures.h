@@ -20,7 +20,7 @@ void add_work_figures(const TimedWork& work, Trial& trial);
 void add_trace_figures(const TraceTotals& totals, std::uint64_t readable_events,
                        std::uint64_t budget_bytes, Trial& trial);
 
-// Of the pauses that began between the two times.
+// Counts only the pauses that began between `start_ns` and `stop_ns`.
 void add_pause_figures(std::vector<PauseRecord> pauses, std::uint64_t start_ns,
                        std::uint64_t stop_ns, Trial& trial);
 

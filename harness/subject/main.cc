@@ -1,5 +1,5 @@
-// A subject as a Google Benchmark program: one benchmark per workload, of one iteration, whose time
-// is the timed region's and whose counters are the metrics.
+// A subject is a Google Benchmark program with one benchmark for each workload. A benchmark runs
+// one iteration, reports the time of the timed region, and reports the metrics as its counters.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ int report_usage_error(const UsageError& error) {
   return 2;
 }
 
-// Returns the exit code that the repetition calls for.
+// Runs the cell once. Returns the exit code: 0 if it succeeded, and otherwise 1.
 int measure(benchmark::State& state, Cell& cell, const std::string& result_path) {
   CellResult outcome;
   while (state.KeepRunning()) {
@@ -37,7 +37,8 @@ int measure(benchmark::State& state, Cell& cell, const std::string& result_path)
   return outcome.status == results::Status::kOk ? 0 : 1;
 }
 
-// Google Benchmark itself exits 0 after an error, and after a filter that matches nothing.
+// Works out the exit code itself, because Google Benchmark exits with 0 after an error, and after a
+// filter that matches nothing.
 int run_benchmarks(const Definition& definition, const Arguments& arguments) {
   int exit_code = 0;
   for (const WorkloadEntry* workload : chosen_workloads(definition, arguments)) {

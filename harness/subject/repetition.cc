@@ -50,8 +50,8 @@ void Repetition::add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back,
                            const TracerConfig& config) {
   std::uint64_t readable_events = 0;
   const TraceTotals totals = read_back([&](const TraceRecord& /*record*/) { ++readable_events; });
-  // Warm-up emits events too, so the timed ones are a lower bound. A tracer that doesn't count what
-  // aged out may have aged out any number, but only for newer ones that it kept.
+  // The warm-up emits events too, so the tracer must account for at least the timed ones. If it
+  // doesn't count the events that aged out, any number may have, provided that it kept newer ones.
   const std::uint64_t accounted =
       readable_events + totals.lost_events +
       totals.aged_out_events.value_or(readable_events != 0 ? timed_events_ : 0);

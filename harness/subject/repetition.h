@@ -24,7 +24,7 @@ class Repetition final : public Trial {
   void add_metric(Metric metric) override;
   void add_series(Series series) override;
 
-  // Has a plug-in told when timing starts and stops, if it has the hooks.
+  // Calls the plug-in's start_timing() and stop_timing(), if it has them, around the timed region.
   template <class Plugin>
   void tell_of_timing(Plugin& plugin) {
     if constexpr (requires { plugin.start_timing(); }) {
@@ -36,12 +36,12 @@ class Repetition final : public Trial {
   AnySink& sink() noexcept { return sink_; }
   World& world() noexcept { return *world_; }
 
-  // Where the tracer's dump goes; empty for nowhere.
+  // The file for the tracer's dump; empty if no dump is wanted.
   const std::string& trace_path() const noexcept { return trace_path_; }
   void set_trace_path(std::string path) { trace_path_ = std::move(path); }
 
-  // Reads the trace back, and adds what it cost in bytes and in lost events. Throws CheckFailure
-  // if events of the timed region are unaccounted for.
+  // Reads the trace back, and adds the metrics of its size and its losses. Throws CheckFailure if
+  // the events kept, lost and aged out add up to fewer than the timed region emitted.
   void add_trace(FunctionRef<TraceTotals(TraceVisitor)> read_back, const TracerConfig& config);
 
   // Throws CheckFailure if the workload timed nothing, or gave no checksum.

@@ -1,4 +1,4 @@
-// A probe sink with its type erased, and the loan of the tracer to it.
+// A probe sink with its type erased, and the adapter through which a sink writes to the tracer.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace tare::subject {
 template <class Plugin>
 void report_plugin(const Plugin& plugin, Trial& trial);
 
-// The calls are those of probe_sink.h.
+// tare/probe_sink.h says when each member is called.
 class AnySink {
  public:
   virtual ~AnySink() = default;
@@ -38,7 +38,7 @@ class BoundSink final : public AnySink {
   bool needs_trace() const override { return TracingProbeSink<S>; }
   void use_tracer([[maybe_unused]] SinkTracer* tracer) override {
     if constexpr (TracingProbeSink<S>) {
-      attachment_.reset();  // A workload that throws never stops its timing.
+      attachment_.reset();  // Still attached if the workload threw before stop_timing().
       sink_.use_tracer(tracer);
     }
   }
@@ -77,7 +77,7 @@ class BoundSink final : public AnySink {
   std::optional<ProbeAttachment> attachment_;
 };
 
-// Make it before the collector, so that it outlives the collector's threads and their writers.
+// Lends the tracer to the sink. Make it before the collector, whose threads it must outlive.
 template <Tracer T>
 class TracerLoan final : public SinkTracer {
  public:

@@ -55,15 +55,15 @@ TEST(Integers, AreDigitsAndNothingElse) {
 }
 
 TEST(CpuList, ReadsBackWhatItWrites) {
-  EXPECT_EQ(format_cpu_list(parse_cpu_list("5, 0-2,1,7-8")), "0-2,5,7-8");
+  EXPECT_EQ(format_cpu_list(parse_ranges("5, 0-2,1,7-8")), "0-2,5,7-8");
   for (const char* bad : {"", "1,", "-1", "2-1", "1-2-3", "a", "1k", "1e2", "0-99999999999"}) {
-    EXPECT_THROW(parse_cpu_list(bad), UsageError) << bad;
+    EXPECT_TRUE(parse_ranges(bad).empty()) << bad;
   }
   Random random(1);
   for (int trial = 0; trial < 500; ++trial) {
     std::vector<unsigned> cpus{random.below(3)};
     while (random.below(10) != 0) cpus.push_back(cpus.back() + 1 + random.below(2));
-    EXPECT_EQ(parse_cpu_list(format_cpu_list(cpus)), cpus);
+    EXPECT_EQ(parse_ranges(format_cpu_list(cpus)), cpus);
   }
 }
 

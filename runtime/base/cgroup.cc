@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sstream>
+
 #include "runtime/base/affinity.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/kernel_files.h"

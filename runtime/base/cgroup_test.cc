@@ -6,6 +6,7 @@
 
 #include "runtime/base/affinity.h"
 #include "runtime/base/kernel_files.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/paths.h"
 
 namespace tare {
@@ -95,6 +96,28 @@ TEST_F(Cgroups, ANamespaceShowsOnlyTheGroupsThatEncloseTheProcess) {
   // Moved out of the namespace, whose limit no longer binds.
   join_version_2("/../cg");
   EXPECT_EQ(cgroup_memory_limit_bytes(root), std::nullopt);
+}
+
+TEST_F(Cgroups, AvailableMemoryIsTheLeastThatTheMachineAndEveryGroupAllow) {
+  EXPECT_EQ(available_memory_bytes(root), std::nullopt);
+  put("/proc/meminfo", "MemTotal:       9000 kB\nMemAvailable:   1000 kB");
+  put("/proc/self/cgroup", "0::/outer/inner");
+  put("/proc/self/mountinfo",
+      "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"
+      "2 0 0:2 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,cpu,memory");
+  put("/sys/fs/cgroup/outer/inner/memory.max", "max");
+  put("/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "9223372036854771712");
+  EXPECT_EQ(available_memory_bytes(root), 1'024'000U);
+
+  put("/sys/fs/cgroup/outer/memory.max", "900000");
+  put("/sys/fs/cgroup/outer/memory.current", "500000");
+  put("/sys/fs/cgroup/outer/memory.stat", "anon 200000\ninactive_file 100000\nactive_file 200000");
+  EXPECT_EQ(available_memory_bytes(root), 700'000U);
+
+  put("/proc/self/cgroup", "4:cpu,memory:/job\n0::/outer/inner");
+  EXPECT_EQ(available_memory_bytes(root), 1'024'000U);
+  put("/sys/fs/cgroup/memory/memory.limit_in_bytes", "4096");
+  EXPECT_EQ(available_memory_bytes(root), 4096U);
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "runtime/base/errors.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/strings.h"
 
@@ -20,14 +19,6 @@ std::vector<unsigned> parse_ranges(std::string_view text, unsigned limit) {
     for (unsigned number = *first; number <= *last; ++number) numbers.insert(number);
   }
   return {numbers.begin(), numbers.end()};
-}
-
-std::vector<unsigned> parse_cpu_list(std::string_view text) {
-  for (const std::string& range : split(text, ',')) {
-    if (!parse_ranges(range).empty()) continue;
-    throw UsageError(fmt::format("'{}' is not a CPU or a range of CPUs", range));
-  }
-  return parse_ranges(text);
 }
 
 std::string format_cpu_list(const std::vector<unsigned>& cpus) {

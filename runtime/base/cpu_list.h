@@ -13,8 +13,6 @@ namespace tare {
 // `limit` or more. The kernel writes sets of bits in this form too.
 std::vector<unsigned> parse_ranges(std::string_view text, unsigned limit = kMostCpus);
 
-// The same for a user's list, but it throws UsageError, naming the range at fault.
-std::vector<unsigned> parse_cpu_list(std::string_view text);
 std::string format_cpu_list(const std::vector<unsigned>& cpus);
 
 }  // namespace tare

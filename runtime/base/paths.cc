@@ -1,10 +1,10 @@
 #include "runtime/base/paths.h"
-#include <algorithm>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>

@@ -81,6 +81,8 @@ pid_t fork_child(FunctionRef<void()> body) {
   } catch (const std::exception& error) {
     dprintf(STDERR_FILENO, "%s\n", error.what());
     _exit(1);
+  } catch (...) {
+    _exit(1);
   }
   _exit(0);
 }

@@ -47,6 +47,7 @@ TEST(Process, ATimeoutEndsTheWholeGroup) {
 TEST(Process, AForkedChildNeverReturnsToItsCaller) {
   EXPECT_EQ(wait_for_exit(fork_child([] {})).code, 0);
   EXPECT_EQ(wait_for_exit(fork_child([] { throw std::runtime_error("as intended"); })).code, 1);
+  EXPECT_EQ(wait_for_exit(fork_child([] { throw 0; })).code, 1);
   EXPECT_EQ(wait_for_exit(fork_child([] { become_program({"/absent"}); })).code, 127);
 }
 

@@ -2,9 +2,8 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/figures/request.h"
-#include "harness/figures/saved_run.h"
 #include "harness/measure/run.h"
-#include "reports/figures/gallery.h"
+#include "reports/figures/verdicts.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/files.h"
 
@@ -13,14 +12,14 @@ namespace {
 
 using FigureClaims = std::vector<const figures::Claim*>;
 
-void show_figures(const FigureClaims& claims, const reports::figures::Saved& saved,
+void show_figures(const FigureClaims& claims, const reports::figures::Measurements& saved,
                   const measure::OutputFolder& out, bool json) {
-  const reports::figures::Gallery gallery = write_gallery(claims, saved, out.path());
-  print_notices(gallery.warnings);
-  const std::string document = verdicts_json(gallery);
+  const reports::figures::JudgedClaims judged = write_figures(claims, saved, out.path());
+  print_notices(judged.written.warnings);
+  const std::string document = verdicts_json(judged);
   write_file_atomically(path_from(out.path(), "figures.json"), document);
-  if (json) reports::print_notice("figures: " + gallery.page);
-  print(json ? document : verdicts_text(gallery));
+  if (json) reports::print_notice("figures: " + judged.written.page);
+  print(json ? document : verdicts_text(judged));
 }
 
 void redraw_figures(const std::string& from, const Arguments& arguments) {

@@ -2,8 +2,8 @@
 #include "harness/cli/output.h"
 #include "harness/measure/output_folder.h"
 #include "reports/formats/json.h"
+#include "reports/history/descriptions.h"
 #include "reports/history/page.h"
-#include "reports/history/sentences.h"
 #include "reports/import/formats.h"
 #include "reports/model/missing.h"
 #include "reports/terminal/progress.h"
@@ -56,7 +56,7 @@ history::Runs report_runs(history::Inputs& inputs) {
 void report_on_many(const Arguments& arguments, history::Inputs& inputs) {
   const history::Options options = report_options(arguments);
   const history::Runs runs = report_runs(inputs);
-  const history::History traced = history::trace_history(runs, options);
+  const history::History traced = history::analyse_history(runs, options);
   const measure::OutputFolder folder(arguments.find("--out").value_or("tare-history"));
   reports::Report report = history::write_history(traced, folder.path());
   report.warnings.insert(report.warnings.begin(), inputs.notices.begin(), inputs.notices.end());

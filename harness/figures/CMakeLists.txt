@@ -1,6 +1,5 @@
 tare_library(figures
-             SOURCES collector_experiments.cc experiments.cc request.cc saved_run.cc
-                     tracer_experiments.cc
+             SOURCES collector_experiments.cc experiments.cc request.cc tracer_experiments.cc
              PUBLIC tare::claims tare::measure PRIVATE fmt::fmt)
 
 tare_test(figures SOURCES command_test.cc plan_test.cc

@@ -6,8 +6,8 @@
 
 namespace tare::figures {
 
-Experiments experiments_for(std::string_view figure, const Scale& scale) {
-  constexpr std::pair<std::string_view, Experiments (*)(const Scale&)> kPlanners[] = {
+Experiments experiments_for(std::string_view figure, const PlanInputs& inputs) {
+  constexpr std::pair<std::string_view, Experiments (*)(const PlanInputs&)> kPlanners[] = {
       {"pause-vs-heap", pause_experiments},        {"pause-vs-heap-zoom", pause_zoom_experiments},
       {"headroom-splay", splay_experiments},       {"headroom-json", json_experiments},
       {"gc-timeline", timeline_experiments},       {"binary-vs-text", event_cost_experiments},
@@ -16,7 +16,7 @@ Experiments experiments_for(std::string_view figure, const Scale& scale) {
       {"line-rate", line_rate_experiments},        {"time-to-safepoint", safepoint_experiments},
       {"thundering-herd", herd_experiments}};
   for (const auto& [name, planner] : kPlanners) {
-    if (name == figure) return planner(scale);
+    if (name == figure) return planner(inputs);
   }
   throw std::logic_error(fmt::format("the figure {} has no experiments", figure));
 }

@@ -15,7 +15,7 @@
 namespace tare::figures {
 
 // All that a plan depends on. None of it changes between a run and its --resume.
-struct Scale {
+struct PlanInputs {
   measure::Preset preset = measure::Preset::kQuick;
   std::uint64_t memory_bytes = 0;  // In the machine, free or not. The runner skips what won't fit.
   std::uint64_t l2_bytes = 0;
@@ -31,7 +31,7 @@ struct Scale {
   }
 };
 
-// A product of lists, like a suite's [[run]].
+// Measures every combination of its lists, like a suite's [[run]].
 struct Experiment {
   std::string workload;
   Strings tracers{kBaselineTracer};
@@ -44,7 +44,7 @@ struct Experiment {
 };
 using Experiments = std::vector<Experiment>;
 
-Experiments experiments_for(std::string_view figure, const Scale& scale);
+Experiments experiments_for(std::string_view figure, const PlanInputs& inputs);
 
 // `own`, and then those of `more` that it lacks.
 Strings with(Strings own, const Strings& more);
@@ -52,20 +52,20 @@ Strings with(Strings own, const Strings& more);
 std::string size_setting(std::uint64_t bytes);
 
 // In collector_experiments.cc.
-Experiments pause_experiments(const Scale& scale);
-Experiments pause_zoom_experiments(const Scale& scale);
-Experiments splay_experiments(const Scale& scale);
-Experiments json_experiments(const Scale& scale);
-Experiments timeline_experiments(const Scale& scale);
-Experiments safepoint_experiments(const Scale& scale);
-Experiments herd_experiments(const Scale& scale);
+Experiments pause_experiments(const PlanInputs& inputs);
+Experiments pause_zoom_experiments(const PlanInputs& inputs);
+Experiments splay_experiments(const PlanInputs& inputs);
+Experiments json_experiments(const PlanInputs& inputs);
+Experiments timeline_experiments(const PlanInputs& inputs);
+Experiments safepoint_experiments(const PlanInputs& inputs);
+Experiments herd_experiments(const PlanInputs& inputs);
 
 // In tracer_experiments.cc.
-Experiments event_cost_experiments(const Scale& scale);
-Experiments event_size_experiments(const Scale& scale);
-Experiments footprint_experiments(const Scale& scale);
-Experiments non_temporal_experiments(const Scale& scale);
-Experiments retention_experiments(const Scale& scale);
-Experiments line_rate_experiments(const Scale& scale);
+Experiments event_cost_experiments(const PlanInputs& inputs);
+Experiments event_size_experiments(const PlanInputs& inputs);
+Experiments footprint_experiments(const PlanInputs& inputs);
+Experiments non_temporal_experiments(const PlanInputs& inputs);
+Experiments retention_experiments(const PlanInputs& inputs);
+Experiments line_rate_experiments(const PlanInputs& inputs);
 
 }  // namespace tare::figures

@@ -20,7 +20,8 @@ std::uint64_t bytes_of(const machine::Facts& machine, std::string_view name,
   return bytes != nullptr ? static_cast<std::uint64_t>(*bytes) : unknown;
 }
 
-// With an origin, as a suite's have, so that a peer that isn't installed is left out with a notice.
+// Each name gets an origin, as in a suite file, so that a peer that isn't installed is left out
+// with a notice instead of an error.
 measure::Selection selection_of(const Experiment& experiment, const measure::Selection& flags,
                                 const std::string& origin) {
   measure::Selection selection{
@@ -91,15 +92,16 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
   job.request.out = path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder);
   // Only the user's plug-ins, as tare's own are checked by its tests.
   job.plugins_to_check = conform::PluginNames{chosen.tracers.names, chosen.collectors.names};
-  const Scale scale{.preset = *job.request.selection.preset,
-                    .memory_bytes = std::min(bytes_of(machine, "memory_bytes", 4 * kGiB),
-                                             bytes_of(machine, "memory_limit_bytes", UINT64_MAX)),
-                    .l2_bytes = bytes_of(machine, "l2_cache_bytes", kMiB),
-                    .all_tracers = all_tracers,
-                    .more_tracers = chosen.tracers.names,
-                    .more_collectors = chosen.collectors.names};
+  const PlanInputs inputs{
+      .preset = *job.request.selection.preset,
+      .memory_bytes = std::min(bytes_of(machine, "memory_bytes", 4 * kGiB),
+                               bytes_of(machine, "memory_limit_bytes", UINT64_MAX)),
+      .l2_bytes = bytes_of(machine, "l2_cache_bytes", kMiB),
+      .all_tracers = all_tracers,
+      .more_tracers = chosen.tracers.names,
+      .more_collectors = chosen.collectors.names};
   for (const Claim* claim : claims) {
-    for (const Experiment& experiment : experiments_for(claim->name, scale)) {
+    for (const Experiment& experiment : experiments_for(claim->name, inputs)) {
       job.selections.push_back(
           selection_of(experiment, chosen, fmt::format("the figure {}", claim->name)));
     }
@@ -121,6 +123,33 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
   measure::Job job = make_job(claims, flags, machine, tracers);
   say_what_no_figure_shows(job, flags.selection);
   return job;
+}
+
+SavedRun read_saved_run(const std::string& path) {
+  const std::string inner = path_from(path, kMeasurementsFolder);
+  const bool is_out = is_folder(inner);
+  std::string file = is_out ? inner : path;
+  if (is_folder(file)) file = path_from(file, "results.json");
+  if (!path_exists(file)) {
+    throw UsageError(file + ": there is no such file or folder",
+                     "name the folder that `tare figures` wrote, or its results.json");
+  }
+  // The figures are redrawn in place only in a folder that `tare figures` wrote. Any other may hold
+  // a report, whose plots they would replace.
+  return {results::read(file), folder_of(file), is_out ? path : kDefaultOut};
+}
+
+std::vector<const Claim*> claims_measured_in(const SavedRun& run) {
+  const std::vector<results::Cell>& cells = run.results.cells;
+  std::vector<const Claim*> claims = choose_claims({});
+  std::erase_if(claims, [&](const Claim* claim) {
+    return std::none_of(cells.begin(), cells.end(), claim->uses);
+  });
+  if (claims.empty()) {
+    throw UsageError(run.folder + ": no figure has a cell in these results",
+                     "measure some with `tare figures`");
+  }
+  return claims;
 }
 
 }  // namespace tare::figures

@@ -18,7 +18,7 @@ inline constexpr const char* kMeasurementsFolder = "measurements";
 
 Strings figure_names();
 
-// Those named, in the page's order; all if none is. Throws UsageError.
+// The claims with these names, in the page's order, or all if `names` is empty. Throws UsageError.
 std::vector<const Claim*> choose_claims(const Strings& names);
 
 // One job for all the claims, so that a cell that several need is measured once. Of `flags`, the
@@ -29,5 +29,18 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
 
 // The same, for this machine and the subjects that are built.
 measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Request& flags);
+
+// The measurements that an earlier `tare figures` left, for --from.
+struct SavedRun {
+  results::Results results;
+  std::string folder;  // Of results.json.
+  std::string out;     // Where its figures belong.
+};
+
+// `path` is the output folder, its measurements/ or their results.json. Throws UsageError.
+SavedRun read_saved_run(const std::string& path);
+
+// The claims that have a cell in the run. Throws UsageError if none has.
+std::vector<const Claim*> claims_measured_in(const SavedRun& run);
 
 }  // namespace tare::figures

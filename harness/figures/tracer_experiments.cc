@@ -5,91 +5,93 @@
 namespace tare::figures {
 namespace {
 
-Experiment flat_out(const Scale& scale, Strings tracers, Strings shapes, unsigned repetitions) {
+Experiment flat_out(const PlanInputs& inputs, Strings tracers, Strings shapes,
+                    unsigned repetitions) {
   return {.workload = "events",
           .tracers = std::move(tracers),
-          .sweeps = {{"shape", std::move(shapes)}, {"events", {scale.pick("10k", "500k", "5M")}}},
+          .sweeps = {{"shape", std::move(shapes)}, {"events", {inputs.pick("10k", "500k", "5M")}}},
           .repetitions = repetitions};
 }
 
 // The rules judge 3/4 of L2, so that gets the most repetitions.
-Experiments chases(const Scale& scale, const Strings& tracers, std::uint64_t budget_bytes) {
+Experiments chases(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes) {
   Strings working_sets;
-  for (const unsigned sixteenths : scale.pick<std::vector<unsigned>>(
+  for (const unsigned sixteenths : inputs.pick<std::vector<unsigned>>(
            {4, 12}, {1, 4, 8, 12, 16, 32}, {1, 2, 4, 6, 8, 10, 12, 14, 16, 24, 32, 64})) {
-    working_sets.push_back(size_setting(scale.l2_bytes * sixteenths / 16));
+    working_sets.push_back(size_setting(inputs.l2_bytes * sixteenths / 16));
   }
   const Experiment sweep{.workload = "footprint",
                          .tracers = tracers,
                          .sweeps = {{"budget", {size_setting(budget_bytes)}},
-                                    {"steps", {scale.pick("20k", "1M", "10M")}},
+                                    {"steps", {inputs.pick("20k", "1M", "10M")}},
                                     {"working_set", working_sets}},
-                         .repetitions = scale.pick(1U, 5U, 15U)};
+                         .repetitions = inputs.pick(1U, 5U, 15U)};
   Experiment judged = sweep;
-  judged.sweeps.back().value = {size_setting(scale.l2_bytes * 3 / 4)};
-  judged.repetitions = scale.pick(1U, 21U, 51U);
+  judged.sweeps.back().value = {size_setting(inputs.l2_bytes * 3 / 4)};
+  judged.repetitions = inputs.pick(1U, 21U, 51U);
   return {sweep, judged};
 }
 
 }  // namespace
 
-Experiments event_cost_experiments(const Scale& scale) {
+Experiments event_cost_experiments(const PlanInputs& inputs) {
   // The peers take a second or so to start.
   const Strings tracers =
-      scale.pick<Strings>({"compact", "text"}, scale.all_tracers, scale.all_tracers);
-  return {flat_out(scale, with(tracers, scale.more_tracers), {"packet"}, scale.pick(1U, 5U, 15U))};
+      inputs.pick<Strings>({"compact", "text"}, inputs.all_tracers, inputs.all_tracers);
+  return {
+      flat_out(inputs, with(tracers, inputs.more_tracers), {"packet"}, inputs.pick(1U, 5U, 15U))};
 }
 
 // Sizes don't vary between repetitions.
-Experiments event_size_experiments(const Scale& scale) {
-  return {flat_out(scale, with({"compact-tlv", "compact", "text"}, scale.more_tracers),
+Experiments event_size_experiments(const PlanInputs& inputs) {
+  return {flat_out(inputs, with({"compact-tlv", "compact", "text"}, inputs.more_tracers),
                    {"empty", "ints", "packet", "string"}, 1)};
 }
 
-Experiments footprint_experiments(const Scale& scale) {
+Experiments footprint_experiments(const PlanInputs& inputs) {
   constexpr std::uint64_t kLeastBudgetBytes = 64 * kKiB;
   Experiments all =
-      chases(scale, with({"compact", "compact-coarse"}, scale.more_tracers), 4 * scale.l2_bytes);
+      chases(inputs, with({"compact", "compact-coarse"}, inputs.more_tracers), 4 * inputs.l2_bytes);
   for (const Experiment& small :
-       chases(scale, {"compact-coarse"}, std::max(kLeastBudgetBytes, scale.l2_bytes / 8))) {
+       chases(inputs, {"compact-coarse"}, std::max(kLeastBudgetBytes, inputs.l2_bytes / 8))) {
     all.push_back(small);
   }
   // For a machine with no PMU: few enough steps for Callgrind, on both sides of its 32 KiB L1d.
   all.push_back({.workload = "footprint",
-                 .tracers = with({"compact"}, scale.more_tracers),
-                 .sweeps = {{"steps", {scale.pick("2k", "100k", "1M")}},
+                 .tracers = with({"compact"}, inputs.more_tracers),
+                 .sweeps = {{"steps", {inputs.pick("2k", "100k", "1M")}},
                             {"working_set",
-                             scale.pick<Strings>(
+                             inputs.pick<Strings>(
                                  {"16KiB"}, {"8KiB", "24KiB", "32KiB", "36KiB", "64KiB"},
                                  {"8KiB", "16KiB", "24KiB", "28KiB", "32KiB", "36KiB", "64KiB"})}},
                  .simulate = measure::Simulate::kAuto});
   return all;
 }
 
-Experiments non_temporal_experiments(const Scale& scale) {
-  return chases(scale, {"compact", "compact-nt"}, 4 * scale.l2_bytes);
+Experiments non_temporal_experiments(const PlanInputs& inputs) {
+  return chases(inputs, {"compact", "compact-nt"}, 4 * inputs.l2_bytes);
 }
 
-Experiments retention_experiments(const Scale& scale) {
+Experiments retention_experiments(const PlanInputs& inputs) {
   return {{.workload = "retention",
-           .tracers = with({"compact", "ring"}, scale.more_tracers),
+           .tracers = with({"compact", "ring"}, inputs.more_tracers),
            .sweeps = {{"budget",
-                       scale.pick<Strings>({"256KiB", "512KiB"}, {"1MiB", "4MiB", "8MiB", "16MiB"},
-                                           {"1MiB", "4MiB", "16MiB", "32MiB", "64MiB"})},
+                       inputs.pick<Strings>({"256KiB", "512KiB"}, {"1MiB", "4MiB", "8MiB", "16MiB"},
+                                            {"1MiB", "4MiB", "16MiB", "32MiB", "64MiB"})},
                       {"skew", {"0", "90"}}},
-           .repetitions = scale.pick(1U, 1U, 5U)}};
+           .repetitions = inputs.pick(1U, 1U, 5U)}};
 }
 
-Experiments line_rate_experiments(const Scale& scale) {
+Experiments line_rate_experiments(const PlanInputs& inputs) {
   Experiments all;
   const Strings rfc_2544{"64", "128", "256", "512", "1024", "1518"};
-  for (const std::string& size : scale.pick<Strings>({"64", "1518"}, rfc_2544, rfc_2544)) {
+  for (const std::string& size : inputs.pick<Strings>({"64", "1518"}, rfc_2544, rfc_2544)) {
     all.push_back({.workload = "packets",
-                   .tracers = with({"compact"}, scale.more_tracers),
+                   .tracers = with({"compact"}, inputs.more_tracers),
                    .sweeps = {{"size", {size}},
                               {"slice", {size}},
-                              {"passes", {scale.pick("3", "30", "200")}}},
-                   .repetitions = scale.pick(1U, 5U, 15U)});
+                              {"passes", {inputs.pick("3", "30", "200")}}},
+                   .repetitions = inputs.pick(1U, 5U, 15U)});
   }
   return all;
 }

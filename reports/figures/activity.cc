@@ -54,7 +54,7 @@ Activity read_activity(const std::string& trace_path) {
   if (totals.lost_events != 0) throw UsageError(trace_path + ": the tracer lost events");
   ActivityBuilder builder;
   reader.read(compact::Order::kByTime, [&](const compact::Record& record) {
-    // A return is the last of a task's events to age out.
+    // Spinners are found by their scopes' return events, which the tracer overwrites last.
     if (record.source->name == compact::kScopeReturnName) builder.add_scope(record);
     if (decode::is_probe(*record.source) && record.utc_ns > totals.complete_since_utc_ns) {
       builder.add_hit(record);

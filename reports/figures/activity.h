@@ -1,4 +1,4 @@
-// Who did what, and when, by the probe hits in a compact trace.
+// What each thread did and when, read from the probe hits in a compact trace.
 #pragma once
 
 #include <cstdint>
@@ -35,6 +35,6 @@ struct Activity {
 // Throws UsageError if the trace is missing or damaged, or its tracer lost events.
 Activity read_activity(const std::string& trace_path);
 
-Study study_activity(const Activity& activity, double cpus);
+Assessment assess_activity(const Activity& activity, double cpus);
 
 }  // namespace tare::reports::figures

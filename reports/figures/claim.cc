@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "reports/figures/samples.h"
+#include "reports/figures/cell_values.h"
 #include "reports/model/labels/display.h"
 #include "tare/metric_table.h"
 
@@ -38,12 +38,12 @@ std::string_view to_string(Kind kind) {
   return kNames[static_cast<std::size_t>(kind)];
 }
 
-Saved::Saved(results::Results saved, std::string results_folder)
+Measurements::Measurements(results::Results saved, std::string results_folder)
     : results(for_display(std::move(saved))),
       folder(std::move(results_folder)),
       palette(all_cells(results)) {}
 
-std::optional<double> Saved::machine(std::string_view fact) const {
+std::optional<double> Measurements::machine(std::string_view fact) const {
   const auto* found = results::find(results.machine, fact);
   const double* number = found != nullptr ? std::get_if<double>(&found->value) : nullptr;
   return number != nullptr ? std::optional(*number) : std::nullopt;
@@ -66,27 +66,27 @@ const std::vector<Claim>& all_claims() {
   return kClaims;
 }
 
-Study study_of(const Claim& claim, const Saved& saved) {
+Assessment assess(const Claim& claim, const Measurements& saved) {
   const auto is_ok = [](const Cell& cell) { return cell.status == results::Status::kOk; };
   const Cells used = filter(all_cells(saved.results), claim.uses);
   const Cells succeeded = filter(used, is_ok);
-  Study study;
-  if (study.evidence.needs(!succeeded.empty(), "None of its cells was measured.", kMendCells)) {
-    study = claim.study(succeeded, saved);
+  Assessment assessment;
+  if (assessment.evidence.needs(!succeeded.empty(), "None of its cells was measured.",
+                                kMeasureAgain)) {
+    claim.assess(succeeded, saved, assessment);
   }
   if (claim.needs_idle_machine) {
-    require_idle_machine(succeeded, saved.machine("cpu_count").value_or(1), study.evidence);
+    require_idle_machine(succeeded, saved.machine("cpu_count").value_or(1), assessment.evidence);
   }
   for (const Cell* cell : used) {
     if (is_ok(*cell)) continue;
-    study.evidence.note(fmt::format("Left out, as {}: {} ({}).", to_string(cell->status),
-                                    cell->name, cell->reason));
+    assessment.evidence.note(fmt::format("Left out, as {}: {} ({}).", to_string(cell->status),
+                                         cell->name, cell->reason));
   }
-  for (Plot& plot : study.plots) {
+  for (Plot& plot : assessment.plots) {
     plot.name = plot.name.empty() ? claim.name : fmt::format("{}-{}", claim.name, plot.name);
-    plot.with_pdf = true;
   }
-  return study;
+  return assessment;
 }
 
 }  // namespace tare::reports::figures

@@ -13,24 +13,25 @@
 
 namespace tare::reports::figures {
 
+// Whether the source shows a figure for the claim or only states it, or the claim is tare's own.
 enum class Kind : std::uint8_t { kShown, kSpoken, kExtension };
 
 // "shown", "spoken" or "extension".
 std::string_view to_string(Kind kind);
 
-// What a run saved.
-struct Saved {
-  Saved(results::Results saved, std::string results_folder);
-  Saved(const Saved&) = delete;
+// The saved results that the claims are judged on.
+struct Measurements {
+  Measurements(results::Results saved, std::string results_folder);
+  Measurements(const Measurements&) = delete;
 
   std::optional<double> machine(std::string_view fact) const;
 
   results::Results results;  // As for_display() names them.
-  std::string folder;        // Where the cells' traces are found from.
+  std::string folder;        // The cells' trace paths are relative to this.
   Palette palette;
 };
 
-struct Study {
+struct Assessment {
   std::vector<Plot> plots;  // The first is the figure itself.
   Evidence evidence;
 };
@@ -42,9 +43,11 @@ struct Claim {
   std::string_view claim;
   std::string_view rule;
   bool (*uses)(const Cell&) = nullptr;
-  // Gets the cells that `uses` keeps and that succeeded, of which there is at least one.
-  Study (*study)(const Cells&, const Saved&) = nullptr;
-  // Its rule is about time, and its workers never wait, so other work on the machine would show.
+  // Draws and judges the claim. It gets the cells that `uses` accepts and that succeeded, of which
+  // there is at least one.
+  void (*assess)(const Cells&, const Measurements&, Assessment&) = nullptr;
+  // Whether the rule is about time and the workers never wait. If so, a low CPU share means that
+  // the machine was busy, and the claim is not measurable.
   bool needs_idle_machine = true;
 };
 
@@ -55,8 +58,8 @@ inline constexpr std::string_view kJuliaManual = "the page on probes in Julia's 
 // In the order in which they are shown.
 const std::vector<Claim>& all_claims();
 
-// Also says which of the claim's cells have no figures, and why.
-Study study_of(const Claim& claim, const Saved& saved);
+// Draws and judges the claim, and notes which of its cells did not succeed, and why.
+Assessment assess(const Claim& claim, const Measurements& saved);
 
 Claim pause_vs_heap_claim();
 Claim pause_zoom_claim();

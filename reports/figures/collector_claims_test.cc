@@ -9,10 +9,10 @@ namespace {
 // Three repetitions of 20 cycles. Each has a start pause of 1 µs, unless the collector is stw.
 Cell paused(const std::string& collector, const std::string& barrier, int live_mib, double ns) {
   const double live = live_mib * 0x1p20;
-  Cell cell =
-      made_up("garbage", "null+" + collector,
-              {{"live", std::to_string(live_mib) + "MiB"}, {"workers", "1"}},
-              {steady("pause_p50_ns", ns), steady("pause_p99_ns", ns), steady("live_bytes", live)});
+  Cell cell = fake_cell(
+      "garbage", "null+" + collector,
+      {{"live", std::to_string(live_mib) + "MiB"}, {"workers", "1"}},
+      {steady("pause_p50_ns", ns), steady("pause_p99_ns", ns), steady("live_bytes", live)});
   if (!barrier.empty()) cell.params.push_back({"barrier", barrier});
   Series pauses{"pauses", {"repetition", "kind", "live_bytes", "duration_ns"}};
   for (const double repetition : {1, 2, 3}) {
@@ -32,90 +32,90 @@ struct HeapSweep {
   double insertion_ns_per_mib = 100;
   std::vector<int> sizes_mib{16, 64, 256};
 
-  Study study(const Claim& claim) const {
-    MadeUp cells;
+  Assessment judge(const Claim& claim) const {
+    std::vector<Cell> cells;
     for (const int mib : sizes_mib) {
       cells.push_back(paused("stw", "", mib, stw_base_ns + stw_ns_per_mib * mib));
       cells.push_back(paused("concurrent", "hybrid", mib, hybrid_ns));
       cells.push_back(paused("concurrent", "insertion", mib, 2e4 + insertion_ns_per_mib * mib));
     }
-    return study_made_up(claim, cells);
+    return assess_cells(claim, cells);
   }
 };
 
-TEST(PauseVsHeap, NeedsGrowthAndAnAxisHugger) {
+TEST(PauseVsHeap, NeedsGrowthAndShortConcurrentPauses) {
   const Claim claim = pause_vs_heap_claim();
-  EXPECT_TRUE(gives(HeapSweep{}.study(claim), kYes, "would reach one at about 1000 MiB"));
-  EXPECT_TRUE(gives(HeapSweep{.stw_base_ns = 48e6}.study(claim), kNo, "304 ms (4.75×)"));
-  EXPECT_TRUE(gives(HeapSweep{.hybrid_ns = 3e6}.study(claim), kNo, "1.17% of that"));
-  EXPECT_TRUE(gives(HeapSweep{.sizes_mib = {4, 16, 64}}.study(claim), kUnknown, "up to 64 MiB"));
-  EXPECT_TRUE(gives(study_made_up(claim, {paused("stw", "", 16, 1)}), kUnknown, "both stw and"));
+  EXPECT_TRUE(gives(HeapSweep{}.judge(claim), kYes, "would reach one at about 1000 MiB"));
+  EXPECT_TRUE(gives(HeapSweep{.stw_base_ns = 48e6}.judge(claim), kNo, "304 ms (4.75×)"));
+  EXPECT_TRUE(gives(HeapSweep{.hybrid_ns = 3e6}.judge(claim), kNo, "1.17% of that"));
+  EXPECT_TRUE(gives(HeapSweep{.sizes_mib = {4, 16, 64}}.judge(claim), kUnknown, "up to 64 MiB"));
+  EXPECT_TRUE(gives(assess_cells(claim, {paused("stw", "", 16, 1)}), kUnknown, "both stw and"));
 }
 
 TEST(PauseZoom, NeedsShortPausesAndASlope) {
   const Claim claim = pause_zoom_claim();
-  EXPECT_TRUE(gives(HeapSweep{}.study(claim), kYes, "changes by 102 µs for each GiB"));
-  EXPECT_TRUE(gives(HeapSweep{.insertion_ns_per_mib = 0}.study(claim), kNo, "changes by 0 ns"));
-  EXPECT_TRUE(gives(HeapSweep{.hybrid_ns = 2e6}.study(claim), kNo, "180 of 360 pauses"));
-  EXPECT_TRUE(gives(HeapSweep{.sizes_mib = {256}}.study(claim), kUnknown, "A trend needs"));
+  EXPECT_TRUE(gives(HeapSweep{}.judge(claim), kYes, "changes by 102 µs for each GiB"));
+  EXPECT_TRUE(gives(HeapSweep{.insertion_ns_per_mib = 0}.judge(claim), kNo, "changes by 0 ns"));
+  EXPECT_TRUE(gives(HeapSweep{.hybrid_ns = 2e6}.judge(claim), kNo, "180 of 360 pauses"));
+  EXPECT_TRUE(gives(HeapSweep{.sizes_mib = {256}}.judge(claim), kUnknown, "A trend needs"));
 }
 
 TEST(PauseZoom, ManyShortPausesDontHideALargeHeapsFewLongOnes) {
-  MadeUp cells;
+  std::vector<Cell> cells;
   for (const char* barrier : {"hybrid", "insertion"}) {
     for (const int mib : {16, 32, 64})
       cells.push_back(paused("concurrent", barrier, mib, 1e3 * mib));
     cells.push_back(paused("concurrent", barrier, 1024, 500e6));
     cells.back().series[0].rows.resize(2);
   }
-  const Study study = study_made_up(pause_zoom_claim(), cells);
-  EXPECT_TRUE(gives(study, kNo, "361 of 362 pauses"));
-  EXPECT_TRUE(gives(study, kNo, "longer pause is 500 ms"));
+  const Assessment assessment = assess_cells(pause_zoom_claim(), cells);
+  EXPECT_TRUE(gives(assessment, kNo, "361 of 362 pauses"));
+  EXPECT_TRUE(gives(assessment, kNo, "longer pause is 500 ms"));
 }
 
 TEST(PauseZoom, HasAThousandthOfTheScaleUnlessThatWouldShowNothing) {
-  const Plot usual = HeapSweep{}.study(pause_zoom_claim()).plots.at(0);
+  const Plot usual = HeapSweep{}.judge(pause_zoom_claim()).plots.at(0);
   EXPECT_TRUE(usual.title.ends_with("at 1000× the scale")) << usual.title;
   EXPECT_NEAR(usual.y.high, 256e3, 0.1 * 256e3);
-  const Plot wider = HeapSweep{.hybrid_ns = 512e3}.study(pause_zoom_claim()).plots.at(0);
+  const Plot wider = HeapSweep{.hybrid_ns = 512e3}.judge(pause_zoom_claim()).plots.at(0);
   EXPECT_TRUE(wider.title.ends_with("at 500× the scale")) << wider.title;
   EXPECT_TRUE(wider.subtitle.starts_with("720 pauses, of which 0 off the top")) << wider.subtitle;
 }
 
 // `tight` and `roomy` are concurrent's times, where stw's are all 100.
-MadeUp headrooms(const std::string& workload, const std::vector<double>& tight,
-                 const std::vector<double>& roomy) {
-  MadeUp cells;
+std::vector<Cell> headrooms(const std::string& workload, const std::vector<double>& tight,
+                            const std::vector<double>& roomy) {
+  std::vector<Cell> cells;
   for (const auto& [headroom, times] : {std::pair{"50", tight}, {"400", roomy}}) {
     cells.push_back(
-        made_up(workload, "null+stw", {{"headroom", headroom}}, {steady("wall_ns", 100)}));
-    cells.push_back(made_up(workload, "null+concurrent", {{"headroom", headroom}},
-                            {sampled("wall_ns", times)}));
+        fake_cell(workload, "null+stw", {{"headroom", headroom}}, {steady("wall_ns", 100)}));
+    cells.push_back(fake_cell(workload, "null+concurrent", {{"headroom", headroom}},
+                              {sampled("wall_ns", times)}));
   }
   return cells;
 }
 
 TEST(Headroom, SplayMustWinBackHalfOfACost) {
-  const auto study = [](const std::vector<double>& tight, const std::vector<double>& roomy,
+  const auto judge = [](const std::vector<double>& tight, const std::vector<double>& roomy,
                         double cpus = 2) {
-    return study_made_up(splay_headroom_claim(), headrooms("splay", tight, roomy), cpus);
+    return assess_cells(splay_headroom_claim(), headrooms("splay", tight, roomy), cpus);
   };
-  EXPECT_TRUE(gives(study({130, 140, 150}, {105, 110, 115}), kYes, "limit of 1.20×"));
-  EXPECT_TRUE(gives(study({130, 140, 150}, {121, 125, 130}), kNo, "1.25×"));
-  EXPECT_TRUE(gives(study({90, 95, 99}, {80, 80, 80}), kNo, "0.95×"));
-  EXPECT_TRUE(gives(study({130, 140, 150}, {105, 110, 125}), kUnknown, "within the noise"));
-  EXPECT_TRUE(gives(study({130, 140, 150}, {115, 125, 130}), kUnknown, "within the noise"));
-  EXPECT_TRUE(gives(study({140}, {110}), kUnknown, "needs 3 repetitions"));
-  EXPECT_TRUE(gives(study({130, 140, 150}, {105, 110, 115}, 1), kUnknown, "two CPUs"));
+  EXPECT_TRUE(gives(judge({130, 140, 150}, {105, 110, 115}), kYes, "limit of 1.20×"));
+  EXPECT_TRUE(gives(judge({130, 140, 150}, {121, 125, 130}), kNo, "1.25×"));
+  EXPECT_TRUE(gives(judge({90, 95, 99}, {80, 80, 80}), kNo, "0.95×"));
+  EXPECT_TRUE(gives(judge({130, 140, 150}, {105, 110, 125}), kUnknown, "within the noise"));
+  EXPECT_TRUE(gives(judge({130, 140, 150}, {115, 125, 130}), kUnknown, "within the noise"));
+  EXPECT_TRUE(gives(judge({140}, {110}), kUnknown, "needs 3 repetitions"));
+  EXPECT_TRUE(gives(judge({130, 140, 150}, {105, 110, 115}, 1), kUnknown, "two CPUs"));
 }
 
 TEST(Headroom, JsonMustEndUpFaster) {
-  const auto study = [](const std::vector<double>& roomy) {
-    return study_made_up(json_headroom_claim(), headrooms("json", {130, 140, 150}, roomy));
+  const auto judge = [](const std::vector<double>& roomy) {
+    return assess_cells(json_headroom_claim(), headrooms("json", {130, 140, 150}, roomy));
   };
-  EXPECT_TRUE(gives(study({90, 95, 99}), kYes, "0.95×"));
-  EXPECT_TRUE(gives(study({101, 102, 103}), kNo, "limit of 1.00×"));
-  EXPECT_TRUE(gives(study({90, 95, 101}), kUnknown, "within the noise"));
+  EXPECT_TRUE(gives(judge({90, 95, 99}), kYes, "0.95×"));
+  EXPECT_TRUE(gives(judge({101, 102, 103}), kNo, "limit of 1.00×"));
+  EXPECT_TRUE(gives(judge({90, 95, 101}), kUnknown, "within the noise"));
 }
 
 // 100 ms of marking, in which task 1 allocates, task 2 spins, and one task assists.
@@ -129,23 +129,23 @@ Activity one_cycle(double background_ms, std::uint64_t assister) {
 }
 
 TEST(Timeline, NeedsAQuarterOfTheCpusAndNoAssistByASpinner) {
-  EXPECT_TRUE(gives(study_activity(one_cycle(50, 1), 2), kYes, "25.0% of 2 CPUs"));
-  EXPECT_TRUE(gives(study_activity(one_cycle(50, 1), 4), kNo, "12.5% of 4 CPUs"));
-  EXPECT_TRUE(gives(study_activity(one_cycle(70, 1), 2), kNo, "35.0%"));
-  EXPECT_TRUE(gives(study_activity(one_cycle(50, 2), 2), kNo, "Those that don't made 1"));
-  EXPECT_TRUE(gives(study_activity(one_cycle(25, 1), 1), kUnknown, "On one CPU"));
+  EXPECT_TRUE(gives(assess_activity(one_cycle(50, 1), 2), kYes, "25.0% of 2 CPUs"));
+  EXPECT_TRUE(gives(assess_activity(one_cycle(50, 1), 4), kNo, "12.5% of 4 CPUs"));
+  EXPECT_TRUE(gives(assess_activity(one_cycle(70, 1), 2), kNo, "35.0%"));
+  EXPECT_TRUE(gives(assess_activity(one_cycle(50, 2), 2), kNo, "Those that don't made 1"));
+  EXPECT_TRUE(gives(assess_activity(one_cycle(25, 1), 1), kUnknown, "On one CPU"));
   Activity without_spinners = one_cycle(50, 1);
   without_spinners.spinners.clear();
-  EXPECT_TRUE(gives(study_activity(without_spinners, 2), kUnknown, "without allocating"));
-  EXPECT_TRUE(gives(study_activity({}, 2), kUnknown, "no whole cycle"));
+  EXPECT_TRUE(gives(assess_activity(without_spinners, 2), kUnknown, "without allocating"));
+  EXPECT_TRUE(gives(assess_activity({}, 2), kUnknown, "no whole cycle"));
 
-  Cell traced = made_up("garbage", "compact+concurrent+trace", {}, {});
+  Cell traced = fake_cell("garbage", "compact+concurrent+trace", {}, {});
   traced.trace = "gone.trace";
-  EXPECT_TRUE(gives(study_made_up(timeline_claim(), {traced}), kUnknown, "nowhere/gone.trace"));
+  EXPECT_TRUE(gives(assess_cells(timeline_claim(), {traced}), kUnknown, "nowhere/gone.trace"));
 }
 
 TEST(Timeline, DrawsEachSpanInItsThreadsRow) {
-  const Plot plot = study_activity(one_cycle(50, 1), 2).plots.at(0);
+  const Plot plot = assess_activity(one_cycle(50, 1), 2).plots.at(0);
   ASSERT_EQ(plot.rows.size(), 3U);
   EXPECT_EQ(plot.rows[0].figure, "10% assists");
   EXPECT_EQ(plot.rows[2].figure, "50% marking");
@@ -156,12 +156,12 @@ TEST(Timeline, DrawsEachSpanInItsThreadsRow) {
   EXPECT_EQ(std::tuple(sweep.y, sweep.low, sweep.high), std::tuple(2.0, 135e6, 145e6));
 }
 
-Study stops(double under_4, double from_4_to_8, double over_1000, double cpus = 2) {
-  Cell cell = made_up("garbage", "null+stw+safepoint", {}, {});
+Assessment stops(double under_4, double from_4_to_8, double over_1000, double cpus = 2) {
+  Cell cell = fake_cell("garbage", "null+stw+safepoint", {}, {});
   cell.series = {{"safepoint_histogram",
                   {"below_ns", "pauses"},
                   {{4000.0, under_4}, {8000.0, from_4_to_8}, {2'048'000.0, over_1000}}}};
-  return study_made_up(safepoint_claim(), {cell}, cpus);
+  return assess_cells(safepoint_claim(), {cell}, cpus);
 }
 
 TEST(Safepoint, NeedsMostStopsInJuliasRange) {
@@ -174,11 +174,12 @@ TEST(Safepoint, NeedsMostStopsInJuliasRange) {
   EXPECT_TRUE(gives(stops(100, 600, 300, 1), kUnknown, "two CPUs"));
 }
 
-Study herd(double wakings, double woken, double found_work) {
-  return study_made_up(
-      herd_claim(), {made_up("server", "null+concurrent+herd", {{"workers", "6"}, {"wake", "all"}},
-                             {steady("waking_count", wakings), steady("workers_woken", woken),
-                              steady("found_work", found_work), steady("woken_per_task", 1)})});
+Assessment herd(double wakings, double woken, double found_work) {
+  return assess_cells(
+      herd_claim(),
+      {fake_cell("server", "null+concurrent+herd", {{"workers", "6"}, {"wake", "all"}},
+                 {steady("waking_count", wakings), steady("workers_woken", woken),
+                  steady("found_work", found_work), steady("woken_per_task", 1)})});
 }
 
 TEST(Herd, NeedsManyWokenAndAtMostOneOfUse) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/rows.h"
@@ -12,7 +12,7 @@
 namespace tare::reports::figures {
 namespace {
 
-void draw_costs(Cells cells, const Saved& saved, Study& study) {
+void draw_costs(Cells cells, const Measurements& saved, Assessment& assessment) {
   std::sort(cells.begin(), cells.end(), [](const Cell* left, const Cell* right) {
     return value_of(*left, metrics::kNsPerEvent) < value_of(*right, metrics::kNsPerEvent);
   });
@@ -21,8 +21,9 @@ void draw_costs(Cells cells, const Saved& saved, Study& study) {
       .subtitle = "Medians with their intervals. + is the bare cost of that tracer's clock.",
       .caption = {"The sustained cost, with the CPU time of any thread of the tracer's own."},
       .x = {.label = "time per event", .unit = "ns"}};
-  study.plots = row_plots(cells, {blank, metrics::kNsPerEvent, metrics::kClockNs}, saved.palette);
-  for (Plot& plot : study.plots) {
+  assessment.plots =
+      row_plots(cells, {blank, metrics::kNsPerEvent, metrics::kClockNs}, saved.palette);
+  for (Plot& plot : assessment.plots) {
     for (RowText& row : plot.rows) {
       if (row.heading) row.label = "an event of six integers, emitted flat out";
       if (contains({"text", "spdlog", "quill"}, row.label)) row.label += " (formats)";
@@ -60,19 +61,17 @@ void judge_costs(const Cells& cells, Evidence& evidence) {
                            with_interval(share, "share")));
 }
 
-Study study_costs(const Cells& cells, const Saved& saved) {
+void assess_costs(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   const Cells timed = with_metric(cells, metrics::kNsPerEvent);
-  Study study;
-  draw_costs(timed, saved, study);
-  judge_costs(timed, study.evidence);
+  draw_costs(timed, saved, assessment);
+  judge_costs(timed, assessment.evidence);
   Strings others;
   for (const Cell* cell : timed) {
     if (cell->tracer == "text") continue;
     others.push_back(fmt::format("{} {}", score_label(*cell, {"tracer"}),
                                  format_quantity(*value_of(*cell, metrics::kNsPerEvent), "ns")));
   }
-  if (!others.empty()) study.evidence.note("Beside it: " + join(others) + ".");
-  return study;
+  if (!others.empty()) assessment.evidence.note("Beside it: " + join(others) + ".");
 }
 
 }  // namespace
@@ -91,7 +90,7 @@ Claim binary_vs_text_claim() {
                 return cell.workload == "events" && setting(cell, "shape") == "packet" &&
                        !cell.is_baseline();
               },
-          .study = study_costs};
+          .assess = assess_costs};
 }
 
 }  // namespace tare::reports::figures

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/model/labels/quantity.h"
 #include "tare/metric_table.h"
 
@@ -27,7 +27,7 @@ double events_per_line(const Cell& cell) {
   return kLineBytes / *value_of(cell, metrics::kBytesPerEvent);
 }
 
-void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
+void draw_sizes(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   Plot plot{.title = "Events in a 64-byte cache line",
             .subtitle = "compact-tlv has the talk's layout. Headers and padding are included.",
             .caption = {"The bytes that the readable events take, over their number."}};
@@ -51,14 +51,14 @@ void draw_sizes(const Cells& cells, const Saved& saved, Study& study) {
   }
   if (plot.layers.empty()) return;
   plot.x = fitted({.label = "events in a line", .unit = "count"}, counts);
-  add_upright(plot, 2, "the talk's two events");
-  study.plots.push_back(std::move(plot));
+  add_vertical_line(plot, 2, "the talk's two events");
+  assessment.plots.push_back(std::move(plot));
 }
 
-Study study_sizes(const Cells& cells, const Saved& saved) {
+void assess_sizes(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   Cells sized =
       filter(cells, [](const Cell& cell) { return value_of(cell, metrics::kBytesPerEvent) > 0.0; });
-  // Those that only binary-vs-text asked for have a single shape.
+  // Leaves out the tracers that were measured only for binary-vs-text, which have a single shape.
   sized = filter(sized,
                  [&](const Cell& cell) { return having(sized, "tracer", cell.tracer).size() > 1; });
   const auto place = [](const Cell* cell) {
@@ -66,24 +66,24 @@ Study study_sizes(const Cells& cells, const Saved& saved) {
   };
   std::sort(sized.begin(), sized.end(),
             [&](const Cell* left, const Cell* right) { return place(left) < place(right); });
-  Study study;
-  draw_sizes(sized, saved, study);
+  draw_sizes(sized, saved, assessment);
   const Cells judged = having(having(sized, "tracer", "compact-tlv"), "shape", "ints");
-  if (study.evidence.needs(!judged.empty(), "The rule needs compact-tlv's ints.", kMendCells)) {
+  if (assessment.evidence.needs(!judged.empty(), "The rule needs compact-tlv's ints.",
+                                kMeasureAgain)) {
     const double count = events_per_line(*judged.front());
-    study.evidence.check(count >= 2, fmt::format("In the talk's layout, a line holds {:.2f} events "
-                                                 "of two integers.",
-                                                 count));
+    assessment.evidence.check(count >= 2,
+                              fmt::format("In the talk's layout, a line holds {:.2f} events "
+                                          "of two integers.",
+                                          count));
   }
   for (const Cells& own : group_by(sized, {"tracer"})) {
     Strings counts;
     for (const Cell* cell : own) {
       counts.push_back(fmt::format("{} {:.2f}", setting(*cell, "shape"), events_per_line(*cell)));
     }
-    study.evidence.note(
+    assessment.evidence.note(
         fmt::format("{}: {}.", score_label(*own.front(), {"tracer"}), join(counts)));
   }
-  return study;
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ Claim events_per_line_claim() {
               "most 32 bytes. The speaker's own events are not to hand, so larger shapes are "
               "shown and not judged.",
           .uses = [](const Cell& cell) { return cell.workload == "events" && !cell.is_baseline(); },
-          .study = study_sizes,
+          .assess = assess_sizes,
           .needs_idle_machine = false};
 }
 

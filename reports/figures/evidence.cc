@@ -10,9 +10,9 @@ std::string_view to_string(Verdict verdict) {
   return kNames[static_cast<std::size_t>(verdict)];
 }
 
-std::string_view to_string(RuleStatus outcome) {
+std::string_view to_string(RuleStatus status) {
   constexpr std::array kNames{"holds", "fails", "unclear", "lacking", "note"};
-  return kNames[static_cast<std::size_t>(outcome)];
+  return kNames[static_cast<std::size_t>(status)];
 }
 
 RuleStatus above(const stats::Estimate& estimate, double limit) {
@@ -27,12 +27,12 @@ RuleStatus below(const stats::Estimate& estimate, double limit) {
   return *estimate.low >= limit ? RuleStatus::kFails : RuleStatus::kUnclear;
 }
 
-void Evidence::add(RuleStatus outcome, std::string text) {
-  if (outcome == RuleStatus::kUnclear) {
+void Evidence::add(RuleStatus status, std::string text) {
+  if (status == RuleStatus::kUnclear) {
     text += " That is within the noise of the rule's limit.";
     add_once(remedies_, "Use a quieter machine, or --preset full for more repetitions.");
   }
-  findings_.push_back({outcome, std::move(text)});
+  findings_.push_back({status, std::move(text)});
 }
 
 void Evidence::check(bool holds, std::string text) {
@@ -47,9 +47,9 @@ bool Evidence::needs(bool present, std::string lack, std::string_view remedy) {
 }
 
 Verdict Evidence::verdict() const {
-  const auto has = [&](RuleStatus outcome) {
+  const auto has = [&](RuleStatus status) {
     return std::any_of(findings_.begin(), findings_.end(),
-                       [&](const Finding& finding) { return finding.outcome == outcome; });
+                       [&](const Finding& finding) { return finding.status == status; });
   };
   if (has(RuleStatus::kLacking)) return Verdict::kNotMeasurable;
   if (has(RuleStatus::kFails)) return Verdict::kNotReproduced;

@@ -16,31 +16,32 @@ enum class Verdict : std::uint8_t { kReproduced, kNotReproduced, kNotMeasurable 
 enum class RuleStatus : std::uint8_t {
   kHolds,
   kFails,
-  kUnclear,  // The interval holds the rule's limit.
+  kUnclear,  // The rule's limit lies within the interval.
   kLacking,  // Something that the rule needs was not measured.
-  kNote,     // It bears on no verdict.
+  kNote,     // It does not affect the verdict.
 };
 
 std::string_view to_string(Verdict verdict);
-std::string_view to_string(RuleStatus outcome);
+std::string_view to_string(RuleStatus status);
 
 RuleStatus above(const stats::Estimate& estimate, double limit);
 RuleStatus below(const stats::Estimate& estimate, double limit);
 
 struct Finding {
-  RuleStatus outcome = RuleStatus::kNote;
+  RuleStatus status = RuleStatus::kNote;
   std::string text;  // One or more sentences.
 };
 
 class Evidence {
  public:
-  void add(RuleStatus outcome, std::string text);
+  void add(RuleStatus status, std::string text);
   void check(bool holds, std::string text);
   void note(std::string text) { add(RuleStatus::kNote, std::move(text)); }
-  // Returns `present`, and records the lack if it is false.
+  // Returns `present`. If it is false, records `lack` as a missing measurement, with its remedy.
   bool needs(bool present, std::string lack, std::string_view remedy);
 
-  // A lack outweighs a failure, and a failure outweighs noise. With no check there is no verdict.
+  // A missing measurement outweighs a failed check, which outweighs an unclear one. With no check
+  // at all, the claim is not measurable.
   Verdict verdict() const;
   const std::vector<Finding>& findings() const { return findings_; }
   // Empty unless the verdict is kNotMeasurable.
@@ -54,7 +55,7 @@ class Evidence {
 };
 
 inline constexpr std::string_view kLargerPreset = "Use --preset quick or full.";
-inline constexpr std::string_view kMendCells =
+inline constexpr std::string_view kMeasureAgain =
     "Measure this figure with `tare figures NAME`, and mend any cell that fails.";
 inline constexpr std::string_view kTwoCpus = "Run on two CPUs or more.";
 

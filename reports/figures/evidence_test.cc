@@ -27,40 +27,40 @@ TEST(Evidence, OneRepetitionShowsNothing) {
 
 TEST(Claims, NoCellsOrFailedOnesAreNotMeasurable) {
   for (const Claim& claim : all_claims()) {
-    EXPECT_TRUE(gives(study_made_up(claim, {}), kUnknown, "None of its cells")) << claim.name;
+    EXPECT_TRUE(gives(assess_cells(claim, {}), kUnknown, "None of its cells")) << claim.name;
   }
-  Cell skipped = made_up("splay", "null+stw", {}, {});
+  Cell skipped = fake_cell("splay", "null+stw", {}, {});
   skipped.status = results::Status::kSkipped;
   skipped.reason = "it needs 9 GiB";
-  EXPECT_TRUE(gives(study_made_up(splay_headroom_claim(), {skipped}), kUnknown, "it needs 9 GiB"));
+  EXPECT_TRUE(gives(assess_cells(splay_headroom_claim(), {skipped}), kUnknown, "it needs 9 GiB"));
 }
 
 TEST(Claims, CellsWithoutFiguresAreNotMeasurable) {
-  MadeUp cells;
+  std::vector<Cell> cells;
   const Params params{{"workers", "1"}, {"shape", "packet"}, {"size", "64"}};
   for (const char* workload :
        {"garbage", "splay", "json", "events", "footprint", "retention", "packets"}) {
     for (const char* pair : {"null+stw", "compact+concurrent", "null+stw+safepoint",
                              "null+concurrent+herd", "compact+concurrent+trace"}) {
-      cells.push_back(made_up(workload, pair, params, {}));
+      cells.push_back(fake_cell(workload, pair, params, {}));
     }
   }
   ASSERT_FALSE(all_claims().empty());
   for (const Claim& claim : all_claims()) {
-    const Study study = study_made_up(claim, cells);
-    EXPECT_TRUE(gives(study, kUnknown, "")) << claim.name;
+    const Assessment assessment = assess_cells(claim, cells);
+    EXPECT_TRUE(gives(assessment, kUnknown, "")) << claim.name;
   }
 }
 
 TEST(Claims, ABusyMachineJudgesNoTime) {
-  const auto study = [](double cpu_ns) {
-    Cell cell = made_up("garbage", "null+stw+safepoint", {{"workers", "2"}},
-                        {steady("wall_ns", 100), steady("cpu_ns", cpu_ns)});
+  const auto judge = [](double cpu_ns) {
+    Cell cell = fake_cell("garbage", "null+stw+safepoint", {{"workers", "2"}},
+                          {steady("wall_ns", 100), steady("cpu_ns", cpu_ns)});
     cell.series = {{"safepoint_histogram", {"below_ns", "pauses"}, {{4'096'000.0, 500.0}}}};
-    return study_made_up(safepoint_claim(), {cell});
+    return assess_cells(safepoint_claim(), {cell});
   };
-  EXPECT_TRUE(gives(study(190), kNo, "100% take longer"));
-  EXPECT_TRUE(gives(study(100), kUnknown, "only 50.0% of a CPU for each worker"));
+  EXPECT_TRUE(gives(judge(190), kNo, "100% take longer"));
+  EXPECT_TRUE(gives(judge(100), kUnknown, "only 50.0% of a CPU for each worker"));
 }
 
 TEST(Fit, IgnoresAnOutlier) {

@@ -7,7 +7,7 @@
 namespace tare::reports::figures {
 namespace {
 
-// Of Kendall's S, where x may be tied.
+// The variance of Kendall's S, corrected for ties in x.
 double rank_variance(const std::vector<Point>& points) {
   const auto term = [](double count) { return count * (count - 1) * (2 * count + 5) / 18; };
   std::map<double, double> ties;

@@ -1,4 +1,4 @@
-// A straight line that outliers can't drag: Theil and Sen's.
+// Fits a straight line by the Theil-Sen estimator, which is robust to outliers.
 #pragma once
 
 #include <optional>

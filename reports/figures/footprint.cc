@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/counter_event.h"
 #include "reports/plots/curves.h"
@@ -30,7 +30,8 @@ Chases chases_of(const Cells& cells) {
           filter(cells, std::not_fn(is_timed))};
 }
 
-void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, Study& study) {
+void draw_slowdown(const Chases& chases, std::string title, const Measurements& saved,
+                   Assessment& assessment) {
   Plot plot{
       .title = std::move(title),
       .subtitle = "A pointer chase with an event at every step. Medians with their intervals.",
@@ -43,17 +44,17 @@ void draw_slowdown(const Chases& chases, std::string title, const Saved& saved, 
     for (const Cells& own : group_by(filter(*cells, std::not_fn(&Cell::is_baseline)), {"tracer"})) {
       const Layer curve = curve_for(*own.front(), "tracer", saved, cells == &chases.small ? 1 : 0,
                                     size_text(amount(*own.front(), "budget")) + " trace");
-      plot.layers.push_back(through(curve, own, "working_set", metrics::kOverheadRatio));
+      plot.layers.push_back(with_points(curve, own, "working_set", metrics::kOverheadRatio));
     }
   }
-  Plot* added = add_plot(std::move(plot), study);
+  Plot* added = add_plot(std::move(plot), assessment);
   const std::optional<double> l2_bytes = saved.machine("l2_cache_bytes");
-  if (added != nullptr && l2_bytes) add_upright(*added, *l2_bytes, "L2 cache");
+  if (added != nullptr && l2_bytes) add_vertical_line(*added, *l2_bytes, "L2 cache");
 }
 
-// Returns whether any cell had counted them.
-bool draw_misses(const Chases& chases, const Saved& saved, Study& study) {
-  const std::size_t before = study.plots.size();
+// Returns whether it drew a plot, which needs a cell that counted misses.
+bool draw_misses(const Chases& chases, const Measurements& saved, Assessment& assessment) {
+  const std::size_t before = assessment.plots.size();
   const bool counted = !with_metric(chases.large, metrics::kL1dMisses).empty();
   for (const auto& [metric, level] :
        {std::pair{metrics::kL1dMisses, "L1d"}, {metrics::kCacheMisses, "Last-level"}}) {
@@ -76,13 +77,13 @@ bool draw_misses(const Chases& chases, const Saved& saved, Study& study) {
       }
       plot.layers.push_back(std::move(curve));
     }
-    add_plot(std::move(plot), study);
+    add_plot(std::move(plot), assessment);
   }
-  return study.plots.size() > before;
+  return assessment.plots.size() > before;
 }
 
-// Three quarters of L2, or empty with the lack recorded.
-std::optional<double> judged_working_set(const Saved& saved, Evidence& evidence) {
+// Three quarters of L2. If the size of L2 is unknown, it is empty and `evidence` says why.
+std::optional<double> judged_working_set(const Measurements& saved, Evidence& evidence) {
   const std::optional<double> l2_bytes = saved.machine("l2_cache_bytes");
   evidence.needs(l2_bytes.has_value(), "The kernel doesn't give the size of the L2 cache.",
                  "Use a machine that lists its caches under /sys/devices/system/cpu.");
@@ -125,17 +126,15 @@ void judge_footprint(const Chases& chases, double working_set, Evidence& evidenc
                             with_interval(stats::estimate_median(fine), "times")));
 }
 
-Study study_footprint(const Cells& cells, const Saved& saved) {
+void assess_footprint(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   const Chases chases = chases_of(cells);
-  Study study;
-  draw_slowdown(chases, "Tracing's slowdown against working set", saved, study);
-  if (const auto working_set = judged_working_set(saved, study.evidence)) {
-    judge_footprint(chases, *working_set, study.evidence);
+  draw_slowdown(chases, "Tracing's slowdown against working set", saved, assessment);
+  if (const auto working_set = judged_working_set(saved, assessment.evidence)) {
+    judge_footprint(chases, *working_set, assessment.evidence);
   }
-  if (!draw_misses(chases, saved, study)) {
-    study.evidence.note("Misses are not drawn: they need a hardware PMU, or valgrind.");
+  if (!draw_misses(chases, saved, assessment)) {
+    assessment.evidence.note("Misses are not drawn: they need a hardware PMU, or valgrind.");
   }
-  return study;
 }
 
 void judge_non_temporal(const Cells& cells, double working_set, Evidence& evidence) {
@@ -144,28 +143,26 @@ void judge_non_temporal(const Cells& cells, double working_set, Evidence& eviden
                      chase_samples(cells, "compact", working_set, metrics::kWallNs), quotient);
   if (!enough_rounds(ratios, "compact and compact-nt", evidence)) return;
   const stats::Estimate ratio = stats::estimate_median(ratios);
-  const RuleStatus outcome = below(ratio, 0.97);
-  evidence.add(outcome, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
-                                    size_text(working_set), with_interval(ratio, "times"),
-                                    outcome == RuleStatus::kHolds ? " The answer here is yes."
-                                    : outcome == RuleStatus::kFails
-                                        ? " The answer here is no, with the TSC as the clock."
-                                        : ""));
+  const RuleStatus status = below(ratio, 0.97);
+  evidence.add(status, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
+                                   size_text(working_set), with_interval(ratio, "times"),
+                                   status == RuleStatus::kHolds ? " The answer here is yes."
+                                   : status == RuleStatus::kFails
+                                       ? " The answer here is no, with the TSC as the clock."
+                                       : ""));
 }
 
-Study study_non_temporal(const Cells& cells, const Saved& saved) {
+void assess_non_temporal(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   const Chases chases{.large = chases_of(cells).large};
-  Study study;
-  draw_slowdown(chases, "Tracing with and without non-temporal stores", saved, study);
-  if (const auto working_set = judged_working_set(saved, study.evidence)) {
-    judge_non_temporal(chases.large, *working_set, study.evidence);
+  draw_slowdown(chases, "Tracing with and without non-temporal stores", saved, assessment);
+  if (const auto working_set = judged_working_set(saved, assessment.evidence)) {
+    judge_non_temporal(chases.large, *working_set, assessment.evidence);
   }
-  if (!draw_misses(chases, saved, study)) {
-    study.evidence.note(
+  if (!draw_misses(chases, saved, assessment)) {
+    assessment.evidence.note(
         "Misses are not drawn: they need a hardware PMU, since Callgrind treats "
         "non-temporal stores as ordinary ones.");
   }
-  return study;
 }
 
 }  // namespace
@@ -184,7 +181,7 @@ Claim cache_footprint_claim() {
               [](const Cell& cell) {
                 return cell.workload == "footprint" && cell.tracer != "compact-nt";
               },
-          .study = study_footprint};
+          .assess = assess_footprint};
 }
 
 Claim non_temporal_claim() {
@@ -200,7 +197,7 @@ Claim non_temporal_claim() {
                 return cell.workload == "footprint" &&
                        contains({kBaselineTracer, "compact", "compact-nt"}, cell.tracer);
               },
-          .study = study_non_temporal};
+          .assess = assess_non_temporal};
 }
 
 }  // namespace tare::reports::figures

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/model/labels/quantity.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
 
-void draw_headroom(const Cells& cells, const Saved& saved, Study& study) {
+void draw_headroom(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   for (const bool of_cpu : {false, true}) {
     Plot plot{.name = of_cpu ? "cpu" : "",
               .title = fmt::format("{} against heap headroom: {}", of_cpu ? "CPU time" : "Time",
@@ -21,10 +21,10 @@ void draw_headroom(const Cells& cells, const Saved& saved, Study& study) {
               .x = {.label = "heap beyond the live data", .unit = "count"},
               .y = {.label = of_cpu ? "CPU time" : "wall time", .unit = "ns"}};
     for (const Cells& own : group_by(cells, {"collector"})) {
-      plot.layers.push_back(through(curve_for(*own.front(), "collector", saved), own, "headroom",
-                                    of_cpu ? metrics::kCpuNs : metrics::kWallNs));
+      plot.layers.push_back(with_points(curve_for(*own.front(), "collector", saved), own,
+                                        "headroom", of_cpu ? metrics::kCpuNs : metrics::kWallNs));
     }
-    Plot* added = add_plot(std::move(plot), study);
+    Plot* added = add_plot(std::move(plot), assessment);
     if (added == nullptr) continue;
     set_ticks(added->x, amounts(cells, "headroom"), "count");
     for (Tick& tick : added->x.ticks) tick.text += '%';
@@ -67,14 +67,13 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
                             with_interval(stats::estimate_median(roomy_cpu), "times")));
 }
 
-Study study_headroom(const Cells& cells, const Saved& saved) {
-  Study study;
-  draw_headroom(cells, saved, study);
-  if (study.evidence.needs(saved.machine("cpu_count") >= 2.0,
-                           "On one CPU, nothing can be marked beside the program.", kTwoCpus)) {
-    judge_headroom(cells, cells.front()->workload == "json", study.evidence);
+void assess_headroom(const Cells& cells, const Measurements& saved, Assessment& assessment) {
+  draw_headroom(cells, saved, assessment);
+  if (assessment.evidence.needs(saved.machine("cpu_count") >= 2.0,
+                                "On one CPU, nothing can be marked beside the program.",
+                                kTwoCpus)) {
+    judge_headroom(cells, cells.front()->workload == "json", assessment.evidence);
   }
-  return study;
 }
 
 }  // namespace
@@ -88,7 +87,7 @@ Claim splay_headroom_claim() {
               "At 50% headroom concurrent takes longer than stw. At 400%, its excess over "
               "stw's time is under half of what it was, as a share of that time.",
           .uses = [](const Cell& cell) { return cell.workload == "splay"; },
-          .study = study_headroom};
+          .assess = assess_headroom};
 }
 
 Claim json_headroom_claim() {
@@ -98,7 +97,7 @@ Claim json_headroom_claim() {
           .claim = "On JSON, concurrency costs some throughput, and with more heap ends up faster.",
           .rule = "At 50% headroom concurrent takes longer than stw, and at 400% it takes less.",
           .uses = [](const Cell& cell) { return cell.workload == "json"; },
-          .study = study_headroom};
+          .assess = assess_headroom};
 }
 
 }  // namespace tare::reports::figures

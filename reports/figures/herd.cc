@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
 
-void draw_herd(const Cells& cells, Study& study) {
+void draw_herd(const Cells& cells, Assessment& assessment) {
   Plot plot{.title = "Workers woken for each task",
             .subtitle = "A lightly loaded server, whose workers sleep between requests.",
             .caption = {"Over all tasks queued, including those that woke nobody. A woken worker "
@@ -18,8 +18,8 @@ void draw_herd(const Cells& cells, Study& study) {
   for (const Cells& own : group_by(cells, {"wake"})) {
     const std::string wake = setting(*own.front(), "wake");
     const Style style = wake == "all" ? kVermilion : Style{.colour = "0072B2"};
-    plot.layers.push_back(
-        through({.name = "wake=" + wake, .style = style}, own, "workers", metrics::kWokenPerTask));
+    plot.layers.push_back(with_points({.name = "wake=" + wake, .style = style}, own, "workers",
+                                      metrics::kWokenPerTask));
     Layer useful{.name = "wake=" + wake + ", those that found work", .style = variant_of(style, 1)};
     for (const Cell* cell : own) {
       const std::vector<double> shares = round_by_round(
@@ -31,7 +31,7 @@ void draw_herd(const Cells& cells, Study& study) {
     }
     plot.layers.push_back(std::move(useful));
   }
-  Plot* added = add_plot(std::move(plot), study);
+  Plot* added = add_plot(std::move(plot), assessment);
   if (added == nullptr) return;
   const std::vector<double> workers = amounts(cells, "workers");
   set_ticks(added->x, workers, "count");
@@ -50,7 +50,7 @@ void judge_herd(const Cells& cells, Evidence& evidence) {
                       fmt::format("The rule needs {} wakings under wake=all with 6 workers, and "
                                   "has {}.",
                                   kLeastWakings, wakings),
-                      herd != nullptr ? kLargerPreset : kMendCells)) {
+                      herd != nullptr ? kLargerPreset : kMeasureAgain)) {
     return;
   }
   const double woken = count(metrics::kWorkersWoken) / wakings;
@@ -59,7 +59,7 @@ void judge_herd(const Cells& cells, Evidence& evidence) {
                              "wakes any.",
                              woken));
   const double useful = count(metrics::kFoundWork) / wakings;
-  if (evidence.needs(useful > 0, "No woken worker was seen to find work.", kMendCells)) {
+  if (evidence.needs(useful > 0, "No woken worker was seen to find work.", kMeasureAgain)) {
     evidence.check(useful <= 1, fmt::format("Of those, {:.2f} find work.", useful));
   }
   const Cell* single = at(having(cells, "wake", "one"), "workers", kJuliasWorkers);
@@ -70,11 +70,9 @@ void judge_herd(const Cells& cells, Evidence& evidence) {
   }
 }
 
-Study study_herd(const Cells& cells, const Saved& /*saved*/) {
-  Study study;
-  draw_herd(cells, study);
-  judge_herd(cells, study.evidence);
-  return study;
+void assess_herd(const Cells& cells, const Measurements& /*saved*/, Assessment& assessment) {
+  draw_herd(cells, assessment);
+  judge_herd(cells, assessment.evidence);
 }
 
 }  // namespace
@@ -88,7 +86,7 @@ Claim herd_claim() {
               "With 6 workers, as in Julia's example, wake=all wakes on average over half of "
               "the other 5 whenever it wakes any, and on average at most one finds work.",
           .uses = [](const Cell& cell) { return cell.probes == "herd"; },
-          .study = study_herd,
+          .assess = assess_herd,
           .needs_idle_machine = false};
 }
 

@@ -1,5 +1,5 @@
 #include "reports/formats/json.h"
-#include "reports/figures/gallery.h"
+#include "reports/figures/verdicts.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -21,18 +21,18 @@ std::string figures_document(Json list, const std::string& page = {}) {
 
 }  // namespace
 
-std::string verdicts_json(const Gallery& gallery) {
+std::string verdicts_json(const JudgedClaims& judged) {
   Json list = Json::array();
-  for (const Exhibit& exhibit : gallery.exhibits) {
-    Json& entry = list.push_back(claim_json(*exhibit.claim));
-    entry["verdict"] = to_string(exhibit.evidence.verdict());
-    entry["evidence"] = exhibit.evidence.text();
-    if (const std::string remedy = exhibit.evidence.remedy(); !remedy.empty()) {
+  for (const JudgedClaim& item : judged.claims) {
+    Json& entry = list.push_back(claim_json(*item.claim));
+    entry["verdict"] = to_string(item.evidence.verdict());
+    entry["evidence"] = item.evidence.text();
+    if (const std::string remedy = item.evidence.remedy(); !remedy.empty()) {
       entry["remedy"] = remedy;
     }
-    entry["files"] = exhibit.files;
+    entry["files"] = item.files;
   }
-  return figures_document(std::move(list), gallery.page);
+  return figures_document(std::move(list), judged.written.page);
 }
 
 std::string claims_json(const std::vector<const Claim*>& claims) {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "tare/metric_table.h"
@@ -16,7 +16,7 @@ double wire_ns(double frame_bytes) { return (frame_bytes + 8 + 12) * 8 / 100; }
 // Turns nanoseconds each into a rate, and back.
 double per_second(double ns) { return 1e9 / ns; }
 
-void draw_rates(const Cells& cells, const Saved& saved, Study& study) {
+void draw_rates(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   Plot plot{.title = "Packets a second on one core, against their size",
             .subtitle = "Packets are in memory already. Each is parsed, counted and traced.",
             .caption = {"The allocator alone gives each packet a slice of its size from compact's "
@@ -37,42 +37,43 @@ void draw_rates(const Cells& cells, const Saved& saved, Study& study) {
   for (const Cells& own : group_by(cells, {"tracer"})) {
     Layer curve = curve_for(*own.front(), "tracer", saved);
     curve.name = own.front()->is_baseline() ? "untraced" : "traced by " + curve.name;
-    plot.layers.push_back(through(curve, own, "size", metrics::kPacketsPerSecond));
+    plot.layers.push_back(with_points(curve, own, "size", metrics::kPacketsPerSecond));
   }
   const std::vector<double> sizes = amounts(cells, "size");
   Layer line{.mark = Mark::kReference, .name = "100 Gbit/s Ethernet", .style = kGrey};
   for (const double size : sizes)
     line.points.push_back({.x = size, .y = per_second(wire_ns(size))});
   plot.layers.push_back(std::move(line));
-  if (Plot* added = add_plot(std::move(plot), study)) {
+  if (Plot* added = add_plot(std::move(plot), assessment)) {
     added->x.ticks.clear();
     for (const double size : sizes) added->x.ticks.push_back({size, fmt::format("{}", size)});
   }
 }
 
-// Judges the size at which the allocator takes the most of a packet's time, or the least certain.
+// Judges every frame size. The rule fails if any size fails, and is otherwise unclear if any is.
 void judge_allocator(const Cells& traced, Evidence& evidence) {
   if (!evidence.needs(at(traced, "size", 64) != nullptr, "The rule needs compact at 64 bytes.",
-                      kMendCells)) {
+                      kMeasureAgain)) {
     return;
   }
-  RuleStatus outcome = RuleStatus::kHolds;
+  RuleStatus status = RuleStatus::kHolds;
   Strings costs;
   for (const double size : amounts(traced, "size")) {
     const std::vector<double> samples = samples_of(at(traced, "size", size), metrics::kNsPerSlice);
     if (!enough_rounds(samples, "the allocator", evidence)) return;
     const stats::Estimate slice = stats::estimate_median(samples);
     const RuleStatus own = below(slice, wire_ns(size) / 2);
-    if (own != RuleStatus::kHolds && outcome != RuleStatus::kFails) outcome = own;
+    if (own != RuleStatus::kHolds && status != RuleStatus::kFails) status = own;
     costs.push_back(fmt::format("{} at {} B ({})", format_quantity(slice.value, "ns"), size,
                                 share_text(slice.value / wire_ns(size))));
   }
-  evidence.add(outcome,
+  evidence.add(status,
                fmt::format("A slice takes, with its share of a packet's time on the wire, {}.",
                            join_as_prose(costs)));
 }
 
-// The extension has a verdict of its own, which the figure's doesn't depend on.
+// Applies the allocator's limit to the whole tracer. The result is a note, and does not affect the
+// figure's verdict.
 void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence) {
   Evidence own;
   Strings costs;
@@ -102,15 +103,13 @@ void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence
       keeps_up));
 }
 
-Study study_line_rate(const Cells& cells, const Saved& saved) {
-  Study study;
-  draw_rates(cells, saved, study);
-  judge_allocator(having(cells, "tracer", "compact"), study.evidence);
+void assess_line_rate(const Cells& cells, const Measurements& saved, Assessment& assessment) {
+  draw_rates(cells, saved, assessment);
+  judge_allocator(having(cells, "tracer", "compact"), assessment.evidence);
   for (const Cells& own : group_by(cells, {"tracer"})) {
     if (own.front()->is_baseline()) continue;
-    judge_tracer(own, filter(cells, &Cell::is_baseline), study.evidence);
+    judge_tracer(own, filter(cells, &Cell::is_baseline), assessment.evidence);
   }
-  return study;
 }
 
 }  // namespace
@@ -127,7 +126,7 @@ Claim line_rate_claim() {
           "holds the time that the whole tracer adds to the same limit, and is judged apart.",
       .uses =
           [](const Cell& cell) { return cell.workload == "packets" && amount(cell, "size") > 0; },
-      .study = study_line_rate};
+      .assess = assess_line_rate};
 }
 
 }  // namespace tare::reports::figures

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/cell_values.h"
+#include "reports/figures/plotting.h"
 #include "reports/formats/text.h"
 #include "reports/plots/curves.h"
 #include "reports/plots/series.h"
@@ -20,7 +20,7 @@ std::string mode_of(const Cell& cell) {
   return setting(cell, "gcstoptheworld") == "1" ? std::string(kStoppedGoMode) : "";
 }
 
-PauseSeries series_of(const Cells& cells, const Saved& saved) {
+PauseSeries series_of(const Cells& cells, const Measurements& saved) {
   const Cell& first = *cells.front();
   const std::string mode = mode_of(first);
   Layer curve = curve_for(first, "collector", saved, mode.empty() ? 0 : 1, mode);
@@ -47,7 +47,7 @@ bool is_of_heap_sweep(const Cell& cell) {
          setting(cell, "workers") == "1";
 }
 
-std::vector<PauseSeries> pause_series(const Cells& cells, const Saved& saved) {
+std::vector<PauseSeries> pause_series(const Cells& cells, const Measurements& saved) {
   const Cells paused = with_metric(with_metric(cells, metrics::kPauseP99Ns), metrics::kLiveBytes);
   std::vector<PauseSeries> all;
   for (const Cells& group : group_by(paused, {"collector", "barrier", "gcstoptheworld"})) {

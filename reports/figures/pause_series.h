@@ -21,12 +21,13 @@ inline constexpr std::string_view kInsertionMode = "barrier=insertion";
 inline constexpr std::string_view kStoppedGoMode = "gcstoptheworld=1";
 
 bool is_of_heap_sweep(const Cell& cell);
-std::vector<PauseSeries> pause_series(const Cells& cells, const Saved& saved);
+std::vector<PauseSeries> pause_series(const Cells& cells, const Measurements& saved);
 const PauseSeries* find_series(const std::vector<PauseSeries>& all, std::string_view collector,
                                std::string_view mode = {});
 
-// Against the live heap, each repetition's median pause of the longest kind. These are what a line
-// is fitted to, since a cycle's two pauses differ, and those of one process are alike.
+// A point for each repetition: the live heap, and the median of the longest kind of pause. Lines
+// are fitted to these and not to single pauses, because a cycle's two pauses differ in length, and
+// the pauses of one process are not independent.
 std::vector<Point> longer_pauses(const Cells& cells);
 
 // Whether the sizes, rising, are enough to show a trend. If not, `evidence` says so.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/pause_series.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/thinning.h"
 #include "runtime/base/units.h"
@@ -13,7 +13,7 @@
 namespace tare::reports::figures {
 namespace {
 
-void draw_growth(const std::vector<PauseSeries>& all, Study& study) {
+void draw_growth(const std::vector<PauseSeries>& all, Assessment& assessment) {
   constexpr double kOverlap = 0.01;
   for (const bool log : {false, true}) {
     Plot plot =
@@ -25,7 +25,7 @@ void draw_growth(const std::vector<PauseSeries>& all, Study& study) {
       thin(plot.layers.back().points, kOverlap);
       plot.layers.push_back(series.curve);
     }
-    Plot* added = add_plot(std::move(plot), study);
+    Plot* added = add_plot(std::move(plot), assessment);
     if (added != nullptr && !log) set_binary_ticks(added->x);
   }
 }
@@ -56,27 +56,27 @@ void judge_growth(const PauseSeries& stopped, const PauseSeries& concurrent, Evi
       format_quantity(sizes.back() + (kSecondNs - last_ns) * bytes_per_ns, "bytes")));
 }
 
-Study study_growth(const Cells& cells, const Saved& saved) {
+void assess_growth(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   const std::vector<PauseSeries> all = pause_series(cells, saved);
-  Study study;
-  draw_growth(all, study);
+  draw_growth(all, assessment);
   const PauseSeries* stopped = find_series(all, "stw");
   const PauseSeries* concurrent = find_series(all, "concurrent");
-  if (study.evidence.needs(stopped != nullptr && concurrent != nullptr,
-                           "The rule needs the pauses of both stw and concurrent.", kMendCells)) {
-    judge_growth(*stopped, *concurrent, study.evidence);
+  if (assessment.evidence.needs(stopped != nullptr && concurrent != nullptr,
+                                "The rule needs the pauses of both stw and concurrent.",
+                                kMeasureAgain)) {
+    judge_growth(*stopped, *concurrent, assessment.evidence);
   }
   for (const PauseSeries& series : all) {
     if (&series == stopped || &series == concurrent) continue;
     const Cell& largest = *at(series.cells, "live", amounts(series.cells, "live").back());
-    study.evidence.note(fmt::format("{}: p99 {} at {}.", series.curve.name,
-                                    format_quantity(*value_of(largest, metrics::kPauseP99Ns), "ns"),
-                                    size_text(amount(largest, "live"))));
+    assessment.evidence.note(
+        fmt::format("{}: p99 {} at {}.", series.curve.name,
+                    format_quantity(*value_of(largest, metrics::kPauseP99Ns), "ns"),
+                    size_text(amount(largest, "live"))));
   }
   if (find_series(all, "go") == nullptr) {
-    study.evidence.note("Go is not drawn: it needs go on PATH, and --preset quick or full.");
+    assessment.evidence.note("Go is not drawn: it needs go on PATH, and --preset quick or full.");
   }
-  return study;
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ Claim pause_vs_heap_claim() {
               [](const Cell& cell) {
                 return is_of_heap_sweep(cell) && setting(cell, "barrier") != "insertion";
               },
-          .study = study_growth};
+          .assess = assess_growth};
 }
 
 }  // namespace tare::reports::figures

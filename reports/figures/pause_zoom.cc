@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/fit.h"
 #include "reports/figures/pause_series.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "runtime/base/units.h"
@@ -48,7 +48,7 @@ Zoom zoom_for(const std::vector<PauseSeries>& all) {
   return {top_ns, longest_ns / top_ns};
 }
 
-// So that a reader sees how well the line fits.
+// The median at each heap size, so that a reader sees how well the line fits.
 Layer median_layer(const PauseSeries& series) {
   Layer layer{.name = series.curve.name, .style = series.curve.style};
   for (const Cell* cell : series.cells) {
@@ -76,7 +76,7 @@ Layer fitted_layer(const PauseSeries& series, const Line& line) {
   return layer;
 }
 
-void draw_zoom(const std::vector<PauseSeries>& shown, const Zoom& zoom, Study& study) {
+void draw_zoom(const std::vector<PauseSeries>& shown, const Zoom& zoom, Assessment& assessment) {
   const double top_ns = zoom.top_ns;
   Plot zoomed = pause_plot(
       fmt::format("GC pause against heap size, at {:.0f}× the scale", zoom.factor), "", false);
@@ -106,12 +106,13 @@ void draw_zoom(const std::vector<PauseSeries>& shown, const Zoom& zoom, Study& s
   zoomed.caption.emplace_back(
       "barrier=insertion is Go 1.5's design, which scans stacks again in the second pause. A fit "
       "is Theil and Sen's, through each repetition's median pause of the longest kind.");
-  if (Plot* plot = add_plot(std::move(zoomed), study)) {
+  if (Plot* plot = add_plot(std::move(zoomed), assessment)) {
     set_binary_ticks(plot->x);
     plot->y = fitted(plot->y, {top_ns});
-    if (top_ns >= kTalksLimitNs) add_level(*plot, kTalksLimitNs, "2 ms");
+    if (top_ns >= kTalksLimitNs) add_horizontal_line(*plot, kTalksLimitNs, "2 ms");
   }
-  if (Plot* plot = add_plot(std::move(whole), study)) add_level(*plot, kTalksLimitNs, "2 ms");
+  if (Plot* plot = add_plot(std::move(whole), assessment))
+    add_horizontal_line(*plot, kTalksLimitNs, "2 ms");
 }
 
 void count_short_pauses(const PauseSeries& series, bool judged, Evidence& evidence) {
@@ -138,7 +139,7 @@ void count_short_pauses(const PauseSeries& series, bool judged, Evidence& eviden
 void judge_slope(const PauseSeries& insertion, const PauseSeries& hybrid, Evidence& evidence) {
   if (!shows_a_trend(amounts(insertion.cells, "live"), evidence)) return;
   const std::optional<Line> line = fit_pauses(insertion.cells);
-  if (!evidence.needs(line.has_value(), "No line fits Go 1.5's design.", kMendCells)) return;
+  evidence.needs(line.has_value(), "No line fits Go 1.5's design.", kMeasureAgain);
   if (!line) return;
   const stats::Estimate slope = per_gibibyte(line->slope);
   evidence.add(above(slope, 0), fmt::format("With Go 1.5's design, the longer pause of a cycle "
@@ -158,22 +159,21 @@ void judge_slope(const PauseSeries& insertion, const PauseSeries& hybrid, Eviden
   }
 }
 
-Study study_zoom(const Cells& cells, const Saved& saved) {
+void assess_zoom(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   std::vector<PauseSeries> shown = pause_series(cells, saved);
   const Zoom zoom = zoom_for(shown);
   std::erase_if(shown, stops_the_world);
-  Study study;
-  draw_zoom(shown, zoom, study);
+  draw_zoom(shown, zoom, assessment);
   const PauseSeries* hybrid = find_series(shown, "concurrent");
   const PauseSeries* insertion = find_series(shown, "concurrent", kInsertionMode);
   for (const PauseSeries& series : shown) {
-    count_short_pauses(series, &series == hybrid || &series == insertion, study.evidence);
+    count_short_pauses(series, &series == hybrid || &series == insertion, assessment.evidence);
   }
-  if (study.evidence.needs(hybrid != nullptr && insertion != nullptr,
-                           "The rule needs concurrent's pauses under both barriers.", kMendCells)) {
-    judge_slope(*insertion, *hybrid, study.evidence);
+  if (assessment.evidence.needs(hybrid != nullptr && insertion != nullptr,
+                                "The rule needs concurrent's pauses under both barriers.",
+                                kMeasureAgain)) {
+    judge_slope(*insertion, *hybrid, assessment.evidence);
   }
-  return study;
 }
 
 }  // namespace
@@ -190,7 +190,7 @@ Claim pause_zoom_claim() {
               "every size is the median of a cycle's longer pause. Under barrier=insertion, the "
               "fitted slope against the heap is above 0.",
           .uses = is_of_heap_sweep,
-          .study = study_zoom};
+          .assess = assess_zoom};
 }
 
 }  // namespace tare::reports::figures

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/model/labels/quantity.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
 
-void draw_retention(const Cells& cells, const Saved& saved, Study& study) {
+void draw_retention(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   Plot plot{.title = "History kept against the trace's budget",
             .subtitle = "compact recycles pages globally; ring gives each CPU a fixed share.",
             .caption = {fmt::format("{} threads overfill the budget. History is the newest events "
@@ -21,12 +21,12 @@ void draw_retention(const Cells& cells, const Saved& saved, Study& study) {
     for (const Cells& own : group_by(tracer, {"skew"})) {
       const std::string skew = setting(*own.front(), "skew");
       const bool even = skew == "0";
-      plot.layers.push_back(through(curve_for(*own.front(), "tracer", saved, even ? 1 : 0,
-                                              even ? "even load" : skew + "% from one thread"),
-                                    own, "budget", metrics::kRetentionEvents));
+      plot.layers.push_back(with_points(curve_for(*own.front(), "tracer", saved, even ? 1 : 0,
+                                                  even ? "even load" : skew + "% from one thread"),
+                                        own, "budget", metrics::kRetentionEvents));
     }
   }
-  if (Plot* added = add_plot(std::move(plot), study)) set_binary_ticks(added->x);
+  if (Plot* added = add_plot(std::move(plot), assessment)) set_binary_ticks(added->x);
 }
 
 void compare_histories(const Cells& cells, const char* load, double least, Evidence& evidence) {
@@ -35,7 +35,7 @@ void compare_histories(const Cells& cells, const char* load, double least, Evide
   const std::vector<double> budgets = common_amounts(global, rings, "budget");
   if (!evidence.needs(!budgets.empty(),
                       fmt::format("The rule needs compact and ring under {} load.", load),
-                      kMendCells)) {
+                      kMeasureAgain)) {
     return;
   }
   const double kept = *value_of(*at(global, "budget", budgets.back()), metrics::kRetentionEvents);
@@ -48,16 +48,14 @@ void compare_histories(const Cells& cells, const char* load, double least, Evide
                   format_quantity(in_rings, "count"), kept / in_rings));
 }
 
-Study study_retention(const Cells& cells, const Saved& saved) {
+void assess_retention(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   const Cells kept = with_metric(cells, metrics::kRetentionEvents);
-  Study study;
-  if (!kept.empty()) draw_retention(kept, saved, study);
-  if (study.evidence.needs(saved.machine("cpu_count") >= 2.0,
-                           "On one CPU, the load can't be uneven between rings.", kTwoCpus)) {
-    compare_histories(having(kept, "skew", "90"), "skewed", 1.25, study.evidence);
-    compare_histories(having(kept, "skew", "0"), "even", 0.95, study.evidence);
+  if (!kept.empty()) draw_retention(kept, saved, assessment);
+  if (assessment.evidence.needs(saved.machine("cpu_count") >= 2.0,
+                                "On one CPU, the load can't be uneven between rings.", kTwoCpus)) {
+    compare_histories(having(kept, "skew", "90"), "skewed", 1.25, assessment.evidence);
+    compare_histories(having(kept, "skew", "0"), "even", 0.95, assessment.evidence);
   }
-  return study;
 }
 
 }  // namespace
@@ -72,7 +70,7 @@ Claim retention_claim() {
           "At the largest budget, compact keeps at least 1.25 times ring's history when "
           "one thread emits 90% of the events, and at least 0.95 times under even load.",
       .uses = [](const Cell& cell) { return cell.workload == "retention" && !cell.is_baseline(); },
-      .study = study_retention,
+      .assess = assess_retention,
       .needs_idle_machine = false};
 }
 

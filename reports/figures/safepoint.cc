@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "reports/figures/cell_values.h"
 #include "reports/figures/claim.h"
-#include "reports/figures/samples.h"
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/series.h"
@@ -37,7 +37,7 @@ Histogram julias_sample() {
           .stops = {{3, 971}, {4, 837}, {5, 129}, {6, 10}, {7, 1}}};
 }
 
-Histogram histogram_of(const Cell& cell, const Saved& saved) {
+Histogram histogram_of(const Cell& cell, const Measurements& saved) {
   Histogram histogram{.look = curve_for(cell, "collector", saved), .source = Source::kClock};
   for (const Point& row : series_points(cell, "safepoint_histogram", "below_ns", "pauses")) {
     const double bucket = std::round(std::log2(std::max(1.0, row.x / 1000)));
@@ -96,10 +96,9 @@ std::string spread_text(const Histogram& histogram) {
                      share(5, Histogram::kLastBucket));
 }
 
-Study study_safepoints(const Cells& cells, const Saved& saved) {
+void assess_safepoints(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   constexpr double kLeastStops = 200;
-  Study study;
-  Evidence& evidence = study.evidence;
+  Evidence& evidence = assessment.evidence;
   const bool parallel = evidence.needs(saved.machine("cpu_count") >= 2.0,
                                        "On one CPU, a stop waits for the scheduler.", kTwoCpus);
   std::vector<Histogram> all;
@@ -119,10 +118,9 @@ Study study_safepoints(const Cells& cells, const Saved& saved) {
       judged_stops >= kLeastStops,
       fmt::format("The rule needs {} stops of stw, and has {}.", kLeastStops, judged_stops),
       kLargerPreset);
-  if (all.empty()) return study;
+  if (all.empty()) return;
   evidence.note(spread_text(all.emplace_back(julias_sample())));
-  study.plots.push_back(histogram_plot(all));
-  return study;
+  assessment.plots.push_back(histogram_plot(all));
 }
 
 }  // namespace
@@ -136,7 +134,7 @@ Claim safepoint_claim() {
               "With two workers, over half of the stops of stw, which stops the world as "
               "Julia's collector does, take from 4 to 16 µs. Quicker stops fail this too.",
           .uses = [](const Cell& cell) { return cell.probes == "safepoint"; },
-          .study = study_safepoints};
+          .assess = assess_safepoints};
 }
 
 }  // namespace tare::reports::figures

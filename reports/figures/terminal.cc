@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "reports/figures/gallery.h"
+#include "reports/figures/verdicts.h"
 #include "reports/formats/text.h"
 
 namespace tare::reports::figures {
@@ -17,18 +17,18 @@ std::string labelled_lines(std::string_view label, std::string_view text) {
 
 }  // namespace
 
-std::string verdicts_text(const Gallery& gallery) {
+std::string verdicts_text(const JudgedClaims& judged) {
   std::string out;
-  for (const Exhibit& exhibit : gallery.exhibits) {
-    const Evidence& evidence = exhibit.evidence;
-    out += fmt::format("{}: {}\n", exhibit.claim->name, to_string(evidence.verdict()));
-    out += labelled_lines("claim", exhibit.claim->claim);
+  for (const JudgedClaim& item : judged.claims) {
+    const Evidence& evidence = item.evidence;
+    out += fmt::format("{}: {}\n", item.claim->name, to_string(evidence.verdict()));
+    out += labelled_lines("claim", item.claim->claim);
     for (const Finding& finding : evidence.findings()) {
-      out += labelled_lines(to_string(finding.outcome), finding.text);
+      out += labelled_lines(to_string(finding.status), finding.text);
     }
     out += labelled_lines("remedy", evidence.remedy()) + '\n';
   }
-  return out + "Figures: " + printable(gallery.page) + '\n';
+  return out + "Figures: " + printable(judged.written.page) + '\n';
 }
 
 std::string claims_text(const std::vector<const Claim*>& claims) {

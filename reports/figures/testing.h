@@ -11,7 +11,6 @@
 namespace tare::reports::figures::testing {
 
 using Params = std::vector<results::Named<std::string>>;
-using MadeUp = std::vector<Cell>;
 
 inline Metric sampled(std::string name, std::vector<double> samples) {
   const stats::Estimate median = stats::estimate_median(samples);
@@ -29,8 +28,8 @@ inline Metric steady(std::string name, double value) {
 }
 
 // `pair` is "TRACER+COLLECTOR", or "TRACER+COLLECTOR+SINK".
-inline Cell made_up(const std::string& workload, const std::string& pair, Params params,
-                    std::vector<Metric> metrics) {
+inline Cell fake_cell(const std::string& workload, const std::string& pair, Params params,
+                      std::vector<Metric> metrics) {
   const Strings plugins = split(pair, '+');
   return {.name = workload + "/" + pair,
           .workload = workload,
@@ -41,16 +40,17 @@ inline Cell made_up(const std::string& workload, const std::string& pair, Params
           .metrics = std::move(metrics)};
 }
 
-inline Study study_made_up(const Claim& claim, MadeUp cells, double cpus = 2) {
+inline Assessment assess_cells(const Claim& claim, std::vector<Cell> cells, double cpus = 2) {
   results::Results results{.machine = {{"cpu_count", cpus}, {"l2_cache_bytes", 0x1p20}}};
   results.cells = std::move(cells);
-  return study_of(claim, Saved(std::move(results), "nowhere"));
+  return assess(claim, Measurements(std::move(results), "nowhere"));
 }
 
-// Whether the study has that verdict, with `part` in its evidence, and a remedy just if it should.
-inline ::testing::AssertionResult gives(const Study& study, Verdict verdict,
+// Whether the verdict is `verdict` and the evidence contains `part`. There must be a remedy if, and
+// only if, the claim is not measurable.
+inline ::testing::AssertionResult gives(const Assessment& assessment, Verdict verdict,
                                         const std::string& part) {
-  const Evidence& evidence = study.evidence;
+  const Evidence& evidence = assessment.evidence;
   const bool right = evidence.verdict() == verdict &&
                      evidence.text().find(part) != std::string::npos &&
                      evidence.remedy().empty() == (verdict != Verdict::kNotMeasurable);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "reports/figures/activity.h"
-#include "reports/figures/samples.h"
+#include "reports/figures/cell_values.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "runtime/base/errors.h"
@@ -130,7 +130,7 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
   const std::vector<Span> assists = of_all_threads(activity, &ThreadActivity::assists);
   const double spun_ns =
       while_marking_ns(of_tasks(of_all_threads(activity, &ThreadActivity::tasks), activity, true));
-  constexpr double kLeastMarkingNs = 50e6;  // Or a single late wake-up would decide.
+  constexpr double kLeastMarkingNs = 50e6;  // With less, one late wake-up could decide.
   if (!evidence.needs(cpus >= 2, "On one CPU, nothing is marked beside the program.", kTwoCpus) ||
       !evidence.needs(marking_ns >= kLeastMarkingNs,
                       fmt::format("The trace has {} of marking, and the rule needs 50 ms.",
@@ -165,33 +165,31 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
   }
 }
 
-Study study_trace(const Cells& cells, const Saved& saved) {
-  Study unread;
+void assess_trace(const Cells& cells, const Measurements& saved, Assessment& assessment) {
   try {
     const std::string& trace = cells.front()->trace;
     if (trace.empty()) throw UsageError("the cell kept none");
-    return study_activity(read_activity(saved.folder + "/" + trace),
-                          saved.machine("cpu_count").value_or(0));
+    assessment = assess_activity(read_activity(saved.folder + "/" + trace),
+                                 saved.machine("cpu_count").value_or(0));
   } catch (const UsageError& error) {
-    unread.evidence.needs(false, fmt::format("The trace can't be read: {}.", error.what()),
-                          "Keep traces/ beside results.json, or measure this figure again.");
+    assessment.evidence.needs(false, fmt::format("The trace can't be read: {}.", error.what()),
+                              "Keep traces/ beside results.json, or measure this figure again.");
   }
-  return unread;
 }
 
 }  // namespace
 
-Study study_activity(const Activity& activity, double cpus) {
-  Study study;
-  if (!study.evidence.needs(!activity.markings.empty(), "The trace has no whole cycle.",
-                            kLargerPreset)) {
-    return study;
+Assessment assess_activity(const Activity& activity, double cpus) {
+  Assessment assessment;
+  if (!assessment.evidence.needs(!activity.markings.empty(), "The trace has no whole cycle.",
+                                 kLargerPreset)) {
+    return assessment;
   }
   if (Plot plot = timeline_plot(activity); !plot.layers.empty()) {
-    study.plots.push_back(std::move(plot));
+    assessment.plots.push_back(std::move(plot));
   }
-  judge_activity(activity, cpus, study.evidence);
-  return study;
+  judge_activity(activity, cpus, assessment.evidence);
+  return assessment;
 }
 
 Claim timeline_claim() {
@@ -205,7 +203,7 @@ Claim timeline_claim() {
           "30% of the CPUs' time. Tasks that allocate assist, and a task that runs beside "
           "them without allocating never does.",
       .uses = [](const Cell& cell) { return cell.workload == "garbage" && cell.probes == "trace"; },
-      .study = study_trace};
+      .assess = assess_trace};
 }
 
 }  // namespace tare::reports::figures

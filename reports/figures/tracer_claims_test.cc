@@ -4,14 +4,14 @@ namespace tare::reports::figures::testing {
 namespace {
 
 // compact takes 12 ns, of which 10 are its clock.
-Study event_costs(const std::vector<double>& text_ns, double text_clock_ns) {
+Assessment event_costs(const std::vector<double>& text_ns, double text_clock_ns) {
   const Params packet{{"shape", "packet"}};
-  return study_made_up(
+  return assess_cells(
       binary_vs_text_claim(),
-      {made_up("events", "compact+concurrent", packet,
-               {steady("ns_per_event", 12), steady("clock_ns", 10)}),
-       made_up("events", "text+concurrent", packet,
-               {sampled("ns_per_event", text_ns), steady("clock_ns", text_clock_ns)})});
+      {fake_cell("events", "compact+concurrent", packet,
+                 {steady("ns_per_event", 12), steady("clock_ns", 10)}),
+       fake_cell("events", "text+concurrent", packet,
+                 {sampled("ns_per_event", text_ns), steady("clock_ns", text_clock_ns)})});
 }
 
 TEST(BinaryVsText, NeedsTextSlowAndNotForItsClock) {
@@ -22,12 +22,12 @@ TEST(BinaryVsText, NeedsTextSlowAndNotForItsClock) {
   EXPECT_TRUE(gives(event_costs({100}, 18), kUnknown, "needs 3 repetitions"));
 }
 
-Study event_sizes(const std::string& tracer, double ints_bytes) {
+Assessment event_sizes(const std::string& tracer, double ints_bytes) {
   const auto sized = [&](const char* shape, double bytes) {
-    return made_up("events", tracer + "+concurrent", {{"shape", shape}},
-                   {steady("bytes_per_event", bytes)});
+    return fake_cell("events", tracer + "+concurrent", {{"shape", shape}},
+                     {steady("bytes_per_event", bytes)});
   };
-  return study_made_up(events_per_line_claim(), {sized("ints", ints_bytes), sized("string", 48)});
+  return assess_cells(events_per_line_claim(), {sized("ints", ints_bytes), sized("string", 48)});
 }
 
 TEST(EventsPerLine, JudgesTheTalksLayoutAndShowsLargerShapes) {
@@ -37,14 +37,14 @@ TEST(EventsPerLine, JudgesTheTalksLayoutAndShowsLargerShapes) {
 }
 
 Cell chase(const std::string& tracer, const std::string& budget, const Metric& metric) {
-  return made_up("footprint", tracer + "+concurrent",
-                 {{"budget", budget}, {"steps", "2M"}, {"working_set", "768KiB"}}, {metric});
+  return fake_cell("footprint", tracer + "+concurrent",
+                   {{"budget", budget}, {"steps", "2M"}, {"working_set", "768KiB"}}, {metric});
 }
 
-Study slowdowns(double large, const std::vector<double>& small) {
-  return study_made_up(cache_footprint_claim(),
-                       {chase("compact-coarse", "4MiB", steady("overhead_ratio", large)),
-                        chase("compact-coarse", "128KiB", sampled("overhead_ratio", small))});
+Assessment slowdowns(double large, const std::vector<double>& small) {
+  return assess_cells(cache_footprint_claim(),
+                      {chase("compact-coarse", "4MiB", steady("overhead_ratio", large)),
+                       chase("compact-coarse", "128KiB", sampled("overhead_ratio", small))});
 }
 
 TEST(CacheFootprint, NeedsASmallerTraceToRemoveMostOfTheCost) {
@@ -60,17 +60,17 @@ TEST(CacheFootprint, SaysThatSimulatedMissesAre) {
   misses.source = Source::kSimulated;
   Cell brief = chase("compact", "4MiB", misses);
   brief.params[1].value = "100k";
-  const Study study = study_made_up(cache_footprint_claim(),
-                                    {chase("compact", "4MiB", steady("overhead_ratio", 2)), brief});
-  ASSERT_EQ(study.plots.size(), 2U);
-  EXPECT_EQ(study.plots[1].y.label, "misses at each step (simulated)");
-  EXPECT_EQ(study.plots[1].layers.at(0).points.at(0).y, 0.5);
+  const Assessment assessment = assess_cells(
+      cache_footprint_claim(), {chase("compact", "4MiB", steady("overhead_ratio", 2)), brief});
+  ASSERT_EQ(assessment.plots.size(), 2U);
+  EXPECT_EQ(assessment.plots[1].y.label, "misses at each step (simulated)");
+  EXPECT_EQ(assessment.plots[1].layers.at(0).points.at(0).y, 0.5);
 }
 
-Study streamed(const std::vector<double>& wall_ns) {
-  return study_made_up(non_temporal_claim(),
-                       {chase("compact", "4MiB", steady("wall_ns", 100)),
-                        chase("compact-nt", "4MiB", sampled("wall_ns", wall_ns))});
+Assessment streamed(const std::vector<double>& wall_ns) {
+  return assess_cells(non_temporal_claim(),
+                      {chase("compact", "4MiB", steady("wall_ns", 100)),
+                       chase("compact-nt", "4MiB", sampled("wall_ns", wall_ns))});
 }
 
 TEST(NonTemporal, AnswersYesOrNo) {
@@ -80,16 +80,16 @@ TEST(NonTemporal, AnswersYesOrNo) {
 }
 
 // ring keeps 1,000 events.
-Study histories(double skewed, double even, double cpus = 2) {
-  MadeUp cells;
+Assessment histories(double skewed, double even, double cpus = 2) {
+  std::vector<Cell> cells;
   for (const auto& [skew, kept] : {std::pair{"90", skewed}, {"0", even}}) {
     const Params params{{"budget", "4MiB"}, {"skew", skew}};
     cells.push_back(
-        made_up("retention", "compact+concurrent", params, {steady("retention_events", kept)}));
+        fake_cell("retention", "compact+concurrent", params, {steady("retention_events", kept)}));
     cells.push_back(
-        made_up("retention", "ring+concurrent", params, {steady("retention_events", 1000)}));
+        fake_cell("retention", "ring+concurrent", params, {steady("retention_events", 1000)}));
   }
-  return study_made_up(retention_claim(), cells, cpus);
+  return assess_cells(retention_claim(), cells, cpus);
 }
 
 TEST(Retention, NeedsAGainUnderSkewAndNoLossWithout) {
@@ -100,13 +100,13 @@ TEST(Retention, NeedsAGainUnderSkewAndNoLossWithout) {
 }
 
 // A frame of 64 bytes takes 6.72 ns on the wire, and the untraced program takes 4 ns over it.
-Study smallest_frames(const std::vector<double>& slice_ns, double traced_ns) {
-  return study_made_up(line_rate_claim(),
-                       {made_up("packets", "null+concurrent", {{"size", "64"}},
-                                {steady("packets_per_second", 1e9 / 4)}),
-                        made_up("packets", "compact+concurrent", {{"size", "64"}},
-                                {steady("packets_per_second", 1e9 / traced_ns),
-                                 sampled("ns_per_slice", slice_ns)})});
+Assessment smallest_frames(const std::vector<double>& slice_ns, double traced_ns) {
+  return assess_cells(line_rate_claim(),
+                      {fake_cell("packets", "null+concurrent", {{"size", "64"}},
+                                 {steady("packets_per_second", 1e9 / 4)}),
+                       fake_cell("packets", "compact+concurrent", {{"size", "64"}},
+                                 {steady("packets_per_second", 1e9 / traced_ns),
+                                  sampled("ns_per_slice", slice_ns)})});
 }
 
 TEST(LineRate, JudgesTheAllocatorAndTheTracerApart) {

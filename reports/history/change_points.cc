@@ -22,8 +22,8 @@ Values slice(const Values& values, std::size_t first, std::size_t end) {
           values.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
-// From the upper quartile of the differences between neighbours, which a few steps and outliers
-// leave alone. It is 0 if most neighbours are equal.
+// Estimates the noise's standard deviation from the upper quartile of the differences between
+// neighbours, which a few steps and outliers don't affect. It is 0 if most neighbours are equal.
 double deviation_of(const Values& values) {
   constexpr double kQuartileInDeviations = 1.627;
   Values gaps(values.size() - 1);
@@ -32,7 +32,8 @@ double deviation_of(const Values& values) {
   return gaps[3 * (gaps.size() - 1) / 4] / kQuartileInDeviations;
 }
 
-Values blunted(const Values& values, double reach) {
+// Clamps each value to within `reach` of the median of the values around it.
+Values clamp_outliers(const Values& values, double reach) {
   Values pulled = values;
   for (std::size_t i = 0; reach > 0 && i < values.size(); ++i) {
     const std::size_t first = std::min(i - std::min(i, kWindow / 2), values.size() - kWindow);
@@ -42,7 +43,8 @@ Values blunted(const Values& values, double reach) {
   return pulled;
 }
 
-// Splits wherever that removes most squared error, for as long as that is over `least_gain`.
+// Binary segmentation: splits where that removes the most squared error, until the best split
+// removes no more than `least_gain`.
 Bounds propose(const Values& values, double least_gain) {
   Values sums(values.size() + 1);
   std::partial_sum(values.begin(), values.end(), sums.begin() + 1);
@@ -73,9 +75,10 @@ Bounds without_bound(Bounds bounds, std::size_t index) {
   return bounds;
 }
 
-// For Student's t with f degrees of freedom, (f - 1/2) log(1 + t² / f) is close to a normal's
-// square, which passes 2 log(1 / p) with a chance under p. 1 + t² / f is the ratio of two models'
-// errors.
+// Drops the proposed steps one at a time, and returns the set with the best penalised likelihood.
+// For Student's t with f degrees of freedom, (f - 1/2) log(1 + t² / f) is close to the square of a
+// normal variable, which exceeds 2 log(1 / p) with a chance under p. Here 1 + t² / f is the ratio
+// of the errors without a step and with it.
 Bounds select(const Values& values, Bounds bounds, double least_deviation, double false_alarms) {
   NoiseModel model(values);
   const auto runs = static_cast<double>(values.size());
@@ -85,7 +88,7 @@ Bounds select(const Values& values, Bounds bounds, double least_deviation, doubl
   const double penalty = 2 * std::log((runs - static_cast<double>(kWindow)) / false_alarms);
   Bounds best = bounds;
   double error = error_of(bounds);
-  double lead = 0;  // Of `best` over `bounds`.
+  double lead = 0;  // How far the score of `best` is ahead of that of `bounds`.
   while (bounds.size() > 2) {
     std::pair<double, std::size_t> simpler{HUGE_VAL, 1};
     for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
@@ -124,8 +127,9 @@ bool is_step(const Values& values, std::size_t first, std::size_t at, std::size_
   return jump / (to - from) >= 0.5 && std::abs(jump) >= tolerance * std::abs(from);
 }
 
-// A short level that is then undone is a spell of slow or lucky runs, which any machine has.
-Bounds without_spells(const Values& values, Bounds bounds) {
+// Removes each short level after which the old one returns. Any machine has such bursts of slow or
+// fast runs.
+Bounds without_bursts(const Values& values, Bounds bounds) {
   const auto level = [&](std::size_t i) {
     return stats::median(slice(values, bounds[i], bounds[i + 1]));
   };
@@ -141,22 +145,22 @@ Bounds without_spells(const Values& values, Bounds bounds) {
   return bounds;
 }
 
-Bounds find_steps(const Values& values, const Strictness& strictness) {
+Bounds find_steps(const Values& values, const Thresholds& thresholds) {
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   if (values.size() <= kWindow || *least == *most) return {0, values.size()};
   const double scale = *least > 0 ? stats::median(values) : std::max(-*least, *most);
   Values scaled = values;
   for (double& value : scaled) value = *least > 0 ? std::log(value / scale) : value / scale;
   constexpr double kRoundingError = 1e-7;
-  const double floor = std::max(strictness.least_noise / scale, kRoundingError);
+  const double floor = std::max(thresholds.least_noise / scale, kRoundingError);
   const double deviation = deviation_of(scaled);
   const double reach = deviation > 0 ? kOutlierDeviations * std::max(deviation, floor) : 0;
-  scaled = blunted(scaled, reach);
+  scaled = clamp_outliers(scaled, reach);
   const double least_gain = std::pow(kOutlierDeviations * std::max(deviation, floor), 2);
-  Bounds bounds = without_spells(
-      values, select(scaled, propose(scaled, least_gain), floor, strictness.false_alarms));
+  Bounds bounds = without_bursts(
+      values, select(scaled, propose(scaled, least_gain), floor, thresholds.false_alarms));
   for (std::size_t i = 1; i + 1 < bounds.size();) {
-    if (is_step(values, bounds[i - 1], bounds[i], bounds[i + 1], strictness.tolerance)) {
+    if (is_step(values, bounds[i - 1], bounds[i], bounds[i + 1], thresholds.tolerance)) {
       ++i;
     } else {
       bounds = without_bound(bounds, i);
@@ -168,8 +172,8 @@ Bounds find_steps(const Values& values, const Strictness& strictness) {
 
 }  // namespace
 
-std::vector<Level> find_levels(const std::vector<double>& values, const Strictness& strictness) {
-  const Bounds bounds = find_steps(values, strictness);
+std::vector<Level> find_levels(const std::vector<double>& values, const Thresholds& thresholds) {
+  const Bounds bounds = find_steps(values, thresholds);
   std::vector<Level> levels;
   levels.reserve(bounds.size());
   for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {

@@ -1,7 +1,7 @@
 // Where a series of measurements steps from one level to another.
 //
 //   1. Values are taken as logarithms if all are positive. Each is pulled to within 3 deviations of
-//      the median of the five around it, which blunts one or two outliers and keeps a step.
+//      the median of the five around it, which damps one or two outliers and keeps a step.
 //   2. Binary segmentation proposes more steps than there are.
 //   3. They are dropped one at a time, least useful first. Of the models on that path, the one kept
 //      has the best likelihood (noise_model.h) after a penalty for each step. That is a Bonferroni
@@ -22,13 +22,13 @@ struct Level {
   double value = 0;  // Their median.
 };
 
-struct Strictness {
+struct Thresholds {
   double false_alarms = 0.01;  // The chance allowed that noise alone gives this series any step.
   double tolerance = 0.02;     // The least step, as a share of the level.
-  double least_noise = 0;  // In the values' unit. It keeps chance ties from passing for exactness.
+  double least_noise = 0;      // In the values' unit. Without it, chance ties would imply no noise.
 };
 
-// The levels, in order, which cover all the values. Those are finite, and not empty.
-std::vector<Level> find_levels(const std::vector<double>& values, const Strictness& strictness);
+// The levels, in order, which cover all the values. `values` must be finite, and not empty.
+std::vector<Level> find_levels(const std::vector<double>& values, const Thresholds& thresholds);
 
 }  // namespace tare::history

@@ -36,21 +36,21 @@ std::vector<double> noisy_runs(const Noise& noise, std::size_t runs, Random& ran
     return radius * std::cos(2 * std::numbers::pi * uniform());
   };
   std::vector<double> values(runs);
-  double mood = normal();
+  double correlated = normal();
   double level = 0;
   for (double& value : values) {
-    mood = 0.8 * mood + 0.6 * normal();
+    correlated = 0.8 * correlated + 0.6 * normal();
     level += noise.wander * normal() + noise.slope / static_cast<double>(runs);
-    value = 100 * std::exp(level + noise.correlated * mood + noise.white * normal());
+    value = 100 * std::exp(level + noise.correlated * correlated + noise.white * normal());
     if (uniform() < noise.outliers) value *= 1.2 + 0.8 * uniform();
   }
   return values;
 }
 
 std::vector<std::size_t> steps_of(const std::vector<double>& values,
-                                  const Strictness& strictness = {}) {
+                                  const Thresholds& thresholds = {}) {
   std::vector<std::size_t> steps;
-  for (const Level& level : find_levels(values, strictness)) {
+  for (const Level& level : find_levels(values, thresholds)) {
     if (level.first > 0) steps.push_back(level.first);
   }
   return steps;

@@ -18,7 +18,7 @@ struct Reading {
 };
 
 // One metric of one cell, from one source.
-struct Track {
+struct TimeSeries {
   std::size_t cell = 0;  // In History::cells.
   reports::Column column;
   std::vector<Reading> readings;
@@ -27,7 +27,7 @@ struct Track {
 };
 
 struct Change {
-  std::size_t track = 0;
+  std::size_t series = 0;
   Reading before;  // The last of the old level,
   Reading after;   // and the first of the new.
   double from = 0;
@@ -39,31 +39,31 @@ struct Change {
   std::string verdict() const;
 };
 
-// What stays the same of a cell from run to run.
-struct Lineage {
-  results::Cell identity;  // No figures. It is non-conforming if it was so in its last run.
+// One cell, followed through all the runs.
+struct CellHistory {
+  results::Cell identity;  // Its settings, and its conformance in its last run. No metrics.
   std::string name;
   std::vector<std::size_t> runs;             // Those in which it succeeded,
   std::vector<std::size_t> unfinished_runs;  // and those in which it didn't.
 };
 
 struct Options {
-  double tolerance = Strictness{}.tolerance;
+  double tolerance = Thresholds{}.tolerance;
   Strings metrics;  // Empty for all.
 };
 
-// It points into the runs.
+// It holds pointers into `runs`, which must outlive it.
 struct History {
   const Runs& runs;
   double tolerance = 0;
-  std::vector<Lineage> cells;
-  std::vector<Track> tracks;
+  std::vector<CellHistory> cells;
+  std::vector<TimeSeries> time_series;
   std::vector<Change> changes;  // In order of their runs.
 
-  std::size_t tested_tracks() const;
+  std::size_t tested_series() const;
 };
 
 // Throws UsageError if no run has one of the metrics asked for.
-History trace_history(const Runs& runs, const Options& options);
+History analyse_history(const Runs& runs, const Options& options);
 
 }  // namespace tare::history

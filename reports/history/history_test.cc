@@ -5,7 +5,7 @@
 
 #include "harness/launch/process.h"
 #include "reports/formats/json_reader.h"
-#include "reports/history/sentences.h"
+#include "reports/history/descriptions.h"
 #include "reports/history/trends.h"
 #include "reports/testing.h"
 #include "runtime/base/files.h"
@@ -47,7 +47,7 @@ TEST(History, NamesTheRunsThatLostEventsOrAreIncomplete) {
     if (day == 7) run.missing = {{"other", "0 of 5 repetitions ran"}};
     return run;
   });
-  const std::string text = join(describe_events(trace_history(runs, {})));
+  const std::string text = join(describe_events(analyse_history(runs, {})));
   EXPECT_TRUE(has(text, "events lost reached 50 in runs 4 and 9"));
   EXPECT_TRUE(has(text, "The results of run 7 are incomplete."));
 }
@@ -60,8 +60,8 @@ TEST(History, AnUpgradeOfGoogleBenchmarkIsNoStep) {
     run.build.push_back({"library_version", day <= 10 ? "v1.8.5" : "v1.9.5"});
     return run;
   });
-  const History history = trace_history(runs, {});
-  EXPECT_EQ(history.tested_tracks(), 1U);
+  const History history = analyse_history(runs, {});
+  EXPECT_EQ(history.tested_series(), 1U);
   EXPECT_EQ(history.changes.size(), 0U);
 }
 
@@ -73,7 +73,7 @@ TEST(History, NamesTheCommitOfAStepAndWhatElseChangedThere) {
     if (day == 13) run.conformance = {{"tracer", "compact", "order", results::CheckResult::kFail}};
     return run;
   });
-  const History history = trace_history(runs, {});
+  const History history = analyse_history(runs, {});
   ASSERT_EQ(history.changes.size(), 1U);
   EXPECT_NEAR(history.changes[0].to / history.changes[0].from, 1.3, 0.02);
   const std::string text = terminal_text(history);
@@ -81,13 +81,13 @@ TEST(History, NamesTheCommitOfAStepAndWhatElseChangedThere) {
   EXPECT_TRUE(has(text, "stw (non-conforming): wall time rose from"));
   EXPECT_TRUE(has(text, "The tracer compact did not conform in run 13."));
   EXPECT_EQ(history.changes[0].verdict(), "worse");
-  EXPECT_EQ(trace_history(runs, {.tolerance = 0.5}).changes.size(), 0U);
+  EXPECT_EQ(analyse_history(runs, {.tolerance = 0.5}).changes.size(), 0U);
 }
 
 TEST(History, AnotherMachineIsNoChangeAndHidesNone) {
   const Runs moved = runs_of(
       20, [](unsigned day) { return day <= 10 ? daily_run(day, 100) : daily_run(day, 200, "B"); });
-  const History history = trace_history(moved, {});
+  const History history = analyse_history(moved, {});
   EXPECT_EQ(history.changes.size(), 0U);
   EXPECT_TRUE(
       has(terminal_text(history), "The machine changed at run 11 (c11): cpu model: A to B."));
@@ -97,7 +97,7 @@ TEST(History, AnotherMachineIsNoChangeAndHidesNone) {
     return daily_run(day, (day % 2 == 0 ? 100 : 200) * (day <= 20 ? 1 : 0.8),
                      day % 2 == 0 ? "A" : "B");
   });
-  const History mixed = trace_history(pooled, {});
+  const History mixed = analyse_history(pooled, {});
   ASSERT_EQ(mixed.changes.size(), 2U);
   EXPECT_TRUE(
       has(describe_change(mixed, mixed.changes[0]), "since run 19 (c19), which is better."));
@@ -112,9 +112,9 @@ TEST(History, KeepsACountersMeaningsApart) {
     misses.note = day <= 12 ? "event: L1d refills" : "event: L1d load refills";
     return run;
   });
-  const History history = trace_history(runs, {});
-  ASSERT_EQ(history.tracks.size(), 2U);
-  EXPECT_EQ(describe_metric(history.tracks[1]), "L1d load refills");
+  const History history = analyse_history(runs, {});
+  ASSERT_EQ(history.time_series.size(), 2U);
+  EXPECT_EQ(describe_metric(history.time_series[1]), "L1d load refills");
   EXPECT_TRUE(history.changes.empty());
 }
 
@@ -125,8 +125,8 @@ TEST(History, AMergedCellGoesByItsOwnShardsMachine) {
     run.cells[0].shard = 2;
     return run;
   });
-  const History history = trace_history(runs, {});
-  EXPECT_EQ(history.tested_tracks(), 1U);
+  const History history = analyse_history(runs, {});
+  EXPECT_EQ(history.tested_series(), 1U);
   EXPECT_EQ(history.changes.size(), 0U);
 }
 
@@ -141,7 +141,7 @@ TEST(History, CellsComeGoAndFailAcrossHundredsOfRuns) {
     if (day == 7) run.cells.clear();
     return run;
   });
-  const History history = trace_history(runs, {});
+  const History history = analyse_history(runs, {});
   ASSERT_EQ(history.changes.size(), 1U);
   EXPECT_EQ(std::pair(history.changes[0].before.run, history.changes[0].after.run),
             std::pair(299UL, 301UL));
@@ -152,9 +152,9 @@ TEST(History, CellsComeGoAndFailAcrossHundredsOfRuns) {
 
 TEST(History, FewRunsAreNotCalledSteady) {
   const Runs runs = runs_of(3, [](unsigned day) { return daily_run(day, 100 * day); });
-  const Strings outcome = describe_outcome(trace_history(runs, {}));
-  ASSERT_EQ(outcome.size(), 1U);
-  EXPECT_TRUE(has(outcome[0], "1 figure could not be tested, which takes 6 runs"));
+  const Strings totals = describe_totals(analyse_history(runs, {}));
+  ASSERT_EQ(totals.size(), 1U);
+  EXPECT_TRUE(has(totals[0], "1 figure could not be tested, which takes 6 runs"));
 }
 
 class ReportCommand : public ::testing::Test {

@@ -1,24 +1,24 @@
 
 #include "reports/formats/json.h"
+#include "reports/history/descriptions.h"
 #include "reports/history/page.h"
-#include "reports/history/sentences.h"
 
 namespace tare::history {
 namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json change_json(const History& traced, const Change& change) {
+Json change_json(const History& history, const Change& change) {
   const Metric& metric = *change.after.metric;
   return {{"cell", change.after.cell->name},
-          {"label", traced.cells[traced.tracks[change.track].cell].name},
+          {"label", history.cells[history.time_series[change.series].cell].name},
           {"metric", metric.name},
           {"unit", metric.unit},
           {"source", metric.source.text()},
           {"run", change.after.run + 1},
-          {"commit", text_or_null(traced.runs[change.after.run].commit)},
+          {"commit", text_or_null(history.runs[change.after.run].commit)},
           {"previous_run", change.before.run + 1},
-          {"previous_commit", text_or_null(traced.runs[change.before.run].commit)},
+          {"previous_commit", text_or_null(history.runs[change.before.run].commit)},
           {"before", change.from},
           {"after", change.to},
           {"ratio", change.to / change.from},
@@ -26,7 +26,7 @@ Json change_json(const History& traced, const Change& change) {
           {"runs_after", change.runs_after},
           {"verdict", change.verdict()},
           {"nonconforming", change.after.cell->nonconforming},
-          {"text", describe_change(traced, change)}};
+          {"text", describe_change(history, change)}};
 }
 
 }  // namespace
@@ -48,8 +48,8 @@ std::string history_json(const History& history, const reports::Report& report) 
   for (const Change& change : history.changes) {
     json["changes"].push_back(change_json(history, change));
   }
-  json["figures"] = history.tracks.size();
-  json["figures_tested"] = history.tested_tracks();
+  json["figures"] = history.time_series.size();
+  json["figures_tested"] = history.tested_series();
   return json.dump({.indent = 2}) + "\n";
 }
 

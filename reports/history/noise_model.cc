@@ -6,20 +6,21 @@
 namespace tare::history {
 namespace {
 
-// The Kalman filter of a level that walks. It starts from one value, as after a step of any size.
+// The Kalman filter of the local-level model. It starts from one value, as after a step of any
+// size.
 struct Filter {
   double walk = 0;
   double level = 0;
-  double doubt = 1;  // The level's variance, over that of the independent noise.
+  double level_variance = 1;  // The level's variance, over that of the independent noise.
 
-  double spread() const { return doubt + walk + 1; }
+  double spread() const { return level_variance + walk + 1; }
 
   // Returns the squared error of its prediction, over that prediction's variance.
   double observe(double value) {
     const double error = value - level;
     const double weight = 1 / spread();
-    doubt = 1 - weight;
-    level += doubt * error;
+    level_variance = 1 - weight;
+    level += level_variance * error;
     return error * error * weight;
   }
 };
@@ -30,12 +31,12 @@ NoiseModel::NoiseModel(std::vector<double> values) : values_(std::move(values)) 
   const auto count = static_cast<double>(values_.size());
   for (std::size_t i = 0; i < kWalks.size(); ++i) {
     Filter filter{kWalks[i]};
-    double log_spread = -std::log(count);  // What a level that stays put would be charged.
+    double log_spread = -std::log(count);  // Relative to a constant level.
     for (std::size_t at = 1; at < values_.size(); ++at) {
       log_spread += std::log(filter.spread());
       filter.observe(0);
     }
-    walk_charges_[i] = std::exp(log_spread / (count - 1));
+    walk_penalties_[i] = std::exp(log_spread / (count - 1));
   }
 }
 
@@ -75,7 +76,7 @@ double NoiseModel::error_of(const Bounds& bounds) {
   const double correlation = inner > 0 ? std::clamp(whole.products / inner, 0.0, 1.0) : 0;
   double error = whole.squares - correlation * (2 * whole.products - correlation * inner);
   for (std::size_t i = 0; i < kWalks.size(); ++i) {
-    error = std::min(error, whole.walk_errors[i] * walk_charges_[i]);
+    error = std::min(error, whole.walk_errors[i] * walk_penalties_[i]);
   }
   return error;
 }

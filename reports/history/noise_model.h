@@ -1,9 +1,9 @@
-// How much of a series a set of steps leaves unexplained, under the kindest account of its noise.
+// How much of a series a set of steps leaves unexplained, under the noise model that fits best.
 //
-// Runs that are close in time share a machine's moods, and a test that takes them for independent
-// finds steps in any drift. So there are two accounts, each with one fitted parameter:
-//   moods that pass   each residual is partly the one before (autoregression of order 1)
-//   moods that stay   independent noise on a level that takes a random walk (the local-level model)
+// Runs that are close in time have correlated noise, and a test that assumes independence finds
+// steps in any drift. So two models are tried, each with one fitted parameter. In the first, each
+// residual is partly the one before (autoregression of order 1). In the second, independent noise
+// lies on a level that takes a random walk (the local-level model).
 #pragma once
 
 #include <array>
@@ -27,7 +27,7 @@ class NoiseModel {
   // The variances of the walk's step that are tried, over that of the independent noise.
   static constexpr std::array kWalks{0.001, 0.004, 0.016, 0.06, 0.25, 1.0, 4.0, 100.0};
 
-  // One level's share of both accounts.
+  // What one level contributes to the errors of both models.
   struct Stretch {
     double first_residual = 0;
     double last_residual = 0;
@@ -39,8 +39,9 @@ class NoiseModel {
   const Stretch& stretch(std::size_t first, std::size_t end);
 
   std::vector<double> values_;
-  // What a likelihood charges for each walk's wider predictions, as a factor on its error.
-  std::array<double, kWalks.size()> walk_charges_{};
+  // For each of kWalks, the likelihood's penalty for its wider predictions, as a factor on its
+  // error.
+  std::array<double, kWalks.size()> walk_penalties_{};
   std::map<std::pair<std::size_t, std::size_t>, Stretch> stretches_;
 };
 

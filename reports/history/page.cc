@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "reports/formats/text.h"
-#include "reports/history/sentences.h"
+#include "reports/history/descriptions.h"
 #include "reports/history/trends.h"
 #include "reports/model/labels/quantity.h"
-#include "reports/page/grid.h"
-#include "reports/page/markup.h"
-#include "reports/page/shell.h"
+#include "reports/page/html.h"
+#include "reports/page/html_table.h"
+#include "reports/page/layout.h"
 #include "reports/plots/csv.h"
-#include "runtime/base/files.h"
 
 namespace tare::history {
 namespace {
@@ -20,7 +19,7 @@ namespace {
 using reports::element;
 using reports::escape;
 using reports::Figure;
-using reports::label_box;
+using reports::label_cell;
 using reports::list_html;
 using reports::note_html;
 
@@ -29,11 +28,11 @@ constexpr std::size_t kMostPoints = 120'000;  // In the page, at about 60 bytes 
 constexpr std::size_t kMostPlots = 1200;
 constexpr std::size_t kMostUnfoldedPlots = 12;
 
-// The figure of each trend that the page has room for. Those with a change come first, and then
-// each comparison's first metric, its second, and so on.
+// Draws as many trends as the page has room for. Those with a change come first, then the first
+// metric of each comparison, then the second, and so on.
 std::vector<std::optional<Figure>> draw_trends(const History& history,
                                                const std::vector<Trend>& trends,
-                                               reports::Folder& folder, reports::Report& report) {
+                                               reports::ReportWriter& writer) {
   std::vector<std::tuple<bool, std::size_t, std::size_t>> order;
   order.reserve(trends.size());
   for (std::size_t i = 0, place = 0; i < trends.size(); ++i) {
@@ -48,39 +47,37 @@ std::vector<std::optional<Figure>> draw_trends(const History& history,
     const std::size_t index = std::get<2>(order[drawn]);
     reports::Plot plot = plot_of(history, trends[index]);
     for (const reports::Layer& layer : plot.layers) points += layer.points.size();
-    plot.with_pdf = true;
-    const Figure& figure = figures[index].emplace(
+    figures[index].emplace(
         drawn < kMostPlotFiles
-            ? reports::draw_plot(std::move(plot), folder, report.warnings)
-            : Figure{std::move(plot), folder.new_stem("plots", std::to_string(index))});
-    if (figure.has_svg()) report.plots.push_back(folder.path(figure.files.front()));
+            ? writer.draw(std::move(plot))
+            : Figure{std::move(plot), writer.new_stem("plots", std::to_string(index))});
   }
   return figures;
 }
 
 std::string findings_html(const History& history) {
-  constexpr std::size_t kMostTurns = 10;
-  Strings summary = describe_outcome(history);
+  constexpr std::size_t kMostRecentRuns = 10;
+  Strings summary = describe_totals(history);
   for (const std::string& event : describe_events(history)) summary.push_back(event);
   std::string recent;
   std::string older;
-  const std::vector<Turn> turns = describe_turns(history);
-  for (std::size_t age = 0; age < turns.size(); ++age) {
-    const Turn& turn = turns[turns.size() - 1 - age];
-    (age < kMostTurns ? recent : older) += element("h3", turn.heading) + list_html(turn.sentences);
+  const std::vector<RunChanges> changes_by_run = describe_changes_by_run(history);
+  for (std::size_t age = 0; age < changes_by_run.size(); ++age) {
+    const RunChanges& at_run = changes_by_run[changes_by_run.size() - 1 - age];
+    (age < kMostRecentRuns ? recent : older) +=
+        element("h3", at_run.heading) + list_html(at_run.sentences);
   }
   return list_html(summary) + recent + reports::folded_html("Earlier changes", older) +
          reports::folded_html("Cells that came, went or did not succeed",
-                              list_html(describe_comings_and_goings(history))) +
-         note_html(fmt::format("A figure is one metric of one cell. A change is a step of at least "
-                               "{:g}% that stands out "
-                               "from the noise and drift between runs, and lasts for {} of them, "
-                               "so one in the last {} "
-                               "runs does not show yet.",
-                               100 * history.tolerance, kShortestLevel, kShortestLevel - 1));
+                              list_html(describe_absent_cells(history))) +
+         note_html(
+             fmt::format("A figure is one metric of one cell. A change is a step of at least {:g}% "
+                         "that stands out from the noise and drift between runs, and lasts for {} "
+                         "of them, so one in the last {} runs does not show yet.",
+                         100 * history.tolerance, kShortestLevel, kShortestLevel - 1));
 }
 
-reports::Box run_box(const History& history, std::size_t run) {
+reports::TableCell run_cell(const History& history, std::size_t run) {
   return {fmt::format(R"(<a href="#run-{0}">{0}</a>{1})", run + 1,
                       element("small", reports::elide(history.runs[run].name, 20))),
           static_cast<double>(run)};
@@ -88,29 +85,30 @@ reports::Box run_box(const History& history, std::size_t run) {
 
 // `anchors` has the stem of each track's plot, or nothing if it has none.
 std::string changes_html(const History& history, const Strings& anchors) {
-  reports::Grid grid{{"run", "cell", "metric", "before", "after", "change"}, 3};
+  reports::HtmlTable html_table{{"run", "cell", "metric", "before", "after", "change"}, 3};
   for (auto change = history.changes.rbegin(); change != history.changes.rend(); ++change) {
-    const Track& track = history.tracks[change->track];
+    const TimeSeries& series = history.time_series[change->series];
     const auto level = [&](double value, std::size_t runs) {
-      return reports::figure_box(value, reports::format_quantity(value, track.column.unit),
+      return reports::value_cell(value, reports::format_quantity(value, series.column.unit),
                                  reports::count_of(runs, "run"));
     };
     const std::string verdict = change->verdict();
-    reports::Box size =
-        reports::figure_box(change->to / change->from, describe_size(*change), verdict);
+    reports::TableCell size =
+        reports::value_cell(change->to / change->from, describe_size(*change), verdict);
     size.css_class = verdict == "worse" ? "bad" : verdict == "better" ? "good" : "";
-    std::string metric = escape(describe_metric(track));
-    if (const std::string& stem = anchors[change->track]; !stem.empty()) {
+    std::string metric = escape(describe_metric(series));
+    if (const std::string& stem = anchors[change->series]; !stem.empty()) {
       metric = fmt::format(R"(<a href="#plot-{}">{}</a>)", stem, metric);
     }
-    grid.rows.push_back({{run_box(history, change->after.run),
-                          {.html = escape(describe_cell(history, *change)), .css_class = "prose"},
-                          {metric},
-                          level(change->from, change->runs_before),
-                          level(change->to, change->runs_after),
-                          size}});
+    html_table.rows.push_back(
+        {{run_cell(history, change->after.run),
+          {.html = escape(describe_cell(history, *change)), .css_class = "prose"},
+          {metric},
+          level(change->from, change->runs_before),
+          level(change->to, change->runs_after),
+          size}});
   }
-  return reports::grid_html(grid);
+  return reports::table_html(html_table);
 }
 
 std::string trends_html(const std::vector<Trend>& trends,
@@ -137,7 +135,8 @@ std::string trends_html(const std::vector<Trend>& trends,
 }
 
 std::string runs_html(const History& history) {
-  reports::Grid grid{{"run", "commit", "started", "machine", "cells", "file, and what changed"}, 3};
+  reports::HtmlTable html_table{
+      {"run", "commit", "started", "machine", "cells", "file, and what changed"}, 3};
   for (std::size_t i = 0; i < history.runs.size(); ++i) {
     const Run& run = history.runs[i];
     const std::string time = reports::format_time(run.results.started);
@@ -148,18 +147,19 @@ std::string runs_html(const History& history) {
         fmt::format(R"(<span class="run-name" title="{}">{}</span>)",
                     escape(reports::join_nonempty({describe_run(history, i), time}, ", ")),
                     escape(reports::elide(run.commit, 20)));
-    grid.rows.push_back(
-        {{label_box(std::to_string(i + 1)),
+    html_table.rows.push_back(
+        {{label_cell(std::to_string(i + 1)),
           {name},
-          label_box(time),
-          label_box(std::to_string(run.machine + 1)),
-          label_box(std::to_string(run.results.cells.size())),
+          label_cell(time),
+          label_cell(std::to_string(run.machine + 1)),
+          label_cell(std::to_string(run.results.cells.size())),
           {.html = escape(run.file) + element("small", changes), .css_class = "prose"}},
          fmt::format("run-{}", i + 1)});
   }
   constexpr std::size_t kMostUnfoldedRuns = 40;
   return reports::folded_html(reports::count_of(history.runs.size(), "run"),
-                              reports::grid_html(grid), history.runs.size() <= kMostUnfoldedRuns);
+                              reports::table_html(html_table),
+                              history.runs.size() <= kMostUnfoldedRuns);
 }
 
 std::string history_csv(const History& history) {
@@ -171,12 +171,13 @@ std::string history_csv(const History& history) {
                                 csv_field(run.results.started), run.machine + 1));
   }
   std::string csv = "run,commit,started,machine,cell,metric,unit,source,value,low,high\n";
-  for (const Track& track : history.tracks) {
-    const Metric& first = *track.readings.front().metric;
-    const std::string what = join({csv_field(history.cells[track.cell].name), csv_field(first.name),
-                                   csv_field(first.unit), csv_field(first.source.text())},
-                                  ",");
-    for (const auto& [run, cell, metric] : track.readings) {
+  for (const TimeSeries& series : history.time_series) {
+    const Metric& first = *series.readings.front().metric;
+    const std::string what =
+        join({csv_field(history.cells[series.cell].name), csv_field(first.name),
+              csv_field(first.unit), csv_field(first.source.text())},
+             ",");
+    for (const auto& [run, cell, metric] : series.readings) {
       csv += fmt::format("{},{},{},{},{}\n", leads[run], what, csv_field(metric->value),
                          csv_field(metric->low), csv_field(metric->high));
     }
@@ -187,22 +188,21 @@ std::string history_csv(const History& history) {
 }  // namespace
 
 reports::Report write_history(const History& history, const std::string& dir) {
-  reports::Folder folder(dir);
-  reports::Report report{.page = folder.path("report.html")};
-  folder.write("series/history.csv", history_csv(history));
+  reports::ReportWriter writer(dir);
+  writer.write("series/history.csv", history_csv(history));
   const std::vector<Trend> trends = trends_of(history);
-  const std::vector<std::optional<Figure>> figures = draw_trends(history, trends, folder, report);
-  Strings anchors(history.tracks.size());
+  const std::vector<std::optional<Figure>> figures = draw_trends(history, trends, writer);
+  Strings anchors(history.time_series.size());
   for (std::size_t i = 0; i < trends.size(); ++i) {
     const std::optional<Figure>& figure = figures[i];
     for (const Trend::Curve& curve : trends[i].curves)
-      anchors[curve.track] = figure ? figure->stem : "";
+      anchors[curve.series] = figure ? figure->stem : "";
   }
   const std::string contents =
       fmt::format("{} of {}", reports::count_of(history.runs.size(), "run"),
                   reports::count_of(history.cells.size(), "cell"));
-  const std::string body = reports::sections_html(
-      "tare history",
+  const std::string html = reports::document_html(
+      "tare history: " + contents, "tare history",
       fmt::format("{}, from {} to {}.", contents, history.runs.front().name,
                   history.runs.back().name),
       {{"findings", "Findings", findings_html(history)},
@@ -210,9 +210,7 @@ reports::Report write_history(const History& history, const std::string& dir) {
        {"trends", "Each metric across the runs", trends_html(trends, figures)},
        {"runs", "Runs", runs_html(history)},
        {"run", "The last run", reports::setup_html(history.runs.back().results)}});
-  write_file_atomically(report.page, reports::document_html("tare history: " + contents, body));
-  folder.remove_stale();
-  return report;
+  return writer.finish("report.html", html);
 }
 
 }  // namespace tare::history

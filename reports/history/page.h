@@ -3,7 +3,7 @@
 #include <string>
 
 #include "reports/history/history.h"
-#include "reports/page/report.h"
+#include "reports/page/report_writer.h"
 
 namespace tare::history {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "reports/formats/text.h"
 #include "reports/import/formats.h"
@@ -17,7 +17,7 @@ namespace {
 
 using Facts = std::vector<results::Named<results::Value>>;
 
-// A host's name is not among these: hosted runners are alike, and each has its own.
+// The host name is not among these, because hosted CI runners are alike but have different names.
 bool tells_machines_apart(const std::string& fact) {
   return contains({"cpu_model", "architecture", "cpu_count", "cpu_quota", "memory_bytes"}, fact) ||
          fact.ends_with("_cache_bytes");
@@ -29,7 +29,7 @@ bool is_setup(const std::string& fact) {
                   fact);
 }
 
-// Facts that only one side has say nothing.
+// Describes each fact that `matters` and differs. A fact that only one side has is ignored.
 Strings differences(const Facts& before, const Facts& after, bool (*matters)(const std::string&)) {
   Strings changes;
   for (const auto& old : before) {
@@ -51,7 +51,7 @@ const Facts& first_machine(const results::Results& results) {
   return results.merged.empty() ? results.machine : results.merged.front().machine;
 }
 
-// Its kind's place in `known`, where it is added if it is new.
+// The index in `known` of the same kind of machine, which is added if it is new.
 std::size_t number_machine(const Facts& machine, std::vector<const Facts*>& known) {
   std::size_t number = 0;
   while (number < known.size() &&
@@ -69,26 +69,21 @@ std::string commit_of(const results::Results& results) {
   return "";
 }
 
-Runs in_order_of_time(Runs runs, Strings& notices) {
-  const auto untimed = std::find_if(runs.begin(), runs.end(),
-                                    [](const Run& run) { return run.results.started.empty(); });
-  if (untimed != runs.end()) {
-    notices.push_back(untimed->file +
-                      ": it doesn't say when it ran, so all stay in the order given");
-    return runs;
+void sort_by_start(Runs& runs, Strings& notices) {
+  std::multimap<std::string, std::size_t> order;  // Runs that started together keep their order.
+  for (const Run& run : runs) {
+    if (run.results.started.empty()) {
+      notices.push_back(run.file + ": it doesn't say when it ran, so all stay in the order given");
+      return;
+    }
+    order.emplace(run.results.started, order.size());
   }
-  std::vector<std::size_t> order(runs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::tie(runs[a].results.started, a) < std::tie(runs[b].results.started, b);
-  });
-  Runs sorted;
-  sorted.reserve(runs.size());
-  for (const std::size_t index : order) sorted.push_back(std::move(runs[index]));
-  return sorted;
+  Runs given = std::exchange(runs, {});
+  for (const auto& [started, index] : order) runs.push_back(std::move(given[index]));
 }
 
-// Or an upgrade of Google Benchmark would show as a step in every threaded benchmark.
+// Versions of Google Benchmark differ in how they report threaded benchmarks. This converts every
+// run to the latest run's convention, so that an upgrade doesn't show as a step.
 void restate_as_in_latest_run(Runs& runs) {
   std::string latest;
   for (const Run& run : runs) {
@@ -106,7 +101,7 @@ void restate_as_in_latest_run(Runs& runs) {
 }  // namespace
 
 Runs arrange(Runs runs, Inputs& inputs) {
-  if (!inputs.in_order) runs = in_order_of_time(std::move(runs), inputs.notices);
+  if (!inputs.in_order) sort_by_start(runs, inputs.notices);
   restate_as_in_latest_run(runs);
   Strings places;
   places.reserve(runs.size());
@@ -136,7 +131,7 @@ Runs arrange(Runs runs, Inputs& inputs) {
       run.setup_changes.push_back(change);
     }
   }
-  // One commit throughout, such as an installed tare's, tells no run from another.
+  // Runs are named by their paths if all have the same commit, such as that of an installed tare.
   const bool commits_differ = std::any_of(
       runs.begin(), runs.end(), [&](const Run& run) { return run.commit != runs[0].commit; });
   for (std::size_t i = 0; i < runs.size(); ++i) {

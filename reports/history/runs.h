@@ -41,11 +41,12 @@ struct Inputs {
 // the results under it, in the order of their names. Throws UsageError.
 Inputs find_inputs(const Strings& paths);
 
-// Sorts by the time at which each started, unless they are in order, or some have none, which gets
-// a notice. `before_file` gets the index of each file. Throws UsageError.
+// Reads the runs, and sorts them by start time unless `inputs.in_order` is set. If a run has no
+// start time, they keep their order and a notice says so. `before_file` is called with the index of
+// each file. Throws UsageError.
 Runs read_runs(Inputs& inputs, FunctionRef<void(std::size_t)> before_file);
 
-// The same for runs whose `file` and `results` are set.
+// The part of read_runs() that follows the reading, for runs whose `file` and `results` are set.
 Runs arrange(Runs runs, Inputs& inputs);
 
 }  // namespace tare::history

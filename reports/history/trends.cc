@@ -6,7 +6,7 @@
 #include <map>
 
 #include "reports/formats/text.h"
-#include "reports/history/sentences.h"
+#include "reports/history/descriptions.h"
 #include "reports/model/labels/comparisons.h"
 #include "reports/plots/curves.h"
 #include "tare/traits.h"
@@ -40,25 +40,25 @@ reports::Axis run_axis(const Runs& runs) {
 }
 
 // Unlike the report's axes it needn't start at 0, or a step of a few percent would not show.
-reports::Axis value_axis(const Track& track, const std::vector<double>& values) {
+reports::Axis value_axis(const TimeSeries& series, const std::vector<double>& values) {
   constexpr double kWidestLinear = 8;
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
-  return reports::fitted({.label = describe_metric(track),
-                          .unit = track.column.unit,
+  return reports::fitted({.label = describe_metric(series),
+                          .unit = series.column.unit,
                           .log = *least > 0 && *most > kWidestLinear * *least,
                           .from_zero = false},
                          values);
 }
 
-void add_track(Plot& plot, const History& history, const Trend::Curve& curve) {
-  const Track& track = history.tracks[curve.track];
+void add_series(Plot& plot, const History& history, const Trend::Curve& curve) {
+  const TimeSeries& series = history.time_series[curve.series];
   Layer line{.name = curve.name, .style = curve.style};
-  for (const Reading& reading : track.readings) {
+  for (const Reading& reading : series.readings) {
     line.points.push_back(reports::point_of(place_of(reading.run), *reading.metric));
     if (!reading.cell->nonconforming.empty()) line.points.back().note = "non-conforming";
   }
   plot.layers.push_back(std::move(line));
-  for (const Level& level : track.levels) {
+  for (const Level& level : series.levels) {
     plot.layers.push_back(
         {Mark::kFit,
          curve.name,
@@ -68,7 +68,7 @@ void add_track(Plot& plot, const History& history, const Trend::Curve& curve) {
   }
   Layer rings{Mark::kRing, curve.name, /*in_legend=*/false, {"000000"}};
   for (const Change& change : history.changes) {
-    if (change.track != curve.track) continue;
+    if (change.series != curve.series) continue;
     rings.points.push_back({.x = place_of(change.after.run),
                             .y = change.to,
                             .source = change.after.metric->source,
@@ -100,11 +100,11 @@ void add_machine_lines(Plot& plot, const Runs& runs) {
 
 std::vector<Trend> trends_of(const History& history) {
   reports::Cells cells;
-  std::map<const results::Cell*, std::vector<std::size_t>> tracks_of;
+  std::map<const results::Cell*, std::vector<std::size_t>> series_of;
   cells.reserve(history.cells.size());
-  for (const Lineage& lineage : history.cells) cells.push_back(&lineage.identity);
-  for (std::size_t i = 0; i < history.tracks.size(); ++i)
-    tracks_of[cells[history.tracks[i].cell]].push_back(i);
+  for (const CellHistory& cell_history : history.cells) cells.push_back(&cell_history.identity);
+  for (std::size_t i = 0; i < history.time_series.size(); ++i)
+    series_of[cells[history.time_series[i].cell]].push_back(i);
   const reports::Palette palette(cells);
   std::vector<Trend> trends;
   for (reports::Comparison& comparison : reports::comparisons(cells, "collector")) {
@@ -121,13 +121,13 @@ std::vector<Trend> trends_of(const History& history) {
       style = reports::variant_of(style, static_cast<std::size_t>(std::count(
                                              colours.begin(), colours.end(), style.colour)));
       colours.emplace_back(style.colour);
-      for (const std::size_t index : tracks_of[cell]) {
-        const Track& track = history.tracks[index];
-        // Beside its rivals, a step of a few percent would not show.
-        const bool has_change = !track.levels.empty();
+      for (const std::size_t index : series_of[cell]) {
+        const TimeSeries& series = history.time_series[index];
+        // A curve with a change is plotted alone: on a shared axis, a small step would not show.
+        const bool has_change = !series.levels.empty();
         Trend& trend =
-            by_metric[{reports::column_rank(track.column),
-                       describe_metric(track) + track.column.unit, has_change ? index + 1 : 0}];
+            by_metric[{reports::column_rank(series.column),
+                       describe_metric(series) + series.column.unit, has_change ? index + 1 : 0}];
         trend.comparison = comparison.heading;
         trend.curves.push_back(
             {index, is_benchmark ? cell->workload : comparison.cell_label(*cell), style});
@@ -140,7 +140,7 @@ std::vector<Trend> trends_of(const History& history) {
 }
 
 Plot plot_of(const History& history, const Trend& trend) {
-  const Track& first = history.tracks[trend.curves.front().track];
+  const TimeSeries& first = history.time_series[trend.curves.front().series];
   const Better better = first.readings.front().metric->better;
   Plot plot{.name = fmt::format("history {} {}", first.column.metric, trend.comparison),
             .title = fmt::format("{}: {}", trend.comparison, describe_metric(first)),
@@ -151,7 +151,7 @@ Plot plot_of(const History& history, const Trend& trend) {
                  trend.has_change ? "Black lines are levels, and a ring marks each change." : ""},
                 " "),
             .x = run_axis(history.runs)};
-  for (const Trend::Curve& curve : trend.curves) add_track(plot, history, curve);
+  for (const Trend::Curve& curve : trend.curves) add_series(plot, history, curve);
   std::vector<double> values;
   for (const Layer& layer : plot.layers) {
     for (const reports::Point& point : layer.points) values.push_back(point.y);

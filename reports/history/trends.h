@@ -1,4 +1,4 @@
-// A history's plots: one for each metric of each comparison, with a curve for each contestant. One
+// A history's plots: one for each metric of each comparison, with a curve for each plug-in. A curve
 // whose level changes gets a plot to itself.
 #pragma once
 
@@ -14,7 +14,7 @@ namespace tare::history {
 // What one plot will show.
 struct Trend {
   struct Curve {
-    std::size_t track = 0;
+    std::size_t series = 0;
     std::string name;
     reports::Style style;
   };
@@ -24,7 +24,7 @@ struct Trend {
   bool has_change = false;
 };
 
-// Comparison by comparison, with each one's metrics in the order of the report's tables.
+// Grouped by comparison, with the metrics in the order of the report's tables.
 std::vector<Trend> trends_of(const History& history);
 
 reports::Plot plot_of(const History& history, const Trend& trend);

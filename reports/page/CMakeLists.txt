@@ -5,9 +5,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js)
 configure_file(assets.cc.in assets.cc @ONLY)
 
 tare_library(page
-             SOURCES chart.cc collection_findings.cc conformance.cc drawing.cc findings.cc folder.cc
-                     grid.cc imported_findings.cc marks.cc markup.cc page.cc ranking.cc
-                     ranking_text.cc report.cc sentences.cc shell.cc
+             SOURCES chart.cc collection_findings.cc conformance.cc findings.cc html.cc
+                     html_table.cc imported_findings.cc layer_svg.cc layout.cc ranking.cc
+                     ranking_text.cc report.cc report_writer.cc
                      "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
              PUBLIC tare::plots tare::results PRIVATE tare::base fmt::fmt)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc"

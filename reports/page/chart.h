@@ -1,5 +1,5 @@
-// A plot in a page. gnuplot's pictures shrink as a whole, so that a phone gets text of 6 pixels.
-// Here all text is HTML, which keeps its size and wraps, and only the marks are SVG.
+// Draws a plot inside a page. gnuplot's pictures shrink as a whole, which leaves text 6 pixels high
+// on a phone. Here all text is HTML, which keeps its size and wraps, and only the data is SVG.
 #pragma once
 
 #include <string>

@@ -5,13 +5,12 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/sweeps.h"
 #include "reports/page/findings.h"
-#include "reports/page/sentences.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
-const char* whose_word(const Metric& metric) {
+const char* source_suffix(const Metric& metric) {
   return metric.source == Source::kReported ? " (by its own report)" : "";
 }
 
@@ -21,7 +20,7 @@ bool intervals_overlap(const Metric& lesser, const Metric& greater) {
 
 std::string describe_pause(const Cell& cell) {
   const Metric& p99 = *measured(cell, metrics::kPauseP99Ns);
-  return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), whose_word(p99),
+  return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), source_suffix(p99),
                      format_quantity(*value_of(cell, metrics::kLiveBytes), "bytes"));
 }
 
@@ -42,19 +41,19 @@ std::string compare_collectors(const Cells& cells) {
     std::string text = fmt::format(
         "On {}, the p99 pause of {}{} is {} that of {}{}{}.",
         join_nonempty({best.workload, sized_label(best, others)}, " with "), worst_name,
-        whose_word(longest), format_quantity(*longest.value / *shortest.value, "times"), best_name,
-        whose_word(shortest), overlap ? ", though their intervals overlap" : "");
-    std::vector<std::string> prices;
+        source_suffix(longest), format_quantity(*longest.value / *shortest.value, "times"),
+        best_name, source_suffix(shortest), overlap ? ", though their intervals overlap" : "");
+    Strings costs;
     for (const auto& [metric, words] :
          {std::pair{metrics::kWallNs, "wall time"}, std::pair{metrics::kCpuNs, "CPU time"},
           std::pair{metrics::kPeakRssBytes, "peak memory"}}) {
       const auto own = value_of(best, metric);
       if (const auto other = value_of(worst, metric); own && other > 0.0) {
-        prices.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
+        costs.push_back(fmt::format("{} the {}", format_quantity(*own / *other, "times"), words));
       }
     }
-    if (!prices.empty()) {
-      text += fmt::format(" There, {} takes {}.", best_name, join_as_prose(prices));
+    if (!costs.empty()) {
+      text += fmt::format(" There, {} takes {}.", best_name, join_as_prose(costs));
     }
     const auto own_stall = value_of(best, metrics::kStallMaxNs);
     if (const auto other_stall = value_of(worst, metrics::kStallMaxNs); own_stall && other_stall) {
@@ -77,7 +76,7 @@ std::string in_order(const Comparison& comparison, std::string_view metric,
   };
   const bool overlap = sorted.size() > 1 && intervals_overlap(*measured(*sorted[0], metric),
                                                               *measured(*sorted[1], metric));
-  return fmt::format("the {} is {}{}", words, span_of(sorted, describe),
+  return fmt::format("the {} is {}{}", words, describe_range(sorted, describe),
                      overlap ? " (the best two's intervals overlap)" : "");
 }
 
@@ -95,7 +94,7 @@ Cells paused_cells(const Cells& experiment) {
                      metrics::kLiveBytes);
 }
 
-// The cells of each curve of pause against heap, from the smallest heap, under its name.
+// Each curve of pause time against heap size: its name, and its cells from the smallest heap up.
 std::vector<results::Named<Cells>> pause_curves(const Cells& paused) {
   Dimensions naming{"collector"};
   for (const std::string& name : without(varying(paused), {"live"})) add_once(naming, name);
@@ -117,9 +116,9 @@ std::string describe_trend(const results::Named<Cells>& curve) {
 
 }  // namespace
 
-std::vector<std::string> pause_findings(const Cells& cells) {
-  std::vector<std::string> findings;
-  std::vector<std::string> trends;
+Strings pause_findings(const Cells& cells) {
+  Strings findings;
+  Strings trends;
   for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
     const Cells paused = paused_cells(experiment);
     findings.push_back(compare_collectors(paused));
@@ -128,48 +127,42 @@ std::vector<std::string> pause_findings(const Cells& cells) {
     }
   }
   std::erase(findings, "");
-  append_capped(findings, trends);
+  for (const std::string& trend : capped(trends)) findings.push_back(trend);
   return findings;
 }
 
-std::vector<std::string> growth_findings(const Cells& cells) {
-  std::vector<std::string> trends;
+Strings growth_findings(const Cells& cells) {
+  Strings trends;
   for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
     for (const auto& curve : pause_curves(paused_cells(experiment))) {
       if (curve.value.size() > 1) trends.push_back(describe_trend(curve));
     }
   }
-  std::vector<std::string> findings;
-  append_capped(findings, trends);
-  return findings;
+  return capped(trends);
 }
 
-std::vector<std::string> stall_findings(const Cells& cells) {
+Strings stall_findings(const Cells& cells) {
   const Cells stalled =
       with_metric(collector_cells(cells, metrics::kStallP99Ns, at_one_size), metrics::kStallMaxNs);
-  std::vector<std::string> stalls;
+  Strings stalls;
   for (const Comparison& comparison : comparisons(stalled, "collector")) {
     stalls.push_back(fmt::format("On {}, {}, and {}. {}", comparison.heading,
                                  in_order(comparison, metrics::kStallP99Ns, "p99 stall"),
                                  in_order(comparison, metrics::kStallMaxNs, "worst"),
                                  describe_noise(comparison.cells)));
   }
-  std::vector<std::string> findings;
-  append_capped(findings, stalls);
-  return findings;
+  return capped(stalls);
 }
 
-std::vector<std::string> latency_findings(const Cells& cells) {
-  std::vector<std::string> latencies;
+Strings latency_findings(const Cells& cells) {
+  Strings latencies;
   for (const Comparison& comparison :
        comparisons(collector_cells(cells, metrics::kLatencyP999Ns, at_one_size), "collector")) {
     latencies.push_back(
         fmt::format("On {}, {}.", comparison.heading,
                     in_order(comparison, metrics::kLatencyP999Ns, "p99.9 request latency")));
   }
-  std::vector<std::string> findings;
-  append_capped(findings, latencies);
-  return findings;
+  return capped(latencies);
 }
 
 }  // namespace tare::reports

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "reports/formats/text.h"
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
 
 namespace tare::reports {
 namespace {
@@ -16,12 +16,12 @@ std::string lines_html(std::string_view text) {
   return "<pre>" + escape_lines(text) + (text.ends_with('\n') ? "" : "\n") + "</pre>\n";
 }
 
-// `index` is the check's place in the results, which its evidence goes by.
-Box check_box(const ConformanceCheck& check, std::size_t index) {
+// `index` is the check's place in the results. It names the anchor of a failure's evidence.
+TableCell check_cell(const ConformanceCheck& check, std::size_t index) {
   if (check.result == CheckResult::kFail) {
     const std::string link = fmt::format(R"(<a href="#failure-{}">✗ fail</a>)", index);
-    return check.promised ? Box{link, 0, "bad"}
-                          : Box{link + "<small>not promised</small>", 1, "unknown"};
+    return check.promised ? TableCell{link, 0, "bad"}
+                          : TableCell{link + "<small>not promised</small>", 1, "unknown"};
   }
   if (check.result == CheckResult::kPass) return {"✓ pass", 4, "good"};
   const bool skipped = check.result == CheckResult::kSkipped;
@@ -37,37 +37,38 @@ std::string matrix_html(const results::Results& results, const std::string& kind
   for (const ConformanceCheck& check : results.conformance) {
     if (check.kind == kind) add_once(plugins, check.plugin);
   }
-  Grid grid{.headings_html = {"check"}};
+  HtmlTable html_table{.headings_html = {"check"}};
   for (const std::string& plugin : plugins) {
-    grid.headings_html.push_back(escape(plugin) + "<br>" +
-                                 element("small", conformance_of(results, kind, plugin).summary()));
+    html_table.headings_html.push_back(
+        escape(plugin) + "<br>" +
+        element("small", conformance_of(results, kind, plugin).summary()));
   }
   for (std::size_t i = 0; i < results.conformance.size(); ++i) {
     const ConformanceCheck& check = results.conformance[i];
     if (check.kind != kind) continue;
     const std::size_t row = add_once(names, check.name);
-    if (row == grid.rows.size()) {
-      std::vector<Box>& boxes = grid.rows.emplace_back().boxes;
-      boxes.resize(1 + plugins.size(), {.html = "not run", .css_class = "unknown"});
-      boxes[0] = {.html = escape(check.name) + element("small", check.requirement),
+    if (row == html_table.rows.size()) {
+      std::vector<TableCell>& cells = html_table.rows.emplace_back().cells;
+      cells.resize(1 + plugins.size(), {.html = "not run", .css_class = "unknown"});
+      cells[0] = {.html = escape(check.name) + element("small", check.requirement),
                   .css_class = "prose"};
     }
-    grid.rows[row].boxes[1 + add_once(plugins, check.plugin)] = check_box(check, i);
+    html_table.rows[row].cells[1 + add_once(plugins, check.plugin)] = check_cell(check, i);
   }
-  return plugins.empty() ? "" : element("h3", title) + "\n" + grid_html(grid);
+  return plugins.empty() ? "" : element("h3", title) + "\n" + table_html(html_table);
 }
 
 std::string failure_html(const ConformanceCheck& check, std::size_t index) {
   const std::string runs =
       check.runs > 1 ? fmt::format("It failed {} of {} runs.", check.failures, check.runs) : "";
-  const std::string excuse = check.promised
-                                 ? ""
-                                 : fmt::format("It does not promise {}, so this marks no score.",
-                                               join_as_prose(check.promises));
+  const std::string unpromised =
+      check.promised ? ""
+                     : fmt::format("It does not promise {}, so this marks no score.",
+                                   join_as_prose(check.promises));
   std::string html = fmt::format(
       "<h3 id=\"failure-{}\">{} fails {}</h3>\n{}{}", index,
       escape(capitalised(ConformanceSummary{check.kind, check.plugin}.title())), escape(check.name),
-      element("p", join_nonempty({check.requirement, runs, excuse}, " ")),
+      element("p", join_nonempty({check.requirement, runs, unpromised}, " ")),
       lines_html(check.detail));
   return check.command.empty() ? html
                                : html + note_html("To repeat it:") + lines_html(check.command);
@@ -75,19 +76,19 @@ std::string failure_html(const ConformanceCheck& check, std::size_t index) {
 
 }  // namespace
 
-Box standing_box(const ConformanceSummary& standing) {
-  if (!standing.is_checked()) return {standing.summary(), 1, "unknown"};
-  return {fmt::format(R"(<a href="#conformance">{} {}</a>)", standing.conforms() ? "✓" : "✗",
-                      standing.summary()),
-          standing.conforms() ? 0 : 1 + static_cast<double>(standing.broken.size()),
-          standing.conforms() ? "good" : "bad"};
+TableCell conformance_cell(const ConformanceSummary& conformance) {
+  if (!conformance.is_checked()) return {conformance.summary(), 1, "unknown"};
+  return {fmt::format(R"(<a href="#conformance">{} {}</a>)", conformance.conforms() ? "✓" : "✗",
+                      conformance.summary()),
+          conformance.conforms() ? 0 : 1 + static_cast<double>(conformance.broken.size()),
+          conformance.conforms() ? "good" : "bad"};
 }
 
 std::string conformance_html(const results::Results& results) {
   if (results.conformance.empty()) return "";
   std::string breaches;
   std::string unpromised;
-  std::vector<std::string> skips;
+  Strings skips;
   for (std::size_t i = 0; i < results.conformance.size(); ++i) {
     const ConformanceCheck& check = results.conformance[i];
     if (check.result == CheckResult::kFail)

@@ -4,15 +4,15 @@
 #include <string>
 
 #include "reports/model/labels/conformance_summary.h"
-#include "reports/page/grid.h"
+#include "reports/page/html_table.h"
 
 namespace tare::reports {
 
-// A matrix for each kind of plug-in, after each failure's evidence and command. Empty if the suite
-// was not run.
+// A table of checks for each kind of plug-in, and each failure's evidence and command. Empty if the
+// suite was not run.
 std::string conformance_html(const results::Results& results);
 
-// The standing in a table, as a link to the matrix if it was checked.
-Box standing_box(const ConformanceSummary& standing);
+// A table cell with a plug-in's conformance. It links to the table of checks if any were run.
+TableCell conformance_cell(const ConformanceSummary& conformance);
 
 }  // namespace tare::reports

@@ -3,7 +3,6 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/page/findings.h"
-#include "reports/page/sentences.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -24,12 +23,11 @@ std::string describe_log(const Cell& log) {
 
 }  // namespace
 
-std::vector<std::string> log_findings(const Cells& logs) {
-  std::vector<std::string> sentences;
+Strings log_findings(const Cells& logs) {
+  Strings sentences;
   sentences.reserve(logs.size());
   for (const Cell* log : logs) sentences.push_back(describe_log(*log));
-  std::vector<std::string> findings;
-  append_capped(findings, sentences);
+  Strings findings = capped(sentences);
   if (!logs.empty()) {
     findings.emplace_back(
         "A log is its runtime's own word. It leaves out stalls outside pauses, such as assists and "
@@ -38,7 +36,7 @@ std::vector<std::string> log_findings(const Cells& logs) {
   return findings;
 }
 
-std::vector<std::string> benchmark_findings(const Cells& benchmarks) {
+Strings benchmark_findings(const Cells& benchmarks) {
   constexpr double kWideSpread = 0.1;
   const Cells timed = ranked(benchmarks, metrics::kWallNs);
   if (timed.empty()) return {};
@@ -46,8 +44,7 @@ std::vector<std::string> benchmark_findings(const Cells& benchmarks) {
     return fmt::format("{} in {}", format_quantity(*value_of(cell, metrics::kWallNs), "ns"),
                        cell.name);
   };
-  std::vector<std::string> findings{
-      fmt::format("One iteration takes {}.", span_of(timed, describe))};
+  Strings findings{fmt::format("One iteration takes {}.", describe_range(timed, describe))};
   const auto spread_of = [](const Cell& cell) -> std::optional<double> {
     const Metric& wall = *measured(cell, metrics::kWallNs);
     if (!wall.low || !wall.high || *wall.value <= 0) return std::nullopt;

@@ -42,88 +42,87 @@ const Metric* result_in(const Comparison& comparison, const std::string& name,
   return nullptr;
 }
 
-// Means over different comparisons can't be compared. So the largest field that met in any
-// comparison is scored, on every comparison that all of that field finished.
+// Means over different settings can't be compared. So this takes the largest set of plug-ins that
+// finished any one comparison, and averages over the comparisons that all of them finished.
 void score(Ranking& ranking, Criterion criterion, const std::vector<Comparison>& all) {
   const auto finished = [&](const Comparison& comparison, const std::string& name) {
     return result_in(comparison, name, criterion.metric) != nullptr;
   };
-  Strings field;
+  Strings scored;
   for (const Comparison& comparison : all) {
     Strings finishers;
-    for (const Entrant& entrant : ranking.entrants) {
-      if (finished(comparison, entrant.name)) finishers.push_back(entrant.name);
+    for (const RankedPlugin& plugin : ranking.plugins) {
+      if (finished(comparison, plugin.name)) finishers.push_back(plugin.name);
     }
-    if (finishers.size() > field.size()) field = finishers;
+    if (finishers.size() > scored.size()) scored = finishers;
   }
-  if (field.empty()) return;
+  if (scored.empty()) return;
   std::vector<Comparison> shared = all;
   std::erase_if(shared, [&](const Comparison& comparison) {
-    return !std::all_of(field.begin(), field.end(),
+    return !std::all_of(scored.begin(), scored.end(),
                         [&](auto& name) { return finished(comparison, name); });
   });
   for (const Comparison& comparison : shared) {
     add_once(criterion.basis, comparison.heading);
     add_once(criterion.workloads, comparison.cells.front()->workload);
   }
-  for (Entrant& entrant : ranking.entrants) {
+  for (RankedPlugin& plugin : ranking.plugins) {
     std::vector<const Metric*> metrics;
     metrics.reserve(shared.size());
     for (const Comparison& comparison : shared) {
-      metrics.push_back(result_in(comparison, entrant.name, criterion.metric));
+      metrics.push_back(result_in(comparison, plugin.name, criterion.metric));
     }
-    entrant.scores.push_back(contains(field, entrant.name) ? std::optional(mean_of(metrics))
-                                                           : std::nullopt);
+    plugin.scores.push_back(contains(scored, plugin.name) ? std::optional(mean_of(metrics))
+                                                          : std::nullopt);
   }
   ranking.criteria.push_back(std::move(criterion));
 }
 
-void enter(Ranking& ranking, const Comparison& comparison) {
+void add_plugins(Ranking& ranking, const Comparison& comparison) {
   for (const Cell* cell : comparison.cells) {
     const std::string name = comparison.cell_label(*cell);
-    auto entrant = std::find_if(ranking.entrants.begin(), ranking.entrants.end(),
-                                [&](const Entrant& other) { return other.name == name; });
-    if (entrant == ranking.entrants.end()) entrant = ranking.entrants.insert(entrant, {name});
-    entrant->cells.push_back(cell);
-    if (ranking.kind != "collector") entrant->lost = std::max(entrant->lost, lost_share(*cell));
+    auto plugin = std::find_if(ranking.plugins.begin(), ranking.plugins.end(),
+                               [&](const RankedPlugin& other) { return other.name == name; });
+    if (plugin == ranking.plugins.end()) plugin = ranking.plugins.insert(plugin, {name});
+    plugin->cells.push_back(cell);
+    if (ranking.kind != "collector") plugin->lost = std::max(plugin->lost, lost_share(*cell));
   }
 }
 
 void put_in_order(Ranking& ranking) {
-  std::vector<Entrant>& entrants = ranking.entrants;
-  const auto field_size = [&](std::size_t criterion) {
-    return std::count_if(entrants.begin(), entrants.end(), [&](const Entrant& entrant) {
-      return entrant.scores[criterion].has_value();
+  std::vector<RankedPlugin>& plugins = ranking.plugins;
+  const auto scored_count = [&](std::size_t criterion) {
+    return std::count_if(plugins.begin(), plugins.end(), [&](const RankedPlugin& plugin) {
+      return plugin.scores[criterion].has_value();
     });
   };
   std::optional<std::size_t> cost;
   for (std::size_t i = 0; i < ranking.criteria.size(); ++i) {
-    if (ranking.criteria[i].is_cost && (!cost || field_size(i) > field_size(*cost))) cost = i;
+    if (ranking.criteria[i].is_cost && (!cost || scored_count(i) > scored_count(*cost))) cost = i;
   }
   ranking.ranked_by = cost.value_or(ranking.criteria.size() - 1);
   const std::size_t by = ranking.ranked_by;
-  const auto is_ranked = [&](const Entrant& entrant) {
-    return entrant.scores[by] && entrant.cells.front()->nonconforming.empty() &&
-           entrant.lost.value_or(0) <= kMostLossRanked;
+  const auto is_ranked = [&](const RankedPlugin& plugin) {
+    return plugin.scores[by] && plugin.cells.front()->nonconforming.empty() &&
+           plugin.lost.value_or(0) <= kMostLossRanked;
   };
-  const auto key = [&](const Entrant& entrant) {
-    const std::optional<Score>& own = entrant.scores[by];
+  const auto key = [&](const RankedPlugin& plugin) {
+    const std::optional<Score>& own = plugin.scores[by];
     const double sign = ranking.criteria[by].more_is_better() ? -1 : 1;
-    return std::tuple(!is_ranked(entrant), !own, own ? sign * own->value() : 0, entrant.name);
+    return std::tuple(!is_ranked(plugin), !own, own ? sign * own->value() : 0, plugin.name);
   };
-  std::sort(entrants.begin(), entrants.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
-  for (auto entrant = entrants.begin(); entrant != entrants.end() && is_ranked(*entrant);
-       ++entrant) {
-    entrant->rank = 1 + std::count_if(entrants.begin(), entrant, [&](const Entrant& better) {
-                      return !better.scores[by]->overlaps(*entrant->scores[by]);
-                    });
+  std::sort(plugins.begin(), plugins.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  for (auto plugin = plugins.begin(); plugin != plugins.end() && is_ranked(*plugin); ++plugin) {
+    plugin->rank = 1 + std::count_if(plugins.begin(), plugin, [&](const RankedPlugin& better) {
+                     return !better.scores[by]->overlaps(*plugin->scores[by]);
+                   });
   }
 }
 
 Ranking rank(const std::string& kind, const std::vector<Comparison>& all,
              const std::vector<Criterion>& criteria) {
   Ranking ranking{kind};
-  for (const Comparison& comparison : all) enter(ranking, comparison);
+  for (const Comparison& comparison : all) add_plugins(ranking, comparison);
   for (const Criterion& criterion : criteria) score(ranking, criterion, all);
   if (!ranking.criteria.empty()) put_in_order(ranking);
   return ranking;

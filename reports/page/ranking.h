@@ -1,4 +1,4 @@
-// Each kind of plug-in in order of cost, beside what was given up for it.
+// Ranks the plug-ins of each kind by cost, and shows their other metrics beside that.
 #pragma once
 
 #include <optional>
@@ -22,11 +22,12 @@ struct Score {
 
 struct Criterion {
   MetricInfo metric;
-  std::string_view subject;  // Of a sentence about it; empty if it needs none.
+  std::string_view subject;  // How a finding names it. If empty, it gets no finding.
   bool is_cost = true;
-  // The headings of the comparisons behind its scores. Everyone with a score finished them all.
-  std::vector<std::string> basis;
-  std::vector<std::string> workloads;  // Of those.
+  // The headings of the comparisons that its scores average. Every plug-in with a score finished
+  // them all.
+  Strings basis;
+  Strings workloads;  // The workloads of those comparisons.
 
   std::string_view unit() const {
     return metric.column.unit.empty() ? metric.unit : metric.column.unit;
@@ -34,29 +35,30 @@ struct Criterion {
   bool more_is_better() const { return metric.better == Better::kHigher; }
 };
 
-struct Entrant {
+struct RankedPlugin {
   std::string name;
   Cells cells;
   std::vector<std::optional<Score>> scores;  // One for each criterion.
   std::optional<double> lost;                // The share of events refused, in its worst cell.
-  // One more than the number that are clearly better. Empty for one that has no score, doesn't
-  // conform, or lost over 1% of its events.
+  // One more than the number of plug-ins that are clearly better. Empty if this one has no score,
+  // doesn't conform, or lost over 1% of its events.
   std::optional<std::size_t> rank;
 };
 
 struct Ranking {
   std::string kind;  // "tracer", "collector" or "probes".
   std::vector<Criterion> criteria;
-  // The first cost in which most have a score, or with no cost the last criterion.
+  // The index of the first cost criterion for which the most plug-ins have a score. If no criterion
+  // is a cost, it is the last one.
   std::size_t ranked_by = 0;
-  std::vector<Entrant> entrants;  // Best first.
+  std::vector<RankedPlugin> plugins;  // Best first.
 };
 
-// For the kinds that these cells compare.
+// A ranking for each kind of plug-in that these cells compare.
 std::vector<Ranking> rankings(const Cells& cells);
 
 // A sentence for each of its main criteria, which names the best and the worst.
-std::vector<std::string> ranking_findings(const Ranking& ranking);
+Strings ranking_findings(const Ranking& ranking);
 
 std::string ranking_html(const Ranking& ranking, const results::Results& results,
                          const Palette& palette);

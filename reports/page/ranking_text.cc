@@ -5,8 +5,8 @@
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/page/conformance.h"
-#include "reports/page/marks.h"
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
+#include "reports/page/layer_svg.h"
 #include "reports/page/ranking.h"
 #include "tare/metric_table.h"
 
@@ -15,40 +15,41 @@ namespace {
 
 std::string describe_criterion(const Ranking& ranking, std::size_t index) {
   const Criterion& criterion = ranking.criteria[index];
-  std::vector<const Entrant*> field;
-  for (const Entrant& entrant : ranking.entrants) {
-    if (entrant.scores[index]) field.push_back(&entrant);
+  std::vector<const RankedPlugin*> scored;
+  for (const RankedPlugin& plugin : ranking.plugins) {
+    if (plugin.scores[index]) scored.push_back(&plugin);
   }
-  const auto score_of = [&](const Entrant* entrant) { return *entrant->scores[index]; };
+  const auto score_of = [&](const RankedPlugin* plugin) { return *plugin->scores[index]; };
   const double sign = criterion.more_is_better() ? -1 : 1;
-  std::sort(field.begin(), field.end(), [&](const Entrant* a, const Entrant* b) {
+  std::sort(scored.begin(), scored.end(), [&](const RankedPlugin* a, const RankedPlugin* b) {
     return std::pair(sign * score_of(a).value(), a) < std::pair(sign * score_of(b).value(), b);
   });
-  const auto figure = [&](const Entrant* entrant) {
-    const std::string doubt = join_nonempty(
-        {score_of(entrant).mean.source == Source::kReported ? "by its own word" : "",
-         entrant->lost ? "losing up to " + format_quantity(*entrant->lost, "share") + " of events"
-                       : ""},
+  const auto figure = [&](const RankedPlugin* plugin) {
+    const std::string caveats = join_nonempty(
+        {score_of(plugin).mean.source == Source::kReported ? "by its own word" : "",
+         plugin->lost ? "losing up to " + format_quantity(*plugin->lost, "share") + " of events"
+                      : ""},
         ", ");
-    return fmt::format("{} with {}{}", format_quantity(score_of(entrant).value(), criterion.unit()),
-                       entrant->name, doubt.empty() ? "" : " (" + doubt + ")");
+    return fmt::format("{} with {}{}", format_quantity(score_of(plugin).value(), criterion.unit()),
+                       plugin->name, caveats.empty() ? "" : " (" + caveats + ")");
   };
-  if (field.size() == 1) return fmt::format("{} is {}.", criterion.subject, figure(field.front()));
+  if (scored.size() == 1)
+    return fmt::format("{} is {}.", criterion.subject, figure(scored.front()));
 
-  std::vector<std::string> level;
-  for (const Entrant* other : field) {
-    if (other != field.front() && score_of(other).overlaps(score_of(field.front()))) {
-      level.push_back(other->name);
+  Strings tied;
+  for (const RankedPlugin* other : scored) {
+    if (other != scored.front() && score_of(other).overlaps(score_of(scored.front()))) {
+      tied.push_back(other->name);
     }
   }
   const std::string range =
-      fmt::format(fmt::runtime(field.size() == 2 ? "{0} is {1} and {2}"
-                                                 : "{0} ranges from {1} to {2}, of {3} compared"),
-                  criterion.subject, figure(field.front()), figure(field.back()), field.size());
-  if (level.empty()) return range + ".";
-  if (level.size() + 1 == field.size()) return range + ", a difference within the noise.";
-  return fmt::format("{}; {} {} within the noise of the best.", range, join_as_prose(level),
-                     level.size() == 1 ? "is" : "are");
+      fmt::format(fmt::runtime(scored.size() == 2 ? "{0} is {1} and {2}"
+                                                  : "{0} ranges from {1} to {2}, of {3} compared"),
+                  criterion.subject, figure(scored.front()), figure(scored.back()), scored.size());
+  if (tied.empty()) return range + ".";
+  if (tied.size() + 1 == scored.size()) return range + ", a difference within the noise.";
+  return fmt::format("{}; {} {} within the noise of the best.", range, join_as_prose(tied),
+                     tied.size() == 1 ? "is" : "are");
 }
 
 std::string describe_scope(const Criterion& criterion) {
@@ -59,36 +60,36 @@ std::string describe_scope(const Criterion& criterion) {
                      join_as_prose(criterion.workloads));
 }
 
-Box score_box(const std::optional<Score>& score, const Criterion& criterion) {
+TableCell score_cell(const std::optional<Score>& score, const Criterion& criterion) {
   if (!score) return {.html = "–", .css_class = "unknown"};
-  return figure_box(
+  return value_cell(
       score->value(), format_quantity(score->value(), criterion.unit()),
       join_nonempty({format_interval(score->mean, criterion.unit()), score->mean.source.text()},
                     ", "));
 }
 
-Box loss_box(const Entrant& entrant) {
-  if (with_metric(entrant.cells, metrics::kEventsLost).empty())
+TableCell loss_cell(const RankedPlugin& plugin) {
+  if (with_metric(plugin.cells, metrics::kEventsLost).empty())
     return {.html = "–", .css_class = "unknown"};
-  if (!entrant.lost) return {.html = "none", .key = 0};
-  return {"up to " + format_quantity(*entrant.lost, "share"), entrant.lost, "bad"};
+  if (!plugin.lost) return {.html = "none", .key = 0};
+  return {"up to " + format_quantity(*plugin.lost, "share"), plugin.lost, "bad"};
 }
 
-Box name_box(const Entrant& entrant, const std::string& kind, const Palette& palette) {
+TableCell name_cell(const RankedPlugin& plugin, const std::string& kind, const Palette& palette) {
   const Style style =
-      palette.style(*entrant.cells.front(), {kind}, kind == "collector" ? kind : "tracer");
-  const std::size_t unfinished = filter(entrant.cells, [](const Cell& cell) {
+      palette.style(*plugin.cells.front(), {kind}, kind == "collector" ? kind : "tracer");
+  const std::size_t unfinished = filter(plugin.cells, [](const Cell& cell) {
                                    return cell.status != results::Status::kOk;
                                  }).size();
-  Box box{.html = swatch_html(Mark::kRow, style) + escape(entrant.name)};
+  TableCell box{.html = swatch_html(Mark::kRow, style) + escape(plugin.name)};
   if (unfinished > 0)
     box.html += element("small", count_of(unfinished, "cell") + " did not succeed");
   return box;
 }
 
 std::string describe_basis(const Ranking& ranking) {
-  std::vector<std::string> bases;
-  std::vector<std::vector<std::string>> headings;
+  Strings bases;
+  std::vector<Strings> headings;
   for (const Criterion& criterion : ranking.criteria) {
     const std::size_t index = add_once(bases, join_nonempty(criterion.basis, "; "));
     headings.resize(bases.size());
@@ -103,9 +104,9 @@ std::string describe_basis(const Ranking& ranking) {
 
 }  // namespace
 
-std::vector<std::string> ranking_findings(const Ranking& ranking) {
-  std::vector<std::string> findings;
-  const std::vector<std::string>* basis = nullptr;
+Strings ranking_findings(const Ranking& ranking) {
+  Strings findings;
+  const Strings* basis = nullptr;
   for (std::size_t i = 0; i < ranking.criteria.size(); ++i) {
     const Criterion& criterion = ranking.criteria[i];
     if (criterion.subject.empty()) continue;
@@ -127,25 +128,25 @@ std::string ranking_html(const Ranking& ranking, const results::Results& results
     if (i != ranking.ranked_by) others.push_back(i);
   }
   const Criterion& main = ranking.criteria[ranking.ranked_by];
-  Grid grid{.headings_html = {"#", noun, escape(main.metric.column.title)}, .labels = 2};
-  if (can_lose) grid.headings_html.emplace_back("events lost");
-  grid.headings_html.emplace_back("conformance");
+  HtmlTable html_table{.headings_html = {"#", noun, escape(main.metric.column.title)}, .labels = 2};
+  if (can_lose) html_table.headings_html.emplace_back("events lost");
+  html_table.headings_html.emplace_back("conformance");
   for (const std::size_t i : others)
-    grid.headings_html.push_back(escape(ranking.criteria[i].metric.column.title));
-  for (const Entrant& entrant : ranking.entrants) {
-    std::vector<Box>& boxes = grid.rows.emplace_back().boxes;
-    boxes = {label_box(entrant.rank ? std::to_string(*entrant.rank) : "–"),
-             name_box(entrant, ranking.kind, palette),
-             score_box(entrant.scores[ranking.ranked_by], main)};
-    if (can_lose) boxes.push_back(loss_box(entrant));
-    boxes.push_back(standing_box(
-        conformance_of(results, ranking.kind, setting(*entrant.cells.front(), ranking.kind))));
+    html_table.headings_html.push_back(escape(ranking.criteria[i].metric.column.title));
+  for (const RankedPlugin& plugin : ranking.plugins) {
+    std::vector<TableCell>& cells = html_table.rows.emplace_back().cells;
+    cells = {label_cell(plugin.rank ? std::to_string(*plugin.rank) : "–"),
+             name_cell(plugin, ranking.kind, palette),
+             score_cell(plugin.scores[ranking.ranked_by], main)};
+    if (can_lose) cells.push_back(loss_cell(plugin));
+    cells.push_back(conformance_cell(
+        conformance_of(results, ranking.kind, setting(*plugin.cells.front(), ranking.kind))));
     for (const std::size_t i : others)
-      boxes.push_back(score_box(entrant.scores[i], ranking.criteria[i]));
+      cells.push_back(score_cell(plugin.scores[i], ranking.criteria[i]));
   }
   return fmt::format("<h3>{}s {}</h3>\n{}{}", capitalised(noun),
                      element("small", fmt::format("ranked by “{}”", main.metric.column.title)),
-                     grid_html(grid), describe_basis(ranking));
+                     table_html(html_table), describe_basis(ranking));
 }
 
 }  // namespace tare::reports

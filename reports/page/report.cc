@@ -1,31 +1,309 @@
 #include "reports/page/report.h"
 
+#include <fmt/core.h>
+
+#include "reports/formats/text.h"
 #include "reports/model/labels/display.h"
-#include "reports/page/page.h"
+#include "reports/model/labels/quantity.h"
+#include "reports/model/missing.h"
+#include "reports/page/conformance.h"
+#include "reports/page/findings.h"
+#include "reports/page/html.h"
+#include "reports/page/html_table.h"
+#include "reports/page/layout.h"
+#include "reports/page/ranking.h"
 #include "reports/plots/csv.h"
 #include "reports/plots/report_plots.h"
-#include "runtime/base/files.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
+namespace {
+
+// The results' cells by where they came from.
+struct Sources {
+  Cells all;
+  Cells own;  // Those that tare measured.
+  Cells logs;
+  Cells benchmarks;
+  Cells unfinished;
+};
+
+Sources sources_of(const results::Results& results) {
+  const Cells all = all_cells(results);
+  return {all, filter(all, [](const Cell& cell) { return !is_log(cell) && !is_benchmark(cell); }),
+          filter(all, is_log), filter(all, is_benchmark),
+          filter(all, [](const Cell& cell) { return cell.status != results::Status::kOk; })};
+}
+
+// The HTML of the plots on each topic; empty for a topic that has none.
+struct Figures {
+  std::string overhead;
+  std::string footprint;
+  std::string pauses;
+  std::string logs;
+  std::string stalls;
+  std::string latency;
+  std::string collection_cost;
+  std::string retention;
+  std::string counters;
+  std::string benchmarks;
+};
+
+// The experiments in which some cell satisfies `wanted`.
+template <class Predicate>
+std::vector<Cells> experiments_with(const Cells& cells, Predicate wanted) {
+  std::vector<Cells> groups = experiments(cells);
+  std::erase_if(groups, [&](const Cells& group) { return filter(group, wanted).empty(); });
+  return groups;
+}
+
+// Empty unless some cell has the metric.
+std::string tables_with(const Cells& cells, std::string_view metric,
+                        const std::vector<Topic>& topics) {
+  const auto has_it = [&](const Cell& cell) { return measured(cell, metric) != nullptr; };
+  return tables_html(experiments_with(cells, has_it), topics);
+}
+
+std::string findings_html(const results::Results& results, const Sources& cells,
+                          const std::vector<Ranking>& ranked) {
+  std::string html;
+  if (const std::string missing = results::describe_missing(results); !missing.empty()) {
+    html = element("p", "warning", missing) + "\n";
+  }
+  if (!cells.unfinished.empty()) {
+    html += fmt::format(
+        "<p class=\"warning\"><a href=\"#unfinished\">{} of {}</a> did not succeed, and no figure "
+        "comes from those.</p>\n",
+        cells.unfinished.size(), count_of(cells.all.size(), "cell"));
+  }
+  Strings breaches;
+  for (const ConformanceSummary& conformance : conformance_summaries(results)) {
+    if (!conformance.broken.empty()) breaches.push_back(conformance.title());
+  }
+  if (!breaches.empty() && !cells.all.empty()) {
+    html += fmt::format(
+        "<p class=\"warning\">{} <a href=\"#conformance\">{} not conform</a>.</p>\n",
+        escape(capitalised(join_as_prose(breaches))), breaches.size() == 1 ? "does" : "do");
+  }
+  Strings tracing;
+  Strings collection = growth_findings(cells.own);
+  for (const Ranking& ranking : ranked) {
+    const Strings findings = ranking_findings(ranking);
+    if (ranking.kind == "collector") {
+      collection.insert(collection.begin(), findings.begin(), findings.end());
+    } else {
+      tracing.insert(tracing.end(), findings.begin(), findings.end());
+    }
+  }
+  for (const std::string& loss : loss_findings(cells.own)) tracing.push_back(loss);
+  if (collection.empty()) collection = stall_findings(cells.own);
+  std::string lists;
+  for (const auto& [title, findings] :
+       {std::pair{"Tracing", tracing}, std::pair{"Garbage collection", collection},
+        std::pair{"Imported logs", log_findings(cells.logs)},
+        std::pair{"Benchmarks", benchmark_findings(cells.benchmarks)},
+        std::pair{"Conformance", describe_conformance(results)}}) {
+    if (!findings.empty()) lists += element("h3", title) + list_html(findings);
+  }
+  if (lists.empty()) lists = "<p>These results hold nothing to report.</p>\n";
+  return html + lists +
+         note_html(join_nonempty(
+             {ranked.empty()
+                  ? ""
+                  : "Averages are geometric means, and the ranking names their settings.",
+              describe_intervals(cells.all)},
+             " "));
+}
+
+std::string rankings_html(const results::Results& results, const std::vector<Ranking>& ranked) {
+  const Palette palette(all_cells(results));
+  std::string html;
+  for (const Ranking& ranking : ranked) html += ranking_html(ranking, results, palette);
+  if (html.empty()) return "";
+  return html +
+         note_html(
+             "A figure is the geometric mean over the settings named, which all who have one "
+             "finished; under it are the same means of the intervals' ends. Those whose "
+             "intervals overlap share a rank. One that doesn't conform, or lost over 1% of "
+             "its events, gets none.");
+}
+
+std::string overhead_html(const Cells& cells, const Figures& figures) {
+  const auto shown = experiments_with(cells, [](const Cell& cell) {
+    const bool compared = !cell.is_baseline() && measured(cell, metrics::kOverheadRatio) != nullptr;
+    return (compared && !cell.has(Trait::kTakesTurns)) ||
+           measured(cell, metrics::kNsPerEvent) != nullptr;
+  });
+  return list_html(overhead_findings(cells)) + figures.overhead + figures.footprint +
+         tables_html(shown, {Topic::kCost, Topic::kTrace});
+}
+
+std::string pauses_html(const Sources& cells, const Figures& figures) {
+  const auto shown = experiments_with(cells.all, [](const Cell& cell) {
+    return is_log(cell) || value_of(cell, metrics::kPauseCount) > 0.0;
+  });
+  return list_html(pause_findings(cells.own)) + figures.pauses + figures.logs +
+         tables_html(shown, {Topic::kPauses}) +
+         folded_html("Time to safepoint", tables_html(shown, {Topic::kSafepoints}));
+}
+
+std::string counters_html(const Cells& cells, const Figures& figures) {
+  std::vector<Cells> counted;
+  std::vector<Cells> faults_alone;  // Every machine counts page faults.
+  Strings reasons;
+  for (const Cells& group : experiments(cells)) {
+    bool has_more = false;
+    for (const Column& column : columns_for(group, {Topic::kCounters})) {
+      if (column.metric.find(metrics::kPageFaults.key) != std::string::npos) continue;
+      has_more = has_more || !with_metric(group, column.metric).empty();
+    }
+    (has_more ? counted : faults_alone).push_back(group);
+    const Metric* misses = results::find(group.front()->metrics, metrics::kCacheMisses);
+    if (!has_more && misses != nullptr) add_once(reasons, misses->reason);
+  }
+  std::string html = list_html(cache_findings(cells)) + figures.counters;
+  if (!counted.empty()) {
+    html +=
+        "<p>Totals over the timed region and all threads. A figure marked “simulated” comes from "
+        "Callgrind's model of a cache and not from this processor: compare it only with its "
+        "like.</p>\n" +
+        tables_html(counted, {Topic::kCounters});
+  }
+  if (!reasons.empty()) {
+    html += element("p", fmt::format("{} counted only page faults ({}).",
+                                     counted.empty() ? "This run" : "The other cells",
+                                     join_nonempty(reasons, "; ")));
+  }
+  return html + folded_html("Page faults", tables_html(faults_alone, {Topic::kCounters})) +
+         folded_html("Counters by kind of thread",
+                     tables_html(experiments(cells), {Topic::kCounterParts}));
+}
+
+std::string failures_html(const Sources& cells) {
+  std::string html;
+  for (const Cell* cell : cells.unfinished) {
+    html += fmt::format("<li>{} {}: {}</li>\n", element("strong", to_string(cell->status)),
+                        escape(describe_cell(*cell, cells.all)), escape(cell->reason));
+  }
+  return html.empty() ? "" : "<ul>\n" + html + "</ul>\n";
+}
+
+std::string missing_html(const results::Results& results) {
+  Strings items;
+  for (const auto& [name, reason] : results::missing_from(results)) {
+    items.push_back(name + ": " + reason);
+  }
+  return list_html(items);
+}
+
+// Suggests a command for each of the three main results that the run lacks.
+std::string omissions_html(const Sources& cells, const Figures& figures) {
+  if (cells.own.empty()) return "";
+  std::string html;
+  const auto offer = [&](bool lacking, std::string_view what, std::string_view command) {
+    if (lacking) html += note_html(fmt::format("For {}:", what)) + element("pre", command) + "\n";
+  };
+  offer(figures.overhead.empty(), "tracing overhead",
+        "tare run --workload packets,events --tracer null,text,compact");
+  offer(figures.pauses.empty(), "GC pause against heap",
+        "tare run --workload garbage --collector stw,concurrent --set live=64MiB,256MiB,1GiB");
+  offer(figures.retention.empty(), "log retention",
+        "tare run --workload retention --tracer text,compact --set budget=1MiB,4MiB,16MiB");
+  return html.empty() ? "" : element("h3", "Not in this run") + html;
+}
+
+std::string run_html(const results::Results& results, const Sources& cells,
+                     const Figures& figures) {
+  Strings checks;
+  for (const Cells& workload : group_by(cells.own, {"workload"})) {
+    for (const std::string& line : describe_checks(workload)) {
+      checks.push_back(join_nonempty({workload.front()->workload, line}, " "));
+    }
+  }
+  return setup_html(results) + omissions_html(cells, figures) +
+         folded_html("What the workloads computed", list_html(checks)) +
+         folded_html("What the logs held", list_html(describe_checks(cells.logs))) +
+         folded_html(
+             "Time, memory and all other metrics, for every cell",
+             tables_html(experiments(cells.own), {Topic::kCost, Topic::kProcess, Topic::kOther}));
+}
+
+// "34 cells of packets and garbage", "2 imported logs".
+std::string describe_contents(const results::Results& results, const Sources& cells) {
+  Strings workloads;
+  for (const Cell* cell : cells.own) add_once(workloads, cell->workload);
+  const auto some = [](std::size_t count, std::string_view noun) {
+    return count == 0 ? "" : count_of(count, noun);
+  };
+  const std::string contents = join_nonempty(
+      {join_nonempty({some(cells.own.size(), "cell"), join_as_prose(workloads)}, " of "),
+       some(cells.logs.size(), "imported log"), some(cells.benchmarks.size(), "benchmark"),
+       some(results.conformance.size(), "conformance check")},
+      "; ");
+  return contents.empty() ? "no results" : contents;
+}
+
+// The CPU and the time of the run, and what the word "cell" means.
+std::string describe_origin(const results::Results& results, const Sources& cells) {
+  const auto* model = results::find(results.machine, "cpu_model");
+  const std::string origin = join_nonempty(
+      {model != nullptr ? format_fact(*model).value : "", format_time(results.started)}, ", ");
+  return join_nonempty(
+      {origin.empty() ? "" : origin + ".",
+       cells.own.empty()
+           ? ""
+           : "A cell is one workload with one tracer, collector and set of parameters."},
+      " ");
+}
+
+// The whole of report.html, for results from for_display().
+std::string page_html(const results::Results& results, const Figures& figures) {
+  const Sources cells = sources_of(results);
+  const Cells& own = cells.own;
+  const std::vector<Ranking> ranked = rankings(own);
+  const std::vector<Section> sections{
+      {"findings", "Findings", findings_html(results, cells, ranked)},
+      {"ranking", "Ranking", rankings_html(results, ranked)},
+      {"overhead", "Tracing overhead", overhead_html(own, figures)},
+      {"pauses", "GC pauses", pauses_html(cells, figures)},
+      {"stalls", "Stalls",
+       list_html(stall_findings(own)) + figures.stalls +
+           tables_with(own, metrics::kStallMaxNs, {Topic::kStalls})},
+      {"latency", "Request latency",
+       list_html(latency_findings(own)) + figures.latency +
+           tables_with(own, metrics::kLatencyP50Ns, {Topic::kLatency})},
+      {"collection", "Cost of collection",
+       figures.collection_cost +
+           tables_with(own, metrics::kPauseP99Ns, {Topic::kProcess, Topic::kCpuParts})},
+      {"retention", "Log retention",
+       list_html(retention_findings(own)) + figures.retention +
+           tables_with(own, metrics::kRetentionEvents, {Topic::kRetention, Topic::kTrace})},
+      {"counters", "Counters", counters_html(own, figures)},
+      {"benchmarks", "Benchmarks",
+       figures.benchmarks + tables_html(experiments(cells.benchmarks), all_topics())},
+      {"conformance", "Conformance", conformance_html(results)},
+      {"unfinished", "Cells that did not succeed", failures_html(cells)},
+      {"missing", "What is missing", missing_html(results)},
+      {"run", "The run", run_html(results, cells, figures)}};
+  const std::string contents = describe_contents(results, cells);
+  const std::string lead = capitalised(contents) + ". " + describe_origin(results, cells);
+  return document_html("tare report: " + contents, "tare report", lead, sections);
+}
+
+}  // namespace
 
 Report write_report(const results::Results& results, const std::string& dir) {
-  Folder folder(dir);
-  Report report{.page = folder.path("report.html")};
+  ReportWriter writer(dir);
   for (const auto& [name, csv] : series_csvs(all_cells(results))) {
-    folder.write("series/" + folder.new_stem("series", name) + ".csv", csv);
+    writer.write("series/" + writer.new_stem("series", name) + ".csv", csv);
   }
   const results::Results shown = for_display(results);
   const Cells cells = all_cells(shown);
   const Palette palette(cells);
   const auto draw_all = [&](std::vector<Plot> (*plots_of)(const Cells&, const Palette&)) {
-    std::vector<Figure> drawn;
-    for (Plot& plot : plots_of(cells, palette)) {
-      plot.with_pdf = true;
-      const Figure& figure =
-          drawn.emplace_back(draw_plot(std::move(plot), folder, report.warnings));
-      if (figure.has_svg()) report.plots.push_back(folder.path(figure.files.front()));
-    }
-    return drawn;
+    std::string html;
+    for (Plot& plot : plots_of(cells, palette)) html += figure_html(writer.draw(std::move(plot)));
+    return html;
   };
   const Figures figures{.overhead = draw_all(overhead_plots),
                         .footprint = draw_all(footprint_plots),
@@ -37,9 +315,7 @@ Report write_report(const results::Results& results, const std::string& dir) {
                         .retention = draw_all(retention_plots),
                         .counters = draw_all(counter_plots),
                         .benchmarks = draw_all(benchmark_plots)};
-  write_file_atomically(report.page, page_html(shown, figures));
-  folder.remove_stale();
-  return report;
+  return writer.finish("report.html", page_html(shown, figures));
 }
 
 }  // namespace tare::reports

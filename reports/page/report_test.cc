@@ -46,7 +46,7 @@ results::Results three_results(const std::string& tracer, const std::string& col
 
 TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
   const Report report = write_report(three_results("compact", "concurrent"), dir + "/new/out");
-  EXPECT_EQ(report.warnings, std::vector<std::string>{});
+  EXPECT_EQ(report.warnings, Strings{});
   EXPECT_EQ(report.plots.size(), 4U);
   for (const std::string stem : {"overhead", "pauses-garbage", "retention", "survival"}) {
     const std::string file = "/new/out/plots/" + stem;
@@ -66,7 +66,7 @@ TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
 
 TEST_F(ReportFolder, PutsStallsBesidePausesAndSaysWhoseWordAPauseIs) {
   const Report report = write_report(testing::swept_collectors(), dir);
-  EXPECT_EQ(report.warnings, std::vector<std::string>{});
+  EXPECT_EQ(report.warnings, Strings{});
   EXPECT_EQ(report.plots.size(), 11U);
   const std::string page = contents("/report.html");
   EXPECT_TRUE(has(page, "pause of go (by its own report) is 20.0× that of concurrent."));
@@ -86,7 +86,7 @@ TEST_F(ReportFolder, UsersTextStaysText) {
   results.cells[0].workload = "../\n`>ran`\xff";
   results.cells[0].metrics[0].note = name;
   results.cells[1].series.push_back({"../../escaped", {name}, {{name}}});
-  EXPECT_EQ(write_report(results, dir).warnings, std::vector<std::string>{});
+  EXPECT_EQ(write_report(results, dir).warnings, Strings{});
   EXPECT_FALSE(exists("/plots/ran"));
   EXPECT_TRUE(has(contents("/series/escaped.csv"), ",\"'=`>ran`\"\"'<script>"));
   for (const std::string stem : {"overhead", "pauses-garbage", "retention"}) {
@@ -193,8 +193,8 @@ TEST(Ranking, ComparesOnlyWhatAllRanAndWithholdsRanksFromTheLossyAndTheWrong) {
   results = for_display(results);
   const Ranking ranking = rankings(all_cells(results)).at(0);
   std::string order;
-  for (const Entrant& entrant : ranking.entrants) {
-    order += std::to_string(entrant.rank.value_or(0)) + " " + entrant.name + "; ";
+  for (const RankedPlugin& plugin : ranking.plugins) {
+    order += std::to_string(plugin.rank.value_or(0)) + " " + plugin.name + "; ";
   }
   EXPECT_EQ(order, "1 good; 1 close; 3 slow; 0 lossy; 0 wrong (non-conforming); ");
   EXPECT_EQ(ranking_findings(ranking).at(0),
@@ -210,8 +210,8 @@ TEST(Ranking, GoesByHistoryAndNotBytesWhereNothingWasTimed) {
         {testing::metric("bytes_per_event", bytes), testing::metric("retention_events", kept)}));
   }
   const Ranking ranking = rankings(all_cells(results)).at(0);
-  EXPECT_EQ(ranking.entrants.at(0).name, "long");
-  EXPECT_EQ(ranking.entrants.at(1).rank, 2U);
+  EXPECT_EQ(ranking.plugins.at(0).name, "long");
+  EXPECT_EQ(ranking.plugins.at(1).rank, 2U);
 }
 
 TEST_F(ReportFolder, StaleFilesGoAndOthersStay) {
@@ -259,7 +259,7 @@ TEST_F(ReportFolder, GnuplotDrawsWhateverCellsThereAre) {
         if (random.below(8) == 0) metric.value = std::nullopt;
       }
     }
-    EXPECT_EQ(write_report(results, dir).warnings, std::vector<std::string>{}) << round;
+    EXPECT_EQ(write_report(results, dir).warnings, Strings{}) << round;
   }
 }
 

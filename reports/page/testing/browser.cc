@@ -121,7 +121,7 @@ std::string Browser::text_of(const std::string& selector) {
 }
 
 Json Browser::middle_of(const std::string& selector) {
-  // A frame after the scroll, input reaches what is then under it.
+  // Waits for the scroll to be painted, or input would reach whatever was there before.
   return evaluate(R"((async e => {
     e.scrollIntoView({block: 'center', inline: 'center'});
     for (const frame of [1, 2]) await new Promise(requestAnimationFrame);

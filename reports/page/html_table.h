@@ -10,31 +10,31 @@
 
 namespace tare::reports {
 
-struct Box {
+struct TableCell {
   std::string html;
-  std::optional<double> key;  // Sorts before any box without one; those sort by their text.
+  std::optional<double> key;  // To sort by. Cells without one come last, sorted by text.
   std::string css_class;
 };
 
-struct GridRow {
-  std::vector<Box> boxes;
+struct TableRow {
+  std::vector<TableCell> cells;
   std::string id;  // For links, if not empty.
 };
 
-struct Grid {
+struct HtmlTable {
   std::vector<std::string> headings_html;
   std::size_t labels = 1;  // The first columns, which name a row and are set to the left.
-  std::vector<GridRow> rows;
+  std::vector<TableRow> rows;
 };
 
 // A name or a setting. Sizes and counts such as "1GiB" and "100k" sort by what they stand for.
-Box label_box(std::string_view text);
+TableCell label_cell(std::string_view text);
 
-// A figure, with small print under it.
-Box figure_box(double key, std::string_view text, std::string_view detail);
+// A value, with small print under it.
+TableCell value_cell(double key, std::string_view text, std::string_view detail);
 
 // Empty if it has no rows.
-std::string grid_html(const Grid& grid);
+std::string table_html(const HtmlTable& html_table);
 
 // A table for each group of cells that has figures on those topics, then their footnotes.
 std::string tables_html(const std::vector<Cells>& groups, const std::vector<Topic>& topics);

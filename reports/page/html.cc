@@ -1,4 +1,4 @@
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
 
 #include <fmt/core.h>
 

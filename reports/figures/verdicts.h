@@ -5,37 +5,33 @@
 #include <vector>
 
 #include "reports/figures/claim.h"
-#include "reports/page/drawing.h"
+#include "reports/page/report_writer.h"
 
 namespace tare::reports::figures {
 
-struct Exhibit {
+struct JudgedClaim {
   const Claim* claim = nullptr;
   Evidence evidence;
   std::vector<Figure> figures;
   Strings files;  // As paths that start with the output folder.
 };
 
-struct Gallery {
-  std::string page;  // Its path.
-  std::vector<Exhibit> exhibits;
-  Strings warnings;  // For standard error: what could not be drawn, and why.
+struct JudgedClaims {
+  std::vector<JudgedClaim> claims;
+  Report written;
 };
 
 // Writes index.html and plots/ into `dir`, and removes the plots that tare left there before.
 // Throws UsageError if the folder can't be written.
-Gallery write_gallery(const std::vector<const Claim*>& claims, const Saved& saved,
-                      const std::string& dir);
-
-// In page.cc.
-std::string gallery_html(const Gallery& gallery, const results::Results& results);
+JudgedClaims write_figures(const std::vector<const Claim*>& claims, const Measurements& saved,
+                           const std::string& dir);
 
 // For a terminal, in terminal.cc.
-std::string verdicts_text(const Gallery& gallery);
+std::string verdicts_text(const JudgedClaims& judged);
 std::string claims_text(const std::vector<const Claim*>& claims);
 
 // The same as JSON, in json.cc.
-std::string verdicts_json(const Gallery& gallery);
+std::string verdicts_json(const JudgedClaims& judged);
 std::string claims_json(const std::vector<const Claim*>& claims);
 
 // "Shown in Rick Hudson's talk…", in page.cc.

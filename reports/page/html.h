@@ -21,7 +21,7 @@ std::string list_html(const std::vector<std::string>& items);
 // A paragraph of small print; empty if `text` is.
 std::string note_html(std::string_view text);
 
-// `body_html` behind a line that opens it; empty if `body_html` is.
+// A <details> element that unfolds to show `body_html`; empty if `body_html` is.
 std::string folded_html(std::string_view summary, std::string_view body_html, bool open = false);
 
 }  // namespace tare::reports

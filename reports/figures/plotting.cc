@@ -1,8 +1,8 @@
-#include "reports/figures/sketch.h"
+#include "reports/figures/plotting.h"
 
 #include <cmath>
 
-#include "reports/figures/samples.h"
+#include "reports/figures/cell_values.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/curves.h"
@@ -18,36 +18,33 @@ void add_reference(Plot& plot, std::string name, const Point& from, const Point&
 
 }  // namespace
 
-Layer curve_for(const Cell& cell, const std::string& subject, const Saved& saved,
+Layer curve_for(const Cell& cell, const std::string& subject, const Measurements& saved,
                 std::size_t variant, const std::string& detail) {
   Cell bare{.tracer = cell.tracer, .collector = cell.collector, .probes = kNoProbes};
   return {.name = join_nonempty({score_label(cell, {subject}), detail}, ", "),
           .style = saved.palette.style(bare, {subject}, subject, variant)};
 }
 
-Layer through(Layer curve, const Cells& cells, std::string_view parameter,
-              std::string_view metric) {
+Layer with_points(Layer curve, const Cells& cells, std::string_view parameter,
+                  std::string_view metric) {
   for (const Cell* cell : with_metric(cells, metric)) {
     curve.points.push_back(point_of(amount(*cell, parameter), *measured(*cell, metric)));
   }
   return curve;
 }
 
-Plot* add_plot(Plot plot, Study& study) {
-  const std::size_t before = study.plots.size();
-  finish_plot(std::move(plot), study.plots);
-  return study.plots.size() > before ? &study.plots.back() : nullptr;
+Plot* add_plot(Plot plot, Assessment& assessment) {
+  const std::size_t before = assessment.plots.size();
+  finish_plot(std::move(plot), assessment.plots);
+  return assessment.plots.size() > before ? &assessment.plots.back() : nullptr;
 }
 
-void add_level(Plot& plot, double y, std::string name) {
-  if (y > plot.y.high) {
-    const double low = plot.y.low;
-    plot.y = fitted(plot.y, {low, y});
-  }
+void add_horizontal_line(Plot& plot, double y, std::string name) {
+  if (y > plot.y.high) plot.y = fitted(plot.y, {plot.y.low, y});
   add_reference(plot, std::move(name), {.x = plot.x.low, .y = y}, {.x = plot.x.high, .y = y});
 }
 
-void add_upright(Plot& plot, double x, std::string name) {
+void add_vertical_line(Plot& plot, double x, std::string name) {
   if (x < plot.x.low || x > plot.x.high) return;
   const bool of_rows = !plot.rows.empty();
   add_reference(plot, std::move(name), {.x = x, .y = of_rows ? -0.5 : plot.y.low},

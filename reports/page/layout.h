@@ -1,11 +1,12 @@
-// What every page of tare's is made of. Arguments named *_html are markup; all others are text.
+// The layout that all of tare's pages share. Names that end in _html hold markup; all other strings
+// are text, and get escaped.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "reports/page/drawing.h"
+#include "reports/page/report_writer.h"
 
 namespace tare::reports {
 
@@ -15,11 +16,9 @@ struct Section {
   std::string body_html;  // A section without one is left out.
 };
 
-// A whole file, with its style and script inside it. It loads nothing.
-std::string document_html(std::string_view title, std::string_view body_html);
-
-// A body for that: a heading, a line under it, links to the sections, and the sections.
-std::string sections_html(std::string_view heading, std::string_view lead,
+// A whole HTML file, with its style and script inside it, so that it loads nothing. It shows the
+// heading, the lead paragraph, links to the sections, and the sections.
+std::string document_html(std::string_view title, std::string_view heading, std::string_view lead,
                           const std::vector<Section>& sections);
 
 // The plot with its titles and legend, its caption, and links to its files.

@@ -1,4 +1,4 @@
-#include "reports/page/marks.h"
+#include "reports/page/layer_svg.h"
 
 #include <fmt/core.h>
 
@@ -8,14 +8,14 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
 
 namespace tare::reports {
 namespace {
 
 constexpr double kBox = 1000;
 constexpr std::size_t kMostSymbols = 24;  // On one curve.
-constexpr std::size_t kFewDots = 150;     // A cloud of fewer gets larger ones.
+constexpr std::size_t kFewDots = 150;     // A scatter with fewer dots gets larger ones.
 constexpr int kPlus = 1;                  // gnuplot's point types.
 constexpr int kCross = 2;
 
@@ -98,7 +98,7 @@ std::string symbol_svg(int point, const Place& place) {
                      hollow ? R"( class="hollow")" : "");
 }
 
-// What is drawn in the box's own thousandths, and so stretches with it.
+// Wraps SVG whose coordinates are thousandths of the box, so that it stretches with the box.
 std::string stretched(const std::string& svg) {
   if (svg.empty()) return "";
   return R"(<svg viewBox="0 0 1000 1000" preserveAspectRatio="none">)" + svg + "</svg>";
@@ -208,18 +208,18 @@ double share_along(const Axis& axis, double value) {
 }
 
 std::string grid_svg(const Plot& plot) {
-  const auto upright = [&](double x) {
+  const auto vertical = [&](double x) {
     return fmt::format("M{:.0f} 0V1000", kBox * share_along(plot.x, x));
   };
-  const auto level = [&](double y) {
+  const auto horizontal = [&](double y) {
     return fmt::format("M0 {:.0f}H1000", kBox * (1 - share_along(plot.y, y)));
   };
   std::string ticks;
-  std::string unity = plot.x.unit == "times" ? upright(1) : "";
-  for (const Tick& tick : plot.x.ticks) ticks += upright(tick.at);
+  std::string unity = plot.x.unit == "times" ? vertical(1) : "";
+  for (const Tick& tick : plot.x.ticks) ticks += vertical(tick.at);
   if (plot.rows.empty()) {
-    for (const Tick& tick : plot.y.ticks) ticks += level(tick.at);
-    if (plot.y.unit == "times") unity += level(1);
+    for (const Tick& tick : plot.y.ticks) ticks += horizontal(tick.at);
+    if (plot.y.unit == "times") unity += horizontal(1);
   } else {
     ticks += "M0 500H1000";
   }

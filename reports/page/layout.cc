@@ -1,15 +1,13 @@
-#include "reports/page/shell.h"
+#include "reports/page/layout.h"
 
 #include <fmt/core.h>
-
-#include <cmath>
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/page/assets.h"
 #include "reports/page/chart.h"
-#include "reports/page/marks.h"
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
+#include "reports/page/layer_svg.h"
 
 namespace tare::reports {
 namespace {
@@ -46,7 +44,16 @@ std::string facts_html(std::string_view title,
 
 }  // namespace
 
-std::string document_html(std::string_view title, std::string_view body_html) {
+std::string document_html(std::string_view title, std::string_view heading, std::string_view lead,
+                          const std::vector<Section>& sections) {
+  std::string links;
+  std::string bodies;
+  for (const auto& [id, name, body] : sections) {
+    if (body.empty()) continue;
+    links += fmt::format("<a href=\"#{}\">{}</a>\n", escape(id), escape(name));
+    bodies += fmt::format("<section id=\"{}\">\n{}\n{}</section>\n", escape(id),
+                          element("h2", name), body);
+  }
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -59,26 +66,20 @@ std::string document_html(std::string_view title, std::string_view body_html) {
 {}</style>
 </head>
 <body>
-{}{}<script>{}</script>
+{}<header>
+{}
+{}
+<nav>
+{}</nav>
+</header>
+<main>
+{}</main>
+<script>{}</script>
 </body>
 </html>
 )",
                      script_digest(), element("title", title), kStyleSheet, symbols_svg(),
-                     body_html, kScript);
-}
-
-std::string sections_html(std::string_view heading, std::string_view lead,
-                          const std::vector<Section>& sections) {
-  std::string links;
-  std::string bodies;
-  for (const auto& [id, title, body] : sections) {
-    if (body.empty()) continue;
-    links += fmt::format("<a href=\"#{}\">{}</a>\n", escape(id), escape(title));
-    bodies += fmt::format("<section id=\"{}\">\n{}\n{}</section>\n", escape(id),
-                          element("h2", title), body);
-  }
-  return fmt::format("<header>\n{}\n{}\n<nav>\n{}</nav>\n</header>\n<main>\n{}</main>\n",
-                     element("h1", heading), element("p", "lead", lead), links, bodies);
+                     element("h1", heading), element("p", "lead", lead), links, bodies, kScript);
 }
 
 std::string figure_html(const Figure& figure) {

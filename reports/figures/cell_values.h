@@ -33,7 +33,8 @@ std::vector<double> round_by_round(const std::vector<double>& firsts,
 inline double quotient(double first, double second) { return first / second; }
 inline double difference(double first, double second) { return first - second; }
 
-// Whether there are enough to judge a time by. If not, `evidence` says so, of `what`.
+// Whether there are enough repetitions to judge a time. If not, `evidence` says so, and names
+// `what` was measured.
 bool enough_rounds(const std::vector<double>& samples, std::string_view what, Evidence& evidence);
 
 // "1.21× [1.18–1.25×]".

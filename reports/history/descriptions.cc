@@ -1,4 +1,4 @@
-#include "reports/history/sentences.h"
+#include "reports/history/descriptions.h"
 
 #include <fmt/core.h>
 
@@ -46,41 +46,40 @@ std::string describe_runs(const std::vector<std::size_t>& runs) {
 // A failure that comes and goes makes no level, so the search for steps would take it for noise.
 Strings describe_occasional_failures(const History& history) {
   Strings sentences;
-  for (const Track& track : history.tracks) {
-    if (!metrics::counts_failures(track.column.metric)) continue;
+  for (const TimeSeries& series : history.time_series) {
+    if (!metrics::counts_failures(series.column.metric)) continue;
     std::vector<std::size_t> runs;
     double worst = 0;
-    for (const Reading& reading : track.readings) {
+    for (const Reading& reading : series.readings) {
       if (*reading.metric->value > 0) runs.push_back(reading.run);
       worst = std::max(worst, *reading.metric->value);
     }
-    if (runs.empty() || runs.size() == track.readings.size()) continue;
+    if (runs.empty() || runs.size() == series.readings.size()) continue;
     sentences.push_back(fmt::format(
-        "{}: {} reached {} in {}, and was 0 in the others.", history.cells[track.cell].name,
-        describe_metric(track), format_quantity(worst, track.column.unit), describe_runs(runs)));
+        "{}: {} reached {} in {}, and was 0 in the others.", history.cells[series.cell].name,
+        describe_metric(series), format_quantity(worst, series.column.unit), describe_runs(runs)));
   }
   return capped(sentences, "such counts");
 }
 
-Turn turn_of(const History& history, std::vector<Change> changes) {
+RunChanges describe_run_changes(const History& history, std::vector<Change> changes) {
   const auto weight = [](const Change& change) {
     const double size =
         std::abs(change.to - change.from) / std::max(std::abs(change.to), std::abs(change.from));
     return std::tuple(change.verdict() == "worse", change.verdict() == "better", size,
-                      ~change.track);
+                      ~change.series);
   };
   std::sort(changes.begin(), changes.end(),
             [&](auto& a, auto& b) { return weight(a) > weight(b); });
   const std::size_t run = changes.front().after.run;
   const Strings& setup = history.runs[run].setup_changes;
-  Turn turn{run,
-            fmt::format(
-                "At {}{}", describe_run(history, run),
-                setup.empty() ? "" : ", where the setup changed too (" + join(setup, "; ") + ")")};
-  turn.sentences.reserve(changes.size());
-  for (const Change& change : changes) turn.sentences.push_back(describe_change(history, change));
-  turn.sentences = capped(turn.sentences, "changes");
-  return turn;
+  RunChanges at_run{fmt::format(
+      "At {}{}", describe_run(history, run),
+      setup.empty() ? "" : ", where the setup changed too (" + join(setup, "; ") + ")")};
+  at_run.sentences.reserve(changes.size());
+  for (const Change& change : changes) at_run.sentences.push_back(describe_change(history, change));
+  at_run.sentences = capped(at_run.sentences, "changes");
+  return at_run;
 }
 
 }  // namespace
@@ -96,33 +95,33 @@ std::string describe_size(const Change& change) {
   return (share > 0 ? "+" : "") + format_quantity(share, "share");
 }
 
-std::string describe_metric(const Track& track) {
-  const OpenEnum<Source>& source = track.readings.front().metric->source;
-  return reports::title_of(track.column) +
+std::string describe_metric(const TimeSeries& series) {
+  const OpenEnum<Source>& source = series.readings.front().metric->source;
+  return reports::title_of(series.column) +
          (is_second_hand(source) ? " (" + source.text() + ")" : "");
 }
 
 std::string describe_cell(const History& history, const Change& change) {
-  std::string name = history.cells[history.tracks[change.track].cell].name;
+  std::string name = history.cells[history.time_series[change.series].cell].name;
   const bool is_marked = name.find(reports::kNonConforming) != std::string::npos;
   return name.append(
       is_marked || change.after.cell->nonconforming.empty() ? "" : reports::kNonConforming);
 }
 
 std::string describe_change(const History& history, const Change& change) {
-  const Track& track = history.tracks[change.track];
+  const TimeSeries& series = history.time_series[change.series];
   const std::string size = describe_size(change);
   const bool adjacent = change.before.run + 1 == change.after.run;
   return fmt::format(
-      "{}: {} {} from {} to {}{}{}{}.", describe_cell(history, change), describe_metric(track),
-      change.to > change.from ? "rose" : "fell", format_quantity(change.from, track.column.unit),
-      format_quantity(change.to, track.column.unit), size.empty() ? "" : " (" + size + ")",
+      "{}: {} {} from {} to {}{}{}{}.", describe_cell(history, change), describe_metric(series),
+      change.to > change.from ? "rose" : "fell", format_quantity(change.from, series.column.unit),
+      format_quantity(change.to, series.column.unit), size.empty() ? "" : " (" + size + ")",
       adjacent ? "" : " since " + describe_run(history, change.before.run),
       change.verdict() == "changed" ? "" : ", which is " + change.verdict());
 }
 
-Strings describe_outcome(const History& history) {
-  const std::size_t tested = history.tested_tracks();
+Strings describe_totals(const History& history) {
+  const std::size_t tested = history.tested_series();
   const auto count = [&](std::string_view verdict) {
     return std::count_if(history.changes.begin(), history.changes.end(),
                          [&](const Change& change) { return change.verdict() == verdict; });
@@ -138,13 +137,13 @@ Strings describe_outcome(const History& history) {
         fmt::format("Among {}, no change of level stands out from the noise between runs.",
                     count_of(tested, "figure")));
   }
-  if (tested < history.tracks.size()) {
+  if (tested < history.time_series.size()) {
     sentences.push_back(
         fmt::format("{} could not be tested, which takes {} runs on one kind of machine. For two "
                     "runs, use tare compare.",
-                    count_of(history.tracks.size() - tested, "figure"), 2 * kShortestLevel));
+                    count_of(history.time_series.size() - tested, "figure"), 2 * kShortestLevel));
   }
-  if (history.tracks.empty()) sentences.emplace_back("These results hold no figures.");
+  if (history.time_series.empty()) sentences.emplace_back("These results hold no figures.");
   return sentences;
 }
 
@@ -159,9 +158,9 @@ Strings describe_events(const History& history) {
       sentences.push_back(fmt::format("The machine changed at {}: {}.", describe_run(history, i),
                                       join(run.machine_changes, "; ")));
     }
-    for (const reports::ConformanceSummary& standing :
+    for (const reports::ConformanceSummary& conformance :
          reports::conformance_summaries(run.results)) {
-      if (!standing.broken.empty()) breaches[standing.title()].push_back(i);
+      if (!conformance.broken.empty()) breaches[conformance.title()].push_back(i);
     }
   }
   sentences = capped(sentences, "changes of machine");
@@ -184,15 +183,15 @@ Strings describe_events(const History& history) {
   return sentences;
 }
 
-Strings describe_comings_and_goings(const History& history) {
+Strings describe_absent_cells(const History& history) {
   Strings sentences;
-  for (const Lineage& cell : history.cells) {
+  for (const CellHistory& cell : history.cells) {
     if (!cell.unfinished_runs.empty()) {
       sentences.push_back(
           fmt::format("{} did not succeed in {}.", cell.name, describe_runs(cell.unfinished_runs)));
     }
   }
-  for (const Lineage& cell : history.cells) {
+  for (const CellHistory& cell : history.cells) {
     if (cell.runs.empty() || cell.runs.size() + cell.unfinished_runs.size() == history.runs.size())
       continue;
     sentences.push_back(
@@ -201,13 +200,14 @@ Strings describe_comings_and_goings(const History& history) {
   return sentences;
 }
 
-std::vector<Turn> describe_turns(const History& history) {
+std::vector<RunChanges> describe_changes_by_run(const History& history) {
   std::map<std::size_t, std::vector<Change>> by_run;
   for (const Change& change : history.changes) by_run[change.after.run].push_back(change);
-  std::vector<Turn> turns;
-  turns.reserve(by_run.size());
-  for (const auto& [run, changes] : by_run) turns.push_back(turn_of(history, changes));
-  return turns;
+  std::vector<RunChanges> changes_by_run;
+  changes_by_run.reserve(by_run.size());
+  for (const auto& [run, changes] : by_run)
+    changes_by_run.push_back(describe_run_changes(history, changes));
+  return changes_by_run;
 }
 
 std::string terminal_text(const History& history) {
@@ -219,12 +219,12 @@ std::string terminal_text(const History& history) {
   };
   Strings parts{paragraphs("", {fmt::format("History from {} to {}.", describe_run(history, 0),
                                             describe_run(history, history.runs.size() - 1))}) +
-                paragraphs("", describe_outcome(history))};
-  for (const Turn& turn : describe_turns(history)) {
-    parts.push_back(paragraphs("", {turn.heading + ":"}) + paragraphs("  - ", turn.sentences));
+                paragraphs("", describe_totals(history))};
+  for (const RunChanges& at_run : describe_changes_by_run(history)) {
+    parts.push_back(paragraphs("", {at_run.heading + ":"}) + paragraphs("  - ", at_run.sentences));
   }
   parts.push_back(paragraphs("", describe_events(history)));
-  parts.push_back(paragraphs("", capped(describe_comings_and_goings(history), "such cells")));
+  parts.push_back(paragraphs("", capped(describe_absent_cells(history), "such cells")));
   return reports::join_nonempty(parts, "\n");
 }
 

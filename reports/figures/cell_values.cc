@@ -1,4 +1,4 @@
-#include "reports/figures/samples.h"
+#include "reports/figures/cell_values.h"
 
 #include <fmt/core.h>
 
@@ -62,7 +62,7 @@ bool enough_rounds(const std::vector<double>& samples, std::string_view what, Ev
   return evidence.needs(samples.size() >= kLeastRounds,
                         fmt::format("The rule needs {} repetitions of {}, and has {}.",
                                     kLeastRounds, what, samples.size()),
-                        samples.empty() ? kMendCells : kLargerPreset);
+                        samples.empty() ? kMeasureAgain : kLargerPreset);
 }
 
 std::string with_interval(const stats::Estimate& estimate, std::string_view unit) {

@@ -14,7 +14,7 @@
 
 namespace tare::reports {
 
-// The shapes that the others refer to. A page holds them once.
+// Defines the point symbols that the layers refer to. A page includes it once.
 std::string symbols_svg();
 
 // How far along the axis `value` lies, from 0 to 1, or beyond if it is outside its range.
@@ -23,7 +23,8 @@ double share_along(const Axis& axis, double value);
 // Lines across the box at the ticks, and a darker one at 1×.
 std::string grid_svg(const Plot& plot);
 
-// `points` are the layer's, or in a plot of rows those of one row. `series` is what toggles it.
+// `points` are all of the layer's, or in a plot of rows, those of one row. `series` is the number
+// of the legend entry that hides and shows the layer.
 std::string layer_svg(const Plot& plot, const Layer& layer, const std::vector<Point>& points,
                       std::size_t series);
 

@@ -1,4 +1,4 @@
-#include "reports/page/grid.h"
+#include "reports/page/html_table.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
-#include "reports/page/markup.h"
+#include "reports/page/html.h"
 #include "runtime/base/units.h"
 
 namespace tare::reports {
@@ -18,10 +18,11 @@ std::string superscript(const Marks& marks) {
   return marks.empty() ? "" : element("sup", numbers);
 }
 
-Box entry_box(const Entry& entry, const Column& column) {
+TableCell entry_cell(const Entry& entry, const Column& column) {
   if (entry.metric == nullptr) return {};
   const Metric& metric = *entry.metric;
-  // Pauses have a column for their count, and stalls are weighted by time.
+  // A sample count is not shown for pauses, which have a column for it, nor for stalls, whose
+  // percentiles are weighted by time.
   const bool counted = column.topic != Topic::kPauses && column.topic != Topic::kSafepoints &&
                        column.topic != Topic::kStalls;
   const bool shows_count = metric.value && metric.count > 0 && counted;
@@ -33,28 +34,28 @@ Box entry_box(const Entry& entry, const Column& column) {
           metric.value};
 }
 
-Grid grid_of(const Table& table) {
-  Grid grid{.labels = table.label_headings.size()};
+HtmlTable html_table_of(const Table& table) {
+  HtmlTable html_table{.labels = table.label_headings.size()};
   for (const std::string& heading : table.label_headings) {
-    grid.headings_html.push_back(escape(heading));
+    html_table.headings_html.push_back(escape(heading));
   }
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
-    grid.headings_html.push_back(fmt::format(R"(<span title="{}">{}</span>{})",
-                                             escape(column.metric), escape(column.heading),
-                                             superscript(table.column_marks[i])));
+    html_table.headings_html.push_back(fmt::format(R"(<span title="{}">{}</span>{})",
+                                                   escape(column.metric), escape(column.heading),
+                                                   superscript(table.column_marks[i])));
   }
   for (const Row& row : table.rows) {
-    std::vector<Box>& boxes = grid.rows.emplace_back().boxes;
-    for (const std::string& text : row.labels) boxes.push_back(label_box(text));
+    std::vector<TableCell>& cells = html_table.rows.emplace_back().cells;
+    for (const std::string& text : row.labels) cells.push_back(label_cell(text));
     for (std::size_t i = 0; i < row.entries.size(); ++i) {
-      boxes.push_back(entry_box(row.entries[i], table.columns[i]));
+      cells.push_back(entry_cell(row.entries[i], table.columns[i]));
     }
   }
-  return grid;
+  return html_table;
 }
 
-std::string box_html(const Box& box, bool is_label) {
+std::string cell_html(const TableCell& box, bool is_label) {
   std::string attributes = is_label ? R"( scope="row")" : "";
   if (box.key && std::isfinite(*box.key)) attributes += fmt::format(R"( data-key="{}")", *box.key);
   if (!box.css_class.empty()) attributes += fmt::format(R"( class="{}")", box.css_class);
@@ -63,8 +64,8 @@ std::string box_html(const Box& box, bool is_label) {
 
 }  // namespace
 
-Box label_box(std::string_view text) {
-  Box box{.html = escape(text), .key = parse_number(text)};
+TableCell label_cell(std::string_view text) {
+  TableCell box{.html = escape(text), .key = parse_number(text)};
   if (const auto count = parse_count(text); count && !box.key) {
     box.key = static_cast<double>(*count);
   }
@@ -75,22 +76,23 @@ Box label_box(std::string_view text) {
   return box;
 }
 
-Box figure_box(double key, std::string_view text, std::string_view detail) {
+TableCell value_cell(double key, std::string_view text, std::string_view detail) {
   return {escape(text) + (detail.empty() ? "" : element("small", detail)), key};
 }
 
-std::string grid_html(const Grid& grid) {
-  if (grid.rows.empty()) return "";
+std::string table_html(const HtmlTable& html_table) {
+  if (html_table.rows.empty()) return "";
   std::string html = R"(<div class="scroll" tabindex="0"><table><thead><tr>)";
-  for (std::size_t i = 0; i < grid.headings_html.size(); ++i) {
-    html += fmt::format(R"(<th scope="col"{}>{}</th>)", i < grid.labels ? R"( class="label")" : "",
-                        grid.headings_html[i]);
+  for (std::size_t i = 0; i < html_table.headings_html.size(); ++i) {
+    html +=
+        fmt::format(R"(<th scope="col"{}>{}</th>)",
+                    i < html_table.labels ? R"( class="label")" : "", html_table.headings_html[i]);
   }
   html += "</tr></thead>\n<tbody>\n";
-  for (const GridRow& row : grid.rows) {
+  for (const TableRow& row : html_table.rows) {
     html += row.id.empty() ? "<tr>" : fmt::format(R"(<tr id="{}">)", escape(row.id));
-    for (std::size_t i = 0; i < row.boxes.size(); ++i) {
-      html += box_html(row.boxes[i], i < grid.labels);
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      html += cell_html(row.cells[i], i < html_table.labels);
     }
     html += "</tr>\n";
   }
@@ -105,7 +107,7 @@ std::string tables_html(const std::vector<Cells>& groups, const std::vector<Topi
     if (table.columns.empty() && table.unmeasured.empty()) continue;
     html +=
         fmt::format("<h3>{} {}</h3>\n", escape(table.workload), element("small", table.settings));
-    if (!table.columns.empty()) html += grid_html(grid_of(table));
+    if (!table.columns.empty()) html += table_html(html_table_of(table));
     if (!table.unmeasured.empty()) {
       html += fmt::format("<p class=\"note\">Not measured: {}.{}</p>\n",
                           escape(join_nonempty(table.unmeasured, ", ")),

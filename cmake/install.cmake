@@ -78,11 +78,9 @@ function(_tare_install_package)
                                    COMPATIBILITY SameMinorVersion)
   install(EXPORT tare NAMESPACE tare_installed:: FILE tare-targets.cmake DESTINATION ${package})
   install(DIRECTORY cmake/package/ "${made}/" DESTINATION ${package} PATTERN "*.in" EXCLUDE)
-  install(FILES cmake/conformance.cc.in cmake/dependencies.cmake cmake/events.cmake
-                cmake/inputs.cmake cmake/inputs_script.cmake
-                cmake/manifest.cmake cmake/plugins.cmake cmake/programs.cmake cmake/subject.cc.in
+  install(FILES cmake/dependencies.cmake cmake/events.cmake cmake/inputs.cmake
+                cmake/inputs_script.cmake cmake/manifest.cmake cmake/plugins.cmake cmake/programs.cmake
                 cmake/subject_flags.cmake cmake/subjects.cmake cmake/targets.cmake
-                cmake/unloaded_library.cc.in
           DESTINATION ${package})
 endfunction()
 
@@ -130,10 +128,11 @@ function(_tare_install_completion shell folder name)
   install(FILES "${script}" DESTINATION share/${folder} RENAME ${name})
 endfunction()
 
+# The headers, and the templates from which programs.cmake makes an outside project's programs.
 function(_tare_install_headers)
   foreach(folder IN LISTS ARGN)
     install(DIRECTORY ${folder}/ DESTINATION ${TARE_INSTALL_TREE}/${folder}
-            FILES_MATCHING PATTERN "*.h" ${TARE_NOT_INSTALLED})
+            FILES_MATCHING PATTERN "*.h" PATTERN "*.cc.in" ${TARE_NOT_INSTALLED})
   endforeach()
 endfunction()
 

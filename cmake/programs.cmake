@@ -1,5 +1,13 @@
 # The two kinds of program that plug-ins are compiled into: subjects, and conformance programs.
 
+# Makes `source` from one of harness/'s templates, with the caller's variables. TARE_BUILT_IN is kept
+# in a property because programs are defined later, in the scope of the user's project.
+set_property(GLOBAL PROPERTY tare_harness_folder "${TARE_BUILT_IN}/harness")
+function(_tare_instantiate template source)
+  get_property(harness_folder GLOBAL PROPERTY tare_harness_folder)
+  configure_file("${harness_folder}/${template}" "${source}" @ONLY)
+endfunction()
+
 # The caller's variables from which a program is made. _tare_use appends to them, and sets `type`.
 macro(_tare_start_program)
   set(includes "")
@@ -51,7 +59,7 @@ endfunction()
 function(_tare_define_program target folder file template)
   get_property(setting GLOBAL PROPERTY tare_setting)
   set(source "${CMAKE_BINARY_DIR}/generated/${folder}/${file}.cc")
-  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${template}" "${source}" @ONLY)
+  _tare_instantiate(${template} "${source}")
   add_executable(${target} "${source}")
   target_link_libraries(${target} PRIVATE ${libraries})
   foreach(library IN LISTS libraries)
@@ -94,13 +102,14 @@ function(_tare_define_subject tracer collector workloads)
   set_property(GLOBAL PROPERTY tare_has_subject_collector.${collector} ON)
   _tare_subject_flags(flags)
   set(pair "${tracer}+${collector}")
-  _tare_define_program(${pair} subjects ${pair} subject.cc.in tracer ${tracer} collector ${collector})
+  _tare_define_program(${pair} subjects ${pair} subject/subject.cc.in
+                       tracer ${tracer} collector ${collector})
 endfunction()
 
 # For the check that unloads a library which has traced. Its symbols come from the program.
 function(_tare_define_unloaded_library library program file)
   set(source "${CMAKE_BINARY_DIR}/generated/conformance/${file}-library.cc")
-  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/unloaded_library.cc.in" "${source}" @ONLY)
+  _tare_instantiate(conformance/tracers/unloaded_library.cc.in "${source}")
   add_library(${library} MODULE "${source}")
   target_include_directories(${library} PRIVATE "$<TARGET_PROPERTY:${program},INCLUDE_DIRECTORIES>")
   target_compile_definitions(${library} PRIVATE "$<TARGET_PROPERTY:${program},COMPILE_DEFINITIONS>")
@@ -127,7 +136,8 @@ function(_tare_define_conformance_program kind name)
   if(kind STREQUAL tracer)
     string(APPEND program .program)
   endif()
-  _tare_define_program(${program} conformance ${file} conformance.cc.in kind ${flag} name ${name})
+  _tare_define_program(${program} conformance ${file} conformance/conformance.cc.in
+                       kind ${flag} name ${name})
   if(kind STREQUAL tracer)
     _tare_define_unloaded_library(conform-${file} ${program} ${file})
   endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# inputs_test.sh TARE GENERATOR tries inputs.cmake on a small C project. After a change to any file
-# behind its program, tare must call the folder stale, and one build must take the change in.
+# stale_inputs_test.sh TARE GENERATOR tries cmake/inputs.cmake on a small C project. After a change to
+# any file behind its program, tare must call the folder stale, and one build must take the change in.
 set -euo pipefail
 tare=$(realpath "$1")
 generator=$2

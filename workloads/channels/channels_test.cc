@@ -12,15 +12,8 @@ namespace tare {
 namespace {
 
 using testing::RecordedTrial;
-using testing::SettingValues;
 
-WorkloadConfig channels_config(const SettingValues& values = {}) {
-  return testing::smoke_config<ChannelsWorkload>(values);
-}
-
-RecordedTrial run_channels(const SettingValues& values = {}) {
-  return testing::run_workload<ChannelsWorkload>(channels_config(values));
-}
+const testing::SmallWorkload<ChannelsWorkload> kChannels;
 
 // Now and then hands a parked fiber a message that is one bit off.
 class GarblingCollector : public MovingCollector {
@@ -53,18 +46,16 @@ struct EventCounter : NullTracer {
 };
 
 TEST(Channels, ChecksumDependsOnTheSeedAndNotOnTheSchedule) {
-  const RecordedTrial alone = run_channels();
+  const RecordedTrial alone = kChannels.run();
   EXPECT_EQ(alone.operations, 5000U);
-  EXPECT_EQ(run_channels({{"workers", "3"}}).checks, alone.checks);
-  WorkloadConfig reseeded = channels_config();
-  reseeded.seed = 2;
-  EXPECT_NE(testing::run_workload<ChannelsWorkload>(reseeded).checks, alone.checks);
+  EXPECT_EQ(kChannels.run({{"workers", "3"}}).checks, alone.checks);
+  EXPECT_NE(kChannels.run_with_seed(2).checks, alone.checks);
 }
 
 TEST(Channels, SurvivesAMoveAtEveryAllocation) {
-  const auto expected = run_channels({{"fibers", "24"}, {"messages", "100"}}).checks;
+  const auto expected = kChannels.run({{"fibers", "24"}, {"messages", "100"}}).checks;
   for (const char* workers : {"1", "3"}) {
-    const RecordedTrial trial = run_channels(
+    const RecordedTrial trial = kChannels.run(
         {{"fibers", "24"}, {"messages", "100"}, {"period", "1"}, {"workers", workers}});
     EXPECT_EQ(trial.checks, expected);
     // Several workers may share one collection, so their count depends on the schedule.
@@ -74,10 +65,10 @@ TEST(Channels, SurvivesAMoveAtEveryAllocation) {
 
 TEST(Channels, HoldsManyFibersAndReportsStalls) {
   const RecordedTrial trial =
-      run_channels({{"fibers", std::to_string(fibers::testing::kManyFibers)},
-                    {"messages", "30000"},
-                    {"period", "100000"},
-                    {"workers", "2"}});
+      kChannels.run({{"fibers", std::to_string(fibers::testing::kManyFibers)},
+                     {"messages", "30000"},
+                     {"period", "100000"},
+                     {"workers", "2"}});
   EXPECT_EQ(trial.operations, 30'000U);
   EXPECT_GT(trial.pauses, 0U);
   EXPECT_TRUE(trial.metrics.at("stall_max_ns").value);
@@ -101,28 +92,22 @@ TEST(Channels, ReportsTheEventsItEmits) {
   // Fewer messages than pipelines, and a warm-up of one for each of the 15. Each of the 50 fibers
   // opens a scope before the timed region and closes it after.
   events_counted = 0;
-  const RecordedTrial trial =
-      testing::run_workload<ChannelsWorkload, EventCounter>(channels_config({{"messages", "7"}}));
+  const RecordedTrial trial = kChannels.run<MovingCollector, EventCounter>({{"messages", "7"}});
   EXPECT_EQ(trial.events, 7U * 6);
   EXPECT_EQ(events_counted, trial.events + 15 * 6 + 50 * 2);
 }
 
 TEST(Channels, CatchesAGarbledMessage) {
-  EXPECT_THROW(
-      (testing::run_workload<ChannelsWorkload, NullTracer, GarblingCollector>(channels_config())),
-      CheckFailure);
+  EXPECT_THROW(kChannels.run<GarblingCollector>(), CheckFailure);
 }
 
 TEST(Channels, FitsNearItsStatedNeedsAndRunsOutOfMemoryFarBelowThem) {
   for (const char* workers : {"1", "3"}) {
-    const WorkloadConfig config = channels_config({{"workers", workers}, {"messages", "1000"}});
-    const std::uint64_t live_bytes = ChannelsWorkload(config).memory_needs().live_bytes;
-    EXPECT_NO_THROW(testing::run_workload<ChannelsWorkload>(config, live_bytes * 5 / 4));
-    EXPECT_THROW(testing::run_workload<ChannelsWorkload>(config, live_bytes / 20), OutOfMemory);
+    kChannels.expect_heap_needs(125, 5, {{"workers", workers}, {"messages", "1000"}});
   }
 }
 
-TEST(Channels, RefusesTooFewFibers) { EXPECT_THROW(run_channels({{"fibers", "9"}}), UsageError); }
+TEST(Channels, RefusesTooFewFibers) { EXPECT_THROW(kChannels.run({{"fibers", "9"}}), UsageError); }
 
 }  // namespace
 }  // namespace tare

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "runtime/base/errors.h"
 #include "workloads/support/testing.h"
 
@@ -9,32 +11,22 @@ namespace tare {
 namespace {
 
 using testing::RecordedTrial;
-using testing::WatchedCollector;
 
-WorkloadConfig small_fragments(testing::SettingValues values = {}) {
-  values.insert({{"live", "128KiB"}, {"churn", "12"}, {"min_churn", "0"}});
-  return testing::smoke_config<FragmentsWorkload>(values);
-}
-
-RecordedTrial run_fragments(const WorkloadConfig& config, std::uint64_t heap_limit_bytes = 0) {
-  return testing::run_workload<FragmentsWorkload, NullTracer, WatchedCollector>(config,
-                                                                                heap_limit_bytes);
-}
+const testing::SmallWorkload<FragmentsWorkload, testing::WatchedCollector> kFragments{
+    .size = {{"live", "128KiB"}, {"churn", "12"}, {"min_churn", "0"}}};
 
 TEST(Fragments, StatesItsAllocationsAndRepeatsForASeed) {
-  WorkloadConfig config = small_fragments({{"workers", "3"}});
-  const RecordedTrial trial = run_fragments(config);
+  const RecordedTrial trial = kFragments.run({{"workers", "3"}});
   EXPECT_EQ(trial.checks.at("allocations"), trial.allocations);
   EXPECT_EQ(trial.operations, trial.allocations);
-  EXPECT_EQ(run_fragments(config).checks, trial.checks);
-  config.seed = 2;
-  EXPECT_NE(run_fragments(config).checks, trial.checks);
+  EXPECT_EQ(kFragments.run({{"workers", "3"}}).checks, trial.checks);
+  EXPECT_NE(kFragments.run_with_seed(2, {{"workers", "3"}}).checks, trial.checks);
 }
 
 TEST(Fragments, ShiftsItsSizeFromPhaseToPhase) {
   // Two phases of one size would allocate twice the blocks of the first, give or take a batch.
   const auto blocks = [](const char* churn) {
-    return static_cast<double>(run_fragments(small_fragments({{"churn", churn}})).allocations);
+    return static_cast<double>(kFragments.run({{"churn", churn}}).allocations);
   };
   const double first = blocks("2");
   const double second = blocks("4") - first;
@@ -43,27 +35,20 @@ TEST(Fragments, ShiftsItsSizeFromPhaseToPhase) {
 
 TEST(Fragments, GivesTheSameAnswerWithAMoveAtEveryAllocation) {
   const auto checks = [](const char* period) {
-    return run_fragments(small_fragments({{"live", "0"}, {"one_in", "2"}, {"period", period}}))
-        .checks;
+    return kFragments.run({{"live", "0"}, {"one_in", "2"}, {"period", period}}).checks;
   };
   EXPECT_EQ(checks("1"), checks("1000000"));
 }
 
-TEST(Fragments, CatchesACollectorThatLosesStores) {
-  WatchedCollector::forgets_one_in = 100;
-  EXPECT_THROW(run_fragments(small_fragments()), CheckFailure);
-  WatchedCollector::forgets_one_in = 0;
-}
+TEST(Fragments, CatchesACollectorThatLosesStores) { kFragments.expect_to_catch_lost_stores(100); }
 
 TEST(Fragments, FitsNearItsLiveSizeIfTheCollectorCompacts) {
-  const std::uint64_t live_bytes = FragmentsWorkload(small_fragments()).memory_needs().live_bytes;
-  EXPECT_NO_THROW(run_fragments(small_fragments(), live_bytes * 11 / 10));
-  EXPECT_THROW(run_fragments(small_fragments(), live_bytes * 3 / 4), OutOfMemory);
+  kFragments.expect_heap_needs(110, 75);
 }
 
 TEST(Fragments, RefusesBadParameters) {
-  EXPECT_THROW(run_fragments(small_fragments({{"one_in", "0"}})), UsageError);
-  EXPECT_THROW(run_fragments(small_fragments({{"workers", "0"}})), UsageError);
+  EXPECT_THROW(kFragments.run({{"one_in", "0"}}), UsageError);
+  EXPECT_THROW(kFragments.run({{"workers", "0"}}), UsageError);
 }
 
 }  // namespace

@@ -15,16 +15,13 @@ namespace {
 
 using ::testing::HasSubstr;
 using testing::RecordedTrial;
-using testing::SettingValues;
 
-RecordedTrial run_json(const SettingValues& values = {}, const std::string& input = {}) {
-  return testing::run_workload<JsonWorkload>(testing::smoke_config<JsonWorkload>(values, input));
-}
+const testing::SmallWorkload<JsonWorkload> kJson;
 
 struct JsonFile {
   explicit JsonFile(std::string_view contents) { write_file_atomically(path, contents); }
 
-  RecordedTrial run() const { return run_json({{"live", "1KiB"}, {"passes", "2"}}, path); }
+  RecordedTrial run() const { return kJson.run({{"live", "1KiB"}, {"passes", "2"}}, path); }
   // What follows the path.
   std::string refusal() const {
     try {
@@ -44,8 +41,7 @@ std::string round_trip(std::string_view text) {
   const std::vector<char> block(text.begin(), text.end());
   World world;
   NullTracer tracer({});
-  MovingCollector collector(
-      world, {.settings = testing::smoke_config<JsonWorkload>({{"period", "1"}}).settings});
+  MovingCollector collector(world, {.settings = kJson.config({{"period", "1"}}).settings});
   ThreadTask task(Plugins<NullTracer, MovingCollector>{tracer, collector, world});
   StallClock clock;
   json::TreeBuilder<NullTracer, MovingCollector> builder(task, clock);
@@ -189,34 +185,29 @@ TEST(Json, ChecksDependOnTheContentAlone) {
   EXPECT_EQ(JsonFile("\xef\xbb\xbf{\r\n\t\"a\": [\"\\u00e9\", 1]\r\n}\r\n").run().checks, checks);
   EXPECT_NE(JsonFile(R"({"b":["é",1]})").run().checks, checks);
 
-  const RecordedTrial plain = run_json();
+  const RecordedTrial plain = kJson.run();
   EXPECT_EQ(plain.operations, 8U);
   EXPECT_EQ(plain.events,
             8 * (plain.checks.at("objects") + plain.checks.at("arrays") + 2 * kEventsPerScope));
-  const RecordedTrial shared = run_json({{"workers", "3"}, {"live", "0"}});
+  const RecordedTrial shared = kJson.run({{"workers", "3"}, {"live", "0"}});
   EXPECT_EQ(shared.checks, plain.checks);
   EXPECT_EQ(shared.operations, plain.operations);
   EXPECT_EQ(
-      run_json({{"document", "600"}, {"live", "3KiB"}, {"period", "1"}, {"workers", "2"}}).checks,
-      run_json({{"document", "600"}, {"live", "0"}}).checks);
+      kJson.run({{"document", "600"}, {"live", "3KiB"}, {"period", "1"}, {"workers", "2"}}).checks,
+      kJson.run({{"document", "600"}, {"live", "0"}}).checks);
 }
 
 TEST(Json, StatesItsAllocations) {
   // Either side of where the stack of pending values doubles.
   for (const char* text : {"5", "[1,2,3,4,5,6,7]", "[1,2,3,4,5,6,7,8]", R"({"a":[{},"b",null]})"}) {
     const JsonFile file(text);
-    const RecordedTrial trial =
-        testing::run_workload<JsonWorkload, NullTracer, testing::WatchedCollector>(
-            testing::smoke_config<JsonWorkload>({{"live", "0"}}, file.path));
+    const RecordedTrial trial = kJson.run<testing::WatchedCollector>({{"live", "0"}}, file.path);
     EXPECT_EQ(trial.checks.at("allocations"), trial.allocations) << text;
   }
 }
 
 TEST(Json, FitsTheHeapItAsksForAndNotHalfOfIt) {
-  const WorkloadConfig config = testing::smoke_config<JsonWorkload>({{"workers", "2"}});
-  const std::uint64_t live_bytes = JsonWorkload(config).memory_needs().live_bytes;
-  EXPECT_NO_THROW(testing::run_workload<JsonWorkload>(config, live_bytes * 11 / 10));
-  EXPECT_THROW(testing::run_workload<JsonWorkload>(config, live_bytes / 2), OutOfMemory);
+  kJson.expect_heap_needs(110, 50, {{"workers", "2"}});
 }
 
 // Changes one integer as it is stored.
@@ -237,14 +228,11 @@ struct IntegerSpoilingCollector : MovingCollector {
 
 TEST(Json, NoticesOneWrongBitInAnyPhase) {
   const JsonFile file("5");  // A tree and its slot take 24 bytes.
-  const WorkloadConfig config =
-      testing::smoke_config<JsonWorkload>({{"live", "48"}, {"passes", "1"}}, file.path);
   // In the first tree, in one that is only retained, and in the timed one.
   for (const int store : {1, 8, 10}) {
     IntegerSpoilingCollector::stores_left = store;
-    EXPECT_THROW(
-        (testing::run_workload<JsonWorkload, NullTracer, IntegerSpoilingCollector>(config)),
-        CheckFailure);
+    EXPECT_THROW(kJson.run<IntegerSpoilingCollector>({{"live", "48"}, {"passes", "1"}}, file.path),
+                 CheckFailure);
   }
 }
 
@@ -254,7 +242,7 @@ void expect_known_counts(const std::string& folder) {
   ASSERT_FALSE(documents.empty());
   for (const auto& [name, known] : documents.members()) {
     const RecordedTrial trial =
-        run_json({{"live", "0"}, {"passes", "1"}, {"period", "200k"}}, folder + name);
+        kJson.run({{"live", "0"}, {"passes", "1"}, {"period", "200k"}}, folder + name);
     for (const char* check : {"values", "objects", "arrays", "strings", "string_bytes"}) {
       EXPECT_EQ(trial.checks.at(check), known.at(check).whole()) << name << check;
     }

@@ -6,7 +6,6 @@
 #include <atomic>
 
 #include "reports/formats/json_reader.h"
-#include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "workloads/packets/testing.h"
 #include "workloads/support/testing.h"
@@ -20,20 +19,7 @@ using ::testing::HasSubstr;
 using testing::RecordedTrial;
 using testing::SettingValues;
 
-RecordedTrial run_packets(const SettingValues& values = {}, const std::string& input = {}) {
-  return testing::run_workload<PacketsWorkload>(
-      testing::smoke_config<PacketsWorkload>(values, input));
-}
-
-// The cause and the fix.
-std::string refusal_of(const SettingValues& values, const std::string& input = {}) {
-  try {
-    const PacketsWorkload workload(testing::smoke_config<PacketsWorkload>(values, input));
-  } catch (const UsageError& error) {
-    return error.what() + ("\n" + error.fix());
-  }
-  return "accepted";
-}
+const testing::SmallWorkload<PacketsWorkload> kPackets;
 
 std::string words(std::initializer_list<std::uint32_t> values) {
   return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(std::uint32_t)};
@@ -53,7 +39,7 @@ std::string pcap_record(std::uint32_t captured, std::uint32_t wire) {
 constexpr std::uint32_t kRawLink = 101;
 
 TEST(Packets, ChecksDependOnTheTrafficAlone) {
-  const RecordedTrial plain = run_packets();
+  const RecordedTrial plain = kPackets.run();
   EXPECT_EQ(plain.checks.at("packets"), 2000U);
   EXPECT_EQ(plain.checks.at("tcp") + plain.checks.at("udp"), 2000U);
   EXPECT_GT(plain.checks.at("flows"), 2 * 64U);
@@ -64,12 +50,9 @@ TEST(Packets, ChecksDependOnTheTrafficAlone) {
                                   {{"batch", "1024"}, {"passes", "1"}, {"context", "task"}},
                                   {{"transport", "udp"}, {"workers", "2"}, {"batch", "500"}},
                                   {{"period", "1"}, {"workers", "2"}, {"passes", "2"}}}) {
-    EXPECT_EQ(run_packets(values).checks, plain.checks);
+    EXPECT_EQ(kPackets.run(values).checks, plain.checks);
   }
-  WorkloadConfig reseeded = testing::smoke_config<PacketsWorkload>();
-  reseeded.seed = 2;
-  EXPECT_NE(testing::run_workload<PacketsWorkload>(reseeded).checks.at("checksum"),
-            plain.checks.at("checksum"));
+  EXPECT_NE(kPackets.run_with_seed(2).checks.at("checksum"), plain.checks.at("checksum"));
 }
 
 TEST(Packets, LineRateCountsFramingAndTheLeastFrame) {
@@ -77,10 +60,10 @@ TEST(Packets, LineRateCountsFramingAndTheLeastFrame) {
     return *trial.metrics.at("packets_per_second").value /
            *trial.metrics.at("line_rate_ratio").value;
   };
-  EXPECT_NEAR(line_rate(run_packets({{"size", "64"}})), 148'809'524, 1);
-  EXPECT_NEAR(line_rate(run_packets({{"size", "1518"}})), 8'127'438, 1);
+  EXPECT_NEAR(line_rate(kPackets.run({{"size", "64"}})), 148'809'524, 1);
+  EXPECT_NEAR(line_rate(kPackets.run({{"size", "1518"}})), 8'127'438, 1);
   const CaptureFile file(pcap_header(kRawLink) + pcap_record(28, 28) + pcap_record(28, 1500));
-  EXPECT_NEAR(line_rate(run_packets({}, file.path)), 12.5e9 * 2 / (84 + 1538), 1);
+  EXPECT_NEAR(line_rate(kPackets.run({}, file.path)), 12.5e9 * 2 / (84 + 1538), 1);
 }
 
 struct PacketCounter : NullTracer {
@@ -109,8 +92,7 @@ TEST(Packets, TracesEachPacketInTheChosenContextAndEachPhaseOnce) {
   for (const SettingValues& values :
        std::vector<SettingValues>{{{"passes", "9"}}, {{"passes", "99"}, {"context", "task"}}}) {
     PacketCounter::scopes.clear();
-    testing::run_workload<PacketsWorkload, PacketCounter>(
-        testing::smoke_config<PacketsWorkload>(values, file.path));
+    kPackets.run<MovingCollector, PacketCounter>(values, file.path);
     EXPECT_EQ(PacketCounter::scopes, "set-up()warm-up()timed()verify()");
   }
   EXPECT_EQ(PacketCounter::on_cpu, 10);
@@ -130,22 +112,17 @@ struct StoreLosingCollector : MovingCollector {
 };
 
 TEST(Packets, NoticesOneLostStore) {
-  const WorkloadConfig config = testing::smoke_config<PacketsWorkload>();
-  EXPECT_THROW((testing::run_workload<PacketsWorkload, NullTracer, StoreLosingCollector>(config)),
-               CheckFailure);
+  EXPECT_THROW(kPackets.run<StoreLosingCollector>(), CheckFailure);
 }
 
 TEST(Packets, FitsTheHeapItAsksForAndNotHalfOfIt) {
-  const WorkloadConfig config = testing::smoke_config<PacketsWorkload>({{"workers", "2"}});
-  const std::uint64_t live_bytes = PacketsWorkload(config).memory_needs().live_bytes;
-  EXPECT_NO_THROW(testing::run_workload<PacketsWorkload>(config, live_bytes * 5 / 4));
-  EXPECT_THROW(testing::run_workload<PacketsWorkload>(config, live_bytes / 2), OutOfMemory);
+  kPackets.expect_heap_needs(125, 50, {{"workers", "2"}});
 }
 
 TEST(Packets, ReplaysEmptyAndHugeFramesOnMoreWorkersThanFlows) {
   const CaptureFile file(pcap_header(kRawLink) + pcap_record(0, 40) +
                          pcap_record(200'000, 200'000));
-  const RecordedTrial trial = run_packets({{"transport", "udp"}, {"workers", "4"}}, file.path);
+  const RecordedTrial trial = kPackets.run({{"transport", "udp"}, {"workers", "4"}}, file.path);
   EXPECT_EQ(trial.checks.at("wire_bytes"), 200'040U);
   EXPECT_EQ(trial.checks.at("udp"), 1U);
   EXPECT_EQ(trial.checks.at("flows"), 1U);
@@ -158,7 +135,7 @@ TEST(Packets, ParsesEachFrameByItsOwnInterfacesLinkType) {
                          writer.interface(9, 99) + writer.packet(0, udp, 100) +
                          writer.packet(1, "\xff\x03\x21" + udp, 103) + writer.packet(1, udp, 28));
   for (const char* transport : {"memory", "udp"}) {
-    const RecordedTrial trial = run_packets({{"transport", transport}, {"batch", "2"}}, file.path);
+    const RecordedTrial trial = kPackets.run({{"transport", transport}, {"batch", "2"}}, file.path);
     EXPECT_EQ(trial.checks.at("udp"), 2U);
     EXPECT_EQ(trial.checks.at("flows"), 1U);
     EXPECT_EQ(trial.metrics.at("packets_per_second").note, "");
@@ -168,7 +145,7 @@ TEST(Packets, ParsesEachFrameByItsOwnInterfacesLinkType) {
 TEST(Packets, SaysSoIfNoPacketIsIp) {
   const CaptureFile file(pcap_header(/*link=*/147) + pcap_record(28, 28));
   ::testing::internal::CaptureStderr();
-  const RecordedTrial trial = run_packets({}, file.path);
+  const RecordedTrial trial = kPackets.run({}, file.path);
   EXPECT_THAT(::testing::internal::GetCapturedStderr(),
               HasSubstr("notice: " + file.path + ": no packet is IP on a link type"));
   EXPECT_THAT(trial.metrics.at("packets_per_second").note, HasSubstr("no packet is IP"));
@@ -194,15 +171,16 @@ TEST(Packets, RefusesBadCapturesWithTheCause) {
            {start + block + block.substr(0, 20), "packet 2: the file is cut off"},
            {start + block + writer.packet(1, "", 0), "no block describes its interface"}}) {
     const CaptureFile file(contents);
-    EXPECT_THAT(refusal_of({}, file.path), AllOf(HasSubstr(file.path), HasSubstr(cause)));
+    EXPECT_THAT(kPackets.refusal({}, file.path), AllOf(HasSubstr(file.path), HasSubstr(cause)));
   }
   const CaptureFile file(good);
-  EXPECT_THAT(refusal_of({}, file.path + ".absent"), HasSubstr("No such file"));
-  EXPECT_THAT(refusal_of({}, ::testing::TempDir()), HasSubstr("Is a directory"));
-  EXPECT_THAT(refusal_of({{"size", "64"}}, file.path), HasSubstr("their own sizes"));
-  EXPECT_THAT(refusal_of({{"size", "63"}}), HasSubstr("from 64 to 9216"));
+  EXPECT_THAT(kPackets.refusal({}, file.path + ".absent"), HasSubstr("No such file"));
+  EXPECT_THAT(kPackets.refusal({}, ::testing::TempDir()), HasSubstr("Is a directory"));
+  EXPECT_THAT(kPackets.refusal({{"size", "64"}}, file.path), HasSubstr("their own sizes"));
+  EXPECT_THAT(kPackets.refusal({{"size", "63"}}), HasSubstr("from 64 to 9216"));
   ASSERT_EQ(truncate(file.path.c_str(), packets::kMaxTrafficBytes + 1), 0);
-  EXPECT_THAT(refusal_of({}, file.path), AllOf(HasSubstr("limit of 1 GiB"), HasSubstr("tcpdump")));
+  EXPECT_THAT(kPackets.refusal({}, file.path),
+              AllOf(HasSubstr("limit of 1 GiB"), HasSubstr("tcpdump")));
 }
 
 TEST(Packets, RealHardCapturesGiveTheirKnownCounts) {
@@ -213,7 +191,7 @@ TEST(Packets, RealHardCapturesGiveTheirKnownCounts) {
                                          {"two_snaplens.pcapng", 540U},
                                          {"ethernet_and_cooked.pcapng", 546U},
                                          {"plain.pcap.gz", 540U}}) {
-    const RecordedTrial trial = run_packets({}, folder + name);
+    const RecordedTrial trial = kPackets.run({}, folder + name);
     EXPECT_EQ(trial.checks.at("wire_bytes"), wire_bytes) << name;
     EXPECT_EQ(trial.checks.at("tcp"), 4U) << name;
     EXPECT_EQ(trial.checks.at("udp"), 2U) << name;
@@ -226,7 +204,7 @@ void expect_known_counts(const std::string& folder) {
   ASSERT_FALSE(captures.empty());
   for (const auto& [name, known] : captures.members()) {
     SCOPED_TRACE(name);
-    const RecordedTrial trial = run_packets({}, folder + name);
+    const RecordedTrial trial = kPackets.run({}, folder + name);
     if (!known["libpcap_error"].is_null()) {
       EXPECT_EQ(trial.checks.at("packets"), known.at("packet_blocks_in_file").whole());
       continue;
@@ -234,7 +212,7 @@ void expect_known_counts(const std::string& folder) {
     for (const char* check : {"packets", "wire_bytes", "captured_bytes", "tcp", "udp"}) {
       EXPECT_EQ(trial.checks.at(check), known.at(check).whole()) << check;
     }
-    EXPECT_EQ(run_packets({{"transport", "udp"}, {"workers", "2"}}, folder + name).checks,
+    EXPECT_EQ(kPackets.run({{"transport", "udp"}, {"workers", "2"}}, folder + name).checks,
               trial.checks);
   }
 }

@@ -15,56 +15,40 @@ namespace tare {
 namespace {
 
 using testing::RecordedTrial;
-using testing::SettingValues;
 
-WorkloadConfig server_config(SettingValues values = {}) {
-  values.insert({{"live", "64KiB"}, {"requests", "200"}, {"period", "4000"}, {"noise", "off"}});
-  return testing::smoke_config<ServerWorkload>(values);
-}
-
-RecordedTrial run_server(const SettingValues& values = {}) {
-  return testing::run_workload<ServerWorkload>(server_config(values));
-}
-
-std::string refusal(const SettingValues& values) {
-  try {
-    const ServerWorkload workload(server_config(values));
-  } catch (const UsageError& error) {
-    return error.what() + ("; " + error.fix());
-  }
-  return "accepted";
-}
+const testing::SmallWorkload<ServerWorkload> kServer{
+    .size = {{"live", "64KiB"}, {"requests", "200"}, {"period", "4000"}, {"noise", "off"}}};
 
 TEST(Server, ChecksumDependsOnTheSeedAndNotOnTheScheduleOrTransport) {
-  const RecordedTrial alone = run_server();
+  const RecordedTrial alone = kServer.run();
   EXPECT_EQ(alone.operations, 200U);
   for (const char* transport : {"channels", "tcp"}) {
     for (const char* rate : {"max", "20000"}) {
       for (const char* workers : {"1", "3"}) {
         EXPECT_EQ(
-            run_server({{"transport", transport}, {"rate", rate}, {"workers", workers}}).checks,
+            kServer.run({{"transport", transport}, {"rate", rate}, {"workers", workers}}).checks,
             alone.checks);
       }
     }
-    EXPECT_EQ(
-        run_server(
-            {{"transport", transport}, {"workers", "3"}, {"wake", "all"}, {"idle_fibers", "20"}})
-            .checks,
-        alone.checks);
+    EXPECT_EQ(kServer
+                  .run({{"transport", transport},
+                        {"workers", "3"},
+                        {"wake", "all"},
+                        {"idle_fibers", "20"}})
+                  .checks,
+              alone.checks);
   }
-  WorkloadConfig reseeded = server_config();
-  reseeded.seed = 2;
-  EXPECT_NE(testing::run_workload<ServerWorkload>(reseeded).checks, alone.checks);
+  EXPECT_NE(kServer.run_with_seed(2).checks, alone.checks);
 }
 
 TEST(Server, SurvivesAMoveAtEveryAllocation) {
   for (const char* transport : {"channels", "tcp"}) {
-    const RecordedTrial trial = run_server({{"transport", transport},
-                                            {"workers", "2"},
-                                            {"fibers", "8"},
-                                            {"live", "16KiB"},
-                                            {"requests", "3"},  // One connection gets none.
-                                            {"period", "1"}});
+    const RecordedTrial trial = kServer.run({{"transport", transport},
+                                             {"workers", "2"},
+                                             {"fibers", "8"},
+                                             {"live", "16KiB"},
+                                             {"requests", "3"},  // One connection gets none.
+                                             {"period", "1"}});
     // Two workers may share a collection, so only those of the 15 first entries are certain.
     EXPECT_GT(trial.pauses, 15U * 33);
   }
@@ -134,25 +118,22 @@ TEST(Server, LatencyCountsFromTheScheduledTime) {
 }
 
 TEST(Server, AClosedLoopGivesARateAndNoLatency) {
-  const RecordedTrial trial = run_server({{"rate", "max"}});
+  const RecordedTrial trial = kServer.run({{"rate", "max"}});
   EXPECT_EQ(trial.metrics.at("requests_per_second").better, Better::kHigher);
   EXPECT_FALSE(trial.metrics.at("latency_p99_ns").value);
   EXPECT_NE(trial.metrics.at("latency_p99_ns").reason, "");
 }
 
 TEST(Server, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {
-  const WorkloadConfig config = server_config({{"transport", "tcp"}, {"workers", "2"}});
-  const std::uint64_t live_bytes = ServerWorkload(config).memory_needs().live_bytes;
-  EXPECT_NO_THROW(testing::run_workload<ServerWorkload>(config, live_bytes * 3 / 2));
-  EXPECT_THROW(testing::run_workload<ServerWorkload>(config, live_bytes / 2), OutOfMemory);
+  kServer.expect_heap_needs(150, 50, {{"transport", "tcp"}, {"workers", "2"}});
 }
 
 TEST(ServerDeathTest, RaisesTheSoftLimitOnDescriptorsAndRefusesToPassTheHardOne) {
   const auto under_low_limits = [] {
     const rlimit low{.rlim_cur = 50, .rlim_max = 400};
     setrlimit(RLIMIT_NOFILE, &low);
-    run_server({{"transport", "tcp"}, {"fibers", "100"}});
-    std::fputs(refusal({{"transport", "tcp"}, {"fibers", "200"}}).c_str(), stderr);
+    kServer.run({{"transport", "tcp"}, {"fibers", "100"}});
+    std::fputs(kServer.refusal({{"transport", "tcp"}, {"fibers", "200"}}).c_str(), stderr);
     std::_Exit(0);
   };
   EXPECT_EXIT(under_low_limits(), ::testing::ExitedWithCode(0),
@@ -160,10 +141,10 @@ TEST(ServerDeathTest, RaisesTheSoftLimitOnDescriptorsAndRefusesToPassTheHardOne)
 }
 
 TEST(Server, RefusesBadParameters) {
-  EXPECT_NE(refusal({{"rate", "fast"}}).find("'max'"), std::string::npos);
-  EXPECT_NE(refusal({{"rate", "0"}}).find("rate"), std::string::npos);
-  EXPECT_NE(refusal({{"requests", "0"}}).find("'auto'"), std::string::npos);
-  EXPECT_NE(refusal({{"transport", "udp"}}).find("tcp"), std::string::npos);
+  EXPECT_NE(kServer.refusal({{"rate", "fast"}}).find("'max'"), std::string::npos);
+  EXPECT_NE(kServer.refusal({{"rate", "0"}}).find("rate"), std::string::npos);
+  EXPECT_NE(kServer.refusal({{"requests", "0"}}).find("'auto'"), std::string::npos);
+  EXPECT_NE(kServer.refusal({{"transport", "udp"}}).find("tcp"), std::string::npos);
 }
 
 }  // namespace

@@ -12,18 +12,9 @@ namespace tare {
 namespace {
 
 using testing::RecordedTrial;
-using testing::SettingValues;
-using testing::WatchedCollector;
 
-WorkloadConfig small_splay(SettingValues values = {}) {
-  values.insert({{"nodes", "40"}, {"churn", "4"}, {"min_churn", "0"}});
-  return testing::smoke_config<SplayWorkload>(values);
-}
-
-RecordedTrial run_splay(const WorkloadConfig& config, std::uint64_t heap_limit_bytes = 0) {
-  return testing::run_workload<SplayWorkload, NullTracer, WatchedCollector>(config,
-                                                                            heap_limit_bytes);
-}
+const testing::SmallWorkload<SplayWorkload, testing::WatchedCollector> kSplay{
+    .size = {{"nodes", "40"}, {"churn", "4"}, {"min_churn", "0"}}};
 
 // One worker's checksum, by the same changes to an ordered set.
 std::uint64_t modelled_checksum(std::uint64_t seed, std::size_t nodes, int changes) {
@@ -40,46 +31,39 @@ std::uint64_t modelled_checksum(std::uint64_t seed, std::size_t nodes, int chang
 }
 
 TEST(Splay, EndsWithTheKeysThatAnOrderedSetWould) {
-  WorkloadConfig config = small_splay();
-  for (config.seed = 1; config.seed <= 3; ++config.seed) {
-    const RecordedTrial trial = run_splay(config);
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    const RecordedTrial trial = kSplay.run_with_seed(seed);
     EXPECT_EQ(trial.operations, 160U);
-    EXPECT_EQ(trial.checks.at("checksum"), modelled_checksum(config.seed, 40, 80 + 160));
+    EXPECT_EQ(trial.checks.at("checksum"), modelled_checksum(seed, 40, 80 + 160));
   }
 }
 
 TEST(Splay, SurvivesAMoveAtEveryAllocation) {
-  EXPECT_EQ(run_splay(small_splay({{"nodes", "1"}, {"period", "1"}})).checks.at("checksum"),
+  EXPECT_EQ(kSplay.run({{"nodes", "1"}, {"period", "1"}}).checks.at("checksum"),
             modelled_checksum(1, 1, 80 + 80));
 }
 
 TEST(Splay, StatesItsAllocationsAndReadsTheClockAfterEachChange) {
-  const RecordedTrial trial = run_splay(small_splay({{"workers", "2"}}));
+  const RecordedTrial trial = kSplay.run({{"workers", "2"}});
   EXPECT_EQ(trial.checks.at("allocations"), trial.allocations);
   EXPECT_EQ(trial.metrics.at("stall_max_ns").count, trial.operations);
-  EXPECT_EQ(run_splay(small_splay({{"workers", "2"}, {"period", "499"}})).checks, trial.checks);
+  EXPECT_EQ(kSplay.run({{"workers", "2"}, {"period", "499"}}).checks, trial.checks);
 }
 
 TEST(Splay, DoesTheSameTimedWorkInARoomierHeap) {
-  EXPECT_EQ(run_splay(small_splay({{"headroom", "400"}})).checks, run_splay(small_splay()).checks);
+  EXPECT_EQ(kSplay.run({{"headroom", "400"}}).checks, kSplay.run().checks);
 }
 
-TEST(Splay, CatchesACollectorThatLosesStores) {
-  WatchedCollector::forgets_one_in = 1000;
-  EXPECT_THROW(run_splay(small_splay()), CheckFailure);
-  WatchedCollector::forgets_one_in = 0;
-}
+TEST(Splay, CatchesACollectorThatLosesStores) { kSplay.expect_to_catch_lost_stores(1000); }
 
 TEST(Splay, FitsNearItsStatedNeedsAndRunsOutOfMemoryBelowThem) {
-  const std::uint64_t live_bytes = SplayWorkload(small_splay()).memory_needs().live_bytes;
-  EXPECT_NO_THROW(run_splay(small_splay(), live_bytes * 11 / 10));
-  EXPECT_THROW(run_splay(small_splay(), live_bytes * 9 / 10), OutOfMemory);
+  kSplay.expect_heap_needs(110, 90);
 }
 
 TEST(Splay, RefusesBadParameters) {
-  EXPECT_THROW(run_splay(small_splay({{"nodes", "0"}})), UsageError);
-  EXPECT_THROW(run_splay(small_splay({{"live", "1"}})), UsageError);
-  EXPECT_THROW(run_splay(small_splay({{"noise", "maybe"}})), UsageError);
+  EXPECT_THROW(kSplay.run({{"nodes", "0"}}), UsageError);
+  EXPECT_THROW(kSplay.run({{"live", "1"}}), UsageError);
+  EXPECT_THROW(kSplay.run({{"noise", "maybe"}}), UsageError);
 }
 
 }  // namespace

@@ -1,12 +1,15 @@
 // Runs a workload inside a test.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <atomic>
 #include <map>
 #include <string>
 #include <utility>
 
 #include "collectors/moving/moving_collector.h"
+#include "runtime/base/errors.h"
 #include "tare/workload.h"
 #include "tracers/null/null_tracer.h"
 
@@ -106,5 +109,55 @@ RecordedTrial run_workload(const WorkloadConfig& config, std::uint64_t heap_limi
   recorded.pauses = world.pause_count();
   return recorded;
 }
+
+// A workload at a size that tests can afford: its smoke preset, changed by `size`, and then by each
+// call's `changes`.
+template <Workload W, Collector DefaultCollector = MovingCollector>
+struct SmallWorkload {
+  WorkloadConfig config(SettingValues changes = {}, std::string input = {}) const {
+    changes.insert(size.begin(), size.end());
+    return smoke_config<W>(changes, std::move(input));
+  }
+
+  template <Collector C = DefaultCollector, Tracer T = NullTracer>
+  RecordedTrial run(const SettingValues& changes = {}, const std::string& input = {}) const {
+    return run_workload<W, T, C>(config(changes, input));
+  }
+
+  RecordedTrial run_with_seed(std::uint64_t seed, const SettingValues& changes = {}) const {
+    WorkloadConfig seeded = config(changes);
+    seeded.seed = seed;
+    return run_workload<W, NullTracer, DefaultCollector>(seeded);
+  }
+
+  // The cause and the fix with which the workload refuses to start, or "accepted".
+  std::string refusal(const SettingValues& changes, const std::string& input = {}) const {
+    try {
+      const W workload(config(changes, input));
+    } catch (const UsageError& error) {
+      return error.what() + ("\n" + error.fix());
+    }
+    return "accepted";
+  }
+
+  // The two limits on the heap are percentages of the live size that the workload states.
+  void expect_heap_needs(std::uint64_t enough_percent, std::uint64_t too_little_percent,
+                         const SettingValues& changes = {}) const {
+    const std::uint64_t live_bytes = W(config(changes)).memory_needs().live_bytes;
+    const auto run_in = [&](std::uint64_t percent) {
+      run_workload<W, NullTracer, DefaultCollector>(config(changes), live_bytes * percent / 100);
+    };
+    EXPECT_NO_THROW(run_in(enough_percent));
+    EXPECT_THROW(run_in(too_little_percent), OutOfMemory);
+  }
+
+  void expect_to_catch_lost_stores(int one_in) const {
+    WatchedCollector::forgets_one_in = one_in;
+    EXPECT_THROW(run<WatchedCollector>(), CheckFailure);
+    WatchedCollector::forgets_one_in = 0;
+  }
+
+  SettingValues size;
+};
 
 }  // namespace tare::testing

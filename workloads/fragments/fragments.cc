@@ -47,8 +47,8 @@ FragmentsWorkload::FragmentsWorkload(const WorkloadConfig& config)
   // At the default headroom, a phase lasts for two collections.
   phase_batches_ = divide_up(2 * live_bytes_, kBatchBytes);
   const std::uint64_t all_live_bytes = workers * live_bytes_;
-  warm_batches_ =
-      divide_up((room_in_live_sizes(settings, all_live_bytes) + 1) * live_bytes_, kBatchBytes);
+  spare_blocks_ =
+      (room_in_live_sizes(settings, all_live_bytes) - 1) * live_bytes_ / kBlockBytes.back();
   timed_batches_ = divide_up(churn_bytes(settings, all_live_bytes), workers * kBatchBytes);
 }
 

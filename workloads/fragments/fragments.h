@@ -66,7 +66,10 @@ class FragmentsWorkload {
         task.store(table.get(), (*table)[slot], block);
       }
     }
-    run_batches(task, table, worker, clock, warm_batches_);
+    for (std::uint64_t made = 0; made < spare_blocks_; ++made) {
+      make_block<C>(task, kBlockBytes.size() - 1, made);
+    }
+    run_batches(task, table, worker, clock, phase_batches_);
     region.enter(task.thread());
     clock.tick();
     worker.blocks = run_batches(task, table, worker, clock, timed_batches_);
@@ -125,7 +128,9 @@ class FragmentsWorkload {
   std::array<std::uint64_t, kBlockBytes.size() + 1> first_slots_{};  // Of each size, and the end.
   std::uint64_t live_bytes_ = 0;
   std::uint64_t phase_batches_ = 0;
-  std::uint64_t warm_batches_ = 0;
+  // Blocks that the warm-up makes and drops, to warm a roomier heap without changing the timed
+  // work.
+  std::uint64_t spare_blocks_ = 0;
   std::uint64_t timed_batches_ = 0;
 };
 

@@ -40,6 +40,10 @@ TEST(Fragments, GivesTheSameAnswerWithAMoveAtEveryAllocation) {
   EXPECT_EQ(checks("1"), checks("1000000"));
 }
 
+TEST(Fragments, DoesTheSameTimedWorkInARoomierHeap) {
+  EXPECT_EQ(kFragments.run({{"headroom", "400"}}).checks, kFragments.run().checks);
+}
+
 TEST(Fragments, CatchesACollectorThatLosesStores) { kFragments.expect_to_catch_lost_stores(100); }
 
 TEST(Fragments, FitsNearItsLiveSizeIfTheCollectorCompacts) {

@@ -28,16 +28,17 @@ PauseSeries series_of(const Cells& cells, const Measurements& saved) {
   if (mode == kInsertionMode) curve.style = kVermilion;
   if (measured(first, metrics::kPauseP99Ns)->source == Source::kReported)
     curve.name += " (reported)";
-  Layer cloud{.mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
+  Layer scatter{
+      .mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   for (const Cell* cell : cells) {
     const Metric& p99 = *measured(*cell, metrics::kPauseP99Ns);
     curve.points.push_back(point_of(*value_of(*cell, metrics::kLiveBytes), p99));
     for (Point& point : series_points(*cell, "pauses", "live_bytes", "duration_ns")) {
       point.source = p99.source;
-      cloud.points.push_back(std::move(point));
+      scatter.points.push_back(std::move(point));
     }
   }
-  return {first.collector, mode, curve, cloud, cells};
+  return {first.collector, mode, curve, scatter, cells};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ struct PauseSeries {
   std::string collector;
   std::string mode;  // The setting that isn't the collector's default, if any.
   Layer curve;       // Each cell's p99.
-  Layer cloud;       // Every pause.
+  Layer scatter;     // Every pause.
   Cells cells;
 };
 

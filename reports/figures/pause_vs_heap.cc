@@ -21,7 +21,7 @@ void draw_growth(const std::vector<PauseSeries>& all, Assessment& assessment) {
                    "The garbage benchmark. Dots are pauses; lines join the p99 at each size.", log);
     plot.caption.emplace_back("Of dots that overlap, only the highest is drawn.");
     for (const PauseSeries& series : all) {
-      plot.layers.push_back(series.cloud);
+      plot.layers.push_back(series.scatter);
       thin(plot.layers.back().points, kOverlap);
       plot.layers.push_back(series.curve);
     }

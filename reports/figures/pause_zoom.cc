@@ -40,7 +40,7 @@ Zoom zoom_for(const std::vector<PauseSeries>& all) {
   double longest_ns = 0;
   double usual_ns = 1;
   for (const PauseSeries& series : all) {
-    for (const Point& pause : series.cloud.points) longest_ns = std::max(longest_ns, pause.y);
+    for (const Point& pause : series.scatter.points) longest_ns = std::max(longest_ns, pause.y);
     if (series.collector != "concurrent") continue;
     for (const Point& median : longer_pauses(series.cells)) usual_ns = std::max(usual_ns, median.y);
   }
@@ -85,10 +85,10 @@ void draw_zoom(const std::vector<PauseSeries>& shown, const Zoom& zoom, Assessme
   std::size_t above_top = 0;
   const auto is_above = [&](const Point& point) { return point.y > top_ns; };
   for (const PauseSeries& series : shown) {
-    pauses += series.cloud.points.size();
-    whole.layers.push_back(series.cloud);
+    pauses += series.scatter.points.size();
+    whole.layers.push_back(series.scatter);
     whole.layers.back().in_legend = true;
-    zoomed.layers.push_back(series.cloud);
+    zoomed.layers.push_back(series.scatter);
     above_top += std::erase_if(zoomed.layers.back().points, is_above);
     zoomed.layers.push_back(median_layer(series));
     std::erase_if(zoomed.layers.back().points, is_above);
@@ -116,7 +116,7 @@ void draw_zoom(const std::vector<PauseSeries>& shown, const Zoom& zoom, Assessme
 }
 
 void count_short_pauses(const PauseSeries& series, bool judged, Evidence& evidence) {
-  const std::vector<Point>& pauses = series.cloud.points;
+  const std::vector<Point>& pauses = series.scatter.points;
   const auto short_ones = static_cast<std::size_t>(std::count_if(
       pauses.begin(), pauses.end(), [](const Point& pause) { return pause.y < kTalksLimitNs; }));
   std::string text = fmt::format("{}: {} of {} are under 2 ms.", series.curve.name, short_ones,

@@ -83,7 +83,7 @@ reports::TableCell run_cell(const History& history, std::size_t run) {
           static_cast<double>(run)};
 }
 
-// `anchors` has the stem of each track's plot, or nothing if it has none.
+// `anchors` has the stem of each time series' plot, or nothing if it has none.
 std::string changes_html(const History& history, const Strings& anchors) {
   reports::HtmlTable html_table{{"run", "cell", "metric", "before", "after", "change"}, 3};
   for (auto change = history.changes.rbegin(); change != history.changes.rend(); ++change) {

@@ -6,7 +6,7 @@ configure_file(assets.cc.in assets.cc @ONLY)
 
 tare_library(page
              SOURCES chart.cc collection_findings.cc conformance.cc findings.cc html.cc
-                     html_table.cc imported_findings.cc layer_svg.cc layout.cc ranking.cc
+                     html_table.cc imported_findings.cc layout.cc marks.cc ranking.cc
                      ranking_text.cc report.cc report_writer.cc
                      "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
              PUBLIC tare::plots tare::results PRIVATE tare::base fmt::fmt)

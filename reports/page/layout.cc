@@ -7,7 +7,7 @@
 #include "reports/page/assets.h"
 #include "reports/page/chart.h"
 #include "reports/page/html.h"
-#include "reports/page/layer_svg.h"
+#include "reports/page/marks.h"
 
 namespace tare::reports {
 namespace {

@@ -6,7 +6,7 @@
 #include "reports/model/labels/quantity.h"
 #include "reports/page/conformance.h"
 #include "reports/page/html.h"
-#include "reports/page/layer_svg.h"
+#include "reports/page/marks.h"
 #include "reports/page/ranking.h"
 #include "tare/metric_table.h"
 

@@ -1,4 +1,4 @@
-// A plot's layers as SVG that fills whatever box the page gives it.
+// Draws a plot's marks (points, lines and bars) as SVG that fills the box that the page gives it.
 //
 // Symbols are placed in percentages, and lines are stretched without their strokes, so neither is
 // distorted at any width. Each layer is a <g> that also lists, in data-values, what the script

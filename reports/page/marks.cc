@@ -1,4 +1,4 @@
-#include "reports/page/layer_svg.h"
+#include "reports/page/marks.h"
 
 #include <fmt/core.h>
 
@@ -252,7 +252,7 @@ std::string swatch_html(Mark mark, const Style& style) {
   std::vector<Place> outline;
   if (is_area(mark)) outline = {{500, 500, 200, 800}};
   if (is_line(mark)) outline = {{0, 500}, {kBox, 500}};
-  // A cloud's dot is too faint to stand for its colour.
+  // A scatter's dot is too faint to show its colour in the legend.
   const Mark shown = mark == Mark::kScatter ? Mark::kRow : mark;
   return fmt::format(R"(<svg class="swatch" aria-hidden="true"><g {}>{}{}</g></svg>)",
                      group_attributes(shown, style),

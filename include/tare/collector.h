@@ -1,5 +1,5 @@
-// The collector contract: what a collector gives. tare/heap.h has the other side, what a program
-// must do. Threads, roots, safepoints and pauses come from runtime/mutators.
+// The collector contract: what a collector must provide. tare/heap.h has what a program must do in
+// return. Threads, roots, safepoints and pauses come from runtime/mutators.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ namespace tare {
 
 struct CollectorPromises {
   bool reclaims = true;     // Unreachable objects are freed.
-  bool precise = false;     // All of them: nothing is kept because an integer looks like a pointer.
+  bool precise = false;     // All are freed, even if an integer looks like a pointer to one.
   bool concurrent = false;  // It marks while mutators run.
   bool moving = false;
   // A field or root may point to any byte of an object, and keeps all of it alive.
@@ -36,7 +36,7 @@ struct CollectorPromises {
 struct CollectorConfig {
   // As GOGC: finish a cycle by the time the heap is this much larger than the live data.
   unsigned headroom_percent = 100;
-  // If not 0, replaces the headroom: use this much freely, and never more.
+  // If not 0, it replaces the headroom: the heap may grow to this size, and never beyond.
   std::uint64_t heap_limit_bytes = 0;
   unsigned cpus = usable_cpu_count();  // How many the process can keep busy.
   Settings settings;                   // Holds the collector's own parameters.
@@ -81,22 +81,22 @@ struct Finalization {
 //   void unpin(void* object);                meanwhile. Another thread may do the unpinning. A
 //                                            collector that promises `moving` needs both.
 //
-// So is this one, which is a safepoint:
+// This hook is optional too, but it is a safepoint:
 //
 //   void release_memory();  Gives the system what free memory it can, at once.
 //
-// These go with a promise. None is a safepoint; init_weak and add_finalizer may throw bad_alloc.
+// A promise requires these. None is a safepoint; init_weak and add_finalizer may throw bad_alloc.
 //
 // interior_pointers:
 //   void* start_of(void* address);  The object that holds this byte.
 // weak_references. `cell` is the whole of a new object without pointers, which may itself die:
 //   void init_weak(void** cell, void* target);
-//   void* load_weak(void** cell);   The target, which is then alive, or null once it was found
-//   dead.
+//   void* load_weak(void** cell);   Returns the target and keeps it alive, or returns null if a
+//                                   collection has found it dead.
 // finalizers:
 //   void add_finalizer(void* object, const Finalizer& finalizer);
 //   std::optional<Finalization> take_finalization();
-//       One that is due, each once. Until it is taken, it is a root. When collect returns, those
+//       Returns each due finalizer once; until then it is a root. When collect returns, those
 //       of all objects that its cycle found unreachable are due, and weak references to them null.
 template <class M>
 concept CollectorMutator = requires(M mutator, std::size_t bytes) {

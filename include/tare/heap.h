@@ -26,8 +26,8 @@ struct HeapThread {
   typename C::Mutator mutator;
 };
 
-// One task's way into the heap. A fiber's follows it from thread to thread, which is why it is
-// passed along and not found in thread-local storage.
+// A task's access to the heap. It follows a fiber from thread to thread, which is why it is passed
+// as an argument and not kept in thread-local storage.
 template <Collector C>
 class Heap {
  public:
@@ -38,7 +38,7 @@ class Heap {
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
-  // The task uses the heap and its roots only between these, which the thread itself calls.
+  // The task may use the heap and its roots only between these two calls, made by its thread.
   void enter(HeapThread<C>& thread) noexcept {
     on_ = &thread;
     if constexpr (requires { mutator().enter_task(stack_); }) mutator().enter_task(stack_);

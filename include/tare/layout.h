@@ -133,7 +133,7 @@ typename T::Element* elements(T* object) noexcept {
                                                 kLayoutOf<T>.fixed_bytes);
 }
 
-// The commonest object with elements. Whoever makes one sets its size.
+// The usual object with an inline array. The code that allocates one must set its size.
 template <class E>
 struct Array {
   using Element = E;

@@ -50,13 +50,13 @@ class SinkTracer {
   virtual std::unique_ptr<Writer> attach_thread() = 0;
 };
 
-// Is refused a tracer that records nothing. use_tracer is called before start_timing, and again
+// Such a sink needs a tracer that records. use_tracer is called before start_timing, and again
 // with null just before the tracer goes, when the sink must destroy the writers that it still has.
 template <class S>
 concept TracingProbeSink =
     ListeningProbeSink<S> && S::kNeedsTrace && requires(S sink, SinkTracer* tracer) {
       sink.use_tracer(tracer);
-      // Asked after stop_timing. The tracer must account for these as for the workload's.
+      // Called after stop_timing. The tracer must account for these events too.
       { sink.traced_events() } -> std::same_as<std::uint64_t>;
     };
 

@@ -7,7 +7,7 @@
 
 namespace tare {
 
-// A local variable of one task. Roots are destroyed in the reverse order of their making.
+// A local variable of one task. Roots are destroyed in the reverse order of construction.
 template <class T>
 class Root {
  public:

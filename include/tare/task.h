@@ -22,7 +22,7 @@ struct AttachedThread {
   explicit AttachedThread(const Plugins<T, C>& plugins)
       : writer(plugins.tracer.attach_thread()), heap(plugins.world, plugins.collector) {}
 
-  // First in and last out: attaching may be slow, and a pause would have to wait for it.
+  // Constructed first and destroyed last: attaching may be slow, and must not hold up a pause.
   typename T::Writer writer;
   HeapThread<C> heap;
 };

@@ -29,15 +29,15 @@
 
 namespace tare {
 
-// `tare conform` holds a tracer to each that it makes. docs/conformance.md has the checks.
+// `tare conform` checks each promise that a tracer makes. docs/conformance.md lists the checks.
 struct TracerPromises {
-  bool records = true;          // Events can be read back.
-  bool bounded_memory = false;  // They never take more than the budget.
-  bool keeps_newest = false;    // When it is full, a thread's oldest events make way for its next.
-  bool shares_budget = false;  // So do the older ones of idle threads and CPUs, and those go first.
-  bool counts_aged_out = false;      // read_back says how many made way.
-  bool binary_strings = false;       // A string may hold NULs.
-  bool clients = false;              // It is a ClientTracer.
+  bool records = true;           // Events can be read back.
+  bool bounded_memory = false;   // They never take more than the budget.
+  bool keeps_newest = false;     // When it is full, a thread's oldest events make way for its next.
+  bool shares_budget = false;    // Older events of idle threads and CPUs make way before those.
+  bool counts_aged_out = false;  // read_back says how many events were overwritten.
+  bool binary_strings = false;   // A string may hold NULs.
+  bool clients = false;          // It is a ClientTracer.
   bool reads_while_running = false;  // read_back may be called while other threads emit.
   bool signal_safe = false;          // A signal handler may call emit_on_cpu, even during an emit.
   bool fork_safe = false;            // After fork, parent and child can both trace.
@@ -68,8 +68,8 @@ inline constexpr std::array<NamedTracerPromise, 13> kTracerPromiseNames{{
     {"survives_crash", &TracerPromises::survives_crash},
 }};
 
-// An event's strings come back whole if they are no longer than this together. Otherwise they may
-// be cut to no less, if that is marked.
+// An event's strings must come back whole if their total length is at most this. Longer ones may be
+// cut, but to no less than this, and the record must then be marked as cut.
 inline constexpr std::size_t kWholeStringBytes = 200;
 
 inline constexpr std::uint64_t kLeastBudgetBytes = std::uint64_t{64} << 10;

@@ -17,4 +17,4 @@ tare_compile_quickly(tare_json_parser)
 tare_library(formats SOURCES escaping.cc json_node.cc junit.cc text.cc
              PUBLIC tare::base tare::json_parser PRIVATE fmt::fmt ICU::uc)
 
-tare_test(formats SOURCES json_test.cc junit_test.cc LIBRARIES tare::formats fmt::fmt)
+tare_test(formats SANITIZED SOURCES json_test.cc junit_test.cc LIBRARIES tare::formats fmt::fmt)

@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cmath>
 
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/random.h"
 
 namespace tare {
 namespace {
@@ -19,6 +21,50 @@ std::string json_refusal(auto read) {
     return error.what();
   }
   return "accepted";
+}
+
+// Valid UTF-8, with a character of each length and each kind of escape.
+std::string random_text(Random& random) {
+  constexpr std::string_view kPieces[] = {"a",    "\"", "\\", "\n", {"\0", 1},
+                                          "\x7f", "é",  "日", "😀"};
+  std::string text;
+  while (random.below(6) != 0) text += kPieces[random.below(std::size(kPieces))];
+  return text;
+}
+
+// Some objects are large enough to get an index.
+Json random_json(Random& random, int depth) {
+  const std::uint64_t bits = random.next() >> random.below(2) * random.below(64);
+  const auto real = std::bit_cast<double>(random.next());
+  const Json scalars[] = {nullptr,
+                          bits % 2 == 0,
+                          bits,
+                          static_cast<std::int64_t>(bits),
+                          std::isfinite(real) ? real : 0.0,
+                          static_cast<double>(bits) / 1e6,
+                          random_text(random)};
+  if (depth == 0 || random.below(3) == 0) return scalars[random.below(std::size(scalars))];
+  Json json = random.below(2) == 0 ? Json::array() : Json::object();
+  for (unsigned left = random.below(depth == 1 ? 80 : 4); left > 0; --left) {
+    Json& child = json.is_array() ? json.push_back(nullptr) : json[random_text(random)];
+    child = random_json(random, depth - 1);
+  }
+  return json;
+}
+
+TEST(JsonText, AnyValueReadsBackInEveryStyleAndDamageIsReadOrRefused) {
+  Random random(1);
+  for (int round = 0; round < 300; ++round) {
+    const Json json = random_json(random, 4);
+    std::string text = json.dump({random.below(3), round % 2 == 0, /*whole_as_integer=*/false});
+    ASSERT_EQ(parse_json(text), json);
+    ASSERT_EQ(parse_json(text).dump(), Json(json).dump());  // Equality ignores types and order.
+    ASSERT_EQ(parse_json(json.dump({.whole_as_integer = true})), json);
+    const std::size_t at = random.below(text.size());
+    text[at] = static_cast<char>(random.below(256));
+    const std::string outcome = json_refusal([&] { parse_json(text, "f"); });
+    ASSERT_TRUE(outcome == "accepted" || outcome.starts_with("f: ")) << outcome;
+  }
 }
 
 TEST(JsonText, NumbersKeepTheirTypeAndEveryDigit) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "runtime/base/strings.h"
@@ -32,8 +31,8 @@ std::string describe_missing(const Results& results) {
   const Missing missing = missing_from(results);
   if (missing.empty()) return "";
   Strings parts;
-  for (std::size_t at = 0; at < std::min(missing.size(), kMostNamed); ++at) {
-    parts.push_back(fmt::format("{} ({})", missing[at].name, missing[at].value));
+  for (const auto& [name, reason] : missing) {
+    if (parts.size() < kMostNamed) parts.push_back(fmt::format("{} ({})", name, reason));
   }
   if (missing.size() > kMostNamed) {
     parts.push_back(fmt::format("and {} more", missing.size() - kMostNamed));

@@ -1,4 +1,4 @@
-// What results lack of the run that was planned.
+// The cells and shards that were planned but are absent from the results.
 #pragma once
 
 #include <string>
@@ -16,8 +16,8 @@ inline constexpr const char* kNotMerged = "it was not merged";
 inline constexpr const char* kHowToFinish =
     "repeat the run's command with --resume, and merge any shards again";
 
-// Empty if the results are complete. For a file that has no `missing`, this is what its list of a
-// shard's cells, or of the merged shards, shows to be absent.
+// Empty if the results are complete. Older files lack the key `missing`, so for them it is worked
+// out from the shard's list of cells, or from the gaps among the merged shards.
 Missing missing_from(const Results& results);
 
 // Sentences that say what is missing and what to do; empty if nothing is.

@@ -21,8 +21,8 @@ struct LongUnit {
 };
 constexpr std::array<LongUnit, 3> kLongUnits{{{86'400e9, "d"}, {3600e9, "h"}, {60e9, "min"}}};
 
-// The longest of which the axis spans four, if it is one of time. Its ticks then fall on whole
-// ones.
+// For a linear time axis, the longest unit that it spans more than four times, or null. The ticks
+// then fall on whole numbers of that unit.
 const LongUnit* long_unit_of(const Axis& axis) {
   if (axis.log || axis.unit != "ns") return nullptr;
   const auto* unit = std::ranges::find_if(

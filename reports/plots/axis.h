@@ -20,8 +20,9 @@ struct Axis {
   bool from_zero = true;
 };
 
-// `axis` with a range that holds `values` and round ticks in human units. A linear axis starts at
-// 0, unless it is of ratios or told not to. A logarithmic one ignores values that aren't positive.
+// Returns `axis` with a range that holds `values`, and round ticks. A linear axis starts at 0,
+// unless its unit is "times" or from_zero is false. A logarithmic one ignores values that aren't
+// positive.
 Axis fitted(Axis axis, std::vector<double> values);
 
 }  // namespace tare::reports

@@ -14,18 +14,18 @@ std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& /*palette*/
   constexpr std::size_t kMostPlots = 8;
   const Cells timed = with_metric(filter(cells, is_benchmark), metrics::kWallNs);
   if (timed.empty()) return {};
-  RowSpec spec{.blank = {.name = "benchmarks",
-                         .title = "Time for one iteration",
-                         .subtitle = "Filled: wall time, with its interval. Hollow: CPU time.",
-                         .x = {.label = "time", .unit = "ns"}},
+  RowSpec spec{.base = {.name = "benchmarks",
+                        .title = "Time for one iteration",
+                        .subtitle = "Filled: wall time, with its interval. Hollow: CPU time.",
+                        .x = {.label = "time", .unit = "ns"}},
                .metric = metrics::kWallNs,
                .beside = metrics::kCpuNs};
-  spec.blank.x = row_axis(timed, spec);
+  spec.base.x = row_axis(timed, spec);
   const Style style = kBenchmarkStyle;
   const std::size_t shown = std::min(timed.size(), kRowsInPlot * kMostPlots);
   std::vector<Plot> plots;
   for (std::size_t i = 0; i < shown; ++i) {
-    if (i % kRowsInPlot == 0) plots.push_back(spec.blank);
+    if (i % kRowsInPlot == 0) plots.push_back(spec.base);
     Plot& plot = plots.back();
     const Cell& cell = *timed[i];
     const auto y = static_cast<double>(plot.rows.size());

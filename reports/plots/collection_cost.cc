@@ -56,15 +56,15 @@ void add_trade_off(const Panel& panel, const std::string& swept, const std::stri
 
 std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palette) {
   const RowSpec split{
-      .blank = {.name = "cpu-split",
-                .title = "Where the CPU time goes",
-                .subtitle =
-                    "Bars are as each collector reported them; the point is the measured total.",
-                .caption = {"Each part is its own median, so the parts need not add up to the "
-                            "total. Barriers and allocation count as the mutator's. What a "
-                            "collector doesn't report lies in the mutator's part, as Go's sweeping "
-                            "does, or else between the bar and the point."},
-                .x = {.label = "CPU time, all threads", .unit = "ns"}},
+      .base = {.name = "cpu-split",
+               .title = "Where the CPU time goes",
+               .subtitle =
+                   "Bars are as each collector reported them; the point is the measured total.",
+               .caption = {"Each part is its own median, so the parts need not add up to the "
+                           "total. Barriers and allocation count as the mutator's. What a "
+                           "collector doesn't report lies in the mutator's part, as Go's sweeping "
+                           "does, or else between the bar and the point."},
+               .x = {.label = "CPU time, all threads", .unit = "ns"}},
       .metric = metrics::kCpuNs,
       .subject = "collector",
       .parts = kCpuParts};

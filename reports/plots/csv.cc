@@ -9,32 +9,23 @@
 namespace tare::reports {
 namespace {
 
+// The column "kind".
 std::string_view name_of(Mark mark) {
-  switch (mark) {
-    case Mark::kScatter:
-      return "observation";
-    case Mark::kClock:
-      return "clock";
-    case Mark::kNoise:
-    case Mark::kNoiseCurve:
-      return "noise";
-    case Mark::kBar:
-      return "part";
-    case Mark::kOutOfMemory:
-      return "out-of-memory";
-    case Mark::kFit:
-      return "fit";
-    case Mark::kReference:
-      return "reference";
-    case Mark::kColumn:
-      return "bucket";
-    case Mark::kSpan:
-      return "span";
-    case Mark::kRing:
-      return "change";
-    default:
-      return "median";
+  constexpr std::pair<Mark, std::string_view> kKinds[] = {{Mark::kScatter, "observation"},
+                                                          {Mark::kClock, "clock"},
+                                                          {Mark::kNoise, "noise"},
+                                                          {Mark::kNoiseCurve, "noise"},
+                                                          {Mark::kBar, "part"},
+                                                          {Mark::kOutOfMemory, "out-of-memory"},
+                                                          {Mark::kFit, "fit"},
+                                                          {Mark::kReference, "reference"},
+                                                          {Mark::kColumn, "bucket"},
+                                                          {Mark::kSpan, "span"},
+                                                          {Mark::kRing, "change"}};
+  for (const auto& [each, kind] : kKinds) {
+    if (each == mark) return kind;
   }
+  return "median";
 }
 
 std::string series_csv(const Cells& cells, const std::string& name) {

@@ -15,8 +15,8 @@ constexpr std::size_t kMostMixedCurves = 6;
 Panel panel_of(const Cells& cells, const std::string& swept, const std::string& subject,
                const Palette& palette) {
   const Dimensions dimensions = without(varying(cells), {swept});
-  Dimensions naming{subject};
-  for (const std::string& dimension : dimensions) add_once(naming, dimension);
+  Dimensions label_dimensions{subject};
+  for (const std::string& dimension : dimensions) add_once(label_dimensions, dimension);
   Panel panel{.settings = shared_settings(cells)};
   for (const Cells& group : group_by(cells, dimensions)) {
     const Cell& cell = *group.front();
@@ -24,8 +24,8 @@ Panel panel_of(const Cells& cells, const std::string& swept, const std::string& 
     const auto variant = static_cast<std::size_t>(
         std::count_if(panel.curves.begin(), panel.curves.end(),
                       [&](const Curve& curve) { return curve.style.colour == colour; }));
-    panel.curves.push_back(
-        {score_label(cell, naming), palette.style(cell, dimensions, subject, variant), group});
+    panel.curves.push_back({score_label(cell, label_dimensions),
+                            palette.style(cell, dimensions, subject, variant), group});
   }
   return panel;
 }
@@ -68,11 +68,11 @@ std::vector<Panel> panels_of(const Cells& cells, const std::string& swept,
   return panels;
 }
 
-Plot plot_for(const Panel& panel, Plot blank) {
-  blank.name = join_nonempty({blank.name, panel.name}, " ");
-  blank.title = join_nonempty({blank.title, panel.name}, ", ");
-  blank.caption.push_back(panel.settings.empty() ? "" : "Settings: " + panel.settings + ".");
-  return blank;
+Plot plot_for(const Panel& panel, Plot base) {
+  base.name = join_nonempty({base.name, panel.name}, " ");
+  base.title = join_nonempty({base.title, panel.name}, ", ");
+  base.caption.push_back(panel.settings.empty() ? "" : "Settings: " + panel.settings + ".");
+  return base;
 }
 
 Point point_of(double x, const Metric& metric, double divisor) {
@@ -109,12 +109,12 @@ void finish_plot(Plot plot, std::vector<Plot>& plots) {
   std::vector<double> ys;
   if (plot.y.unit == "times" || plot.y.unit == "share") ys.push_back(1);
   std::vector<std::string> sources;
-  double headroom = 1;
+  double top_margin = 1;  // A factor that leaves room for the out-of-memory crosses.
   for (Layer& layer : plot.layers) {
     std::sort(layer.points.begin(), layer.points.end(), [](const Point& a, const Point& b) {
       return std::pair(a.x, a.y) < std::pair(b.x, b.y);
     });
-    if (layer.mark == Mark::kOutOfMemory) headroom = 3;
+    if (layer.mark == Mark::kOutOfMemory) top_margin = 3;
     for (const Point& point : layer.points) {
       xs.push_back(point.x);
       if (layer.mark == Mark::kOutOfMemory) continue;
@@ -122,7 +122,7 @@ void finish_plot(Plot plot, std::vector<Plot>& plots) {
       add_once(sources, point.source.text());
     }
   }
-  if (!ys.empty()) ys.push_back(headroom * *std::max_element(ys.begin(), ys.end()));
+  if (!ys.empty()) ys.push_back(top_margin * *std::max_element(ys.begin(), ys.end()));
   if (contains(sources, to_string(Source::kSimulated))) {
     plot.y.label += sources.size() == 1 ? " (simulated)" : " (some simulated)";
   }

@@ -23,19 +23,20 @@ struct Panel {
   std::vector<Curve> curves;
 };
 
-// Sorts one workload's cells into curves along the parameter `swept`. Curves too many for one plot
-// get a panel for each setting of the other parameters that all have. `subject` is "tracer" or
+// Sorts one workload's cells into curves along the parameter `swept`. If there are too many curves
+// for one plot, each setting of the other shared parameters gets a panel. `subject` is "tracer" or
 // "collector".
 std::vector<Panel> panels_of(const Cells& cells, const std::string& swept,
                              const std::string& subject, const Palette& palette);
 
-// `blank`, named after the panel.
-Plot plot_for(const Panel& panel, Plot blank);
+// A copy of `base`, with the panel's name in its name and title, and its settings in the caption.
+Plot plot_for(const Panel& panel, Plot base);
 
 // The metric at `x`, its value and interval divided by `divisor`.
 Point point_of(double x, const Metric& metric, double divisor = 1);
 
-// `own` if no curve of the plot has its colour yet, and otherwise that colour's next variant.
+// Returns `own` if no curve of the plot has that colour yet, and otherwise the colour's next
+// variant.
 Style next_style(const Plot& plot, Style own);
 
 // Says in the caption at which settings of `swept` the curve's cells ran out of memory.

@@ -97,20 +97,18 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
         }
       }
     }
-    if (plots.size() == before) unswept.insert(unswept.end(), group.begin(), group.end());
+    if (plots.size() == before) append_all(unswept, group);
   }
-  const RowSpec rows{.blank = {.name = "latency",
-                               .title = "Request latency",
-                               .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
-                               .caption = {kWhatLatencyIs},
-                               .x = {.label = "latency", .unit = "ns"}},
+  const RowSpec rows{.base = {.name = "latency",
+                              .title = "Request latency",
+                              .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
+                              .caption = {kWhatLatencyIs},
+                              .x = {.label = "latency", .unit = "ns"}},
                      .metric = metrics::kLatencyP999Ns,
                      .beside = metrics::kLatencyP50Ns,
                      .beside_name = "p50",
                      .subject = "collector"};
-  for (Plot& plot : row_plots(with_metric(unswept, rows.metric), rows, palette)) {
-    plots.push_back(std::move(plot));
-  }
+  append_all(plots, row_plots(with_metric(unswept, rows.metric), rows, palette));
   return plots;
 }
 

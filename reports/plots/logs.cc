@@ -98,7 +98,7 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
     const Metric* p99 = measured(*log, metrics::kPauseP99Ns);
     plot.layers.push_back({Mark::kScatter, name, /*in_legend=*/p99 == nullptr, style, pauses});
     if (p99 == nullptr) continue;
-    // The metric is of all pauses, even where the series is thinned.
+    // Prefer the metric, which covers all pauses even if the series is thinned.
     const double median_heap = value_of(*log, axis.column).value_or(0);
     Point point = point_of(median_heap > 0 ? median_heap : median_x(pauses), *p99);
     point.note = "its p99, at its median heap";
@@ -120,10 +120,10 @@ void add_logs(Plot& plot, const HeapAxis& axis, const Palette& palette) {
 std::vector<Plot> log_plots(const Cells& cells, const Palette& palette) {
   const Cells logs = with_metric(filter(cells, is_log), metrics::kPauseP99Ns);
   const RowSpec spec{
-      .blank = {.name = "pauses-logged",
-                .title = "Pauses in the imported logs",
-                .subtitle = "Filled: the p99. Hollow: the p50. By each runtime's own word.",
-                .x = {.label = "pause", .unit = "ns"}},
+      .base = {.name = "pauses-logged",
+               .title = "Pauses in the imported logs",
+               .subtitle = "Filled: the p99. Hollow: the p50. By each runtime's own word.",
+               .x = {.label = "pause", .unit = "ns"}},
       .metric = metrics::kPauseP99Ns,
       .beside = metrics::kPauseP50Ns,
       .beside_name = "p50",

@@ -8,14 +8,15 @@
 
 namespace tare::reports {
 
-// A figure for the heap's size, and the logs to draw against it.
+// One measure of the heap's size, and the logs to draw against it.
 struct HeapAxis {
   std::string_view column;  // Of the series `pauses`.
   std::string_view label;
   Cells logs;
 };
 
-// Live bytes first, even if no log has them. Each log is under the first figure that it has.
+// The first axis is live bytes, even if no log has them. Each log goes on the first axis for which
+// it has sizes.
 std::vector<HeapAxis> heap_axes(const Cells& logs);
 
 // Adds each log's pauses, and its p99 at its median heap. The caption counts those left out.

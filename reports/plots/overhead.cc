@@ -12,11 +12,11 @@ namespace tare::reports {
 namespace {
 
 // Adds `metric` against the working set; per operation unless it is the overhead.
-void add_footprint_plots(const Cells& cells, const std::string& metric, const Plot& blank,
+void add_footprint_plots(const Cells& cells, const std::string& metric, const Plot& base,
                          const Palette& palette, std::vector<Plot>& plots) {
   for (const Panel& panel :
        panels_of(with_metric(cells, metric), "working_set", "tracer", palette)) {
-    Plot plot = plot_for(panel, blank);
+    Plot plot = plot_for(panel, base);
     plot.x = {.label = "working set", .unit = "bytes", .log = true};
     for (const Curve& curve : panel.curves) {
       Layer layer{.name = curve.name, .style = curve.style};
@@ -57,10 +57,8 @@ std::vector<Plot> overhead_plots(const Cells& cells, const Palette& palette) {
       .caption = {"The workload does nothing but emit events, so this is the sustained cost with "
                   "warm caches. With the tracer null, it is that of the loop alone."},
       .x = {.label = "time per event", .unit = "ns"}};
-  for (Plot& plot : row_plots(with_metric(timed, metrics::kNsPerEvent),
-                              {costs, metrics::kNsPerEvent, metrics::kClockNs}, palette)) {
-    plots.push_back(std::move(plot));
-  }
+  append_all(plots, row_plots(with_metric(timed, metrics::kNsPerEvent),
+                              {costs, metrics::kNsPerEvent, metrics::kClockNs}, palette));
   if (timed.size() < cells.size() && !plots.empty()) {
     plots.front().caption.emplace_back(
         "Where a workload also ran at a much smaller size, those brief runs are in the tables "
@@ -74,8 +72,7 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette) {
       filter(with_metric(cells, metrics::kWorkingSetBytes),
              [](const Cell& cell) { return cell.has(Trait::kSweepsWorkingSet); });
   std::vector<Plot> plots;
-  add_footprint_plots(filter(footprint, [](const Cell& cell) { return !cell.is_baseline(); }),
-                      metrics::kOverheadRatio,
+  add_footprint_plots(filter(footprint, std::not_fn(&Cell::is_baseline)), metrics::kOverheadRatio,
                       {.name = "footprint-overhead",
                        .title = "Overhead against working set",
                        .subtitle = "Medians with their intervals. Lower is cheaper; 1× is free.",
@@ -102,19 +99,17 @@ std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette) {
     const Cells counted = filter(with_metric(cells, metric), [](const Cell& cell) {
       return !cell.has(Trait::kSweepsWorkingSet) && !is_benchmark(cell);
     });
-    // Only where tracers or sinks differ: the tables have the rest.
+    // Plot only the cells that compare tracers or probe sinks. The tables show the rest.
     Cells compared;
     for (const Comparison& comparison : comparisons(counted)) {
-      if (comparison.cells.size() > 1)
-        compared.insert(compared.end(), comparison.cells.begin(), comparison.cells.end());
+      if (comparison.cells.size() > 1) append_all(compared, comparison.cells);
     }
-    const Plot blank{
+    const Plot base{
         .name = metric,
         .title = capitalised(counter_event_or(counted, metric, words)),
         .subtitle = "Totals over all threads. What a tracer adds is its distance from null.",
         .x = {.label = "count", .unit = "count"}};
-    for (Plot& plot : row_plots(compared, {blank, metric}, palette))
-      plots.push_back(std::move(plot));
+    append_all(plots, row_plots(compared, {base, metric}, palette));
   }
   return plots;
 }

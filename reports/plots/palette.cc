@@ -1,9 +1,5 @@
 #include "reports/plots/palette.h"
 
-#include <algorithm>
-#include <array>
-
-#include "reports/formats/text.h"
 #include "tare/traits.h"
 
 namespace tare::reports {
@@ -12,15 +8,15 @@ namespace {
 // gnuplot's filled shapes. One less is the same shape, hollow.
 enum Shape : int { kSquare = 5, kCircle = 7, kUp = 9, kDown = 11, kDiamond = 13, kPentagon = 15 };
 
-struct Look {
-  std::string_view owner;
+struct OwnedStyle {
+  std::string_view owner;  // Empty for a style that no built-in plug-in has.
   std::string_view colour;
   int point;
 };
 
 // From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. No dozen colours stay
 // distinct for every reader, so those that are alike differ in shape.
-constexpr Look kLooks[] = {
+constexpr OwnedStyle kStyles[] = {
     {"", "000000", kDiamond},
     {"", "6699CC", kPentagon},
     {"tracer=quill", "999933", kPentagon},
@@ -44,8 +40,7 @@ constexpr Look kLooks[] = {
     {"probes=trace", "CC6677", kCircle},
     {"probes=bpftrace", "661100", kSquare},
 };
-constexpr std::size_t kLookCount = std::size(kLooks);
-// The order in which strangers take the looks that are free: the most distinct colours first.
+// The order in which other plug-ins take the unused styles: the most distinct colours first.
 constexpr std::size_t kSpareOrder[] = {0, 11, 12, 4, 10, 3, 9, 5, 2, 8, 7, 1, 6, 18, 19, 20, 21};
 
 std::string owner_of(const Cell& cell, std::string_view kind) {
@@ -66,20 +61,19 @@ Palette::Palette(const Cells& cells) {
     if (cell->probes != kNoProbes) add_once(owners, owner_of(*cell, "probes"));
   }
   std::vector<std::string> colours;
-  for (std::size_t i = 0; i < kLookCount; ++i) {
-    const std::string owner(kLooks[i].owner);
+  for (const auto& [owner, colour, point] : kStyles) {
     if (std::erase(owners, owner) == 0) continue;
-    looks_.push_back({owner, i});
-    colours.emplace_back(kLooks[i].colour);
+    styles_.push_back({std::string(owner), {colour, point}});
+    colours.emplace_back(colour);
   }
-  std::vector<std::size_t> unused;
+  std::vector<Style> unused;
   for (const std::size_t i : kSpareOrder) {
-    if (contains(colours, kLooks[i].colour)) continue;
-    unused.push_back(i);
-    colours.emplace_back(kLooks[i].colour);
+    if (contains(colours, kStyles[i].colour)) continue;
+    unused.push_back({kStyles[i].colour, kStyles[i].point});
+    colours.emplace_back(kStyles[i].colour);
   }
   for (std::size_t i = 0; i < owners.size(); ++i) {
-    looks_.push_back({owners[i], unused[i % unused.size()]});
+    styles_.push_back({owners[i], unused[i % unused.size()]});
   }
 }
 
@@ -95,8 +89,7 @@ Style Palette::style(const Cell& cell, const Dimensions& dimensions, std::string
     kind = "probes";
   }
   if (is_log(cell)) kind = "input";
-  const Look& look = kLooks[results::find(looks_, owner_of(cell, kind))->value];
-  return variant_of({.colour = look.colour, .point = look.point}, variant);
+  return variant_of(results::find(styles_, owner_of(cell, kind))->value, variant);
 }
 
 Style variant_of(Style first, std::size_t step) {

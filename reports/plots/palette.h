@@ -1,4 +1,4 @@
-// One look for each plug-in, the same in every plot.
+// One colour and shape for each plug-in, the same in every plot.
 #pragma once
 
 #include <cstddef>
@@ -19,14 +19,14 @@ struct Style {
 // Of Google Benchmark's cells, which have no plug-in.
 inline constexpr Style kBenchmarkStyle{.colour = "0072B2"};
 
-// The look of a further curve of one plug-in: the same colour, with another dash and point. Step 1
-// from a first look is its point, hollow.
+// The style for a further curve of one plug-in: the same colour, with another dash and point. Step
+// 1 gives the hollow form of the first point.
 Style variant_of(Style first, std::size_t step);
 
 class Palette {
  public:
-  // tare's own plug-ins look the same in every report. Others, and imported logs, take the looks
-  // that these cells leave unused, in order of appearance.
+  // tare's own plug-ins have the same style in every report. Other plug-ins, and imported logs,
+  // take the styles that these cells leave unused, in order of appearance.
   explicit Palette(const Cells& cells);
 
   // The style of the plug-in that sets `cell` apart in a plot that varies in `dimensions`.
@@ -36,7 +36,7 @@ class Palette {
               std::size_t variant = 0) const;
 
  private:
-  std::vector<results::Named<std::size_t>> looks_;  // Named "KIND=PLUGIN".
+  std::vector<results::Named<Style>> styles_;  // By "KIND=PLUGIN".
 };
 
 }  // namespace tare::reports

@@ -45,9 +45,10 @@ void thin_if_crowded(Plot& plot, const std::string& lines) {
 }
 
 void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
-  Layer cloud{.mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
+  Layer scatter{
+      .mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   Layer p99{.name = curve.name, .style = curve.style};
-  Layer exhausted{
+  Layer out_of_memory{
       .mark = Mark::kOutOfMemory, .name = curve.name + ": out of memory", .style = curve.style};
   for (const Cell* cell : curve.cells) {
     const Metric* pause = measured(*cell, metrics::kPauseP99Ns);
@@ -57,30 +58,30 @@ void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
     if (pause != nullptr && size) p99.points.push_back(point_of(*size, *pause));
     for (Point& point : pauses) {
       if (pause != nullptr) point.source = pause->source;
-      cloud.points.push_back(std::move(point));
+      scatter.points.push_back(std::move(point));
     }
     if (pause != nullptr && pause->source == Source::kReported)
       p99.name = curve.name + " (reported)";
     if (cell->status != results::Status::kOutOfMemory) continue;
     if (const double wanted = wanted_live_bytes(*cell); wanted > 0 && heap == "live_bytes") {
-      exhausted.points.push_back({.x = wanted});
+      out_of_memory.points.push_back({.x = wanted});
     } else {
       add_once(plot.caption, fmt::format("{} ran out of memory.", curve.name));
     }
   }
-  if (!exhausted.points.empty()) {
+  if (!out_of_memory.points.empty()) {
     add_once(plot.caption,
              "A cross at the top marks the live size at which a cell ran out of memory.");
   }
-  cloud.in_legend = p99.points.empty();
-  cloud.series = p99.series = curve.name;
-  plot.layers.insert(plot.layers.end(), {cloud, p99, exhausted});
+  scatter.in_legend = p99.points.empty();
+  scatter.series = p99.series = curve.name;
+  plot.layers.insert(plot.layers.end(), {scatter, p99, out_of_memory});
 }
 
-// A cloud and a line for each phase, unless the collector has only one.
+// A scatter and a line for each phase, unless the collector has only one.
 void add_phases(Plot& plot, const Curve& curve) {
   std::vector<std::string> phases;
-  std::vector<Layer> clouds;
+  std::vector<Layer> scatters;
   std::vector<Layer> lines;
   bool reported = false;
   for (const Cell* cell :
@@ -90,13 +91,13 @@ void add_phases(Plot& plot, const Curve& curve) {
     for (auto& [phase, points] :
          series_parts(*cell, "pauses", "kind", "live_bytes", "duration_ns")) {
       const std::size_t index = add_once(phases, phase);
-      clouds.resize(phases.size(), {.mark = Mark::kScatter, .in_legend = false});
+      scatters.resize(phases.size(), {.mark = Mark::kScatter, .in_legend = false});
       lines.resize(phases.size());
       std::vector<double> durations;
       for (Point& point : points) {
         point.source = source;
         durations.push_back(point.y);
-        clouds[index].points.push_back(point);
+        scatters[index].points.push_back(point);
       }
       lines[index].points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
                                      .y = stats::median(durations),
@@ -109,10 +110,10 @@ void add_phases(Plot& plot, const Curve& curve) {
   std::sort(ordered.rbegin(), ordered.rend());
   for (const std::string& phase : ordered) {
     const std::size_t index = add_once(phases, phase);
-    clouds[index].name = lines[index].name =
+    scatters[index].name = lines[index].name =
         fmt::format("{}: {}{}", curve.name, phase, reported ? " (reported)" : "");
-    clouds[index].style = lines[index].style = next_style(plot, curve.style);
-    plot.layers.insert(plot.layers.end(), {clouds[index], lines[index]});
+    scatters[index].style = lines[index].style = next_style(plot, curve.style);
+    plot.layers.insert(plot.layers.end(), {scatters[index], lines[index]});
   }
 }
 

@@ -1,4 +1,4 @@
-// A plot as data: what to draw, with no word of gnuplot's language.
+// A plot as data: what to draw, independent of how gnuplot or the page draws it.
 #pragma once
 
 #include <cstdint>
@@ -17,16 +17,16 @@ enum class Mark : std::uint8_t {
   kScatter,      // Small, translucent points.
   kCurve,        // Points joined by a line, with intervals in y.
   kRow,          // A point with an interval in x.
-  kClock,        // A grey cross, for a floor under a row's figure.
-  kNoise,        // The same, where the floor is the machine's noise.
+  kClock,        // A grey cross at the bare cost of the clock, in a row.
+  kNoise,        // A grey cross at the machine's noise, in a row.
   kNoiseCurve,   // A thin dashed line, for the noise under a curve.
   kBar,          // Part of a row's bar: x is its size, and it reaches from low to high.
   kOutOfMemory,  // A cross at the top of the plot; its y means nothing.
   kFit,          // A line that was fitted to other points.
   kReference,    // A dashed line at a level that was given, not measured.
   kColumn,       // Of a histogram: it reaches from low to high in x, and from 0 to y.
-  kSpan,         // In a row, a span from low to high of size x, drawn so that the shortest shows.
-  kRing,         // Draws the eye to a point of another layer.
+  kSpan,         // In a row, a span from low to high of size x. Even the shortest is visible.
+  kRing,         // A ring that highlights a point of another layer.
 };
 
 struct Point {
@@ -58,9 +58,9 @@ struct RowText {
 };
 
 struct Plot {
-  std::string name;  // Suggests its files' names.
+  std::string name;  // Its files are named after this.
   std::string title;
-  std::string subtitle;  // What a reader must know if the picture travels alone.
+  std::string subtitle;  // What a reader must know to understand the picture without its caption.
   std::vector<std::string> caption;
   Axis x;
   Axis y;                     // Unused in a plot of rows.

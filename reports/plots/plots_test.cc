@@ -16,9 +16,8 @@ namespace {
 
 using testing::has;
 
-template <class Subject>
-std::vector<Plot> plots_of(const results::Results& results, Subject subject) {
-  return subject(all_cells(results), Palette(all_cells(results)));
+std::vector<Plot> plots_of(const results::Results& results, auto make_plots) {
+  return make_plots(all_cells(results), Palette(all_cells(results)));
 }
 
 std::string legend_of(const Plot& plot) {
@@ -153,10 +152,10 @@ TEST(PausePlots, ThinningKeepsEveryOutlierAndSaysWhatItLeftOut) {
   for (Random random(1); rows.size() < 50'000;) rows.push_back({1e4 + random.below(10'000), 6e7});
   rows.push_back({1e4, 0.0});
   const Plot plot = plots_of(results, pause_plots).at(0);
-  const std::vector<Point>& cloud = plot.layers.at(0).points;
-  EXPECT_LT(cloud.size(), 100U);
-  EXPECT_EQ(std::count_if(cloud.begin(), cloud.end(), [](auto& point) { return point.y > 1e9; }),
-            3);
+  const std::vector<Point>& scatter = plot.layers.at(0).points;
+  EXPECT_LT(scatter.size(), 100U);
+  EXPECT_EQ(
+      std::count_if(scatter.begin(), scatter.end(), [](auto& point) { return point.y > 1e9; }), 3);
   EXPECT_TRUE(has(join_nonempty(plot.caption, " "), "Of 50001 pauses"));
   EXPECT_TRUE(has(join_nonempty(plot.caption, " "), "has no zero: 1 point of stw."));
 }
@@ -175,7 +174,7 @@ TEST(PausePlots, FollowTheSweepOfLiveAndTellPhasesApart) {
   EXPECT_NE(start.style.point, end.style.point);
 }
 
-TEST(PausePlots, KeepRivalsTogetherWhateverTheirOwnParameters) {
+TEST(PausePlots, KeepCollectorsTogetherWhateverTheirOwnParameters) {
   results::Results results;
   for (const char* workers : {"1", "2"}) {
     for (const char* collector : {"stw", "boehm", "concurrent", "concurrent"}) {

@@ -1,4 +1,5 @@
-// The report's plots, drawn from whichever of the cells suit them. Each may give none, or several.
+// The plots of the report. Each function picks the cells that suit it, and may return any number of
+// plots.
 #pragma once
 
 #include <vector>
@@ -16,8 +17,8 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette);
 // Cache misses and instructions in rows, for the other workloads.
 std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette);
 
-// Every pause, and each cell's p99, against the heap, imported logs included; and the same by
-// phase.
+// Every pause and each cell's p99 against the heap's size, with imported logs, and a second plot
+// that splits the pauses by phase.
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette);
 
 // The percentiles of imported logs, and their pauses in time.
@@ -32,7 +33,7 @@ std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette);
 // Percentiles of request latency against the heap or the rate, or in rows if neither is swept.
 std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette);
 
-// CPU time in its parts, and time against peak memory as the heap's room varies.
+// CPU time in its parts, and time against peak memory as the headroom or the heap limit varies.
 std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palette);
 
 // retention_events against the budget, and survival against age at one budget.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <set>
 
 #include "reports/model/labels/quantity.h"
@@ -8,7 +7,6 @@
 #include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
-#include "reports/stats/median.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
@@ -21,24 +19,24 @@ std::vector<double> budgets_of(const Cells& cells) {
   return {budgets.begin(), budgets.end()};
 }
 
-std::vector<Plot> history_plots(const Cells& cells, const Palette& palette) {
-  Plot blank{
+std::vector<Plot> retained_event_plots(const Cells& cells, const Palette& palette) {
+  Plot base{
       .name = "retention",
       .title = "Log retention",
       .subtitle = "The newest events that survive with no gap in any context. More is better."};
   const Axis retained{.label = "events retained", .unit = "count", .log = true};
   // One budget leaves nothing to draw a curve along.
   if (budgets_of(cells).size() == 1) {
-    blank.title += " in " + format_tick(budget_of(*cells.front()), "bytes");
-    blank.x = retained;
-    return row_plots(cells, {blank, metrics::kRetentionEvents}, palette);
+    base.title += " in " + format_tick(budget_of(*cells.front()), "bytes");
+    base.x = retained;
+    return row_plots(cells, {base, metrics::kRetentionEvents}, palette);
   }
-  blank.title += " against budget";
-  blank.x = {.label = "memory budget", .unit = "bytes", .log = true};
-  blank.y = retained;
+  base.title += " against budget";
+  base.x = {.label = "memory budget", .unit = "bytes", .log = true};
+  base.y = retained;
   std::vector<Plot> plots;
   for (const Panel& panel : panels_of(cells, "budget", "tracer", palette)) {
-    Plot plot = plot_for(panel, blank);
+    Plot plot = plot_for(panel, base);
     for (const Curve& curve : panel.curves) {
       Layer& layer = plot.layers.emplace_back(Layer{.name = curve.name, .style = curve.style});
       for (const Cell* cell : curve.cells) {
@@ -54,21 +52,14 @@ std::vector<Plot> history_plots(const Cells& cells, const Palette& palette) {
 
 // For each age, the median over the repetitions.
 std::vector<Point> survival_of(const Cell& cell) {
-  std::map<double, std::vector<double>> shares_by_age;
-  for (const Point& point : series_points(cell, "survival", "age_events", "surviving_ratio")) {
-    if (point.x > 0) shares_by_age[point.x].push_back(point.y);
-  }
-  std::vector<Point> points;
-  points.reserve(shares_by_age.size());
-  for (const auto& [age, shares] : shares_by_age) {
-    points.push_back({.x = age, .y = stats::median(shares)});
-  }
-  return points;
+  std::vector<Point> points = series_points(cell, "survival", "age_events", "surviving_ratio");
+  std::erase_if(points, [](const Point& point) { return point.x <= 0; });
+  return medians_by_x(points);
 }
 
 // Leaves out the ages well before any curve falls and well after all have reached zero, which would
 // otherwise squeeze the part that differs into a corner.
-void zoom_on_the_fall(Plot& plot) {
+void trim_flat_ends(Plot& plot) {
   constexpr double kContext = 4;
   double first_loss = std::numeric_limits<double>::infinity();
   double last_survivor = 0;
@@ -90,7 +81,7 @@ void zoom_on_the_fall(Plot& plot) {
 void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<Plot>& plots) {
   const std::vector<double> budgets = budgets_of(cells);
   const double budget = budgets[budgets.size() / 2];
-  const Plot blank{
+  const Plot base{
       .name = "survival",
       .title = "Survival against age in " + format_tick(budget, "bytes"),
       .subtitle = "The history is whole for as long as a curve stays at 100%.",
@@ -100,12 +91,12 @@ void add_survival_plots(const Cells& cells, const Palette& palette, std::vector<
       .y = {.label = "share still readable", .unit = "share"}};
   const Cells chosen = filter(cells, [&](const Cell& cell) { return budget_of(cell) == budget; });
   for (const Panel& panel : panels_of(chosen, "", "tracer", palette)) {
-    Plot plot = plot_for(panel, blank);
+    Plot plot = plot_for(panel, base);
     for (const Curve& curve : panel.curves) {
       plot.layers.push_back(
           {.name = curve.name, .style = curve.style, .points = survival_of(*curve.cells.front())});
     }
-    zoom_on_the_fall(plot);
+    trim_flat_ends(plot);
     finish_plot(std::move(plot), plots);
   }
 }
@@ -121,7 +112,7 @@ std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette) {
   const Cells recording = filter(with_metric(cells, metrics::kRetentionEvents),
                                  [](const Cell& cell) { return cell.tracer != kBaselineTracer; });
   if (recording.empty()) return {};
-  std::vector<Plot> plots = history_plots(recording, palette);
+  std::vector<Plot> plots = retained_event_plots(recording, palette);
   add_survival_plots(recording, palette, plots);
   return plots;
 }

@@ -31,8 +31,8 @@ void add_row(Plot& plot, const Cell& cell, const Comparison& comparison, const R
   const Metric& metric = *measured(cell, spec.metric);
   const auto y = static_cast<double>(plot.rows.size());
   const bool of_tracers = spec.subject == "tracer";
-  const std::string own = comparison.cell_label(cell);
-  const std::string name = join_nonempty({comparison.heading, own}, ", ");
+  const std::string row_label = comparison.cell_label(cell);
+  const std::string name = join_nonempty({comparison.heading, row_label}, ", ");
   const Style style = palette.style(cell, {spec.subject}, spec.subject);
   std::string figure = format_quantity(*metric.value, plot.x.unit);
   if (const auto lost = lost_share(cell); lost && of_tracers) {
@@ -54,14 +54,14 @@ void add_row(Plot& plot, const Cell& cell, const Comparison& comparison, const R
     add_mark(spec.floor_mark, name, {}, {*floor->value, y, floor->low, floor->high, floor->source});
   }
   add_bar(plot, cell, y, spec.parts);
-  plot.rows.push_back({.label = own, .figure = figure, .style = style});
+  plot.rows.push_back({.label = row_label, .figure = figure, .style = style});
 }
 
 }  // namespace
 
 Axis row_axis(const Cells& cells, const RowSpec& spec) {
   std::vector<double> values;
-  if (spec.blank.x.unit == "times") values.push_back(1);
+  if (spec.base.x.unit == "times") values.push_back(1);
   for (const Cell* cell : cells) {
     const Metric& metric = *measured(*cell, spec.metric);
     const double value = *metric.value;
@@ -74,7 +74,7 @@ Axis row_axis(const Cells& cells, const RowSpec& spec) {
     if (!spec.parts.empty()) values.insert(values.end(), {0, stacked});
   }
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
-  Axis axis = spec.blank.x;
+  Axis axis = spec.base.x;
   axis.log = *least > 0 && *most > kWidestLinearRange * *least;
   return fitted(axis, values);
 }
@@ -87,18 +87,18 @@ void number_titles(std::vector<Plot>& plots) {
 
 std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palette& palette) {
   if (cells.empty()) return {};
-  Plot blank = spec.blank;
-  blank.x = row_axis(cells, spec);
+  Plot base = spec.base;
+  base.x = row_axis(cells, spec);
   for (const RowPart& part : spec.parts) {
-    blank.layers.push_back({.mark = Mark::kBar,
-                            .name = std::string(part.metric.column.title),
-                            .style = {part.colour}});
+    base.layers.push_back({.mark = Mark::kBar,
+                           .name = std::string(part.metric.column.title),
+                           .style = {part.colour}});
   }
   std::vector<Plot> plots;
   for (const Comparison& comparison : comparisons(cells, spec.subject)) {
     const Cells& group = comparison.cells;
     if (plots.empty() || plots.back().rows.size() + 1 + group.size() > kMostRows) {
-      plots.push_back(blank);
+      plots.push_back(base);
     }
     plots.back().rows.push_back({.label = comparison.heading, .heading = true});
     for (const Cell* cell : group) add_row(plots.back(), *cell, comparison, spec, palette);

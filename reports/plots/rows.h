@@ -17,18 +17,18 @@ struct RowPart {
 };
 
 struct RowSpec {
-  Plot blank;          // The name, texts and x axis.
+  Plot base;           // The name, texts and x axis.
   std::string metric;  // Every cell has a value for it.
   std::string floor;   // A metric to mark with a cross, or empty.
   Mark floor_mark = Mark::kClock;
   std::string beside;  // A metric to mark with a hollow point, or empty.
   std::string beside_name;
   std::string subject = "tracer";  // Or "collector".
-  std::span<const RowPart> parts;  // Of the metric, to stack as a bar from 0.
+  std::span<const RowPart> parts;  // The metric's parts, which are stacked as a bar from 0.
 };
 
-// Rows for the contestants, under a heading for each workload and set of parameters. Many headings
-// make several plots, which share an axis.
+// A row for each cell, under a heading for each comparison. If there are too many rows, they are
+// split over several plots that share an axis.
 std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palette& palette);
 
 // The x axis that row_plots() would use: logarithmic if the figures are far apart.

@@ -24,9 +24,9 @@ constexpr std::size_t kLongestLegend = 70;
 constexpr std::size_t kLongestTitle = 72;
 constexpr std::size_t kMostPointsMarked = 24;
 
-// gnuplot runs `commands` and expands @macros even inside double quotes. Its SVG terminal lets "&#"
-// and "]]>" through unescaped, which XML would misread or refuse, so an invisible joiner parts
-// them.
+// Quotes text for gnuplot, which runs `commands` and expands @macros even inside double quotes. Its
+// SVG terminal does not escape "&#" or "]]>", which would break the XML, so an invisible word
+// joiner goes inside each.
 std::string literal(std::string_view text) {
   std::string out = "\"";
   for (const char letter : printable(text)) {
@@ -42,7 +42,7 @@ std::string literal(std::string_view text) {
   return out + '"';
 }
 
-// The text of a tick is also a format.
+// gnuplot reads the text of a tick as a format string, so each '%' is doubled.
 std::string tick(std::string_view text, double at) {
   std::string doubled;
   for (const char letter : text) doubled.append(letter == '%' ? 2 : 1, letter);
@@ -223,11 +223,11 @@ std::string plot_command(const Plot& plot) {
     }
     first += layer.points.size();
   }
-  behind.insert(behind.end(), others.begin(), others.end());
+  append_all(behind, others);
   return "plot " + join_nonempty(behind, ", \\\n     ") + "\n";
 }
 
-// A point of the page for each pixel of the SVG.
+// The PDF is as many points wide and high as the SVG is pixels.
 std::string pdf_commands(const Frame& frame, const std::string& stem) {
   return fmt::format(R"(
 set terminal pdfcairo size {}/72.0,{}/72.0 noenhanced font "sans-serif,13" background "white" \

@@ -11,12 +11,15 @@ namespace tare::reports {
 std::vector<Point> series_points(const Cell& cell, std::string_view series, std::string_view x,
                                  std::string_view y);
 
-// The same, parted by the rows' values in the column `by`, in order of first appearance. Rows of a
-// series that has no such column are one part, named "".
+// The same, grouped by the rows' values in the column `by`, in order of first appearance. If the
+// series has no such column, all rows form one group, named "".
 std::vector<results::Named<std::vector<Point>>> series_parts(const Cell& cell,
                                                              std::string_view series,
                                                              std::string_view by,
                                                              std::string_view x,
                                                              std::string_view y);
+
+// For each x that at least `fewest` of the points have, a point at the median of their y.
+std::vector<Point> medians_by_x(const std::vector<Point>& points, std::size_t fewest = 1);
 
 }  // namespace tare::reports

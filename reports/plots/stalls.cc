@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "reports/model/labels/sweeps.h"
 #include "reports/plots/curves.h"
@@ -39,38 +38,32 @@ std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
   return points;
 }
 
-// The median at each window that fits every repetition.
+// The median utilisation at each window length that every repetition has.
 std::vector<Point> utilisation_of(const Cell& cell, std::string_view series) {
   const auto repetitions = series_parts(cell, series, "repetition", "window_ns", "utilisation");
-  std::map<double, std::vector<double>> by_window;
-  for (const auto& [repetition, curve] : repetitions) {
-    for (const Point& point : curve) by_window[point.x].push_back(point.y);
-  }
-  std::vector<Point> points;
-  for (const auto& [window_ns, shares] : by_window) {
-    if (shares.size() < repetitions.size()) continue;
-    points.push_back({.x = window_ns, .y = stats::median(shares), .source = Source::kClock});
-  }
+  std::vector<Point> points =
+      medians_by_x(series_points(cell, series, "window_ns", "utilisation"), repetitions.size());
+  for (Point& point : points) point.source = Source::kClock;
   return points;
 }
 
-// How one series of a cell, and its twin for the noise, become curves.
+// A series, the matching series of the machine's noise, and how to turn either into a curve.
 struct SeriesSpec {
   const char* series;
   const char* noise_series;
   std::vector<Point> (*points_of)(const Cell&, std::string_view);
 };
 
-void add_series_plots(const Cells& group, Plot blank, const SeriesSpec& spec,
-                      const Palette& palette, std::vector<Plot>& plots) {
+void add_series_plots(const Cells& group, Plot base, const SeriesSpec& spec, const Palette& palette,
+                      std::vector<Plot>& plots) {
   const Cells chosen = at_one_size(group);
-  blank.name += " " + group.front()->workload;
-  blank.title += ": " + group.front()->workload;
+  base.name += " " + group.front()->workload;
+  base.title += ": " + group.front()->workload;
   if (chosen.size() < group.size()) {
-    blank.caption.push_back(std::string("series/") + spec.series + ".csv has the other settings.");
+    base.caption.push_back(std::string("series/") + spec.series + ".csv has the other settings.");
   }
   for (const Panel& panel : panels_of(chosen, "", "collector", palette)) {
-    Plot plot = plot_for(panel, blank);
+    Plot plot = plot_for(panel, base);
     bool has_noise = false;
     for (const Curve& curve : panel.curves) {
       const Cell& cell = *curve.cells.front();
@@ -89,34 +82,32 @@ void add_series_plots(const Cells& group, Plot blank, const SeriesSpec& spec,
 }
 
 // One percentile of the stalls, of the noise and of the pauses.
-struct StallRank {
+struct StallPercentile {
   std::string name;
   const MetricInfo& stall;
   const MetricInfo& noise;
   const MetricInfo& pause;
 };
 
-void add_stall_rows(const Cells& cells, const StallRank& rank, const std::string& title,
+void add_stall_rows(const Cells& cells, const StallPercentile& percentile, const std::string& title,
                     const Palette& palette, std::vector<Plot>& plots) {
   const RowSpec spec{
-      .blank = {.name = "stalls-" + rank.name,
-                .title = title + " beside the pause and the machine's noise",
-                .subtitle =
-                    "Filled: the stall, with its interval. Hollow: the pause. + is the noise.",
-                .caption = {kWhatAStallIs, rank.name == "p99"
-                                               ? "The stalls' p99 is weighted by time, and "
-                                                 "the pauses' by count."
-                                               : ""},
-                .x = {.label = "duration", .unit = "ns"}},
-      .metric = rank.stall,
-      .floor = rank.noise,
+      .base = {.name = "stalls-" + percentile.name,
+               .title = title + " beside the pause and the machine's noise",
+               .subtitle =
+                   "Filled: the stall, with its interval. Hollow: the pause. + is the noise.",
+               .caption = {kWhatAStallIs, percentile.name == "p99"
+                                              ? "The stalls' p99 is weighted by time, and "
+                                                "the pauses' by count."
+                                              : ""},
+               .x = {.label = "duration", .unit = "ns"}},
+      .metric = percentile.stall,
+      .floor = percentile.noise,
       .floor_mark = Mark::kNoise,
-      .beside = rank.pause,
+      .beside = percentile.pause,
       .beside_name = "pause",
       .subject = "collector"};
-  for (Plot& plot : row_plots(collector_cells(cells, spec.metric, by_live_size), spec, palette)) {
-    plots.push_back(std::move(plot));
-  }
+  append_all(plots, row_plots(collector_cells(cells, spec.metric, by_live_size), spec, palette));
 }
 
 }  // namespace

@@ -6,8 +6,9 @@
 
 namespace tare::reports {
 
-// Keeps the highest point in each square of a logarithmic grid, whose sides are `grid` (0.02 for
-// 2%). Unlike a sample, this loses no outlier: only points that would be drawn on top of another.
+// Keeps only the highest point in each square of a logarithmic grid. `grid` is the side of a
+// square, such as 0.02 for 2%. Unlike random sampling this loses no outlier, only points that would
+// overlap another.
 void thin(std::vector<Point>& points, double grid);
 
 // The same where x is on a linear axis from 0.

@@ -1,4 +1,4 @@
-// What `tare probe` prints. An answer is a cell with the figures of one process.
+// What `tare probe` prints. Each `answer` is a cell that holds the figures of one process.
 #pragma once
 
 #include <string>

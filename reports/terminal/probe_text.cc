@@ -65,7 +65,7 @@ std::string bars(std::string_view heading, std::string_view counts,
   return text;
 }
 
-std::string rest_of(std::size_t rows, std::string_view noun) {
+std::string omitted_rows_line(std::size_t rows, std::string_view noun) {
   if (rows <= kRowsShown) return {};
   return fmt::format("  and {}, which --json lists\n",
                      counted(static_cast<double>(rows - kRowsShown), fmt::format("more {}", noun)));
@@ -114,7 +114,7 @@ std::string safepoint_text(const results::Cell& answer) {
                         row[0] == 0 ? "none" : fmt::format("{:.0f}", row[0]), row[1],
                         as_time(row[3]), as_time(row[2]));
   }
-  return text + rest_of(late.size(), "task");
+  return text + omitted_rows_line(late.size(), "task");
 }
 
 std::string spawns_text(const results::Cell& answer) {
@@ -137,7 +137,7 @@ std::string spawns_text(const results::Cell& answer) {
                         row[0] == 0 ? "0 (none)" : fmt::format("{:.0f}", row[0]), row[1],
                         as_ranges(children_of[row[0]], row[1]));
   }
-  text += rest_of(parents.size(), "parent");
+  text += omitted_rows_line(parents.size(), "parent");
   if (const double unlisted = figure_of(answer, metrics::kSpawnsUnlisted); unlisted != 0) {
     text += fmt::format("  The last {} are counted but not listed.\n", counted(unlisted, "spawn"));
   }
@@ -153,13 +153,13 @@ std::string herd_text(const results::Cell& answer) {
     return fmt::format("  {} queued, and no worker woken: none was asleep. Try --set workers=4.\n",
                        counted(queued, "task"));
   }
-  const double in_vain = figure_of(answer, metrics::kFoundNothing);
+  const double found_nothing = figure_of(answer, metrics::kFoundNothing);
   return fmt::format(
              "  {} queued and {} woken: {:.3g} per task, and {:.2f} whenever any was\n"
              "  {:.0f} found work, and {:.0f} found nothing ({:.1f}%)\n",
              counted(queued, "task"), counted(woken, "worker"),
              figure_of(answer, metrics::kWokenPerTask), figure_of(answer, metrics::kWokenPerWaking),
-             figure_of(answer, metrics::kFoundWork), in_vain, 100 * in_vain / woken) +
+             figure_of(answer, metrics::kFoundWork), found_nothing, 100 * found_nothing / woken) +
          bars("woken at once", "times", rows_of(answer, "wakings", 2),
               [](const Numbers& row) { return counted(row[0], "worker"); });
 }

@@ -26,7 +26,7 @@ bool stderr_is_terminal() {
   return isatty(STDERR_FILENO) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
-// A line that wraps could not be drawn over.
+// Cuts the line to the terminal's width, because a line that wraps cannot be redrawn in place.
 std::string fit_terminal(std::string line) {
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;

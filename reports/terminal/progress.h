@@ -17,7 +17,7 @@ class Progress {
   struct State {
     std::size_t done = 0;
     std::size_t total = 0;
-    std::optional<double> left_s;  // Empty until there is something to judge by.
+    std::optional<double> left_s;  // Empty until it can be estimated.
     std::string doing;
   };
 
@@ -27,7 +27,8 @@ class Progress {
   ~Progress() { erase_bar(); }
 
   void update(State state);
-  // For work that has gone at an even pace since construction. Shows nothing in the first second.
+  // Estimates the time left from the average pace since construction. Shows nothing in the first
+  // second.
   void update_by_pace(std::size_t done, std::size_t total, std::string doing);
   // Counts the time left down from the last update.
   void refresh();

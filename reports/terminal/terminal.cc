@@ -20,22 +20,22 @@ constexpr std::size_t kLabelWidth = 32;
 constexpr std::size_t kGap = 2;
 
 // A column as text: its heading, then a line for each row, all of one width.
-using Strip = std::vector<std::string>;
+using TextColumn = std::vector<std::string>;
 
 enum class Align : std::uint8_t { kLeft, kRight };
 
-Strip padded(Strip strip, Align align) {
+TextColumn padded(TextColumn lines, Align align) {
   std::size_t width = 0;
-  for (const std::string& line : strip) width = std::max(width, display_width(line));
-  for (std::string& line : strip) {
+  for (const std::string& line : lines) width = std::max(width, display_width(line));
+  for (std::string& line : lines) {
     line.insert(align == Align::kLeft ? line.size() : 0, width - display_width(line), ' ');
   }
-  return strip;
+  return lines;
 }
 
-std::size_t width_of(const std::vector<Strip>& strips) {
+std::size_t width_of(const std::vector<TextColumn>& columns) {
   std::size_t width = 0;
-  for (const Strip& strip : strips) width += kGap + display_width(strip.front());
+  for (const TextColumn& lines : columns) width += kGap + display_width(lines.front());
   return width;
 }
 
@@ -45,8 +45,8 @@ std::string bracketed(const Marks& marks) {
   return text;
 }
 
-// Whether a ratio's interval includes 1 is the point of it, so a ratio shows both ends.
-std::string spread_of(const Entry& entry, const Column& column) {
+// A ratio shows both ends of its interval, because the reader needs to see whether it includes 1.
+std::string interval_text(const Entry& entry, const Column& column) {
   const Metric* metric = entry.metric;
   if (metric == nullptr || !metric->value) return "";
   const std::string interval = format_interval(*metric, column.unit);
@@ -54,62 +54,64 @@ std::string spread_of(const Entry& entry, const Column& column) {
   if (column.unit == "times" || *metric->value <= 0 || metrics::counts_failures(metric->name)) {
     return fmt::format("({})", interval);
   }
-  const double reach = std::max(*metric->high - *metric->value, *metric->value - *metric->low);
-  return fmt::format("±{:.0f}%", std::ceil(100 * reach / *metric->value - 1e-9));
+  const double farther_end =
+      std::max(*metric->high - *metric->value, *metric->value - *metric->low);
+  return fmt::format("±{:.0f}%", std::ceil(100 * farther_end / *metric->value - 1e-9));
 }
 
-Strip metric_strip(const Table& table, std::size_t index) {
+TextColumn metric_column(const Table& table, std::size_t index) {
   const Column& column = table.columns[index];
-  Strip values;
-  Strip details;
+  TextColumn values;
+  TextColumn details;
   for (const Row& row : table.rows) {
     const Entry& entry = row.entries[index];
     values.push_back(printable(entry.value));
     details.push_back(printable(
-        join_nonempty({spread_of(entry, column), entry.tag, bracketed(entry.marks)}, " ")));
+        join_nonempty({interval_text(entry, column), entry.tag, bracketed(entry.marks)}, " ")));
   }
   values = padded(values, Align::kRight);
-  Strip strip{join_nonempty(
+  TextColumn lines{join_nonempty(
       {elide(column.heading, kLabelWidth), bracketed(table.column_marks[index])}, " ")};
   for (std::size_t i = 0; i < values.size(); ++i)
-    strip.push_back(join_nonempty({values[i], details[i]}, " "));
-  return padded(strip, Align::kLeft);
+    lines.push_back(join_nonempty({values[i], details[i]}, " "));
+  return padded(lines, Align::kLeft);
 }
 
-std::vector<Strip> label_strips(const Table& table) {
+std::vector<TextColumn> label_columns(const Table& table) {
   const std::size_t width = table.label_headings.size() == 1 ? kLineWidth / 2 - kGap : kLabelWidth;
-  std::vector<Strip> strips;
+  std::vector<TextColumn> columns;
   for (std::size_t i = 0; i < table.label_headings.size(); ++i) {
-    Strip strip{elide(table.label_headings[i], kLabelWidth)};
-    for (const Row& row : table.rows) strip.push_back(elide_label(row.labels[i], width));
-    strips.push_back(padded(strip, Align::kLeft));
+    TextColumn lines{elide(table.label_headings[i], kLabelWidth)};
+    for (const Row& row : table.rows) lines.push_back(elide_label(row.labels[i], width));
+    columns.push_back(padded(lines, Align::kLeft));
   }
-  return strips;
+  return columns;
 }
 
-// Shares the columns among blocks that fit `room`, keeping a topic together where it can.
-std::vector<std::vector<Strip>> pack(const Table& table, std::size_t room) {
-  std::vector<std::vector<Strip>> blocks;
+// Splits the columns into blocks no wider than `max_width`, keeping a topic together where it can.
+std::vector<std::vector<TextColumn>> pack(const Table& table, std::size_t max_width) {
+  std::vector<std::vector<TextColumn>> blocks;
   for (std::size_t next = 0; next < table.columns.size();) {
-    std::vector<Strip> strips;
+    std::vector<TextColumn> columns;
     const Topic topic = table.columns[next].topic;
     for (; next < table.columns.size() && table.columns[next].topic == topic; ++next) {
-      strips.push_back(metric_strip(table, next));
+      columns.push_back(metric_column(table, next));
     }
-    if (blocks.empty() || width_of(blocks.back()) + width_of(strips) > room) blocks.emplace_back();
-    for (const Strip& strip : strips) {
-      if (!blocks.back().empty() && width_of(blocks.back()) + width_of({strip}) > room) {
+    if (blocks.empty() || width_of(blocks.back()) + width_of(columns) > max_width)
+      blocks.emplace_back();
+    for (const TextColumn& lines : columns) {
+      if (!blocks.back().empty() && width_of(blocks.back()) + width_of({lines}) > max_width) {
         blocks.emplace_back();
       }
-      blocks.back().push_back(strip);
+      blocks.back().push_back(lines);
     }
   }
   return blocks;
 }
 
-std::string line_of(const std::vector<Strip>& strips, std::size_t line) {
+std::string line_of(const std::vector<TextColumn>& columns, std::size_t line) {
   std::string text;
-  for (const Strip& strip : strips) text.append(kGap, ' ').append(strip[line]);
+  for (const TextColumn& lines : columns) text.append(kGap, ' ').append(lines[line]);
   return text;
 }
 
@@ -123,7 +125,7 @@ std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   if (table.rows.empty()) return "";
 
   std::string out = paragraph("", join_nonempty({table.workload, table.settings}, ": "));
-  const std::vector<Strip> labels = label_strips(table);
+  const std::vector<TextColumn> labels = label_columns(table);
   for (const auto& block : pack(table, kLineWidth - std::min(width_of(labels), kLineWidth / 2))) {
     out += '\n';
     for (std::size_t line = 0; line <= table.rows.size(); ++line) {
@@ -183,10 +185,7 @@ std::string terminal_table(const results::Results& results) {
   notes += paragraph("", join_nonempty({describe_intervals(cells),
                                         has_spread ? "± reaches the interval's farther end." : ""},
                                        " "));
-  parts.push_back(notes);
-  parts.push_back(conformance_text(shown));
-  parts.push_back(failures_text(cells));
-  parts.push_back(missing);
+  append_all(parts, {notes, conformance_text(shown), failures_text(cells), missing});
   return join_nonempty(parts, "\n");
 }
 

@@ -17,9 +17,9 @@ TEST(Terminal, OmitsTheOverheadOfAnyWorkloadWithAnEmptyBaseline) {
       .cells = {testing::cell(
           "mine", "compact", "stw", {},
           {testing::metric("wall_ns", 3e8), testing::metric("overhead_ratio", 90, "ratio")})}};
-  EXPECT_TRUE(testing::has(terminal_table(results), "overhead"));
+  EXPECT_TRUE(has(terminal_table(results), "overhead"));
   results.cells[0].traits.names = {"empty_baseline"};
-  EXPECT_FALSE(testing::has(terminal_table(results), "overhead"));
+  EXPECT_FALSE(has(terminal_table(results), "overhead"));
 }
 
 TEST(Terminal, ShowsIntervalsSourcesReasonsChecksAndFailures) {
@@ -84,6 +84,23 @@ TEST(Terminal, MarksANonConformingPlugInAndLeavesOutCountersByThread) {
   EXPECT_TRUE(has(table, "m (non-conforming)  64.0 MiB"));
   EXPECT_TRUE(has(table, "does not conform: it fails cycles."));
   EXPECT_FALSE(has(table, "faults"));
+}
+
+TEST(Terminal, ACountersEventTitlesItsColumnAndOtherEventsGetTheirOwn) {
+  const auto counting = [](const char* batch, const char* note) {
+    return testing::cell("packets", "null", "stw", {{"batch", batch}},
+                         {{.name = "cache_misses",
+                           .value = 7,
+                           .unit = "count",
+                           .source = Source::kHardware,
+                           .note = note}});
+  };
+  const std::string table = terminal_table(
+      {.cells = {counting("1", "event: L2 misses; more"), counting("2", "event: L1d refills")}});
+  const std::size_t heading = table.find("L2 misses");
+  EXPECT_LT(heading, table.find("cache_misses (L1d refills)")) << table;
+  EXPECT_TRUE(has(table, "cache_misses (L1d refills)")) << table;
+  EXPECT_FALSE(has(table, "cache misses")) << table;
 }
 
 TEST(Terminal, ChecksAgreeInAnyOrder) {

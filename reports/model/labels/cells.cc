@@ -23,16 +23,12 @@ std::vector<std::string> settings_of(const Cells& cells, const std::string& dime
   return values;
 }
 
-bool holds(const Cells& cells, const Cell* cell) {
-  return std::find(cells.begin(), cells.end(), cell) != cells.end();
-}
-
 bool is_simulated(const Cell& cell) {
   return std::any_of(cell.metrics.begin(), cell.metrics.end(),
                      [](const Metric& metric) { return metric.source == Source::kSimulated; });
 }
 
-// Whether one step of a sweep can lead from one to the other.
+// Whether the cells could be adjacent in a sweep: they differ in at most one parameter.
 bool are_neighbours(const Cell& a, const Cell& b) {
   const auto differences = std::count_if(a.params.begin(), a.params.end(), [&](const auto& param) {
     const auto* other = results::find(b.params, param.name);
@@ -142,18 +138,20 @@ std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions) {
 
 std::vector<Cells> experiments(const Cells& cells) {
   std::vector<Cells> all;
-  const Cells of_workloads = filter(cells, [](const Cell& cell) { return !is_benchmark(cell); });
+  const Cells of_workloads = filter(cells, std::not_fn(is_benchmark));
   for (Cells rest : group_by(of_workloads, {"workload"})) {
     while (!rest.empty()) {
       Cells reached{rest.front()};
+      const auto is_reached = [&](const Cell& cell) {
+        return std::ranges::find(reached, &cell) != reached.end();
+      };
       for (std::size_t next = 0; next < reached.size(); ++next) {
         for (const Cell* cell : rest) {
-          if (!holds(reached, cell) && are_neighbours(*reached[next], *cell))
-            reached.push_back(cell);
+          if (!is_reached(*cell) && are_neighbours(*reached[next], *cell)) reached.push_back(cell);
         }
       }
-      all.push_back(filter(rest, [&](const Cell& cell) { return holds(reached, &cell); }));
-      std::erase_if(rest, [&](const Cell* cell) { return holds(reached, cell); });
+      all.push_back(filter(rest, is_reached));
+      rest = filter(rest, std::not_fn(is_reached));
     }
   }
   if (of_workloads.size() < cells.size()) all.push_back(filter(cells, is_benchmark));
@@ -161,14 +159,13 @@ std::vector<Cells> experiments(const Cells& cells) {
 }
 
 Cells without_brief_runs(const Cells& cells) {
-  constexpr double kMomentNs = 200e6;
+  constexpr double kBriefNs = 200e6;
   constexpr double kMuchLonger = 5;
   Cells kept;
   for (const Cells& workload : group_by(cells, {"workload"})) {
-    const double enough_ns = std::min(kMomentNs, longest_wall_ns(workload) / kMuchLonger);
+    const double enough_ns = std::min(kBriefNs, longest_wall_ns(workload) / kMuchLonger);
     for (const Cells& experiment : experiments(workload)) {
-      if (longest_wall_ns(experiment) < enough_ns) continue;
-      kept.insert(kept.end(), experiment.begin(), experiment.end());
+      if (longest_wall_ns(experiment) >= enough_ns) append_all(kept, experiment);
     }
   }
   return kept;
@@ -203,14 +200,15 @@ std::string elide_label(std::string_view text, std::size_t width) {
 std::string shared_settings(const Cells& cells) {
   std::vector<std::string> parts;
   for (const std::string& dimension : without(dimensions_of(cells), varying(cells))) {
-    const auto holder = std::find_if(cells.begin(), cells.end(), [&](const Cell* cell) {
+    const auto example = std::find_if(cells.begin(), cells.end(), [&](const Cell* cell) {
       return !setting(*cell, dimension).empty();
     });
-    if (holder == cells.end() || dimension == "workload") continue;
-    const std::string value = marked_setting(**holder, dimension);
-    const bool is_filler = (dimension == "probes" && value == kNoProbes) ||
-                           (dimension == "tracer" && is_log(**holder)) || is_benchmark(**holder);
-    if (!is_filler) parts.push_back(join_nonempty({dimension, value}, "="));
+    if (example == cells.end() || dimension == "workload") continue;
+    const std::string value = marked_setting(**example, dimension);
+    const bool is_uninformative = (dimension == "probes" && value == kNoProbes) ||
+                                  (dimension == "tracer" && is_log(**example)) ||
+                                  is_benchmark(**example);
+    if (!is_uninformative) parts.push_back(join_nonempty({dimension, value}, "="));
   }
   return join_nonempty(parts, ", ");
 }

@@ -19,10 +19,15 @@ using results::Cell;
 using Cells = std::vector<const Cell*>;
 using Dimensions = std::vector<std::string>;
 
-// Follows a plug-in's name in every label, once for_display() has found that it broke a promise.
+// Follows a plug-in's name in every label, if for_display() found that it broke a promise.
 inline constexpr std::string_view kNonConforming = " (non-conforming)";
 
 Cells all_cells(const results::Results& results);
+
+template <class T>
+void append_all(std::vector<T>& list, std::vector<T> more) {
+  for (T& element : more) list.push_back(std::move(element));
+}
 
 template <class Predicate>
 Cells filter(Cells cells, Predicate keep) {
@@ -35,8 +40,7 @@ const Metric* measured(const Cell& cell, std::string_view metric);
 std::optional<double> value_of(const Cell& cell, std::string_view metric);
 Cells with_metric(const Cells& cells, std::string_view metric);
 
-// Whether it came from a runtime's log, or from a Google Benchmark file, and not from a run of
-// tare's.
+// Whether the cell was imported from a runtime's GC log, or from a Google Benchmark file.
 bool is_log(const Cell& cell);
 bool is_benchmark(const Cell& cell);
 
@@ -45,36 +49,37 @@ std::optional<double> lost_share(const Cell& cell);
 
 // The cell's value in that dimension; empty if it has none.
 std::string setting(const Cell& cell, std::string_view dimension);
-// The same, followed by kNonConforming if it is such a plug-in.
+// The same, followed by kNonConforming if the value names a plug-in that broke a promise.
 std::string marked_setting(const Cell& cell, const std::string& dimension);
 
-// The dimensions that tell these cells apart. A parameter that only some plug-ins have, and in
-// which those agree, is not one.
+// The dimensions in which these cells differ. A parameter that only some plug-ins have does not
+// count, as long as those plug-ins all give it the same value.
 Dimensions varying(const Cells& cells);
-// Of those, the parameters that some cells lack: a plug-in's own. One makes another contestant, and
-// no other heading or plot, which would part the plug-in from its rivals.
+// The varying parameters that some cells lack, because they belong to one plug-in. They go into a
+// cell's label, but never split a table or a plot, as that would separate the plug-in from the
+// others.
 Dimensions own_parameters(const Cells& cells);
 Dimensions without(Dimensions dimensions, const Dimensions& unwanted);
 
 // The cells that agree in those dimensions, in order of first appearance.
 std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions);
 
-// The cells of each workload, split further into those that steps of one parameter at a time
-// connect, simulated cells apart. These are a suite's separate questions, and share no table.
-// Google Benchmark's cells are all one.
+// Splits the cells into experiments, each of which gets its own tables. Two cells of a workload are
+// in one experiment if a chain of cells joins them that changes one parameter at a time, and never
+// changes from real to simulated. Google Benchmark's cells form a single experiment.
 std::vector<Cells> experiments(const Cells& cells);
 
-// `cells` without the experiments that ran for a mere moment, such as those sized for a simulator,
-// where the same workload has a much longer one. Their times would add noise and nothing else.
+// Drops the very short experiments, such as those sized for a simulator, if the same workload has a
+// much longer one. Their times would add only noise.
 Cells without_brief_runs(const Cells& cells);
 
-// "compact, probes=count, live=64MiB". Probes that are off go unsaid. A log is always its file and
-// its collector: "gc.log, jvm-g1".
+// "compact, probes=count, live=64MiB". It omits "probes=off". An imported log is always labelled
+// with its file and its collector: "gc.log, jvm-g1".
 std::string label(const Cell& cell, const Dimensions& dimensions);
 // For a label beside a figure: it also names any other plug-in of the cell that is non-conforming.
 std::string score_label(const Cell& cell, Dimensions dimensions);
 
-// As elide(), but kNonConforming survives, even if the text is then longer.
+// As elide(), but it always keeps kNonConforming, even if the result is then wider than `width`.
 std::string elide_label(std::string_view text, std::size_t width);
 
 // What the cells have in common, the workload aside: "collector=stw, live=64MiB".

@@ -23,8 +23,8 @@ std::string counter_heading(const Metric& metric, const MetricInfo& family) {
   return counter_event_or(metric, row != nullptr ? row->column.title : counter);
 }
 
-// Places a counter that has no title: a part by thread, what a cell adds to its baseline's count,
-// or one that the user asked for.
+// Sets the topic and heading of a counter that has no title in the table of metrics: one kind of
+// thread's share, the increase over the baseline, or a counter that the user asked for.
 void place_counter(const Metric& metric, Column& column) {
   for (const auto& [family, threads] : {std::pair{metrics::kMutatorCounts, " in mutator threads"},
                                         {metrics::kCollectorCounts, " in collector threads"}}) {
@@ -40,8 +40,8 @@ void place_counter(const Metric& metric, Column& column) {
     if (!metric.value) column.topic = Topic::kOther;  // Its counter already says why.
     return;
   }
-  const std::string meaning = counter_event(metric);
-  if (metric.name.find(meaning) == std::string::npos) column.heading += " (" + meaning + ")";
+  const std::string event = counter_event(metric);
+  if (metric.name.find(event) == std::string::npos) column.heading += " (" + event + ")";
 }
 
 // The cell's metric of that name, preferring one with a value, which is sure to have its unit.

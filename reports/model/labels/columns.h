@@ -23,7 +23,7 @@ Column column_of(const Metric& metric);
 // A heading that can be understood without the neighbouring columns.
 std::string title_of(const Column& column);
 
-// The metric's place in the order of the tables' columns. Metrics with no title come last.
+// The column's position in the order of the tables' columns. Metrics with no title come last.
 std::size_t column_rank(const Column& column);
 
 // A column for each metric of those topics that some cell has, in the order of `topics`.

@@ -20,16 +20,16 @@ std::vector<Comparison> comparisons(const Cells& cells, std::string_view subject
   for (const Cells& workload : group_by(cells, {"workload"})) {
     const Cell& first = *workload.front();
     const Dimensions own = own_parameters(workload);
-    Dimensions others = without(without(varying(workload), own), {"tracer", "probes"});
-    if (!of_tracers) others = without(others, {"collector"});
-    if (is_log(first)) others.clear();
-    for (const Cells& group : group_by(workload, others)) {
+    Dimensions fixed = without(without(varying(workload), own), {"tracer", "probes"});
+    if (!of_tracers) fixed = without(fixed, {"collector"});
+    if (is_log(first)) fixed.clear();
+    for (const Cells& group : group_by(workload, fixed)) {
       Dimensions label_dimensions =
           of_tracers ? Dimensions{"tracer", "probes"} : Dimensions{"collector"};
       for (const std::string& dimension : varying(group)) add_once(label_dimensions, dimension);
       for (const std::string& dimension : own) add_once(label_dimensions, dimension);
       const std::string settings =
-          of_tracers ? label(*group.front(), others) : sized_label(*group.front(), others);
+          of_tracers ? label(*group.front(), fixed) : sized_label(*group.front(), fixed);
       all.push_back({settings.empty() || is_log(first)
                          ? first.workload
                          : fmt::format("{} ({})", first.workload, settings),

@@ -1,4 +1,4 @@
-// Which cells may be set against one another.
+// Groups cells so that each group compares plug-ins on the same work.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace tare::reports {
 
-// Cells that differ in their contestant alone.
+// Cells that differ only in the plug-ins being compared, and in those plug-ins' own parameters.
 struct Comparison {
   std::string heading;  // "events (shape=ints)".
   Cells cells;
@@ -19,8 +19,8 @@ struct Comparison {
   std::string cell_label(const Cell& cell) const;
 };
 
-// Among tracers, a contestant is the tracer, the probe sink and any plug-in's own parameters. Among
-// collectors, it is the collector too. `subject` is "tracer" or "collector".
+// `subject` is "tracer" or "collector". The cells of a comparison may differ in their tracer and
+// probe sink, and if the subject is "collector", in their collector too.
 std::vector<Comparison> comparisons(const Cells& cells, std::string_view subject = "tracer");
 
 }  // namespace tare::reports

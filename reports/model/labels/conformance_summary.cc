@@ -11,15 +11,15 @@
 namespace tare::reports {
 namespace {
 
-std::string describe_breach(const ConformanceSummary& standing, bool has_scores) {
+std::string describe_failures(const ConformanceSummary& summary, bool has_scores) {
   constexpr std::size_t kMostNamedChecks = 3;
-  std::vector<std::string> checks = standing.broken;
+  std::vector<std::string> checks = summary.broken;
   if (checks.size() > kMostNamedChecks + 1) {
     checks.resize(kMostNamedChecks);
-    checks.push_back(fmt::format("{} more", standing.broken.size() - kMostNamedChecks));
+    checks.push_back(fmt::format("{} more", summary.broken.size() - kMostNamedChecks));
   }
   return fmt::format(
-      "{} does not conform: it fails {}.{}", capitalised(standing.title()), join_as_prose(checks),
+      "{} does not conform: it fails {}.{}", capitalised(summary.title()), join_as_prose(checks),
       has_scores ? " Its figures are marked, as they may owe something to the fault." : "");
 }
 
@@ -37,14 +37,14 @@ std::string ConformanceSummary::summary() const {
 
 ConformanceSummary conformance_of(const results::Results& results, const std::string& kind,
                                   const std::string& plugin) {
-  ConformanceSummary standing{kind, plugin};
+  ConformanceSummary summary{kind, plugin};
   for (const results::ConformanceCheck& check : results.conformance) {
     if (check.kind != kind || check.plugin != plugin) continue;
-    if (check.breaks_promise()) standing.broken.push_back(check.name);
-    if (check.result == results::CheckResult::kPass) ++standing.passed;
-    if (check.result == results::CheckResult::kSkipped) ++standing.skipped;
+    if (check.breaks_promise()) summary.broken.push_back(check.name);
+    if (check.result == results::CheckResult::kPass) ++summary.passed;
+    if (check.result == results::CheckResult::kSkipped) ++summary.skipped;
   }
-  return standing;
+  return summary;
 }
 
 std::vector<ConformanceSummary> conformance_summaries(const results::Results& results) {
@@ -73,20 +73,20 @@ std::vector<std::string> describe_conformance(const results::Results& results) {
   std::vector<std::string> unchecked;
   std::size_t passed = 0;
   std::size_t skipped = 0;
-  for (const ConformanceSummary& standing : conformance_summaries(results)) {
-    const std::string name =
-        standing.kind == "probes" ? "probes=" + standing.plugin : standing.plugin;
-    if (!standing.is_checked()) {
+  for (const ConformanceSummary& summary : conformance_summaries(results)) {
+    const std::string name = summary.kind == "probes" ? "probes=" + summary.plugin : summary.plugin;
+    if (!summary.is_checked()) {
       unchecked.push_back(name);
-    } else if (standing.conforms()) {
+    } else if (summary.conforms()) {
       conforming.push_back(name);
-      passed += standing.passed;
-      skipped += standing.skipped;
+      passed += summary.passed;
+      skipped += summary.skipped;
     } else {
-      const auto is_its = [&](const Cell& cell) {
-        return setting(cell, standing.kind) == standing.plugin;
+      const auto uses_plugin = [&](const Cell& cell) {
+        return setting(cell, summary.kind) == summary.plugin;
       };
-      sentences.push_back(describe_breach(standing, !filter(all_cells(results), is_its).empty()));
+      sentences.push_back(
+          describe_failures(summary, !filter(all_cells(results), uses_plugin).empty()));
     }
   }
   if (!conforming.empty()) {

@@ -16,7 +16,7 @@ struct ConformanceSummary {
   std::size_t skipped = 0;
   std::vector<std::string> broken;  // The checks on which it broke a promise.
 
-  // One that has passed nothing was not checked, whatever it skipped.
+  // A plug-in whose checks were all skipped counts as not checked.
   bool is_checked() const { return passed > 0 || !broken.empty(); }
   bool conforms() const { return passed > 0 && broken.empty(); }
   // "the tracer compact", "the probe sink count".
@@ -28,7 +28,7 @@ struct ConformanceSummary {
 ConformanceSummary conformance_of(const results::Results& results, const std::string& kind,
                                   const std::string& plugin);
 
-// Of the plug-ins that were checked or measured, in order of appearance.
+// A summary for each plug-in that was checked or measured, in order of appearance.
 std::vector<ConformanceSummary> conformance_summaries(const results::Results& results);
 
 // A sentence for each plug-in that doesn't conform, then one for those that do, and one for those

@@ -1,7 +1,5 @@
 #include "reports/model/labels/display.h"
 
-#include <algorithm>
-
 #include "reports/formats/text.h"
 #include "reports/model/labels/cells.h"
 #include "reports/model/labels/counter_event.h"
@@ -18,7 +16,7 @@ results::Results for_display(results::Results results) {
   for (Cell& cell : results.cells) {
     if (is_log(cell)) cell.input = *next_name++;
     if (is_benchmark(cell)) cell.workload = cell.name;
-    // Another runtime's figures owe nothing to the plug-ins that its cell names.
+    // An imported cell did not run on the plug-ins that it names.
     if (is_log(cell) || is_benchmark(cell)) continue;
     for (const results::ConformanceCheck* check : results::broken_promises(results, cell)) {
       add_once(cell.nonconforming, check->kind);

@@ -4,9 +4,9 @@
 
 namespace tare::reports {
 
-// The results as tables, plots and sentences should name them. Each cell knows which of its
-// plug-ins broke a promise, an imported log goes by as little of its path as tells it from the
-// others, and a Google Benchmark cell's workload is its name, which is unique.
+// Prepares results for tables, plots and sentences. It records in each cell which plug-ins broke a
+// promise, shortens the paths of imported logs as far as they stay distinct, and gives each Google
+// Benchmark cell its unique name as its workload.
 results::Results for_display(results::Results results);
 
 }  // namespace tare::reports

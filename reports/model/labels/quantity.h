@@ -1,4 +1,4 @@
-// Figures in the units that people read.
+// Formats figures in readable units.
 #pragma once
 
 #include <string>

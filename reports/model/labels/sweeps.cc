@@ -11,12 +11,13 @@ namespace {
 
 Dimensions size_dimensions() { return {"live", "nodes", "heap", "headroom", "rate"}; }
 
-// The cells of the groups that agree in all but `free`, and that `keep` accepts.
+// Groups the cells that differ only in the dimensions `free`, and joins the groups that `keep`
+// accepts.
 template <class Predicate>
 Cells in_groups(const Cells& cells, const Dimensions& free, Predicate keep) {
   Cells kept;
   for (const Cells& group : group_by(cells, without(varying(cells), free))) {
-    if (keep(group)) kept.insert(kept.end(), group.begin(), group.end());
+    if (keep(group)) append_all(kept, group);
   }
   return kept;
 }
@@ -34,7 +35,7 @@ std::vector<Cells> collection_experiments(const Cells& cells, std::string_view m
     const Cells shown = filter(experiment, shows);
     if (with_metric(shown, metric).empty()) continue;
     all.push_back(shown);
-    // Cells stand together if they differ in anything but what traces them.
+    // For each tracer and probe sink, keep the cells if they differ in something else.
     const Dimensions others = without(varying(shown), {"tracer", "probes"});
     const Cells compared = in_groups(
         shown, others, [&](const Cells& group) { return group_by(group, others).size() > 1; });
@@ -57,7 +58,7 @@ Cells in_sweep_of(const Cells& cells, const std::string& parameter) {
 }
 
 Cells at_one_size(const Cells& cells) {
-  const auto merit = [](const Cells& group) {
+  const auto preference = [](const Cells& group) {
     const auto is_ok = [](const Cell& cell) { return cell.status == results::Status::kOk; };
     const Cell& cell = *group.front();
     return std::tuple(group_by(filter(group, is_ok), {"collector"}).size(), wanted_live_bytes(cell),
@@ -65,7 +66,7 @@ Cells at_one_size(const Cells& cells) {
   };
   Cells best;
   for (const Cells& group : group_by(cells, size_dimensions())) {
-    if (best.empty() || merit(group) >= merit(best)) best = group;
+    if (best.empty() || preference(group) >= preference(best)) best = group;
   }
   return best;
 }
@@ -78,8 +79,7 @@ Cells by_live_size(const Cells& cells) {
 Cells collector_cells(const Cells& cells, std::string_view metric, Cells (*select)(const Cells&)) {
   Cells all;
   for (const Cells& group : collector_experiments(cells, metric)) {
-    const Cells chosen = with_metric(select(group), metric);
-    all.insert(all.end(), chosen.begin(), chosen.end());
+    append_all(all, with_metric(select(group), metric));
   }
   return all;
 }

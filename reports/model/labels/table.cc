@@ -63,7 +63,7 @@ Entry make_entry(const Cell& cell, const Column& column, Footnotes& footnotes) {
   return entry;
 }
 
-// Takes from the entries the footnotes that all of them have, if they all have the same.
+// If all the entries have the same footnotes, removes those and returns them for the heading.
 Marks hoist_marks(std::vector<Entry>& entries) {
   const Marks* shared = nullptr;
   for (const Entry& entry : entries) {

@@ -10,7 +10,7 @@
 
 namespace tare::reports {
 
-// Tables that share one list number a repeated footnote once. A footnote's mark is its index + 1.
+// Tables that share this list give a repeated footnote one number, which is its index + 1.
 using Footnotes = std::vector<std::string>;
 using Marks = std::vector<std::size_t>;
 
@@ -37,13 +37,13 @@ struct Table {
   Marks unmeasured_marks;               // ...and why.
 };
 
-// A row for each of `cells` that succeeded. They are of one workload, and not empty.
+// A row for each cell that succeeded. `cells` must be of one workload, and not empty.
 Table make_table(const Cells& cells, const std::vector<Topic>& topics, Footnotes& footnotes);
 
 // What the workload computed, in a line for each distinct outcome.
 std::vector<std::string> describe_checks(const Cells& cells);
 
-// Sentences that say what the values and intervals of these cells are, and how sure.
+// Sentences that explain the values and intervals of these cells, and give their confidence.
 std::string describe_intervals(const Cells& cells);
 
 // "garbage, stw, live=1GiB": the workload, and what tells the cell from its others in `cells`.

@@ -15,6 +15,16 @@ inline bool append_json_string(std::string& out, std::string_view text) {
 }
 std::string json_string(std::string_view text);
 
+// An array of strings.
+std::string json_strings(const auto& texts) {
+  std::string out = "[";
+  for (const std::string_view text : texts) {
+    if (out.size() > 1) out += ',';
+    append_json_string(out, text);
+  }
+  return out + ']';
+}
+
 // Returns false if the value is text that isn't UTF-8, so that some bytes were replaced.
 bool append_json_value(std::string& out, compact::Type type, const compact::Value& value);
 

@@ -82,19 +82,14 @@ class JsonEvents {
 };
 
 std::string totals_json(const compact::Totals& totals, std::uint64_t written_events) {
-  std::string damage;
-  for (const std::string& sentence : totals.damage) {
-    if (!damage.empty()) damage += ',';
-    append_json_string(damage, sentence);
-  }
   const std::uint64_t since_ns = totals.complete_since_utc_ns;
   return fmt::format(
       R"("totals":{{"readable_events":{},"aged_out_events":{},"lost_events":{},)"
       R"("written_events":{},"complete_since":{},"intact_pages":{},"damaged_pages":{}}},)"
-      R"("damage":[{}])",
+      R"("damage":{})",
       totals.readable_events, totals.aged_out_events, totals.lost_events, written_events,
       since_ns == 0 ? "null" : json_string(UtcFormatter()(since_ns)), totals.intact_pages,
-      totals.damaged_pages, damage);
+      totals.damaged_pages, json_strings(totals.damage));
 }
 
 }  // namespace

@@ -128,8 +128,8 @@ class ScopeBalancer {
   std::optional<std::uint32_t> task_;
   std::vector<std::uint32_t> stack_;
   std::vector<std::uint64_t> open_;  // How often each name is on the stack.
-  std::vector<std::uint32_t>
-      missing_entries_;  // Names that returned with no entry, innermost first.
+  // Names that returned with no entry, innermost first.
+  std::vector<std::uint32_t> missing_entries_;
   RowSpool spool_;
 };
 

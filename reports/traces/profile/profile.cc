@@ -63,11 +63,7 @@ void write_json_times(const Request& request, const CallTimes& times, Output& ou
     out += R"("stacks":[)";
     times.for_each_stack([&](std::span<const std::string_view> stack, Nanoseconds self_ns) {
       start_item(first);
-      out += R"({"stack":[)";
-      for (const std::string_view name : stack)
-        out.append(decode::json_string(name)).append(1, ',');
-      out.back() = ']';
-      out += fmt::format(R"(,"self_ns":{}}})", self_ns);
+      out += fmt::format(R"({{"stack":{},"self_ns":{}}})", decode::json_strings(stack), self_ns);
     });
     out += "\n],";
   }
@@ -86,13 +82,10 @@ void write_json(const Request& request, std::string_view source, CallReader read
   write_json_times(request, times, output);
   const CallTotals& totals = times.totals();
   out += fmt::format(R"("totals":{{"threads":{},"rows":{},"open_calls":{},"unmatched_returns":{},)"
-                     R"("backward_steps":{}}},"notices":[)",
+                     R"("backward_steps":{}}},"notices":{}}})"
+                     "\n",
                      totals.threads, totals.rows, totals.open_calls, totals.unmatched_returns,
-                     totals.backward_steps);
-  for (const std::string& notice : notices) {
-    out.append(&notice == notices.data() ? "" : ",").append(decode::json_string(notice));
-  }
-  out += "]}\n";
+                     totals.backward_steps, decode::json_strings(notices));
 }
 
 void add_row_notices(const CallTotals& totals, std::vector<std::string>& notices) {

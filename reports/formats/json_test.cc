@@ -34,12 +34,12 @@ std::string random_text(Random& random) {
 
 // Some objects are large enough to get an index.
 Json random_json(Random& random, int depth) {
-  const std::uint64_t bits = random.next() >> random.below(2) * random.below(64);
+  const std::uint64_t bits = random.next() >> random.below(64);
   const auto real = std::bit_cast<double>(random.next());
   const Json scalars[] = {nullptr,
                           bits % 2 == 0,
                           bits,
-                          static_cast<std::int64_t>(bits),
+                          static_cast<std::int64_t>(~bits),
                           std::isfinite(real) ? real : 0.0,
                           static_cast<double>(bits) / 1e6,
                           random_text(random)};
@@ -56,7 +56,8 @@ TEST(JsonText, AnyValueReadsBackInEveryStyleAndDamageIsReadOrRefused) {
   Random random(1);
   for (int round = 0; round < 300; ++round) {
     const Json json = random_json(random, 4);
-    std::string text = json.dump({random.below(3), round % 2 == 0, /*whole_as_integer=*/false});
+    std::string text =
+        json.dump({.indent = random.below(3), .compact_flat_arrays = round % 2 == 0});
     ASSERT_EQ(parse_json(text), json);
     ASSERT_EQ(parse_json(text).dump(), Json(json).dump());  // Equality ignores types and order.
     ASSERT_EQ(parse_json(json.dump({.whole_as_integer = true})), json);

@@ -4,8 +4,6 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "reports/formats/json_reader.h"
 #include "reports/import/line_reader.h"
 #include "reports/import/pause_tally.h"
@@ -36,7 +34,7 @@ TEST_F(Import, OlderGoAndItsStopTheWorldModeHaveOnePauseInACycle) {
       ElementsAre(row(1.5e9, "full", 30'750e3, 20 * kMib, 40 * kMib)));
 }
 
-TEST_F(Import, GoProcessesThatShareALogAreTold) {
+TEST_F(Import, GoProcessesThatShareALogAreReported) {
   const std::string first = std::string(kGoLine).replace(3, 1, "1");
   EXPECT_THAT(imported(first + kGoLine).notices, ElementsAre());
   EXPECT_THAT(imported(kGoLine + first + first + kGoLine).notices,
@@ -86,7 +84,7 @@ TEST_F(Import, AZgcPauseTakesTheHeapOfItsCycleHoweverLongThatLasts) {
   EXPECT_EQ(figure(cell, "heap_before_max_bytes"), std::nullopt);
 }
 
-TEST_F(Import, StallsAndAChangeOfCollectorAreTold) {
+TEST_F(Import, StallsAndAChangeOfCollectorAreReported) {
   const Imported result = imported(
       "Using The Z Garbage Collector\nGC(0) Pause Mark End 0.1ms\nAllocation Stall (pool (1) 5ms) "
       "96.5ms\n"
@@ -170,8 +168,7 @@ TEST_F(Import, ALongLogHasExactFiguresAndKeepsItsOutliers) {
   EXPECT_EQ(figure(cell, "pause_p50_ns"), percentile(durations, 500));
   EXPECT_EQ(figure(cell, "pause_p99_ns"), percentile(durations, 990));
   EXPECT_LT(rows(cell).size(), 3000 + PauseTally::kMostStretches);
-  EXPECT_TRUE(std::any_of(rows(cell).begin(), rows(cell).end(),
-                          [](const auto& each) { return each[3] == results::Value(900e6); }));
+  EXPECT_THAT(column(cell, "duration_ns"), testing::Contains(Value(900e6)));
 }
 
 TEST_F(Import, ALongLogKeepsEveryReturnOfASpike) {
@@ -179,10 +176,7 @@ TEST_F(Import, ALongLogKeepsEveryReturnOfASpike) {
   for (std::size_t id = 0; id < 60'000; ++id) {
     log += fmt::format("GC({}) Pause Young 99M->50M(99M) {}.000ms\n", id, id % 600 == 9 ? 80 : 1);
   }
-  const Cell cell = cell_of(log);
-  EXPECT_EQ(std::count_if(rows(cell).begin(), rows(cell).end(),
-                          [](const auto& each) { return each[3] == results::Value(80e6); }),
-            100);
+  EXPECT_THAT(column(cell_of(log), "duration_ns"), testing::Contains(Value(80e6)).Times(100));
 }
 
 TEST_F(Import, AFullCollectionInsideAYoungOneIsOnePause) {
@@ -283,13 +277,9 @@ void expect_known_figures(const std::string& folder) {
 TEST(SampleLogs, GiveTheirKnownFigures) { expect_known_figures(kSampleFolder); }
 
 TEST_F(Import, EachSampleLogNamesItsCollector) {
-  for (const auto& [name, collector] : {std::pair("go", "go"),
-                                        {"jvm-g1", "jvm-g1"},
-                                        {"jvm-parallel", "jvm-parallel"},
-                                        {"jvm-serial", "jvm-serial"},
-                                        {"jvm-shenandoah", "jvm-shenandoah"},
-                                        {"jvm-zgc", "jvm-zgc"}}) {
-    EXPECT_EQ(cell_of(sample_log(name)).collector, collector);
+  for (const char* name :
+       {"go", "jvm-g1", "jvm-parallel", "jvm-serial", "jvm-shenandoah", "jvm-zgc"}) {
+    EXPECT_EQ(cell_of(sample_log(name)).collector, name);
   }
 }
 

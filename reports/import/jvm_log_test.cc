@@ -65,7 +65,7 @@ TEST_F(UnifiedLog, DamagedDecorationsLoseNoPause) {
   }
 }
 
-TEST_F(UnifiedLog, DroppedMessagesAreTold) {
+TEST_F(UnifiedLog, DroppedMessagesAreReported) {
   const Imported result =
       imported("[0.189s][warning][     ]    114 messages dropped due to async logging\n" + kG1Line +
                "1234567 messages dropped due to async logging\n");
@@ -82,7 +82,7 @@ TEST_F(UnifiedLog, PartsOfAPauseAreNoPauses) {
   EXPECT_THAT(column(cell, "duration_ns"), ElementsAre(Value(167e3), Value(12'361e3)));
 }
 
-TEST_F(UnifiedLog, ARestartIsTold) {
+TEST_F(UnifiedLog, ARestartIsReported) {
   const std::string start = "Initializing The Z Garbage Collector\nUsing The Z Garbage Collector\n";
   const std::string pause = "GC(0) Pause Mark End 0.1ms\n";
   EXPECT_EQ(cell_of("Using Serial  \n" + pause).collector, "jvm-serial");

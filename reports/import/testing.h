@@ -60,15 +60,9 @@ inline std::uint64_t check(const Cell& cell, const std::string& name) {
   return results::find(cell.checks, name)->value;
 }
 inline const auto& rows(const Cell& cell) { return results::find(cell.series, "pauses")->rows; }
-inline std::vector<Value> row(Value time_ns, const char* kind, double duration_ns, Value live,
-                              Value used, Value committed = "") {
-  return {1.0,
-          std::move(time_ns),
-          kind,
-          duration_ns,
-          std::move(live),
-          std::move(used),
-          std::move(committed)};
+inline std::vector<Value> row(const Value& time_ns, const char* kind, double duration_ns,
+                              const Value& live, const Value& used, const Value& committed = "") {
+  return {1.0, time_ns, kind, duration_ns, live, used, committed};
 }
 
 inline std::vector<Value> column(const Cell& cell, const std::string& name) {

@@ -38,7 +38,7 @@ TEST_F(NodeLog, EveryVersionsCollectorsAreKnown) {
   }
 }
 
-TEST_F(NodeLog, ProcessesAndIsolatesAreTold) {
+TEST_F(NodeLog, ProcessesAndIsolatesAreReported) {
   const auto with = [](const char* stamp) {
     return stamp + kScavenge.substr(kScavenge.find(" ms:"));
   };
@@ -63,12 +63,12 @@ TEST_F(NodeLog, NameValuePairsAreRefused) {
   }
 }
 
-TEST_F(NodeLog, APauseThatOtherOutputSplitsIsReadOrTold) {
+TEST_F(NodeLog, APauseThatOtherOutputSplitsIsReadOrReported) {
   for (std::size_t at = 0; at < kScavenge.size(); ++at) {
     const std::string broken = std::string(kScavenge).insert(at, "hello\n");
     const Cell cell = cell_of(kScavenge + broken + kScavenge);
-    const bool is_told = check(cell, "unreadable_lines") > 0;
-    EXPECT_EQ(figure(cell, "pause_total_ns"), (is_told ? 2 : 3) * 710e3) << broken;
+    const bool is_reported = check(cell, "unreadable_lines") > 0;
+    EXPECT_EQ(figure(cell, "pause_total_ns"), (is_reported ? 2 : 3) * 710e3) << broken;
   }
 }
 

@@ -74,15 +74,15 @@ struct ConformanceCheck {
   CheckResult result = CheckResult::kSkipped;
   std::string detail;  // A failure's evidence, or why the check did not run. May have many lines.
   std::string requirement;            // One sentence.
-  std::vector<std::string> promises;  // Those that it follows. A core check has none.
+  std::vector<std::string> promises;  // The promises that it tests. A core check has none.
   bool promised = true;    // False if the plug-in lacks one of them, even if it was tried anyway.
   std::uint64_t seed = 0;  // Of the first run that failed, or else of the first run.
   unsigned runs = 0;
   unsigned failures = 0;
   double seconds = 0;   // Of all its runs.
-  std::string command;  // Repeats a failure.
+  std::string command;  // A command line that reproduces the failure.
 
-  // What blocks a gate and marks a score.
+  // Such a failure blocks a gate, and reports mark the plug-in's figures as non-conforming.
   bool breaks_promise() const { return result == CheckResult::kFail && promised; }
   bool operator==(const ConformanceCheck&) const = default;
 };
@@ -107,7 +107,7 @@ struct MergedShard {
 };
 
 struct Results {
-  // Shown as they come: a name's underscores as spaces, a number named "*_bytes" in KiB, MiB...
+  // Facts of any name. Reports show them all, as format_fact() words them.
   std::vector<Named<Value>> machine;
   std::vector<Named<Value>> build;
   std::string command;
@@ -133,7 +133,7 @@ std::optional<CheckResult> parse_check_result(std::string_view text);
 const std::vector<Named<Value>>& machine_of(const Results& results, const Cell& cell);
 // The checks on which the tracer, collector or sink of `cell` broke a promise.
 std::vector<const ConformanceCheck*> broken_promises(const Results& results, const Cell& cell);
-// The present, as Results::started has it.
+// The current time, in the form of Results::started.
 std::string utc_now();
 
 // The element of `list` with that name, or null.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace tare::stats {
 namespace {
@@ -32,18 +33,10 @@ bool rules_out(double wins, double losses, double risk) {
 
 // Bisects for the least number in [0, end) for which `holds` is true, and returns `end` if there is
 // none. `holds` must be true for all greater numbers too.
-template <class Predicate>
-std::size_t least_for_which(std::size_t end, Predicate holds) {
-  std::size_t begin = 0;
-  while (begin < end) {
-    const std::size_t middle = begin + (end - begin) / 2;
-    if (holds(static_cast<double>(middle))) {
-      end = middle;
-    } else {
-      begin = middle + 1;
-    }
-  }
-  return begin;
+std::size_t least_for_which(std::size_t end, auto holds) {
+  return *std::ranges::partition_point(
+      std::views::iota(std::size_t{0}, end),
+      [&](std::size_t number) { return !holds(static_cast<double>(number)); });
 }
 
 }  // namespace

@@ -97,8 +97,9 @@ std::vector<std::vector<TextColumn>> pack(const Table& table, std::size_t max_wi
     for (; next < table.columns.size() && table.columns[next].topic == topic; ++next) {
       columns.push_back(metric_column(table, next));
     }
-    if (blocks.empty() || width_of(blocks.back()) + width_of(columns) > max_width)
+    if (blocks.empty() || width_of(blocks.back()) + width_of(columns) > max_width) {
       blocks.emplace_back();
+    }
     for (const TextColumn& lines : columns) {
       if (!blocks.back().empty() && width_of(blocks.back()) + width_of({lines}) > max_width) {
         blocks.emplace_back();
@@ -119,7 +120,7 @@ std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
   const auto pauses = [](const Cell& cell) { return value_of(cell, metrics::kPauseCount) > 0.0; };
   if (!filter(cells, pauses).empty()) topics.push_back(Topic::kPauses);
-  topics.insert(topics.end(), {Topic::kStalls, Topic::kLatency, Topic::kCounters});
+  append_all(topics, {Topic::kStalls, Topic::kLatency, Topic::kCounters});
   if (is_benchmark(*cells.front())) topics.push_back(Topic::kOther);
   const Table table = make_table(cells, topics, footnotes);
   if (table.rows.empty()) return "";

@@ -12,15 +12,13 @@ namespace tare::cli {
 namespace {
 
 std::vector<double> calibration_slowdowns(const std::string& text) {
-  Strings names;
+  std::vector<double> percents;
   for (const std::string& name : split(text, ',')) {
     if (!contains({"0", "5", "10"}, name)) {
       throw UsageError("--slowdown cannot be '" + text + "'", "it takes any of 0, 5 and 10");
     }
-    add_once(names, name);
+    if (std::ranges::count(percents, std::stod(name)) == 0) percents.push_back(std::stod(name));
   }
-  std::vector<double> percents(names.size());
-  std::ranges::transform(names, percents.begin(), [](const auto& name) { return std::stod(name); });
   return percents;
 }
 

@@ -66,6 +66,9 @@ struct Command {
   Exit (*run)(const Arguments&);  // Throws UsageError for kWrongCall.
 };
 
+// What the last of `typed`, which may be empty, could become. None where a path is expected.
+Strings completions(const std::vector<Command>& commands, const Strings& typed);
+
 // The document of `tare --describe`, from which ci/manual-tables makes the manual's tables.
 std::string describe_for_manual(const std::vector<Command>& commands);
 

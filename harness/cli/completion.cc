@@ -1,5 +1,6 @@
-#include "harness/cli/completion.h"
-
+// Shell completion. The shells' scripts only pass the words typed so far to `tare --complete`, so
+// they never fall behind the flags, and they know a user's own plug-ins.
+#include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/launch/registry.h"
 #include "reports/formats/json.h"

@@ -1,6 +1,4 @@
 #include "harness/cli/testing/fixture.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 
 namespace tare::cli {
 namespace {
@@ -20,7 +18,7 @@ TEST_F(Tare, BashCompletesThroughTheScript) {
     COMP_WORDBREAKS=' =' COMP_LINE='./tare run --tracer=null,sl --json' COMP_POINT=27
     _tare ./tare && echo "${COMPREPLY[@]}")");
   tare("--version", "&& bash try.bash >tried");
-  EXPECT_EQ(read_file(path("tried"), kKiB), "null,slow\n");
+  EXPECT_EQ(text_of("tried"), "null,slow\n");
   EXPECT_HAS(tare("completion bsh").err, "choose from: bash");
 }
 

@@ -1,6 +1,4 @@
 // `tare doctor`, and --counters from the command line to the table.
-#include <fmt/core.h>
-
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/process.h"
@@ -8,13 +6,9 @@
 namespace tare::cli {
 namespace {
 
-class Doctor : public Tare {
- protected:
-  Call run_real(const std::string& arguments) {
-    return tare("run --preset smoke --workload events " + arguments,
-                "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
-  }
-};
+using Doctor = Tare;
+
+const std::string kRunEvents = "run --preset smoke --workload events ";
 
 TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   const Call call = tare("doctor --json", "PATH=/nonexistent");
@@ -27,7 +21,7 @@ TEST_F(Doctor, GivesEachLackAFixAndAgreesWithTheResults) {
   }
   EXPECT_TRUE(contains(lacks, "valgrind"));
 
-  ASSERT_EQ(run_real("--tracer null").exit_code, 0);
+  ASSERT_EQ(real(kRunEvents + "--tracer null").exit_code, 0);
   const results::Results run = saved();
   ASSERT_FALSE(run.machine.empty());
   EXPECT_EQ(run.machine.size(), document.at("machine").size());
@@ -46,7 +40,7 @@ TEST_F(Doctor, NeedsNoSymbols) {
 
 TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {
   write("suite.toml", "counters = ['{faults,task-clock}', 'software/config=2,name=again/']\n");
-  const Call call = run_real("--tracer compact-coarse --suite suite.toml");
+  const Call call = real(kRunEvents + "--tracer compact-coarse --suite suite.toml");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   EXPECT_HAS(call.out, "again");
   const results::Cell cell = saved().cells.at(1);
@@ -60,7 +54,7 @@ TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {
   }
 
   write("suite.toml", "\ncounters = ['cycles', 'cache_mises']\n");
-  const Call refused = run_real("--suite suite.toml");
+  const Call refused = real(kRunEvents + "--suite suite.toml");
   EXPECT_EQ(refused.exit_code, 2);
   EXPECT_HAS(refused.err, "suite.toml:2: there is no counter 'cache_mises'");
   EXPECT_HAS(refused.err, "are: cache_misses");
@@ -68,8 +62,8 @@ TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {
 
 // No hardware counter is asked for, so a machine with a PMU has no figure to put in their place.
 TEST_F(Doctor, NonTemporalStoresGetNoSimulatedMisses) {
-  ASSERT_EQ(run_real("--tracer compact-nt --set events=5k --set budget=64KiB --simulate "
-                     "--counters task-clock")
+  ASSERT_EQ(real(kRunEvents + "--tracer compact-nt --set events=5k --set budget=64KiB --simulate "
+                              "--counters task-clock")
                 .exit_code,
             0);
   const results::Cell cell = saved().cells.at(1);

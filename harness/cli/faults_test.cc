@@ -61,9 +61,7 @@ TEST_P(StoppedTare, LeavesNothingBehindAndResumes) {
   const std::string run = "run --workload toy --tracer null --set size=1,2,3 --repetitions 2";
   start(run, "FAKE_HANG_AT_SIZE=2");
   await_logged("pid", 3);
-  const Call second = tare(run);
-  EXPECT_EQ(second.exit_code, 2);
-  EXPECT_HAS(second.err, "another tare is writing");
+  EXPECT_HAS(refusal(run), "another tare is writing");
   write("g.json", R"({"benchmarks": [{"name": "a", "real_time": 1}]})");
   for (const char* writer : {"compare g.json g.json", "gate a b", "calibrate --replay g.json",
                              "decode g.json", "import g.json", "report g.json"}) {
@@ -112,9 +110,7 @@ TEST_F(Tare, ResumesOnlyTheSameRun) {
   const Strings change{"sh", "-c", R"(rm "$1" && cp "$0" "$1" && echo >> "$1")", TARE_FAKE_SUBJECT,
                        path("plugins/slow+concurrent")};
   ASSERT_EQ(run_program(change).status.code, 0);
-  const Call call = tare(run);
-  EXPECT_EQ(call.exit_code, 2);
-  EXPECT_HAS(call.err, "the build differs");
+  EXPECT_HAS(refusal(run), "the build differs");
   EXPECT_EQ(logged("run").size(), 2U);
   EXPECT_EQ(saved().cells, first.cells);
 }

@@ -36,14 +36,12 @@ Exit import_to_folder(const Arguments& arguments) {
   for (std::string& path : paths) {
     if (is_folder(path)) path = path_from(path, "results.json");
   }
-  import::Imported imported =
-      import_with_progress(paths, arguments.find("--go-stop-the-world").has_value());
+  import::Imported imported = import_with_progress(paths, arguments.has("--go-stop-the-world"));
   imported.results.command = arguments.command_line;
-  for (const std::string& notice : imported.notices) reports::print_notice(notice);
+  print_notices(imported.notices);
 
   measure::OutputFolder folder(arguments.find("--out").value_or(measure::kDefaultOut));
-  for (const std::string& notice : folder.set_earlier_results_aside())
-    reports::print_notice(notice);
+  folder.set_earlier_results_aside();
   results::write(imported.results, folder.results_path());
   present(imported.results, folder.path(), arguments.json);
   return Exit::kFine;

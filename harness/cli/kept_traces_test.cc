@@ -1,7 +1,5 @@
 // `tare run --keep-traces`, on the subjects that this build made.
 #include "harness/cli/testing/fixture.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 
 namespace tare::cli {
 namespace {
@@ -9,8 +7,7 @@ namespace {
 class KeptTraces : public Tare {
  protected:
   Call run(const std::string& arguments) {
-    return tare("run --preset smoke --keep-traces --out out " + arguments,
-                "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
+    return real("run --preset smoke --keep-traces --out out " + arguments);
   }
 
   Strings traces(const std::string& results = "results.json") const {
@@ -18,7 +15,6 @@ class KeptTraces : public Tare {
     for (const results::Cell& cell : saved("out/" + results).cells) names.push_back(cell.trace);
     return names;
   }
-  std::string dump(const std::string& name) const { return read_file(path("out/" + name), kGiB); }
 };
 
 TEST_F(KeptTraces, EachCellButTheBaselineNamesADumpThatOutlivesResumingAndRerunning) {
@@ -27,19 +23,19 @@ TEST_F(KeptTraces, EachCellButTheBaselineNamesADumpThatOutlivesResumingAndRerunn
   ASSERT_EQ(run(arguments).exit_code, 0);
   ASSERT_EQ(traces(), (Strings{"", name}));
   EXPECT_HAS(tare("decode --source tree_stored out/" + name).out, "stored a tree");
-  const std::string first = dump(name);
+  const std::string first = text_of("out/" + name);
 
   for (const char* lost : {"results.json", ".tare-journal/finished", ".tare-journal/1.1.json"}) {
     remove_tree(path("out/") + lost);
   }
   EXPECT_HAS(run(arguments + " --resume").err, "with 3 repetitions done");
   EXPECT_EQ(traces(), (Strings{"", name}));
-  EXPECT_TRUE(dump(name) == first);
+  EXPECT_TRUE(text_of("out/" + name) == first);
 
   ASSERT_EQ(run(arguments).exit_code, 0);
   EXPECT_EQ(traces("results.previous.json"), (Strings{"", name + ".1"}));
-  EXPECT_TRUE(dump(name + ".1") == first);
-  EXPECT_FALSE(dump(name) == first);
+  EXPECT_TRUE(text_of("out/" + name + ".1") == first);
+  EXPECT_FALSE(text_of("out/" + name) == first);
 }
 
 TEST_F(KeptTraces, ATracerWithNoDumpIsRefusedByNameAndLeftOutOfASuite) {

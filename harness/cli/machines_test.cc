@@ -9,8 +9,6 @@
 #include "harness/launch/process.h"
 #include "harness/measure/repetition/callgrind.h"
 #include "runtime/base/cgroup.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 
 namespace tare::cli {
 namespace {
@@ -64,8 +62,8 @@ TEST_F(Machines, AQuotaAndItsThrottlingAreRecorded) {
   const CpuQuota quota(25'000);  // Of every 100,000.
   if (!quota.is_set()) GTEST_SKIP() << "this user can't make a cgroup with a CPU quota";
   const Call call =
-      tare("run --workload events --tracer text --set events=1M --repetitions 1 --no-conform",
-           "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}) + " && " + quota.joining());
+      real("run --workload events --tracer text --set events=1M --repetitions 1 --no-conform",
+           "&& " + quota.joining());
   ASSERT_EQ(call.exit_code, 0) << call.err;
   const results::Results run = saved();
   EXPECT_EQ(results::find(run.machine, "cpu_quota")->value, results::Value(0.25));
@@ -84,7 +82,7 @@ TEST_F(Machines, CallgrindSeesOnlyTheStringRoutinesThatEveryCpuHas) {
   Strings command = measure::callgrind_command(valgrind, path("profile"));
   command.insert(command.end(), {"--instr-atstart=yes", path("tare"), "--version"});
   ASSERT_EQ(launch::run_process({command, 300}, ScratchFolder()).exit_code, 0);
-  const std::string profile = read_file(path("profile"), 64 * kMiB);
+  const std::string profile = text_of("profile");
   if (!has(profile, "__strlen_")) GTEST_SKIP() << "the C library's symbols are not installed";
   EXPECT_TRUE(has(profile, "__strlen_sse2"));
   for (const char* variant : {"_avx", "_evex", "_erms", "_ssse3", "_sse4"}) {

@@ -3,9 +3,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "harness/cli/command.h"
-#include "harness/cli/completion.h"
 #include "harness/launch/interrupt.h"
-#include "harness/launch/private_packages.h"
 #include "harness/launch/registry.h"
 #include "harness/launch/version.h"
 #include "reports/terminal/progress.h"
@@ -71,7 +69,7 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
 }
 
 Exit dispatch(int argc, char** argv) {
-  launch::adopt_private_packages();
+  launch::Registry::adopt_private_packages();
   const std::vector commands{list_command(),      doctor_command(),  run_command(),
                              conform_command(),   gate_command(),    compare_command(),
                              calibrate_command(), figures_command(), import_command(),
@@ -91,11 +89,7 @@ Exit dispatch(int argc, char** argv) {
   app.set_version_flag("--version", version_line(), "Print the version and exit");
   declare_plugins(app);
   app.allow_extras()->require_subcommand(0, 1);
-  Strings names;
-  for (const Command& command : commands) {
-    declare(app, command);
-    names.push_back(command.name);
-  }
+  for (const Command& command : commands) declare(app, command);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
@@ -109,7 +103,7 @@ Exit dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what(), "add --help to see the flags");
   }
-  refuse_extras(app, "command", names);
+  refuse_extras(app, "command", launch::names_of(commands));
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) continue;
     const CLI::App& parser = *app.get_subcommand(command.name);

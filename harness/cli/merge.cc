@@ -25,7 +25,7 @@ Exit merge_shards(const Arguments& arguments) {
   if (gate::names_gate_shards(arguments.find_all("SHARDS"))) {
     return merge_gate(arguments, request.out);
   }
-  if (arguments.find("--policy")) {
+  if (arguments.has("--policy")) {
     throw UsageError("--policy is for the shards of a gate, and these are not",
                      "merge them, and then run tare compare RESULTS --policy FILE");
   }

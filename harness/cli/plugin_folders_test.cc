@@ -34,9 +34,8 @@ class PluginFolders : public Tare {
   }
 
   void expect_refusal(const std::string& flags, const Strings& parts) {
-    const Call call = tare("list " + flags);
-    EXPECT_EQ(call.exit_code, 2) << flags;
-    for (const std::string& part : parts) EXPECT_HAS(call.err, part);
+    const std::string errors = refusal("list " + flags);
+    for (const std::string& part : parts) EXPECT_HAS(errors, part);
   }
 };
 

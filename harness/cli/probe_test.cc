@@ -7,9 +7,7 @@
 
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
-#include "runtime/base/files.h"
 #include "runtime/base/process.h"
-#include "runtime/base/units.h"
 #include "runtime/probes/list.h"
 
 namespace tare::cli {
@@ -17,12 +15,8 @@ namespace {
 
 class Probing : public Tare {
  protected:
-  Call call(const std::string& arguments, const std::string& before = "") {
-    return tare(arguments, before + " TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
-  }
-
   Json runs_of(const std::string& arguments) {
-    const Call probed = call("probe --json --preset smoke " + arguments);
+    const Call probed = real("probe --json --preset smoke " + arguments);
     EXPECT_EQ(probed.exit_code, 0) << probed.err;
     return parse_json(probed.out).at("runs");
   }
@@ -74,7 +68,7 @@ TEST_F(Probing, ReadelfShowsEveryProbeWithASemaphoreOfItsOwnAndItsArguments) {
 }
 
 TEST_F(Probing, EverySinkIsCostedAgainstItsOwnSubjectWithIdleProbes) {
-  const Call run = call("run --preset smoke --workload channels --probes count,trace,bpftrace");
+  const Call run = real("run --preset smoke --workload channels --probes count,trace,bpftrace");
   ASSERT_EQ(run.exit_code, 0) << run.err;
   for (const std::string name :
        {"channels/null/concurrent/count", "channels/compact/concurrent/trace",
@@ -90,14 +84,9 @@ TEST_F(Probing, EverySinkIsCostedAgainstItsOwnSubjectWithIdleProbes) {
 }
 
 TEST_F(Probing, EveryTracerAccountsForTheHitsOfWorkersAndCollectorThreads) {
-  const auto manifest = parse_json(read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB));
-  Strings tracers;
-  for (const Json& subject : manifest["subjects"]) {
-    if (subject["collector"] == "concurrent" && subject["tracer"] != "null") {
-      tracers.push_back(subject["tracer"].text());
-    }
-  }
-  const Call run = call("run --preset smoke --workload garbage --set workers=2 --probes trace " +
+  Strings tracers = tracers_built_with_concurrent();
+  std::erase(tracers, "null");
+  const Call run = real("run --preset smoke --workload garbage --set workers=2 --probes trace " +
                         fmt::format("--tracer {}", join(tracers, ",")));
   ASSERT_EQ(run.exit_code, 0) << run.err;
   for (const std::string& tracer : tracers) {
@@ -114,8 +103,8 @@ TEST_F(Probing, EveryTracerAccountsForTheHitsOfWorkersAndCollectorThreads) {
 
 TEST_F(Probing, WithoutBpftraceItsCellIsSkippedAndTheListSaysWhy) {
   const std::string no_tools = "PATH=/nowhere";
-  EXPECT_HAS(call("list", no_tools).out, "unavailable: bpftrace is not on PATH");
-  EXPECT_EQ(call("run --preset smoke --workload channels --probes bpftrace", no_tools).exit_code,
+  EXPECT_HAS(real("list", no_tools).out, "unavailable: bpftrace is not on PATH");
+  EXPECT_EQ(real("run --preset smoke --workload channels --probes bpftrace", no_tools).exit_code,
             0);
   const results::Cell cell = cell_named("channels/null/concurrent/bpftrace");
   EXPECT_EQ(cell.status, results::Status::kSkipped);
@@ -134,7 +123,7 @@ TEST_F(Probing, SafepointPutsEveryPauseInABucketAndWithATask) {
     }
     EXPECT_EQ(run["late_tasks"][0]["max_ns"], run["safepoint_max_ns"]);
   }
-  EXPECT_HAS(call("probe safepoint --preset smoke").out, "late task");
+  EXPECT_HAS(real("probe safepoint --preset smoke").out, "late task");
 }
 
 TEST_F(Probing, SpawnsHearsTheSetUpAndFiltersByParent) {
@@ -142,8 +131,8 @@ TEST_F(Probing, SpawnsHearsTheSetUpAndFiltersByParent) {
   EXPECT_EQ(all["spawn_count"], 101);
   EXPECT_EQ(all["spawns"][0], (Json{{"parent", 0}, {"child", 1}}));
   EXPECT_EQ(runs_of("spawns --set fibers=100 --parent 1")[0]["spawn_count"], 100);
-  EXPECT_HAS(call("probe spawns --preset smoke --set fibers=100").out, "100  2-101\n");
-  EXPECT_HAS(call("probe spawns --preset smoke --parent 2").out, "Task 2 spawned nothing");
+  EXPECT_HAS(real("probe spawns --preset smoke --set fibers=100").out, "100  2-101\n");
+  EXPECT_HAS(real("probe spawns --preset smoke --parent 2").out, "Task 2 spawned nothing");
 }
 
 TEST_F(Probing, HerdShowsOneWorkerWokenAtATimeUnlessAllAre) {
@@ -152,14 +141,14 @@ TEST_F(Probing, HerdShowsOneWorkerWokenAtATimeUnlessAllAre) {
   EXPECT_EQ(runs[0]["woken_per_waking"], 1);
   EXPECT_GT(runs[1]["woken_per_waking"].number(), 1);
   EXPECT_GT(runs[1]["found_nothing"].number(), 0);
-  EXPECT_HAS(call("probe herd --preset smoke").out, "found nothing");
+  EXPECT_HAS(real("probe herd --preset smoke").out, "found nothing");
 }
 
 TEST_F(Probing, ASubjectsNoticeIsShown) {
   // A capture of one 802.11 frame, which is 4 bytes long.
   const std::array<std::uint32_t, 11> words{0xa1b2c3d4, 0x40002, 0, 0, 65535, 105, 0, 0, 4, 4, 0};
   write("radio.pcap", std::string(reinterpret_cast<const char*>(words.data()), sizeof words));
-  EXPECT_HAS(call("probe spawns --preset smoke --workload packets --input radio.pcap").err, " IP");
+  EXPECT_HAS(real("probe spawns --preset smoke --workload packets --input radio.pcap").err, " IP");
 }
 
 TEST_F(Probing, AWrongCallIsRefusedWithItsFix) {
@@ -169,7 +158,7 @@ TEST_F(Probing, AWrongCallIsRefusedWithItsFix) {
            {"probe herd --parent 1", "--parent is for `tare probe spawns`"},
            {"probe spawns --parent first", "parameter 'parent' cannot be 'first'"},
            {"run --workload channels --tracer null --probes trace", "needs a trace"}}) {
-    const Call refused = call(arguments);
+    const Call refused = real(arguments);
     EXPECT_EQ(refused.exit_code, 2) << arguments;
     EXPECT_HAS(refused.err, complaint);
   }

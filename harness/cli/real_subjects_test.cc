@@ -4,8 +4,6 @@
 #include "harness/cli/testing/fixture.h"
 #include "harness/launch/registry.h"
 #include "reports/model/undeclared_traits.h"
-#include "runtime/base/files.h"
-#include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare::cli {
@@ -13,29 +11,15 @@ namespace {
 
 class RealSubjects : public Tare {
  protected:
-  Call run(const std::string& arguments) {
-    return tare("run --preset smoke " + arguments, "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}));
-  }
-
-  // Every subject of the build that has the collector `concurrent`, by its tracer.
-  static Strings built_tracers() {
-    const std::string manifest = read_file(TARE_BINARY_DIR "/tare-manifest.json", kMiB);
-    Strings tracers;
-    for (const std::string& word : split(manifest, '"')) {
-      if (word.starts_with("subjects/") && word.ends_with("+concurrent")) {
-        tracers.push_back(word.substr(9, word.find('+') - 9));
-      }
-    }
-    return tracers;
-  }
+  Call run(const std::string& arguments) { return real("run --preset smoke " + arguments); }
 };
 
 TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
   const Call call = run("");
   ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
-  const std::string page = read_file(path("tare-results/report.html"), 64 * kMiB);
+  const std::string page = text_of("tare-results/report.html");
   for (const char* plot : {"overhead", "pause", "retention"}) {
-    EXPECT_HAS(read_file(path("tare-results/.tare-report"), kMiB), fmt::format("plots/{}", plot));
+    EXPECT_HAS(text_of("tare-results/.tare-report"), fmt::format("plots/{}", plot));
   }
   EXPECT_HAS(page, "<svg");
   Strings checked;
@@ -58,9 +42,9 @@ TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
 TEST_F(RealSubjects, EveryTracerPassesEveryWorkload) {
   const Call call = run(
       fmt::format("--workload packets,json,garbage,channels,events,footprint,retention --tracer {}",
-                  join(built_tracers(), ",")));
+                  join(tracers_built_with_concurrent(), ",")));
   ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
-  EXPECT_EQ(saved().cells.size(), 7 * built_tracers().size());
+  EXPECT_EQ(saved().cells.size(), 7 * tracers_built_with_concurrent().size());
 }
 
 // The Go ports spell their metrics in Go, so only this holds them to the table.

@@ -128,12 +128,7 @@ TEST_F(Tare, RefusesAWrongCallBeforeTouchingAnything) {
       {"run --suite bad.toml", "bad.toml:3: there is no tracer 'slwo'"},
       {"report", "tare-results: there is no such file"},
       {"report log", "log"}};
-  for (const auto& [arguments, message] : cases) {
-    const Call call = tare(arguments);
-    EXPECT_EQ(call.exit_code, 2) << arguments;
-    EXPECT_HAS(call.err, message);
-    EXPECT_EQ(call.out, "");
-  }
+  for (const auto& [arguments, message] : cases) EXPECT_HAS(refusal(arguments), message);
   EXPECT_FALSE(path_exists(path("tare-results")));
   EXPECT_EQ(logged("run"), Strings{});
 }

@@ -10,6 +10,7 @@
 #include "harness/machine/machine.h"
 #include "runtime/base/cpu_list.h"
 #include "runtime/base/files.h"
+#include "runtime/base/process.h"
 #include "runtime/base/units.h"
 
 namespace tare::conform {
@@ -29,13 +30,10 @@ std::string cache_path(const std::string& program) {
 // A plug-in or its library may read any variable, so all of them count, except those that a shell
 // changes by itself.
 Strings environment_of_checks() {
-  Strings variables;
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view variable = *each;
-    if (!contains({"_", "PWD", "OLDPWD", "SHLVL"}, variable.substr(0, variable.find('=')))) {
-      variables.emplace_back(variable);
-    }
-  }
+  Strings variables = own_environment();
+  std::erase_if(variables, [](const std::string& variable) {
+    return contains({"_", "PWD", "OLDPWD", "SHLVL"}, variable.substr(0, variable.find('=')));
+  });
   std::ranges::sort(variables);
   return variables;
 }

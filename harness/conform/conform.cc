@@ -24,7 +24,7 @@ constexpr std::size_t kMostJobs = 8;  // Some checks take hundreds of MiB.
 // The start of a `tare conform` command that will find this conformance program.
 Strings tare_that_finds(const std::string& program) {
   std::string folder = folder_of(program);
-  while (folder.size() > 1 && !path_exists(folder + "/tare-manifest.json")) {
+  while (folder.size() > 1 && !launch::has_manifest(folder)) {
     folder = folder_of(folder);
   }
   const std::string beside = folder + "/tare";

@@ -88,11 +88,8 @@ TEST_F(Conform, ListsWithoutRunningAndRefusesWrongCalls) {
       {"--repetitions 0", "--repetitions cannot be '0'"},
       {"--jobs many", "--jobs cannot be 'many'"},
       {"--out log", "log: "}};
-  for (const auto& [arguments, cause] : refusals) {
-    const Call call = tare("conform " + arguments);
-    EXPECT_EQ(call.exit_code, 2) << arguments;
-    EXPECT_HAS(call.err, cause);
-  }
+  for (const auto& [arguments, cause] : refusals)
+    EXPECT_HAS(refusal("conform " + arguments), cause);
   EXPECT_EQ(logged("check"), Strings{});
 }
 

@@ -6,8 +6,7 @@ add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "No
 
 tare_library(launch
              SOURCES build_folder.cc builder.cc copied_build.cc interrupt.cc inventory.cc keeper.cc
-                     loaded_files.cc private_packages.cc process.cc protocol.cc registry.cc
-                     "${version_file}"
+                     loaded_files.cc process.cc protocol.cc registry.cc "${version_file}"
              PUBLIC tare::base tare::results tare::terminal PRIVATE fmt::fmt tare::formats)
 # It changes with every commit.
 set_source_files_properties("${version_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

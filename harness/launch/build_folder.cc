@@ -68,10 +68,6 @@ std::string changed_input(const std::string& program) {
   return {};
 }
 
-bool lists(const std::vector<PluginName>& names, const PluginName& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 // A file that has changed since it went into one of the folder's programs, or nothing.
 std::string changed_file(const BuildFolder& folder) {
   std::string file;
@@ -195,14 +191,13 @@ void require_distinct_names(const std::vector<BuildFolder>& folders) {
   for (const BuildFolder& folder : folders) {
     for (const PluginName& plugin : folder.manifest.outside) {
       const std::string what =
-          fmt::format("the {} '{}' of {}", plugin.kind == "probes" ? "probe sink" : plugin.kind,
-                      plugin.name, folder.path);
+          fmt::format("the {} '{}' of {}", noun_for(plugin.kind), plugin.name, folder.path);
       for (const BuildFolder& other : folders) {
-        if (lists(other.manifest.built_in, plugin)) {
+        if (std::ranges::count(other.manifest.built_in, plugin) > 0) {
           throw UsageError(what + " has the name of a built-in one",
                            "give it another NAME, and build it again");
         }
-        if (&other != &folder && lists(other.manifest.outside, plugin)) {
+        if (&other != &folder && std::ranges::count(other.manifest.outside, plugin) > 0) {
           throw UsageError(fmt::format("{} has the name of one in {}", what, other.path),
                            "give it another NAME, or compare the two builds with tare gate");
         }

@@ -18,11 +18,6 @@ Strings suggest_collectors();
 Strings suggest_sinks();
 Strings suggest_parameters();  // As "KEY=".
 
-// What a sentence calls a plug-in of the kind "tracer", "collector" or "probes".
-inline std::string noun_for(const std::string& kind) {
-  return kind == "probes" ? "probe sink" : kind;
-}
-
 // Says that the peer is unavailable, and how to get it.
 UsageError unavailable_error(const Unavailable& peer);
 

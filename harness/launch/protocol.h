@@ -50,6 +50,11 @@ struct PluginName {
   bool operator==(const PluginName&) const = default;
 };
 
+// What a sentence calls a plug-in of that kind.
+inline std::string noun_for(const std::string& kind) {
+  return kind == "probes" ? "probe sink" : kind;
+}
+
 struct Manifest {
   std::string tare_version;    // Empty if it doesn't say.
   bool is_supplement = false;  // It holds only an outside project's part, and no baselines.

@@ -8,7 +8,9 @@
 
 #include "harness/launch/builder.h"
 #include "harness/launch/process.h"
+#include "runtime/base/files.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/units.h"
 #include "tare/traits.h"
 
 namespace tare::launch {
@@ -21,9 +23,12 @@ void add_if_new(std::vector<T>& list, const T& element) {
   if (results::find(list, element.name) == nullptr) list.push_back(element);
 }
 
-Strings& flagged_folders() {
-  static Strings folders;
-  return folders;
+Strings flagged_folders;  // Those of --plugins.
+
+// The folders that an environment variable lists, as PATH does.
+Strings search_path(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());
+  return pieces_of(value != nullptr ? value : "", ':');
 }
 
 BuildFolder read_home() {
@@ -83,7 +88,7 @@ Strings Subject::traits_with(const WorkloadDescription& workload) const {
   return traits;
 }
 
-void Registry::search_also(const std::string& folder) { add_once(flagged_folders(), folder); }
+void Registry::search_also(const std::string& folder) { add_once(flagged_folders, folder); }
 
 std::string Registry::home() { return folder_of(own_program_path()); }
 
@@ -95,21 +100,33 @@ std::string Registry::helper(const std::string& name) {
   return path;
 }
 
+void Registry::adopt_private_packages() {
+  const std::string path = path_from(home(), "tare-environment");
+  if (!path_exists(path)) return;
+  for (const std::string& line : split(read_file(path, kMiB), '\n')) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) continue;
+    const std::string variable = line.substr(0, equals);
+    Strings folders = search_path(variable);
+    add_once(folders, line.substr(equals + 1));
+    setenv(variable.c_str(), join(folders, ":").c_str(), 1);
+  }
+}
+
 Registry Registry::load() {
   std::vector<BuildFolder> folders;
   const auto add_plugins = [&](const std::string& path, const std::string& fix) {
     BuildFolder folder = read_build_folder(path, fix);
-    const auto is_same = [&](const BuildFolder& other) { return other.path == folder.path; };
-    if (folder.path == home() || std::any_of(folders.begin(), folders.end(), is_same)) return;
+    if (folder.path == home() || std::ranges::count(folders, folder.path, &BuildFolder::path) > 0)
+      return;
     require_this_version(folder);
     require_built(folder);
     folders.push_back(std::move(folder));
   };
-  for (const std::string& path : flagged_folders()) {
+  for (const std::string& path : flagged_folders) {
     add_plugins(path, "--plugins takes the build folder of a project with plug-ins");
   }
-  const char* plugins = std::getenv("TARE_PLUGINS");
-  for (const std::string& path : split(plugins != nullptr ? plugins : "", ':')) {
+  for (const std::string& path : search_path("TARE_PLUGINS")) {
     if (path.empty()) continue;
     add_plugins(path, "TARE_PLUGINS lists folders that hold a manifest, as in PATH");
   }

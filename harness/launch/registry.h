@@ -67,6 +67,9 @@ class Registry {
   static std::string home();
   // The path of a program in that folder. Throws UsageError if it is missing.
   static std::string helper(const std::string& name);
+  // Where ci/build had to unpack packages privately, it leaves `tare-environment` in that folder.
+  // Each line is VARIABLE=FOLDER, and this appends the folder to that search path.
+  static void adopt_private_packages();
   // For --plugins: from now on, load() reads this folder before those of TARE_PLUGINS.
   static void search_also(const std::string& folder);
 

@@ -124,8 +124,8 @@ std::vector<Lack> find_lacks(const MachineQuery& query, const Facts& facts) {
   add_counter_lacks(query, facts, lacks);
   add_timing_lacks(query, facts, lacks);
   for (const launch::Unavailable& peer : query.missing_peers) {
-    const char* kind = peer.kind == "probes" ? "probe sink" : peer.kind.c_str();
-    lacks.push_back({peer.name, fmt::format("this {} was not built", kind), peer.install});
+    lacks.push_back({peer.name, fmt::format("this {} was not built", launch::noun_for(peer.kind)),
+                     peer.install});
   }
   for (const Tool& tool : missing_tools()) {
     lacks.push_back({tool.program, fmt::format("it is not on PATH, and is for {}", tool.needed_for),

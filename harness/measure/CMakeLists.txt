@@ -12,9 +12,9 @@ tare_library(measure
                      planning/schedule.cc planning/shard.cc planning/suite.cc
                      repetition/callgrind.cc repetition/callgrind_gaps.cc repetition/checks.cc
                      repetition/counting.cc repetition/preflight.cc repetition/repetition.cc
-                     summary/counters.cc summary/probe_cost.cc summary/summary.cc
+                     summary/overhead.cc summary/summary.cc
                      "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
-             PUBLIC tare::conform PRIVATE tare::stats tare::toml fmt::fmt)
+             PUBLIC tare::conform PRIVATE tare::formats tare::stats tare::toml fmt::fmt)
 # ci/probe-cost reads the same file.
 file(STRINGS repetition/simulator-tunables tunables REGEX "^glibc")
 list(JOIN tunables ":" tunables)

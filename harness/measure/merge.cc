@@ -220,8 +220,7 @@ void save_merged(Merged& merged, const std::vector<ShardFile>& shards, OutputFol
                        "choose another folder with --out");
     }
   }
-  for (const std::string& notice : folder.set_earlier_results_aside())
-    reports::print_notice(notice);
+  folder.set_earlier_results_aside();
   for (const ShardFile& file : shards) {
     for (results::Cell& cell : merged.results.cells) {
       if (cell.shard == shard_of(file).index && !cell.trace.empty()) copy_trace(cell, file, folder);

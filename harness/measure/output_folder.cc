@@ -11,6 +11,7 @@
 
 #include "harness/measure/fingerprint.h"
 #include "harness/measure/planning/kept_traces.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
@@ -68,14 +69,13 @@ std::string OutputFolder::journal(const std::string& name) const {
   return journal_entry(path_, name);
 }
 
-Strings OutputFolder::set_earlier_results_aside() {
-  Strings notices;
+void OutputFolder::set_earlier_results_aside() {
   const std::string journal_folder = folder_of(journal("plan"));
   if (has_unfinished_run(path_)) {
     const std::string aside = journal_folder + ".previous";
     remove_tree(aside);
     move_path(journal_folder, aside);
-    notices.push_back("an unfinished run was not resumed; its journal is now " + aside);
+    reports::print_notice("an unfinished run was not resumed; its journal is now " + aside);
   } else {
     discard_journal();
   }
@@ -88,16 +88,14 @@ Strings OutputFolder::set_earlier_results_aside() {
     set_traces_aside(path_);
     move_path(results_path(), previous);
     remove_tree(path_from(path_, "report.html"));  // It would be mistaken for the new report.
-    notices.push_back("the earlier results are kept as " + previous);
+    reports::print_notice("the earlier results are kept as " + previous);
   }
-  return notices;
 }
 
-Strings OutputFolder::start(const std::string& fingerprint) {
-  Strings notices = set_earlier_results_aside();
+void OutputFolder::start(const std::string& fingerprint) {
+  set_earlier_results_aside();
   make_folders(folder_of(journal("plan")));
   write_file_atomically(journal("plan"), fingerprint);
-  return notices;
 }
 
 std::vector<Measurements> OutputFolder::resume(const std::string& fingerprint, const Plan& plan) {

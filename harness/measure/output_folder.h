@@ -28,10 +28,10 @@ class OutputFolder {
   std::string results_path() const { return path_from(path_, "results.json"); }
   bool has_journal() const;
 
-  // Sets aside what an earlier run left, and returns notices that say where.
-  Strings set_earlier_results_aside();
+  // Sets aside what an earlier run left, and prints notices that say where.
+  void set_earlier_results_aside();
   // Likewise, and opens a new journal.
-  Strings start(const std::string& fingerprint);
+  void start(const std::string& fingerprint);
   // What the journal holds for each of the plan's cells, if the fingerprints agree.
   std::vector<Measurements> resume(const std::string& fingerprint, const Plan& plan);
 

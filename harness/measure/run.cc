@@ -11,6 +11,7 @@
 #include "harness/measure/fingerprint.h"
 #include "harness/measure/planning/shard.h"
 #include "harness/measure/repetition/preflight.h"
+#include "reports/formats/text.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
 
@@ -93,13 +94,12 @@ FinishedRun run(const Job& job, const std::string& command) {
     measured = folder.resume(identity, plan);
     std::size_t rounds = 0;
     for (const Measurements& cell : measured) rounds += cell.rounds.size();
-    reports::print_notice(
-        fmt::format("resuming, with {} repetition{} done", rounds, rounds == 1 ? "" : "s"));
+    reports::print_notice("resuming, with " + reports::count_of(rounds, "repetition") + " done");
   } else {
     if (*request.resume)
       reports::print_notice(
           fmt::format("{} has no run to resume, so this one starts afresh", *request.out));
-    for (const std::string& notice : folder.start(identity)) reports::print_notice(notice);
+    folder.start(identity);
   }
   for (const std::string& notice : plan.notices) reports::print_notice(notice);
   const Plan as_fingerprinted = plan;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "runtime/base/errors.h"
 #include "runtime/base/integers.h"
 
@@ -24,22 +26,16 @@ std::uint64_t parse_seed(const std::string& text) {
 
 void apply_option(std::string_view word, Arguments& arguments) {
   const auto [option, value] = split_at_equals(word);
-  if (option == "--workload") {
-    arguments.workload = value;
+  const std::map<std::string, std::string*> texts{
+      {"--workload", &arguments.workload}, {"--input", &arguments.input},
+      {"--probes", &arguments.probes},     {"--counters", &arguments.counters},
+      {"--result", &arguments.result},     {"--trace", &arguments.trace}};
+  if (texts.contains(option)) {
+    *texts.at(option) = value;
   } else if (option == "--set") {
     arguments.settings.push_back(split_at_equals(value));
   } else if (option == "--seed") {
     arguments.seed = parse_seed(value);
-  } else if (option == "--input") {
-    arguments.input = value;
-  } else if (option == "--probes") {
-    arguments.probes = value;
-  } else if (option == "--counters") {
-    arguments.counters = value;
-  } else if (option == "--result") {
-    arguments.result = value;
-  } else if (option == "--trace") {
-    arguments.trace = value;
   } else {
     throw UsageError(fmt::format("there is no option '{}'", option), "see --help");
   }

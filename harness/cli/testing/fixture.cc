@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "harness/launch/build_folder.h"
 #include "runtime/base/files.h"
 #include "runtime/base/process.h"
 #include "runtime/base/units.h"
@@ -50,12 +51,22 @@ pid_t Tare::spawn(const std::string& arguments, const std::string& before,
 }
 
 Tare::Call Tare::await(pid_t pid, const std::string& output) const {
-  return {wait_for_exit(pid).shell_code(), read_file(path(output + ".out"), kMiB),
-          read_file(path(output + ".err"), kMiB)};
+  return {wait_for_exit(pid).shell_code(), text_of(output + ".out"), text_of(output + ".err")};
 }
 
 Tare::Call Tare::tare(const std::string& arguments, const std::string& before) {
   return await(spawn(arguments, before, "call"), "call");
+}
+
+Tare::Call Tare::real(const std::string& arguments, const std::string& before) {
+  return tare(arguments, "TARE_PLUGINS=" + shell_line({TARE_BINARY_DIR}) + " " + before);
+}
+
+std::string Tare::refusal(const std::string& arguments) {
+  const Call call = tare(arguments);
+  EXPECT_EQ(call.exit_code, 2) << arguments;
+  EXPECT_EQ(call.out, "") << arguments;
+  return call.err;
 }
 
 void Tare::start(const std::string& arguments, const std::string& before) {
@@ -72,6 +83,8 @@ void Tare::write(const std::string& name, const std::string& text) const {
   write_file_atomically(path(name), text);
 }
 
+std::string Tare::text_of(const std::string& name) const { return read_file(path(name), kGiB); }
+
 results::Results Tare::saved(const std::string& name) const { return results::read(path(name)); }
 
 Strings Tare::saved_names() const {
@@ -82,7 +95,7 @@ Strings Tare::saved_names() const {
 
 Strings Tare::logged(const std::string& kind) const {
   Strings found;
-  for (const std::string& line : split(read_file(path("log"), kMiB), '\n')) {
+  for (const std::string& line : split(text_of("log"), '\n')) {
     if (line.starts_with(kind + " ")) found.push_back(line.substr(kind.size() + 1));
   }
   return found;
@@ -104,6 +117,14 @@ bool Tare::anything_left() const {
 
 bool has(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
+}
+
+Strings tracers_built_with_concurrent() {
+  Strings tracers;
+  for (const auto& subject : launch::read_build_folder(TARE_BINARY_DIR, "").manifest.subjects) {
+    if (subject.collector == "concurrent") tracers.push_back(subject.tracer);
+  }
+  return tracers;
 }
 
 const Metric& metric_of(const results::Cell& cell, const std::string& name) {

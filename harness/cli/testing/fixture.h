@@ -24,14 +24,19 @@ class Tare : public testing::Test {
   Tare();
   ~Tare() override;
 
-  // Both take shell syntax: `before` may set variables.
+  // These take shell syntax: `before` may set variables.
   Call tare(const std::string& arguments, const std::string& before = "");
+  // The same, with this build's real subjects in place of the fake ones.
+  Call real(const std::string& arguments, const std::string& before = "");
+  // The standard error of a call that must be refused, with exit code 2 and no output.
+  std::string refusal(const std::string& arguments);
   void start(const std::string& arguments, const std::string& before = "");
   // Signals the process group that start() made, as a terminal does, and waits.
   Call stop(int signal);
 
   std::string path(const std::string& name) const { return folder_.path() + "/" + name; }
   void write(const std::string& name, const std::string& text) const;
+  std::string text_of(const std::string& name) const;
   results::Results saved(const std::string& name = "tare-results/results.json") const;
   Strings saved_names() const;
   // The rest of each line of the subjects' log that starts with `kind`.
@@ -51,6 +56,9 @@ class Tare : public testing::Test {
 
 bool has(const std::string& text, const std::string& part);
 #define EXPECT_HAS(text, part) EXPECT_PRED2(::tare::cli::has, text, part)
+
+// The tracers of this build's real subjects that have the collector `concurrent`.
+Strings tracers_built_with_concurrent();
 
 // Throws if there is none.
 const Metric& metric_of(const results::Cell& cell, const std::string& name);

@@ -7,7 +7,6 @@
 
 #include "harness/cli/testing/fixture.h"
 #include "reports/formats/json_reader.h"
-#include "runtime/base/files.h"
 #include "runtime/base/process.h"
 
 namespace tare::cli {
@@ -21,8 +20,6 @@ class Conform : public Tare {
     manifest["conformance"] = parse_json(text_of("shell.out")).at("conformance");
     write("plugins/tare-manifest.json", manifest.dump());
   }
-
-  std::string text_of(const std::string& name) const { return read_file(path(name), 1 << 20); }
 
   // Both streams go to `out`.
   Call shell(const std::string& line) const {

@@ -1,8 +1,9 @@
+// What the kernel's drivers count for the generic cache events, which differs from CPU to CPU.
 // From the tables of Linux 6.12: arch/x86/events/{intel,amd}/core.c and drivers/perf/arm_pmuv3.c.
 // A PMU that those tables lack gets a title with its own name in it, which matches no other PMU's.
-#include "harness/counters/events/cache_titles.h"
-
 #include <linux/perf_event.h>
+
+#include "harness/counters/events/encoders.h"
 #include "runtime/base/kernel_files.h"
 
 namespace tare::counters {

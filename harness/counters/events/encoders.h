@@ -15,6 +15,9 @@ std::optional<Encoding> encode_generic(std::string_view name, const Host& host,
 Encoding encode_generic_event(const KernelEvent& event, const Host& host,
                               const Pmu* only = nullptr);
 Strings generic_names();
+// A title for perf's cache-misses or L1-dcache-load-misses on that core PMU; empty for any other
+// event. Two machines' counts can be compared only if their titles are equal.
+std::string cache_event_title(const Pmu& core, const KernelEvent& event, const Host& host);
 
 // "cpu/event=0xd1,umask=0x20/", "power/energy-pkg/".
 std::optional<Encoding> encode_terms(std::string_view name, const Host& host);

@@ -206,10 +206,6 @@ void add_event_of(const Pmu& pmu, KernelEvent event, const Host& host, Encoding&
 std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
   std::vector<Encoding> counters;
   if (list.empty()) return counters;
-  const auto is_taken = [&](const std::string& name) {
-    return std::any_of(counters.begin(), counters.end(),
-                       [&](const Encoding& earlier) { return earlier.name == name; });
-  };
   Strings items;
   for (const std::string& item : split_list(list)) {
     if (contains(items, item)) continue;
@@ -224,7 +220,7 @@ std::vector<Encoding> encode_all(std::string_view list, const Host& host) {
       Encoding counter = encode_one(member, group.modifiers, host);
       counter.group = grouped ? static_cast<unsigned>(items.size()) : 0;
       const std::string name = counter.name;
-      for (int copy = 2; is_taken(counter.name); ++copy) {
+      for (int copy = 2; std::ranges::count(counters, counter.name, &Encoding::name) > 0; ++copy) {
         counter.name = fmt::format("{}#{}", name, copy);
       }
       counters.push_back(std::move(counter));

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <linux/perf_event.h>
 
-#include "harness/counters/events/cache_titles.h"
 #include "harness/counters/events/encoders.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/kernel_files.h"

@@ -40,9 +40,7 @@ Host Host::read(std::string root, std::string program) {
     }
     host.pmus.push_back(std::move(pmu));
   }
-  std::sort(host.pmus.begin(), host.pmus.end(), [](const Pmu& left, const Pmu& right) {
-    return left.type != right.type ? left.type < right.type : left.name < right.name;
-  });
+  std::ranges::stable_sort(host.pmus, {}, &Pmu::type);  // Equal types stay sorted by name.
   for (const std::string& line : pieces_of(kernel_text(host.root + "/proc/self/status"), '\n')) {
     constexpr std::string_view kKey = "Cpus_allowed_list:";
     if (!line.starts_with(kKey)) continue;
@@ -52,10 +50,8 @@ Host Host::read(std::string root, std::string program) {
 }
 
 const Pmu* Host::find(std::string_view name) const {
-  for (const Pmu& pmu : pmus) {
-    if (pmu.name == name) return &pmu;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(pmus, name, &Pmu::name);
+  return found != pmus.end() ? &*found : nullptr;
 }
 
 std::vector<const Pmu*> Host::cores() const {

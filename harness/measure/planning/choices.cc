@@ -15,18 +15,26 @@ void leave_out(const UsageError& reason, Strings& notices) {
   add_once(notices, fmt::format("left out: {}; {}", reason.what(), reason.fix()));
 }
 
-// The names of `list` for which `exists` holds. An unavailable peer is an error if a flag names it,
-// and a notice if a suite does. `valid` gives the names to suggest for an unknown one.
-template <class Exists, class Valid>
+// The names of `list` that some subject has. An unavailable peer is an error if a flag names it,
+// and a notice if a suite does.
 Strings available_names(const launch::Registry& registry, const std::string& kind,
-                        const NameList& list, Exists exists, Valid valid, Strings& notices) {
+                        const NameList& list, Strings& notices) {
+  const auto exists = [&](const std::string& name) {
+    return std::ranges::any_of(registry.subjects(), [&](const launch::Subject& subject) {
+      if (kind == "probes") return subject.has_sink(name);
+      return name == (kind == "tracer" ? subject.tracer() : subject.collector());
+    });
+  };
   Strings names;
   for (const std::string& name : list.names) {
     const launch::Unavailable* peer = registry.find_unavailable(kind, name);
     if (exists(name)) {
       names.push_back(name);
     } else if (peer == nullptr) {
-      throw unknown_name(list.origin, launch::noun_for(kind), name, valid());
+      const Strings valid = kind == "probes"   ? launch::names_of(registry.inventory().probes)
+                            : kind == "tracer" ? registry.tracers()
+                                               : registry.collectors();
+      throw unknown_name(list.origin, launch::noun_for(kind), name, valid);
     } else if (list.origin.empty()) {
       throw launch::unavailable_error(*peer);
     } else {
@@ -34,13 +42,6 @@ Strings available_names(const launch::Registry& registry, const std::string& kin
     }
   }
   return names;
-}
-
-Strings available_names(const launch::Registry& registry, const std::string& kind,
-                        const NameList& list, const Strings& built, Strings& notices) {
-  return available_names(
-      registry, kind, list, [&](const std::string& name) { return contains(built, name); },
-      [&] { return built; }, notices);
 }
 
 Strings shapes_asked_for(const Selection& selection) {
@@ -66,18 +67,6 @@ UsageError built_without(const launch::Subject& subject, const std::string& kind
   return UsageError(fmt::format("{} is not built with the {} '{}'",
                                 pair_name(subject.tracer(), subject.collector()), kind, name),
                     how_to_build(subject.tracer(), subject.collector()));
-}
-
-Strings available_sinks(const launch::Registry& registry, const NameList& list, Strings& notices) {
-  const auto exists = [&](const std::string& name) {
-    for (const launch::Subject& subject : registry.subjects()) {
-      if (name == kNoProbes || subject.has_sink(name)) return true;
-    }
-    return false;
-  };
-  return available_names(
-      registry, "probes", list, exists,
-      [&] { return launch::names_of(registry.inventory().probes); }, notices);
 }
 
 // Why the subject can't give the trace that the sink or --keep-traces needs, if it can't.
@@ -118,17 +107,16 @@ std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selec
                                    Strings& notices) {
   Selection full = with_defaults(selection);
   if (full.tracers.names.empty()) full.tracers.names = {workload.default_tracer};
-  const Strings tracers =
-      available_names(registry, "tracer", full.tracers, registry.tracers(), notices);
-  const Strings collectors =
-      available_names(registry, "collector", full.collectors, registry.collectors(), notices);
-  const Strings sinks = available_sinks(registry, full.probes, notices);
+  const Strings tracers = available_names(registry, "tracer", full.tracers, notices);
+  const Strings collectors = available_names(registry, "collector", full.collectors, notices);
+  const Strings sinks = available_names(registry, "probes", full.probes, notices);
   const auto is_flag = [](const NameList& list) {
     return !list.names.empty() && list.origin.empty();
   };
   // If a flag gives one half of a pair and a suite the other, nobody asked for that very pair, so
   // it is no error if it isn't built.
-  const bool by_chance = is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
+  const bool pair_is_incidental =
+      is_suite && is_flag(selection.tracers) != is_flag(selection.collectors);
   const bool keep_traces = *full.keep_traces;
   const Strings shapes = shapes_asked_for(selection);
 
@@ -152,7 +140,7 @@ std::vector<Choice> choose_plugins(const launch::Registry& registry, const Selec
         const bool described = subject != nullptr && subject->description() != nullptr;
         if (subject == nullptr || (described && subject->workload(workload.name) == nullptr)) {
           const UsageError why = missing_subject(registry, tracer, collector, workload.name);
-          if (!by_chance && !is_foreign && !(replaced && is_suite)) throw UsageError(why);
+          if (!pair_is_incidental && !is_foreign && !(replaced && is_suite)) throw UsageError(why);
           leave_out(why, notices);
         } else if (described && !subject->has_sink(sink)) {
           if (!is_foreign && !(is_suite && is_flag(selection.probes)))

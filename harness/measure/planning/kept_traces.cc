@@ -15,12 +15,11 @@ constexpr std::size_t kLongestStem = 200;  // Leaves room for numbers in a 255-b
 // A file name that needs no quoting in a shell. It is in lower case, so that names which differ
 // here also differ on a file system that ignores case.
 std::string file_stem(std::string_view cell_name) {
-  std::string stem;
-  for (const char letter : cell_name.substr(0, kLongestStem)) {
-    const auto lower = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter + 32 : letter);
-    const bool plain = (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ||
-                       lower == '-' || lower == '=';
-    stem += plain ? lower : letter == '/' ? '.' : '_';
+  std::string stem = in_lower_case(cell_name.substr(0, kLongestStem));
+  for (char& letter : stem) {
+    const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
+                       letter == '-' || letter == '=';
+    if (!plain) letter = letter == '/' ? '.' : '_';
   }
   return stem;
 }

@@ -194,8 +194,8 @@ class Planner {
     if (inputs_vary && !cell.input.empty()) cell.name += "/input=" + cell.input;
   }
 
-  // Returns the cell's index. A cell that is planned twice is measured once, with the larger of
-  // each of its two sets of options.
+  // Returns the cell's index. A cell that is planned twice is measured once, and each of its
+  // options takes the larger of the two values.
   std::size_t add(PlannedCell planned, const launch::WorkloadDescription& workload) {
     const results::Cell& cell = planned.cell;
     Strings work{cell.workload, cell.input, std::to_string(planned.seed)};

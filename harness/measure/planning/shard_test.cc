@@ -7,7 +7,6 @@
 
 #include "harness/cli/testing/fixture.h"
 #include "harness/measure/merge.h"
-#include "runtime/base/files.h"
 #include "runtime/base/random.h"
 
 namespace tare::cli {
@@ -22,12 +21,6 @@ class Shards : public Tare {
   void make(const std::string& shard, const std::string& out, const std::string& more = "") {
     const Call call = tare(fmt::format("{} --shard {} --out {} {}", kRun, shard, out, more));
     ASSERT_EQ(call.exit_code, 0) << call.err;
-  }
-
-  std::string refusal(const std::string& arguments) {
-    const Call call = tare("merge " + arguments);
-    EXPECT_EQ(call.exit_code, 2) << arguments;
-    return call.err;
   }
 
   void edit(const std::string& folder, const std::function<void(results::Results&)>& change) {
@@ -72,7 +65,7 @@ TEST_F(Shards, MergeIntoWhatOneRunGives) {
 TEST_F(Shards, AnEmptyOneIsFineAndAMissingOneIsNamed) {
   for (const char* index : {"1", "3", "4"}) make(fmt::format("{}/4", index), index);
   EXPECT_TRUE(saved("4/results.json").cells.empty());
-  EXPECT_HAS(refusal("1 3 4/results.json"), "cannot merge: shard 2/4 is missing\n");
+  EXPECT_HAS(refusal("merge 1 3 4/results.json"), "cannot merge: shard 2/4 is missing\n");
   EXPECT_FALSE(path_exists(path("tare-results")));
   const Call partial = tare("merge 1 3 4 --partial");
   EXPECT_EQ(partial.exit_code, 1);
@@ -91,19 +84,20 @@ TEST_F(Shards, WhatDoesNotBelongIsNamed) {
   make("2/2", "b");
   make("2/2", "seeded", "--seed 2");
   make("2/3", "third");
-  EXPECT_HAS(refusal("a b b --partial"),
+  EXPECT_HAS(refusal("merge a b b --partial"),
              "shard 2/2 is repeated: b/results.json and b/results.json");
-  EXPECT_HAS(refusal("seeded a b"), "seeded/results.json (shard 2/2) is from another plan than a/");
-  EXPECT_HAS(refusal("a third"), "third/results.json (shard 2/3) is from another split");
-  EXPECT_HAS(refusal("a b --out b"), "would replace this shard");
-  EXPECT_HAS(refusal("a nowhere"), "nowhere: there is no such file");
-  EXPECT_HAS(refusal(""), "no shard is named");
+  EXPECT_HAS(refusal("merge seeded a b"),
+             "seeded/results.json (shard 2/2) is from another plan than a/");
+  EXPECT_HAS(refusal("merge a third"), "third/results.json (shard 2/3) is from another split");
+  EXPECT_HAS(refusal("merge a b --out b"), "would replace this shard");
+  EXPECT_HAS(refusal("merge a nowhere"), "nowhere: there is no such file");
+  EXPECT_HAS(refusal("merge"), "no shard is named");
   edit("b", [](results::Results& results) { results.cells.pop_back(); });
-  EXPECT_HAS(refusal("a b"), "shard 2/2 is unfinished: b/results.json lacks 1 of its cells");
+  EXPECT_HAS(refusal("merge a b"), "shard 2/2 is unfinished: b/results.json lacks 1 of its cells");
   edit("b", [](results::Results& results) { results.build.at(0).value = "9.9"; });
-  EXPECT_HAS(refusal("a b"), "is from another build (version 9.9");
+  EXPECT_HAS(refusal("merge a b"), "is from another build (version 9.9");
   edit("b", [](results::Results& results) { results.shard.reset(); });
-  EXPECT_HAS(refusal("a b"), "b/results.json: these results are not a shard");
+  EXPECT_HAS(refusal("merge a b"), "b/results.json: these results are not a shard");
   for (const char* shard : {"0/2", "3/2", "2", "1/2/3", "a/b", "1/99999999999"}) {
     EXPECT_HAS(tare(fmt::format("{} --shard {}", kRun, shard)).err, "--shard cannot be");
   }
@@ -118,7 +112,7 @@ TEST_F(Shards, AnInputCountsByItsContents) {
   make("2/2", "b", "--input there");
   make("2/2", "c", "--input other");
   EXPECT_EQ(tare("merge a b").exit_code, 0);
-  EXPECT_HAS(refusal("a c"), "another plan");
+  EXPECT_HAS(refusal("merge a c"), "another plan");
 }
 
 TEST_F(Shards, MergingKeepsMachinesTracesAndFailedChecks) {
@@ -145,7 +139,7 @@ TEST_F(Shards, MergingKeepsMachinesTracesAndFailedChecks) {
   EXPECT_EQ(results::machine_of(merged, merged.cells[3]).at(1).value, results::Value("two"));
   EXPECT_EQ(merged.conformance, checked(results::CheckResult::kFail));
   EXPECT_EQ(merged.cells[0].trace, "");
-  EXPECT_EQ(read_file(path("tare-results/" + merged.cells[3].trace), 100), "events");
+  EXPECT_EQ(text_of("tare-results/" + merged.cells[3].trace), "events");
 }
 
 }  // namespace

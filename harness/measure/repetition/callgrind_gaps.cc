@@ -73,16 +73,16 @@ std::string rseq_fallback_note(const std::string& program, RseqStandIn stand_in)
 }
 
 std::string system_call_note(std::string_view profile, double instructions) {
-  std::string names;
+  Strings names;
   for (const auto& [name, calls] : quick_calls_in(profile)) {
     if (calls * kMostInstructionsPerQuickCall < instructions / 100) continue;
-    names += fmt::format("{}{}", names.empty() ? "" : " and ", name);
+    names.emplace_back(name);
   }
   if (names.empty()) return {};
   return fmt::format(
       "under the simulator {} made system calls, which a real run doesn't, so each call is "
       "miscounted by up to {} instructions",
-      names, kMostInstructionsPerQuickCall);
+      join(names, " and "), kMostInstructionsPerQuickCall);
 }
 
 }  // namespace tare::measure

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/measure/repetition/checks.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {
@@ -30,18 +31,12 @@ std::vector<std::uint64_t> preflight(Plan& plan, const Launcher& launcher) {
     const Launcher::Validation validation = launcher.validate(planned);
     memory_bytes[index] = validation.memory_bytes;
     for (const std::string& notice : validation.notices) add_once(plan.notices, notice);
-    if (validation.refusal && planned.asked_for) {
-      throw UsageError(validation.refusal->what(), validation.refusal->fix());
-    }
-    if (validation.refusal) {
-      planned.cell.status = results::Status::kSkipped;
-      planned.cell.reason = validation.refusal->what();
-    } else if (!validation.skip.empty()) {
-      planned.cell.status = results::Status::kSkipped;
-      planned.cell.reason = validation.skip;
+    if (validation.refusal && planned.asked_for) throw UsageError(*validation.refusal);
+    const std::string skip = validation.refusal ? validation.refusal->what() : validation.skip;
+    if (validation.refusal || !skip.empty()) {
+      discard_figures(planned.cell, results::Status::kSkipped, skip);
     } else if (!validation.fault.empty()) {
-      planned.cell.status = results::Status::kFailed;
-      planned.cell.reason = validation.fault;
+      discard_figures(planned.cell, results::Status::kFailed, validation.fault);
     }
   }
   return memory_bytes;

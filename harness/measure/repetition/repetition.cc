@@ -30,7 +30,7 @@ std::string read_written(const std::string& path, std::string_view what) {
 // Throws ProtocolError, saying how the process ended, unless the subject ran to its end and gave a
 // result.
 launch::Repetition run_for_result(launch::Launch launch, const ScratchFolder& scratch) {
-  const std::string path = scratch.path() + "/tare-result.json";
+  const std::string path = scratch / "tare-result.json";
   launch.command.push_back("--result=" + path);
   launch::LaunchResult ended = launch::run_process(launch, scratch);
   if (ended.exit_code == 0 || (ended.exit_code == 1 && path_exists(path))) {
@@ -141,7 +141,7 @@ launch::Repetition Launcher::simulate(const PlannedCell& cell) const {
     if (valgrind.empty())
       throw launch::ProtocolError("valgrind is not installed (apt install valgrind)");
     const ScratchFolder scratch;
-    const std::string profile = scratch.path() + "/tare-callgrind.out";
+    const std::string profile = scratch / "tare-callgrind.out";
     Strings command = rseq_stand_in_command();
     for (const std::string& word : callgrind_command(valgrind, profile)) command.push_back(word);
     for (const std::string& word : cell.command()) command.push_back(word);

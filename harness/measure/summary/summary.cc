@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "harness/counters/events/encoding.h"
 #include "harness/measure/repetition/callgrind.h"
 #include "harness/measure/repetition/checks.h"
-#include "harness/measure/summary/counters.h"
-#include "harness/measure/summary/probe_cost.h"
+#include "harness/measure/summary/overhead.h"
 #include "reports/model/failure_counts.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
@@ -35,9 +34,9 @@ Metric summarise_metric(const std::string& name, const std::vector<launch::Repet
   take_median(summary);
   results::take_worst_of_failures(summary);
   if (summary.samples.size() < rounds.size()) {
-    summary.note +=
-        fmt::format("{}only {} of {} repetitions gave a value", summary.note.empty() ? "" : "; ",
-                    summary.samples.size(), rounds.size());
+    summary.note =
+        counters::join_notes(summary.note, fmt::format("only {} of {} repetitions gave a value",
+                                                       summary.samples.size(), rounds.size()));
   }
   return summary;
 }
@@ -45,8 +44,7 @@ Metric summarise_metric(const std::string& name, const std::vector<launch::Repet
 void add_series(Cell& cell, const Series& part, std::size_t round) {
   Strings columns = part.columns;
   columns.insert(columns.begin(), "repetition");
-  auto whole = std::find_if(cell.series.begin(), cell.series.end(),
-                            [&](const Series& series) { return series.name == part.name; });
+  auto whole = std::ranges::find(cell.series, part.name, &Series::name);
   if (whole == cell.series.end()) whole = cell.series.insert(whole, {part.name, columns});
   if (whole->columns != columns) {
     throw launch::ProtocolError(
@@ -62,9 +60,7 @@ void add_series(Cell& cell, const Series& part, std::size_t round) {
 // With --simulate=auto, a simulated figure only replaces a null. Otherwise it always takes the
 // counter's name, and a count from the hardware is kept as hardware_NAME.
 void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
-  const auto timed =
-      std::find_if(cell.metrics.begin(), cell.metrics.end(),
-                   [&](const Metric& metric) { return metric.name == simulated.name; });
+  const auto timed = std::ranges::find(cell.metrics, simulated.name, &Metric::name);
   if (mode == Simulate::kAuto && (timed == cell.metrics.end() || timed->value)) return;
   if (timed == cell.metrics.end()) {
     cell.metrics.push_back(simulated);
@@ -76,41 +72,6 @@ void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
   }
 }
 
-// The finished baseline of a cell, or else why there is none.
-std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t index,
-                                                const std::vector<Cell>& finished) {
-  const std::optional<std::size_t> base_index = plan.cells[index].baseline;
-  if (!base_index) {
-    return {nullptr, "no subject runs this workload and collector with the null tracer"};
-  }
-  const Cell* baseline = results::find(finished, plan.cells[*base_index].cell.name);
-  if (baseline == nullptr) return {nullptr, "the run was stopped before its baseline had finished"};
-  if (baseline->status == Status::kOk) return {baseline, ""};
-  return {nullptr, fmt::format("its baseline, {}, has status {}", baseline->name,
-                               to_string(baseline->status))};
-}
-
-// Divides by the baseline's time in the same round. The two ran close together, so drift cancels.
-Metric overhead_ratio(const Plan& plan, std::size_t index,
-                      const std::vector<Measurements>& measured,
-                      const std::string& why_no_baseline) {
-  Metric ratio = metrics::kOverheadRatio.missing(why_no_baseline);
-  if (!ratio.reason.empty()) return ratio;
-  const Measurements& own = measured[index];
-  const Measurements& base = measured[*plan.cells[index].baseline];
-  for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
-    const double sample = figure_or_zero(own.rounds[at], metrics::kWallNs) /
-                          figure_or_zero(base.rounds[at], metrics::kWallNs);
-    if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
-  }
-  if (ratio.samples.empty()) {
-    ratio.reason = "it or its baseline gave no wall_ns";
-  } else {
-    take_median(ratio);
-  }
-  return ratio;
-}
-
 }  // namespace
 
 void take_median(Metric& metric) {
@@ -118,11 +79,6 @@ void take_median(Metric& metric) {
   metric.value = estimate.value;
   metric.low = estimate.low;
   metric.high = estimate.high;
-}
-
-double figure_or_zero(const launch::Repetition& round, std::string_view name) {
-  const Metric* metric = results::find(round.metrics, name);
-  return metric != nullptr ? metric->value.value_or(0) : 0;
 }
 
 CellStatus status_of(const PlannedCell& planned, const Measurements& measured) {
@@ -217,12 +173,7 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
   fail_odd_cells(cells);
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
-    std::erase_if(cells[at].metrics,
-                  [](const Metric& metric) { return metric.name == metrics::kOverheadRatio; });
-    const auto [baseline, why_none] = baseline_of(plan, done[at], cells);
-    cells[at].metrics.push_back(overhead_ratio(plan, done[at], measured, why_none));
-    add_counts_over_baseline(cells[at], baseline, why_none);
-    add_cost_per_hit(plan, done[at], measured, cells, cells[at]);
+    add_overheads(plan, done[at], measured, cells, cells[at]);
   }
   return cells;
 }

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "harness/launch/protocol.h"
@@ -20,8 +19,6 @@ struct Measurements {
 
 // Sets the metric's value and interval from its samples.
 void take_median(Metric& metric);
-// 0 if the repetition has no value for that metric.
-double figure_or_zero(const launch::Repetition& round, std::string_view name);
 
 struct CellStatus {
   results::Status status = results::Status::kOk;

@@ -186,18 +186,12 @@ TEST(Barrier, StoredAndDroppedByAGreyStack) {
     ThreadHeap heap(scene.world, scene.collector);
     scene.collector.step(heap.mutator());
   });
-  {
-    const BlockingRegion waiting(scene.thread.thread);
-    gc::await_briefly([&] { return stage == kPaused; });
-  }
+  while_blocked(scene.thread.thread, [&] { gc::await_briefly([&] { return stage == kPaused; }); });
   Link* black = make_link(scene.heap, 0);
   scene.heap.store(black, black->next, scene.prize);
   scene.mine.set(black);
   stage = kHidden;
-  {
-    const BlockingRegion waiting(scene.thread.thread);
-    starter.join();
-  }
+  while_blocked(scene.thread.thread, [&] { starter.join(); });
   scene.heap.collect();
   EXPECT_EQ(scene.prize->value, kPrize);
 }
@@ -308,10 +302,9 @@ TEST(Cycle, ScansALargeArrayAPieceAtATime) {
 
 TEST(Cycle, AllocatingOverAFullyLiveHeapNeverSweepsItAllAtOnce) {
   // Under so high a limit, no cycle starts that a background thread would join.
-  TestHeap<Gc> test({.heap_limit_bytes = 1024 * kMiB}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<Gc> heap({.heap_limit_bytes = 1024 * kMiB}, {{"verify", "off"}});
   const Root<Array<char>> ballast(heap, make_array<char>(heap, 256 * kMiB));
-  while (test.collector.step(heap.mutator())) {
+  while (heap.collector.step(heap.mutator())) {
   }
   bool ended = false;
   const ProbeAttachment attachment(
@@ -324,29 +317,27 @@ TEST(Cycle, AllocatingOverAFullyLiveHeapNeverSweepsItAllAtOnce) {
 }
 
 TEST(Cycle, OneHugeAllocationIsNotLeftAllTheMarking) {
-  TestHeap<Gc> test({.cpus = 2}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<Gc> heap({.cpus = 2}, {{"verify", "off"}});
   Root<Link> list(heap);
   prepend_links(heap, list, 100'000);
-  test.collector.step(heap.mutator());
+  heap.collector.step(heap.mutator());
   const Root huge(heap, make_array<char>(heap, 256 * kMiB));
   for (int index = 0; index < 1000; ++index) make<Link>(heap);
-  EXPECT_EQ(test.world.pauses().size(), 1U);
-  EXPECT_EQ(test.metric("gc_allocation_stalls"), 0);
+  EXPECT_EQ(heap.world.pauses().size(), 1U);
+  EXPECT_EQ(heap.metric("gc_allocation_stalls"), 0);
   make_array<char>(heap, 256 * kMiB);
-  EXPECT_EQ(test.metric("gc_allocation_stalls"), 1);
+  EXPECT_EQ(heap.metric("gc_allocation_stalls"), 1);
 }
 
 TEST(Cycle, TheLongestDelayCoversCollectionsForAFullHeap) {
-  TestHeap<Gc> test({.heap_limit_bytes = 4 * kMiB});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<Gc> heap({.heap_limit_bytes = 4 * kMiB});
   const Root ballast(heap, make_array<char>(heap, 119 * gc::kPageBytes - 2 * kWordBytes));
   heap.collect();
   make_array<char>(heap, gc::kPageBytes - 2 * kWordBytes);
-  test.collector.start_timing();
+  heap.collector.start_timing();
   make_array<char>(heap, gc::kPageBytes - 2 * kWordBytes);
-  ASSERT_EQ(test.metric("gc_cycles"), 1);
-  EXPECT_GT(test.metric("gc_longest_delay_ns"), 0);
+  ASSERT_EQ(heap.metric("gc_cycles"), 1);
+  EXPECT_GT(heap.metric("gc_longest_delay_ns"), 0);
 }
 
 TEST(VerifierDeathTest, NamesTheEndOfAStructThatWasFreedAndAWeakReferenceToOne) {
@@ -362,8 +353,7 @@ TEST(VerifierDeathTest, NamesTheEndOfAStructThatWasFreedAndAWeakReferenceToOne) 
 TEST(VerifierDeathTest, NamesAnObjectThatWasStoredAfterItWasFreed) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto forget_a_root = [] {
-    TestHeap<Gc> test({}, {{"verify", "safepoints"}});
-    ThreadHeap heap(test.world, test.collector);
+    AttachedHeap<Gc> heap({}, {{"verify", "safepoints"}});
     Link* first = make<Link>(heap);
     const Root second(heap, make<Link>(heap));
     heap.store(second.get(), second->next, first);
@@ -380,8 +370,7 @@ TEST(VerifierDeathTest, NamesAnObjectHiddenWithoutTheBarrierAndItsParent) {
     scene.step();
     scene.mine.set(make_link(scene.heap, 0));
     scene.mine->next = std::exchange(scene.holder->next, {});
-    while (scene.step()) {
-    }
+    scene.finish_marking();
   };
   EXPECT_DEATH(skip_the_barrier(),
                "object 0x.* was not marked; its parent is object 0x.* of 16 bytes, at offset 0");
@@ -391,8 +380,7 @@ TEST(Cycle, AnObjectMadeDuringMarkingLastsOneCycleAndIsNotCountedLive) {
   Scene scene;
   scene.step();
   const Link* garbage = make_link(scene.heap, kPrize);
-  while (scene.step()) {
-  }
+  scene.finish_marking();
   EXPECT_EQ(scene.collector.usage().live_bytes, kChain * sizeof(Link));
   scene.step();  // Finishes the sweep.
   EXPECT_EQ(garbage->value, kPrize);
@@ -410,28 +398,26 @@ TEST(Cycle, TakesTwoPauses) {
 }
 
 TEST(Cycle, BackgroundThreadsFinishItWhileTheMutatorIsBlocked) {
-  TestHeap<Gc> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<Gc> heap;
   Root<Link> list(heap);
-  while (test.world.pauses().empty()) prepend_links(heap, list, 1);
+  while (heap.world.pauses().empty()) prepend_links(heap, list, 1);
   const BlockingRegion waiting(heap.thread());
-  gc::await_briefly([&] { return test.world.pauses().size() == 2; });
-  EXPECT_GT(test.collector.usage().live_bytes, kMiB);
+  gc::await_briefly([&] { return heap.world.pauses().size() == 2; });
+  EXPECT_GT(heap.collector.usage().live_bytes, kMiB);
 }
 
 TEST(Cycle, ScansAHundredThousandParkedTasksOutsideItsPauses) {
   constexpr std::uint64_t kTasks = 100'000;
-  TestHeap<Gc> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<Gc> heap;
   std::deque<Heap<Gc>> tasks;
   for (std::uint64_t index = 0; index < kTasks; ++index) {
-    void** argument = &tasks.emplace_back(test.world).stack().argument.object;
+    void** argument = &tasks.emplace_back(heap.world).stack().argument.object;
     heap.store_root(argument, make_link(heap, index));
   }
   std::size_t steps = 0;
-  while (test.collector.step(heap.mutator())) ++steps;
+  while (heap.collector.step(heap.mutator())) ++steps;
   EXPECT_GE(steps, kTasks / 64);
-  EXPECT_EQ(test.collector.usage().live_bytes, kTasks * sizeof(Link));
+  EXPECT_EQ(heap.collector.usage().live_bytes, kTasks * sizeof(Link));
   for (Heap<Gc>& task : tasks) heap.store_root(&task.stack().argument.object, nullptr);
 }
 

@@ -79,8 +79,7 @@ class EndPointer : public ::testing::Test {
 TYPED_TEST_SUITE(EndPointer, BothCollectors);
 
 TYPED_TEST(EndPointer, KeepsAnArrayThatFillsItsSizeClassOrItsPages) {
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   std::vector<std::size_t> sizes{3 * gc::kPageBytes, 2 * kMiB};
   for (std::uint32_t size_class = 0; size_class < gc::kSizeClasses; ++size_class) {
     sizes.push_back(gc::bytes_of_class(size_class));
@@ -97,8 +96,7 @@ TYPED_TEST(EndPointer, KeepsAnArrayThatFillsItsSizeClassOrItsPages) {
 }
 
 TYPED_TEST(EndPointer, KeepsAStructThatEndsInAnArrayOrIsLarge) {
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   this->template expect_end_keeps_struct<std::uint64_t>(heap);
   this->template expect_end_keeps_struct<std::array<char, 32>>(heap);
   this->template expect_end_keeps_struct<EndsIn<char[24]>>(heap);
@@ -110,8 +108,7 @@ TYPED_TEST(EndPointer, KeepsAStructThatEndsInAnArrayOrIsLarge) {
 // free.
 TYPED_TEST(EndPointer, OfAPackedStructMarksNoFreeSlot) {
   constexpr std::size_t kCount = 5000;
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   const Root kept(heap, make_array<Ptr<Link>>(heap, 2 * kCount));
   const auto check = [&](auto make_struct) {
     for (std::size_t index = 0; index < kCount; ++index) {
@@ -120,7 +117,7 @@ TYPED_TEST(EndPointer, OfAPackedStructMarksNoFreeSlot) {
       make_struct();
     }
     heap.collect();
-    const std::uint64_t live_bytes = test.collector.usage().live_bytes;
+    const std::uint64_t live_bytes = heap.collector.usage().live_bytes;
     std::size_t ends = 0;
     for (std::size_t index = 0; index < kCount; ++index) {
       Link* end = heap.load((*kept)[index]) + 1;
@@ -129,7 +126,7 @@ TYPED_TEST(EndPointer, OfAPackedStructMarksNoFreeSlot) {
     }
     EXPECT_GT(ends, 0U);
     heap.collect();
-    EXPECT_EQ(test.collector.usage().live_bytes, live_bytes);
+    EXPECT_EQ(heap.collector.usage().live_bytes, live_bytes);
   };
   check([&] { return make<Link>(heap); });
   check([&] { return reinterpret_cast<Link*>(make<TwoWords>(heap)); });
@@ -137,8 +134,7 @@ TYPED_TEST(EndPointer, OfAPackedStructMarksNoFreeSlot) {
 
 // The structs die, and their memory goes to objects of every other size, and to the system.
 TYPED_TEST(EndPointer, ThatOutlivesItsPackedStructDamagesNothing) {
-  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 2}, {{"verify", "off"}});
   const Root ends(heap, make_array<Ptr<Link>>(heap, 2000));
   std::vector<Link*> places;
   for (std::size_t index = 0; index < ends->size * 100; ++index) {
@@ -176,14 +172,13 @@ TYPED_TEST(EndPointer, ThatOutlivesItsPackedStructDamagesNothing) {
 
 // Page 1 belonged to a large object at page 0, which now holds something else.
 TYPED_TEST(EndPointer, IntoAFreePageFindsNoOtherSpansMarks) {
-  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 2}, {{"verify", "off"}});
   Array<char>* large = make_array<char>(heap, 3 * gc::kPageBytes);
   heap.collect();
   ASSERT_EQ(static_cast<void*>(make<Link>(heap)), large);
   const Root stale(heap, elements(large) + gc::kPageBytes);
   heap.collect();
-  EXPECT_EQ(test.collector.usage().live_bytes, 0U);
+  EXPECT_EQ(heap.collector.usage().live_bytes, 0U);
 }
 
 }  // namespace

@@ -45,10 +45,7 @@ bool carries_on(Heap<C>& heap, C& collector, const Global<Link>& inherited) {
     churn(own);
   });
   churn(heap);
-  {
-    const BlockingRegion joining(heap.thread());
-    other.join();
-  }
+  while_blocked(heap.thread(), [&] { other.join(); });
   heap.collect();
   return sum_of_links(heap, inherited.get(heap)) == kInheritedSum;
 }
@@ -65,20 +62,19 @@ class Fork : public ::testing::Test {};
 TYPED_TEST_SUITE(Fork, BothCollectors);
 
 TYPED_TEST(Fork, WorksWhileOtherThreadsAllocateAttachAndFork) {
-  TestHeap<TypeParam> test({.headroom_percent = 10, .cpus = 4});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.headroom_percent = 10, .cpus = 4});
   const Global<Link> inherited(heap, make_inherited(heap));
   // Nothing may stay alive that only a thread missing from the child held.
   const auto check = [&](Heap<TypeParam>& on) {
-    if (!carries_on(on, test.collector, inherited)) return false;
+    if (!carries_on(on, heap.collector, inherited)) return false;
     do on.collect();
     while (run_finalizers(on) != 0);
     on.collect();
-    return test.collector.usage().used_bytes == kInherited * sizeof(Link);
+    return heap.collector.usage().used_bytes == kInherited * sizeof(Link);
   };
   const auto churn = [&](const std::stop_token& stop, Random random) {
     while (!stop.stop_requested()) {
-      ThreadHeap own(test.world, test.collector);
+      ThreadHeap own(heap.world, heap.collector);
       Root<Link> list(own);
       prepend_links(own, list, random.below(5000));
       add_finalizer(own, make<Link>(own), [](auto& /*heap*/, const auto& /*dead*/) {});
@@ -91,7 +87,7 @@ TYPED_TEST(Fork, WorksWhileOtherThreadsAllocateAttachAndFork) {
   const auto fork_unattached = [&] {
     for (int count = 0; count < kForks; ++count) {
       EXPECT_TRUE(succeeds(fork_to([&] {
-        ThreadHeap own(test.world, test.collector);
+        ThreadHeap own(heap.world, heap.collector);
         return check(own);
       })));
     }
@@ -101,16 +97,12 @@ TYPED_TEST(Fork, WorksWhileOtherThreadsAllocateAttachAndFork) {
   for (int count = 0; count < kForks; ++count) {
     EXPECT_TRUE(succeeds_in_child(heap, [&] { return check(heap); }));
   }
-  {
-    const BlockingRegion joining(heap.thread());
-    threads = {};
-  }
+  while_blocked(heap.thread(), [&] { threads = {}; });
   EXPECT_TRUE(check(heap));
 }
 
 TYPED_TEST(Fork, ADaemonKeepsItsRootsAndGivesMemoryBackUnasked) {
-  TestHeap<TypeParam> test({.idle_ns = 20'000'000});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.idle_ns = 20'000'000});
   const Global<Link> inherited(heap, make_inherited(heap));
   Root large(heap, make_array<char>(heap, 32 * kMiB));
   std::array<int, 2> verdict{};
@@ -119,11 +111,10 @@ TYPED_TEST(Fork, ADaemonKeepsItsRootsAndGivesMemoryBackUnasked) {
     if (daemon(1, 1) != 0) return false;
     alarm(200);
     large.set(nullptr);
-    {
-      const BlockingRegion idle(heap.thread());
-      while (test.collector.usage().committed_bytes > 8 * kMiB) usleep(2000);
-    }
-    return carries_on(heap, test.collector, inherited) && write(verdict[1], "y", 1) == 1;
+    while_blocked(heap.thread(), [&] {
+      while (heap.collector.usage().committed_bytes > 8 * kMiB) usleep(2000);
+    });
+    return carries_on(heap, heap.collector, inherited) && write(verdict[1], "y", 1) == 1;
   }));
   close(verdict[1]);
   char answer = 0;
@@ -133,14 +124,13 @@ TYPED_TEST(Fork, ADaemonKeepsItsRootsAndGivesMemoryBackUnasked) {
 }
 
 TYPED_TEST(Fork, TheChildStartsNoThreadUntilItsFirstSafepoint) {
-  TestHeap<TypeParam> test({.cpus = 1});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 1});
   EXPECT_TRUE(succeeds_in_child(heap, [&] {
     const std::ptrdiff_t before = threads_of_process();
     heap.safepoint();
-    return threads_of_process() > before && test.metric("gc_mutator_ns") < 1e12;
+    return threads_of_process() > before && heap.metric("gc_mutator_ns") < 1e12;
   }));
-  EXPECT_EQ(test.world.pause_count(), 0U);
+  EXPECT_EQ(heap.world.pause_count(), 0U);
 }
 
 TYPED_TEST(Fork, DropsAParkedTaskThatLivesOnAMissingThreadsStack) {
@@ -250,20 +240,19 @@ TYPED_TEST(Fork, WorksInABlockingRegionWithTwoHeaps) {
 TEST(ForkInACycle, LosesNothingAtAnyStep) {
   for (const char* barrier : {"hybrid", "insertion"}) {
     for (int steps = 1, marking = 1; marking != 0; ++steps) {
-      TestHeap<ConcurrentCollector> test({.cpus = 2}, {{"barrier", barrier}});
-      ThreadHeap heap(test.world, test.collector);
+      AttachedHeap<ConcurrentCollector> heap({.cpus = 2}, {{"barrier", barrier}});
       Root<Link> list(heap);
       prepend_links(heap, list, 40);
       add_finalizer(heap, make<Link>(heap), [](auto& /*heap*/, const auto& /*dead*/) {});
       for (int step = 0; step < steps && marking != 0; ++step) {
-        marking = test.collector.step(heap.mutator()) ? 1 : 0;
+        marking = heap.collector.step(heap.mutator()) ? 1 : 0;
       }
       Link* cut = list.get();
       while (cut->value != 4) cut = heap.load(cut->next);
       const Root rest(heap, heap.load(cut->next));
       std::atomic<int> stage{0};
       std::jthread cutter([&] {
-        ThreadHeap own(test.world, test.collector);
+        ThreadHeap own(heap.world, heap.collector);
         own.store(cut, cut->next, nullptr);
         const BlockingRegion waiting(own.thread());
         stage = 1;

@@ -19,8 +19,7 @@ class Growth : public ::testing::Test {};
 TYPED_TEST_SUITE(Growth, BothCollectors);
 
 TYPED_TEST(Growth, CyclesTakeNoMoreMemoryOnceTheRecentPausesAreRecorded) {
-  TestHeap<TypeParam> test({.cpus = 1}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 1}, {{"verify", "off"}});
   Root<Link> kept(heap);
   const auto bytes_after = [&](int cycles) {
     for (int cycle = 0; cycle < cycles; ++cycle) {
@@ -32,9 +31,9 @@ TYPED_TEST(Growth, CyclesTakeNoMoreMemoryOnceTheRecentPausesAreRecorded) {
   };
   const std::size_t settled_bytes = bytes_after(500);
   EXPECT_LE(bytes_after(3000), settled_bytes + (32 << 10));
-  EXPECT_GE(test.world.pause_count(), 3500U);
-  EXPECT_EQ(test.world.pauses().size(), World::kRecentPauses);
-  EXPECT_LT(test.collector.usage().committed_bytes, kMiB);
+  EXPECT_GE(heap.world.pause_count(), 3500U);
+  EXPECT_EQ(heap.world.pauses().size(), World::kRecentPauses);
+  EXPECT_LT(heap.collector.usage().committed_bytes, kMiB);
 }
 
 TYPED_TEST(Growth, ThreadsThatEachAllocateOnceStartCycles) {
@@ -55,8 +54,7 @@ TYPED_TEST(Growth, SeventyThousandLayoutsAreEachTracedAsTheirOwn) {
   constexpr std::size_t kLayouts = kSanitized ? 1000 : 70'000;
   constexpr std::size_t kFixedWords = 18;
   std::deque<Made> layouts(kLayouts);
-  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 2}, {{"verify", "off"}});
   const Root kept(heap, make_array<Ptr<Ptr<Link>>>(heap, 2 * kLayouts));
   const auto for_each_word = [](std::size_t index, auto on_pointer, auto on_integer) {
     for (std::size_t word = 0; word < kFixedWords; ++word) {

@@ -27,28 +27,26 @@ std::size_t resident_bytes(void* start, std::size_t bytes) {
 }
 
 TYPED_TEST(Release, GivesMemoryBackAtOnceAndTakesItAgain) {
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   for (int round = 0; round < 2; ++round) {
     Array<char>* large = make_array<char>(heap, 64 * kMiB - 2 * kWordBytes);
     EXPECT_EQ((*large)[kMiB], 0);
     std::memset(elements(large), 'x', large->size);
-    EXPECT_GE(test.collector.usage().committed_bytes, 68 * kMiB);
+    EXPECT_GE(heap.collector.usage().committed_bytes, 68 * kMiB);
     EXPECT_EQ(resident_bytes(large, 64 * kMiB), 64 * kMiB);
     heap.release_memory();
-    EXPECT_LT(test.collector.usage().committed_bytes, kMiB);
+    EXPECT_LT(heap.collector.usage().committed_bytes, kMiB);
     EXPECT_EQ(resident_bytes(large, 64 * kMiB), 0U);
   }
 }
 
 TYPED_TEST(Release, GivesMemoryBackInTheBackgroundDownToTheGoal) {
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   const Root<Link> kept(heap, make_link(heap, 7));
   make_array<char>(heap, 40 * kMiB);
   heap.collect();
   const BlockingRegion waiting(heap.thread());
-  while (test.collector.usage().committed_bytes > 10 * kMiB) usleep(10'000);
+  while (heap.collector.usage().committed_bytes > 10 * kMiB) usleep(10'000);
   EXPECT_EQ(kept->value, 7U);
 }
 
@@ -90,14 +88,13 @@ void* scatter_survivors(Heap<C>& heap, Root<Array<Ptr<Array<char>>>>& kept) {
 }
 
 TYPED_TEST(Release, AScatteredSurvivorKeepsOnlyItsOwnPage) {
-  TestHeap<TypeParam> test({.cpus = 2}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 2}, {{"verify", "off"}});
   Root<Array<Ptr<Array<char>>>> kept(heap);
   void* start = scatter_survivors(heap, kept);
   heap.release_memory();
   const std::size_t kept_bytes = 256 * gc::Reservation::system_page_bytes();
   EXPECT_LE(resident_bytes(start, 64 * kMiB), kept_bytes + kMiB);
-  EXPECT_LE(test.collector.usage().committed_bytes, 2 * kept_bytes + kMiB);
+  EXPECT_LE(heap.collector.usage().committed_bytes, 2 * kept_bytes + kMiB);
   for (std::size_t index = 9; index < kept->size; index += 256) {
     Array<char>& text = *heap.load((*kept)[index]);
     ASSERT_EQ(std::count(elements(&text), elements(&text) + 1000, 'x'), 1000);
@@ -105,17 +102,15 @@ TYPED_TEST(Release, AScatteredSurvivorKeepsOnlyItsOwnPage) {
 }
 
 TYPED_TEST(Release, GivesBackPagesBetweenSurvivorsInTheBackground) {
-  TestHeap<TypeParam> test({.cpus = 2, .idle_ns = 0}, {{"verify", "off"}});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.cpus = 2, .idle_ns = 0}, {{"verify", "off"}});
   Root<Array<Ptr<Array<char>>>> kept(heap);
   scatter_survivors(heap, kept);
   heap.collect();
-  await_committed_below(test.collector, 40 * kMiB);
+  await_committed_below(heap.collector, 40 * kMiB);
 }
 
 TYPED_TEST(Release, NeverTakesAByteOfALiveObject) {
-  TestHeap<TypeParam> test;
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap;
   const Root kept(heap, make_array<Ptr<Array<char>>>(heap, 300));
   Random random(1);
   for (int round = 0; round < (kSanitized ? 2000 : 20'000); ++round) {
@@ -133,8 +128,7 @@ TYPED_TEST(Release, NeverTakesAByteOfALiveObject) {
 
 TYPED_TEST(Release, AnIdleProgramGetsOneCollectionForEachDrop) {
   for (const std::uint64_t limit_bytes : {std::uint64_t{0}, 256 * kMiB}) {
-    TestHeap<TypeParam> test({.heap_limit_bytes = limit_bytes, .idle_ns = kBriefIdleNs});
-    ThreadHeap heap(test.world, test.collector);
+    AttachedHeap<TypeParam> heap({.heap_limit_bytes = limit_bytes, .idle_ns = kBriefIdleNs});
     const Root kept(heap, make_array<Ptr<Array<char>>>(heap, 2 * kMiB));
     Root in_root(heap, make_array<char>(heap, 32 * kMiB));
     std::optional<Global<Array<char>>> in_global;
@@ -143,7 +137,7 @@ TYPED_TEST(Release, AnIdleProgramGetsOneCollectionForEachDrop) {
     heap.store(kept.get(), (*kept)[0], in_field);
     const auto idle_until_below = [&](std::uint64_t bytes) {
       const BlockingRegion idle(heap.thread());
-      await_committed_below(test.collector, bytes);
+      await_committed_below(heap.collector, bytes);
     };
     in_root.set(nullptr);
     idle_until_below(90 * kMiB);
@@ -151,28 +145,27 @@ TYPED_TEST(Release, AnIdleProgramGetsOneCollectionForEachDrop) {
     idle_until_below(56 * kMiB);
     const BlockingRegion idle(heap.thread());
     in_global.reset();
-    await_committed_below(test.collector, 22 * kMiB);
-    const std::uint64_t pauses = test.world.pause_count();
+    await_committed_below(heap.collector, 22 * kMiB);
+    const std::uint64_t pauses = heap.world.pause_count();
     usleep(20 * kBriefIdleNs / 1000);
     // At most one cycle is still owed, for the change of the global or the last time it ran.
-    EXPECT_LE(test.world.pause_count(), pauses + 2);
+    EXPECT_LE(heap.world.pause_count(), pauses + 2);
   }
 }
 
 TYPED_TEST(Release, AThreadThatWaitsOutsideABlockingRegionOnlyDelaysAnIdleCollection) {
-  TestHeap<TypeParam> test({.heap_limit_bytes = 256 * kMiB, .idle_ns = kBriefIdleNs});
-  ThreadHeap heap(test.world, test.collector);
+  AttachedHeap<TypeParam> heap({.heap_limit_bytes = 256 * kMiB, .idle_ns = kBriefIdleNs});
   // This thread passes no safepoint until the other has ended, not even that of an allocation.
   std::thread([&] {
     {
-      ThreadHeap other(test.world, test.collector);
+      ThreadHeap other(heap.world, heap.collector);
       make_array<char>(other, 32 * kMiB);
     }
     usleep(10 * kBriefIdleNs / 1000);
-    ThreadHeap other(test.world, test.collector);
+    ThreadHeap other(heap.world, heap.collector);
     other.safepoint();
   }).join();
-  while (test.collector.usage().committed_bytes > 8 * kMiB) {
+  while (heap.collector.usage().committed_bytes > 8 * kMiB) {
     heap.safepoint();
     usleep(1000);
   }

@@ -52,6 +52,23 @@ struct TestHeap {
   C collector;
 };
 
+// A TestHeap with the calling thread attached.
+template <Collector C>
+struct AttachedHeap : TestHeap<C>, ThreadHeap<C> {
+  using TestHeap<C>::world;
+  using TestHeap<C>::collector;
+
+  explicit AttachedHeap(const CollectorConfig& config = {.cpus = 2},
+                        const typename TestHeap<C>::Values& settings = {})
+      : TestHeap<C>(config, settings), ThreadHeap<C>(world, collector) {}
+};
+
+// Calls `wait` in a blocking region, so that other threads can collect meanwhile.
+void while_blocked(MutatorThread& thread, auto wait) {
+  const BlockingRegion waiting(thread);
+  wait();
+}
+
 template <Collector C>
 Link* make_link(Heap<C>& heap, std::uint64_t value) {
   Link* link = make<Link>(heap);

@@ -28,12 +28,11 @@ Options small_flight(const std::string& path) {
 }
 
 void crash_after(const std::string& path, int number) {
-  const pid_t child = start_child([&] {
+  expect_child_ends(128 + SIGKILL, [&] {
     Module module(small_flight(path));
     TARE_TRACE(module, "run {}", number);
     raise(SIGKILL);
   });
-  EXPECT_EQ(wait_for_child(child), 128 + SIGKILL);
 }
 
 // The last message of each file, in the order of their names.
@@ -154,11 +153,10 @@ TEST(FlightFile, OnlyAnExitWithZeroClosesAModuleThatIsNeverDestroyed) {
   for (const auto end : std::array<void (*)(int), 2>{exit, _exit}) {
     for (const int status : {0, 1}) {
       const ScratchFolder folder;
-      const pid_t child = start_child([&] {
+      expect_child_ends(status, [&] {
         const Module module(small_flight(folder / "f"));
         end(status);
       });
-      EXPECT_EQ(wait_for_child(child), status);
       EXPECT_EQ(Reader(folder / "f").info().origin,
                 status == 0 ? Origin::kClosed : Origin::kCrashed);
     }
@@ -313,14 +311,13 @@ TEST(FlightFile, ADaemonsParentHasNotCrashedButTheDaemonCan) {
   const ScratchFolder folder;
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
-  const pid_t parent = start_child([&] {
+  expect_child_ends(0, [&] {
     Module module(small_flight(folder / "f"));
     TARE_TRACE(module, "parent");
     ASSERT_EQ(daemon(1, 1), 0);
     TARE_TRACE(module, "daemon");
     raise(SIGKILL);
   });
-  EXPECT_EQ(wait_for_child(parent), 0);
   close(ends[1]);
   char none = 0;
   EXPECT_EQ(read(ends[0], &none, 1), 0);

@@ -58,7 +58,7 @@ TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
   const std::string dump = folder / "dump";
   path = dump.c_str();
   for (int run = 0; run < 2; ++run) {
-    const pid_t child = start_child([&] {
+    expect_child_ends(0, [&] {
       module = new Module({.budget_bytes = 64 * kKiB});
       signal(SIGSEGV, [](int) {
         TARE_TRACE(*module, "handler");
@@ -72,7 +72,6 @@ TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
       }
       ADD_FAILURE();
     });
-    EXPECT_EQ(wait_for_child(child), 0);
   }
   EXPECT_EQ(messages(Reader(dump + ".1")), (Lines{"0 readable", "handler"}));
   EXPECT_EQ(messages(Reader(dump)), (Lines{"1 readable", "handler"}));
@@ -99,7 +98,7 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
     // A thread that is still starting may hold a sanitizer's lock, which the child would wait for.
     while (emitted == 0) std::this_thread::yield();
     for (int round = 0; round < 3; ++round) {
-      const pid_t child = start_child([&] {
+      expect_child_ends(0, [&] {
         for (std::uint32_t number = 0; number < 20'000; ++number) {
           emit_numbered(module, 1, number);
           emit_numbered(module.on_cpu(), 2, number);
@@ -115,7 +114,6 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
         const Reader of_file(path + ".pid" + std::to_string(getpid()));
         EXPECT_EQ(read_numbered(of_file).at(1).back(), 19'999U);
       });
-      EXPECT_EQ(wait_for_child(child), 0);
     }
     writer = {};
     const Reader reader(module);
@@ -126,7 +124,7 @@ TEST(Fork, ParentAndChildEachKeepTheirOwnTrace) {
 
 TEST(Fork, HandlersThatTheProgramRegisteredFirstCanTrace) {
   static Module* module = nullptr;
-  const pid_t outer = start_child([] {
+  expect_child_ends(0, [] {
     pthread_atfork([] { TARE_TRACE(*module, "before"); }, [] { TARE_TRACE(*module, "parent"); },
                    [] { TARE_TRACE(*module, "child"); });
     Module traced({.budget_bytes = 64 * kKiB});
@@ -135,7 +133,6 @@ TEST(Fork, HandlersThatTheProgramRegisteredFirstCanTrace) {
     EXPECT_EQ(wait_for_child(inner), 0);
     EXPECT_EQ(messages(Reader(traced)), (Lines{"before", "parent"}));
   });
-  EXPECT_EQ(wait_for_child(outer), 0);
 }
 
 TEST(Fork, AnEventGivesUpOnALockThatAStuckForkHolds) {

@@ -181,7 +181,7 @@ TYPED_TEST(Stress, ATaskKeepsItsOrderWhenItComesBackToAThread) {
 // Threads come and go, and nap so that sweeps take their pages while others are in a sequence.
 TEST(RseqStandIn, KeepsEveryEventWholeWithNoRestarts) {
   if (!kHasRseqSequences) GTEST_SKIP() << "this build has no rseq sequences";
-  const pid_t child = start_child([] {
+  expect_child_ends(0, [] {
     use_rseq_stand_in();
     Module module({.budget_bytes = 48 * kKiB});
     ASSERT_TRUE(module.uses_rseq());
@@ -200,7 +200,6 @@ TEST(RseqStandIn, KeepsEveryEventWholeWithNoRestarts) {
       expect_accounted(reader, (round + 1) * 6 * kEvents);
     }
   });
-  EXPECT_EQ(wait_for_child(child), 0);
 }
 
 TEST(StressOfTheDepot, MoreWritersThanPagesAreAllAccountedFor) {

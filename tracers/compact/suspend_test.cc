@@ -52,7 +52,7 @@ void suspend_with_the_counter_reset() {
 // Every event must read back with a time between the clock's readings before and after it.
 template <class M>
 void expect_times_across(void (*suspend)(), std::uint64_t slack_ns = 20 * kMillisecondNs) {
-  const pid_t child = start_child([&] {
+  expect_child_ends(0, [&] {
     M module({.budget_bytes = 256 * kKiB});
     std::vector<std::pair<std::uint64_t, std::uint64_t>> bounds;
     for (int round = 0; round < 3; ++round) {
@@ -82,7 +82,6 @@ void expect_times_across(void (*suspend)(), std::uint64_t slack_ns = 20 * kMilli
     });
     EXPECT_EQ(wrong, 0U);
   });
-  EXPECT_EQ(wait_for_child(child), 0);
 }
 
 TEST(Suspend, MovesNoEventIfTheCounterRunsOn) {
@@ -114,7 +113,7 @@ TEST(Suspend, MovesNoEventIfTheKernelNeverKnewOfIt) {
 
 TEST(Suspend, PagesFromBeforeAResetAreStillTheOldest) {
   if (kTicksAreTsc) GTEST_SKIP() << "compact_portable_test has ticks that a test can reset";
-  const pid_t child = start_child([] {
+  expect_child_ends(0, [] {
     Module module({.budget_bytes = 256 * kKiB});
     for (std::uint32_t writer = 0; writer < 2; ++writer) {
       if (writer > 0) suspend_with_the_counter_reset();
@@ -130,11 +129,10 @@ TEST(Suspend, PagesFromBeforeAResetAreStillTheOldest) {
     EXPECT_TRUE(gap_free(survivors.at(1)));
     EXPECT_GT(survivors.at(1).size(), 7000U);
   });
-  EXPECT_EQ(wait_for_child(child), 0);
 }
 
 TEST(Suspend, AReaderSaysIfItsEventsAreOlderThanTheSuspendsItKnows) {
-  const pid_t child = start_child([] {
+  expect_child_ends(0, [] {
     Module module({});
     const std::size_t most = HeaderBlock{}.breaks.size();
     for (std::size_t suspends = 0; suspends <= most + 1; ++suspends) {
@@ -150,7 +148,6 @@ TEST(Suspend, AReaderSaysIfItsEventsAreOlderThanTheSuspendsItKnows) {
     ASSERT_EQ(reader.totals().damage.size(), 1U);
     EXPECT_NE(reader.totals().damage[0].find("oldest suspends"), std::string::npos);
   });
-  EXPECT_EQ(wait_for_child(child), 0);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 
 #include "runtime/base/affinity.h"
 #include "runtime/base/cpu_confinement.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 #include "tracers/lttng/lttng_tracer.h"
 
@@ -61,7 +62,7 @@ TEST(SharedBuffer, KeepsApartTheTasksOfThreadsThatWriteAtOnce) {
   const CpuConfinement two_cpus(2);
   LttngTracer tracer({.budget_bytes = budget_for_each_cpu(4 * kMiB)});
   std::atomic<std::uint32_t> arrivals = 0;
-  const auto write = [&](std::uint32_t index) {
+  run_threads(2, [&](std::uint32_t index) {
     EXPECT_TRUE(pin_to_nth_cpu(index));
     auto writer = tracer.attach_thread();
     std::uint32_t number = 0;
@@ -70,11 +71,7 @@ TEST(SharedBuffer, KeepsApartTheTasksOfThreadsThatWriteAtOnce) {
       for (++arrivals; arrivals < 2 * burst;) cpu_relax();
       emit_for_many_tasks(writer, 1 + 10 * index, number, kEventsInBurst);
     }
-  };
-  {
-    const std::jthread first(write, 0);
-    const std::jthread second(write, 1);
-  }
+  });
   const Audit found = audit(tracer);
   EXPECT_EQ(found.misattributed, 0U) << "of " << found.readable;
   EXPECT_EQ(found.misordered, 0U);

@@ -1,6 +1,6 @@
 // The real bpftrace, attached to this process beside the in-process sinks, must agree with them.
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <sys/wait.h>
 
 #include <map>
@@ -18,14 +18,9 @@
 #include "tracers/sinks/testing.h"
 #include "workloads/fibers/fiber.h"
 
-namespace tare {
+namespace tare::sinks_testing {
 namespace {
 
-using sinks_testing::attach;
-using sinks_testing::figure;
-using sinks_testing::Rows;
-using sinks_testing::rows;
-using sinks_testing::with_parent;
 using Tally = std::map<std::string, double>;
 
 class WithBpftrace : public testing::Test {
@@ -82,13 +77,8 @@ TEST_F(WithBpftrace, TheSinkCountsWhatCountCountsAndNothingOutsideTheRegion) {
 
 TEST_F(WithBpftrace, ABadScriptIsReportedInItsOwnWords) {
   Bpftrace tool({"-e", "BEGIN { no_such_function(); }"});
-  try {
-    tool.await_attached();
-    FAIL() << "it attached";
-  } catch (const std::runtime_error& error) {
-    EXPECT_NE(std::string(error.what()).find("no_such_function"), std::string::npos)
-        << error.what();
-  }
+  EXPECT_THAT([&] { tool.await_attached(); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("no_such_function")));
 }
 
 TEST_F(WithBpftrace, EndsThoughItIsBusyWhenInterrupted) {
@@ -204,4 +194,4 @@ TEST_F(WithBpftrace, EachScriptAnswersAsItsSinkDoes) {
 }
 
 }  // namespace
-}  // namespace tare
+}  // namespace tare::sinks_testing

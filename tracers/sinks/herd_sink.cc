@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "tare/metric_table.h"
-#include "tracers/sinks/hit_counts.h"
 
 namespace tare {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "runtime/base/percentile.h"
 #include "tare/metric_table.h"
-#include "tracers/sinks/hit_counts.h"
 
 namespace tare {
 

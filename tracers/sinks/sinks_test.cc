@@ -6,6 +6,7 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/base/random.h"
+#include "runtime/base/run_threads.h"
 #include "tracers/sinks/count_sink.h"
 #include "tracers/sinks/herd_sink.h"
 #include "tracers/sinks/safepoint_sink.h"
@@ -13,42 +14,17 @@
 #include "tracers/sinks/testing.h"
 #include "tracers/sinks/trace_sink.h"
 
-namespace tare {
+namespace tare::sinks_testing {
 namespace {
-
-using sinks_testing::attach;
-using sinks_testing::figure;
-using sinks_testing::Rows;
-using sinks_testing::rows;
-using sinks_testing::with_parent;
-
-TEST(Probes, ComputeTheirArgumentsOnlyWhileAttached) {
-  std::uint64_t computed = 0;
-  ProbeHit last{};
-  TARE_PROBE(rt__new__task, ++computed, 7);
-  {
-    const ProbeAttachment attachment(
-        [](void* into, const ProbeHit& hit) noexcept { *static_cast<ProbeHit*>(into) = hit; },
-        &last);
-    TARE_PROBE(rt__new__task, ++computed, 8);
-  }
-  TARE_PROBE(rt__new__task, ++computed, 9);
-  EXPECT_EQ(computed, 1U);
-  EXPECT_EQ(last.probe, Probe::rt__new__task);
-  EXPECT_EQ(last.arguments, (std::array<std::uint64_t, 2>{1, 8}));
-}
 
 TEST(CountSink, CountsExactlyOverThreads) {
   CountSink sink({});
   {
     const ProbeAttachment attachment = attach(sink);
-    std::array<std::jthread, 4> threads;
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([] {
-        for (int hit = 0; hit < 10'000; ++hit) TARE_PROBE(rt__run__task, 1);
-        TARE_PROBE(gc__begin);
-      });
-    }
+    run_threads(4, [](std::uint32_t) {
+      for (int hit = 0; hit < 10'000; ++hit) TARE_PROBE(rt__run__task, 1);
+      TARE_PROBE(gc__begin);
+    });
   }
   EXPECT_EQ(sink.hits(Probe::rt__run__task), 40'000U);
   EXPECT_EQ(sink.hits(Probe::gc__begin), 4U);
@@ -217,4 +193,4 @@ TEST(HerdSink, TellsWorkersWhoFoundWorkFromThoseWhoFoundNothing) {
 }
 
 }  // namespace
-}  // namespace tare
+}  // namespace tare::sinks_testing

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "tare/metric_table.h"
-#include "tracers/sinks/hit_counts.h"
 
 namespace tare {
 

@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <map>
-#include <thread>
 #include <utility>
 
 #include "installed_peers.h"
 #include "runtime/base/cpu_confinement.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 
 namespace tare {
@@ -22,19 +22,14 @@ TYPED_TEST(Peer, ThreadsThatSwitchTasksAreNeverMistakenForEachOther) {
   constexpr std::uint32_t kEvents = 60'000;
   const CpuConfinement few_cpus(4);  // Some tracers split their budget among the CPUs.
   TypeParam tracer({.budget_bytes = 4 * kMiB});
-  {
-    std::array<std::jthread, kThreads> threads;
-    for (std::uint32_t index = 0; index < kThreads; ++index) {
-      threads[index] = std::jthread([&tracer, index] {
-        auto writer = tracer.attach_thread();
-        for (std::uint32_t number = 0; number < kEvents; ++number) {
-          const TaskId task = 1 + 10 * index + number / (1 + index * index) % 10;
-          writer.switch_task(task);
-          writer.emit(events::Ints{task, number});
-        }
-      });
+  run_threads(kThreads, [&](std::uint32_t index) {
+    auto writer = tracer.attach_thread();
+    for (std::uint32_t number = 0; number < kEvents; ++number) {
+      const TaskId task = 1 + 10 * index + number / (1 + index * index) % 10;
+      writer.switch_task(task);
+      writer.emit(events::Ints{task, number});
     }
-  }
+  });
   std::map<TaskId, std::uint64_t> next_numbers;
   std::uint64_t readable = 0;
   std::uint64_t misattributed = 0;

@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <map>
-#include <thread>
 
 #include "runtime/base/random.h"
+#include "runtime/base/run_threads.h"
 #include "tracers/support/message.h"
 
 namespace tare {
@@ -36,18 +36,13 @@ TEST(TextTracer, AnyStringComesBackUpToTheLimit) {
 TEST(TextTracer, KeepsEachThreadsNewestAndAccountsForTheRest) {
   constexpr std::uint32_t kEvents = 20'000;
   TextTracer tracer({.budget_bytes = 64 << 10});
-  {
-    std::array<std::jthread, 4> threads;
-    for (TaskId task = 0; task < threads.size(); ++task) {
-      threads[task] = std::jthread([&tracer, task] {
-        auto writer = tracer.attach_thread();
-        writer.switch_task(task);
-        for (std::uint32_t index = 0; index < kEvents; ++index) {
-          writer.emit(events::Ints{task, index});
-        }
-      });
+  run_threads(4, [&](TaskId task) {
+    auto writer = tracer.attach_thread();
+    writer.switch_task(task);
+    for (std::uint32_t index = 0; index < kEvents; ++index) {
+      writer.emit(events::Ints{task, index});
     }
-  }
+  });
   std::uint64_t readable = 0;
   std::map<TaskId, std::uint64_t> last;
   const TraceTotals totals = tracer.read_back([&](const TraceRecord& record) {

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <thread>
-
 #include "harness/conformance/collectors/objects.h"
 #include "runtime/base/memory.h"
+#include "runtime/base/run_threads.h"
 
 namespace tare::conformance::collectors {
 
@@ -14,12 +13,13 @@ void Fixture::run_fibers(FunctionRef<void(AnyFiber&)> body) {
   fibers::run_fibers(Plugins<NullTracer, AnyCollector>{tracer, collector, world}, {}, body);
 }
 
-void Fixture::on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body) {
+void Fixture::on_threads(AnyHeap& heap, std::uint32_t count,
+                         FunctionRef<void(AnyHeap&, std::uint32_t)> body) {
   const BlockingRegion waiting(heap.thread());
-  std::thread([&] {
-    AnyThread other(world, collector);
-    body(other);
-  }).join();
+  run_threads(count, [&](std::uint32_t index) {
+    AnyThread own(world, collector);
+    body(own, index);
+  });
 }
 
 void Fixture::provoke_collection(AnyHeap& heap) {

@@ -78,9 +78,14 @@ struct Fixture {
   // Runs fibers on one worker, so that a fiber runs only when another parks or yields. The calling
   // thread must not be attached.
   void run_fibers(FunctionRef<void(AnyFiber&)> body);
-  // Runs `body` on a new thread, which has exited on return. The caller is blocked meanwhile.
-  void on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body);
 
+  // Runs `body(heap, index)` on `count` new threads at once, which have exited on return. The
+  // caller is blocked meanwhile.
+  void on_threads(AnyHeap& heap, std::uint32_t count,
+                  FunctionRef<void(AnyHeap&, std::uint32_t)> body);
+  void on_other_thread(AnyHeap& heap, FunctionRef<void(AnyHeap&)> body) {
+    on_threads(heap, 1, [&](AnyHeap& other, std::uint32_t /*index*/) { body(other); });
+  }
   // Allocates garbage until the collector pauses of its own accord, as for a minor collection.
   void provoke_collection(AnyHeap& heap);
   // Gives the collector every chance to lose or move an object, and then overwrites what it freed.
@@ -102,6 +107,12 @@ struct AttachedFixture : Fixture {
 
   AnyThread heap{world, collector};
 };
+
+// Calls `wait` in a blocking region, so that other threads can collect meanwhile.
+inline void while_blocked(AnyHeap& heap, FunctionRef<void()> wait) {
+  const BlockingRegion waiting(heap.thread());
+  wait();
+}
 
 // Many roots as one local variable.
 template <std::size_t kCount, class T = Node>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
-#include <thread>
 #include <unordered_map>
 #include <vector>
 
@@ -178,14 +177,12 @@ void random_graph_on_threads(const Tested& plugin) {
   AttachedFixture fixture(plugin, {.headroom_percent = 25, .cpus = 2});
   GraphModel model(fixture.heap);
   std::atomic<std::uint32_t> now{0};
-  const auto take_turns = [&](std::uint32_t first_turn) {
-    AnyThread heap(fixture.world, fixture.collector);
+  fixture.on_threads(fixture.heap, kThreads, [&](AnyHeap& heap, std::uint32_t first_turn) {
     GraphEditor editor(fixture, heap, model, first_turn);
     for (std::uint32_t turn = first_turn; turn < kTurns; turn += kThreads) {
-      {
-        const BlockingRegion waiting(heap.thread());
+      while_blocked(heap, [&] {
         for (std::uint32_t seen = now; seen != turn; seen = now) now.wait(seen);
-      }
+      });
       if (turn % 2 == 0) fixture.provoke_collection(heap);
       if (turn % 7 == 6) heap.collect();
       editor.compare();
@@ -196,12 +193,7 @@ void random_graph_on_threads(const Tested& plugin) {
       const Root own(heap, make_canaries(heap, 1000));
       require_canaries(heap, own.get(), "by a thread that allocated beside others");
     }
-  };
-  const BlockingRegion waiting(fixture.heap.thread());
-  std::array<std::jthread, kThreads> threads;
-  for (std::uint32_t index = 0; index < kThreads; ++index) {
-    threads[index] = std::jthread(take_turns, index);
-  }
+  });
 }
 
 }  // namespace tare::conformance::collectors

@@ -78,10 +78,7 @@ void blocked_call(const Tested& plugin) {
     }
     require_canaries(heap, kept.get(), "by a blocked thread");
   });
-  {
-    const BlockingRegion waiting(fixture.heap.thread());
-    progress.wait(kStarting);
-  }
+  while_blocked(fixture.heap, [&] { progress.wait(kStarting); });
   fixture.heap.collect();
   advance(kCollected);
   fixture.collect_and_overwrite(fixture.heap);
@@ -114,17 +111,11 @@ void late_task(const Tested& plugin) {
     }
   });
   for (int cycle = 0; cycle < 8; ++cycle) {
-    {
-      const BlockingRegion waiting(fixture.heap.thread());
-      laps.wait(cycle == 0 ? 0 : laps.load());
-    }
+    while_blocked(fixture.heap, [&] { laps.wait(cycle == 0 ? 0 : laps.load()); });
     fixture.heap.collect();
   }
   done = true;
-  {
-    const BlockingRegion waiting(fixture.heap.thread());
-    late_thread.join();
-  }
+  while_blocked(fixture.heap, [&] { late_thread.join(); });
 
   const std::vector<PauseRecord> pauses = fixture.world.pauses();
   std::size_t at_safepoints = 0;

@@ -170,10 +170,7 @@ void at_moments_of_marking(Fixture& fixture, AnyHeap& heap, FunctionRef<void(Mom
   });
   stage("acting at the pauses of another thread's cycle");
   rendezvous.serve(heap, act);
-  {
-    const BlockingRegion waiting(heap.thread());
-    marking.join();
-  }
+  while_blocked(heap, [&] { marking.join(); });
   overwrite_freed(heap);
   stage("reading what was moved at the pauses of a cycle");
 }

@@ -32,7 +32,10 @@ class SelfPreempter {
     arm();
   }
   ~SelfPreempter() {
-    signal_off();
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    pthread_sigmask(SIG_BLOCK, &urgent, nullptr);
     timer_delete(timer_);
   }
   SelfPreempter(const SelfPreempter&) = delete;
@@ -43,12 +46,6 @@ class SelfPreempter {
  private:
   static constexpr int kPreemptions = 150;
 
-  static void signal_off() {
-    sigset_t urgent;
-    sigemptyset(&urgent);
-    sigaddset(&urgent, SIGURG);
-    pthread_sigmask(SIG_BLOCK, &urgent, nullptr);
-  }
   void arm() const {
     const itimerspec soon{.it_value = {.tv_nsec = 30'000}};
     timer_settime(timer_, 0, &soon, nullptr);
@@ -93,10 +90,7 @@ void allocation_is_a_safepoint(const Tested& plugin) {
       }
     }
   });
-  {
-    const BlockingRegion waiting(fixture.heap.thread());
-    attached.wait();
-  }
+  while_blocked(fixture.heap, [&] { attached.wait(); });
   {
     // Held throughout, so that no pause can wait for the other thread while that waits for a
     // request.
@@ -121,31 +115,22 @@ void threads_allocate_at_once(const Tested& plugin) {
   constexpr std::size_t kLength = 500;
   AttachedFixture fixture(plugin);
   std::latch attached(kThreads), built(kThreads);
-  const auto meet = [](AnyHeap& heap, std::latch& all) {
-    const BlockingRegion waiting(heap.thread());
-    all.arrive_and_wait();
-  };
-  const auto allocate = [&](std::size_t thread) {
-    AnyThread heap(fixture.world, fixture.collector);
+  stage("allocating on three threads at once");
+  fixture.on_threads(fixture.heap, kThreads, [&](AnyHeap& heap, std::uint32_t thread) {
     const Root lists(heap, make_table(heap, kMostLists));
     std::size_t count = 0;
-    meet(heap, attached);
+    while_blocked(heap, [&] { attached.arrive_and_wait(); });
     for (const SelfPreempter preempter; count < kMostLists && !preempter.done(); ++count) {
       put(heap, lists, count, make_canary(heap, thread * kMostLists + count, kLength));
     }
-    meet(heap, built);
+    while_blocked(heap, [&] { built.arrive_and_wait(); });
     heap.collect();
     overwrite_freed(heap, 256 * kKiB);
     for (std::size_t index = 0; index < count; ++index) {
       require_canary(heap, get(heap, lists.get(), index), thread * kMostLists + index,
                      "by one of three threads that allocated at once", kLength);
     }
-  };
-  stage("allocating on three threads at once");
-  const BlockingRegion waiting(fixture.heap.thread());
-  std::array<std::jthread, kThreads> threads;
-  for (std::size_t index = 0; index < kThreads; ++index)
-    threads[index] = std::jthread(allocate, index);
+  });
 }
 
 }  // namespace tare::conformance::collectors

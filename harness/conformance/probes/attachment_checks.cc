@@ -50,7 +50,6 @@ void attach_among(const SinkPlugin& plugin, Hitters& hitters, std::uint64_t leas
     await(has_hit_enough, "a thread to hit probes");
     owed[index] = {first, hitters[index].ended};
   }
-  driver.stop_timing();
   driver.finish();
   for (std::size_t index = 0; index < hitters.size(); ++index) {
     const auto [first, last] = owed[index];
@@ -74,7 +73,6 @@ void idle_computes_nothing(const Tested& plugin) {
   }
   SinkDriver driver(plugin);
   driver.start_timing();
-  driver.stop_timing();
   driver.finish();
   require_idle("after the sink had finished");
 }
@@ -122,7 +120,6 @@ void detaching_awaits_calls(const Tested& plugin) {
   detaching = true;
   driver.detach();
   require(!in_call, "detaching returned while a call was in progress");
-  driver.stop_timing();
   driver.finish();
 }
 

@@ -3,7 +3,7 @@
 //   INSTANTIATE_TYPED_TEST_SUITE_P(Mine, ProbeSinkConformance, MySink);
 #pragma once
 
-#include "harness/conformance/probes/list.h"
+#include "harness/conformance/probes/checks.h"
 #include "harness/conformance/probes/plugin.h"
 #include "harness/conformance/typed_suite.h"
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <latch>
-#include <thread>
 
 #include "harness/conformance/probes/checks.h"
 #include "harness/conformance/probes/streams.h"
 #include "harness/conformance/wraparound.h"
 #include "runtime/base/random.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 #include "workloads/fibers/fiber_core.h"
@@ -26,14 +26,10 @@ ProbeHit random_hit(Random& random) {
 // Runs `work(index)` on threads that start together, and have exited when this returns.
 void on_threads(FunctionRef<void(std::size_t)> work) {
   std::latch start(kHitters);
-  std::vector<std::jthread> threads;
-  threads.reserve(kHitters);
-  for (std::size_t index = 0; index < kHitters; ++index) {
-    threads.emplace_back([&, index] {
-      start.arrive_and_wait();
-      work(index);
-    });
-  }
+  run_threads(kHitters, [&](std::uint32_t index) {
+    start.arrive_and_wait();
+    work(index);
+  });
 }
 
 Stream hits_of_real_programs(const SinkPlugin& plugin) {
@@ -51,7 +47,6 @@ void replay(const SinkPlugin& plugin, std::span<const RecordedHit> hits) {
   stage(fmt::format("hearing {} hits, from one of {}", hits.size(), name_of(hits.front().probe)));
   for (const RecordedHit& recorded : hits)
     fire({recorded.probe, {recorded.first, recorded.second}});
-  driver.stop_timing();
   driver.finish();
 }
 
@@ -88,7 +83,6 @@ std::size_t stack_bytes_of(FunctionRef<void()> work) {
 void reports_without_hits(const Tested& plugin) {
   SinkDriver driver(plugin);
   driver.start_timing();
-  driver.stop_timing();
   driver.finish();
 }
 
@@ -142,7 +136,6 @@ void fits_a_fiber_stack(const Tested& plugin) {
     for (const RecordedHit& recorded : all)
       fire({recorded.probe, {recorded.first, recorded.second}});
   });
-  driver.stop_timing();
   driver.finish();
   require(used_bytes <= limit_bytes, "a hit took {} bytes of stack, and the limit is {}",
           used_bytes, limit_bytes);

@@ -108,16 +108,19 @@ SinkDriver::SinkDriver(const SinkPlugin& plugin, Tap tap) : plugin_(plugin), tap
 
 void SinkDriver::start_timing() {
   stage("the timed region");
+  is_timing_ = true;
   sink_->start_timing();
   if (!covers_whole_run()) attach();
 }
 
 void SinkDriver::stop_timing() {
+  if (!std::exchange(is_timing_, false)) return;
   if (!covers_whole_run()) detach();
   sink_->stop_timing();
 }
 
 SinkReport SinkDriver::finish() {
+  stop_timing();
   stage("finishing, and reporting");
   detach();
   sink_->use_tracer(nullptr);

@@ -30,8 +30,8 @@ class RecordingTracer final : public SinkTracer {
   std::mutex mutex;  // Guards `events`.
   std::vector<events::ProbeFired> events;
   std::atomic<int> live_writers{0};
-  std::atomic<int> emits_by_other_threads{
-      0};  // Events from a thread that did not attach the writer.
+  // Events from a thread that did not attach the writer.
+  std::atomic<int> emits_by_other_threads{0};
 };
 
 class SinkDriver {
@@ -46,7 +46,7 @@ class SinkDriver {
   void stop_timing();
   // stop_timing and finish detach by themselves, so few checks need this.
   void detach() { attachment_.reset(); }
-  // Fails unless the report is well formed.
+  // Stops timing if need be, and fails unless the report is well formed.
   SinkReport finish();
 
   bool covers_whole_run() const { return contains(plugin_.promises, "whole_run"); }
@@ -61,6 +61,7 @@ class SinkDriver {
   RecordingTracer tracer_;
   std::unique_ptr<ErasedSink> sink_;
   std::shared_ptr<void> attachment_;
+  bool is_timing_ = false;
 };
 
 // Skips the check if the sink lacks the calls that it needs. That happens when a check is tried

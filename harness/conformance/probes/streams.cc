@@ -35,7 +35,6 @@ class Recording {
   }
 
   Stream finish() {
-    driver_.stop_timing();
     driver_.finish();
     return std::move(stream_);
   }

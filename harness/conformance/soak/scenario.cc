@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <thread>
-
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/stw/stw_collector.h"
 #include "harness/conformance/soak/graph_mutator.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 #include "tracers/null/null_tracer.h"
 #include "workloads/fibers/channel.h"
@@ -57,15 +56,12 @@ class ScenarioRun {
 
   // A thread attaches afresh for each life, so that threads come and go in every phase.
   void run_on_threads() {
-    std::vector<std::jthread> threads(mutators());
-    for (std::uint32_t part = 0; part < mutators(); ++part) {
-      threads[part] = std::jthread([this, part] {
-        for (std::uint32_t life = 0; life < scenario_.lives; ++life) {
-          ThreadHeap heap(world_, collector_);
-          make_mutator(heap, part, life).live([] {});
-        }
-      });
-    }
+    run_threads(mutators(), [this](std::uint32_t part) {
+      for (std::uint32_t life = 0; life < scenario_.lives; ++life) {
+        ThreadHeap heap(world_, collector_);
+        make_mutator(heap, part, life).live([] {});
+      }
+    });
   }
 
   void run_on_fibers() {

@@ -7,6 +7,9 @@
 
 namespace tare::soak {
 
+// Prints what went wrong, and aborts.
+[[noreturn]] void fail(const char* what);
+
 // Any run of this many consecutive seeds covers each collector, on fibers and on threads, in each
 // kind of heap.
 inline constexpr std::uint64_t kSeedsPerRound = 24;

@@ -10,7 +10,6 @@
 
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/stw/stw_collector.h"
-#include "harness/conformance/soak/model.h"
 #include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/process.h"

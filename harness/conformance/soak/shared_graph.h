@@ -3,16 +3,30 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
-#include "harness/conformance/soak/model.h"
 #include "harness/conformance/soak/supervisor.h"
 #include "runtime/base/random.h"
 #include "tare/finalizers.h"
 #include "tare/weak.h"
 
 namespace tare::soak {
+
+using VertexId = std::uint64_t;  // 0 stands for null.
+
+// What a vertex must hold, kept outside the collected heap.
+struct VertexModel {
+  std::vector<VertexId> edges;
+  VertexId weak = 0;
+  bool awaits_finalizer = false;
+  bool found_dead = false;  // Its finalizer has run, or a weak reference to it has been cleared.
+};
+
+// Prints "vertex ID WHAT", and aborts.
+[[noreturn]] void fail(VertexId id, const char* what);
 
 // An edge, a root or `payload` may point to any byte of its object, and `payload` past its end.
 struct Vertex {
@@ -189,7 +203,7 @@ class SharedGraph {
   const std::uint64_t salt_;  // Tells this graph's vertices from another's.
   const bool resurrects_;
   std::mutex mutex_;
-  Model model_{1};
+  std::deque<VertexModel> model_{1};  // Indexed by VertexId.
   std::array<std::unique_ptr<Global<Vertex>>, kGlobals> globals_;
   std::array<VertexId, kGlobals> global_ids_{};
 };

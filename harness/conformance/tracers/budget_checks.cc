@@ -16,6 +16,7 @@
 #include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/random.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 
 namespace tare::conformance::tracers {
@@ -207,10 +208,7 @@ void memory_after_churn(const Tested& plugin) {
   fill_on_every_cpu(*tracer, tight_budget());
   const std::string text(kWholeStringBytes, 'x');
   const auto come_and_go = [&] {
-    std::array<std::jthread, kAtOnce> threads;
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([&] { emit_filler(*attach_as(*tracer, 1), 2, text); });
-    }
+    run_threads(kAtOnce, [&](std::uint32_t) { emit_filler(*attach_as(*tracer, 1), 2, text); });
   };
   warm_workers(kAtOnce);  // The C library keeps their stacks and heaps for later threads.
   come_and_go();

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <climits>
 #include <cstring>
 #include <functional>
 
@@ -14,6 +13,7 @@
 #include "harness/conformance/tracers/oracle.h"
 #include "harness/conformance/tracers/script.h"
 #include "harness/conformance/tracers/scripted_thread.h"
+#include "runtime/base/paths.h"
 
 namespace tare::conformance::tracers {
 namespace {
@@ -22,14 +22,6 @@ struct AtThreadExit {
   ~AtThreadExit() { action(); }
   std::function<void()> action;
 };
-
-std::string library_path() {
-  std::array<char, PATH_MAX> program{};
-  if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) {
-    skip("/proc/self/exe cannot be read");
-  }
-  return fmt::format("{}.so", program.data());
-}
 
 }  // namespace
 
@@ -96,7 +88,7 @@ void thread_local_destructors(const Tested& plugin) {
 
 void unloaded_library(const Tested& plugin) {
   Script script(plugin);
-  const std::string path = library_path();
+  const std::string path = own_program_path() + ".so";
   void* const handle = dlopen(path.c_str(), RTLD_NOW);
   if (handle == nullptr) {
     if (access(path.c_str(), F_OK) != 0) skip("the library of library.h is not built: " + path);

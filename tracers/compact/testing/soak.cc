@@ -20,6 +20,7 @@
 #include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/process.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/reader/reader.h"
 #include "tracers/compact/trace.h"
@@ -124,15 +125,13 @@ class Service {
   void serve_a_peak() {
     std::latch all_started(kPeakThreads);
     std::latch all_done(kPeakThreads);
-    std::vector<std::jthread> threads(kPeakThreads);
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([&, first = clients_] {
-        all_started.arrive_and_wait();
-        for (std::uint32_t count = 0; count < kClientsPerThread; ++count) serve(first + count);
-        all_done.arrive_and_wait();
-      });
-      clients_ += kClientsPerThread;
-    }
+    run_threads(kPeakThreads, [&](std::uint32_t thread) {
+      const std::uint64_t first = clients_ + thread * kClientsPerThread;
+      all_started.arrive_and_wait();
+      for (std::uint32_t count = 0; count < kClientsPerThread; ++count) serve(first + count);
+      all_done.arrive_and_wait();
+    });
+    clients_ += kPeakThreads * kClientsPerThread;
   }
 
   void reload_plugin() {

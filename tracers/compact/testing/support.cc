@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "runtime/base/process.h"
 #include "tracers/compact/reader/message.h"
@@ -32,10 +31,8 @@ pid_t start_child(FunctionRef<void()> body) {
 
 int wait_for_child(pid_t child) { return wait_for_exit(child).shell_code(); }
 
-void run_threads(std::size_t count, FunctionRef<void(std::uint32_t)> body) {
-  std::vector<std::jthread> threads;
-  threads.reserve(count);
-  for (std::uint32_t index = 0; index < count; ++index) threads.emplace_back(body, index);
+void expect_child_ends(int shell_code, FunctionRef<void()> body) {
+  EXPECT_EQ(wait_for_child(start_child(body)), shell_code);
 }
 
 Survivors read_numbered(const Reader& reader) {

@@ -11,6 +11,7 @@
 #include "runtime/base/function_ref.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/random.h"
+#include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/reader/reader.h"
 #include "tracers/compact/trace.h"
@@ -25,8 +26,8 @@ Lines messages(const Reader& reader, Order order = Order::kByTime);
 pid_t start_child(FunctionRef<void()> body);
 // As a shell gives it: the exit code, or 128 and the signal.
 int wait_for_child(pid_t child);
-
-void run_threads(std::size_t count, FunctionRef<void(std::uint32_t)> body);
+// Runs `body` in a child, which must end with `shell_code`.
+void expect_child_ends(int shell_code, FunctionRef<void()> body);
 
 // A numbered event carries a checksum of itself, and may carry a string whose length varies.
 constexpr std::uint64_t seal_of(std::uint32_t writer, std::uint32_t number) {

@@ -16,8 +16,8 @@ constexpr std::size_t kNoBlock = std::numeric_limits<std::size_t>::max();
 
 // Four sizes to each power of two.
 std::size_t slot_bytes_for(std::size_t bytes) {
-  if (has(Flaw::kUnaligned) && bytes < 2 * kWordBytes) return bytes;
-  if (has(Flaw::kSizeClassTooSmall) && bytes > 128) --bytes;
+  if (has("unaligned") && bytes < 2 * kWordBytes) return bytes;
+  if (has("size-class-too-small") && bytes > 128) --bytes;
   const std::size_t step = std::max(kWordBytes, std::bit_floor(bytes) / 4);
   return (bytes + step - 1) / step * step;
 }
@@ -30,20 +30,20 @@ BlockHeap::BlockHeap(std::uint64_t limit_bytes)
       memory_(kReservedBytes, gc::Reservation::Pages::kHuge) {}
 
 BlockHeap::Object BlockHeap::take(const Layout& layout, std::size_t bytes, bool marking) {
-  if (has(Flaw::kSizeCutTo32Bits)) bytes = static_cast<std::uint32_t>(bytes);
+  if (has("size-cut-to-32-bits")) bytes = static_cast<std::uint32_t>(bytes);
   const Layout* scanned = layout.has_pointers() ? &layout : nullptr;
   const bool large = bytes > kMostSmallBytes;
   const Object object = large ? take_large(scanned, bytes) : take_small(scanned, bytes);
   if (object.start == nullptr) return object;
-  const bool born_white = has(large ? Flaw::kWhiteLargeAllocation : Flaw::kWhiteAllocation) ||
-                          (has(Flaw::kBornWhiteAtWrap) && epoch_ == 0);
+  const bool born_white = (large ? has("white-large-allocation") : has("white-allocation")) ||
+                          (has("born-white-at-wrap") && epoch_ == 0);
   *object.colour = marking && born_white ? white() : black_;
-  if (has(large ? Flaw::kEpochWrapsOntoLarge : Flaw::kEpochWrapsOntoNew) && !marking &&
+  if ((large ? has("epoch-wraps-onto-large") : has("epoch-wraps-onto-new")) && !marking &&
       unswept_ == 0) {
     *object.colour = kNew;
   }
-  if (large ? has(Flaw::kLargeCountWraps) && ++large_serial_ == 0
-            : has(Flaw::kAllocationCountWraps) && ++serial_ == 0) {
+  if (large ? has("large-count-wraps") && ++large_serial_ == 0
+            : has("allocation-count-wraps") && ++serial_ == 0) {
     *object.colour = kFree;
   }
   return object;
@@ -68,7 +68,7 @@ BlockHeap::Object BlockHeap::take_small(const Layout* layout, std::size_t bytes)
     for (; block.cursor < block.colours.size(); ++block.cursor) {
       if (block.colours[block.cursor] != kFree) continue;
       std::byte* start = start_of_block(block.first) + block.cursor * slot_bytes;
-      std::memset(start, 0, has(Flaw::kTailNotZeroed) ? bytes & ~(kWordBytes - 1) : slot_bytes);
+      std::memset(start, 0, has("tail-not-zeroed") ? bytes & ~(kWordBytes - 1) : slot_bytes);
       return {start, slot_bytes, layout, &block.colours[block.cursor]};
     }
   }
@@ -85,7 +85,7 @@ BlockHeap::Object BlockHeap::take_large(const Layout* layout, std::size_t bytes)
     blocks_[index] = {.layout = layout, .slot_bytes = bytes, .first = first};
   }
   blocks_[first].colours.resize(1);
-  if (first < touched_blocks && !has(Flaw::kLargeNotZeroed)) {
+  if (first < touched_blocks && !has("large-not-zeroed")) {
     std::memset(start_of_block(first), 0, bytes);
   }
   return {start_of_block(first), bytes, layout, blocks_[first].colours.data()};
@@ -103,7 +103,7 @@ std::size_t BlockHeap::take_blocks(std::size_t count, bool large) {
     free_blocks_.erase(free_blocks_.find(first), free_blocks_.upper_bound(index));
     return first;
   }
-  if (large && has(Flaw::kLimitIgnoresLarge)) uncounted_blocks_ += count;
+  if (large && has("limit-ignores-large")) uncounted_blocks_ += count;
   if (blocks_.size() + count > most_blocks_ + uncounted_blocks_) return kNoBlock;
   blocks_.resize(blocks_.size() + count);
   return blocks_.size() - count;
@@ -139,12 +139,12 @@ void BlockHeap::sweep_block(std::size_t index) {
   const auto free_slots = static_cast<std::size_t>(std::ranges::count(block.colours, kFree));
   const bool small = block.bin != nullptr;
   if (small && free_slots != 0) block.bin->insert(index);
-  if (free_slots < block.colours.size() || (small && has(Flaw::kBlocksKeepTheirSize))) return;
+  if (free_slots < block.colours.size() || (small && has("blocks-keep-their-size"))) return;
   if (small) block.bin->erase(index);
   const std::size_t end = index + (block.slot_bytes + kBlockBytes - 1) / kBlockBytes;
   for (; index < end; ++index) {
     blocks_[index] = {};
-    if (small || !has(Flaw::kLargeNeverReused)) free_blocks_.insert(index);
+    if (small || !has("large-never-reused")) free_blocks_.insert(index);
   }
 }
 

@@ -7,30 +7,33 @@
 
 namespace tare::conformance::collectors {
 
+// Globals, channel sends and fibers' arguments all go through this one barrier.
+inline bool skips_root_barrier() { return has("no-global-barrier") || has("no-hand-off-barrier"); }
+
 class FlawedHooks final : public MutatorAdapter<ConcurrentCollector> {
  public:
   using MutatorAdapter::MutatorAdapter;
 
   void store(void* holder, void** slot, void* value) noexcept override {
-    if (!has(Flaw::kNoStoreBarrier)) return MutatorAdapter::store(holder, slot, value);
+    if (!has("no-store-barrier")) return MutatorAdapter::store(holder, slot, value);
     *slot = value;
   }
   void copy(void* holder, void** to, void* const* from, std::size_t count) noexcept override {
-    if (!has(Flaw::kNoCopyBarrier)) return MutatorAdapter::copy(holder, to, from, count);
+    if (!has("no-copy-barrier")) return MutatorAdapter::copy(holder, to, from, count);
     std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * kWordBytes);
   }
   void* load_root(void* const* slot) noexcept override {
-    return has(Flaw::kNoRootBarrier) ? *slot : MutatorAdapter::load_root(slot);
+    return skips_root_barrier() ? *slot : MutatorAdapter::load_root(slot);
   }
   void store_root(void** slot, void* value) noexcept override {
-    if (!has(Flaw::kNoRootBarrier)) return MutatorAdapter::store_root(slot, value);
+    if (!skips_root_barrier()) return MutatorAdapter::store_root(slot, value);
     *slot = value;
   }
   void enter_task(RootStack& stack) noexcept override {
-    if (!has(Flaw::kNoScanOnResuming)) MutatorAdapter::enter_task(stack);
+    if (!has("no-scan-on-resuming")) MutatorAdapter::enter_task(stack);
   }
   void* load_weak(void** cell) noexcept override {
-    return has(Flaw::kNoWeakBarrier) ? *cell : MutatorAdapter::load_weak(cell);
+    return has("no-weak-barrier") ? *cell : MutatorAdapter::load_weak(cell);
   }
 };
 

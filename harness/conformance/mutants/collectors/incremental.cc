@@ -51,7 +51,7 @@ void* IncrementalCollector::allocate(Mutator& self, const Layout& layout, std::s
       auto held = lock();
       if (const BlockHeap::Object object = heap_.take(layout, bytes, marking()); object.start) {
         usage_.used_bytes += object.bytes;
-        if (has(Flaw::kSlotClaimedLate)) {
+        if (has("slot-claimed-late")) {
           const std::uint8_t colour = std::exchange(*object.colour, 0);
           held.unlock();
           *object.colour = colour;
@@ -62,7 +62,7 @@ void* IncrementalCollector::allocate(Mutator& self, const Layout& layout, std::s
     }
     collect(self);
     const bool futile = usage().used_bytes + heap_.capacity_bytes() / 64 > used_bytes;
-    if (futile && !has(Flaw::kThrashes)) break;
+    if (futile && !has("thrashes")) break;
   }
   throw OutOfMemory();
 }
@@ -70,7 +70,7 @@ void* IncrementalCollector::allocate(Mutator& self, const Layout& layout, std::s
 void IncrementalCollector::pace(Mutator& self, std::size_t bytes) {
   const std::uint64_t used_bytes = usage().used_bytes;
   if (phase_ == Phase::kIdle && used_bytes < trigger_bytes_) return;
-  if (marking() && has(Flaw::kNoAssists)) {
+  if (marking() && has("no-assists")) {
     while (marking() && used_bytes > trigger_bytes_ + runway_bytes_) advance(self, kWorkPerSlice);
     return;
   }
@@ -117,20 +117,20 @@ void IncrementalCollector::begin_marking(Mutator& self) {
     used_at_start_ = usage_.used_bytes;
     unscanned_globals_ = world_.globals().size();
     unscanned_stacks_ = world_.stacks().size();
-    if (has(Flaw::kGlobalCountWraps)) unscanned_globals_ %= 65'536;
-    if (has(Flaw::kStackCountWraps)) unscanned_stacks_ %= 256;
+    if (has("global-count-wraps")) unscanned_globals_ %= 65'536;
+    if (has("stack-count-wraps")) unscanned_stacks_ %= 256;
     for (MutatorThread* thread : coordinator.threads()) {
       if (thread->stack == nullptr) continue;
       thread->stack->collector_word = stack_epoch();
       incremental_mutator_of(*thread)->grey_stack_ = thread->stack;
     }
-    if (!has(Flaw::kDueIsNoRoot)) {
+    if (!has("due-is-no-root")) {
       for (const Finalization& due : due_) shade(due.object);
     }
-    while (has(Flaw::kStacksInPause) && unscanned_stacks_ != 0) {
+    while (has("stacks-in-pause") && unscanned_stacks_ != 0) {
       scan_unclaimed_stack(world_.stacks()[--unscanned_stacks_]);
     }
-    if (has(Flaw::kMarksInPause)) {
+    if (has("marks-in-pause")) {
       world_.for_each_root([&](void** slot) { shade(*slot); });
       mark(kAllWork);
     }
@@ -145,20 +145,20 @@ void IncrementalCollector::try_to_end_marking(Mutator& self) {
   Coordinator coordinator(world_, &self.thread_);
   if (!marking()) return;
   const auto flush = [&](MutatorThread& thread) {
-    if (has(Flaw::kOnlyOwnBufferFlushed) && &thread != &self.thread_) return;
+    if (has("only-own-buffer-flushed") && &thread != &self.thread_) return;
     const auto held = lock();
     if (Mutator* mutator = incremental_mutator_of(thread)) mutator->flush();
   };
-  if (const auto held = lock(); has(Flaw::kCondemnsBeforeFlush)) condemn_unreached();
+  if (const auto held = lock(); has("condemns-before-flush")) condemn_unreached();
   coordinator.handshake(flush);
   if (const auto held = lock(); has_work()) return;
 
   const Pause pause(coordinator, "mark-end", Pause::Place::kLater);
-  if (!has(Flaw::kNoFlushInPause)) {
+  if (!has("no-flush-in-pause")) {
     for (MutatorThread* thread : coordinator.threads()) flush(*thread);
   }
   const auto held = lock();
-  if (has(Flaw::kNoRecheckInPause)) grey_.clear();
+  if (has("no-recheck-in-pause")) grey_.clear();
   if (has_work()) return;
   settle_references();
   usage_.live_bytes = marked_bytes_;
@@ -172,7 +172,7 @@ void IncrementalCollector::try_to_end_marking(Mutator& self) {
 void IncrementalCollector::plan_next_cycle() {
   const std::uint64_t live_bytes = usage_.live_bytes;
   const std::uint64_t capacity_bytes = heap_.capacity_bytes();
-  const unsigned percent = has(Flaw::kIgnoresHeadroom) ? 200 : config_.headroom_percent;
+  const unsigned percent = has("ignores-headroom") ? 200 : config_.headroom_percent;
   const std::uint64_t room_bytes = config_.heap_limit_bytes != 0
                                        ? capacity_bytes - std::min(capacity_bytes, live_bytes)
                                        : std::max(live_bytes, 4 * kMiB) * percent / 100;

@@ -46,10 +46,10 @@ bool IncrementalCollector::is_white(const void* address) {
 void IncrementalCollector::shade(const void* address) {
   const BlockHeap::Object object = heap_.find(address);
   if (object.start == nullptr || !heap_.is_white(object)) return;
-  if (has(Flaw::kInteriorOfLargeMissed) && address >= object.start + BlockHeap::kBlockBytes) return;
+  if (has("interior-of-large-missed") && address >= object.start + BlockHeap::kBlockBytes) return;
   heap_.blacken(object);
   marked_bytes_ += object.bytes;
-  if (has(Flaw::kMarkStackOverflows) && grey_.size() == 65'536) return;
+  if (has("mark-stack-overflows") && grey_.size() == 65'536) return;
   if (object.layout != nullptr) grey_.push_back({object, 0});
 }
 
@@ -57,16 +57,16 @@ std::uint64_t IncrementalCollector::scan_piece() {
   const auto [object, from_byte] = grey_.back();
   grey_.pop_back();
   Layout layout = *object.layout;
-  if (has(Flaw::kMaskCutTo32Bits)) layout.fixed_pointers &= 0xffffffff;
-  if (has(Flaw::kScansEveryWord)) layout = {.element_bytes = kWordBytes, .element_pointers = 1};
+  if (has("mask-cut-to-32-bits")) layout.fixed_pointers &= 0xffffffff;
+  if (has("scans-every-word")) layout = {.element_bytes = kWordBytes, .element_pointers = 1};
   if (from_byte != 0) layout = {0, 0, layout.element_bytes, layout.element_pointers};
 
   const std::size_t piece_bytes = layout.fixed_bytes + kElementsPerPiece * layout.element_bytes;
   const std::size_t left_bytes = object.bytes - from_byte;
   const bool last =
-      layout.element_bytes == 0 || left_bytes <= piece_bytes || has(Flaw::kArraysInOnePiece);
+      layout.element_bytes == 0 || left_bytes <= piece_bytes || has("arrays-in-one-piece");
   const std::size_t bytes = last ? left_bytes : piece_bytes;
-  if (has(Flaw::kLastPieceSkipped) && from_byte != 0 && bytes < piece_bytes) return 0;
+  if (has("last-piece-skipped") && from_byte != 0 && bytes < piece_bytes) return 0;
   layout.for_each_slot(object.start + from_byte, bytes, [&](void** slot) {
     if (*slot != nullptr) shade(*slot);
   });
@@ -75,13 +75,13 @@ std::uint64_t IncrementalCollector::scan_piece() {
 }
 
 std::uint32_t IncrementalCollector::stack_epoch() const {
-  return has(Flaw::kStackEpochWraps) ? cycle_ % 256 : cycle_.load();
+  return has("stack-epoch-wraps") ? cycle_ % 256 : cycle_.load();
 }
 
 void IncrementalCollector::scan_stack(RootStack& stack) {
   std::size_t roots = 0;
   stack.for_each_slot([&](void** slot) {
-    if (!has(Flaw::kRootCountWraps) || ++roots < 65'536) shade(*slot);
+    if (!has("root-count-wraps") || ++roots < 65'536) shade(*slot);
   });
 }
 
@@ -94,24 +94,24 @@ void IncrementalCollector::condemn_unreached() {
   std::erase_if(waiting_, [&](const Finalization& entry) {
     if (!is_white(entry.object)) return false;
     due_.push_back(entry);
-    return !has(Flaw::kFinalizerStaysRegistered);
+    return !has("finalizer-stays-registered");
   });
   for (const Finalization& due : std::span(due_).subspan(due_before)) shade(due.object);
 }
 
 void IncrementalCollector::clear_weak_references() {
   for (void** cell : weak_cells_) {
-    if (has(Flaw::kWeakIsStrong) && !is_white(cell)) shade(*cell);
+    if (has("weak-is-strong") && !is_white(cell)) shade(*cell);
     if (is_white(*cell)) *cell = nullptr;
   }
 }
 
 void IncrementalCollector::settle_references() {
-  if (!has(Flaw::kWeakClearedAfterReviving)) clear_weak_references();
+  if (!has("weak-cleared-late")) clear_weak_references();
   condemn_unreached();
   mark(std::numeric_limits<std::uint64_t>::max());
-  if (has(Flaw::kWeakClearedAfterReviving)) clear_weak_references();
-  if (has(Flaw::kDeadCellsKept)) return;
+  if (has("weak-cleared-late")) clear_weak_references();
+  if (has("dead-cells-kept")) return;
   std::erase_if(weak_cells_, [&](void** cell) { return is_white(cell); });
 }
 
@@ -122,7 +122,7 @@ IncrementalCollector::Mutator::Mutator(IncrementalCollector& collector, MutatorT
 
 IncrementalCollector::Mutator::~Mutator() {
   const auto held = gc_.lock();
-  if (!has(Flaw::kBufferLostAtExit)) flush();
+  if (!has("buffer-lost-at-exit")) flush();
   thread_.collector_state = nullptr;
 }
 
@@ -136,13 +136,13 @@ void IncrementalCollector::Mutator::flush() {
 }
 
 void IncrementalCollector::Mutator::store(void* /*holder*/, void** slot, void* value) noexcept {
-  if (!gc_.marking() || (value == nullptr && has(Flaw::kNullStoreUnshaded))) {
+  if (!gc_.marking() || (value == nullptr && has("null-store-unshaded"))) {
     *slot = value;
     return;
   }
   const auto held = gc_.lock();
-  buffer(has(Flaw::kInsertionWithoutRescan) ? value : *slot);
-  if (grey_stack_ != nullptr && !has(Flaw::kGreyStackUnshaded)) buffer(value);
+  buffer(has("insertion-without-rescan") ? value : *slot);
+  if (grey_stack_ != nullptr && !has("grey-stack-unshaded")) buffer(value);
   *slot = value;
 }
 
@@ -180,20 +180,20 @@ void IncrementalCollector::Mutator::init_weak(void** cell, void* target) {
   const auto held = gc_.lock();
   *cell = target;
   gc_.weak_cells_.push_back(cell);
-  if (has(Flaw::kWeakIndexWraps)) wrap_index_of_last(gc_.weak_cells_);
-  if (has(Flaw::kWeakHandleWraps) && gc_.weak_cells_.size() == 65'536) *cell = nullptr;
+  if (has("weak-index-wraps")) wrap_index_of_last(gc_.weak_cells_);
+  if (has("weak-handle-wraps") && gc_.weak_cells_.size() == 65'536) *cell = nullptr;
 }
 
 void IncrementalCollector::Mutator::add_finalizer(void* object, const Finalizer& finalizer) {
   const auto held = gc_.lock();
   gc_.waiting_.push_back({object, finalizer});
-  if (has(Flaw::kFinalizerIndexWraps)) wrap_index_of_last(gc_.waiting_);
+  if (has("finalizer-index-wraps")) wrap_index_of_last(gc_.waiting_);
 }
 
 std::optional<Finalization> IncrementalCollector::Mutator::take_finalization() {
   const auto held = gc_.lock();
   if (gc_.due_.empty()) return std::nullopt;
-  if (has(Flaw::kDueCountWraps) && gc_.due_.size() % 65'536 == 0) return std::nullopt;
+  if (has("due-count-wraps") && gc_.due_.size() % 65'536 == 0) return std::nullopt;
   const Finalization due = gc_.due_.back();
   gc_.due_.pop_back();
   return due;

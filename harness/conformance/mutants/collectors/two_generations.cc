@@ -28,7 +28,7 @@ struct TwoGenerationCollector::Header {
   std::atomic<std::uint32_t> pins{0};
   bool old = false;
   std::atomic<bool> remembered{false};
-  std::uint16_t references = 0;  // Only kReferenceCountWraps counts these.
+  std::uint16_t references = 0;  // Only "reference-count-wraps" counts these.
 };
 
 namespace {
@@ -65,17 +65,17 @@ TwoGenerationCollector::Mutator::Mutator(TwoGenerationCollector& collector, Muta
 TwoGenerationCollector::Mutator::~Mutator() {
   thread_.collector_state = nullptr;
   const std::lock_guard lock(gc_.mutex_);
-  if ((has(Flaw::kMutatorIdWraps8) && id_ % 256 == 0) ||
-      (has(Flaw::kMutatorIdWraps16) && id_ % 65'536 == 0)) {
+  if ((has("mutator-id-wraps-8") && id_ % 256 == 0) ||
+      (has("mutator-id-wraps-16") && id_ % 65'536 == 0)) {
     for (Header* header : log_.young) std::memset(header->object(), 0, header->bytes);
   }
   std::ranges::copy(log_.young, std::back_inserter(gc_.log_.young));
-  if (has(Flaw::kRememberedLostAtExit)) return;
+  if (has("remembered-lost-at-exit")) return;
   std::ranges::copy(log_.remembered, std::back_inserter(gc_.log_.remembered));
 }
 
 void* TwoGenerationCollector::Mutator::allocate(const Layout& layout, std::size_t bytes) {
-  if (!has(Flaw::kAllocationNeverPolls)) thread_.safepoint();
+  if (!has("allocation-never-polls")) thread_.safepoint();
   if (gc_.young_bytes_ > kNurseryBytes) {
     gc_.collect(thread_, gc_.old_bytes_ > 4 * (gc_.live_bytes_ + kNurseryBytes));
   }
@@ -84,9 +84,7 @@ void* TwoGenerationCollector::Mutator::allocate(const Layout& layout, std::size_
   return log_.young.back()->object();
 }
 
-void TwoGenerationCollector::Mutator::collect() {
-  gc_.collect(thread_, !has(Flaw::kCollectIsMinor));
-}
+void TwoGenerationCollector::Mutator::collect() { gc_.collect(thread_, !has("collect-is-minor")); }
 
 void TwoGenerationCollector::Mutator::store(void* holder, void** slot, void* value) noexcept {
   *slot = value;
@@ -97,12 +95,12 @@ void TwoGenerationCollector::Mutator::store(void* holder, void** slot, void* val
 
 void TwoGenerationCollector::Mutator::copy(void* holder, void** to, void* const* from,
                                            std::size_t count) noexcept {
-  if (has(Flaw::kCopyRunsForwards)) {
+  if (has("copy-runs-forwards")) {
     for (std::size_t index = 0; index < count; ++index) to[index] = from[index];
   } else {
     std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * kWordBytes);
   }
-  if (has(Flaw::kCopyNotRemembered)) return;
+  if (has("copy-not-remembered")) return;
   for (std::size_t index = 0; index < count; ++index) store(holder, to + index, to[index]);
 }
 
@@ -110,17 +108,17 @@ void TwoGenerationCollector::Mutator::pin(void* object) noexcept {
   if (object == nullptr) return;
   std::atomic<std::uint32_t>& pins = Header::of(object).pins;
   ++pins;
-  if (has(Flaw::kPinCountWraps8)) pins &= 0xff;
-  if (has(Flaw::kPinCountWraps16)) pins &= 0xffff;
-  if (has(Flaw::kPinCountSaturates) && pins > 0xffff) --pins;
+  if (has("pin-count-wraps-8")) pins &= 0xff;
+  if (has("pin-count-wraps-16")) pins &= 0xffff;
+  if (has("pin-count-saturates") && pins > 0xffff) --pins;
   const std::lock_guard lock(gc_.mutex_);
-  if (has(Flaw::kUnpinKeepsRoot)) gc_.ever_pinned_.push_back(object);
+  if (has("unpin-keeps-root")) gc_.ever_pinned_.push_back(object);
 }
 
 void TwoGenerationCollector::Mutator::unpin(void* object) noexcept {
   if (object == nullptr) return;
   if (Header::of(object).pins != 0) --Header::of(object).pins;
-  if (has(Flaw::kPinIsAFlag)) Header::of(object).pins = 0;
+  if (has("pin-is-a-flag")) Header::of(object).pins = 0;
 }
 
 TwoGenerationCollector::~TwoGenerationCollector() {
@@ -135,24 +133,24 @@ HeapUsage TwoGenerationCollector::usage() const {
 
 void TwoGenerationCollector::collect(MutatorThread& self, bool full) {
   Coordinator coordinator(world_, &self);
-  if (has(Flaw::kWaitsForBlocked)) await_all(coordinator, self, false);
-  stopping_early = has(Flaw::kStopsBeforeTiming);
+  if (has("waits-for-blocked")) await_all(coordinator, self, false);
+  stopping_early = has("stops-before-timing");
   if (stopping_early) await_all(coordinator, self, true);
   {
     const Pause pause(coordinator, full ? "full" : "minor");
     full_ = full;
     gather_logs(coordinator, self);
-    if (full && ++full_epoch_ == 0 && has(Flaw::kLongEpochWraps)) {
+    if (full && ++full_epoch_ == 0 && has("long-epoch-wraps")) {
       for (Header* header : log_.young) header->reached = header;
     }
-    const bool misses_cards = !full && ++minor_epoch_ == 0 && has(Flaw::kCardEpochWraps);
+    const bool misses_cards = !full && ++minor_epoch_ == 0 && has("card-epoch-wraps");
     trace_roots(coordinator);
     for (Header* header : std::exchange(log_.remembered, {})) {
-      header->remembered = has(Flaw::kRememberedBitSticks);
+      header->remembered = has("remembered-bit-sticks");
       if (!full && !misses_cards) scan(*header);
     }
     drain();
-    if (full && has(Flaw::kCyclesLeak)) keep_cycles();
+    if (full && has("cycles-leak")) keep_cycles();
     sweep();
   }
   stopping_early = false;
@@ -164,19 +162,19 @@ void TwoGenerationCollector::gather_logs(Coordinator& coordinator, const Mutator
     if (thread->collector_state == nullptr) continue;
     const Log log = std::exchange(*static_cast<Log*>(thread->collector_state), {});
     std::ranges::copy(log.young, std::back_inserter(log_.young));
-    if (has(Flaw::kOnlyOwnRemembered) && thread != &self) continue;
+    if (has("only-own-remembered") && thread != &self) continue;
     std::ranges::copy(log.remembered, std::back_inserter(log_.remembered));
   }
 }
 
 void TwoGenerationCollector::trace_roots(Coordinator& coordinator) {
   const auto trace_root = [&](void** slot) {
-    if (has(Flaw::kRootsIgnoreForwarding) && *slot != nullptr && !Header::of(*slot).old) {
+    if (has("roots-ignore-forwarding") && *slot != nullptr && !Header::of(*slot).old) {
       Header::of(*slot).reached = nullptr;
     }
     trace(slot);
   };
-  if (has(Flaw::kParkedStacksSkipped)) {
+  if (has("parked-stacks-skipped")) {
     for (const MutatorThread* thread : coordinator.threads()) {
       if (thread->stack != nullptr) thread->stack->for_each_slot(trace_root);
     }
@@ -187,7 +185,7 @@ void TwoGenerationCollector::trace_roots(Coordinator& coordinator) {
   }
   world_.globals().for_each_slot([&](void** slot) {
     void* copy_of_slot = *slot;
-    trace_root(has(Flaw::kGlobalsNotUpdated) ? &copy_of_slot : slot);
+    trace_root(has("globals-not-updated") ? &copy_of_slot : slot);
   });
   for (void*& object : ever_pinned_) trace(&object);
 }
@@ -201,20 +199,20 @@ void TwoGenerationCollector::trace(void** slot) {
     if (!header.old && header.pins == 0) {
       header.reached = Header::make(header.layout, header.bytes);
       std::memcpy(header.reached->object(), *slot,
-                  has(Flaw::kMovesWholeWords) ? header.bytes & ~(kWordBytes - 1) : header.bytes);
+                  has("moves-whole-words") ? header.bytes & ~(kWordBytes - 1) : header.bytes);
     }
-    if (has(Flaw::kRecursive)) {
+    if (has("recursive-marking")) {
       scan(*header.reached);
-    } else if (header.pins == 0 || !has(Flaw::kPinnedNotScanned)) {
+    } else if (header.pins == 0 || !has("pinned-not-scanned")) {
       unscanned_.push_back(header.reached);
     }
   }
-  if (has(Flaw::kReferenceCountWraps)) ++header.reached->references;
+  if (has("reference-count-wraps")) ++header.reached->references;
   *slot = header.reached->object();
 }
 
 void TwoGenerationCollector::scan(Header& header) {
-  if (has(Flaw::kLookAlikesUpdated) && header.layout->has_pointers()) {
+  if (has("look-alikes-updated") && header.layout->has_pointers()) {
     for (void*& word : std::span(static_cast<void**>(header.object()), header.bytes / kWordBytes)) {
       const auto is_it = [&](Header* young) { return young->object() == word; };
       if (word != nullptr && std::ranges::any_of(log_.young, is_it)) trace(&word);
@@ -265,7 +263,7 @@ void TwoGenerationCollector::sweep() {
     Header* survivor = std::exchange(header->reached, nullptr);
     if (survivor != header) std::free(header);
     if (survivor == nullptr) continue;
-    if (has(Flaw::kReferenceCountWraps) && std::exchange(survivor->references, 0) == 0) {
+    if (has("reference-count-wraps") && std::exchange(survivor->references, 0) == 0) {
       std::free(survivor);
       continue;
     }

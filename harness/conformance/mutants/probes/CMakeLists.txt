@@ -1,2 +1,2 @@
-tare_mutants(probes SOURCES main.cc runtimes.cc sinks.cc
+tare_mutants(probes SOURCES main.cc runtimes.cc
              LIBRARIES tare::conformance_probe_sink tare::sinks)

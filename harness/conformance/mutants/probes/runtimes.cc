@@ -2,7 +2,7 @@
 // turns the hits into those that a runtime with the bug would fire.
 #include <atomic>
 
-#include "harness/conformance/mutants/probes/mutants.h"
+#include "harness/conformance/mutants/probes/runtimes.h"
 #include "tracers/sinks/count_sink.h"
 
 namespace tare::conformance::probes {

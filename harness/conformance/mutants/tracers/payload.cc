@@ -13,15 +13,15 @@ constexpr std::size_t kWordBytes = 8;
 
 std::uint64_t bits_of(FieldType type, const FieldValue& value) {
   if (const auto* real = std::get_if<double>(&value)) {
-    const double stored = has(Flaw::kDoublesAsFloats) ? static_cast<float>(*real) : *real;
+    const double stored = has("doubles-as-floats") ? static_cast<float>(*real) : *real;
     return std::bit_cast<std::uint64_t>(stored);
   }
   if (const auto* whole = std::get_if<std::int64_t>(&value)) {
-    const bool zeros = has(Flaw::kNoSignExtension) && type == FieldType::kI16;
+    const bool zeros = has("no-sign-extension") && type == FieldType::kI16;
     return zeros ? static_cast<std::uint16_t>(*whole) : static_cast<std::uint64_t>(*whole);
   }
   const std::uint64_t bits = std::get<std::uint64_t>(value);
-  const bool rounds = has(Flaw::kIntegersAsDoubles) && bits >> 63 == 0;
+  const bool rounds = has("integers-as-doubles") && bits >> 63 == 0;
   return rounds ? static_cast<std::uint64_t>(static_cast<double>(bits)) : bits;
 }
 
@@ -32,11 +32,11 @@ char* put_word(char* to, std::uint64_t bits) {
 
 char* put_string(char* to, std::string_view text) {
   *to++ = static_cast<char>(text.size());
-  if (has(Flaw::kKeepsStringPointer)) {
+  if (has("keeps-string-pointer")) {
     return put_word(to, reinterpret_cast<std::uintptr_t>(text.data()));
   }
   char* const end = std::copy(text.begin(), text.end(), to);
-  if (has(Flaw::kReplacesBytes)) {
+  if (has("replaces-bytes")) {
     std::replace_if(to, end, [](unsigned char byte) { return byte > 127; }, '?');
   }
   *end = '\0';
@@ -53,9 +53,9 @@ std::string_view take_string(std::string_view& rest) {
   if (rest.empty()) return {};
   std::size_t length = static_cast<std::uint8_t>(rest[0]);
   rest.remove_prefix(1);
-  if (has(Flaw::kKeepsStringPointer)) return {reinterpret_cast<char*>(take_word(rest)), length};
-  if (has(Flaw::kReaderStopsAtNul)) length = rest.find('\0');
-  if (has(Flaw::kSignedLength) && length > INT8_MAX) length = 0;
+  if (has("keeps-string-pointer")) return {reinterpret_cast<char*>(take_word(rest)), length};
+  if (has("reader-stops-at-nul")) length = rest.find('\0');
+  if (has("signed-length") && length > INT8_MAX) length = 0;
   const std::string_view text = rest.substr(0, length);
   rest.remove_prefix(std::min(text.size() + 1, rest.size()));
   return text;
@@ -72,12 +72,12 @@ bool encode(const EventInfo& event, std::span<const FieldValue> fields, Payload&
       continue;
     }
     std::string_view text = std::get<std::string_view>(fields[at]);
-    if (has(Flaw::kMeasuresNull)) text = text.substr(0, std::strlen(text.begin()));
-    if (has(Flaw::kCStrings)) text = text.substr(0, text.find('\0'));
-    if (has(Flaw::kLengthWraps)) text = text.substr(0, text.size() % 256);
+    if (has("measures-null")) text = text.substr(0, std::strlen(text.begin()));
+    if (has("c-strings")) text = text.substr(0, text.find('\0'));
+    if (has("length-wraps")) text = text.substr(0, text.size() % 256);
     const std::size_t room = payload.end() - to - 2 - kWordBytes * (fields.size() - at - 1);
     const std::size_t kept = std::min({text.size(), room, std::size_t{UINT8_MAX}});
-    cut |= kept < text.size() && !has(Flaw::kUnmarkedCut);
+    cut |= kept < text.size() && !has("unmarked-cut");
     to = put_string(to, text.substr(0, kept));
   }
   return cut;

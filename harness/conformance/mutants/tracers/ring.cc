@@ -21,7 +21,7 @@ RingHeader* old_ring = nullptr;
 std::string ring_file_in(const std::string& folder) { return folder + "/ring"; }
 
 std::uint64_t slots_for(std::uint64_t budget_bytes) {
-  if (has(Flaw::kWholeChunks)) budget_bytes -= budget_bytes % (128 * kKiB);
+  if (has("whole-chunks")) budget_bytes -= budget_bytes % (128 * kKiB);
   return budget_bytes / sizeof(Slot);
 }
 
@@ -46,7 +46,7 @@ RingHeader* map_ring(std::size_t bytes, const std::string& folder) {
 Ring::Ring(std::uint64_t budget_bytes, const std::string& folder)
     : bytes_(sizeof(RingHeader) + budget_bytes), header_(map_ring(bytes_, folder)) {
   header_->slot_count = slots_for(budget_bytes);
-  if (has(Flaw::kTimeSinceBoot)) return;
+  if (has("time-since-boot")) return;
   // Takes the largest difference, since a delay between the two readings only makes it smaller.
   for (int attempt = 0; attempt < 4; ++attempt) {
     const std::uint64_t wall_ns = utc_ns();
@@ -58,7 +58,7 @@ Ring::Ring(const std::string& folder)
     : bytes_(std::filesystem::file_size(ring_file_in(folder))), header_(map_ring(bytes_, folder)) {}
 
 Ring::~Ring() {
-  if (has(Flaw::kKeepsOldRing)) {
+  if (has("keeps-old-ring")) {
     old_ring = header_;
   } else {
     munmap(header_, bytes_);
@@ -67,8 +67,8 @@ Ring::~Ring() {
 
 std::uint64_t Ring::slot_of(std::uint64_t ticket, std::uint32_t writer) noexcept {
   const std::uint64_t count = header_->slot_count;
-  if (has(Flaw::kNewestFirst)) return std::min(ticket, count - 1);
-  if (has(Flaw::kFixedShares)) {
+  if (has("newest-first")) return std::min(ticket, count - 1);
+  if (has("fixed-shares")) {
     const std::uint32_t share = writer % kShares;
     return share * (count / kShares) + header_->next_in_share[share]++ % (count / kShares);
   }
@@ -76,27 +76,27 @@ std::uint64_t Ring::slot_of(std::uint64_t ticket, std::uint32_t writer) noexcept
 }
 
 Ring::Claim Ring::claim(std::uint32_t writer) noexcept {
-  if (has(Flaw::kPlainReservation)) {
+  if (has("plain-reservation")) {
     const std::uint64_t ticket = header_->next_ticket;
     return {&slots()[slot_of(ticket, writer)], ticket};
   }
   for (;;) {
     const std::uint64_t ticket = header_->next_ticket++;
     const std::uint64_t index = slot_of(ticket, writer);
-    if (has(Flaw::kStopsWhenFull) && ticket >= header_->slot_count) {
+    if (has("stops-when-full") && ticket >= header_->slot_count) {
       ++header_->lost;
       return {};
     }
-    if (has(Flaw::kRefusalsAgeOut) && ticket >= header_->slot_count) {
+    if (has("refusals-age-out") && ticket >= header_->slot_count) {
       ++header_->aged_out;
       return {};
     }
     const bool dropped = index == 0 && ticket > 0 &&
-                         (has(Flaw::kSilentDrops) ||
-                          (has(Flaw::kLapCountWraps) && ticket / header_->slot_count % 256 == 0));
+                         (has("silent-drops") ||
+                          (has("lap-count-wraps") && ticket / header_->slot_count % 256 == 0));
     Slot& slot = slots()[index];
     std::uint64_t stamp = slot.stamp;
-    const bool is_busy = stamp % 2 == 1 && !has(Flaw::kOverwritesBusySlot);
+    const bool is_busy = stamp % 2 == 1 && !has("overwrites-busy-slot");
     if (is_busy || stamp > 2 * ticket) continue;
     if (!slot.stamp.compare_exchange_strong(stamp, dropped ? 0 : 2 * ticket + 1)) continue;
     if (stamp != 0) ++header_->aged_out;
@@ -106,7 +106,7 @@ Ring::Claim Ring::claim(std::uint32_t writer) noexcept {
 
 void Ring::commit(const Claim& claim) noexcept {
   claim.slot->stamp = 2 * claim.ticket + 2;
-  if (has(Flaw::kPlainReservation)) header_->next_ticket = claim.ticket + 1;
+  if (has("plain-reservation")) header_->next_ticket = claim.ticket + 1;
 }
 
 }  // namespace tare::mutants

@@ -3,7 +3,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
 #include "harness/gate/merge/identity.h"
-#include "harness/launch/copied_build.h"
 #include "harness/measure/output_folder.h"
 
 namespace tare::cli {
@@ -26,7 +25,6 @@ Exit gate_contestants(const Arguments& arguments) {
       .max_time_s = arguments.find_seconds("--max-time"),
       .min_time_s = arguments.find_seconds("--min-time"),
       .fail_fast = arguments.has("--fail-fast")};
-  launch::require_own_libraries(*old_name, *new_name, options.programs);
   // Locked now, so that a folder that can't be written is refused before anything is measured.
   const std::optional<measure::OutputFolder> lock(options.request.out);
   gate::GateResult result = gate::run_gate(options);

@@ -11,13 +11,13 @@ namespace tare::cli {
 namespace {
 
 Exit merge_gate(const Arguments& arguments, const std::optional<std::string>& out) {
-  gate::GateResult outcome = gate::merge_gate_shards(
+  gate::GateResult result = gate::merge_gate_shards(
       gate::read_gate_shards(arguments.find_all("SHARDS"), out), arguments.has("--partial"));
   if (const auto policy = arguments.find("--policy")) {
-    outcome.on_inconclusive = gate::load_policy(policy, {}).on_inconclusive;
+    result.on_inconclusive = gate::load_policy(policy, {}).on_inconclusive;
   }
   const std::optional<measure::OutputFolder> lock(out);
-  return present(std::move(outcome), out, arguments.json);
+  return present(std::move(result), out, arguments.json);
 }
 
 Exit merge_shards(const Arguments& arguments) {
@@ -30,7 +30,8 @@ Exit merge_shards(const Arguments& arguments) {
                      "merge them, and then run tare compare RESULTS --policy FILE");
   }
   const std::string out = request.out.value_or(measure::kDefaultOut);
-  const std::vector<measure::ShardFile> shards = measure::read_shards(arguments.find_all("SHARDS"));
+  const std::vector<measure::ShardFile> shards =
+      measure::read_shards(arguments.find_all("SHARDS"), out);
   measure::Merged merged = measure::merge(shards, arguments.has("--partial"));
   merged.results.command = arguments.command_line;
 

@@ -1,7 +1,6 @@
 #include "harness/conform/plan.h"
 
 #include <fmt/core.h>
-#include <regex.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 #include "harness/conform/listing.h"
 #include "harness/conformance/verdict.h"
 #include "harness/launch/inventory.h"
+#include "runtime/base/regex.h"
 
 namespace tare::conform {
 namespace {
@@ -24,25 +24,11 @@ constexpr std::array<Kind, 3> kKinds{{{"tracer", &PluginNames::tracers},
                                       {"collector", &PluginNames::collectors},
                                       {"probes", &PluginNames::probes}}};
 
-Strings matches_among(const Strings& names, const std::string& pattern) {
-  regex_t compiled;
-  if (const int error = regcomp(&compiled, pattern.c_str(), REG_EXTENDED); error != 0) {
-    std::array<char, 128> cause{};
-    regerror(error, &compiled, cause.data(), cause.size());
-    throw UsageError(
-        fmt::format("--check '{}' is no regular expression: {}", pattern, cause.data()),
-        "`tare conform --list` shows the checks' names");
-  }
-  Strings matching;
-  for (const std::string& name : names) {
-    regmatch_t match{};
-    if (regexec(&compiled, name.c_str(), 1, &match, 0) == 0 &&
-        static_cast<std::size_t>(match.rm_eo - match.rm_so) == name.size()) {
-      matching.push_back(name);
-    }
-  }
-  regfree(&compiled);
-  return matching;
+Strings matches_among(Strings names, const std::string& pattern) {
+  const Regex regex(pattern, fmt::format("--check '{}' is no regular expression", pattern),
+                    "`tare conform --list` shows the checks' names");
+  std::erase_if(names, [&](const std::string& name) { return !regex.matches_all_of(name); });
+  return names;
 }
 
 // Drops the checks that match no pattern. Rows that report on a whole plug-in, which have no

@@ -147,6 +147,7 @@ Registry Registry::load_from(const std::string& path) {
   if (is_supplement) require_this_version(folder);
   require_built(folder);
   Registry registry;
+  registry.build_folder_ = folder;
   registry.add(std::move(folder));
   if (is_supplement) registry.add(read_home());
   return registry;

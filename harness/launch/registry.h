@@ -73,6 +73,8 @@ class Registry {
   // For --plugins: from now on, load() reads this folder before those of TARE_PLUGINS.
   static void search_also(const std::string& folder);
 
+  // The folder that load_from() read.
+  const BuildFolder& build_folder() const { return build_folder_; }
   const std::vector<Subject>& subjects() const { return subjects_; }
   const std::vector<Unavailable>& unavailable() const { return unavailable_; }
   const std::vector<ConformanceProgram>& conformance() const { return conformance_; }
@@ -95,6 +97,7 @@ class Registry {
  private:
   void add(BuildFolder folder);
 
+  BuildFolder build_folder_;
   std::vector<Subject> subjects_;
   std::vector<ConformanceProgram> conformance_;
   std::vector<Unavailable> unavailable_;

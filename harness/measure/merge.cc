@@ -156,11 +156,21 @@ void copy_trace(results::Cell& cell, const ShardFile& source, const OutputFolder
 
 }  // namespace
 
-Strings shard_files_in(const std::string& path, const std::string& name) {
+bool is_merge_output(const std::string& file, const std::string& name,
+                     const std::optional<std::string>& out) {
+  std::error_code absent;
+  return out && std::filesystem::equivalent(file, path_from(*out, name), absent);
+}
+
+Strings shard_files_in(const std::string& path, const std::string& name,
+                       const std::optional<std::string>& out) {
   if (!path_exists(path)) throw UsageError(path + ": there is no such file or folder");
   if (!is_folder(path)) return {path};
-  if (path_exists(path_from(path, name))) return {path_from(path, name)};
   Strings files;
+  if (const std::string own = path_from(path, name); path_exists(own)) {
+    if (!is_merge_output(own, name, out)) return {own};
+    files.push_back(own);
+  }
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
     const std::string file = path_from(entry.path(), name);
@@ -170,16 +180,21 @@ Strings shard_files_in(const std::string& path, const std::string& name) {
   return files;
 }
 
-std::vector<ShardFile> read_shards(const Strings& paths) {
+std::vector<ShardFile> read_shards(const Strings& paths, const std::string& out) {
   std::vector<ShardFile> shards;
   for (const std::string& path : paths) {
-    const Strings files = shard_files_in(path, "results.json");
+    const Strings files = shard_files_in(path, "results.json", out);
     if (files.empty()) {
       throw UsageError(
           path + ": there is no results.json in it or in its folders",
           "name the folders that `tare run` or `tare gate` wrote with --shard and --out");
     }
-    for (const std::string& file : files) shards.push_back({file, results::read(file)});
+    for (const std::string& file : files) {
+      ShardFile read{file, results::read(file)};
+      const bool is_earlier_merge =
+          !read.results.merged.empty() && is_merge_output(file, "results.json", out);
+      if (!is_earlier_merge) shards.push_back(std::move(read));
+    }
   }
   return shards;
 }
@@ -214,8 +229,7 @@ Merged merge(const std::vector<ShardFile>& shards, bool allow_gaps) {
 
 void save_merged(Merged& merged, const std::vector<ShardFile>& shards, OutputFolder& folder) {
   for (const ShardFile& file : shards) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(file.path, folder.results_path(), absent)) {
+    if (is_merge_output(file.path, "results.json", folder.path())) {
       throw UsageError(file.path + ": merging there would replace this shard",
                        "choose another folder with --out");
     }

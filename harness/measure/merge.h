@@ -1,6 +1,7 @@
 // Joins the shards of a run. Every function throws UsageError.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,18 @@ struct Merged {
   Strings gaps;  // A sentence for each shard that is missing or unfinished.
 };
 
-// `path` itself if it is a file; else the file `name` in it, or those in its folders, if any.
-Strings shard_files_in(const std::string& path, const std::string& name);
+// Whether `file` is the one that a merge into the folder `out` will replace.
+bool is_merge_output(const std::string& file, const std::string& name,
+                     const std::optional<std::string>& out);
 
-// Each path is a results file, a folder with one, or a folder of such folders.
-std::vector<ShardFile> read_shards(const Strings& paths);
+// `path` itself if it is a file; else the file `name` in it, or those in its folders, if any. If
+// `path` is the folder `out`, its own file may be an earlier merge's, so both kinds are listed.
+Strings shard_files_in(const std::string& path, const std::string& name,
+                       const std::optional<std::string>& out = {});
+
+// Each path is a results file, a folder with one, or a folder of such folders. The results of an
+// earlier merge into `out` are skipped.
+std::vector<ShardFile> read_shards(const Strings& paths, const std::string& out);
 
 // The cells come in the order of an unsplit run. Refuses, naming them all, shards that are repeated
 // or are of another plan or build; and, unless `allow_gaps`, those that are missing or unfinished.

@@ -23,7 +23,7 @@ namespace tare::gate {
 namespace {
 
 constexpr const char* kOwnBenchmark = "tare-calibration-benchmark";
-constexpr double kLongPairPatienceS = 600;
+constexpr double kLongPairTimeoutS = 600;
 
 // Two builds are two files, and where each one's pages lie can favour it for as long as they are
 // cached. So NEW is a copy, unless nothing may be run from the scratch folder.
@@ -57,7 +57,7 @@ void require_one_benchmark(const Contest& contest) {
   }
 }
 
-Pair draw_sound_pair(const Trial& trial, std::size_t number, Random& random) {
+Pair draw_pair_or_throw(const Trial& trial, std::size_t number, Random& random) {
   Pair pair = draw_pair(trial, number, random);
   for (const Side side : kSides) {
     if (pair[side].status != results::Status::kOk) {
@@ -72,8 +72,8 @@ double time_long_pair(const Contest& contest, Venue& venue, Random& random) {
   if (!contest.is_long(contest.trials.size() - 1)) return 0;
   const double max_time_s = venue.deadline.max_time_s();
   const double start_s = venue.deadline.elapsed_s();
-  venue.deadline.move_to(max_time_s + kLongPairPatienceS);
-  draw_sound_pair(contest.trials.back(), 0, random);
+  venue.deadline.move_to(max_time_s + kLongPairTimeoutS);
+  draw_pair_or_throw(contest.trials.back(), 0, random);
   const double taken_s = venue.deadline.elapsed_s() - start_s;
   venue.deadline.move_to(max_time_s + taken_s);
   return taken_s;
@@ -89,7 +89,7 @@ void record_pairs(const Trial& trial, Venue& venue, Random& random, Stream& stre
       progress.done = earlier_s + static_cast<std::size_t>(start_s);
       progress.left_s = others_s + venue.deadline.left_s();
       venue.progress.update(progress);
-      const Pair pair = draw_sound_pair(trial, stream.pairs.size(), random);
+      const Pair pair = draw_pair_or_throw(trial, stream.pairs.size(), random);
       RecordedPair recorded{.seconds = venue.deadline.elapsed_s() - start_s};
       for (const Side side : kSides) {
         for (std::size_t at = 0; at < kRecordedMetrics.size(); ++at) {

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::array<Scenario, 3> kScenarios{{{0, 5, 10}, {10, 5, 10}, {5, 2, 20}}};
 constexpr std::array kTolerancesPercent{1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0};
-constexpr double kLeastLadderTimeS = 20;
-constexpr double kLeastLadderPairs = 50;
+constexpr double kLeastSweepTimeS = 20;
+constexpr double kLeastSweepPairs = 50;
 constexpr std::size_t kLeastGates = 5;
 constexpr double kLeastPassRate = 0.9;
 
@@ -31,14 +31,14 @@ results::Cell replayed_cell(const RecordedPair& pair, Side side, double factor) 
 }
 
 // Even a slow benchmark gets enough pairs to pass.
-double ladder_time_s(const Recording& recording) {
+double tolerance_sweep_time_s(const Recording& recording) {
   const Stream* identical = recording.stream(0);
-  if (identical == nullptr || identical->pairs.empty()) return kLeastLadderTimeS;
+  if (identical == nullptr || identical->pairs.empty()) return kLeastSweepTimeS;
   double total_s = 0;
   for (const RecordedPair& pair : identical->pairs) total_s += pair.seconds;
   const double pair_s = total_s / static_cast<double>(identical->pairs.size());
-  return std::max(kLeastLadderTimeS, std::ceil(recording.start_up_s + recording.long_pair_s +
-                                               kLeastLadderPairs * pair_s));
+  return std::max(kLeastSweepTimeS, std::ceil(recording.start_up_s + recording.long_pair_s +
+                                              kLeastSweepPairs * pair_s));
 }
 
 bool is_trustworthy(const Tally& tally) {
@@ -100,7 +100,8 @@ Calibration calibrate(const Recording& recording) {
   for (const Scenario& scenario : kScenarios)
     calibration.rates.push_back(replay(recording, scenario));
   for (const double tolerance : kTolerancesPercent) {
-    calibration.tolerances.push_back(replay(recording, {0, tolerance, ladder_time_s(recording)}));
+    calibration.tolerances.push_back(
+        replay(recording, {0, tolerance, tolerance_sweep_time_s(recording)}));
   }
   for (auto tally = calibration.tolerances.rbegin();
        tally != calibration.tolerances.rend() && is_trustworthy(*tally); ++tally) {

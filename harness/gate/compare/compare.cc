@@ -53,32 +53,32 @@ void require_measured(const Cell& cell, Rows& rows) {
 
 // A row for each thing that the side's run had yet to measure. It replaces any row that says the
 // benchmark was added or removed.
-void require_complete(const char* side, const Results& results, GateResult& outcome) {
+void require_complete(const char* side, const Results& results, GateResult& result) {
   const results::Missing missing = results::missing_from(results);
   if (missing.empty()) return;
   std::set<std::string_view> names;
   for (const auto& entry : missing) names.insert(entry.name);
-  std::erase_if(outcome.rows, [&](const Row& row) {
+  std::erase_if(result.rows, [&](const Row& row) {
     return row.metric == to_string(Kind::kPresence) && names.contains(row.name);
   });
   for (const auto& [name, reason] : missing) {
-    outcome.rows.push_back(invalid_row(name, fmt::format("{} is incomplete: {}", side, reason)));
+    result.rows.push_back(invalid_row(name, fmt::format("{} is incomplete: {}", side, reason)));
   }
-  outcome.notices.push_back(
+  result.notices.push_back(
       fmt::format("{} is incomplete, so no verdict on it holds. To finish it, {}.", side,
                   results::kHowToFinish));
 }
 
 // "shard 1/2", or empty for a whole run.
-std::string part_of(const Results& results) {
+std::string shard_label(const Results& results) {
   return results.shard ? fmt::format("shard {}/{}", results.shard->index, results.shard->count)
                        : "";
 }
 
 // What another shard may hold has not vanished, and the summary must not advise declaring it
 // removed.
-void doubt_vanished(const Results& old_results, const Results& new_results, Rows& rows) {
-  const bool lacks_shards = new_results.shard ? part_of(old_results) != part_of(new_results)
+void excuse_other_shards(const Results& old_results, const Results& new_results, Rows& rows) {
+  const bool lacks_shards = new_results.shard ? shard_label(old_results) != shard_label(new_results)
                                               : !new_results.merged.empty() &&
                                                     !results::missing_from(new_results).empty();
   if (!lacks_shards) return;
@@ -88,11 +88,11 @@ void doubt_vanished(const Results& old_results, const Results& new_results, Rows
   }
 }
 
-void note_part(const Results& new_results, GateResult& outcome) {
+void note_if_shard(const Results& new_results, GateResult& result) {
   if (!new_results.shard) return;
-  outcome.notices.push_back(fmt::format(
+  result.notices.push_back(fmt::format(
       "NEW is only {}, so this verdict covers only its cells. 'tare merge' joins the shards.",
-      part_of(new_results)));
+      shard_label(new_results)));
 }
 
 // A check that only one side has may have come or gone with a version of the workload.
@@ -119,12 +119,12 @@ std::string why_incomparable(const Cell& before, const Cell& after, bool one_see
     return fmt::format("OLD did {} operations and NEW {}; run both with one preset and input",
                        *old_work, *new_work);
   }
-  const std::string odd = one_seed ? differing_check(before, after) : "";
-  if (odd.empty()) return "";
+  const std::string difference = one_seed ? differing_check(before, after) : "";
+  if (difference.empty()) return "";
   return fmt::format(
       "NEW's checks differ from OLD's ({}): it computed a wrong result, or had another input or "
       "other parameters",
-      odd);
+      difference);
 }
 
 bool is_one_run(const Results& one, const Results& other) {
@@ -149,7 +149,7 @@ Strings restate_as_new(Cell& before, const Results& old_results, const Cell& aft
 }
 
 void add_figure_rows(Results& old_results, const Results& new_results, const Matching& matching,
-                     const CompareOptions& options, GateResult& outcome) {
+                     const CompareOptions& options, GateResult& result) {
   std::vector<SavedPair> pairs;
   std::string other_machine;
   for (const auto [old_index, new_index] : matching.pairs) {
@@ -157,16 +157,16 @@ void add_figure_rows(Results& old_results, const Results& new_results, const Mat
     const Cell& after = new_results.cells[new_index];
     if (std::string why = why_incomparable(before, after, old_results.seed == new_results.seed);
         !why.empty()) {
-      outcome.rows.push_back(invalid_row(after.name, std::move(why)));
+      result.rows.push_back(invalid_row(after.name, std::move(why)));
       continue;
     }
-    const std::string odd =
+    const std::string difference =
         options.same_machine
             ? ""
             : machine_difference(machine_of(old_results, before), machine_of(new_results, after));
-    if (!odd.empty()) other_machine = odd;
-    pairs.push_back({&before, &after, odd.empty(),
-                     restate_as_new(before, old_results, after, new_results, outcome.notices)});
+    if (!difference.empty()) other_machine = difference;
+    pairs.push_back({&before, &after, difference.empty(),
+                     restate_as_new(before, old_results, after, new_results, result.notices)});
   }
   std::size_t at = 0;
   for (Rows& rows : saved_figure_rows(options.policy, pairs)) {
@@ -179,11 +179,11 @@ void add_figure_rows(Results& old_results, const Results& new_results, const Mat
         row.notes.emplace_back("the checks differ, so the two runs had other inputs or seeds");
       }
     }
-    append_rows(outcome.rows, rows);
+    append_rows(result.rows, rows);
   }
-  append_rows(outcome.rows, saved_slope_rows(options.policy, pairs));
+  append_rows(result.rows, saved_slope_rows(options.policy, pairs));
   if (!other_machine.empty()) {
-    outcome.notices.push_back(fmt::format(
+    result.notices.push_back(fmt::format(
         "The files come from different machines ({}), so their timings can't be judged. If the "
         "hardware is the same, pass --same-machine. To judge the exact figures alone, give the "
         "others gate = false in the policy.",
@@ -222,61 +222,61 @@ GateResult compare_saved(Results old_results, Results new_results, const Compare
   for (const std::size_t index : matching.added) chosen.push_back(new_results.cells[index]);
 
   const double drift = policy.drift.value_or(kDefaultDrift);
-  GateResult outcome{.command = "compare",
-                     .rows = stored_conformance_rows(old_results, new_results, chosen),
-                     .details = {{"drift", drift}},
-                     .on_inconclusive = policy.on_inconclusive};
-  append_rows(outcome.rows, matching.rows);
-  require_complete("OLD", old_results, outcome);
-  require_complete("NEW", new_results, outcome);
-  doubt_vanished(old_results, new_results, outcome.rows);
+  GateResult result{.command = "compare",
+                    .rows = stored_conformance_rows(old_results, new_results, chosen),
+                    .details = {{"drift", drift}},
+                    .on_inconclusive = policy.on_inconclusive};
+  append_rows(result.rows, matching.rows);
+  require_complete("OLD", old_results, result);
+  require_complete("NEW", new_results, result);
+  excuse_other_shards(old_results, new_results, result.rows);
   // The rest of NEW would pass as new benchmarks.
-  if (old_results.shard && part_of(old_results) != part_of(new_results)) {
-    outcome.rows.push_back(invalid_row(
-        "(all)",
-        fmt::format("OLD is only {}: join its shards with 'tare merge'", part_of(old_results))));
+  if (old_results.shard && shard_label(old_results) != shard_label(new_results)) {
+    result.rows.push_back(
+        invalid_row("(all)", fmt::format("OLD is only {}: join its shards with 'tare merge'",
+                                         shard_label(old_results))));
   }
-  note_part(new_results, outcome);
+  note_if_shard(new_results, result);
   for (const std::size_t index : matching.added) {
-    require_measured(new_results.cells[index], outcome.rows);
+    require_measured(new_results.cells[index], result.rows);
   }
-  add_figure_rows(old_results, new_results, matching, options, outcome);
-  add_saved_budget_rows(new_results, chosen, policy, outcome.rows);
+  add_figure_rows(old_results, new_results, matching, options, result);
+  add_saved_budget_rows(new_results, chosen, policy, result.rows);
   if (is_one_run(old_results, new_results)) {
-    outcome.notices.emplace_back(
+    result.notices.emplace_back(
         "OLD and NEW hold the very same measurements, so this says nothing about any change. Check "
         "that NEW is not a copy of OLD.");
   }
-  if (std::any_of(outcome.rows.begin(), outcome.rows.end(), [](const Row& row) {
+  if (std::ranges::any_of(result.rows, [](const Row& row) {
         return row.kind == Kind::kTiming && row.verdict == Verdict::kInconclusive && row.estimate &&
                row.source != Source::kSimulated;
       })) {
-    outcome.notices.push_back(fmt::format(
+    result.notices.push_back(fmt::format(
         "These runs were not paired, so the intervals allow for the swing seen within them and for "
         "{:.3g}% of drift between them (--drift). Longer runs can't remove drift; 'tare gate' "
         "does, by running both in pairs.",
         100 * drift));
   }
-  return outcome;
+  return result;
 }
 
 GateResult check_saved(Results results, const CompareOptions& options) {
   prepare_saved(results);
   const Strings names = saved_names(results);
   const Matching matching = match_names(options.policy, names, names, options.filter);
-  GateResult outcome{.command = "compare",
-                     .rows = matching.rows,
-                     .on_inconclusive = options.policy.on_inconclusive};
-  require_complete("NEW", results, outcome);
-  note_part(results, outcome);
+  GateResult result{.command = "compare",
+                    .rows = matching.rows,
+                    .on_inconclusive = options.policy.on_inconclusive};
+  require_complete("NEW", results, result);
+  note_if_shard(results, result);
   std::vector<Cell> chosen;
   chosen.reserve(matching.pairs.size());
   for (const auto& pair : matching.pairs) {
-    require_measured(chosen.emplace_back(results.cells[pair.new_index]), outcome.rows);
+    require_measured(chosen.emplace_back(results.cells[pair.new_index]), result.rows);
   }
-  append_rows(outcome.rows, stored_conformance_rows({}, results, chosen));
-  add_saved_budget_rows(results, chosen, options.policy, outcome.rows);
-  return outcome;
+  append_rows(result.rows, stored_conformance_rows({}, results, chosen));
+  add_saved_budget_rows(results, chosen, options.policy, result.rows);
+  return result;
 }
 
 }  // namespace tare::gate

@@ -15,7 +15,7 @@ struct CompareOptions {
   bool same_machine = false;  // Whatever the files say.
 };
 
-// The outcome lacks its labels. Throws UsageError if the policy doesn't fit the results.
+// The result lacks its labels. Throws UsageError if the policy doesn't fit the results.
 GateResult compare_saved(results::Results old_results, results::Results new_results,
                          const CompareOptions& options);
 

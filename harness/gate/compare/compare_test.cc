@@ -22,10 +22,21 @@ Rows compared(const Results& before, const Results& after, const std::string& po
   return compare_saved(before, after, {.policy = parse_policy(policy, "p.toml")}).rows;
 }
 
+Verdict verdict_of(const Results& before, const Results& after, const std::string& policy = "") {
+  return worst_of(compared(before, after, policy));
+}
+
+// A run of one benchmark that takes about `ns`.
+Results run_taking(double ns) { return run_with({figure("wall_ns", around(ns))}); }
+
+Results run_retaining(const std::vector<double>& events) {
+  return run_with({figure("retention_events", events, "count", Better::kHigher)});
+}
+
 Verdict verdict_on_times(const std::vector<double>& before, const std::vector<double>& after,
                          const std::string& policy = "") {
-  return worst_of(compared(run_with({figure("wall_ns", before)}),
-                           run_with({figure("wall_ns", after)}), policy));
+  return verdict_of(run_with({figure("wall_ns", before)}), run_with({figure("wall_ns", after)}),
+                    policy);
 }
 
 TEST(Compare, SteadyRunsAreConvictedOnlyBeyondTheDrift) {
@@ -36,7 +47,7 @@ TEST(Compare, SteadyRunsAreConvictedOnlyBeyondTheDrift) {
 }
 
 TEST(Compare, ASwingInOtherBenchmarksWidensASteadyOne) {
-  Results before = run_with({figure("wall_ns", around(100))});
+  Results before = run_taking(100);
   for (const char* name : {"b", "c"}) {
     before.cells.push_back(cell_with(name, {figure("wall_ns", {100, 130, 180})}));
   }
@@ -53,8 +64,8 @@ TEST(Compare, OneRepetitionDecidesOnlyAHugeChangeAndNoTail) {
   EXPECT_EQ(verdict_on_times({100}, {101}), Verdict::kInconclusive);
   EXPECT_EQ(verdict_on_times({100}, {200}), Verdict::kInconclusive);
   EXPECT_EQ(verdict_on_times({100}, {300}), Verdict::kRegression);
-  EXPECT_EQ(worst_of(compared(run_with({figure("pause_p99_ns", {1e5})}),
-                              run_with({figure("pause_p99_ns", {1e7})}))),
+  EXPECT_EQ(verdict_of(run_with({figure("pause_p99_ns", {1e5})}),
+                       run_with({figure("pause_p99_ns", {1e7})})),
             Verdict::kInconclusive);
 }
 
@@ -62,8 +73,8 @@ TEST(Compare, ATailNoLongerThanNewsNoiseIsNotConvicted) {
   const auto run = [](double stall, double noise) {
     return run_with({figure("stall_p99_ns", around(stall)), figure("noise_p99_ns", around(noise))});
   };
-  EXPECT_EQ(worst_of(compared(run(5e4, 1e4), run(4e6, 1e4))), Verdict::kRegression);
-  EXPECT_EQ(worst_of(compared(run(5e4, 1e4), run(4e6, 3e6))), Verdict::kInconclusive);
+  EXPECT_EQ(verdict_of(run(5e4, 1e4), run(4e6, 1e4)), Verdict::kRegression);
+  EXPECT_EQ(verdict_of(run(5e4, 1e4), run(4e6, 3e6)), Verdict::kInconclusive);
 }
 
 TEST(Compare, AggregatesAreShownButDecideNothing) {
@@ -79,7 +90,7 @@ TEST(Compare, AggregatesAreShownButDecideNothing) {
 TEST(Compare, WhatIsGivenUpForSpeedFails) {
   const auto run = [](double ns, double lost, double kept, double rss, double pause) {
     return run_with({figure("ns_per_event", around(ns)), figure("clock_ns", around(7)),
-                     figure("events_lost", {lost, lost}, "count"),
+                     counter("events_lost", {lost, lost}),
                      figure("retention_events", {kept, kept}, "count", Better::kHigher),
                      figure("peak_rss_bytes", around(rss), "bytes"),
                      figure("pause_p99_ns", around(pause)), figure("pause_max_ns", around(pause))});
@@ -109,8 +120,8 @@ TEST(Compare, PausesThatStartToGrowWithTheHeapFail) {
   EXPECT_EQ(steeper.metric, "pause_p99_ns_slope");
   EXPECT_NEAR(steeper.new_value.value_or(0), 1, 1e-9);
   EXPECT_EQ(steeper.verdict, Verdict::kRegression);
-  EXPECT_EQ(worst_of(compared(sweep(1e5, 4e5), sweep(1.3e5, 5e5))), Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(sweep(2e3, 2e3), sweep(1e3, 8e3))), Verdict::kPass);  // Noise.
+  EXPECT_EQ(verdict_of(sweep(1e5, 4e5), sweep(1.3e5, 5e5)), Verdict::kPass);
+  EXPECT_EQ(verdict_of(sweep(2e3, 2e3), sweep(1e3, 8e3)), Verdict::kPass);  // Noise.
   Results here = sweep(4e5, 4e5);
   Results there = sweep(1e5, 4e5);
   here.machine = {{"cpu_model", "A"}};
@@ -119,28 +130,27 @@ TEST(Compare, PausesThatStartToGrowWithTheHeapFail) {
 
   const std::string budget =
       "[[budget]]\nbenchmark = '*=8MiB,32MiB'\nmetric = 'pause_p99_ns_slope'\nmax = 0.5";
-  EXPECT_EQ(worst_of(compared(sweep(4e5, 4e5), sweep(4e5, 4e5), budget)), Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(sweep(1e5, 4e5), sweep(1e5, 4e5), budget)), Verdict::kRegression);
+  EXPECT_EQ(verdict_of(sweep(4e5, 4e5), sweep(4e5, 4e5), budget), Verdict::kPass);
+  EXPECT_EQ(verdict_of(sweep(1e5, 4e5), sweep(1e5, 4e5), budget), Verdict::kRegression);
 }
 
 TEST(Compare, AcrossMachinesOnlyExactFiguresAreJudged) {
   const auto run = [](const char* model, double ns, double instructions) {
-    Results results =
-        run_with({figure("wall_ns", around(ns)), figure("instructions", {instructions}, "count",
-                                                        Better::kLower, Source::kSimulated)});
+    Results results = run_with({figure("wall_ns", around(ns)),
+                                counter("instructions", {instructions}, Source::kSimulated)});
     results.machine = {{"cpu_model", model}, {"clock_cost_ns", ns}};
     return results;
   };
-  const GateResult outcome = compare_saved(run("A", 100, 1000), run("B", 900, 1000), {});
-  EXPECT_EQ(worst_of(outcome.rows), Verdict::kInconclusive);
-  EXPECT_EQ(row_in(outcome.rows, kCell, "instructions").verdict, Verdict::kPass);
-  EXPECT_THAT(outcome.notices, testing::ElementsAre(HasSubstr("cpu_model A and B")));
-  EXPECT_EQ(worst_of(compared(run("A", 100, 1000), run("B", 900, 1000),
-                              "[[rule]]\nmetric = '*_ns'\ngate = false")),
+  const GateResult result = compare_saved(run("A", 100, 1000), run("B", 900, 1000), {});
+  EXPECT_EQ(worst_of(result.rows), Verdict::kInconclusive);
+  EXPECT_EQ(row_in(result.rows, kCell, "instructions").verdict, Verdict::kPass);
+  EXPECT_THAT(result.notices, testing::ElementsAre(HasSubstr("cpu_model A and B")));
+  EXPECT_EQ(verdict_of(run("A", 100, 1000), run("B", 900, 1000),
+                       "[[rule]]\nmetric = '*_ns'\ngate = false"),
             Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(run("A", 100, 1000), run("B", 100, 1010), "tolerance = 0.5")),
+  EXPECT_EQ(verdict_of(run("A", 100, 1000), run("B", 100, 1010), "tolerance = 0.5"),
             Verdict::kRegression);
-  EXPECT_EQ(worst_of(compared(run("A", 100, 1000), run("A", 900, 1000))), Verdict::kRegression);
+  EXPECT_EQ(verdict_of(run("A", 100, 1000), run("A", 900, 1000)), Verdict::kRegression);
   EXPECT_EQ(
       worst_of(
           compare_saved(run("A", 100, 1000), run("B", 900, 1000), {.same_machine = true}).rows),
@@ -150,11 +160,11 @@ TEST(Compare, AcrossMachinesOnlyExactFiguresAreJudged) {
 TEST(Compare, LossesUnderOverloadDriftAsTimingsDo) {
   const auto verdict = [](const std::vector<double>& before, const std::vector<double>& after,
                           const char* new_model = "A") {
-    Results old_run = run_with({figure("events_lost", before, "count")});
-    Results new_run = run_with({figure("events_lost", after, "count")});
+    Results old_run = run_with({counter("events_lost", before)});
+    Results new_run = run_with({counter("events_lost", after)});
     old_run.machine = {{"cpu_model", "A"}};
     new_run.machine = {{"cpu_model", new_model}};
-    return worst_of(compared(old_run, new_run));
+    return verdict_of(old_run, new_run);
   };
   EXPECT_EQ(verdict({1000}, {1200}), Verdict::kInconclusive);
   EXPECT_EQ(verdict(around(1000), around(1200)), Verdict::kInconclusive);
@@ -181,10 +191,10 @@ Verdict verdict_on_budget(const Results& run, const std::string& metric, const s
 TEST(Compare, ALossInAnyRepetitionCounts) {
   for (const char* metric : {"events_lost", "records_dropped"}) {
     const auto run = [&](const std::vector<double>& counts) {
-      return run_with({figure(metric, counts, "count")});
+      return run_with({counter(metric, counts)});
     };
     const auto verdict = [&](const std::vector<double>& before, const std::vector<double>& after) {
-      return worst_of(compared(run(before), run(after)));
+      return verdict_of(run(before), run(after));
     };
     const Row row = compared(run(mostly(0, 0, 0)), run(mostly(0, 7, 1))).at(0);
     EXPECT_EQ(row.verdict, Verdict::kRegression);
@@ -201,10 +211,8 @@ TEST(Compare, ALossInAnyRepetitionCounts) {
 }
 
 TEST(Compare, OneBadRepetitionOfAnExactFigureOrOfAMaximumIsNoPass) {
-  const auto kept = [](std::size_t bad) {
-    return run_with({figure("retention_events", mostly(1000, 10, bad), "count", Better::kHigher)});
-  };
-  EXPECT_EQ(worst_of(compared(kept(0), kept(1))), Verdict::kInconclusive);
+  const auto kept = [](std::size_t bad) { return run_retaining(mostly(1000, 10, bad)); };
+  EXPECT_EQ(verdict_of(kept(0), kept(1)), Verdict::kInconclusive);
   EXPECT_EQ(verdict_on_budget(kept(1), "retention_events", "min = 900"), Verdict::kInconclusive);
   const Results paused = run_with({figure("pause_max_ns", mostly(1e5, 5e7, 1))});
   EXPECT_EQ(verdict_on_budget(paused, "pause_max_ns", "max = '1 ms'"), Verdict::kInconclusive);
@@ -213,45 +221,42 @@ TEST(Compare, OneBadRepetitionOfAnExactFigureOrOfAMaximumIsNoPass) {
 
 TEST(Compare, AGatedFigureThatNewLacksInWholeOrInPartIsNoPass) {
   const auto verdict = [](const Metric& before, const Metric& after) {
-    return worst_of(compared(run_with({figure("wall_ns", around(100)), before}),
-                             run_with({figure("wall_ns", around(99)), after})));
+    return verdict_of(run_with({figure("wall_ns", around(100)), before}),
+                      run_with({figure("wall_ns", around(99)), after}));
   };
-  const auto counted = [](const char* name, Source source) {
-    return figure(name, around(1000), "count", Better::kLower, source);
-  };
+  const Metric instructions = counter("instructions", around(1000), Source::kHardware);
   const Metric bytes = figure("bytes_per_event", {8, 8, 8, 8, 8}, "bytes");
   EXPECT_EQ(verdict(bytes, bytes), Verdict::kPass);
   EXPECT_EQ(verdict(bytes, {.name = bytes.name}), Verdict::kInvalid);
   EXPECT_EQ(verdict(bytes, figure(bytes.name, {8, 8}, "bytes")), Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("instructions", Source::kHardware), {.name = "instructions"}),
+  EXPECT_EQ(verdict(instructions, {.name = "instructions"}), Verdict::kInconclusive);
+  EXPECT_EQ(verdict(instructions, counter("instructions", around(1000), Source::kSimulated)),
             Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("instructions", Source::kHardware),
-                    counted("instructions", Source::kSimulated)),
-            Verdict::kInconclusive);
-  EXPECT_EQ(verdict(counted("cache_misses", Source::kHardware), {.name = "cache_misses"}),
-            Verdict::kPass);
+  EXPECT_EQ(
+      verdict(counter("cache_misses", around(1000), Source::kHardware), {.name = "cache_misses"}),
+      Verdict::kPass);
 }
 
 TEST(Compare, AnotherAnswerFromTheSameSeedIsInvalid) {
-  Results before = run_with({figure("wall_ns", around(100))});
-  Results after = run_with({figure("wall_ns", around(50))});
+  Results before = run_taking(100);
+  Results after = run_taking(50);
   before.cells[0].checks = {{"checksum", 1}};
   after.cells[0].checks = {{"checksum", 1}, {"added later", 5}};
-  EXPECT_EQ(worst_of(compared(before, after)), Verdict::kPass);
+  EXPECT_EQ(verdict_of(before, after), Verdict::kPass);
   after.cells[0].checks[0].value = 2;
   const Row row = compared(before, after).at(0);
   EXPECT_EQ(row.verdict, Verdict::kInvalid);
   EXPECT_THAT(row.notes.at(0), HasSubstr("checksum is 2, not 1"));
   after.seed = 2;
-  EXPECT_EQ(worst_of(compared(before, after)), Verdict::kPass);
+  EXPECT_EQ(verdict_of(before, after), Verdict::kPass);
 }
 
 TEST(Compare, IncompleteResultsAreInvalidOnEitherSide) {
-  const Results whole = run_with({figure("wall_ns", around(100))});
+  const Results whole = run_taking(100);
   Results stopped = whole;
   stopped.missing = {{"other", "2 of 5 repetitions ran"}};
   const std::string lenient = "added = ['*']\nremoved = ['*']";
-  EXPECT_EQ(worst_of(compared(whole, stopped, lenient)), Verdict::kInvalid);
+  EXPECT_EQ(verdict_of(whole, stopped, lenient), Verdict::kInvalid);
   EXPECT_EQ(row_in(compared(stopped, whole, lenient), "other", "presence").notes,
             Strings{"OLD is incomplete: 2 of 5 repetitions ran"});
   EXPECT_EQ(verdict_on_budget(whole, "wall_ns", "max = '1 s'"), Verdict::kPass);
@@ -261,12 +266,12 @@ TEST(Compare, IncompleteResultsAreInvalidOnEitherSide) {
 
   Results shard = whole;
   shard.shard = {1, 2, "plan", {{kCell, 0}}};
-  EXPECT_EQ(worst_of(compared(shard, shard)), Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(shard, whole, lenient)), Verdict::kInvalid);
+  EXPECT_EQ(verdict_of(shard, shard), Verdict::kPass);
+  EXPECT_EQ(verdict_of(shard, whole, lenient), Verdict::kInvalid);
 }
 
 TEST(Compare, ACellOfAnAbsentShardHasNotVanished) {
-  Results part = run_with({figure("wall_ns", around(100))});
+  Results part = run_taking(100);
   Results whole = part;
   whole.cells.push_back(part.cells[0]);
   whole.cells[1].name = "other";
@@ -299,24 +304,20 @@ Results threaded_run(const std::string& version, double real_time) {
 }
 
 TEST(Compare, ThreadedBenchmarksMeanTheSameAcrossVersionsOfGoogleBenchmark) {
-  const auto verdict = [](const Results& before, const Results& after) {
-    return worst_of(compared(before, after));
-  };
   for (const char* early : {"", "v1.8.5"}) {
-    EXPECT_EQ(verdict(threaded_run(early, 100), threaded_run("v1.9.5", 401)), Verdict::kPass);
-    EXPECT_EQ(verdict(threaded_run("v1.9.5", 400), threaded_run(early, 300)), Verdict::kRegression);
+    EXPECT_EQ(verdict_of(threaded_run(early, 100), threaded_run("v1.9.5", 401)), Verdict::kPass);
+    EXPECT_EQ(verdict_of(threaded_run("v1.9.5", 400), threaded_run(early, 300)),
+              Verdict::kRegression);
   }
-  EXPECT_EQ(verdict(threaded_run("v1.9.0", 100), threaded_run("v1.9.5", 400)),
+  EXPECT_EQ(verdict_of(threaded_run("v1.9.0", 100), threaded_run("v1.9.5", 400)),
             Verdict::kRegression);
-  EXPECT_EQ(verdict(threaded_run("v0.0.0", 400), threaded_run("", 300)), Verdict::kInconclusive);
-  EXPECT_EQ(verdict(threaded_run("v0.0.0", 400), threaded_run("v0.0.0", 300)), Verdict::kPass);
+  EXPECT_EQ(verdict_of(threaded_run("v0.0.0", 400), threaded_run("", 300)), Verdict::kInconclusive);
+  EXPECT_EQ(verdict_of(threaded_run("v0.0.0", 400), threaded_run("v0.0.0", 300)), Verdict::kPass);
 }
 
 TEST(Compare, RetentionThatVariesBeyondItsToleranceDriftsToo) {
   const auto verdict = [](const std::vector<double>& before, const std::vector<double>& after) {
-    return worst_of(
-        compared(run_with({figure("retention_events", before, "count", Better::kHigher)}),
-                 run_with({figure("retention_events", after, "count", Better::kHigher)})));
+    return verdict_of(run_retaining(before), run_retaining(after));
   };
   EXPECT_EQ(verdict({900, 950, 1000}, {800, 830, 860}), Verdict::kInconclusive);
   EXPECT_EQ(verdict(around(950), {800, 830, 860}), Verdict::kRegression);
@@ -325,13 +326,12 @@ TEST(Compare, RetentionThatVariesBeyondItsToleranceDriftsToo) {
 TEST(Compare, OneSimulationOfSeveralThreadsIsNotExact) {
   const auto verdict = [](const char* workers, double pauses, double instructions) {
     const auto run = [&](double count) {
-      Results results =
-          run_with({figure("instructions", {count}, "count", Better::kLower, Source::kSimulated),
-                    figure("pause_count", {pauses}, "count")});
+      Results results = run_with(
+          {counter("instructions", {count}, Source::kSimulated), counter("pause_count", {pauses})});
       results.cells[0].params = {{"workers", workers}};
       return results;
     };
-    return worst_of(compared(run(1000), run(instructions)));
+    return verdict_of(run(1000), run(instructions));
   };
   EXPECT_EQ(verdict("1", 0, 1050), Verdict::kRegression);
   EXPECT_EQ(verdict("2", 0, 1050), Verdict::kInconclusive);
@@ -344,19 +344,15 @@ TEST(Compare, ARunAgainstItselfPassesAndSaysSo) {
   Results aggregates = run_with({figure("wall_ns", {100})});
   aggregates.cells[0].metrics[0].samples.clear();
   for (const Results& run : {aggregates, run_with({figure("wall_ns", {100, 300, 200})})}) {
-    const GateResult outcome = compare_saved(run, run, {});
-    EXPECT_EQ(worst_of(outcome.rows), Verdict::kPass);
-    EXPECT_THAT(outcome.notices, testing::ElementsAre(HasSubstr("not a copy")));
+    const GateResult result = compare_saved(run, run, {});
+    EXPECT_EQ(worst_of(result.rows), Verdict::kPass);
+    EXPECT_THAT(result.notices, testing::ElementsAre(HasSubstr("not a copy")));
   }
-  EXPECT_THAT(compare_saved(run_with({figure("wall_ns", around(100))}),
-                            run_with({figure("wall_ns", around(101))}), {})
-                  .notices,
-              testing::IsEmpty());
+  EXPECT_THAT(compare_saved(run_taking(100), run_taking(101), {}).notices, testing::IsEmpty());
 }
 
 TEST(Compare, AMultiplexedCountIsSampledAndSaysThatItIsScaled) {
-  Results before = run_with(
-      {figure("instructions", {1000, 1000, 1000}, "count", Better::kLower, Source::kHardware)});
+  Results before = run_with({counter("instructions", {1000, 1000, 1000}, Source::kHardware)});
   before.cells[0].metrics[0].coverage = 0.5;
   const Row row = compared(before, before).at(0);
   EXPECT_EQ(row.kind, Kind::kTiming);
@@ -369,34 +365,33 @@ TEST(Compare, ACellThatDidNotSucceedOrDidOtherWorkIsInvalid) {
        {results::Status::kFailed, results::Status::kOutOfMemory, results::Status::kSkipped}) {
     Results bad = good;
     bad.cells[0].status = status;
-    EXPECT_EQ(worst_of(compared(good, bad)), Verdict::kInvalid);
-    EXPECT_EQ(worst_of(compared(bad, good)), Verdict::kInvalid);
+    EXPECT_EQ(verdict_of(good, bad), Verdict::kInvalid);
+    EXPECT_EQ(verdict_of(bad, good), Verdict::kInvalid);
     const Row both = compared(bad, bad).at(0);
     EXPECT_EQ(both.verdict, Verdict::kInvalid);
     EXPECT_THAT(both.notes.at(0), testing::AllOf(HasSubstr("like OLD"), HasSubstr("--filter")));
-    EXPECT_EQ(worst_of(compared({}, bad, "added = ['*']")), Verdict::kInvalid);
+    EXPECT_EQ(verdict_of({}, bad, "added = ['*']"), Verdict::kInvalid);
     EXPECT_EQ(worst_of(check_saved(bad, {}).rows), Verdict::kInvalid);
   }
-  EXPECT_EQ(
-      worst_of(compared(good, run_with({figure("wall_ns", {10}), figure("operations", {1})}))),
-      Verdict::kInvalid);
+  EXPECT_EQ(verdict_of(good, run_with({figure("wall_ns", {10}), figure("operations", {1})})),
+            Verdict::kInvalid);
 }
 
 TEST(Compare, StoredConformanceIsGated) {
   const auto run = [](results::CheckResult result, const char* plugin = "compact") {
-    Results results = run_with({figure("wall_ns", around(100))});
+    Results results = run_taking(100);
     results.conformance = {{.kind = "tracer", .plugin = plugin, .name = "order", .result = result}};
     return results;
   };
   using enum results::CheckResult;
   EXPECT_EQ(compared(run(kPass), run(kPass)).at(0).kind, Kind::kConformance);
-  EXPECT_EQ(worst_of(compared(run(kPass), run(kPass))), Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(run(kPass), run(kFail))), Verdict::kInvalid);
-  EXPECT_EQ(worst_of(compared(run(kFail), run(kPass))), Verdict::kInvalid);
-  EXPECT_EQ(worst_of(compared(run(kPass), run(kNotPromised))), Verdict::kRegression);
-  EXPECT_EQ(worst_of(compared(run(kPass, "unused"), run(kFail, "unused"))), Verdict::kPass);
-  EXPECT_EQ(worst_of(compared(run(kPass), run(kSkipped))), Verdict::kInconclusive);
-  EXPECT_EQ(worst_of(compared(run(kPass), run(kPass, "unused"))), Verdict::kInconclusive);
+  EXPECT_EQ(verdict_of(run(kPass), run(kPass)), Verdict::kPass);
+  EXPECT_EQ(verdict_of(run(kPass), run(kFail)), Verdict::kInvalid);
+  EXPECT_EQ(verdict_of(run(kFail), run(kPass)), Verdict::kInvalid);
+  EXPECT_EQ(verdict_of(run(kPass), run(kNotPromised)), Verdict::kRegression);
+  EXPECT_EQ(verdict_of(run(kPass, "unused"), run(kFail, "unused")), Verdict::kPass);
+  EXPECT_EQ(verdict_of(run(kPass), run(kSkipped)), Verdict::kInconclusive);
+  EXPECT_EQ(verdict_of(run(kPass), run(kPass, "unused")), Verdict::kInconclusive);
 }
 
 TEST(Compare, HoldsNewToBudgetsAndToPeers) {

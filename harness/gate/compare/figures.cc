@@ -38,8 +38,8 @@ bool never_varies(const std::vector<double>& samples) {
 }
 
 // Whether the code alone decided the figure, so that it means the same on any machine.
-bool is_portable_figure(const Row& row, const Metric& metric, const std::vector<double>& before,
-                        const std::vector<double>& after) {
+bool is_machine_independent(const Row& row, const Metric& metric, const std::vector<double>& before,
+                            const std::vector<double>& after) {
   if (metrics::counts_failures(metric.name)) {
     return row.samples > 0 && is_exact_change(before, after);
   }
@@ -57,18 +57,17 @@ bool lacks_repetitions(const Cell& cell, const Row& row) {
 }
 
 // The repetitions that gave no value may be the ones that went wrong.
-void doubt_partial_figure(Row& row, const Cell& cell) {
+void require_every_repetition(Row& row, const Cell& cell) {
   if (row.kind == Kind::kShown || row.verdict != Verdict::kPass || !lacks_repetitions(cell, row)) {
     return;
   }
-  row.verdict = Verdict::kInconclusive;
-  row.notes.emplace_back("some of NEW's repetitions gave no value");
+  worsen(row, Verdict::kInconclusive, "some of NEW's repetitions gave no value");
 }
 
 // start_row() only shows a figure that NEW lacks for a good reason, or has from another source. If
 // the policy gates it, it has still not been judged.
-void doubt_one_sided_figure(Row& row, const Policy& policy, const SavedPair& pair) {
-  if (row.kind != Kind::kShown || lacks_for_want_of_pauses(*pair.after, row.metric)) return;
+void require_both_sides(Row& row, const Policy& policy, const SavedPair& pair) {
+  if (row.kind != Kind::kShown || is_absent_without_pauses(*pair.after, row.metric)) return;
   Cell renamed = *pair.before;
   renamed.name = row.name;
   const std::optional<Row> alone = start_row(policy, renamed, renamed, row.metric);
@@ -108,13 +107,13 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
   const std::vector<double> before = saved_samples(pair.before, row.metric);
   const std::vector<double> after = saved_samples(pair.after, row.metric);
   row.samples = std::min(before.size(), after.size());
-  const bool is_portable = is_portable_figure(row, metric, before, after);
+  const bool is_portable = is_machine_independent(row, metric, before, after);
   // With no estimate, a gated row is inconclusive.
   if (!pair.one_machine && !is_portable) {
     row.notes.emplace_back(kOtherMachines);
     return;
   }
-  if (contains(pair.unlike_metrics, row.metric)) {
+  if (contains(pair.ambiguous_metrics, row.metric)) {
     row.notes.emplace_back(
         "under Threads, the two versions of Google Benchmark may define this figure differently: "
         "build both sides with one");
@@ -135,12 +134,12 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
   const GateDefault usual = default_for(*pair.after, metric);
   // Even memory drifts with speed, as a concurrent collector's heap grows while it marks.
   const bool follows_speed = !is_portable && row.metric != metrics::kInstructions;
-  double unseen = follows_speed ? 1 + drift : 1;
+  double drift_factor = follows_speed ? 1 + drift : 1;
   double swing = 1;
   if (metric.source == Source::kSimulated && row.samples == 1 && before != after &&
       had_several_threads(*pair.before)) {
     row.notes.emplace_back("simulated once with several threads, whose counts vary by up to 10%");
-    unseen = kThreadedSimulationDrift;
+    drift_factor = kThreadedSimulationDrift;
   } else if (is_portable) {
     if (never_varies(before) && never_varies(after)) row.kind = Kind::kExact;
   } else if (row.samples >= kFewestRepetitions) {
@@ -160,7 +159,7 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
   }
   // No noise explains one bad repetition of a figure that the code decides.
   const Bounds now = is_portable ? bounds_to_worst(after, row.limit.better) : median_bounds(after);
-  row.estimate = unpaired_bounds(row, baseline, now, swing, unseen);
+  row.estimate = unpaired_bounds(row, baseline, now, swing, drift_factor);
 }
 
 // Of one side of a budget or of a ratio to a peer.
@@ -190,12 +189,12 @@ std::vector<Rows> saved_figure_rows(const Policy& policy, const std::vector<Save
   for (const SavedPair& pair : pairs) {
     for (Row& row : all.emplace_back(start_rows(policy, *pair.before, *pair.after))) {
       if (!row.old_value || !row.new_value) {
-        doubt_one_sided_figure(row, policy, pair);
+        require_both_sides(row, policy, pair);
         continue;
       }
       bound_saved_row(row, pair, swings, policy.drift.value_or(kDefaultDrift));
       judge_saved_row(row);
-      if (!lacks_repetitions(*pair.before, row)) doubt_partial_figure(row, *pair.after);
+      if (!lacks_repetitions(*pair.before, row)) require_every_repetition(row, *pair.after);
     }
   }
   return all;
@@ -229,7 +228,7 @@ void finish_saved_budget(Row& row, const std::vector<Cell>& cells) {
                           over(figure.high, divisor.low)};
   }
   judge_saved_row(row);
-  doubt_partial_figure(row, *cell);
+  require_every_repetition(row, *cell);
 }
 
 }  // namespace tare::gate

@@ -13,7 +13,7 @@ struct SavedPair {
   const results::Cell* before;
   const results::Cell* after;
   bool one_machine;
-  Strings unlike_metrics;  // Those that two versions of Google Benchmark may define differently.
+  Strings ambiguous_metrics;  // Those that two versions of Google Benchmark may define differently.
 };
 
 inline constexpr const char* kOtherMachines = "the files come from different machines";

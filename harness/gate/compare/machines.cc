@@ -11,7 +11,7 @@ namespace tare::gate {
 namespace {
 
 // The share by which a fact may differ on one machine; empty if it says nothing of which that is.
-std::optional<double> leeway_of(const std::string& fact, const MachineFacts& facts) {
+std::optional<double> allowed_variation(const std::string& fact, const MachineFacts& facts) {
   if (fact == "memory_bytes") return 0.1;  // The kernel keeps some for itself.
   if (fact == "mhz_per_cpu") {             // Under scaling, it is the speed of the moment.
     const auto* scaling = results::find(facts, "cpu_scaling_enabled");
@@ -34,13 +34,13 @@ std::string machine_difference(const MachineFacts& one, const MachineFacts& othe
   Strings differences;
   for (const auto& [name, value] : one) {
     const auto* counterpart = results::find(other, name);
-    const std::optional<double> leeway = leeway_of(name, one);
-    if (counterpart == nullptr || !leeway) continue;
+    const std::optional<double> variation = allowed_variation(name, one);
+    if (counterpart == nullptr || !variation) continue;
     if (fact_text(value) == fact_text(counterpart->value)) continue;
     const double* left = std::get_if<double>(&value);
     const double* right = std::get_if<double>(&counterpart->value);
     if (left != nullptr && right != nullptr &&
-        !(std::abs(*left - *right) > *leeway * std::max(*left, *right))) {
+        !(std::abs(*left - *right) > *variation * std::max(*left, *right))) {
       continue;
     }
     differences.push_back(

@@ -60,9 +60,10 @@ Results read_gbench_folder(const std::string& folder) {
   }
   Results all{.machine = files[0].value.machine, .started = files[0].value.started};
   for (auto& [name, file] : files) {
-    if (const std::string odd = machine_difference(all.machine, file.machine); !odd.empty()) {
+    if (const std::string difference = machine_difference(all.machine, file.machine);
+        !difference.empty()) {
       throw UsageError(fmt::format("{}: {} and {} come from different machines: {}", folder,
-                                   files[0].name, name, odd),
+                                   files[0].name, name, difference),
                        "compare the files one pair at a time");
     }
     for (results::Cell& cell : file.cells) {

@@ -1,6 +1,7 @@
 #include "harness/gate/compare/saved_slopes.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "harness/gate/compare/drift.h"
 #include "harness/gate/policy/metrics.h"
@@ -13,19 +14,36 @@ namespace {
 
 using results::Cell;
 
-// The exponent in each round. A tail under its floor is noise, so it counts as the floor.
-std::vector<double> exponents_by_round(const HeapSweep& sweep, const std::vector<SavedPair>& pairs,
-                                       const Cell* SavedPair::* side, const MetricInfo& metric,
-                                       double floor) {
-  for (std::vector<double> exponents;;) {
-    std::vector<double> tails;
-    for (const std::size_t member : sweep.members) {
-      const Metric* tail = reports::measured(*(pairs[member].*side), metric);
-      if (tail == nullptr || tail->samples.size() == exponents.size()) return exponents;
-      tails.push_back(std::max(floor, tail->samples[exponents.size()]));
-    }
-    exponents.push_back(exponent(sweep.live_bytes, tails));
+// One side's slope, with a sample for each repetition that all the sweep's members have.
+std::optional<Metric> saved_slope(const Policy& policy, const HeapSweep& sweep,
+                                  const std::vector<SavedPair>& pairs, const MetricInfo& metric,
+                                  const Cell* SavedPair::* side) {
+  double floor = 1;
+  OpenEnum<Source> source;
+  std::vector<const Metric*> members;
+  std::size_t rounds = SIZE_MAX;
+  for (const std::size_t member : sweep.members) {
+    const auto row = start_row(policy, *pairs[member].before, *pairs[member].after, metric);
+    const Metric* tail = reports::measured(*(pairs[member].*side), metric);
+    if (!row || tail == nullptr) return std::nullopt;
+    floor = std::max(floor, row->limit.floor);
+    source = row->source;
+    members.push_back(tail);
+    rounds = std::min(rounds, tail->samples.size());
   }
+  if (rounds == 0) return std::nullopt;
+  Metric slope;
+  std::vector<double> exponents;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    std::vector<double> tails;
+    tails.reserve(members.size());
+    for (const Metric* member : members) tails.push_back(member->samples[round]);
+    slope = slope_metric(sweep, metric, tails, floor, source);
+    exponents.push_back(slope.value.value_or(0));
+  }
+  slope.value = median_bounds(exponents).value;
+  slope.samples = exponents;
+  return slope;
 }
 
 double range_of(const std::vector<double>& values) {
@@ -33,44 +51,18 @@ double range_of(const std::vector<double>& values) {
   return most - least;
 }
 
-struct Slopes {
-  Metric before;
-  Metric after;
-};
-
-// Each has a sample for each round.
-std::optional<Slopes> slopes_of(const Policy& policy, const HeapSweep& sweep,
-                                const std::vector<SavedPair>& pairs, const MetricInfo& metric) {
-  double floor = 1;
-  OpenEnum<Source> source;
-  for (const std::size_t member : sweep.members) {
-    const auto tail = start_row(policy, *pairs[member].before, *pairs[member].after, metric);
-    if (!tail) return std::nullopt;
-    floor = std::max(floor, tail->limit.floor);
-    source = tail->source;
-  }
-  const auto before = exponents_by_round(sweep, pairs, &SavedPair::before, metric, floor);
-  const auto after = exponents_by_round(sweep, pairs, &SavedPair::after, metric, floor);
-  if (before.empty() || after.empty()) return std::nullopt;
-  const auto as_metric = [&](const std::vector<double>& exponents) {
-    Metric slope = slope_metric(metric, median_bounds(exponents).value, source);
-    slope.samples = exponents;
-    return slope;
-  };
-  return Slopes{as_metric(before), as_metric(after)};
-}
-
 std::optional<Row> saved_slope_row(const Policy& policy, const HeapSweep& sweep,
                                    const std::vector<SavedPair>& pairs, const MetricInfo& metric) {
-  const std::optional<Slopes> slopes = slopes_of(policy, sweep, pairs, metric);
-  if (!slopes) return std::nullopt;
-  const std::vector<double>& before = slopes->before.samples;
-  const std::vector<double>& after = slopes->after.samples;
+  const auto old_slope = saved_slope(policy, sweep, pairs, metric, &SavedPair::before);
+  const auto new_slope = saved_slope(policy, sweep, pairs, metric, &SavedPair::after);
+  if (!old_slope || !new_slope) return std::nullopt;
+  const std::vector<double>& before = old_slope->samples;
+  const std::vector<double>& after = new_slope->samples;
   const bool one_machine = std::ranges::all_of(
       sweep.members, [&](std::size_t member) { return pairs[member].one_machine; });
   std::optional<Row> row =
-      start_row(policy, {.name = sweep.name, .metrics = {slopes->before}},
-                {.name = sweep.name, .metrics = {slopes->after}}, slopes->after.name);
+      start_row(policy, {.name = sweep.name, .metrics = {*old_slope}},
+                {.name = sweep.name, .metrics = {*new_slope}}, new_slope->name);
   if (!row) return row;
   row->samples = std::min(before.size(), after.size());
   if (!one_machine) {
@@ -115,8 +107,8 @@ std::vector<Cell> saved_slope_cells(const Policy& policy, const std::vector<Cell
   for (const HeapSweep& sweep : sweeps_of(cells)) {
     Cell& cell = swept.emplace_back(Cell{.name = sweep.name});
     for (const MetricInfo& metric : kMetricsWithSlopes) {
-      if (auto slopes = slopes_of(policy, sweep, alone, metric)) {
-        cell.metrics.push_back(std::move(slopes->after));
+      if (auto slope = saved_slope(policy, sweep, alone, metric, &SavedPair::after)) {
+        cell.metrics.push_back(std::move(*slope));
       }
     }
   }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace tare::gate {
 namespace {
 
@@ -30,9 +28,7 @@ std::optional<Row> stored_conformance_row(const results::Results& before,
   const Strings kept_before = checks_where(before, kind, plugin, kept);
   Row row{.name = kind + " " + plugin, .metric = "conformance", .kind = Kind::kConformance};
   const auto find_fault = [&](Verdict verdict, const char* what, const Strings& checks) {
-    if (checks.empty()) return;
-    row.verdict = std::max(row.verdict, verdict);
-    row.notes.push_back(fmt::format("{} {}", what, join(checks)));
+    if (!checks.empty()) worsen(row, verdict, fmt::format("{} {}", what, join(checks)));
   };
   find_fault(Verdict::kInvalid, "NEW fails", checks_where(after, kind, plugin, broken));
   find_fault(Verdict::kInvalid, "OLD fails", checks_where(before, kind, plugin, broken));
@@ -47,9 +43,8 @@ std::optional<Row> stored_conformance_row(const results::Results& before,
              }));
   if (row.verdict != Verdict::kPass || !checks_where(after, kind, plugin, kept).empty()) return row;
   if (kept_before.empty()) return std::nullopt;
-  row.verdict = Verdict::kInconclusive;
-  row.notes.emplace_back(
-      "NEW's results hold no conformance checks, and OLD's do: run it with --conform");
+  worsen(row, Verdict::kInconclusive,
+         "NEW's results hold no conformance checks, and OLD's do: run it with --conform");
   return row;
 }
 

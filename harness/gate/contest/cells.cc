@@ -223,12 +223,14 @@ std::string enter(const Match& match, const Options& options, Venue& venue, Cont
   }
   std::vector trials{timing_of(timed, venue, watchdog, on_one_cpu)};
   if (uses_pmu) {
-    withhold(trials.front(), counters);
-    keep_only(trials.emplace_back(timing_of(match, venue, watchdog, on_one_cpu)), counters);
+    keep_metrics(trials.front(), counters, Keep::kAllBut);
+    keep_metrics(trials.emplace_back(timing_of(match, venue, watchdog, on_one_cpu)), counters,
+                 Keep::kOnly);
   }
   if (simulates) {
-    withhold(trials.back(),
-             {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()});
+    keep_metrics(trials.back(),
+                 {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()},
+                 Keep::kAllBut);
     trials.push_back(simulation_of(match, options, venue));
   }
   for (Trial& trial : trials) {
@@ -285,14 +287,14 @@ Contest contest_of_cells(Contestants kind, const Options& options, Venue& venue)
     return {.rows = {unmeasured_row(options.contestants[kNew], kNoTimeToMeasure)}};
   }
 
-  BothSides<Examinee> examinees;
+  BothSides<SideToCheck> sides;
   for (Match& match : entered) {
     for (const Side side : match.sides()) {
-      examinees[side].registry = match.registries[side].get();
-      examinees[side].cells.push_back(&match.planned[side]);
+      sides[side].registry = match.registries[side].get();
+      sides[side].cells.push_back(&match.planned[side]);
     }
   }
-  const Rows conformance = check_conformance(examinees, venue);
+  const Rows conformance = check_conformance(sides, venue);
   contest.rows.insert(contest.rows.end(), conformance.begin(), conformance.end());
 
   for (std::size_t at = 0; at < entered.size(); ++at) {

@@ -14,12 +14,12 @@ using results::ConformanceCheck;
 
 std::string row_name_of(const ConformanceCheck& check) { return check.kind + " " + check.plugin; }
 
-conform::Checks examine(const Examinee& examinee, const Venue& venue) {
-  if (examinee.cells.empty()) return {};
+conform::Checks check_side(const SideToCheck& side, const Venue& venue) {
+  if (side.cells.empty()) return {};
   measure::Plan plan;
-  for (const measure::PlannedCell* planned : examinee.cells) plan.cells.push_back(*planned);
+  for (const measure::PlannedCell* planned : side.cells) plan.cells.push_back(*planned);
   conform::Checks checks =
-      conform::check_plugins(*examinee.registry, measure::plugins_of(plan),
+      conform::check_plugins(*side.registry, measure::plugins_of(plan),
                              {.cpus = venue.cpus,
                               .use_cache = true,
                               .max_time_s = std::max(venue.deadline.left_s(), 0.0)});
@@ -30,7 +30,7 @@ conform::Checks examine(const Examinee& examinee, const Venue& venue) {
       check.detail = conform::kOutOfTime;
     }
     if (!check.breaks_promise()) continue;
-    for (measure::PlannedCell* planned : examinee.cells) {
+    for (measure::PlannedCell* planned : side.cells) {
       results::Cell& cell = planned->cell;
       if (!contains(
               {"tracer " + cell.tracer, "collector " + cell.collector, "probes " + cell.probes},
@@ -52,8 +52,8 @@ bool add_side_to(Row& row, Side side, const conform::Checks& checks) {
   for (const ConformanceCheck& check : checks) {
     if (row_name_of(check) != row.name) continue;
     if (check.breaks_promise()) {
-      row.verdict = Verdict::kInvalid;
-      row.notes.push_back(fmt::format("{} fails {}: {}", name_of(side), check.name, check.detail));
+      worsen(row, Verdict::kInvalid,
+             fmt::format("{} fails {}: {}", name_of(side), check.name, check.detail));
       if (!check.command.empty()) row.notes.push_back("to repeat it: " + check.command);
     } else if (check.result == CheckResult::kPass) {
       ++passed;
@@ -64,9 +64,8 @@ bool add_side_to(Row& row, Side side, const conform::Checks& checks) {
     }
   }
   if (late > 0) {
-    row.verdict = std::max(row.verdict, Verdict::kInconclusive);
-    row.notes.push_back(
-        fmt::format("the time ran out before all of {}'s checks had run", name_of(side)));
+    worsen(row, Verdict::kInconclusive,
+           fmt::format("the time ran out before all of {}'s checks had run", name_of(side)));
   } else if (passed == 0 && !skipped_for.empty()) {
     row.notes.push_back(fmt::format("{} was not checked: {}", name_of(side), skipped_for));
   }
@@ -94,23 +93,21 @@ Strings passed_only_by_old(const Row& row, const BothSides<conform::Checks>& che
 void add_passes_lost(Row& row, const BothSides<conform::Checks>& checks) {
   if (const Strings names = passed_only_by_old(row, checks, CheckResult::kNotPromised);
       !names.empty()) {
-    row.verdict = std::max(row.verdict, Verdict::kRegression);
-    row.notes.push_back("NEW no longer promises to pass " + join(names));
+    worsen(row, Verdict::kRegression, "NEW no longer promises to pass " + join(names));
   }
   if (const Strings names = passed_only_by_old(row, checks, CheckResult::kSkipped);
       !names.empty()) {
-    row.verdict = std::max(row.verdict, Verdict::kInconclusive);
-    row.notes.push_back("NEW skips what OLD passes: " + join(names));
+    worsen(row, Verdict::kInconclusive, "NEW skips what OLD passes: " + join(names));
   }
 }
 
 }  // namespace
 
-Rows check_conformance(const BothSides<Examinee>& examinees, const Venue& venue) {
+Rows check_conformance(const BothSides<SideToCheck>& sides, const Venue& venue) {
   BothSides<conform::Checks> checks;
   Strings names;
   for (const Side side : {kNew, kOld}) {
-    checks[side] = examine(examinees[side], venue);
+    checks[side] = check_side(sides[side], venue);
     for (const ConformanceCheck& check : checks[side]) add_once(names, row_name_of(check));
   }
   Rows rows;

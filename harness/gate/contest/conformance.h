@@ -7,7 +7,7 @@
 
 namespace tare::gate {
 
-struct Examinee {
+struct SideToCheck {
   const launch::Registry* registry = nullptr;
   std::vector<measure::PlannedCell*> cells;
 };
@@ -15,6 +15,6 @@ struct Examinee {
 // Checks the plug-ins of both sides' cells, NEW's first, and gives a row for each plug-in. Marks as
 // failed the cells that use one which broke a promise. To give up a promise is a regression, and
 // to skip a check that OLD passes is inconclusive. Throws Interrupted.
-Rows check_conformance(const BothSides<Examinee>& examinees, const Venue& venue);
+Rows check_conformance(const BothSides<SideToCheck>& sides, const Venue& venue);
 
 }  // namespace tare::gate

@@ -3,25 +3,23 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "harness/launch/build_folder.h"
 #include "runtime/base/errors.h"
-#include "runtime/base/files.h"
 #include "runtime/base/paths.h"
-#include "runtime/base/units.h"
 
 namespace tare::gate {
 namespace {
 
 constexpr const char* kWhatItTakes =
     "tare gate takes two build folders, two plug-ins, two Google Benchmark programs, or two "
-    "folders "
-    "of such programs";
-constexpr std::size_t kLargestExecutableBytes = 4 * kGiB;
+    "folders of such programs";
+
+bool is_program(const std::string& path) {
+  return !is_folder(path) && access(path.c_str(), X_OK) == 0;
+}
 
 Contestants kind_of_one(const std::string& typed) {
-  const bool is_path = typed.find_first_of("/.") != std::string::npos;
+  const bool is_path = looks_like_path(typed);
   if (is_folder(typed) && (is_path || launch::has_manifest(typed))) {
     return Contestants::kBuilds;
   }
@@ -46,15 +44,21 @@ Contestants kind_of(const BothSides<std::string>& contestants) {
                    kWhatItTakes);
 }
 
-bool is_program(const std::string& path) {
-  return !is_folder(path) && access(path.c_str(), X_OK) == 0;
+bool looks_like_path(const std::string& typed) {
+  return typed.find_first_of("/.") != std::string::npos;
 }
 
-bool file_mentions(const std::string& path, const Strings& texts) {
-  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return false;
-  const std::string bytes = read_file(path, kLargestExecutableBytes);
-  return std::ranges::any_of(
-      texts, [&](const std::string& text) { return bytes.find(text) != std::string::npos; });
+void refuse_folders_without_benchmarks(const BothSides<std::string>& folders) {
+  std::string fix = kWhatItTakes;
+  try {
+    launch::read_build_folder(folders[kOld], fix);
+  } catch (const UsageError& error) {
+    fix = error.fix();  // For a folder of sources, it says how to build them.
+  }
+  throw UsageError(
+      fmt::format("neither {} nor {} holds a Google Benchmark program or a build of tare",
+                  folders[kOld], folders[kNew]),
+      fix);
 }
 
 std::string program_path(const std::string& typed) {

@@ -14,11 +14,11 @@ enum class Contestants : std::uint8_t { kBuilds, kPlugins, kPrograms };
 // UsageError unless both are of one kind.
 Contestants kind_of(const BothSides<std::string>& contestants);
 
-// Whether it is a file that may be run.
-bool is_program(const std::string& path);
+// Whether the argument holds a slash or a dot, and so can't be a plug-in's name.
+bool looks_like_path(const std::string& typed);
 
-// Whether the file holds any of the texts. False if it can't be read.
-bool file_mentions(const std::string& path, const Strings& texts);
+// Throws the UsageError for two folders that hold neither benchmark programs nor a build of tare.
+[[noreturn]] void refuse_folders_without_benchmarks(const BothSides<std::string>& folders);
 
 // Throws UsageError unless it is a file that may be run.
 std::string program_path(const std::string& typed);

@@ -9,6 +9,7 @@
 #include "harness/gate/contest/program_folders.h"
 #include "harness/gate/sampling/sampler.h"
 #include "harness/launch/build_folder.h"
+#include "harness/launch/copied_build.h"
 #include "harness/launch/interrupt.h"
 #include "harness/machine/machine.h"
 #include "harness/measure/planning/options.h"
@@ -51,7 +52,12 @@ FoundPrograms programs_of(const Options& options) {
   }
   if (are_folders &&
       (!options.programs.empty() || std::ranges::none_of(options.contestants, holds_subjects))) {
-    return find_programs(options.contestants, options.programs);
+    FoundPrograms found = find_programs(options.contestants, options.programs);
+    // Two bare words may still name plug-ins.
+    if (found.pairs.empty() && std::ranges::any_of(options.contestants, looks_like_path)) {
+      refuse_folders_without_benchmarks(options.contestants);
+    }
+    return found;
   }
   if (kind_of(options.contestants) != Contestants::kPrograms) return {};
   return {.pairs = {{{Strings{program_path(old_path)}, Strings{program_path(new_path)}}}}};
@@ -59,33 +65,32 @@ FoundPrograms programs_of(const Options& options) {
 
 GateResult decide(const Options& options, const Contest& contest, Venue& venue) {
   const unsigned shards = venue.shard ? venue.shard->count : 1;
-  GateResult outcome{.command = "gate",
-                     .old_label = options.contestants[kOld],
-                     .new_label = options.contestants[kNew],
-                     .notices = contest.notices,
-                     .on_inconclusive = options.policy.on_inconclusive};
-  outcome.rows =
-      sample(contest, options.policy,
-             {.seed = venue.seed,
-              .shards = shards,
-              .fail_fast = options.fail_fast,
-              .max_time_s = venue.deadline.max_time_s(),
-              .elapsed_s = [&] { return venue.deadline.elapsed_s(); },
-              .show_progress = [&](const auto& state) { venue.progress.update(state); }});
-  if (options.fail_fast && worst_of(outcome.rows) >= Verdict::kRegression) {
-    outcome.notices.emplace_back("The gate stopped at its first failure, as --fail-fast asks.");
+  GateResult result{.command = "gate",
+                    .old_label = options.contestants[kOld],
+                    .new_label = options.contestants[kNew],
+                    .notices = contest.notices,
+                    .on_inconclusive = options.policy.on_inconclusive};
+  result.rows = sample(contest, options.policy,
+                       {.seed = venue.seed,
+                        .shards = shards,
+                        .fail_fast = options.fail_fast,
+                        .max_time_s = venue.deadline.max_time_s(),
+                        .elapsed_s = [&] { return venue.deadline.elapsed_s(); },
+                        .show_progress = [&](const auto& state) { venue.progress.update(state); }});
+  if (options.fail_fast && worst_of(result.rows) >= Verdict::kRegression) {
+    result.notices.emplace_back("The gate stopped at its first failure, as --fail-fast asks.");
   }
-  outcome.details = {{"seconds", venue.deadline.elapsed_s()},
-                     {"max_seconds", venue.deadline.max_time_s()},
-                     {"seed", static_cast<double>(venue.seed)}};
+  result.details = {{"seconds", venue.deadline.elapsed_s()},
+                    {"max_seconds", venue.deadline.max_time_s()},
+                    {"seed", static_cast<double>(venue.seed)}};
   if (venue.longest_process_s > 0) {
-    outcome.details.push_back({"longest_process_seconds", venue.longest_process_s});
+    result.details.push_back({"longest_process_seconds", venue.longest_process_s});
   }
   if (venue.shard) {
-    outcome.details.push_back({"shard", fmt::format("{}/{}", venue.shard->index, shards)});
-    if (!contest.dealt.empty()) outcome.details.push_back({"benchmarks_digest", contest.dealt});
+    result.details.push_back({"shard", fmt::format("{}/{}", venue.shard->index, shards)});
+    if (!contest.dealt.empty()) result.details.push_back({"benchmarks_digest", contest.dealt});
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace
@@ -97,6 +102,8 @@ GateResult run_gate(const Options& options) {
   venue.seed = *measure::with_defaults(options.request.selection).seed;
   venue.shard = options.request.shard;
   machine::usable_cpus(venue.cpus);
+  launch::require_own_libraries(options.contestants[kOld], options.contestants[kNew],
+                                options.programs);
 
   if (const FoundPrograms programs = programs_of(options); !programs.pairs.empty()) {
     refuse_flags_for_cells(options);

@@ -38,8 +38,8 @@ Strings shard_keys(const std::vector<Entrant>& entrants, const std::vector<resul
   return keys;
 }
 
-std::vector<Entrant> those_of_shard(const std::vector<Entrant>& entrants, const Strings& keys,
-                                    measure::ShardChoice shard) {
+std::vector<Entrant> entrants_of_shard(const std::vector<Entrant>& entrants, const Strings& keys,
+                                       measure::ShardChoice shard) {
   std::map<std::string, std::size_t> places;
   std::vector<std::uint64_t> weights;
   for (const std::string& key : keys) {
@@ -83,8 +83,8 @@ std::vector<Entrant> line_up(const BothSides<std::vector<results::Cell>>& cells,
                                  [](const Entrant& one) { return one.old_index.has_value(); });
     };
     const bool whole_compares_any = compares_any();
-    entrants =
-        those_of_shard(entrants, shard_keys(entrants, cells[kNew], options.policy), *venue.shard);
+    entrants = entrants_of_shard(entrants, shard_keys(entrants, cells[kNew], options.policy),
+                                 *venue.shard);
     if (entrants.empty() || (whole_compares_any && !compares_any())) {
       contest.rows.push_back(
           {.name = fmt::format("shard {}/{}", venue.shard->index, venue.shard->count),

@@ -11,27 +11,21 @@ namespace {
 constexpr double kLeastShare = 1.0 / 16;
 constexpr std::size_t kMostShortenedPairs = 25;
 // A cost is plain to see if it adds a quarter, and for memory also this many bytes.
-constexpr double kPlainRatio = 1.25;
-constexpr double kPlainBytes = 2 * kMiB;
+constexpr double kObviousRatio = 1.25;
+constexpr double kObviousBytes = 2 * kMiB;
 
 // The metrics in which NEW is plainly worse.
-Strings plain_costs(const Pair& pair) {
+Strings obvious_costs(const Pair& pair) {
   Strings names;
   for (const Metric& after : pair[kNew].metrics) {
     const Metric* before = results::find(pair[kOld].metrics, after.name);
     if (before == nullptr || !before->value || !after.value) continue;
-    if (*after.value > kPlainRatio * *before->value + (after.unit == "bytes" ? kPlainBytes : 0)) {
+    if (*after.value >
+        kObviousRatio * *before->value + (after.unit == "bytes" ? kObviousBytes : 0)) {
       names.push_back(after.name);
     }
   }
   return names;
-}
-
-void keep_metrics(Pair& pair, const Strings& names) {
-  for (results::Cell& cell : pair) {
-    std::erase_if(cell.metrics,
-                  [&](const Metric& metric) { return !contains(names, metric.name); });
-  }
 }
 
 // Proving a regression takes over a dozen pairs. So if the first shows a plain cost, the next are
@@ -52,7 +46,7 @@ class LengthChooser {
         continue;
       }
       complete(pair, costs_);
-      if (const Strings shown = plain_costs(pair); !shown.empty()) {
+      if (const Strings shown = obvious_costs(pair); !shown.empty()) {
         costs_ = shown;
         return;
       }
@@ -63,14 +57,14 @@ class LengthChooser {
 
   void after_pair(Pair& pair) {
     complete(pair, share_ < 1 ? costs_ : processes_.metrics);
-    if (pairs_++ == 0) costs_ = plain_costs(pair);
-    if (plain_costs(pair) != costs_ || pairs_ > kMostShortenedPairs) share_ = 1;
+    if (pairs_++ == 0) costs_ = obvious_costs(pair);
+    if (obvious_costs(pair) != costs_ || pairs_ > kMostShortenedPairs) share_ = 1;
   }
 
  private:
   void complete(Pair& pair, const Strings& metrics) const {
     if (processes_.complete) processes_.complete(pair);
-    keep_metrics(pair, metrics);
+    for (results::Cell& cell : pair) keep_metrics(cell, metrics, Keep::kOnly);
   }
 
   LongProcesses processes_;

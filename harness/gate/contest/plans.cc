@@ -19,18 +19,18 @@ Selection outside_plugins(const BothSides<Field>& fields) {
   Selection own;
   for (const Field& field : fields) {
     const auto& subjects = field.registry->subjects();
-    Selection tares;
+    Selection built_in;
     for (const launch::Subject& subject : subjects) {
       if (subject.folder() == subjects.front().folder()) continue;
-      tares.tracers.names.push_back(subject.tracer());
-      tares.collectors.names.push_back(subject.collector());
+      built_in.tracers.names.push_back(subject.tracer());
+      built_in.collectors.names.push_back(subject.collector());
     }
     for (const launch::Subject& subject : subjects) {
-      if (tares.tracers.names.empty() || subject.folder() != subjects.front().folder()) continue;
-      if (!contains(tares.tracers.names, subject.tracer())) {
+      if (built_in.tracers.names.empty() || subject.folder() != subjects.front().folder()) continue;
+      if (!contains(built_in.tracers.names, subject.tracer())) {
         add_once(own.tracers.names, subject.tracer());
       }
-      if (!contains(tares.collectors.names, subject.collector())) {
+      if (!contains(built_in.collectors.names, subject.collector())) {
         add_once(own.collectors.names, subject.collector());
       }
     }
@@ -132,8 +132,8 @@ BothSides<Field> plan_fields(Contestants kind, const Options& options, Venue& ve
       fields[side].registry =
           std::make_shared<Registry>(Registry::load_from(options.contestants[side]));
     }
-    launch::require_fresh_candidate(launch::read_build_folder(options.contestants[kNew], ""),
-                                    launch::read_build_folder(options.contestants[kOld], ""));
+    launch::require_fresh_candidate(fields[kNew].registry->build_folder(),
+                                    fields[kOld].registry->build_folder());
     outside = outside_plugins(fields);
   }
 

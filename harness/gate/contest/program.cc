@@ -23,15 +23,11 @@ constexpr double kOneThreadsUse = 1.1;
 // The library sizes its last loop to take this many times the minimum time.
 constexpr double kAimOverMinTime = 1.4;
 
-std::optional<double> repetitions_in(const Listed& benchmark) {
+std::optional<double> repetitions_in(const ListedBenchmark& benchmark) {
   for (const std::string& part : split(benchmark.name, '/')) {
     if (part.starts_with("repeats:")) return parse_number(part.substr(part.find(':') + 1));
   }
   return std::nullopt;
-}
-
-results::Cell failed_cell(std::string reason) {
-  return {.status = results::Status::kFailed, .reason = std::move(reason)};
 }
 
 // A benchmark that repeats itself still gives one figure for its process. If it reports nothing but
@@ -58,11 +54,13 @@ void charge_other_threads(results::Cell& cell, const launch::LaunchResult& ended
 
 }  // namespace
 
-std::string Listed::label() const {
-  return number == 1 ? name : fmt::format("{} #{}", name, number);
+results::Cell failed_cell(std::string reason) {
+  return {.status = results::Status::kFailed, .reason = std::move(reason)};
 }
 
-bool Listed::has_setting(std::string_view setting) const {
+std::string ListedBenchmark::label() const { return gbench::numbered_name(name, number); }
+
+bool ListedBenchmark::has_setting(std::string_view setting) const {
   return name.find(fmt::format("/{}", setting)) != std::string::npos;
 }
 
@@ -96,7 +94,7 @@ bool Program::takes_iterations(double timeout_s) const {
 
 // Every flag that the environment could also set is given. The figures go to a file, as a benchmark
 // may print what it likes. The exit code alone proves nothing: it is 0 after an error.
-Program::Run Program::run(const Strings& before, const Listed& benchmark, Strings flags,
+Program::Run Program::run(const Strings& before, const ListedBenchmark& benchmark, Strings flags,
                           double timeout_s, const ScratchFolder& scratch) const {
   const std::string path = scratch.path() + "/tare-benchmark.json";
   flags.insert(
@@ -125,7 +123,7 @@ Program::Run Program::run(const Strings& before, const Listed& benchmark, String
   return run;
 }
 
-TimedRun Program::time(const Listed& benchmark, double min_time_s, unsigned repetitions,
+TimedRun Program::time(const ListedBenchmark& benchmark, double min_time_s, unsigned repetitions,
                        double timeout_s) const {
   const ScratchFolder scratch;
   const std::string peak_path = scratch.path() + "/tare-peak-rss";

@@ -13,7 +13,7 @@
 namespace tare::gate {
 
 // A benchmark as its program lists it. Several may share a name, and then they run in one process.
-struct Listed {
+struct ListedBenchmark {
   std::string name;
   unsigned number = 1;  // Among its namesakes, from 1.
   unsigned namesakes = 1;
@@ -48,12 +48,12 @@ class Program {
   void keep_addresses_random(bool keep) { keeps_addresses_random_ = keep; }
 
   // Fills `benchmarks`, and gives a cell with only a status and reason.
-  results::Cell list(std::vector<Listed>& benchmarks, double timeout_s) const;
+  results::Cell list(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const;
 
   // The mean of each metric over at least `min_time_s`: a minimum would hide the pauses in it.
   // With 0 it runs one iteration. It adds peak_rss_bytes. A benchmark may insist on a length or a
   // number of repetitions of its own.
-  TimedRun time(const Listed& benchmark, double min_time_s, unsigned repetitions,
+  TimedRun time(const ListedBenchmark& benchmark, double min_time_s, unsigned repetitions,
                 double timeout_s) const;
 
   // Whether it can be told a number of iterations, as from 1.8 on.
@@ -62,7 +62,8 @@ class Program {
   // Callgrind's counts for one iteration, with nothing of the program's or the benchmark's set-up.
   // `iterations` must be 1 unless takes_iterations(). A benchmark may insist on a number of its
   // own.
-  results::Cell simulate(const Listed& benchmark, std::uint64_t iterations, double timeout_s) const;
+  results::Cell simulate(const ListedBenchmark& benchmark, std::uint64_t iterations,
+                         double timeout_s) const;
 
  private:
   struct Run {
@@ -73,13 +74,15 @@ class Program {
 
   launch::LaunchResult launch(const Strings& before, const Strings& flags, double timeout_s,
                               const ScratchFolder& scratch) const;
-  Run run(const Strings& before, const Listed& benchmark, Strings flags, double timeout_s,
+  Run run(const Strings& before, const ListedBenchmark& benchmark, Strings flags, double timeout_s,
           const ScratchFolder& scratch) const;
 
   Strings command_;
   Venue* venue_;
   bool keeps_addresses_random_ = false;
 };
+
+results::Cell failed_cell(std::string reason);
 
 // A filter that matches this name and no other.
 std::string exact_filter(std::string_view name);

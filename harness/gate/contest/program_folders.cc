@@ -1,6 +1,7 @@
 #include "harness/gate/contest/program_folders.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +11,8 @@
 #include "harness/gate/contest/contestants.h"
 #include "harness/launch/build_folder.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/files.h"
+#include "runtime/base/units.h"
 
 namespace tare::gate {
 namespace {
@@ -17,11 +20,15 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostNamesInNotice = 8;
+constexpr std::size_t kLargestExecutableBytes = 4 * kGiB;
 
 // A program that links the library statically holds its flags' names, and one that links it
 // dynamically holds its symbols' names.
 bool uses_google_benchmark(const std::string& path) {
-  return file_mentions(path, {"benchmark_list_tests", "_ZN9benchmark"});
+  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return false;
+  const std::string bytes = read_file(path, kLargestExecutableBytes);
+  return bytes.find("benchmark_list_tests") != std::string::npos ||
+         bytes.find("_ZN9benchmark") != std::string::npos;
 }
 
 bool is_shared_library(const std::string& name) {

@@ -18,18 +18,15 @@ LineCounts count_lines(const std::string& text) {
 
 }  // namespace
 
-results::Cell Program::list(std::vector<Listed>& benchmarks, double timeout_s) const {
+results::Cell Program::list(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const {
   const auto listing = [&](const std::string& filter) {
     return launch({},
                   {"--benchmark_list_tests=true", "--benchmark_format=console",
                    "--benchmark_filter=" + filter},
                   timeout_s, ScratchFolder());
   };
-  const auto failure = [](std::string reason) {
-    return results::Cell{.status = results::Status::kFailed, .reason = std::move(reason)};
-  };
   const launch::LaunchResult all = listing(".");
-  if (all.exit_code != 0) return failure(all.message("asked for its list, it"));
+  if (all.exit_code != 0) return failed_cell(all.message("asked for its list, it"));
   const std::string other_text = listing("-.").output;
   const LineCounts others = count_lines(other_text);
   const std::ptrdiff_t other_lines = std::ranges::count(other_text, '\n');
@@ -57,15 +54,15 @@ results::Cell Program::list(std::vector<Listed>& benchmarks, double timeout_s) c
   while (has_changed && !lines.empty() && !is_name(lines.back())) lines.pop_back();
   if (has_changed) lines.erase(lines.begin(), std::ranges::find_if(lines, is_name));
   if (std::ssize(lines) < expected) {
-    return failure(
+    return failed_cell(
         "its benchmarks' names can't be told from what else it prints: print that to standard "
         "error, or in whole lines");
   }
-  if (lines.empty()) return failure("it lists no benchmark: is it a Google Benchmark program?");
+  if (lines.empty()) return failed_cell("it lists no benchmark: is it a Google Benchmark program?");
 
   std::map<std::string, unsigned> namesakes;
   for (const std::string& name : lines) benchmarks.push_back({name, ++namesakes[name]});
-  for (Listed& benchmark : benchmarks) benchmark.namesakes = namesakes[benchmark.name];
+  for (ListedBenchmark& benchmark : benchmarks) benchmark.namesakes = namesakes[benchmark.name];
   return {};
 }
 

@@ -41,7 +41,7 @@ void add_counts(Counts& sum, const Counts& more, double sign) {
 // Each thread marks the start and the end of its own loop, so N threads cut it into 2N - 1 parts.
 // Namesakes run one after the other, and each has an equal share of the parts. Empty if nothing was
 // marked.
-Counts counts_of_last_loop(const std::string& profile, const Listed& benchmark,
+Counts counts_of_last_loop(const std::string& profile, const ListedBenchmark& benchmark,
                            std::uint64_t threads) {
   const auto part = [&](std::uint64_t number) { return fmt::format("{}.{}", profile, number); };
   std::uint64_t last = 0;
@@ -61,7 +61,7 @@ Counts counts_of_last_loop(const std::string& profile, const Listed& benchmark,
 
 }  // namespace
 
-results::Cell Program::simulate(const Listed& benchmark, std::uint64_t iterations,
+results::Cell Program::simulate(const ListedBenchmark& benchmark, std::uint64_t iterations,
                                 double timeout_s) const {
   const ScratchFolder scratch;
   const std::string profile = scratch.path() + "/tare-callgrind.out";

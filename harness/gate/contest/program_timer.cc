@@ -53,7 +53,7 @@ double lasted_s(const TimedRun& run, const TimedRun& once) {
 }
 
 // How many times longer than usual the work took, if that is far too long. Otherwise 1.
-double dilation(const Sizing& sizing) {
+double untimed_factor(const Sizing& sizing) {
   if (sizing.min_time_s == 0) return 1;
   const double times =
       work_s(sizing.last, sizing.once) / (kMostWorkOverMinTime * sizing.min_time_s);
@@ -65,7 +65,7 @@ double long_min_time_s(const Sizing& sizing) {
   // It is over 1 if the library adds up threads, and near 0 if the loop mostly sleeps.
   const double counted_share = run.loop_s > 0 ? run.counted_s / run.loop_s : 1;
   if (counted_share * kMostRealOverMinTime < 1) return kLongProcessS / kMostRealOverMinTime;
-  return kLongProcessS * std::max(counted_share, 1.0) / dilation(sizing);
+  return kLongProcessS * std::max(counted_share, 1.0) / untimed_factor(sizing);
 }
 
 }  // namespace
@@ -106,7 +106,9 @@ Sizing size_short_runs(const ProgramTimer& timer, const TimedRun& once, double s
   return sizing;
 }
 
-double short_min_time_s(const Sizing& sizing, double short_s) { return short_s / dilation(sizing); }
+double short_min_time_s(const Sizing& sizing, double short_s) {
+  return short_s / untimed_factor(sizing);
+}
 
 LongRuns::LongRuns(BothSides<ProgramTimer> timers, const BothSides<Sizing>& sizings,
                    std::optional<double> users_s)
@@ -192,9 +194,7 @@ void equalise_memory_growth(Pair& pair) {
     const double share = fewest / figure_of(cell, metrics::kIterations);
     metric_in(cell, metrics::kMemoryGrowthBytes).value =
         figure_of(cell, metrics::kMemoryGrowthBytes) * share;
-    if (!both_grow) continue;
-    std::erase_if(cell.metrics,
-                  [](const auto& metric) { return metric.name == metrics::kPeakRssBytes; });
+    if (both_grow) keep_metrics(cell, {metrics::kPeakRssBytes}, Keep::kAllBut);
   }
 }
 

@@ -15,7 +15,7 @@ namespace tare::gate {
 // Each run is watched for a hang. All throw OutOfTime and Interrupted.
 struct ProgramTimer {
   Program program;
-  Listed benchmark;
+  ListedBenchmark benchmark;
   std::shared_ptr<Watchdog> watchdog;
 
   TimedRun run(double min_time_s, unsigned repetitions = 1) const;

@@ -34,7 +34,7 @@ constexpr std::uint64_t kShortIterations = 100;
 // A benchmark, and the program that has it.
 struct Target {
   Program program;
-  Listed listed;
+  ListedBenchmark listed;
 };
 
 // A benchmark that is being tried.
@@ -71,14 +71,14 @@ bool has_comparable_times(const Candidate& candidate) {
       metrics::kWallNs);
 }
 
-class Organiser {
+class ProgramPlanner {
  public:
-  Organiser(const Options& options, Venue& venue)
+  ProgramPlanner(const Options& options, Venue& venue)
       : options_(options),
         venue_(venue),
         simulates_(options.request.selection.simulate == measure::Simulate::kAlways) {}
 
-  Contest organise(const std::vector<ProgramPair>& programs) {
+  Contest plan(const std::vector<ProgramPair>& programs) {
     if (simulates_ && find_program("valgrind").empty()) {
       throw UsageError("--simulate needs valgrind, which is not on PATH", "apt install valgrind");
     }
@@ -133,7 +133,7 @@ class Organiser {
         })) {
       return;
     }
-    BothSides<std::vector<Listed>> lists;
+    BothSides<std::vector<ListedBenchmark>> lists;
     for (const Side side : kSides) {
       if (pair.commands[side].empty()) continue;
       const std::string& label = pair.name.empty() ? options_.contestants[side] : pair.name;
@@ -152,7 +152,7 @@ class Organiser {
       return;
     }
     for (const Side side : kSides) {
-      for (const Listed& listed : lists[side]) {
+      for (const ListedBenchmark& listed : lists[side]) {
         cells_[side].push_back(
             {.name = prefix + listed.label(), .family = results::kBenchmarkFamily});
         targets_[side].push_back({Program(pair.commands[side], venue_), listed});
@@ -276,8 +276,9 @@ class Organiser {
     std::vector trials{timing(candidate, min_time_s, watchdogs)};
     // Faster code gets through more iterations, and must not be charged for their memory.
     if (std::ranges::any_of(sizings, grows_with_iterations)) {
-      withhold(trials.front(), {metrics::kPeakRssBytes});
-      keep_only(trials.emplace_back(timing(candidate, 0, watchdogs)), {metrics::kPeakRssBytes});
+      keep_metrics(trials.front(), {metrics::kPeakRssBytes}, Keep::kAllBut);
+      keep_metrics(trials.emplace_back(timing(candidate, 0, watchdogs)), {metrics::kPeakRssBytes},
+                   Keep::kOnly);
       trials.back().notes = {"of one iteration, as it grows with their number"};
     } else if (sizings[kNew].has_fixed_length) {
       trials.front().after_pair = [convert = version_converter(candidate)](Pair& pair) {
@@ -286,8 +287,9 @@ class Organiser {
       };
     }
     if (simulates_) {
-      withhold(trials.front(),
-               {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()});
+      keep_metrics(trials.front(),
+                   {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()},
+                   Keep::kAllBut);
       trials.push_back(simulation(candidate, once.loop_s));
     }
     contest_.benchmarks.push_back(candidate.benchmark);
@@ -318,7 +320,7 @@ class Organiser {
 
 Contest contest_of_programs(const std::vector<ProgramPair>& programs, const Options& options,
                             Venue& venue) {
-  return Organiser(options, venue).organise(programs);
+  return ProgramPlanner(options, venue).plan(programs);
 }
 
 }  // namespace tare::gate

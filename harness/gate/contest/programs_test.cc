@@ -1,10 +1,9 @@
-#include <regex.h>
-
 #include <csignal>
 
 #include "harness/gate/contest/program.h"
 #include "harness/gate/testing/gate_fixture.h"
 #include "reports/formats/json.h"
+#include "runtime/base/regex.h"
 
 namespace tare::gate {
 namespace {
@@ -80,10 +79,10 @@ for word; do case $word in --benchmark_filter=*) filter=${{word#*=}} ;; esac; do
   };
   Venue venue(600);
   const auto labels = [&] {
-    std::vector<Listed> listed;
+    std::vector<ListedBenchmark> listed;
     const results::Cell cell = Program({path("lister")}, venue).list(listed, 60);
     Strings found;
-    for (const Listed& one : listed) found.push_back(one.label());
+    for (const ListedBenchmark& one : listed) found.push_back(one.label());
     std::ranges::sort(found);
     return cell.reason + join(found, " ");
   };
@@ -116,12 +115,15 @@ TEST_F(GateCommand, JudgesTwoFoldersOfProgramsAsOneGate) {
   EXPECT_HAS(refusal("gate old/a new/a --program a"), "must both be folders");
 }
 
-TEST_F(GateCommand, RunsABenchmarkThatIsDeclaredAsAdded) {
+TEST_F(GateCommand, RunsAndListsANewBenchmarkWhetherOrNotItIsDeclared) {
   write_program("old", {"a"});
   write_program("new", {"a", "works", "errs"}, R"([ "$name" = errs ] && exit 1)");
   write("policy.toml", "added = ['*']\n");
-  EXPECT_EQ(gate("old new --policy policy.toml --filter=-errs"), "pass");
-  EXPECT_EQ(gate("old new --policy policy.toml"), "invalid");
+  for (const std::string flags : {"--policy policy.toml", "--min-time 0.01"}) {
+    EXPECT_EQ(gate("old new --filter=-errs " + flags), "pass");
+    EXPECT_EQ(row("works")["presence"], "new");
+    EXPECT_EQ(gate("old new " + flags), "invalid");
+  }
 }
 
 TEST_F(GateCommand, FollowsADeclaredRename) {
@@ -194,6 +196,11 @@ TEST_F(GateCommand, RefusesAWrongCall) {
   EXPECT_HAS(refusal("gate old ./absent"), "./absent: there is no such file");
   EXPECT_HAS(refusal("gate saved.json saved.json"), "tare compare");
   EXPECT_HAS(refusal("gate old plugins"), "is a program, but 'plugins' is a build folder");
+  write("a/notes", "");
+  write("b/notes", "");
+  for (const std::string folders : {"a b", "./a ./b", "a ./b"}) {
+    EXPECT_HAS(refusal("gate " + folders), "holds a Google Benchmark program or a build of tare");
+  }
   EXPECT_HAS(refusal("gate old old --workload toy"), "--filter");
   EXPECT_HAS(refusal("gate old old --max-time 0"), "--max-time cannot be '0'");
   EXPECT_HAS(refusal("gate old old --filter '('"), "--filter");
@@ -237,12 +244,10 @@ TEST(ExactFilter, MatchesItsNameAndNoOther) {
   };
   for (int turn = 0; turn < 500; ++turn) {
     const std::string name = any_name();
-    regex_t filter;
-    ASSERT_EQ(regcomp(&filter, exact_filter(name).c_str(), REG_EXTENDED), 0) << name;
+    const Regex filter(exact_filter(name), name, "");
     for (const std::string& other : {name, name + "a", "a" + name, any_name()}) {
-      EXPECT_EQ(regexec(&filter, other.c_str(), 0, nullptr, 0) == 0, other == name) << name;
+      EXPECT_EQ(filter.is_found_in(other), other == name) << name;
     }
-    regfree(&filter);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/paths.h"
 #include "tare/traits.h"
 
 namespace tare::gate {
@@ -69,6 +70,7 @@ std::string results::Cell::* choose_rival_plugins(const launch::Registry& regist
   }
   for (const std::string& name : names) {
     if (!contains(known, bare_name(name))) {
+      if (std::ranges::all_of(names, is_folder)) refuse_folders_without_benchmarks(names);
       throw unknown_name("", "build folder, program or plug-in", name, known);
     }
   }

@@ -13,8 +13,8 @@
 namespace tare::gate {
 namespace {
 
-constexpr double kWindingUpS = 0.1;
-constexpr double kMostWindingUpShare = 0.02;
+constexpr double kShutdownS = 0.1;
+constexpr double kMostShutdownShare = 0.02;
 
 // A run is given up after both of these,
 constexpr double kHungAfterS = 10;
@@ -41,7 +41,7 @@ void Deadline::move_to(double max_time_s) {
 }
 
 double Deadline::usable_s(double max_time_s) {
-  return max_time_s - std::min(kWindingUpS, kMostWindingUpShare * max_time_s);
+  return max_time_s - std::min(kShutdownS, kMostShutdownShare * max_time_s);
 }
 
 void Deadline::check() const {

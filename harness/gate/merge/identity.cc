@@ -45,9 +45,9 @@ Strings deciding_flags(std::vector<results::Named<std::string>> flags) {
 
 // The first release recorded only the sides' paths. tare-gate-revision builds in old/ and new/
 // under a temporary folder, which differs from shard to shard and is left out.
-Strings sides_by_path(const GateResult& outcome) {
-  const std::string& before = outcome.old_label;
-  const std::string& after = outcome.new_label;
+Strings sides_by_path(const GateResult& result) {
+  const std::string& before = result.old_label;
+  const std::string& after = result.new_label;
   const auto shared =
       static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
   const bool is_revision = before.starts_with('/') &&
@@ -57,9 +57,9 @@ Strings sides_by_path(const GateResult& outcome) {
   return {before.substr(is_revision ? shared : 0), after.substr(is_revision ? shared : 0)};
 }
 
-Strings one_sided_names(const GateResult& outcome) {
+Strings one_sided_names(const GateResult& result) {
   Strings names;
-  for (const Row& row : outcome.rows) {
+  for (const Row& row : result.rows) {
     if (row.presence != Presence::kBoth) names.push_back(row.name);
   }
   return names;
@@ -71,25 +71,24 @@ std::string digest_of_words(const Strings& words) {
   return fmt::format("{:016x}", std::hash<std::string>()(join(words, "\n")));
 }
 
-void add_shard_identity(GateResult& outcome,
-                        const std::vector<results::Named<std::string>>& flags) {
-  if (results::find(outcome.details, "shard") == nullptr) return;
+void add_shard_identity(GateResult& result, const std::vector<results::Named<std::string>>& flags) {
+  if (results::find(result.details, "shard") == nullptr) return;
   const char* sources = std::getenv("TARE_GATE_SOURCES");
   const Strings sides = sources != nullptr && *sources != '\0'
                             ? Strings{sources}
-                            : Strings{digest_of_words(programs_of(outcome.old_label)),
-                                      digest_of_words(programs_of(outcome.new_label))};
-  outcome.details.push_back({"tare", launch::kVersion});
-  outcome.details.push_back({"sides_digest", digest_of_words(sides)});
-  outcome.details.push_back({"flags_digest", digest_of_words(deciding_flags(flags))});
+                            : Strings{digest_of_words(programs_of(result.old_label)),
+                                      digest_of_words(programs_of(result.new_label))};
+  result.details.push_back({"tare", launch::kVersion});
+  result.details.push_back({"sides_digest", digest_of_words(sides)});
+  result.details.push_back({"flags_digest", digest_of_words(deciding_flags(flags))});
   if (const auto* filter = results::find(flags, "--filter")) {
-    outcome.details.push_back({"filter", filter->value});
+    result.details.push_back({"filter", filter->value});
   }
 }
 
 std::string gate_difference(const GateResult& one, const GateResult& other) {
-  const auto has = [](const GateResult& outcome, const char* key) {
-    return results::find(outcome.details, key) != nullptr;
+  const auto has = [](const GateResult& result, const char* key) {
+    return results::find(result.details, key) != nullptr;
   };
   const auto differs = [&](const char* key) {
     if (!has(one, key) || !has(other, key)) return has(one, key) != has(other, key);
@@ -108,8 +107,8 @@ std::string gate_difference(const GateResult& one, const GateResult& other) {
     return "their flags, policies or inputs differ";
   }
   // A shard that couldn't list the benchmarks has no digest of them, and has not passed.
-  const auto has_listed = [&](const GateResult& outcome) {
-    return has(outcome, "benchmarks_digest") || !has(outcome, "tare");
+  const auto has_listed = [&](const GateResult& result) {
+    return has(result, "benchmarks_digest") || !has(result, "tare");
   };
   if (has_listed(one) && has_listed(other) &&
       (differs("benchmarks_digest") || one_sided_names(one) != one_sided_names(other))) {

@@ -25,7 +25,7 @@ void require_one_gate(const GateShards& shards) {
     const GateShard& shard = shards[at];
     std::string difference =
         shard.count == first.count
-            ? gate_difference(first.outcome, shard.outcome)
+            ? gate_difference(first.result, shard.result)
             : fmt::format("one has {} shards and the other {}", shard.count, first.count);
     if (difference.empty() && at > 0 && shards[at - 1].index == shard.index) {
       faults.push_back(fmt::format("shard {}/{} is repeated: {} and {}", shard.index, shard.count,
@@ -33,7 +33,7 @@ void require_one_gate(const GateShards& shards) {
       continue;
     }
     const GateShard* other = &first;
-    for (const Row& row : shard.outcome.rows) {
+    for (const Row& row : shard.result.rows) {
       if (!difference.empty() || !row.new_value) continue;
       const GateShard* owner = measured_by.try_emplace(row.name, &shard).first->second;
       if (owner == &shard) continue;
@@ -95,7 +95,7 @@ Rows joined_rows(const GateShards& shards) {
   Rows rows;
   std::map<std::string, std::size_t> places;
   for (const GateShard& shard : shards) {
-    for (const Row& row : shard.outcome.rows) {
+    for (const Row& row : shard.result.rows) {
       if (is_about_the_shard(row, shard)) continue;
       const std::string key = repeat_key(row);
       const std::size_t place =
@@ -181,15 +181,15 @@ GateResult merge_gate_shards(GateShards shards, bool allow_gaps) {
                     missing.size() > 1 ? fmt::format(", and {} more", missing.size() - 1) : ""),
         "run those shards, or add --partial for an invalid verdict that shows the rest");
   }
-  const GateResult& first = shards.front().outcome;
+  const GateResult& first = shards.front().result;
   GateResult whole{.command = first.command,
                    .old_label = first.old_label,
                    .new_label = first.new_label,
                    .rows = joined_rows(shards),
                    .on_inconclusive = first.on_inconclusive};
   for (const GateShard& shard : shards) {
-    for (const std::string& notice : shard.outcome.notices) add_once(whole.notices, notice);
-    add_details(shard.outcome, whole);
+    for (const std::string& notice : shard.result.notices) add_once(whole.notices, notice);
+    add_details(shard.result, whole);
   }
   whole.details.push_back({"shards", static_cast<double>(shards.front().count)});
   if (missing.empty()) settle_budgets(whole);

@@ -1,4 +1,4 @@
-// Joins the shards of a gate into the outcome that the unsplit gate would have had. Every function
+// Joins the shards of a gate into the result that the unsplit gate would have had. Every function
 // throws UsageError.
 #pragma once
 
@@ -14,7 +14,7 @@ struct GateShard {
   std::string path;
   unsigned index = 1;  // From 1.
   unsigned count = 1;
-  GateResult outcome;
+  GateResult result;
 };
 
 // Whether the paths, as `tare merge` takes them, lead to a gate's shards and not to a run's.

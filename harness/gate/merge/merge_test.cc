@@ -38,14 +38,6 @@ class GateMerge : public GateCommand {
   }
 };
 
-TEST_F(GateCommand, ListsAndPassesANewBenchmark) {
-  write_program("old", {"a"});
-  write_program("new", {"a", "works", "errs"}, R"([ "$name" = errs ] && exit 1)");
-  EXPECT_EQ(gate("old new --min-time 0.01 --filter=-errs"), "pass");
-  EXPECT_EQ(row("works")["presence"], "new");
-  EXPECT_EQ(gate("old new --min-time 0.01"), "invalid");
-}
-
 TEST_F(GateMerge, GivesOneVerdictWithEachRowOnce) {
   write_program("old", {"same", "slower", "gone"});
   write_program("new", {"same", "slower", "fresh"}, R"([ "$name" = slower ] && time=2000)");
@@ -70,6 +62,20 @@ TEST_F(GateMerge, GivesOneVerdictWithEachRowOnce) {
     const std::string text = read_file(path("parts/whole/") + name, kMiB);
     EXPECT_HAS(text, "same");
     EXPECT_HAS(text, "slower");
+  }
+}
+
+TEST_F(GateMerge, CanBeRepeatedWithItsOutputInsideItsInput) {
+  write_program("old", {"a", "b"});
+  shards(2, "old old");
+  for (const char* shard : {"1", "2"}) {
+    tare(fmt::format("run --workload toy --repetitions 1 --shard {0}/2 --out runs/{0}", shard));
+  }
+  for (const std::string arguments : {"parts --out parts", "runs --out runs/whole"}) {
+    for (int turn = 0; turn < 3; ++turn) {
+      const Call call = tare("merge " + arguments);
+      EXPECT_EQ(call.exit_code, 0) << arguments << call.err;
+    }
   }
 }
 

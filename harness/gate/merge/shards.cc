@@ -1,7 +1,4 @@
 // Finds and reads the shards of a gate.
-#include <algorithm>
-#include <filesystem>
-
 #include "harness/gate/merge/merge.h"
 #include "harness/gate/output/formats.h"
 #include "harness/measure/merge.h"
@@ -16,10 +13,10 @@ namespace {
 constexpr const char* kGateFile = "gate.json";
 constexpr std::size_t kLargestShardBytes = 512 * kMiB;
 
-// Empty if the outcome is that of a whole gate.
-std::optional<measure::ShardChoice> shard_choice_of(const GateResult& outcome,
+// Empty if the result is that of a whole gate.
+std::optional<measure::ShardChoice> shard_choice_of(const GateResult& result,
                                                     const std::string& path) {
-  const auto* detail = results::find(outcome.details, "shard");
+  const auto* detail = results::find(result.details, "shard");
   const auto* text = detail != nullptr ? std::get_if<std::string>(&detail->value) : nullptr;
   if (text == nullptr) return std::nullopt;
   return measure::OptionValue{"shard", *text, path}.shard();
@@ -33,7 +30,7 @@ bool names_gate_shards(const Strings& paths) {
       if (!measure::shard_files_in(path, "results.json").empty()) return false;
       if (!measure::shard_files_in(path, kGateFile).empty()) return true;
     } else if (path_exists(path) && !is_stream(path)) {
-      return is_outcome_json(read_file(path, kLargestShardBytes));
+      return is_gate_json(read_file(path, kLargestShardBytes));
     }
   }
   return false;
@@ -44,18 +41,16 @@ std::vector<GateShard> read_gate_shards(const Strings& paths,
   std::vector<GateShard> shards;
   // A shard that failed early leaves a folder with no verdict, and is then missing like any other.
   for (const std::string& path : paths) {
-    for (const std::string& file : measure::shard_files_in(path, kGateFile)) {
-      GateResult outcome = outcome_from_json(read_file(file, kLargestShardBytes), file);
-      const auto choice = shard_choice_of(outcome, file);
-      std::error_code absent;
-      const bool is_output =
-          out && std::filesystem::equivalent(file, path_from(*out, kGateFile), absent);
+    for (const std::string& file : measure::shard_files_in(path, kGateFile, out)) {
+      GateResult result = gate_from_json(read_file(file, kLargestShardBytes), file);
+      const auto choice = shard_choice_of(result, file);
+      const bool is_output = measure::is_merge_output(file, kGateFile, out);
       if (choice && is_output) {
         throw UsageError(file + ": merging there would replace this shard",
                          "choose another folder with --out");
       }
       if (choice) {
-        shards.push_back({file, choice->index, choice->count, std::move(outcome)});
+        shards.push_back({file, choice->index, choice->count, std::move(result)});
       } else if (!is_output) {
         throw UsageError(file + ": this verdict is not a shard's",
                          "make each with `tare gate --shard I/N --out DIR`");

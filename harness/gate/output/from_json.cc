@@ -74,7 +74,7 @@ Row decode_gate_row(const JsonNode& node) {
 
 }  // namespace
 
-bool is_outcome_json(std::string_view text) {
+bool is_gate_json(std::string_view text) {
   try {
     return parse_json(text)["format"] == kGateFormat.name;
   } catch (const UsageError&) {
@@ -82,32 +82,32 @@ bool is_outcome_json(std::string_view text) {
   }
 }
 
-GateResult outcome_from_json(std::string_view text, const std::string& origin) {
+GateResult gate_from_json(std::string_view text, const std::string& origin) {
   const Json json = parse_json(text, origin);
   const JsonNode root(json, origin);
   root.require_format(kGateFormat);
-  GateResult outcome{.command = root["command"].text(),
-                     .old_label = root["old"].text(),
-                     .new_label = root["new"].text(),
-                     .rows = root["rows"].elements(decode_gate_row),
-                     .notices = root["notices"].texts()};
-  root["rows"].require(!outcome.rows.empty(), "at least one row");
-  if (enumerator_in(root["verdict"], Verdict::kInvalid) != worst_of(outcome.rows)) {
+  GateResult result{.command = root["command"].text(),
+                    .old_label = root["old"].text(),
+                    .new_label = root["new"].text(),
+                    .rows = root["rows"].elements(decode_gate_row),
+                    .notices = root["notices"].texts()};
+  root["rows"].require(!result.rows.empty(), "at least one row");
+  if (enumerator_in(root["verdict"], Verdict::kInvalid) != worst_of(result.rows)) {
     root["verdict"].fail("it is not the verdict of the worst row");
   }
   if (!root["inconclusive"].is_null()) {
-    outcome.on_inconclusive =
+    result.on_inconclusive =
         static_cast<OnInconclusive>(root["inconclusive"].one_of({"warn", "pass", "fail"}));
   }
   for (const JsonNode& detail : root["details"].members()) {
     const Json& value = detail.json();
     if (value.is_number() || value.is_string()) {
-      outcome.details.push_back({detail.key(), detail.number_or_text()});
+      result.details.push_back({detail.key(), detail.number_or_text()});
     } else {
-      outcome.other_details.push_back({detail.key(), value.dump()});
+      result.other_details.push_back({detail.key(), value.dump()});
     }
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace tare::gate

@@ -20,10 +20,10 @@ namespace {
 constexpr const char* kNothingGated = "no figure could be gated";
 
 // A summary that can't be written costs a notice, not the verdict.
-void append_step_summary(const GateResult& outcome) {
+void append_step_summary(const GateResult& result) {
   const char* path = std::getenv("GITHUB_STEP_SUMMARY");
   if (path == nullptr || *path == '\0') return;
-  const std::string text = '\n' + outcome_markdown(outcome);
+  const std::string text = '\n' + gate_markdown(result);
   std::FILE* file = std::fopen(path, "ae");
   const bool written = file != nullptr && std::fputs(text.c_str(), file) >= 0;
   if (file == nullptr || std::fclose(file) != 0 || !written) {
@@ -31,7 +31,7 @@ void append_step_summary(const GateResult& outcome) {
   }
 }
 
-void write_outcome(const GateResult& outcome, const std::string& folder) {
+void write_gate_files(const GateResult& result, const std::string& folder) {
   make_folders(folder);
   const auto write = [&](const char* name, const std::string& text) {
     const std::string path = path_from(folder, name);
@@ -41,36 +41,32 @@ void write_outcome(const GateResult& outcome, const std::string& folder) {
       throw UsageError(path + ": cannot remove it: " + std::strerror(errno));
     }
   };
-  write("junit.xml", outcome_junit(outcome));
-  write("summary.md", outcome_markdown(outcome));
-  write("bencher.json", bencher_json(outcome, 0));
-  write("bencher-v1.json", bencher_json(outcome, 1));
-  write("benchmark-smaller.json", action_benchmark_json(outcome, Better::kLower));
-  write("benchmark-bigger.json", action_benchmark_json(outcome, Better::kHigher));
-  write("gate.json", outcome_json(outcome));
+  write("junit.xml", gate_junit(result));
+  write("summary.md", gate_markdown(result));
+  write("bencher.json", bencher_json(result, 0));
+  write("bencher-v1.json", bencher_json(result, 1));
+  write("benchmark-smaller.json", action_benchmark_json(result, Better::kLower));
+  write("benchmark-bigger.json", action_benchmark_json(result, Better::kHigher));
+  write("gate.json", gate_json(result));
 }
 
 }  // namespace
 
 bool says_nothing_was_gated(const Row& row) { return row.notes == Strings{kNothingGated}; }
 
-Published publish(GateResult outcome, const std::optional<std::string>& folder, bool as_json) {
+Published publish(GateResult result, const std::optional<std::string>& folder, bool as_json) {
   // Conformance says nothing of performance, so it can't pass a gate alone.
   const auto decides = [](const Row& row) {
     return row.kind != Kind::kShown &&
            (row.kind != Kind::kConformance || row.verdict != Verdict::kPass);
   };
-  if (std::none_of(outcome.rows.begin(), outcome.rows.end(), decides)) {
-    outcome.rows.push_back({.name = "(all)",
-                            .metric = "presence",
-                            .kind = Kind::kPresence,
-                            .verdict = Verdict::kInconclusive,
-                            .notes = {kNothingGated}});
+  if (std::ranges::none_of(result.rows, decides)) {
+    result.rows.push_back(unmeasured_row("(all)", kNothingGated));
   }
-  if (folder) write_outcome(outcome, *folder);
-  append_step_summary(outcome);
-  return {.text = as_json ? outcome_json(outcome) : outcome_table(outcome),
-          .exit_code = exit_code(worst_of(outcome.rows), outcome.on_inconclusive)};
+  if (folder) write_gate_files(result, *folder);
+  append_step_summary(result);
+  return {.text = as_json ? gate_json(result) : gate_table(result),
+          .exit_code = exit_code(worst_of(result.rows), result.on_inconclusive)};
 }
 
 }  // namespace tare::gate

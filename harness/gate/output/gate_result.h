@@ -36,6 +36,6 @@ struct Published {
 // if it would hold no figure. Appends the summary to the file that GITHUB_STEP_SUMMARY names. If no
 // row is gated it first adds an inconclusive one that says so. Throws UsageError if the folder
 // can't be written.
-Published publish(GateResult outcome, const std::optional<std::string>& folder, bool as_json);
+Published publish(GateResult result, const std::optional<std::string>& folder, bool as_json);
 
 }  // namespace tare::gate

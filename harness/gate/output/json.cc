@@ -1,4 +1,4 @@
-// The outcome for programs: tare's own document, and those of the services that keep a history.
+// The result for programs: tare's own document, and those of the services that keep a history.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -61,9 +61,9 @@ Json row_json(const Row& row) {
 
 // NEW's figures by benchmark and measure, each once. A simulated figure is a measure of its own,
 // so that no history mixes it with a counted one.
-std::map<std::pair<std::string, std::string>, const Row*> new_figures(const GateResult& outcome) {
+std::map<std::pair<std::string, std::string>, const Row*> new_figures(const GateResult& result) {
   std::map<std::pair<std::string, std::string>, const Row*> figures;
-  for (const Row& row : outcome.rows) {
+  for (const Row& row : result.rows) {
     if (!row.new_value || !std::isfinite(*row.new_value) || row.verdict == Verdict::kInvalid)
       continue;
     figures.try_emplace(
@@ -74,31 +74,31 @@ std::map<std::pair<std::string, std::string>, const Row*> new_figures(const Gate
 
 }  // namespace
 
-std::string outcome_json(const GateResult& outcome) {
+std::string gate_json(const GateResult& result) {
   Json json;
   json["format"] = kGateFormat.name;
   json["version"] = kGateFormat.version;
-  json["verdict"] = to_string(worst_of(outcome.rows));
-  if (outcome.on_inconclusive != OnInconclusive::kWarn) {
-    json["inconclusive"] = outcome.on_inconclusive == OnInconclusive::kPass ? "pass" : "fail";
+  json["verdict"] = to_string(worst_of(result.rows));
+  if (result.on_inconclusive != OnInconclusive::kWarn) {
+    json["inconclusive"] = result.on_inconclusive == OnInconclusive::kPass ? "pass" : "fail";
   }
-  json["command"] = outcome.command;
-  json["old"] = outcome.old_label;
-  json["new"] = outcome.new_label;
-  json["notices"] = outcome.notices;
+  json["command"] = result.command;
+  json["old"] = result.old_label;
+  json["new"] = result.new_label;
+  json["notices"] = result.notices;
   json["details"] = Json::object();
-  for (const auto& [name, value] : outcome.details) json["details"][name] = value;
-  for (const auto& [name, text] : outcome.other_details) {
+  for (const auto& [name, value] : result.details) json["details"][name] = value;
+  for (const auto& [name, text] : result.other_details) {
     json["details"][name] = parse_json(text);
   }
   Json& rows = json["rows"] = Json::array();
-  for (const Row& row : outcome.rows) rows.push_back(row_json(row));
+  for (const Row& row : result.rows) rows.push_back(row_json(row));
   return document_text(json);
 }
 
-std::string bencher_json(const GateResult& outcome, int version) {
+std::string bencher_json(const GateResult& result, int version) {
   Json json = Json::object();
-  for (const auto& [key, row] : new_figures(outcome)) {
+  for (const auto& [key, row] : new_figures(result)) {
     Json& benchmark = json[key.first];
     if (version != 0 && benchmark.is_null()) benchmark.push_back(Json::object());
     Json& measures = version == 0 ? benchmark : benchmark[0]["measures"];
@@ -107,9 +107,9 @@ std::string bencher_json(const GateResult& outcome, int version) {
   return document_text(json);
 }
 
-std::string action_benchmark_json(const GateResult& outcome, Better better) {
+std::string action_benchmark_json(const GateResult& result, Better better) {
   Json json = Json::array();
-  for (const auto& [key, row] : new_figures(outcome)) {
+  for (const auto& [key, row] : new_figures(result)) {
     if (!row->has_direction || row->limit.better != better) continue;
     Json& entry = json.push_back(Json::object());
     entry["name"] = key.first + " " + key.second;

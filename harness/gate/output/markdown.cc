@@ -1,4 +1,4 @@
-// The outcome for a pull request: what needs a look in the open, and the rest folded away.
+// The result for a pull request: what needs a look in the open, and the rest folded away.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -49,13 +49,14 @@ std::string markdown_policy_block(const Rows& rows) {
 }
 
 std::string markdown_row(const Row& row) {
-  RowPhrases said = phrases_of(row);
-  said.notes.push_back(said.outlook);
+  RowPhrases phrases = phrases_of(row);
+  phrases.notes.push_back(phrases.forecast);
   const char* stress = row.verdict >= Verdict::kRegression ? "**" : "";
-  std::string line = fmt::format("| {0}{1}{0} | {2} | {3} |", stress, said.verdict,
-                                 markdown_code(said.name), markdown_code(said.metric));
-  for (const std::string& text : {said.old_value, said.new_value, said.change, said.interval,
-                                  said.limit, reports::join_nonempty(said.notes, "; ")}) {
+  std::string line = fmt::format("| {0}{1}{0} | {2} | {3} |", stress, phrases.verdict,
+                                 markdown_code(phrases.name), markdown_code(phrases.metric));
+  for (const std::string& text :
+       {phrases.old_value, phrases.new_value, phrases.change, phrases.interval, phrases.limit,
+        reports::join_nonempty(phrases.notes, "; ")}) {
     line += fmt::format(" {} |", markdown_prose(text));
   }
   return line + '\n';
@@ -63,23 +64,23 @@ std::string markdown_row(const Row& row) {
 
 }  // namespace
 
-std::string outcome_markdown(const GateResult& outcome) {
+std::string gate_markdown(const GateResult& result) {
   constexpr std::array kSigns{"✅", "⚠️", "❌", "❌"};
-  const Verdict verdict = worst_of(outcome.rows);
-  std::string text = fmt::format(
-      "### {} tare {}: {}\n\n{} against {}: {}{}.\n\n",
-      kSigns.at(static_cast<std::size_t>(verdict)), outcome.command, to_string(verdict),
-      markdown_code(outcome.new_label, false),
-      outcome.old_label.empty() ? "its budgets" : markdown_code(outcome.old_label, false),
-      tally_of(outcome.rows), longest_process_clause(outcome));
-  for (std::size_t at = 0; at < std::min(outcome.notices.size(), kMostNotices); ++at) {
-    text += markdown_prose(outcome.notices[at]) + "\n\n";
+  const Verdict verdict = worst_of(result.rows);
+  std::string text =
+      fmt::format("### {} tare {}: {}\n\n{} against {}: {}{}.\n\n",
+                  kSigns.at(static_cast<std::size_t>(verdict)), result.command, to_string(verdict),
+                  markdown_code(result.new_label, false),
+                  result.old_label.empty() ? "its budgets" : markdown_code(result.old_label, false),
+                  tally_of(result.rows), longest_process_clause(result));
+  for (std::size_t at = 0; at < std::min(result.notices.size(), kMostNotices); ++at) {
+    text += markdown_prose(result.notices[at]) + "\n\n";
   }
   using enum RowGroup;
   const std::vector<const Row*> rows = rows_in(
-      outcome.rows,
+      result.rows,
       {kInvalid, kRegressed, kVanished, kInconclusive, kImproved, kMoved, kNew, kPassed, kShown});
-  std::string policy_block = markdown_policy_block(outcome.rows);
+  std::string policy_block = markdown_policy_block(result.rows);
   std::size_t listed = 0;
   const auto list_until = [&](std::size_t end) {
     text += kMarkdownHeadings;

@@ -15,7 +15,10 @@
 namespace tare::gate {
 namespace {
 
-GateResult sample_outcome() {
+constexpr const char* kVersionOneFile =
+    TARE_SOURCE_DIR "/harness/gate/output/fixtures/version-1.json";
+
+GateResult sample_result() {
   const Row timing{.name = "sort/64",
                    .metric = "wall_ns",
                    .verdict = Verdict::kInconclusive,
@@ -65,41 +68,38 @@ GateResult sample_outcome() {
           .details = {{"seconds", 10.5}}};
 }
 
-std::string every_form(const GateResult& outcome) {
-  return outcome_table(outcome) + outcome_markdown(outcome) + outcome_junit(outcome) +
-         outcome_json(outcome) + bencher_json(outcome, 0) +
-         action_benchmark_json(outcome, Better::kLower);
+std::string every_form(const GateResult& result) {
+  return gate_table(result) + gate_markdown(result) + gate_junit(result) + gate_json(result) +
+         bencher_json(result, 0) + action_benchmark_json(result, Better::kLower);
 }
 
 TEST(Output, TheJsonIsThatOfVersionOne) {
-  EXPECT_EQ(outcome_json(sample_outcome()),
-            read_file(TARE_SOURCE_DIR "/harness/gate/output/fixtures/version-1.json", kMiB));
+  EXPECT_EQ(gate_json(sample_result()), read_file(kVersionOneFile, kMiB));
 }
 
 TEST(Output, WhatIsReadBackGivesEveryFormAgain) {
-  const GateResult saved = outcome_from_json(
-      read_file(TARE_SOURCE_DIR "/harness/gate/output/fixtures/version-1.json", kMiB), "fixture");
-  EXPECT_EQ(every_form(saved), every_form(sample_outcome()));
+  const GateResult saved = gate_from_json(read_file(kVersionOneFile, kMiB), "fixture");
+  EXPECT_EQ(every_form(saved), every_form(sample_result()));
 
-  GateResult outcome = sample_outcome();
-  outcome.on_inconclusive = OnInconclusive::kFail;
-  outcome.other_details = {{"nested", R"({"a":[1,true]})"}};
-  outcome.rows[0].estimate = Bounds{1.5, 0, kUnbounded};
-  outcome.rows[2].kind = Kind::kPeerRatio;
-  outcome.rows[2].peer = "lttng";
-  outcome.rows[2].origin = "p.toml:3";
-  outcome.rows[2].limit.better = Better::kHigher;
-  outcome.rows[3].has_direction = false;
+  GateResult result = sample_result();
+  result.on_inconclusive = OnInconclusive::kFail;
+  result.other_details = {{"nested", R"({"a":[1,true]})"}};
+  result.rows[0].estimate = Bounds{1.5, 0, kUnbounded};
+  result.rows[2].kind = Kind::kPeerRatio;
+  result.rows[2].peer = "lttng";
+  result.rows[2].origin = "p.toml:3";
+  result.rows[2].limit.better = Better::kHigher;
+  result.rows[3].has_direction = false;
   std::ranges::copy(match_names({}, {"sort/8", "lost"}, {"sorted/8"}, {}).rows,
-                    std::back_inserter(outcome.rows));
-  EXPECT_EQ(every_form(outcome_from_json(outcome_json(outcome), "")), every_form(outcome));
+                    std::back_inserter(result.rows));
+  EXPECT_EQ(every_form(gate_from_json(gate_json(result), "")), every_form(result));
 }
 
 TEST(Output, ADamagedVerdictIsRefusedOrRead) {
-  const std::string text = outcome_json(sample_outcome());
+  const std::string text = gate_json(sample_result());
   const auto refusal = [&](const std::string& from, const std::string& to) {
     const std::string changed = std::string(text).replace(text.find(from), from.size(), to);
-    return refusal_of([&] { outcome_from_json(changed, "g.json"); });
+    return refusal_of([&] { gate_from_json(changed, "g.json"); });
   };
   EXPECT_THAT(refusal("\"invalid\"", "\"pass\""), HasSubstr("g.json: verdict: it is not"));
   EXPECT_THAT(refusal("timing", "timed"), HasSubstr("g.json: rows[0].kind: expected one of"));
@@ -110,7 +110,7 @@ TEST(Output, ADamagedVerdictIsRefusedOrRead) {
   for (int turn = 0; turn < 300; ++turn) {
     std::string damaged = text;
     damaged[random.below(static_cast<std::uint32_t>(text.size()))] = "019-e\"x{ "[random.below(9)];
-    read += refusal_of([&] { every_form(outcome_from_json(damaged, "")); }) == "(accepted)" ? 1 : 0;
+    read += refusal_of([&] { every_form(gate_from_json(damaged, "")); }) == "(accepted)" ? 1 : 0;
   }
   EXPECT_GT(read, 30);
   EXPECT_LT(read, 270);
@@ -132,15 +132,15 @@ TEST(Output, TheSummaryLeadsWithRegressionsAndShowsWhatElseChanged) {
     row.source = Source::kReported;
     return row;
   };
-  GateResult outcome{
+  GateResult result{
       .rows = match_names({}, {"Sort/8", "Sort/64", "dropped"}, {"Sorted/8", "Sorted/64"}, {}).rows,
       .details = {{"longest_process_seconds", 2.13}}};
-  outcome.rows.insert(outcome.rows.end(),
-                      {timed("unsure", {0.8, 0.6, 1.01}), timed("slight", {0.98, 0.97, 0.99}),
-                       timed("faster", {0.5, 0.4, 0.6}), counted("noisy", {1.5, 0.9, 2}),
-                       counted("allocates", {1.01, 1.01, 1.01}), counted("steady", {1, 1, 1}),
-                       timed("slower", {2, 1.9, 2.1}, Verdict::kRegression)});
-  for (const std::string& text : {outcome_table(outcome), outcome_markdown(outcome)}) {
+  result.rows.insert(result.rows.end(),
+                     {timed("unsure", {0.8, 0.6, 1.01}), timed("slight", {0.98, 0.97, 0.99}),
+                      timed("faster", {0.5, 0.4, 0.6}), counted("noisy", {1.5, 0.9, 2}),
+                      counted("allocates", {1.01, 1.01, 1.01}), counted("steady", {1, 1, 1}),
+                      timed("slower", {2, 1.9, 2.1}, Verdict::kRegression)});
+  for (const std::string& text : {gate_table(result), gate_markdown(result)}) {
     EXPECT_THAT(text, HasSubstr("1 regressed, 3 vanished, 1 improved, 1 moved, 2 new, 2 passed, "
                                 "2 shown only"));
     EXPECT_THAT(text, HasSubstr("; the longest process ran 2.1 s"));
@@ -148,7 +148,7 @@ TEST(Output, TheSummaryLeadsWithRegressionsAndShowsWhatElseChanged) {
     EXPECT_THAT(text, HasSubstr("removed = [\"dropped\"]\n"));
     EXPECT_LT(text.find("slower"), text.find("dropped"));
   }
-  const std::string summary = outcome_markdown(outcome);
+  const std::string summary = gate_markdown(result);
   const std::string open = summary.substr(0, summary.find("<details>"));
   for (const char* shown : {"improved | `faster`", "moved | `allocates`", "new | `Sorted/8`"}) {
     EXPECT_THAT(open, HasSubstr(shown));
@@ -159,76 +159,76 @@ TEST(Output, TheSummaryLeadsWithRegressionsAndShowsWhatElseChanged) {
 TEST(Output, AnEmptyListIsNeverLeftForTheBenchmarkAction) {
   unsetenv("GITHUB_STEP_SUMMARY");
   const ScratchFolder scratch;
-  GateResult outcome = sample_outcome();
-  publish(outcome, scratch.path(), false);
+  GateResult result = sample_result();
+  publish(result, scratch.path(), false);
   EXPECT_TRUE(path_exists(scratch.path() + "/benchmark-bigger.json"));
-  outcome.rows.resize(1);
-  publish(outcome, scratch.path(), false);
+  result.rows.resize(1);
+  publish(result, scratch.path(), false);
   EXPECT_FALSE(path_exists(scratch.path() + "/benchmark-bigger.json"));
   EXPECT_TRUE(path_exists(scratch.path() + "/benchmark-smaller.json"));
 }
 
 TEST(Output, WhatIsNotFiniteIsNull) {
-  GateResult outcome = sample_outcome();
-  outcome.rows[0].estimate = Bounds{std::nan(""), -kUnbounded, kUnbounded};
-  outcome.rows[0].seconds_to_decide = kUnbounded;
-  const Json row = parse_json(outcome_json(outcome))["rows"][0];
+  GateResult result = sample_result();
+  result.rows[0].estimate = Bounds{std::nan(""), -kUnbounded, kUnbounded};
+  result.rows[0].seconds_to_decide = kUnbounded;
+  const Json row = parse_json(gate_json(result))["rows"][0];
   for (const char* key : {"ratio", "low", "high", "seconds_to_decide"}) {
     EXPECT_TRUE(row.at(key).is_null()) << key;
   }
 }
 
 TEST(Output, EachFormSaysWhatWasSimulatedAndWhatCouldBeDetected) {
-  const GateResult outcome = sample_outcome();
-  for (const auto form : {outcome_table, outcome_markdown, outcome_junit}) {
-    EXPECT_THAT(form(outcome), HasSubstr("instructions (simulated) budget"));
-    EXPECT_THAT(form(outcome), HasSubstr("-12.5% to +25.0%"));
-    EXPECT_THAT(form(outcome), HasSubstr("could detect +25.0%; about 40 s would decide it"));
+  const GateResult result = sample_result();
+  for (const auto form : {gate_table, gate_markdown, gate_junit}) {
+    EXPECT_THAT(form(result), HasSubstr("instructions (simulated) budget"));
+    EXPECT_THAT(form(result), HasSubstr("-12.5% to +25.0%"));
+    EXPECT_THAT(form(result), HasSubstr("could detect +25.0%; about 40 s would decide it"));
   }
   EXPECT_THAT(
-      outcome_table(outcome),
+      gate_table(result),
       testing::EndsWith(
           "Verdict: invalid (1 invalid, 1 regressed, 1 inconclusive, 1 moved, 1 passed)\n"));
 }
 
 TEST(Output, JunitFailsAnInconclusiveRowOnlyIfThePolicyDoes) {
-  GateResult outcome = sample_outcome();
-  EXPECT_THAT(outcome_junit(outcome), HasSubstr("<skipped message=\"inconclusive"));
-  EXPECT_THAT(outcome_junit(outcome), HasSubstr("<failure message=\"regression"));
-  EXPECT_THAT(outcome_junit(outcome), HasSubstr("<error message=\"invalid"));
-  outcome.on_inconclusive = OnInconclusive::kFail;
-  EXPECT_THAT(outcome_junit(outcome), HasSubstr("<failure message=\"inconclusive"));
+  GateResult result = sample_result();
+  EXPECT_THAT(gate_junit(result), HasSubstr("<skipped message=\"inconclusive"));
+  EXPECT_THAT(gate_junit(result), HasSubstr("<failure message=\"regression"));
+  EXPECT_THAT(gate_junit(result), HasSubstr("<error message=\"invalid"));
+  result.on_inconclusive = OnInconclusive::kFail;
+  EXPECT_THAT(gate_junit(result), HasSubstr("<failure message=\"inconclusive"));
 }
 
 TEST(Output, TheHistoryServicesGetNewFiguresByDirection) {
-  const GateResult outcome = sample_outcome();
-  EXPECT_EQ(parse_json(bencher_json(outcome, 0)), parse_json(R"({
+  const GateResult result = sample_result();
+  EXPECT_EQ(parse_json(bencher_json(result, 0)), parse_json(R"({
     "events": {"events_lost": {"value": 2500}, "simulated_instructions": {"value": 1500}},
     "sort/64": {"items_per_second": {"value": 1e6}, "wall_ns": {"value": 12750}}})"));
-  EXPECT_EQ(parse_json(bencher_json(outcome, 1))["sort/64"], parse_json(R"(
+  EXPECT_EQ(parse_json(bencher_json(result, 1))["sort/64"], parse_json(R"(
     [{"measures": {"items_per_second": {"value": 1e6}, "wall_ns": {"value": 12750}}}])"));
-  EXPECT_EQ(parse_json(action_benchmark_json(outcome, Better::kHigher)), parse_json(R"([
+  EXPECT_EQ(parse_json(action_benchmark_json(result, Better::kHigher)), parse_json(R"([
     {"name": "sort/64 items_per_second", "unit": "1/s", "value": 1e6,
      "extra": "source: reported; samples: 0"}])"));
-  EXPECT_EQ(parse_json(action_benchmark_json(outcome, Better::kLower)).size(), 3);
+  EXPECT_EQ(parse_json(action_benchmark_json(result, Better::kLower)).size(), 3);
 }
 
 TEST(Output, UsersTextStaysText) {
-  const GateResult outcome{.rows = {invalid_row("a|`b`\n\x1b[2J\xff", "<img> *x* @team | [l](u)")}};
-  EXPECT_THAT(outcome_markdown(outcome), HasSubstr("| `` a\\|`b` \uFFFD[2J\uFFFD `` |"));
-  EXPECT_THAT(outcome_markdown(outcome), HasSubstr(R"(\<img\> \*x\* @&#8203;team \| \[l\](u))"));
-  EXPECT_THAT(outcome_junit(outcome), Not(HasSubstr("<img")));
-  EXPECT_EQ(every_form(outcome).find_first_of("\x1b\xff"), std::string::npos);
-  EXPECT_NO_THROW(parse_json(outcome_json(outcome)));
+  const GateResult result{.rows = {invalid_row("a|`b`\n\x1b[2J\xff", "<img> *x* @team | [l](u)")}};
+  EXPECT_THAT(gate_markdown(result), HasSubstr("| `` a\\|`b` \uFFFD[2J\uFFFD `` |"));
+  EXPECT_THAT(gate_markdown(result), HasSubstr(R"(\<img\> \*x\* @&#8203;team \| \[l\](u))"));
+  EXPECT_THAT(gate_junit(result), Not(HasSubstr("<img")));
+  EXPECT_EQ(every_form(result).find_first_of("\x1b\xff"), std::string::npos);
+  EXPECT_NO_THROW(parse_json(gate_json(result)));
 }
 
 TEST(Output, TheSummaryIsBoundedAndKeepsTheWorst) {
-  GateResult outcome{
+  GateResult result{
       .rows = Rows(2000, Row{.name = std::string(300, '|'), .notes = {std::string(900, '@')}}),
       .notices = Strings(50, std::string(900, '#'))};
-  outcome.rows.push_back(match_names({}, {std::string(9000, 'x')}, {}, {}).rows.at(0));
-  outcome.rows.push_back(invalid_row("the last", "it crashed"));
-  const std::string text = outcome_markdown(outcome);
+  result.rows.push_back(match_names({}, {std::string(9000, 'x')}, {}, {}).rows.at(0));
+  result.rows.push_back(invalid_row("the last", "it crashed"));
+  const std::string text = gate_markdown(result);
   EXPECT_LE(text.size(), kMostMarkdownBytes);
   EXPECT_LT(text.find("the last"), text.find("<details>"));
   EXPECT_THAT(text, testing::EndsWith("are only in gate.json.\n\n</details>\n\n"));
@@ -240,10 +240,10 @@ TEST(Output, NoLocaleChangesAFile) {
     char do_thousands_sep() const override { return '.'; }
     std::string do_grouping() const override { return "\3"; }
   };
-  const std::string plain = every_form(sample_outcome());
+  const std::string plain = every_form(sample_result());
   const std::locale before = std::locale::global({std::locale::classic(), new Continental});
   const bool in_c_too = std::setlocale(LC_ALL, "de_DE.UTF-8") != nullptr;
-  EXPECT_EQ(every_form(sample_outcome()), plain) << in_c_too;
+  EXPECT_EQ(every_form(sample_result()), plain) << in_c_too;
   std::locale::global(before);
 }
 
@@ -254,7 +254,7 @@ TEST(Output, PublishingWritesEachFileAndAppendsTheSummary) {
   };
   write_file_atomically(scratch.path() + "/step", "earlier");
   setenv("GITHUB_STEP_SUMMARY", (scratch.path() + "/step").c_str(), 1);
-  const Published published = publish(sample_outcome(), scratch.path() + "/a/b", true);
+  const Published published = publish(sample_result(), scratch.path() + "/a/b", true);
   unsetenv("GITHUB_STEP_SUMMARY");
   EXPECT_EQ(published.exit_code, 1);
   EXPECT_EQ(contents("/a/b/gate.json"), published.text);
@@ -267,8 +267,8 @@ TEST(Output, PublishingWritesEachFileAndAppendsTheSummary) {
 
 TEST(Output, AGateOfNothingDoesNotPass) {
   unsetenv("GITHUB_STEP_SUMMARY");
-  const GateResult outcome{.rows = {Row{.kind = Kind::kShown}, Row{.kind = Kind::kConformance}}};
-  EXPECT_EQ(publish(outcome, {}, false).exit_code, 3);
+  const GateResult result{.rows = {Row{.kind = Kind::kShown}, Row{.kind = Kind::kConformance}}};
+  EXPECT_EQ(publish(result, {}, false).exit_code, 3);
 }
 
 }  // namespace

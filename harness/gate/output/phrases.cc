@@ -61,7 +61,7 @@ std::string limit_phrase(const Row& row) {
   return (row.limit.better == Better::kLower ? "≤ " : "≥ ") + worse_by(row, 0);
 }
 
-std::string outlook_phrase(const Row& row) {
+std::string forecast_phrase(const Row& row) {
   if (row.verdict != Verdict::kInconclusive) return "";
   Strings parts;
   if (row.detectable && std::isfinite(*row.detectable)) {
@@ -121,7 +121,7 @@ RowPhrases phrases_of(const Row& row) {
                      .change = reports::printable(change_phrase(row)),
                      .interval = reports::printable(interval_phrase(row)),
                      .limit = reports::printable(limit_phrase(row)),
-                     .outlook = reports::printable(outlook_phrase(row)),
+                     .forecast = reports::printable(forecast_phrase(row)),
                      .notes = row.notes};
   for (std::string& note : phrases.notes) note = reports::printable(note);
   return phrases;
@@ -137,8 +137,8 @@ std::string tally_of(const Rows& rows) {
   return join(parts);
 }
 
-std::string longest_process_clause(const GateResult& outcome) {
-  const auto* detail = results::find(outcome.details, "longest_process_seconds");
+std::string longest_process_clause(const GateResult& result) {
+  const auto* detail = results::find(result.details, "longest_process_seconds");
   const double* seconds = detail != nullptr ? std::get_if<double>(&detail->value) : nullptr;
   if (seconds == nullptr || !std::isfinite(*seconds)) return "";
   return "; the longest process ran " +

@@ -35,7 +35,7 @@ struct RowPhrases {
   std::string change;    // "+4.1%", "2.30×", "+0.21 ns"; or a ratio to a peer.
   std::string interval;  // "+2.0% to +6.3%", or "exact".
   std::string limit;     // "+5.0%", "≤ 1.00 ms".
-  std::string outlook;   // "could detect +12.0%; about 40 s would decide it".
+  std::string forecast;  // "could detect +12.0%; about 40 s would decide it".
   Strings notes;
 };
 
@@ -44,8 +44,8 @@ RowPhrases phrases_of(const Row& row);
 // "1 regressed, 2 inconclusive, 14 passed, 3 shown only".
 std::string tally_of(const Rows& rows);
 
-// "; the longest process ran 2.1 s", or empty if the outcome doesn't say.
-std::string longest_process_clause(const GateResult& outcome);
+// "; the longest process ran 2.1 s", or empty if the result doesn't say.
+std::string longest_process_clause(const GateResult& result);
 
 // The rows of each group in turn, and within a group in their own order.
 std::vector<const Row*> rows_in(const Rows& rows, std::initializer_list<RowGroup> groups);

@@ -1,4 +1,4 @@
-// The outcome for a terminal. What failed comes last, where the eye lands.
+// The result for a terminal. What failed comes last, where the eye lands.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -41,45 +41,46 @@ std::string aligned_lines(const std::vector<Strings>& lines) {
 
 }  // namespace
 
-std::string outcome_table(const GateResult& outcome) {
+std::string gate_table(const GateResult& result) {
   using enum RowGroup;
   std::vector<const Row*> rows;
-  for (const Row& row : outcome.rows) {
+  for (const Row& row : result.rows) {
     if (group_of(row) >= kPassed) rows.push_back(&row);
   }
-  std::ranges::copy(rows_in(outcome.rows, {kNew, kMoved, kImproved, kInconclusive, kRegressed,
-                                           kVanished, kInvalid}),
+  std::ranges::copy(rows_in(result.rows, {kNew, kMoved, kImproved, kInconclusive, kRegressed,
+                                          kVanished, kInvalid}),
                     std::back_inserter(rows));
   Strings footnotes;
   std::vector<Strings> lines{
       {"verdict", "benchmark", "metric", "old", "new", "change", "interval", "limit", "notes"}};
   for (const Row* row : rows) {
-    const RowPhrases said = phrases_of(*row);
+    const RowPhrases phrases = phrases_of(*row);
     Strings remarks;
-    for (const std::string& note : said.notes) {
+    for (const std::string& note : phrases.notes) {
       remarks.push_back(fmt::format("[{}]", add_once(footnotes, note) + 1));
     }
-    remarks.push_back(said.outlook);
-    lines.push_back({said.verdict, reports::elide(said.name, kWidestName),
-                     reports::elide(said.metric, kWidestName), said.old_value, said.new_value,
-                     said.change, said.interval, said.limit, reports::join_nonempty(remarks, " ")});
+    remarks.push_back(phrases.forecast);
+    lines.push_back({phrases.verdict, reports::elide(phrases.name, kWidestName),
+                     reports::elide(phrases.metric, kWidestName), phrases.old_value,
+                     phrases.new_value, phrases.change, phrases.interval, phrases.limit,
+                     reports::join_nonempty(remarks, " ")});
   }
   std::string text;
-  if (!outcome.old_label.empty()) text = "OLD  " + reports::printable(outcome.old_label) + '\n';
+  if (!result.old_label.empty()) text = "OLD  " + reports::printable(result.old_label) + '\n';
   text +=
-      fmt::format("NEW  {}\n\n{}\n", reports::printable(outcome.new_label), aligned_lines(lines));
+      fmt::format("NEW  {}\n\n{}\n", reports::printable(result.new_label), aligned_lines(lines));
   for (std::size_t at = 0; at < footnotes.size(); ++at) {
     text += reports::paragraph(fmt::format("[{}] ", at + 1), footnotes[at]);
   }
-  for (const std::string& notice : outcome.notices) text += reports::paragraph("", notice);
+  for (const std::string& notice : result.notices) text += reports::paragraph("", notice);
   if (!text.ends_with("\n\n")) text += '\n';
-  if (const Strings policy = policy_lines_for(outcome.rows); !policy.empty()) {
+  if (const Strings policy = policy_lines_for(result.rows); !policy.empty()) {
     text += fmt::format("{}\n\n", kPolicyLinesLead);
     for (const std::string& line : policy) text += "  " + reports::printable(line) + '\n';
     text += '\n';
   }
-  return text + fmt::format("Verdict: {} ({}){}\n", to_string(worst_of(outcome.rows)),
-                            tally_of(outcome.rows), longest_process_clause(outcome));
+  return text + fmt::format("Verdict: {} ({}){}\n", to_string(worst_of(result.rows)),
+                            tally_of(result.rows), longest_process_clause(result));
 }
 
 }  // namespace tare::gate

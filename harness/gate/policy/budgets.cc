@@ -19,8 +19,8 @@ namespace {
 using results::Cell;
 
 bool matches_one_of(std::string_view pattern, const Strings& names) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](const std::string& name) { return matches(pattern, name); });
+  return std::ranges::any_of(names,
+                             [&](const std::string& name) { return matches(pattern, name); });
 }
 
 // Part of a run may lack a plug-in's own metric, so there only a near miss counts as misspelt:
@@ -34,7 +34,7 @@ void check_metric_names(const Policy& policy, const std::vector<Cell>& cells, Ex
   const auto check = [&](const std::string& pattern, const std::string& origin) {
     if (matches_one_of(pattern, known) || metrics::kSlopes.matches(pattern)) return;
     const bool misspelt = pattern == "real_time" || pattern == "cpu_time" ||
-                          std::any_of(known.begin(), known.end(), [&](const std::string& name) {
+                          std::ranges::any_of(known, [&](const std::string& name) {
                             return edit_distance(name, pattern) <= 2 || name == pattern + "_ns" ||
                                    name == pattern + "_bytes";
                           });
@@ -55,7 +55,7 @@ bool is_counterpart(const Cell& cell, const Cell& other, const std::string& peer
     ++swapped;
   }
   return swapped == 1 && other.workload == cell.workload && other.input == cell.input &&
-         std::all_of(cell.params.begin(), cell.params.end(), [&](const auto& param) {
+         std::ranges::all_of(cell.params, [&](const auto& param) {
            const auto* same = results::find(other.params, param.name);
            return same == nullptr || same->value == param.value;
          });
@@ -64,15 +64,9 @@ bool is_counterpart(const Cell& cell, const Cell& other, const std::string& peer
 const Cell* peer_of(const Budget& budget, const Cell& cell, const std::vector<Cell>& cells) {
   const std::string name = renamed(budget.benchmark, budget.peer, cell.name).value_or(budget.peer);
   if (const Cell* named = results::find(cells, name)) return named;
-  const auto found = std::find_if(cells.begin(), cells.end(), [&](const Cell& other) {
-    return is_counterpart(cell, other, budget.peer);
-  });
+  const auto found = std::ranges::find_if(
+      cells, [&](const Cell& other) { return is_counterpart(cell, other, budget.peer); });
   return found == cells.end() ? nullptr : &*found;
-}
-
-void invalidate(Row& row, std::string why) {
-  row.verdict = Verdict::kInvalid;
-  row.notes.push_back(std::move(why));
 }
 
 Row budget_row(const Budget& budget, const Cell& cell, const Metric& metric,
@@ -89,14 +83,16 @@ Row budget_row(const Budget& budget, const Cell& cell, const Metric& metric,
           .peer = budget.peer,
           .origin = budget.origin};
   if (!metric.value) {
-    invalidate(row, "NEW has no value: " + metric.reason);
+    worsen(row, Verdict::kInvalid, "NEW has no value: " + metric.reason);
   } else if (budget.peer.empty()) {
     check_unit(budget.threshold, metric, budget.origin);
   } else if (const Cell* peer = peer_of(budget, cell, cells)) {
     row.peer = peer->name;
-    if (!reports::value_of(*peer, metric.name)) invalidate(row, "the peer has no value");
+    if (!reports::value_of(*peer, metric.name))
+      worsen(row, Verdict::kInvalid, "the peer has no value");
   } else {
-    invalidate(row, "the peer was not run: choose it too, with --tracer, --collector or --filter");
+    worsen(row, Verdict::kInvalid,
+           "the peer was not run: choose it too, with --tracer, --collector or --filter");
   }
   return row;
 }
@@ -119,7 +115,7 @@ Rows start_budget_rows(const Policy& policy, const std::vector<Cell>& cells, Ext
       for (const Metric& metric : cell.metrics) {
         if (!matches(budget.metric, metric.name)) continue;
         matched = true;
-        if (!metric.value && lacks_for_want_of_pauses(cell, metric.name)) continue;
+        if (!metric.value && is_absent_without_pauses(cell, metric.name)) continue;
         rows.push_back(budget_row(budget, cell, metric, cells));
       }
     }

@@ -38,7 +38,7 @@ Strings default_metrics() {
   return keys;
 }
 
-bool lacks_for_want_of_pauses(const results::Cell& cell, std::string_view metric) {
+bool is_absent_without_pauses(const results::Cell& cell, std::string_view metric) {
   return metrics::has(metric, &MetricInfo::needs_pause) &&
          reports::value_of(cell, metrics::kPauseCount) == 0.0;
 }

@@ -17,6 +17,6 @@ GateDefault default_for(const results::Cell& cell, const Metric& metric);
 Strings default_metrics();
 
 // Whether the metric has no value without a pause, and the cell never paused.
-bool lacks_for_want_of_pauses(const results::Cell& cell, std::string_view metric);
+bool is_absent_without_pauses(const results::Cell& cell, std::string_view metric);
 
 }  // namespace tare::gate

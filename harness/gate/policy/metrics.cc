@@ -63,7 +63,7 @@ bool apply_policy(const Policy& policy, const Cell& old_cell, const Cell& new_ce
 }
 
 std::string why_no_value(const char* side, const Cell& cell, std::string_view name) {
-  if (lacks_for_want_of_pauses(cell, name)) return fmt::format("{} never paused", side);
+  if (is_absent_without_pauses(cell, name)) return fmt::format("{} never paused", side);
   const Metric* metric = results::find(cell.metrics, name);
   const bool explained = metric != nullptr && !metric->reason.empty();
   return fmt::format("{} has no value{}{}", side, explained ? ": " : "",
@@ -127,7 +127,7 @@ std::optional<Row> start_row(const Policy& policy, const Cell& old_cell, const C
     const bool withheld = either.source == Source::kSimulated &&
                           finite_metric(new_cell, metrics::kInstructions) != nullptr;
     const bool excused = withheld || either.source == Source::kHardware ||
-                         lacks_for_want_of_pauses(new_cell, metric);
+                         is_absent_without_pauses(new_cell, metric);
     row.kind = row.kind == Kind::kShown || excused ? Kind::kShown : Kind::kPresence;
     if (row.kind == Kind::kPresence) row.verdict = Verdict::kInvalid;
     row.notes.push_back(why_no_value("NEW", new_cell, metric));

@@ -1,14 +1,12 @@
 #include "harness/gate/policy/names.h"
 
 #include <fmt/core.h>
-#include <regex.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "harness/gate/policy/renames.h"
-#include "runtime/base/errors.h"
+#include "runtime/base/regex.h"
 
 namespace tare::gate {
 namespace {
@@ -36,33 +34,9 @@ std::optional<std::vector<std::string_view>> starred_parts(std::string_view patt
 }
 
 bool any_pattern_matches(const Strings& patterns, std::string_view name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return matches(pattern, name); });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matches(pattern, name); });
 }
-
-class NameFilter {
- public:
-  explicit NameFilter(const std::string& text) : negated_(text.starts_with('-')) {
-    const std::string expression = text == "all" ? "" : text.substr(negated_ ? 1 : 0);
-    if (const int error = regcomp(&regex_, expression.c_str(), REG_EXTENDED | REG_NOSUB)) {
-      std::array<char, 128> cause{};
-      regerror(error, &regex_, cause.data(), cause.size());
-      throw UsageError(fmt::format("--filter '{}': {}", text, cause.data()),
-                       "give an extended regular expression, such as 'Sort|Copy.*/64$'");
-    }
-  }
-  NameFilter(const NameFilter&) = delete;
-  NameFilter& operator=(const NameFilter&) = delete;
-  ~NameFilter() { regfree(&regex_); }
-
-  bool admits(const std::string& name) const {
-    return (regexec(&regex_, name.c_str(), 0, nullptr, 0) == 0) != negated_;
-  }
-
- private:
-  bool negated_;
-  regex_t regex_{};
-};
 
 // For each of NEW's names, its place in OLD. Equal names pair first, so a rename that both sides
 // have outlived does no harm.
@@ -131,9 +105,13 @@ std::optional<std::string> renamed(std::string_view pattern, std::string_view re
 
 Matching match_names(const Policy& policy, const Strings& old_names, const Strings& new_names,
                      const std::optional<std::string>& filter) {
-  const NameFilter chosen(filter.value_or(""));
+  const std::string text = filter.value_or("");
+  const bool is_negated = text.starts_with('-');
+  const Regex regex(text == "all" ? "" : text.substr(is_negated ? 1 : 0),
+                    fmt::format("--filter '{}'", text),
+                    "give an extended regular expression, such as 'Sort|Copy.*/64$'");
   const auto wanted = [&](const std::string& name, const std::string& other_name) {
-    return (chosen.admits(name) || chosen.admits(other_name)) &&
+    return (regex.is_found_in(name) != is_negated || regex.is_found_in(other_name) != is_negated) &&
            !any_pattern_matches(policy.ignored, name) &&
            !any_pattern_matches(policy.ignored, other_name);
   };

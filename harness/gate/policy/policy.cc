@@ -1,12 +1,11 @@
 #include "harness/gate/policy/policy.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
 #include "harness/gate/policy/amounts.h"
-#include "reports/formats/encoding.h"
+#include "reports/formats/toml.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/strings.h"
@@ -18,61 +17,53 @@ namespace {
 
 constexpr std::size_t kMostPolicyBytes = kMiB;
 
-// A key and its value, which can say where they are.
-struct Setting {
-  std::string key;
-  const toml::node* node;
-
-  std::string origin() const {
-    const toml::source_region& place = node->source();
-    return fmt::format("{}:{}", place.path ? *place.path : "policy", place.begin.line);
-  }
+// A key and its value, with readers that throw UsageError for a value of the wrong form.
+struct Setting : TomlEntry {
   [[noreturn]] void fail(std::string_view wanted, std::string fix = {}) const {
-    throw UsageError(fmt::format("{}: '{}' {}", origin(), key, wanted), std::move(fix));
+    throw UsageError(fmt::format("{}: '{}' {}", origin, key, wanted), std::move(fix));
   }
 
   std::string text() const {
-    const auto* string = node->as_string();
+    const auto* string = value->as_string();
     if (string == nullptr || string->get().empty()) fail("takes some text in quotes");
     return string->get();
   }
   std::string number_as_text() const {
-    return node->is_number() ? fmt::format("{}", node->value_or(-1.0)) : text();
+    return value->is_number() ? fmt::format("{}", value->value_or(-1.0)) : text();
   }
-  double tolerance() const { return parse_tolerance(number_as_text(), origin()); }
-  Amount amount() const { return parse_amount(number_as_text(), origin()); }
+  double tolerance() const { return parse_tolerance(number_as_text(), origin); }
+  Amount amount() const { return parse_amount(number_as_text(), origin); }
   std::size_t choice(const Strings& choices) const {
-    const auto found = std::find(choices.begin(), choices.end(), text());
-    if (found == choices.end()) throw unknown_name(origin(), "choice", text(), choices);
+    const auto found = std::ranges::find(choices, text());
+    if (found == choices.end()) throw unknown_name(origin, "choice", text(), choices);
     return static_cast<std::size_t>(found - choices.begin());
   }
 
   // A lone value is a list of one.
   std::vector<Setting> elements() const {
-    if (!node->is_array()) return {*this};
+    if (!value->is_array()) return {*this};
     std::vector<Setting> all;
-    for (const toml::node& element : *node->as_array()) all.push_back({key, &element});
+    for (const toml::node& element : *value->as_array()) {
+      all.push_back({{key, &element, toml_origin(element.source())}});
+    }
     return all;
   }
-  // In the order written, which toml++ doesn't keep. With `keys`, no other is allowed.
+  // In the order of the file. Unless `keys` is empty, any other key is refused.
   std::vector<Setting> members(const Strings& keys = {}) const {
-    if (!node->is_table()) fail("takes a table of keys and values");
+    if (!value->is_table()) fail("takes a table of keys and values");
     std::vector<Setting> all;
-    for (const auto& [name, value] : *node->as_table()) {
-      const Setting& member = all.emplace_back(Setting{std::string(name.str()), &value});
+    for (const TomlEntry& member : entries_as_written(*value->as_table())) {
       if (!keys.empty() && !contains(keys, member.key)) {
-        throw unknown_name(member.origin(), "key", member.key, keys);
+        throw unknown_name(member.origin, "key", member.key, keys);
       }
+      all.push_back({member});
     }
-    std::sort(all.begin(), all.end(), [](const Setting& left, const Setting& right) {
-      return left.node->source().begin < right.node->source().begin;
-    });
     return all;
   }
 };
 
 void read_tolerances(const Setting& setting, Policy& policy) {
-  if (!setting.node->is_table()) {
+  if (!setting.value->is_table()) {
     policy.tolerance = setting.tolerance();
     return;
   }
@@ -81,13 +72,13 @@ void read_tolerances(const Setting& setting, Policy& policy) {
       policy.tolerance = line.tolerance();
     } else {
       policy.overrides.push_back(
-          {.metric = line.key, .tolerance = line.tolerance(), .origin = line.origin()});
+          {.metric = line.key, .tolerance = line.tolerance(), .origin = line.origin});
     }
   }
 }
 
 Override read_rule(const Setting& table) {
-  Override rule{.origin = table.origin()};
+  Override rule{.origin = table.origin};
   for (const Setting& line :
        table.members({"benchmark", "metric", "tolerance", "floor", "better", "gate"})) {
     if (line.key == "benchmark") rule.benchmark = line.text();
@@ -96,8 +87,8 @@ Override read_rule(const Setting& table) {
     if (line.key == "floor") rule.floor = line.amount();
     if (line.key == "better") rule.better = static_cast<Better>(line.choice({"lower", "higher"}));
     if (line.key == "gate") {
-      if (!line.node->is_boolean()) line.fail("takes true or false");
-      rule.gated = line.node->value_or(true);
+      if (!line.value->is_boolean()) line.fail("takes true or false");
+      rule.gated = line.value->value_or(true);
     }
   }
   if (!rule.tolerance && !rule.floor && !rule.better && !rule.gated) {
@@ -114,7 +105,7 @@ Budget read_budget(const Setting& table) {
   const bool is_ratio = table.key == "ratio";
   Strings keys{"benchmark", "metric", "max", "min"};
   if (is_ratio) keys.emplace_back("peer");
-  Budget budget{.origin = table.origin()};
+  Budget budget{.origin = table.origin};
   int thresholds = 0;
   for (const Setting& line : table.members(keys)) {
     if (line.key == "benchmark") budget.benchmark = line.text();
@@ -133,11 +124,9 @@ Budget read_budget(const Setting& table) {
 }
 
 void read_renames(const Setting& table, Policy& policy) {
-  const auto stars = [](const std::string& text) {
-    return std::count(text.begin(), text.end(), '*');
-  };
+  const auto stars = [](const std::string& text) { return std::ranges::count(text, '*'); };
   for (const Setting& line : table.members()) {
-    if (line.node->is_table()) line.fail("holds a dot", "put the old name in quotes");
+    if (line.value->is_table()) line.fail("holds a dot", "put the old name in quotes");
     policy.renamed.push_back({line.key, line.text()});
     if (stars(line.key) != stars(line.text())) line.fail("and its new name need as many * each");
   }
@@ -167,19 +156,12 @@ void read_setting(const Setting& setting, Policy& policy) {
 }  // namespace
 
 Policy parse_policy(std::string_view text, const std::string& path) {
-  text = require_utf8(text, path + ":1");
+  const toml::table document = parse_toml(text, path);
+  const Strings keys{"tolerance", "drift", "inconclusive", "rule",    "budget",
+                     "ratio",     "added", "removed",      "ignored", "renamed"};
   Policy policy;
-  try {
-    const toml::table document = toml::parse(text, std::string_view(path));
-    const Strings keys{"tolerance", "drift", "inconclusive", "rule",    "budget",
-                       "ratio",     "added", "removed",      "ignored", "renamed"};
-    for (const Setting& setting : Setting{"", &document}.members(keys)) {
-      read_setting(setting, policy);
-    }
-  } catch (const toml::parse_error& error) {
-    throw UsageError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
+  for (const Setting& setting : Setting{{"", &document}}.members(keys))
+    read_setting(setting, policy);
   return policy;
 }
 

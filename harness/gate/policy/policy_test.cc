@@ -121,8 +121,7 @@ TEST(Policy, PatternsMatchAsTheShellsDo) {
 
 TEST(Metrics, AreNeverComparedAcrossMeanings) {
   const auto counting = [](const char* note) {
-    results::Cell cell{
-        .metrics = {figure("cache_misses", {9}, "count", Better::kLower, Source::kHardware)}};
+    results::Cell cell{.metrics = {counter("cache_misses", {9}, Source::kHardware)}};
     cell.metrics[0].note = note;
     return cell;
   };
@@ -145,12 +144,8 @@ TEST(Metrics, HaveTheirDefaults) {
   EXPECT_EQ(started("", figure("clock_ns", {7})).name, "omitted");
   EXPECT_EQ(started("", figure("retention_events", {9}, "count", Better::kHigher)).limit.better,
             Better::kHigher);
-  EXPECT_EQ(
-      started("", figure("cache_misses", {9}, "count", Better::kLower, Source::kHardware)).kind,
-      Kind::kShown);
-  EXPECT_EQ(
-      started("", figure("cache_misses", {9}, "count", Better::kLower, Source::kSimulated)).kind,
-      Kind::kTiming);
+  EXPECT_EQ(started("", counter("cache_misses", {9}, Source::kHardware)).kind, Kind::kShown);
+  EXPECT_EQ(started("", counter("cache_misses", {9}, Source::kSimulated)).kind, Kind::kTiming);
 }
 
 TEST(Metrics, TheLastRuleThatMatchesWins) {

@@ -19,7 +19,7 @@ constexpr int kMostGuesses = 40;
 constexpr std::size_t kMostLettersCompared = 48;
 
 // The share of letters that must differ, above which two names have little in common.
-constexpr double kMostUnlikeness = 0.5;
+constexpr double kMostRenameDistance = 0.5;
 constexpr double kNoRename = kUnbounded;
 
 bool is_name_separator(char letter) { return letter == '/' || letter == ':' || letter == '='; }
@@ -52,7 +52,7 @@ NameChange change_between(std::string_view from, std::string_view to) {
 
 // For similar names, the share of letters that differ. For others, 1 or more: the number of parts
 // that differ. kNoRename where an argument changed, as that is other work.
-double unlikeness(std::string_view old_name, std::string_view new_name) {
+double name_distance(std::string_view old_name, std::string_view new_name) {
   auto [prefix, from, to, suffix] = change_between(old_name, new_name);
   const auto arguments_in = [](std::string_view part) {
     std::string digits;
@@ -72,8 +72,8 @@ double unlikeness(std::string_view old_name, std::string_view new_name) {
   if (from.size() > to.size()) std::swap(from, to);
   const double share = static_cast<double>(edit_distance(from, to)) /
                        static_cast<double>(std::max<std::size_t>(to.size(), 1));
-  if (to.find(from) != std::string_view::npos) return share * kMostUnlikeness;
-  if (share <= kMostUnlikeness) return share;
+  if (to.find(from) != std::string_view::npos) return share * kMostRenameDistance;
+  if (share <= kMostRenameDistance) return share;
   return 1 + static_cast<double>(std::ranges::count_if(to, is_name_separator));
 }
 
@@ -86,14 +86,14 @@ Rename nearest_names(const RowsByName& vanished, const RowsByName& added) {
   const auto nearest = [](const RowsByName& rows, const std::string& name) {
     std::pair<double, const std::string*> best{kUnbounded, &rows.begin()->first};
     for (const auto& [other, row] : rows) {
-      const double distance = unlikeness(name, other);
+      const double distance = name_distance(name, other);
       if (distance < best.first) best = {distance, &other};
     }
     return *best.second;
   };
   const std::string& first = vanished.begin()->first;
   const std::string to = nearest(added, first);
-  return {unlikeness(first, to) == kNoRename ? first : nearest(vanished, to), to};
+  return {name_distance(first, to) == kNoRename ? first : nearest(vanished, to), to};
 }
 
 // The vanished benchmarks that the example's change turns into new ones.
@@ -162,12 +162,12 @@ void guess_renames(Rows& rows) {
   const std::size_t all_added = added.size();
   for (int guess = 0; guess < kMostGuesses && !vanished.empty() && !added.empty(); ++guess) {
     const Rename example = nearest_names(vanished, added);
-    const double distance = unlikeness(example.from, example.to);
+    const double distance = name_distance(example.from, example.to);
     const RenamedRows group = renamed_alike(example, vanished, added);
     // Unlike names are a rename too, if that accounts for everything that came and went.
     const bool is_swap = group.size() == all_vanished && group.size() == all_added;
     vanished.erase(example.from);
-    if (distance == kNoRename || (distance > kMostUnlikeness && !is_swap)) continue;
+    if (distance == kNoRename || (distance > kMostRenameDistance && !is_swap)) continue;
     const Rename pattern = pattern_for(example, group);
     for (const auto& [row, to] : group) {
       for (const Rename& line : {pattern, Rename{row->name, to}}) {

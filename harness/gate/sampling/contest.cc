@@ -1,19 +1,6 @@
 #include "harness/gate/sampling/contest.h"
 
 namespace tare::gate {
-namespace {
-
-void drop_metrics(Trial& trial, Strings names, bool if_named) {
-  trial.run = [run = std::move(trial.run), names = std::move(names), if_named](Side side,
-                                                                               std::size_t pair) {
-    results::Cell cell = run(side, pair);
-    std::erase_if(cell.metrics,
-                  [&](const Metric& metric) { return contains(names, metric.name) == if_named; });
-    return cell;
-  };
-}
-
-}  // namespace
 
 Pair draw_pair(const Trial& trial, std::size_t number, Random& random) {
   if (trial.before_pair) trial.before_pair();
@@ -27,21 +14,26 @@ Pair draw_pair(const Trial& trial, std::size_t number, Random& random) {
   return pair;
 }
 
-void withhold(Trial& trial, Strings metrics) { drop_metrics(trial, std::move(metrics), true); }
+void keep_metrics(results::Cell& cell, const Strings& names, Keep keep) {
+  std::erase_if(cell.metrics, [&](const Metric& metric) {
+    return contains(names, metric.name) != (keep == Keep::kOnly);
+  });
+}
 
-void keep_only(Trial& trial, Strings metrics) { drop_metrics(trial, std::move(metrics), false); }
+void keep_metrics(Trial& trial, Strings names, Keep keep) {
+  trial.run = [run = std::move(trial.run), names = std::move(names), keep](Side side,
+                                                                           std::size_t pair) {
+    results::Cell cell = run(side, pair);
+    keep_metrics(cell, names, keep);
+    return cell;
+  };
+}
 
 std::string failure_of(Side side, const results::Cell& cell) {
   const char* verb = " failed: ";
   if (cell.status == results::Status::kSkipped) verb = " was skipped: ";
   if (cell.status == results::Status::kOutOfMemory) verb = " ran out of memory: ";
   return name_of(side) + (verb + cell.reason);
-}
-
-Row unmeasured_row(std::string name, std::string why, Kind kind) {
-  Row row = invalid_row(std::move(name), std::move(why), kind);
-  row.verdict = Verdict::kInconclusive;
-  return row;
 }
 
 }  // namespace tare::gate

@@ -72,16 +72,15 @@ using Pair = BothSides<results::Cell>;
 // meanwhile is as likely to favour one as the other.
 Pair draw_pair(const Trial& trial, std::size_t number, Random& random);
 
-// Each leaves the trial only some of its metrics.
-void withhold(Trial& trial, Strings metrics);
-void keep_only(Trial& trial, Strings metrics);
+// Leaves a cell, or every cell that a trial gives, only the named metrics or all but those.
+enum class Keep : std::uint8_t { kOnly, kAllBut };
+void keep_metrics(results::Cell& cell, const Strings& names, Keep keep);
+void keep_metrics(Trial& trial, Strings names, Keep keep);
 
 // "NEW failed: REASON", for a cell whose status isn't kOk.
 std::string failure_of(Side side, const results::Cell& cell);
 
 inline constexpr const char* kNoTimeToMeasure =
     "the time ran out before it was measured: raise --max-time";
-// The inconclusive row of something that was never measured.
-Row unmeasured_row(std::string name, std::string why, Kind kind = Kind::kPresence);
 
 }  // namespace tare::gate

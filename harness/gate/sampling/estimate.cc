@@ -32,10 +32,10 @@ std::optional<std::size_t> forecast(const Row& row, const stats::MedianSequence&
 
 }  // namespace
 
-void estimate(PendingRow& standing, const stats::MedianSequence& samples, double alarm_risk,
+void estimate(PendingRow& pending, const stats::MedianSequence& samples, double alarm_risk,
               Look look) {
-  Row& row = standing.row;
-  standing.is_sampled = true;
+  Row& row = pending.row;
+  pending.is_sampled = true;
   row.samples = samples.count();
   if (row.kind == Kind::kShown) alarm_risk = kPassRisk;  // It can raise no alarm.
   if (row.samples > 0) {
@@ -49,15 +49,15 @@ void estimate(PendingRow& standing, const stats::MedianSequence& samples, double
   if (row.verdict != Verdict::kInconclusive || row.samples == 0) return;
   row.detectable = detectable_change(row);
   if (!row.detectable) row.notes.emplace_back("too few pairs to detect any change");
-  standing.samples_needed = forecast(row, samples, alarm_risk);
+  pending.samples_needed = forecast(row, samples, alarm_risk);
 }
 
-void estimate_exactly(PendingRow& standing, const stats::MedianSequence& samples) {
-  judge_value(standing, samples.median(), samples.count());
+void estimate_exactly(PendingRow& pending, const stats::MedianSequence& samples) {
+  judge_value(pending, samples.median(), samples.count());
 }
 
-void judge_value(PendingRow& standing, double value, std::size_t samples) {
-  Row& row = standing.row;
+void judge_value(PendingRow& pending, double value, std::size_t samples) {
+  Row& row = pending.row;
   if (row.kind == Kind::kTiming) row.kind = Kind::kExact;
   row.samples = samples;
   row.estimate = {value, value, value};
@@ -65,8 +65,8 @@ void judge_value(PendingRow& standing, double value, std::size_t samples) {
 }
 
 // One pair must be within half of the allowance, and the median of more may come nearer to it.
-void screen(PendingRow& standing, const Row* short_row) {
-  Row& row = standing.row;
+void screen(PendingRow& pending, const Row* short_row) {
+  Row& row = pending.row;
   if (row.verdict != Verdict::kInconclusive || row.samples == 0) return;
   const double limit = std::max(allowance(row), row.scale == Scale::kRatio ? kFinestScreen : 0);
   double allowed = limit * (1 - 0.5 / std::sqrt(static_cast<double>(row.samples)));

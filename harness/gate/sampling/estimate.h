@@ -32,16 +32,16 @@ struct PendingRow {
 };
 
 // `samples` are on the row's scale. `alarm_risk` is this row's share of kAlarmRisk.
-void estimate(PendingRow& standing, const stats::MedianSequence& samples, double alarm_risk,
+void estimate(PendingRow& pending, const stats::MedianSequence& samples, double alarm_risk,
               Look look);
 
 // For a figure on which every run agreed.
-void estimate_exactly(PendingRow& standing, const stats::MedianSequence& samples);
+void estimate_exactly(PendingRow& pending, const stats::MedianSequence& samples);
 // For a figure that needs no estimate, since `samples` runs have shown it to be `value`.
-void judge_value(PendingRow& standing, double value, std::size_t samples);
+void judge_value(PendingRow& pending, double value, std::size_t samples);
 
 // Passes an undecided row of long processes if their pairs give no cause for suspicion. They take
 // too long to bound every row that way. `short_row` is the same metric in short processes, or null.
-void screen(PendingRow& standing, const Row* short_row);
+void screen(PendingRow& pending, const Row* short_row);
 
 }  // namespace tare::gate

@@ -49,15 +49,15 @@ Outliers outliers_in(const Column& column, const Limit& limit, double typical) {
   return outliers;
 }
 
-void hold_open(PendingRow& standing, std::size_t samples_needed) {
-  standing.row.verdict = Verdict::kInconclusive;
-  standing.samples_needed = std::max(samples_needed, standing.row.samples + 1);
+void hold_open(PendingRow& pending, std::size_t samples_needed) {
+  pending.row.verdict = Verdict::kInconclusive;
+  pending.samples_needed = std::max(samples_needed, pending.row.samples + 1);
 }
 
 }  // namespace
 
-void judge_outliers(PendingRow& standing, const Column& column, double alarm_risk, Look look) {
-  Row& row = standing.row;
+void judge_outliers(PendingRow& pending, const Column& column, double alarm_risk, Look look) {
+  Row& row = pending.row;
   if (row.kind == Kind::kShown || row.verdict >= Verdict::kRegression) return;
   const double typical = typical_ratio(column, row.limit);
   const Outliers outliers = outliers_in(column, row.limit, typical);
@@ -68,11 +68,11 @@ void judge_outliers(PendingRow& standing, const Column& column, double alarm_ris
   const bool is_proven = stats::samples_to_rule_out(worse + better, alarm_risk) <= worse;
 
   if (metrics::counts_failures(row.metric) && column.values[kOld].greatest() == 0) {
-    judge_value(standing, column.values[kNew].greatest(), pairs);
+    judge_value(pending, column.values[kNew].greatest(), pairs);
     row.notes.push_back(
         fmt::format("in {} of NEW's {} processes, and in none of OLD's", worse, pairs));
     if (!is_proven && pairs < kPairsForOldToFail && look != Look::kLast) {
-      hold_open(standing, kPairsForOldToFail);
+      hold_open(pending, kPairsForOldToFail);
     }
     return;
   }
@@ -91,7 +91,7 @@ void judge_outliers(PendingRow& standing, const Column& column, double alarm_ris
     const auto seen = static_cast<double>(worse + better);
     const std::size_t needed =
         stats::count_to_rule_out(static_cast<double>(worse) / seen, alarm_risk).value_or(0);
-    hold_open(standing, pairs * needed / (worse + better));
+    hold_open(pending, pairs * needed / (worse + better));
   }
 }
 

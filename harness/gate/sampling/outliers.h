@@ -17,6 +17,6 @@ inline constexpr std::size_t kPairsToMeetFaults = 24;
 
 // Turns a row that isn't a regression into one, or holds it undecided, if its outliers say so.
 // `alarm_risk` is this row's chance of a false alarm.
-void judge_outliers(PendingRow& standing, const Column& column, double alarm_risk, Look look);
+void judge_outliers(PendingRow& pending, const Column& column, double alarm_risk, Look look);
 
 }  // namespace tare::gate

@@ -39,25 +39,26 @@ class Sampler {
     try {
       for (auto round = next_round(); !round.empty() && !has_failed_fast(); round = next_round()) {
         play(round);
-        standings_ = board_.look(Look::kInterim);
+        pending_rows_ = board_.look(Look::kInterim);
       }
     } catch (const OutOfTime&) {
       why_unmeasured = kNoTimeToMeasure;
-      standings_ = board_.look(Look::kLast);
+      pending_rows_ = board_.look(Look::kLast);
     }
     return rows(why_unmeasured);
   }
 
  private:
-  static bool is_open(const PendingRow& standing) {
-    return standing.row.verdict == Verdict::kInconclusive;
+  static bool is_open(const PendingRow& pending) {
+    return pending.row.verdict == Verdict::kInconclusive;
   }
 
   bool has_failed_fast() const {
-    return sampling_.fail_fast && (worst_of(contest_.rows) >= Verdict::kRegression ||
-                                   std::ranges::any_of(standings_, [](const PendingRow& standing) {
-                                     return standing.row.verdict >= Verdict::kRegression;
-                                   }));
+    return sampling_.fail_fast &&
+           (worst_of(contest_.rows) >= Verdict::kRegression ||
+            std::ranges::any_of(pending_rows_, [](const PendingRow& pending) {
+              return pending.row.verdict >= Verdict::kRegression;
+            }));
   }
 
   // The index of the benchmark that the trial times, in short processes or in long ones.
@@ -69,9 +70,9 @@ class Sampler {
   // For each benchmark, whether it has a regression or an invalid row.
   std::vector<bool> failed_benchmarks() const {
     std::vector<bool> failed(contest_.benchmarks.size());
-    for (const PendingRow& standing : standings_) {
-      if (standing.row.verdict < Verdict::kRegression || standing.trials.empty()) continue;
-      failed[benchmark_of(standing.trials.front())] = true;
+    for (const PendingRow& pending : pending_rows_) {
+      if (pending.row.verdict < Verdict::kRegression || pending.trials.empty()) continue;
+      failed[benchmark_of(pending.trials.front())] = true;
     }
     for (std::size_t trial = 0; trial < contest_.trials.size(); ++trial) {
       if (board_.is_void(trial)) failed[benchmark_of(trial)] = true;
@@ -82,10 +83,10 @@ class Sampler {
   // For each trial, how many more pairs its rows expect to need.
   std::vector<std::size_t> pairs_wanted() const {
     std::vector<std::size_t> wanted(contest_.trials.size());
-    for (const PendingRow& standing : standings_) {
-      if (!is_open(standing)) continue;
-      for (const std::size_t trial : standing.trials) {
-        wanted[trial] = std::max(wanted[trial], pairs_wanted_by(standing));
+    for (const PendingRow& pending : pending_rows_) {
+      if (!is_open(pending)) continue;
+      for (const std::size_t trial : pending.trials) {
+        wanted[trial] = std::max(wanted[trial], pairs_wanted_by(pending));
       }
     }
     const std::vector<bool> failed = failed_benchmarks();
@@ -100,8 +101,8 @@ class Sampler {
     return wanted;
   }
 
-  static std::size_t pairs_wanted_by(const PendingRow& standing) {
-    return standing.samples_needed ? *standing.samples_needed - standing.row.samples : kEndless;
+  static std::size_t pairs_wanted_by(const PendingRow& pending) {
+    return pending.samples_needed ? *pending.samples_needed - pending.row.samples : kEndless;
   }
 
   // How long that many more rounds would take, as trials drop out of them.
@@ -124,8 +125,8 @@ class Sampler {
     for (std::size_t trial = 0; trial < contest_.trials.size(); ++trial) {
       if (board_.pairs_of(trial) < kLeastPairs) await(trial);
     }
-    for (const PendingRow& standing : standings_) {
-      if (is_open(standing)) std::ranges::for_each(standing.trials, await);
+    for (const PendingRow& pending : pending_rows_) {
+      if (is_open(pending)) std::ranges::for_each(pending.trials, await);
     }
     return is_waiting;
   }
@@ -161,7 +162,7 @@ class Sampler {
   void play(const std::vector<std::size_t>& round) {
     const double end_s = std::min(sampling_.max_time_s,
                                   sampling_.elapsed_s() + seconds_for(kEndless, pairs_wanted()));
-    const auto open = static_cast<std::size_t>(std::ranges::count_if(standings_, is_open));
+    const auto open = static_cast<std::size_t>(std::ranges::count_if(pending_rows_, is_open));
     for (const std::size_t index : round) {
       if (board_.is_void(index)) continue;
       const Trial& trial = contest_.trials[index];
@@ -170,8 +171,8 @@ class Sampler {
       const double start_s = sampling_.elapsed_s();
       if (sampling_.show_progress) {
         sampling_.show_progress(
-            {.done = standings_.size() - open,
-             .total = number == 0 ? standings_.size() + round.size() : standings_.size(),
+            {.done = pending_rows_.size() - open,
+             .total = number == 0 ? pending_rows_.size() + round.size() : pending_rows_.size(),
              .left_s = (number < kLeastPairs ? sampling_.max_time_s : end_s) - start_s,
              .doing = fmt::format(
                  "{} {}pair {} of {}", trial.is_simulated ? "simulating" : "timing",
@@ -183,12 +184,11 @@ class Sampler {
     }
   }
 
-  Row with_forecast(const PendingRow& standing, const std::vector<std::size_t>& wanted) const {
-    Row row = standing.row;
-    if (!is_open(standing) || row.samples == 0) return row;
-    if (standing.samples_needed) {
-      row.seconds_to_decide =
-          sampling_.elapsed_s() + seconds_for(pairs_wanted_by(standing), wanted);
+  Row with_forecast(const PendingRow& pending, const std::vector<std::size_t>& wanted) const {
+    Row row = pending.row;
+    if (!is_open(pending) || row.samples == 0) return row;
+    if (pending.samples_needed) {
+      row.seconds_to_decide = sampling_.elapsed_s() + seconds_for(pairs_wanted_by(pending), wanted);
     } else {
       row.notes.emplace_back("it is too near the limit for any time to decide");
     }
@@ -202,17 +202,17 @@ class Sampler {
     std::vector<bool> is_listed = failed;
     // A row of long processes that doesn't pass takes the place of the short ones' row.
     std::map<std::tuple<std::string, std::string, std::string>, std::size_t> places;
-    for (const PendingRow& standing : standings_) {
-      const Row row = with_forecast(standing, wanted);
-      if (is_open(standing) && !standing.trials.empty()) {
-        const std::size_t benchmark = benchmark_of(standing.trials.front());
-        if (standing.is_long && failed[benchmark]) continue;
+    for (const PendingRow& pending : pending_rows_) {
+      const Row row = with_forecast(pending, wanted);
+      if (is_open(pending) && !pending.trials.empty()) {
+        const std::size_t benchmark = benchmark_of(pending.trials.front());
+        if (pending.is_long && failed[benchmark]) continue;
         is_listed[benchmark] = true;
       }
-      if (standing.is_long && row.verdict == Verdict::kPass) continue;
+      if (pending.is_long && row.verdict == Verdict::kPass) continue;
       const auto [place, is_first] =
           places.try_emplace({row.name, row.metric, row.origin}, rows.size());
-      if (is_first || !standing.is_long) {
+      if (is_first || !pending.is_long) {
         rows.push_back(row);
       } else if (row.verdict > rows[place->second].verdict) {
         rows[place->second] = row;
@@ -235,7 +235,7 @@ class Sampler {
   Scoreboard board_;
   Random random_;
   std::vector<double> spent_s_;  // On each trial.
-  std::vector<PendingRow> standings_;
+  std::vector<PendingRow> pending_rows_;
 };
 
 }  // namespace

@@ -112,8 +112,7 @@ std::optional<Metric> Scoreboard::slope(const Sweep& sweep, const MetricInfo& me
     if (row) floor_ns = std::max(floor_ns, row->limit.floor);
     source = results::find(ledger.medians(side).metrics, metric)->source;
   }
-  for (double& tail : tails) tail = std::max(tail, floor_ns);
-  return slope_metric(metric, exponent(sweep.cells.live_bytes, tails), source);
+  return slope_metric(sweep.cells, metric, tails, floor_ns, source);
 }
 
 // Fits the slopes of each round that every member has finished.
@@ -139,15 +138,15 @@ void Scoreboard::extend(Sweep& sweep) {
   }
 }
 
-void Scoreboard::add_notes(PendingRow& standing) const {
-  for (const std::size_t trial : standing.trials) {
-    for (const std::string& note : contest_.trials[trial].notes) add_once(standing.row.notes, note);
+void Scoreboard::add_notes(PendingRow& pending) const {
+  for (const std::size_t trial : pending.trials) {
+    for (const std::string& note : contest_.trials[trial].notes) add_once(pending.row.notes, note);
   }
 }
 
-void Scoreboard::keep_first_verdict(PendingRow& standing, std::string_view evidence) {
-  Row& row = standing.row;
-  if (!standing.is_sampled || row.kind == Kind::kShown) return;
+void Scoreboard::keep_first_verdict(PendingRow& pending, std::string_view evidence) {
+  Row& row = pending.row;
+  if (!pending.is_sampled || row.kind == Kind::kShown) return;
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", evidence, row.name, row.metric,
                                       to_string(row.kind), row.peer, row.threshold);
   const auto earlier = decided_.find(key);
@@ -165,38 +164,38 @@ double Scoreboard::long_risk(std::size_t rows) const {
 }
 
 // `rows` is how many the account has.
-void Scoreboard::judge_row(PendingRow& standing, const Account& account, std::size_t rows,
+void Scoreboard::judge_row(PendingRow& pending, const Account& account, std::size_t rows,
                            Look look) {
   const Ledger& ledger = account.ledger;
-  const Column& column = *ledger.column(standing.row.metric);
-  standing.trials = column.trials;
-  add_notes(standing);
-  const auto& samples = standing.row.scale == Scale::kRatio ? column.ratios : column.differences;
+  const Column& column = *ledger.column(pending.row.metric);
+  pending.trials = column.trials;
+  add_notes(pending);
+  const auto& samples = pending.row.scale == Scale::kRatio ? column.ratios : column.differences;
   const double risk = account.lengthens ? long_risk(rows) : kMediansShareOfRisk * alarm_risk_;
   if (is_exact(ledger, kOld, column.name) && is_exact(ledger, kNew, column.name)) {
-    estimate_exactly(standing, samples);
+    estimate_exactly(pending, samples);
   } else {
-    estimate(standing, samples, risk, look);
+    estimate(pending, samples, risk, look);
   }
-  keep_first_verdict(standing, account.lengthens ? "long" : "median");
+  keep_first_verdict(pending, account.lengthens ? "long" : "median");
 
   if (account.lengthens) {
-    const std::vector<PendingRow>& short_ones = accounts_[*account.lengthens].standings;
+    const std::vector<PendingRow>& short_ones = accounts_[*account.lengthens].pending_rows;
     const auto same = std::ranges::find_if(
         short_ones, [&](const PendingRow& other) { return other.row.metric == column.name; });
-    screen(standing, same != short_ones.end() ? &same->row : nullptr);
+    screen(pending, same != short_ones.end() ? &same->row : nullptr);
   } else if (!metrics::kSlopes.matches(column.name) && column.name != metrics::kNetNsPerEvent) {
     // Those two may be zero or less, where a ratio means nothing.
-    judge_outliers(standing, column, kOutliersShareOfRisk * alarm_risk_, look);
+    judge_outliers(pending, column, kOutliersShareOfRisk * alarm_risk_, look);
   }
 }
 
 void Scoreboard::refresh(Account& account, Look look) {
   const Ledger& ledger = account.ledger;
   account.is_stale = false;
-  account.standings.clear();
+  account.pending_rows.clear();
   if (!account.failure.empty()) {
-    account.standings.push_back({invalid_row(ledger.medians(kNew).name, account.failure)});
+    account.pending_rows.push_back({invalid_row(ledger.medians(kNew).name, account.failure)});
     return;
   }
   if (!account.is_compared) return;
@@ -204,15 +203,14 @@ void Scoreboard::refresh(Account& account, Look look) {
   if (account.lengthens)
     std::erase_if(rows, [](const Row& row) { return row.kind == Kind::kShown; });
   for (Row& row : rows) {
-    PendingRow& standing = account.standings.emplace_back(PendingRow{std::move(row)});
-    if (ledger.column(standing.row.metric) != nullptr &&
-        standing.row.verdict != Verdict::kInvalid) {
-      judge_row(standing, account, rows.size(), look);
+    PendingRow& pending = account.pending_rows.emplace_back(PendingRow{std::move(row)});
+    if (ledger.column(pending.row.metric) != nullptr && pending.row.verdict != Verdict::kInvalid) {
+      judge_row(pending, account, rows.size(), look);
     }
   }
 }
 
-void Scoreboard::add_budgets(std::vector<PendingRow>& standings, Look look) {
+void Scoreboard::add_budgets(std::vector<PendingRow>& pending_rows, Look look) {
   if (policy_.budgets.empty() && policy_.overrides.empty()) return;  // It checks both's names.
   for (std::size_t trial = 0; trial < pairs_.size(); ++trial) {
     // Its figures would seem to be missing.
@@ -231,75 +229,75 @@ void Scoreboard::add_budgets(std::vector<PendingRow>& standings, Look look) {
     }
   }
   for (Row& row : start_budget_rows(policy_, cells, is_whole ? Extent::kWhole : Extent::kPart)) {
-    PendingRow& standing = standings.emplace_back(PendingRow{std::move(row)});
-    if (!awaits_estimate(standing.row)) continue;
-    const Ledger& ledger = *ledgers.at(standing.row.name);
-    const Column& column = *ledger.column(standing.row.metric);
-    standing.trials = column.trials;
+    PendingRow& pending = pending_rows.emplace_back(PendingRow{std::move(row)});
+    if (!awaits_estimate(pending.row)) continue;
+    const Ledger& ledger = *ledgers.at(pending.row.name);
+    const Column& column = *ledger.column(pending.row.metric);
+    pending.trials = column.trials;
     stats::MedianSequence samples = column.values[kNew];
     bool exact = is_exact(ledger, kNew, column.name);
-    if (standing.row.kind == Kind::kPeerRatio) {
-      const Ledger& peer = *ledgers.at(standing.row.peer);
+    if (pending.row.kind == Kind::kPeerRatio) {
+      const Ledger& peer = *ledgers.at(pending.row.peer);
       const Column& peer_column = *peer.column(column.name);
       samples = ratios_to_peer(column, peer_column);
       exact = exact && is_exact(peer, kNew, column.name);
-      for (const std::size_t trial : peer_column.trials) standing.trials.push_back(trial);
+      for (const std::size_t trial : peer_column.trials) pending.trials.push_back(trial);
     }
-    add_notes(standing);
-    if (standing.row.kind == Kind::kBudget && metrics::counts_failures(column.name) &&
-        standing.row.limit.better == Better::kLower) {
-      judge_value(standing, samples.greatest(), samples.count());
+    add_notes(pending);
+    if (pending.row.kind == Kind::kBudget && metrics::counts_failures(column.name) &&
+        pending.row.limit.better == Better::kLower) {
+      judge_value(pending, samples.greatest(), samples.count());
     } else if (exact && samples.count() > 0) {
-      estimate_exactly(standing, samples);
+      estimate_exactly(pending, samples);
     } else {
-      estimate(standing, samples, kMediansShareOfRisk * alarm_risk_, look);
+      estimate(pending, samples, kMediansShareOfRisk * alarm_risk_, look);
     }
-    keep_first_verdict(standing, "budget");
+    keep_first_verdict(pending, "budget");
   }
 }
 
 // A Google Benchmark program's times are for one iteration, so their budgets hold at any length.
-void Scoreboard::add_long_budgets(std::vector<PendingRow>& standings, Look look) {
-  for (std::size_t at = 0, count = standings.size(); at < count; ++at) {
-    const Row row = standings[at].row;
+void Scoreboard::add_long_budgets(std::vector<PendingRow>& pending_rows, Look look) {
+  for (std::size_t at = 0, count = pending_rows.size(); at < count; ++at) {
+    const Row row = pending_rows[at].row;
     if (row.kind != Kind::kBudget || row.unit != "ns" || !awaits_estimate(row)) continue;
     for (const Account& account : accounts_) {
       const results::Cell& cell = account.ledger.medians(kNew);
       if (!account.lengthens || cell.name != row.name || !reports::is_benchmark(cell)) continue;
       const Column* column = account.ledger.column(row.metric);
       if (column == nullptr || !account.failure.empty()) continue;
-      PendingRow& standing =
-          standings.emplace_back(PendingRow{.row = row, .trials = column->trials, .is_long = true});
-      standing.row.notes.clear();
-      standing.row.new_value = column->values[kNew].median();
-      add_notes(standing);
-      estimate(standing, column->values[kNew], long_risk(account.standings.size()), look);
-      keep_first_verdict(standing, "long");
-      screen(standing, nullptr);
+      PendingRow& pending = pending_rows.emplace_back(
+          PendingRow{.row = row, .trials = column->trials, .is_long = true});
+      pending.row.notes.clear();
+      pending.row.new_value = column->values[kNew].median();
+      add_notes(pending);
+      estimate(pending, column->values[kNew], long_risk(account.pending_rows.size()), look);
+      keep_first_verdict(pending, "long");
+      screen(pending, nullptr);
     }
   }
 }
 
 std::vector<PendingRow> Scoreboard::look(Look look) {
   for (Sweep& sweep : sweeps_) extend(sweep);
-  std::vector<PendingRow> standings;
+  std::vector<PendingRow> pending_rows;
   for (Account& account : accounts_) {
     if (account.is_stale || look == Look::kLast) refresh(account, look);
-    for (const PendingRow& standing : account.standings) {
-      standings.push_back(standing);
-      standings.back().is_long = account.lengthens.has_value();
+    for (const PendingRow& pending : account.pending_rows) {
+      pending_rows.push_back(pending);
+      pending_rows.back().is_long = account.lengthens.has_value();
     }
   }
-  add_budgets(standings, look);
-  add_long_budgets(standings, look);
+  add_budgets(pending_rows, look);
+  add_long_budgets(pending_rows, look);
 
   // Every trial has its second pair before any has the five that the quickest verdict takes, so the
   // count is whole by then. Long processes come later, and have a share of the risk of their own.
-  const auto gated = std::ranges::count_if(standings, [](const PendingRow& standing) {
-    return standing.row.kind != Kind::kShown && !standing.is_long;
+  const auto gated = std::ranges::count_if(pending_rows, [](const PendingRow& pending) {
+    return pending.row.kind != Kind::kShown && !pending.is_long;
   });
   alarm_risk_ = kAlarmRisk / (shards_ * std::max(static_cast<double>(gated), 1.0));
-  return standings;
+  return pending_rows;
 }
 
 }  // namespace tare::gate

@@ -36,8 +36,8 @@ class Scoreboard {
     bool is_compared = true;
     std::optional<std::size_t> lengthens;  // As in Benchmark.
     std::string failure;
-    std::vector<PendingRow> standings;
-    bool is_stale = false;  // `standings` lack its last pair.
+    std::vector<PendingRow> pending_rows;
+    bool is_stale = false;  // `pending_rows` lack its last pair.
   };
   struct Sweep {
     HeapSweep cells;
@@ -50,12 +50,12 @@ class Scoreboard {
   std::optional<Metric> slope(const Sweep& sweep, const MetricInfo& metric, Side side) const;
   void extend(Sweep& sweep);
   void refresh(Account& account, Look look);
-  void add_budgets(std::vector<PendingRow>& standings, Look look);
-  void add_long_budgets(std::vector<PendingRow>& standings, Look look);
+  void add_budgets(std::vector<PendingRow>& pending_rows, Look look);
+  void add_long_budgets(std::vector<PendingRow>& pending_rows, Look look);
   double long_risk(std::size_t rows) const;
-  void judge_row(PendingRow& standing, const Account& account, std::size_t rows, Look look);
-  void add_notes(PendingRow& standing) const;
-  void keep_first_verdict(PendingRow& standing, std::string_view evidence);
+  void judge_row(PendingRow& pending, const Account& account, std::size_t rows, Look look);
+  void add_notes(PendingRow& pending) const;
+  void keep_first_verdict(PendingRow& pending, std::string_view evidence);
 
   const Contest& contest_;
   const Policy& policy_;

@@ -44,23 +44,22 @@ std::vector<HeapSweep> sweeps_of(const std::vector<results::Cell>& cells) {
   return sweeps;
 }
 
-double exponent(const std::vector<double>& live_bytes, const std::vector<double>& values) {
+Metric slope_metric(const HeapSweep& sweep, const MetricInfo& percentile, std::vector<double> tails,
+                    double floor, const OpenEnum<Source>& source) {
+  for (double& tail : tails) tail = std::max(tail, floor);
+  const std::vector<double>& live_bytes = sweep.live_bytes;
   double mean = 0;
   for (const double bytes : live_bytes) {
     mean += std::log(bytes) / static_cast<double>(live_bytes.size());
   }
   double covariance = 0;
   double variance = 0;
-  for (std::size_t at = 0; at < values.size(); ++at) {
+  for (std::size_t at = 0; at < tails.size(); ++at) {
     const double offset = std::log(live_bytes[at]) - mean;
-    covariance += offset * std::log(values[at] / values[0]);
+    covariance += offset * std::log(tails[at] / tails[0]);
     variance += offset * offset;
   }
-  return covariance / variance;
-}
-
-Metric slope_metric(const MetricInfo& percentile, double exponent, const OpenEnum<Source>& source) {
-  Metric slope = metrics::kSlopes.of(exponent);
+  Metric slope = metrics::kSlopes.of(covariance / variance);
   slope.name = metrics::kSlopes.key_for(percentile);
   slope.source = source;
   return slope;

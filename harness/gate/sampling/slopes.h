@@ -13,9 +13,6 @@ namespace tare::gate {
 
 inline constexpr std::array kMetricsWithSlopes{metrics::kPauseP99Ns, metrics::kStallP99Ns};
 
-// The figure for the exponent of `percentile`, whose own figures came from `source`.
-Metric slope_metric(const MetricInfo& percentile, double exponent, const OpenEnum<Source>& source);
-
 // What cells of one sweep have in common: all but their plug-ins' names and `live`.
 std::string work_apart_from_live(const results::Cell& cell);
 
@@ -28,8 +25,10 @@ struct HeapSweep {
 // Those with at least two sizes.
 std::vector<HeapSweep> sweeps_of(const std::vector<results::Cell>& cells);
 
-// The least-squares slope of log value against log size: 0 if flat, 1 if in proportion. Every
-// value must be over 0.
-double exponent(const std::vector<double>& live_bytes, const std::vector<double>& values);
+// The metric for how `percentile` grows with the heap: the least-squares slope of log tail against
+// log size, which is 0 if the tail is flat and 1 if it grows in proportion. `tails` has a value for
+// each member. A tail under `floor`, which must be positive, is noise and counts as the floor.
+Metric slope_metric(const HeapSweep& sweep, const MetricInfo& percentile, std::vector<double> tails,
+                    double floor, const OpenEnum<Source>& source);
 
 }  // namespace tare::gate

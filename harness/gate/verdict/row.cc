@@ -1,5 +1,6 @@
 #include "harness/gate/verdict/row.h"
 
+#include <algorithm>
 #include <array>
 
 namespace tare::gate {
@@ -15,12 +16,23 @@ std::string_view to_string(Kind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
-Row invalid_row(std::string name, std::string why, Kind kind) {
+Row invalid_row(std::string name, std::string why) {
   return {.name = std::move(name),
-          .metric = std::string(to_string(kind)),
-          .kind = kind,
+          .metric = "presence",
+          .kind = Kind::kPresence,
           .verdict = Verdict::kInvalid,
           .notes = {std::move(why)}};
+}
+
+Row unmeasured_row(std::string name, std::string why) {
+  Row row = invalid_row(std::move(name), std::move(why));
+  row.verdict = Verdict::kInconclusive;
+  return row;
+}
+
+void worsen(Row& row, Verdict verdict, std::string why) {
+  row.verdict = std::max(row.verdict, verdict);
+  row.notes.push_back(std::move(why));
 }
 
 std::optional<Bounds> ratio_of(const Row& row) {

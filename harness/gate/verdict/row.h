@@ -41,8 +41,6 @@ enum class Presence : std::uint8_t { kBoth, kAdded, kVanished };
 struct Rename {
   std::string from;
   std::string to;
-
-  bool operator==(const Rename&) const = default;
 };
 
 inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
@@ -98,7 +96,12 @@ std::string_view to_string(Verdict verdict);
 std::string_view to_string(Kind kind);
 
 // A benchmark that is missing, errored or skipped, or a filter that matches nothing.
-Row invalid_row(std::string name, std::string why, Kind kind = Kind::kPresence);
+Row invalid_row(std::string name, std::string why);
+
+// The inconclusive row for something that was never measured.
+Row unmeasured_row(std::string name, std::string why);
+// Raises the row's verdict to at least `verdict`, and adds a note that says why.
+void worsen(Row& row, Verdict verdict, std::string why);
 
 // New over old with its bounds, worked out from the difference if that is the row's scale. Empty
 // for budgets and peer ratios, and where the old value is zero or less and the new one differs.

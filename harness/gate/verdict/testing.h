@@ -29,6 +29,11 @@ inline Metric figure(const std::string& name, const std::vector<double>& samples
   return metric;
 }
 
+inline Metric counter(const std::string& name, const std::vector<double>& samples,
+                      Source source = Source::kClock) {
+  return figure(name, samples, "count", Better::kLower, source);
+}
+
 // Five repetitions within half a percent of `value`.
 inline std::vector<double> around(double value) {
   return {value * 0.995, value * 1.002, value, value * 1.005, value * 0.998};

@@ -1,38 +1,13 @@
 #include "harness/measure/planning/suite.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
-#include <algorithm>
-
-#include "reports/formats/encoding.h"
+#include "reports/formats/toml.h"
 #include "reports/model/results.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {
 namespace {
-
-std::string origin_of(const toml::source_region& place) {
-  return fmt::format("{}:{}", place.path ? *place.path : "suite", place.begin.line);
-}
-
-struct Entry {
-  std::string key;
-  const toml::node* value;
-  std::string origin;
-};
-
-// toml++ sorts keys by name, but the order of sweeps is the order of cells and of their names.
-std::vector<Entry> entries_as_written(const toml::table& table) {
-  std::vector<Entry> entries;
-  for (const auto& [key, value] : table) {
-    entries.push_back({std::string(key.str()), &value, origin_of(value.source())});
-  }
-  std::sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
-    return left.value->source().begin < right.value->source().begin;
-  });
-  return entries;
-}
 
 // A value as it would be typed on the command line.
 std::string as_typed(const toml::node& node, const std::string& key) {
@@ -40,11 +15,11 @@ std::string as_typed(const toml::node& node, const std::string& key) {
   if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
   if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
-  throw UsageError(located(origin_of(node.source()),
+  throw UsageError(located(toml_origin(node.source()),
                            fmt::format("'{}' takes a string, a number, true or false here", key)));
 }
 
-Strings all_as_typed(const Entry& entry) {
+Strings all_as_typed(const TomlEntry& entry) {
   const toml::array* list = entry.value->as_array();
   if (list == nullptr) return {as_typed(*entry.value, entry.key)};
   if (list->empty()) {
@@ -55,14 +30,14 @@ Strings all_as_typed(const Entry& entry) {
   return items;
 }
 
-void apply_entry(Request& request, const Option& option, const Entry& entry,
+void apply_entry(Request& request, const Option& option, const TomlEntry& entry,
                  const std::string& folder) {
   const Form form = option.syntax.form;
   const auto read = [&](const std::string& text) {
     option.read(request, {entry.key, text, entry.origin});
   };
   if (form == Form::kSweeps && entry.value->is_table()) {
-    for (const Entry& sweep : entries_as_written(*entry.value->as_table())) {
+    for (const TomlEntry& sweep : entries_as_written(*entry.value->as_table())) {
       const Strings values = all_as_typed(sweep);
       add_sweep(
           request.selection.sweeps,
@@ -78,7 +53,7 @@ void apply_entry(Request& request, const Option& option, const Entry& entry,
   }
 }
 
-UsageError unknown_key(const Entry& entry, bool in_run) {
+UsageError unknown_key(const TomlEntry& entry, bool in_run) {
   Strings keys;
   for (const Option& option : option_table()) {
     if (option.per_run || !in_run) keys.push_back(option.name);
@@ -89,7 +64,7 @@ UsageError unknown_key(const Entry& entry, bool in_run) {
 
 Suite::Run read_run(const toml::table& table, const std::string& folder) {
   Request request;
-  for (const Entry& entry : entries_as_written(table)) {
+  for (const TomlEntry& entry : entries_as_written(table)) {
     const Option* option = results::find(option_table(), entry.key);
     if (option == nullptr) throw unknown_key(entry, true);
     if (!option->per_run) {
@@ -99,22 +74,15 @@ Suite::Run read_run(const toml::table& table, const std::string& folder) {
     }
     apply_entry(request, *option, entry, folder);
   }
-  return {request.selection, origin_of(table.source())};
+  return {request.selection, toml_origin(table.source())};
 }
 
 }  // namespace
 
 Suite parse_suite(std::string_view text, const std::string& path) {
-  text = require_utf8(text, path + ":1");
-  toml::table document;
-  try {
-    document = toml::parse(text, std::string_view(path));
-  } catch (const toml::parse_error& error) {
-    throw UsageError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
+  const toml::table document = parse_toml(text, path);
   Suite suite;
-  for (const Entry& entry : entries_as_written(document)) {
+  for (const TomlEntry& entry : entries_as_written(document)) {
     if (const Option* option = results::find(option_table(), entry.key)) {
       apply_entry(suite.defaults, *option, entry, folder_of(path));
     } else if (entry.key != "run") {

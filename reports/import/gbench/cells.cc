@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "reports/import/gbench/gbench.h"
 #include "reports/model/failure_counts.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
@@ -158,10 +159,9 @@ std::vector<Cell> cells_of(const std::vector<Entry>& entries) {
   }
   // Benchmarks that share a name are numbered in the order of their registration, because random
   // interleaving reports them in any order.
-  std::map<std::string, int> namesakes;
+  std::map<std::string, unsigned> namesakes;
   for (const auto& [key, place] : places) {
-    const int nth = ++namesakes[key.first];
-    if (nth > 1) benchmarks[place].name += fmt::format(" #{}", nth);
+    benchmarks[place].name = numbered_name(benchmarks[place].name, ++namesakes[key.first]);
   }
   std::vector<Cell> cells;
   cells.reserve(benchmarks.size());

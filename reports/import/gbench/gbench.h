@@ -27,6 +27,11 @@ inline constexpr std::size_t kMostBytes = std::size_t{256} << 20;
 // Whether `text` holds a JSON object with Google Benchmark's keys. It may still be malformed.
 bool is_gbench(std::string_view text);
 
+// The cell's name for the `number`th benchmark called `name`, from 1: "NAME", "NAME #2" and so on.
+inline std::string numbered_name(const std::string& name, unsigned number) {
+  return number == 1 ? name : name + " #" + std::to_string(number);
+}
+
 // Both throw UsageError, naming the file and the place.
 results::Results from_json(std::string_view text, const std::string& origin);
 results::Results read(const std::string& path);

@@ -16,9 +16,9 @@ inline bool has_fault(std::string_view name) {
 }
 
 // Makes the code that calls step() take 15% longer, in spins too short to count as stalls.
-class Brake {
+class Slowdown {
  public:
-  explicit Brake(bool is_on) : steps_left_(is_on ? kSteps : ~std::uint64_t{0}) {}
+  explicit Slowdown(bool is_on) : steps_left_(is_on ? kSteps : ~std::uint64_t{0}) {}
 
   [[gnu::always_inline]] void step() noexcept {
     if (--steps_left_ == 0) [[unlikely]] {

@@ -17,7 +17,7 @@ class FaultyCollector : public ConcurrentCollector {
 
     template <const Layout& kLayout>
     [[gnu::always_inline]] void* allocate(std::size_t bytes) {
-      brake_.step();
+      slowdown_.step();
       return real_.allocate<kLayout>(bytes);
     }
     void collect() { real_.collect(); }
@@ -44,7 +44,7 @@ class FaultyCollector : public ConcurrentCollector {
     friend class FaultyCollector;
 
     ConcurrentCollector::Mutator real_;
-    Brake brake_{has_fault("slow-collector")};
+    Slowdown slowdown_{has_fault("slow-collector")};
   };
 
   bool step(Mutator& mutator) { return ConcurrentCollector::step(mutator.real_); }

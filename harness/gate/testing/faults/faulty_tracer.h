@@ -36,7 +36,7 @@ class FaultyTracer : public CompactTracer {
 
    private:
     [[gnu::always_inline]] bool admits() noexcept {
-      brake_.step();
+      slowdown_.step();
       if (!drops_) return true;
       is_turn_to_drop_ = !is_turn_to_drop_;
       dropped_ += is_turn_to_drop_ ? 1 : 0;
@@ -45,7 +45,7 @@ class FaultyTracer : public CompactTracer {
 
     CompactTracer::Writer real_;
     std::atomic<std::uint64_t>& all_dropped_;
-    Brake brake_{has_fault("slow-tracer")};
+    Slowdown slowdown_{has_fault("slow-tracer")};
     const bool drops_ = has_fault("dropped-events");
     bool is_turn_to_drop_ = false;
     std::uint64_t dropped_ = 0;

@@ -134,7 +134,7 @@ expect 128 'no option' "${gate[@]}" --programme bench --bisect "$good"
 git bisect reset "$good" &>/dev/null
 git submodule --quiet update
 
-# github SHARD... runs those of two shards, and then the job that joins them.
+# github SHARD... runs the named shards, out of two, and then the job that merges them.
 github() {
   export RUNNER_TEMP=$scratch/runner GITHUB_PATH=$scratch/path GITHUB_STEP_SUMMARY=$scratch/summary
   [[ -f $GITHUB_PATH ]] || bash -eo pipefail -c "$(script github-actions.yml 'name: Fetch tare')"

@@ -1,4 +1,4 @@
-# What judges figures, however they were taken.
+# Policies, verdicts and their output, for both live and saved measurements.
 tare_library(verdicts
              SOURCES compare/compare.cc compare/drift.cc compare/failures.cc compare/figures.cc
                      compare/machines.cc compare/saved.cc compare/saved_slopes.cc
@@ -19,7 +19,7 @@ file(READ "${suite}" gate_suite)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${suite}")
 configure_file(contest/default_suite.cc.in default_suite.cc @ONLY)
 
-# What takes them.
+# The code that runs OLD and NEW and samples them.
 tare_library(gate
              SOURCES calibration/findings.cc calibration/load.cc calibration/recorder.cc
                      calibration/recording.cc calibration/replay.cc

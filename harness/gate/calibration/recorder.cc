@@ -25,8 +25,9 @@ namespace {
 constexpr const char* kOwnBenchmark = "tare-calibration-benchmark";
 constexpr double kLongPairTimeoutS = 600;
 
-// Two builds are two files, and where each one's pages lie can favour it for as long as they are
-// cached. So NEW is a copy, unless nothing may be run from the scratch folder.
+// Real builds are separate files, and the physical placement of a file's cached pages can make it
+// consistently faster. To include that effect, NEW is a copy of the benchmark, unless the scratch
+// folder forbids execution.
 BothSides<Strings> own_commands(const ScratchFolder& scratch, double slowdown_percent) {
   const std::string original = launch::Registry::helper(kOwnBenchmark);
   std::string copy = path_from(scratch.path(), kOwnBenchmark);
@@ -67,7 +68,8 @@ Pair draw_pair_or_throw(const Trial& trial, std::size_t number, Random& random) 
   return pair;
 }
 
-// 0 for a benchmark that has no long processes. Their time comes on top of the recording's.
+// Times one pair of long processes, and extends the deadline by that time. Returns 0 if the
+// benchmark has no long processes.
 double time_long_pair(const Contest& contest, Venue& venue, Random& random) {
   if (!contest.is_long(contest.trials.size() - 1)) return 0;
   const double max_time_s = venue.deadline.max_time_s();

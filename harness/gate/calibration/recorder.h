@@ -1,4 +1,4 @@
-// Runs pairs as a gate does, but without ever deciding.
+// Runs and records pairs of processes as a gate would, but reaches no verdict.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,10 @@ struct Recorder {
   std::vector<unsigned> cpus;
   std::uint64_t seed = 1;
 
-  // Each stream is recorded in one piece, so that a replayed gate meets the machine's moods as a
-  // real one would. Identical programs get twice the time of a slowdown. Throws UsageError, as soon
-  // as it can if the pairs can't join `earlier`'s; Interrupted; and std::runtime_error if the
-  // program fails.
+  // Records each stream without a break, so that a replayed gate sees the machine's speed drift as
+  // a real gate would. Identical programs get twice as much time as each slowdown. Throws
+  // UsageError (as early as possible if the pairs can't be appended to `earlier`), Interrupted, and
+  // std::runtime_error if the program fails.
   Recording record(const Recording& earlier) const;
 };
 

@@ -79,7 +79,7 @@ void append(Recording& recording, const Recording& more, const std::string& orig
   }
 }
 
-// A pair to a line: its seconds, OLD's figures, then NEW's.
+// Writes one pair on each line: its seconds, OLD's figures, then NEW's.
 std::string recording_json(const Recording& recording) {
   Strings streams;
   for (const Stream& stream : recording.streams) {

@@ -12,12 +12,12 @@
 
 namespace tare::gate {
 
-// All that a gate of Google Benchmark programs judges by default.
+// The metrics that a gate of Google Benchmark programs judges by default.
 inline constexpr std::array kRecordedMetrics{metrics::kWallNs, metrics::kCpuNs,
                                              metrics::kPeakRssBytes};
 
 struct RecordedPair {
-  double seconds = 0;  // That both processes took, from start to end.
+  double seconds = 0;  // The wall time of both processes together.
   BothSides<std::array<std::optional<double>, kRecordedMetrics.size()>> figures;
 
   bool operator==(const RecordedPair&) const = default;
@@ -38,7 +38,7 @@ struct Recording {
   std::vector<Stream> streams;
   double long_pair_s = 0;  // What a gate spends on one pair of long processes, before it passes.
 
-  // Null if there is none.
+  // The stream with that slowdown, or null.
   const Stream* stream(double slowdown_percent) const;
   bool operator==(const Recording&) const = default;
 };

@@ -30,7 +30,7 @@ results::Cell replayed_cell(const RecordedPair& pair, Side side, double factor) 
   return cell;
 }
 
-// Even a slow benchmark gets enough pairs to pass.
+// The time limit for trying each tolerance. It gives even a slow benchmark enough pairs to pass.
 double tolerance_sweep_time_s(const Recording& recording) {
   const Stream* identical = recording.stream(0);
   if (identical == nullptr || identical->pairs.empty()) return kLeastSweepTimeS;
@@ -75,7 +75,7 @@ Tally replay(const Recording& recording, const Scenario& scenario) {
   try {
     for (;;) {
       now_s = recording.start_up_s;
-      // A row keeps its verdict, so stopping at a regression changes no gate's.
+      // fail_fast only saves pairs here: a row's verdict is final, so the gate's would be the same.
       Verdict verdict = worst_of(sample(
           contest, policy, {.fail_fast = true, .max_time_s = scenario.max_time_s, .elapsed_s = [&] {
                               return now_s;

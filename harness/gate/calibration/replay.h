@@ -1,4 +1,5 @@
-// Gates on recorded pairs, through the code that decides a real one and on the recording's clock.
+// Replays recorded pairs through the real gate's decision code, with the recorded times as its
+// clock.
 #pragma once
 
 #include <cstddef>
@@ -22,13 +23,13 @@ struct Tally {
   std::size_t passes = 0;
   std::size_t regressions = 0;
   std::size_t inconclusive = 0;
-  std::vector<double> seconds;  // Until each gate had its verdict, in rising order.
+  std::vector<double> seconds;  // Each gate's time to a verdict, in rising order.
 
   std::size_t gates() const { return seconds.size(); }
 };
 
-// Each gate begins with the pair after the last that the one before it used, so no two share any.
-// One that the recording's end cuts short is not counted.
+// Replays gates one after another until the pairs run out. No pair is used twice, and the last,
+// unfinished gate is not counted.
 Tally replay(const Recording& recording, const Scenario& scenario);
 
 struct Advice {
@@ -39,8 +40,9 @@ struct Advice {
 struct Calibration {
   std::vector<Tally> rates;       // Identical programs, then the slowdowns.
   std::vector<Tally> tolerances;  // Identical programs, from the finest tolerance up.
-  // The finest tolerance from which up at least five gates ended, none raised an alarm and nine in
-  // ten passed, with twice the time that the slowest pass took.
+  // The smallest reliable tolerance, and twice the time of its slowest pass. A tolerance is
+  // reliable if, at it and at every larger one, at least five gates finished, none reported a
+  // regression, and nine in ten passed.
   std::optional<Advice> advice;
 };
 

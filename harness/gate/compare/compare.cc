@@ -51,8 +51,8 @@ void require_measured(const Cell& cell, Rows& rows) {
   rows.push_back(invalid_row(cell.name, why_unmeasured("NEW", cell)));
 }
 
-// A row for each thing that the side's run had yet to measure. It replaces any row that says the
-// benchmark was added or removed.
+// Adds an invalid row for everything that an interrupted run did not measure. Such a row replaces
+// one that says the benchmark was added or removed.
 void require_complete(const char* side, const Results& results, GateResult& result) {
   const results::Missing missing = results::missing_from(results);
   if (missing.empty()) return;
@@ -75,8 +75,8 @@ std::string shard_label(const Results& results) {
                        : "";
 }
 
-// What another shard may hold has not vanished, and the summary must not advise declaring it
-// removed.
+// If NEW is only some of a run's shards, a benchmark that it lacks may be in another shard. Its row
+// stays invalid, but the summary must not advise declaring it removed.
 void excuse_other_shards(const Results& old_results, const Results& new_results, Rows& rows) {
   const bool lacks_shards = new_results.shard ? shard_label(old_results) != shard_label(new_results)
                                               : !new_results.merged.empty() &&
@@ -95,7 +95,8 @@ void note_if_shard(const Results& new_results, GateResult& result) {
       shard_label(new_results)));
 }
 
-// A check that only one side has may have come or gone with a version of the workload.
+// Describes the first check whose value differs, or returns "". A check that only one side has is
+// ignored, since the workload's version may have changed.
 std::string differing_check(const Cell& before, const Cell& after) {
   for (const auto& [name, value] : after.checks) {
     const auto* was = results::find(before.checks, name);
@@ -230,7 +231,7 @@ GateResult compare_saved(Results old_results, Results new_results, const Compare
   require_complete("OLD", old_results, result);
   require_complete("NEW", new_results, result);
   excuse_other_shards(old_results, new_results, result.rows);
-  // The rest of NEW would pass as new benchmarks.
+  // Without this row, NEW's cells outside OLD's shard would pass as new benchmarks.
   if (old_results.shard && shard_label(old_results) != shard_label(new_results)) {
     result.rows.push_back(
         invalid_row("(all)", fmt::format("OLD is only {}: join its shards with 'tare merge'",

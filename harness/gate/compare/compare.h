@@ -12,14 +12,14 @@ namespace tare::gate {
 struct CompareOptions {
   Policy policy;
   std::optional<std::string> filter;
-  bool same_machine = false;  // Whatever the files say.
+  bool same_machine = false;  // Assume one machine, even if the files differ.
 };
 
-// The result lacks its labels. Throws UsageError if the policy doesn't fit the results.
+// The caller sets the result's labels. Throws UsageError if the policy doesn't fit the results.
 GateResult compare_saved(results::Results old_results, results::Results new_results,
                          const CompareOptions& options);
 
-// One run, held to its stored conformance and the policy's budgets alone.
+// Checks one run against the policy's budgets and its own stored conformance checks.
 GateResult check_saved(results::Results results, const CompareOptions& options);
 
 }  // namespace tare::gate

@@ -43,7 +43,7 @@ void bound_failures(Row& row, const std::vector<double>& before, const std::vect
     const double usual_share =
         before.size() < kFewestRepetitions ? 1 / kAssumedSwing : old_least / old_worst;
     now.low = std::max(new_least, new_worst * usual_share);
-    // Failing no worse, but more often, is no pass.
+    // If NEW fails more often than OLD, it must not pass, even if its worst count is no higher.
     now.high = std::max(new_worst, old_worst * mean_count(after) / mean_count(before));
   }
   row.estimate = unpaired_bounds(row, {old_worst, old_worst, old_worst}, now, 1, drift);

@@ -7,9 +7,9 @@
 
 namespace tare::gate {
 
-// Whether the code alone decided the change: one side had no failure, or each repeats its count.
-// Otherwise a tracer loses as many events as its consumer falls behind by, which follows the
-// machine.
+// Whether the change is independent of the machine: one side had no failure, or each side has the
+// same count in every repetition. Otherwise the count depends on the machine's speed, as when a
+// tracer loses events because its consumer falls behind.
 bool is_exact_change(const std::vector<double>& before, const std::vector<double>& after);
 
 // Sets the row's estimate, from the worst repetition of each side. Neither list is empty. `drift`

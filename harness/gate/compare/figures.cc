@@ -37,17 +37,19 @@ bool never_varies(const std::vector<double>& samples) {
   return std::adjacent_find(samples.begin(), samples.end(), std::not_equal_to<>()) == samples.end();
 }
 
-// Whether the code alone decided the figure, so that it means the same on any machine.
+// Whether the figure depends only on the code, so that it can be compared across machines.
 bool is_machine_independent(const Row& row, const Metric& metric, const std::vector<double>& before,
                             const std::vector<double>& after) {
   if (metrics::counts_failures(metric.name)) {
     return row.samples > 0 && is_exact_change(before, after);
   }
-  // OLD's swing alone, so that a change can't excuse itself by making the figure erratic.
+  // Only OLD's swing counts. Otherwise a change that makes the figure erratic would loosen its own
+  // test.
   return may_be_exact(metric) && swing_of(before).value_or(1) <= 1 + row.limit.tolerance;
 }
 
-// Whether some repetitions gave no value. A simulation runs once, and a repetition may never pause.
+// Whether some repetitions gave no value. That is normal for a simulation, which runs once, and for
+// pause metrics, since a repetition may never pause.
 bool lacks_repetitions(const Cell& cell, const Row& row) {
   if (row.source == Source::kSimulated || metrics::has(row.metric, &MetricInfo::needs_pause))
     return false;
@@ -56,7 +58,7 @@ bool lacks_repetitions(const Cell& cell, const Row& row) {
                              [&](const Metric& other) { return other.samples.size() > given; });
 }
 
-// The repetitions that gave no value may be the ones that went wrong.
+// Makes a passing row inconclusive if some repetitions gave no value: they may be the bad ones.
 void require_every_repetition(Row& row, const Cell& cell) {
   if (row.kind == Kind::kShown || row.verdict != Verdict::kPass || !lacks_repetitions(cell, row)) {
     return;
@@ -64,8 +66,8 @@ void require_every_repetition(Row& row, const Cell& cell) {
   worsen(row, Verdict::kInconclusive, "some of NEW's repetitions gave no value");
 }
 
-// start_row() only shows a figure that NEW lacks for a good reason, or has from another source. If
-// the policy gates it, it has still not been judged.
+// start_row() gives Kind::kShown to a figure that NEW lacks for a good reason, or has from another
+// source. If the policy would gate that figure, this makes the row inconclusive.
 void require_both_sides(Row& row, const Policy& policy, const SavedPair& pair) {
   if (row.kind != Kind::kShown || is_absent_without_pauses(*pair.after, row.metric)) return;
   Cell renamed = *pair.before;
@@ -150,25 +152,25 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
     if (usual.treatment == Treatment::kTail) return;
     swing = kAssumedSwing;
   }
-  // NEW may have met a noisier machine, where OLD's tail would have been no less than the noise.
+  // If NEW ran on a noisier machine, OLD's tail would have been at least as long as that noise.
   Bounds baseline = median_bounds(before);
   if (usual.noise != nullptr) {
     for (const double noise : saved_samples(pair.after, *usual.noise)) {
       baseline.high = std::max(baseline.high, noise);
     }
   }
-  // No noise explains one bad repetition of a figure that the code decides.
+  // A machine-independent figure has no noise, so its worst repetition counts.
   const Bounds now = is_portable ? bounds_to_worst(after, row.limit.better) : median_bounds(after);
   row.estimate = unpaired_bounds(row, baseline, now, swing, drift_factor);
 }
 
-// Of one side of a budget or of a ratio to a peer.
+// The bounds of a budgeted figure, or of one side of a ratio to a peer.
 Bounds budget_bounds(const Row& row, const Metric& metric, const std::vector<double>& samples) {
   if (metrics::counts_failures(metric.name)) {
     const double worst = std::ranges::max(samples);
     return {worst, worst, worst};
   }
-  // A budget on the longest pause is no promise about the median repetition alone.
+  // A budget on an exact figure or on a maximum must hold in every repetition.
   const bool holds_for_each =
       may_be_exact(metric) || metrics::has(metric.name, &MetricInfo::is_maximum);
   return holds_for_each && row.kind == Kind::kBudget ? bounds_to_worst(samples, row.limit.better)

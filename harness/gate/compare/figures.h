@@ -8,12 +8,12 @@
 
 namespace tare::gate {
 
-// Both cells succeeded.
+// One benchmark's cells in OLD and NEW. Both succeeded.
 struct SavedPair {
   const results::Cell* before;
   const results::Cell* after;
   bool one_machine;
-  Strings ambiguous_metrics;  // Those that two versions of Google Benchmark may define differently.
+  Strings ambiguous_metrics;  // Defined differently, perhaps, by the two library versions.
 };
 
 inline constexpr const char* kOtherMachines = "the files come from different machines";

@@ -10,10 +10,11 @@
 namespace tare::gate {
 namespace {
 
-// The share by which a fact may differ on one machine; empty if it says nothing of which that is.
+// The fraction by which a fact may vary on one machine. Empty if the fact doesn't help to identify
+// the machine.
 std::optional<double> allowed_variation(const std::string& fact, const MachineFacts& facts) {
   if (fact == "memory_bytes") return 0.1;  // The kernel keeps some for itself.
-  if (fact == "mhz_per_cpu") {             // Under scaling, it is the speed of the moment.
+  if (fact == "mhz_per_cpu") {             // Frequency scaling makes it vary freely.
     const auto* scaling = results::find(facts, "cpu_scaling_enabled");
     if (scaling != nullptr && scaling->value == results::Value("true")) return std::nullopt;
     return 0.1;

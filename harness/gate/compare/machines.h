@@ -9,8 +9,8 @@ namespace tare::gate {
 
 using MachineFacts = std::vector<results::Named<results::Value>>;
 
-// What shows the two to be different machines: "cpu_count 2 and 16". Empty if nothing does; a fact
-// that only one of them gives shows nothing.
+// Lists the facts that show two machines to differ, as in "cpu_count 2 and 16", or returns "". A
+// fact that only one of them gives is ignored.
 std::string machine_difference(const MachineFacts& one, const MachineFacts& other);
 
 }  // namespace tare::gate

@@ -6,8 +6,8 @@
 
 namespace tare::gate {
 
-// Reads any document of reports/import/formats.h. A folder gives its results.json, or else all its
-// files of Google Benchmark together, where a name that two of them use takes its file's in front.
+// Reads any document of reports/import/formats.h. For a folder, it reads results.json, or else all
+// the Google Benchmark files together. A benchmark name that two files use gets the prefix "FILE:".
 // Throws UsageError.
 results::Results read_saved(const std::string& path);
 

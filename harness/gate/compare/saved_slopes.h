@@ -6,8 +6,8 @@
 
 namespace tare::gate {
 
-// Finished rows for how the tails grow over each sweep of `live` among the pairs. A change of speed
-// leaves an exponent as it is, so the drift allowed for is the range of the exponents within a run.
+// Judges how the tails grow over each sweep of `live` among the pairs. A slope doesn't depend on
+// the machine's speed, so the only drift allowed for is the range of the slopes within a run.
 Rows saved_slope_rows(const Policy& policy, const std::vector<SavedPair>& pairs);
 
 // For budgets: a cell for each sweep among `cells`, with its slopes as metrics.

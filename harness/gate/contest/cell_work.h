@@ -9,7 +9,7 @@ namespace tare::gate {
 // collector never frees.
 Strings work_parameters(const measure::PlannedCell& planned);
 
-// The cell with each of `parameters` multiplied. One that isn't a number, as `auto`, counts as 1.
+// The cell with each of `parameters` multiplied. A value such as `auto` counts as 1.
 measure::PlannedCell with_work_multiplied(measure::PlannedCell planned, const Strings& parameters,
                                           double factor);
 

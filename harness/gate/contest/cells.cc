@@ -24,11 +24,11 @@ namespace {
 
 using measure::PlannedCell;
 
-// The noise floor doubles a run's time, and a few runs give its median well enough.
+// Measuring the noise floor doubles a run's time, so only the first few pairs measure it.
 constexpr std::size_t kPairsWithNoiseFloor = 5;
 constexpr double kOneCpusUse = 1.05;  // CPU time over wall time.
 
-// The work of a long process is extrapolated from a run that timed this much, with this margin.
+// A long process's work is extrapolated from a run at least this long, and raised by this margin.
 constexpr double kLongEnoughToExtrapolateS = 0.05;
 constexpr double kExtrapolationMargin = 1.25;
 constexpr double kLargestWorkFactor = 1e6;
@@ -47,7 +47,8 @@ measure::Launcher launcher_at(Venue& venue) {
   return {venue.cpus, [&venue] { venue.progress.refresh(); }, venue.start_cpu};
 }
 
-// Only what both refuse is the user's mistake. Returns the subjects' notices.
+// Asks each side's subject to validate the cell, and returns their notices. If one side refuses,
+// its cell is marked as failed. If all do, the call was wrong, and this throws UsageError.
 Strings validate(Match& match, Venue& venue) {
   Strings notices;
   std::vector<UsageError> refusals;
@@ -82,7 +83,8 @@ std::shared_ptr<Watchdog> watchdog_for(const Match& match, const Options& option
                                 .is_timed = slowdown == 1});
 }
 
-// Whether one thread does all but a little of the work, and no figure is about what delays it.
+// Whether the cell is effectively single-threaded and measures no stalls, which sharing a CPU would
+// distort.
 bool needs_only_one_cpu(const PlannedCell& planned, const results::Cell& run) {
   const auto is_one = [&](const char* parameter) {
     const auto* count = results::find(planned.cell.params, parameter);
@@ -95,8 +97,8 @@ bool needs_only_one_cpu(const PlannedCell& planned, const results::Cell& run) {
          results::find(run.metrics, metrics::kStallP99Ns) == nullptr;
 }
 
-// A subject's worker is a new thread, which the kernel may put anywhere. Keeping a pair
-// `on_one_cpu` quietens it further than starting it there does.
+// A subject's worker is a new thread, which the kernel may move to any CPU. `on_one_cpu` pins both
+// runs of a pair to one CPU, which is less noisy than only starting them there.
 Trial timing_of(const Match& match, Venue& venue, const std::shared_ptr<Watchdog>& watchdog,
                 bool on_one_cpu) {
   const auto run = [match, &venue, watchdog, on_one_cpu](Side side, std::size_t pair) {
@@ -143,8 +145,8 @@ double timed_s(const results::Cell& run) {
   return reports::value_of(run, metrics::kWallNs).value_or(0) / kNsPerSecond;
 }
 
-// Gives the contest's last benchmark long processes, in which both sides do one larger amount of
-// work. Returns why it can't, if it can't.
+// Adds long processes to the contest's last benchmark. Both sides do the same, larger amount of
+// work. Returns "" on success, or else the reason for failure.
 std::string lengthen(const Match& match, const Options& options, Venue& venue, Contest& contest,
                      bool on_one_cpu) {
   const auto multiplied = [match,
@@ -189,13 +191,14 @@ std::string lengthen(const Match& match, const Options& options, Venue& venue, C
   return {};
 }
 
-// Returns why the benchmark is invalid, if it is.
+// Adds the benchmark's trials to the contest. Returns "", or why the benchmark is invalid.
 std::string enter(const Match& match, const Options& options, Venue& venue, Contest& contest) {
   for (const Side side : match.sides()) {
     const results::Cell& cell = match.planned[side].cell;
     if (cell.status != results::Status::kOk) return failure_of(side, cell);
   }
-  // Unmeasured runs show the watchdog how long one takes, and what the cell needs.
+  // One trial run of each side gives the watchdog a typical duration, and shows what the cell
+  // needs.
   const auto watchdog = watchdog_for(match, options, venue, 1);
   const Trial try_out = timing_of(match, venue, watchdog, false);
   bool simulates = false;
@@ -279,7 +282,8 @@ Contest contest_of_cells(Contestants kind, const Options& options, Venue& venue)
   try {
     entered = match_cells(kind, options, venue, contest);
   } catch (const UsageError&) {
-    if (venue.deadline.left_s() > 0) throw;  // Otherwise a subject had no time to describe itself.
+    if (venue.deadline.left_s() > 0)
+      throw;  // Otherwise the deadline cut a subject's description short.
   } catch (const OutOfTime&) {
     entered.clear();
   }

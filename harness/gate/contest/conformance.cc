@@ -24,7 +24,7 @@ conform::Checks check_side(const SideToCheck& side, const Venue& venue) {
                               .use_cache = true,
                               .max_time_s = std::max(venue.deadline.left_s(), 0.0)});
   for (ConformanceCheck& check : checks) {
-    // A program that the deadline kept from listing its checks has failed none of them.
+    // If the deadline stopped a program while it listed its checks, that is no failure.
     if (check.result == CheckResult::kFail && check.runs == 0 && venue.deadline.left_s() <= 0) {
       check.result = CheckResult::kSkipped;
       check.detail = conform::kOutOfTime;
@@ -44,7 +44,7 @@ conform::Checks check_side(const SideToCheck& side, const Venue& venue) {
   return checks;
 }
 
-// Adds what one side's checks say of the row's plug-in. Returns whether any of them passed.
+// Adds one side's check results for the row's plug-in. Returns whether any check passed.
 bool add_side_to(Row& row, Side side, const conform::Checks& checks) {
   std::size_t passed = 0;
   std::size_t late = 0;
@@ -72,7 +72,7 @@ bool add_side_to(Row& row, Side side, const conform::Checks& checks) {
   return passed > 0;
 }
 
-// NEW's checks that have this result, though OLD passed them. The row "suite" stands for all.
+// The checks that OLD passed and that have `result` in NEW. The name "suite" stands for all checks.
 Strings passed_only_by_old(const Row& row, const BothSides<conform::Checks>& checks,
                            CheckResult result) {
   Strings names;

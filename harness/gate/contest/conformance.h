@@ -12,9 +12,9 @@ struct SideToCheck {
   std::vector<measure::PlannedCell*> cells;
 };
 
-// Checks the plug-ins of both sides' cells, NEW's first, and gives a row for each plug-in. Marks as
-// failed the cells that use one which broke a promise. To give up a promise is a regression, and
-// to skip a check that OLD passes is inconclusive. Throws Interrupted.
+// Checks the plug-ins of both sides' cells, NEW's first, and returns a row for each plug-in. A cell
+// whose plug-in broke a promise is marked as failed. It is a regression if NEW drops a promise, and
+// inconclusive if NEW skips a check that OLD passes. Throws Interrupted.
 Rows check_conformance(const BothSides<SideToCheck>& sides, const Venue& venue);
 
 }  // namespace tare::gate

@@ -1,4 +1,4 @@
-// What OLD and NEW name.
+// Decides whether the arguments OLD and NEW name builds, plug-ins or programs.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ bool looks_like_path(const std::string& typed);
 // Throws the UsageError for two folders that hold neither benchmark programs nor a build of tare.
 [[noreturn]] void refuse_folders_without_benchmarks(const BothSides<std::string>& folders);
 
-// Throws UsageError unless it is a file that may be run.
+// The program's absolute path. Throws UsageError unless it is an executable file.
 std::string program_path(const std::string& typed);
 
 }  // namespace tare::gate

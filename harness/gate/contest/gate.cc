@@ -37,7 +37,7 @@ void refuse_flags_for_cells(const Options& options) {
   }
 }
 
-// It may be an installed tare, whose manifest lies deeper.
+// The folder may be an install prefix, whose manifest is in a subfolder.
 bool holds_subjects(const std::string& folder) {
   return !launch::find_manifest_folder(folder).empty();
 }

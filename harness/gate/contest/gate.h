@@ -4,7 +4,7 @@
 //               benchmarks that both have, and for each the Trials that run one process of a side.
 //               The Venue holds what all runs share: the CPUs, the seed and the deadline
 //   sampling/   draws pairs from the trials. A Ledger keeps one benchmark's pairs, and the
-//               Scoreboard makes Rows of them, which are Standings while they are undecided
+//               Scoreboard makes Rows of them, each in a PendingRow while it is sampled
 //   policy/     says which metrics get a row, and each one's limit
 //   verdict/    judges a row by its bounds
 //   output/     writes the rows in every format
@@ -30,7 +30,7 @@ struct Options {
   Policy policy;
   Strings programs;  // Google Benchmark programs, or folders of them, within OLD and NEW.
   std::optional<double> max_time_s;
-  std::optional<double> min_time_s;  // For which every Google Benchmark process measures.
+  std::optional<double> min_time_s;  // How long each Google Benchmark process measures.
   bool fail_fast = false;
 };
 

@@ -16,7 +16,7 @@ namespace {
 // Without --max-time, a large suite gets this much for each benchmark.
 constexpr double kDefaultTimeForEachS = 10;
 
-// Entrants that must share a machine get the same key.
+// A key for each benchmark. Those that must run in the same shard get equal keys.
 Strings shard_keys(const std::vector<Entrant>& entrants, const std::vector<results::Cell>& cells,
                    const Policy& policy) {
   Strings names;
@@ -63,7 +63,7 @@ std::vector<Entrant> line_up(const BothSides<std::vector<results::Cell>>& cells,
   for (const Side side : kSides) {
     for (const results::Cell& cell : cells[side]) names[side].push_back(cell.name);
   }
-  // A pattern may be for a sweep's slope.
+  // A policy's pattern may also name a sweep, to gate its slope.
   Strings patterns_may_match = names[kNew];
   for (const HeapSweep& sweep : sweeps_of(cells[kNew])) patterns_may_match.push_back(sweep.name);
   if (!names[kNew].empty()) check_benchmark_patterns(options.policy, patterns_may_match);
@@ -73,7 +73,7 @@ std::vector<Entrant> line_up(const BothSides<std::vector<results::Cell>>& cells,
   std::vector<Entrant> entrants;
   entrants.reserve(names[kNew].size());
   for (const auto& pair : matching.pairs) entrants.push_back({pair.old_index, pair.new_index});
-  // One that errors must fail the change that adds it, and not every change after.
+  // A new benchmark is run too, so that if it is broken, the change that adds it fails.
   for (const std::size_t added : matching.added) entrants.push_back({std::nullopt, added});
 
   if (venue.shard && !entrants.empty()) {

@@ -11,14 +11,15 @@
 namespace tare::gate {
 
 struct Entrant {
-  std::optional<std::size_t> old_index;  // Empty for one that only NEW has.
+  std::optional<std::size_t> old_index;  // Empty if only NEW has the benchmark.
   std::size_t new_index = 0;
 };
 
-// `cells` need only their names and parameters. Adds to `contest` a row for each benchmark that a
-// side lacks, and sets its extent. A shard gets the whole of a sweep of `live`, every plug-in that
-// does the same work, and a benchmark's peers. Extends a default deadline to suit the number of
-// benchmarks. Throws UsageError.
+// Matches the two sides' benchmarks, and returns those to run. It reads only the cells' names and
+// parameters. It adds a row to `contest` for each benchmark that a side lacks, sets the contest's
+// extent, and extends a default deadline to suit the number of benchmarks. These stay together in
+// one shard: a sweep of `live`, the plug-ins that do the same work, and a benchmark and its peers.
+// Throws UsageError.
 std::vector<Entrant> line_up(const BothSides<std::vector<results::Cell>>& cells,
                              const Options& options, Venue& venue, Contest& contest);
 

@@ -10,11 +10,11 @@ namespace {
 
 constexpr double kLeastShare = 1.0 / 16;
 constexpr std::size_t kMostShortenedPairs = 25;
-// A cost is plain to see if it adds a quarter, and for memory also this many bytes.
+// A cost is obvious if it adds a quarter, and for memory also this many bytes.
 constexpr double kObviousRatio = 1.25;
 constexpr double kObviousBytes = 2 * kMiB;
 
-// The metrics in which NEW is plainly worse.
+// The metrics in which NEW is obviously worse.
 Strings obvious_costs(const Pair& pair) {
   Strings names;
   for (const Metric& after : pair[kNew].metrics) {
@@ -28,10 +28,11 @@ Strings obvious_costs(const Pair& pair) {
   return names;
 }
 
-// Proving a regression takes over a dozen pairs. So if the first shows a plain cost, the next are
-// cut to the shortest length that still shows it. They give only that cost's metrics, since they
-// would miss any other. The full length returns if one of them misses the cost, or if they have
-// not ended the benchmark. Both runs of a pair have the same length, so this can't favour a side.
+// Proving a regression takes over a dozen pairs, which is slow at full length. So if the first pair
+// shows an obvious cost, later pairs use the shortest length that still shows it. They report only
+// the metrics with that cost, since they are too short to reveal others. The full length is
+// restored if a shortened pair misses the cost, or after kMostShortenedPairs. Both runs of a pair
+// have the same length, so neither side is favoured.
 class LengthChooser {
  public:
   LengthChooser(LongProcesses processes, Venue& venue)
@@ -71,7 +72,7 @@ class LengthChooser {
   Venue& venue_;
   double share_ = 1;
   std::size_t pairs_ = 0;
-  Strings costs_;  // Those that were plain in the first pair, and at the chosen length.
+  Strings costs_;  // Obvious both in the first pair and at the chosen length.
 };
 
 }  // namespace

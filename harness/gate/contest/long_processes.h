@@ -1,5 +1,5 @@
-// A benchmark's long processes, which look for what short ones never reach: a cost that comes only
-// now and then, and memory that grows with the work.
+// Runs a benchmark in long processes, to find what short ones miss: a cost that comes only now and
+// then, and memory that grows with the work.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@ namespace tare::gate {
 
 // A long process works for at least this long, so it meets any cost that recurs as often.
 inline constexpr double kLongProcessS = 1;
-// What it gets on top of the timeout, which may have been chosen for short processes.
+// Added to a long process's timeout, since the timeout may have been chosen for short ones.
 inline constexpr double kLongProcessesGraceS = 20;
 
 struct LongProcesses {
@@ -19,7 +19,7 @@ struct LongProcesses {
   std::function<results::Cell(Side, double share)> run;
   // Optional. Adds the metrics that need both runs of a pair.
   std::function<void(Pair&)> complete;
-  Strings metrics;  // Those to judge.
+  Strings metrics;  // The metrics to judge.
 };
 
 // Gives the contest's last benchmark a trial of long processes, which refers to `venue`.

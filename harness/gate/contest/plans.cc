@@ -42,8 +42,9 @@ bool names_plugins(const Selection& selection) {
   return !selection.tracers.names.empty() || !selection.collectors.names.empty();
 }
 
-// A run of the default suite is about the kind of plug-in that it names. Flags that name only
-// tracers, or only collectors, keep the runs about those; failing flags, so do `outside`'s.
+// Each run of the default suite tests either tracers or collectors. If the flags name only one kind
+// of plug-in, only the runs for that kind are kept. If they name neither, the outside projects'
+// plug-ins (`outside`) decide in the same way.
 std::vector<Selection> default_selections(const Selection& flags, const Selection& outside) {
   const Selection& focus = names_plugins(flags) ? flags : outside;
   const bool has_focus = names_plugins(focus);
@@ -67,7 +68,8 @@ measure::Job job_of(const measure::Request& request, const Options& options,
   if (!options.suite && flags.workloads.names.empty() && !flags.preset) {
     job.selections = default_selections(flags, outside);
   } else if (!options.suite && !names_plugins(flags) && names_plugins(outside)) {
-    // A workload's own plug-ins are tare's, which are the same on both sides and would always pass.
+    // A workload's default plug-ins are tare's own, which are identical on both sides. So the
+    // outside plug-ins are tested instead.
     std::vector<Selection> selections;
     for (const auto list : {&Selection::tracers, &Selection::collectors}) {
       if ((outside.*list).names.empty()) continue;
@@ -81,7 +83,7 @@ measure::Job job_of(const measure::Request& request, const Options& options,
   return job;
 }
 
-// One for each workload, tracer, collector and sink.
+// Splits the selections so that each has at most one workload, tracer, collector and sink.
 std::vector<Selection> single_selections(std::vector<Selection> selections) {
   for (const auto list :
        {&Selection::workloads, &Selection::tracers, &Selection::collectors, &Selection::probes}) {
@@ -158,8 +160,8 @@ BothSides<Field> plan_fields(Contestants kind, const Options& options, Venue& ve
     pair_rivals(fields, rival_part);
   }
   if (errors[kOld] || errors[kNew]) {
-    // Piece by piece, as each side may lack something else: the two names of a renamed plug-in,
-    // say.
+    // Plan each selection separately, since the two sides may lack different things, such as the
+    // old and the new name of a renamed plug-in.
     fields[kOld].cells.clear();
     fields[kNew].cells.clear();
     measure::Job part = jobs[kNew];

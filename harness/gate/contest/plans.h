@@ -16,9 +16,9 @@ struct Field {
   std::vector<measure::PlannedCell> cells;  // Those asked for. No baseline is run.
 };
 
-// What neither side can plan is a wrong call. What only one can't is left out of its field, with a
-// notice in `contest`, and so is a missing benchmark. Takes the seed, CPUs and shard of a suite
-// into `venue`. Throws UsageError and Interrupted.
+// Plans each side's cells. A cell that neither side can plan is a UsageError. One that only a
+// single side can't plan is left out of that side, with a notice in `contest`, and later counts as
+// a missing benchmark. Copies a suite's seed, CPUs and shard into `venue`. Also throws Interrupted.
 BothSides<Field> plan_fields(Contestants kind, const Options& options, Venue& venue,
                              Contest& contest);
 

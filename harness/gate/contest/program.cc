@@ -17,7 +17,7 @@
 namespace tare::gate {
 namespace {
 
-// It keeps no more CPUs busy than this with one thread, whatever the clocks' error.
+// The most CPU time over wall time that one thread can show, allowing for the clocks' error.
 constexpr double kOneThreadsUse = 1.1;
 
 // The library sizes its last loop to take this many times the minimum time.
@@ -30,8 +30,8 @@ std::optional<double> repetitions_in(const ListedBenchmark& benchmark) {
   return std::nullopt;
 }
 
-// A benchmark that repeats itself still gives one figure for its process. If it reports nothing but
-// aggregates, the reader has left their centre as the value.
+// Reduces a benchmark's own repetitions to their mean, so that each process gives one figure. If it
+// reports only aggregates, the reader has already taken their median or mean as the value.
 void average_repetitions(results::Cell& cell) {
   for (Metric& metric : cell.metrics) {
     if (metric.samples.empty()) continue;
@@ -92,8 +92,9 @@ bool Program::takes_iterations(double timeout_s) const {
   return help.output.find("<integer>x") != std::string::npos;
 }
 
-// Every flag that the environment could also set is given. The figures go to a file, as a benchmark
-// may print what it likes. The exit code alone proves nothing: it is 0 after an error.
+// Passes every flag that an environment variable could otherwise set. The results go to a file,
+// since a benchmark may print anything to standard output. The exit code alone isn't trusted: the
+// library exits 0 after a benchmark's error.
 Program::Run Program::run(const Strings& before, const ListedBenchmark& benchmark, Strings flags,
                           double timeout_s, const ScratchFolder& scratch) const {
   const std::string path = scratch.path() + "/tare-benchmark.json";
@@ -137,7 +138,8 @@ TimedRun Program::time(const ListedBenchmark& benchmark, double min_time_s, unsi
   const std::optional<double> wall_ns = reports::value_of(cell, metrics::kWallNs);
   if (!wall_ns) return {failed_cell("its real_time is not a number")};
 
-  // Before 1.9, real_time was the length of the loop over the iterations of all its threads.
+  // Before version 1.9, real_time was the loop's duration divided by the iterations of all its
+  // threads.
   results::Cell as_before = cell;
   gbench::restate_threaded(as_before, version, "");
   const double loop_ns_per_iteration = reports::value_of(as_before, metrics::kWallNs).value_or(0);

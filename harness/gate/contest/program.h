@@ -15,7 +15,7 @@ namespace tare::gate {
 // A benchmark as its program lists it. Several may share a name, and then they run in one process.
 struct ListedBenchmark {
   std::string name;
-  unsigned number = 1;  // Among its namesakes, from 1.
+  unsigned number = 1;  // From 1, among the benchmarks with this name.
   unsigned namesakes = 1;
 
   // "NAME", or "NAME #2" for the second, as gbench::read() names its cell.
@@ -32,11 +32,11 @@ struct TimedRun {
   double repetitions = 1;
   double iterations = 1;  // Of one repetition, on all threads.
   double loop_s = 0;      // From the start of the reported loop to its end, less untimed parts.
-  double counted_s = 0;   // Of that loop, by the clock that the library holds to the minimum time.
+  double counted_s = 0;   // The same loop, by the clock that the minimum time applies to.
   std::string version;    // The library's. Empty before 1.8.4.
 };
 
-// Whatever the program does comes back as a value. Only Interrupted is thrown.
+// The program's failures are returned as failed cells. Only Interrupted is thrown.
 class Program {
  public:
   // `command` is a path, and any arguments of the program's own.
@@ -44,24 +44,23 @@ class Program {
 
   const std::string& path() const { return command_.front(); }
 
-  // From now on the program can't turn address randomisation off, or can again.
+  // Sets whether the program is prevented from turning address randomisation off.
   void keep_addresses_random(bool keep) { keeps_addresses_random_ = keep; }
 
   // Fills `benchmarks`, and gives a cell with only a status and reason.
   results::Cell list(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const;
 
-  // The mean of each metric over at least `min_time_s`: a minimum would hide the pauses in it.
-  // With 0 it runs one iteration. It adds peak_rss_bytes. A benchmark may insist on a length or a
-  // number of repetitions of its own.
+  // Runs for at least `min_time_s`, or for one iteration if that is 0, and gives each metric's mean
+  // (a minimum would hide pauses). Adds peak_rss_bytes. A benchmark's own settings may override the
+  // length or the repetitions.
   TimedRun time(const ListedBenchmark& benchmark, double min_time_s, unsigned repetitions,
                 double timeout_s) const;
 
-  // Whether it can be told a number of iterations, as from 1.8 on.
+  // Whether the program accepts a number of iterations, as the library does from version 1.8.
   bool takes_iterations(double timeout_s) const;
 
-  // Callgrind's counts for one iteration, with nothing of the program's or the benchmark's set-up.
-  // `iterations` must be 1 unless takes_iterations(). A benchmark may insist on a number of its
-  // own.
+  // Callgrind's counts for one iteration, excluding all set-up. `iterations` must be 1 unless
+  // takes_iterations(). A benchmark's own settings may override it.
   results::Cell simulate(const ListedBenchmark& benchmark, std::uint64_t iterations,
                          double timeout_s) const;
 
@@ -87,7 +86,7 @@ results::Cell failed_cell(std::string reason);
 // A filter that matches this name and no other.
 std::string exact_filter(std::string_view name);
 
-// A note for the rows that Callgrind simulated, if one of the programs uses what it lacks.
+// A note for simulated rows, if one of the programs uses a feature that Callgrind lacks.
 Strings simulator_fallbacks(const Strings& programs,
                             measure::RseqStandIn stand_in = measure::RseqStandIn::kWithheld);
 

@@ -99,7 +99,7 @@ FoundPrograms find_programs(const BothSides<std::string>& folders, const Strings
     }
   }
   FoundPrograms found = search.found();
-  // One program that was named needs no name before each of its benchmarks.
+  // If the user chose a single program, its benchmarks' names need no prefix.
   if (chosen.size() == 1 && found.pairs.size() == 1 &&
       found.pairs.front().name == fs::path(chosen.front()).lexically_normal()) {
     found.pairs.front().name.clear();

@@ -12,9 +12,9 @@ struct FoundPrograms {
   Strings notices;
 };
 
-// `chosen` are files or subfolders to keep to; with none it searches the whole of each folder. A
-// search runs nothing: it takes the executables that mention the library. Throws UsageError if
-// neither folder has a program at a chosen path.
+// Searches the `chosen` files and subfolders, or the whole of each folder if there are none. It
+// runs nothing: an executable counts if its bytes mention the library. Throws UsageError if neither
+// folder has a program at a chosen path.
 FoundPrograms find_programs(const BothSides<std::string>& folders, const Strings& chosen);
 
 }  // namespace tare::gate

@@ -1,5 +1,5 @@
-// A program's list of benchmarks shares standard output with whatever else the program prints. That
-// other text is what it prints when the filter matches nothing, though it may differ on each run.
+// Lists a program's benchmarks. The program may print other text to standard output too. To find
+// that text, it is run again with a filter that matches nothing. The text may vary between runs.
 #include <algorithm>
 #include <map>
 
@@ -40,8 +40,8 @@ results::Cell Program::list(std::vector<ListedBenchmark>& benchmarks, double tim
       lines.push_back(line);
     }
   }
-  // The names come in one block. Where the other text changed, a line near either end is a name
-  // only if a filter for that name brings it up.
+  // The names are consecutive lines. If the other text varied, a line at either end of the list
+  // counts as a name only if filtering for it makes the program list it.
   const auto expected = std::ranges::count(all.output, '\n') - other_lines;
   const bool has_changed =
       std::ssize(lines) != expected ||

@@ -14,19 +14,20 @@
 namespace tare::gate {
 namespace {
 
-// The library runs the loop again and again, each time 10 times as long, and last for 1.4 times the
-// minimum time. These bound all those runs together, against the minimum and against the last.
+// The library runs the loop repeatedly, each time up to 10 times longer, and finally for 1.4 times
+// the minimum time. These bound the total of those runs, as multiples of the minimum time and of
+// the last run.
 constexpr double kMostWorkOverMinTime = 2.6;
 constexpr double kMostWorkOverLastLoop = 1.9;
-// It stops at this many times the minimum in real time, however little of that it has counted.
+// The library also stops once the real time reaches this multiple of the minimum time.
 constexpr double kMostRealOverMinTime = 5;
 
-// A run whose work takes this many times too long has untimed parts. Less may be a busy machine.
+// A run that overshoots by this factor has untimed parts. A busy machine can explain less.
 constexpr double kFarTooLong = 4;
 // The bounds on the factor from one minimum time to the next.
 constexpr double kLeastStep = 1.2;
 constexpr double kLargestStep = 100;
-// A short try should end within this, and the work of a long run within that.
+// The time limits for one sizing run, and for the work of one long run.
 constexpr double kLongestTryS = 1;
 constexpr double kLongestWorkS = 8;
 
@@ -40,19 +41,19 @@ Metric& metric_in(results::Cell& cell, std::string_view name) {
   return *std::ranges::find(cell.metrics, name, &Metric::name);
 }
 
-// At least this much of the process went on the iterations of one repetition. The rest may be
-// start-up, and the set-up that comes before each run of the loop.
+// A lower bound on the time that one repetition's iterations took. The rest of the process may be
+// start-up, and the set-up before each run of the loop.
 double work_s(const TimedRun& run, const TimedRun& once) {
   const double loops = std::log10(std::max(run.iterations, 1.0)) + 2;
   return std::max(run.process_s - loops * once.process_s, 0.0) / run.repetitions;
 }
 
-// At least this long did the reported loop last, its untimed parts included.
+// A lower bound on the reported loop's duration, including its untimed parts.
 double lasted_s(const TimedRun& run, const TimedRun& once) {
   return std::max(run.loop_s, work_s(run, once) / kMostWorkOverLastLoop);
 }
 
-// How many times longer than usual the work took, if that is far too long. Otherwise 1.
+// The factor by which untimed parts lengthen the work, or 1 if it is under kFarTooLong.
 double untimed_factor(const Sizing& sizing) {
   if (sizing.min_time_s == 0) return 1;
   const double times =
@@ -92,7 +93,7 @@ Sizing size_short_runs(const ProgramTimer& timer, const TimedRun& once, double s
     sizing.min_time_s = tried_s;
     timer.watchdog->forget_runs();
     sizing.last = timer.run(sizing.min_time_s);
-    // Once may be the machine's doing.
+    // One slow run may be noise, so try again.
     if (sizing.last.cell.status == results::Status::kOk && is_far_too_long()) {
       sizing.last = timer.run(sizing.min_time_s);
     }
@@ -130,7 +131,7 @@ LongRuns::LongRuns(BothSides<ProgramTimer> timers, const BothSides<Sizing>& sizi
 }
 
 results::Cell LongRuns::run(Side side, double share) {
-  // A limit drawn from short runs may be too low, as when memory grows only at first.
+  // A limit estimated from short runs may be too low, as when memory grows only at first.
   while (is_adjustable_ && min_time_s_ * kLeastStep < wanted_s_) {
     for (const Side each : kSides) run_share(each, 1);
     if (!raise_min_time(wanted_s_)) wanted_s_ = min_time_s_;
@@ -142,7 +143,7 @@ results::Cell LongRuns::run(Side side, double share) {
   }
   if (run.cell.status != results::Status::kOk) return run.cell;
 
-  // Measured afresh each time: one lucky figure would shift every pair the same way.
+  // The baseline is measured for each run, since an error in a shared one would bias every pair.
   results::Cell base = run_share(side, kBaseRunShare * share).cell;
   if (base.status != results::Status::kOk) return base;
   const double growth =

@@ -21,7 +21,7 @@ struct ProgramTimer {
   TimedRun run(double min_time_s, unsigned repetitions = 1) const;
 };
 
-// What trying has shown of one side of a benchmark.
+// The results of the sizing runs for one side of a benchmark.
 struct Sizing {
   TimedRun once;                  // A run that was asked for one iteration.
   TimedRun last;                  // The longest that was tried, which may have failed.
@@ -40,7 +40,7 @@ double short_min_time_s(const Sizing& sizing, double short_s);
 // benchmark of fixed length is repeated instead.
 class LongRuns {
  public:
-  // With `users_s`, that is the minimum time, however long it takes.
+  // `users_s` is the user's --min-time, which is used however long it takes.
   LongRuns(BothSides<ProgramTimer> timers, const BothSides<Sizing>& sizings,
            std::optional<double> users_s);
 
@@ -62,9 +62,9 @@ class LongRuns {
   double repetitions_ = 1;
 };
 
-// Scales the memory growth of the side that did more iterations down to the other's number, so
-// that faster code is not charged for doing more.
-// It keeps peak_rss_bytes only if a side's memory has stopped growing, for the same reason.
+// Scales down the memory growth of the side that did more iterations, so that faster code is not
+// charged for doing more work. For the same reason, it drops peak_rss_bytes if both sides' memory
+// is still growing.
 void equalise_memory_growth(Pair& pair);
 
 // For a benchmark that can't be run for one iteration: if NEW did more iterations than OLD, lowers

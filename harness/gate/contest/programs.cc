@@ -21,8 +21,8 @@ namespace {
 
 constexpr double kProgramTimeoutS = 300;
 
-// Much of the noise is between processes, so many short ones beat a few long ones. But one that is
-// slow to start may as well measure for a good part of that time.
+// Much of the noise is between processes, so many short processes are better than a few long ones.
+// A program that starts slowly measures for longer, in proportion to its start-up time.
 constexpr double kShortestMeasuringS = 0.005;
 constexpr double kLongestMeasuringS = 0.1;
 constexpr double kMeasuringPerStartUp = 0.5;
@@ -110,8 +110,8 @@ class ProgramPlanner {
  private:
   enum class Use : std::uint8_t { kListing, kShort, kLong, kSimulation };
 
-  // With nothing known of a program, one run that takes half of the gate's time has hung. A long
-  // process or a simulation may just need more.
+  // A first short run or listing counts as hung if it takes half of the gate's time. That rule
+  // doesn't apply to long processes and simulations, which may really need so long.
   std::shared_ptr<Watchdog> new_watchdog(Use use) const {
     const std::optional<double> users = options_.request.selection.timeout_s;
     Watchdog::Patience patience{.timeout_s = users.value_or(kProgramTimeoutS),
@@ -175,10 +175,10 @@ class ProgramPlanner {
     return {};
   }
 
-  // From 1.9.3 on, the library turns address randomisation off. Every process of a build would then
-  // have the same luck with alignments and cache sets, which no number of pairs averages out. So
-  // both sides are refused that, if either is recent enough to give its version. A program that
-  // fails when refused, as a script that calls `setarch -R` does, has its way.
+  // From version 1.9.3, the library turns address randomisation off. Every process of a build would
+  // then have the same alignments and cache conflicts, a bias that more pairs can't average out. So
+  // randomisation is forced on for both sides if either is recent enough to report its version. It
+  // is not forced if a program then fails, as a script that calls `setarch -R` does.
   void keep_addresses_random(Candidate& candidate) const {
     if (candidate.once[kOld].version.empty() && candidate.once[kNew].version.empty()) return;
     Candidate kept = candidate;

@@ -91,7 +91,8 @@ std::string results::Cell::* choose_rival_plugins(const launch::Registry& regist
   return shared.front()->part;
 }
 
-// The planner lets pass the keys of a suite that flags have narrowed.
+// The planner accepts undeclared keys if they come from a suite that flags have narrowed, so this
+// marks the job as such.
 void allow_undeclared_parameters(measure::Job& job) {
   job.narrowed = true;
   for (measure::Selection& selection : job.selections) {
@@ -106,7 +107,7 @@ void require_declared_by_either(const std::vector<measure::Sweep>& sweeps,
   Strings declared;
   for (const Field& field : fields) {
     for (const measure::PlannedCell& planned : field.cells) {
-      if (planned.cell.status == results::Status::kFailed) return;  // It may be that one's.
+      if (planned.cell.status == results::Status::kFailed) return;  // It may declare the key.
       for (const auto& param : planned.cell.params) add_once(declared, param.name);
     }
   }

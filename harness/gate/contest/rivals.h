@@ -8,20 +8,22 @@
 
 namespace tare::gate {
 
-// Gives each side's flags its plug-in, and returns the part of a cell that differs. A name is
-// "NAME", or "tracer=NAME", "collector=NAME" or "probes=NAME". Throws UsageError.
+// Sets each side's plug-in in its request, and returns the member of Cell in which the sides
+// differ. A name is "NAME", "tracer=NAME", "collector=NAME" or "probes=NAME". Throws UsageError.
 std::string results::Cell::* choose_rival_plugins(const launch::Registry& registry,
                                                   const BothSides<std::string>& names,
                                                   BothSides<measure::Request>& requests);
 
-// A parameter may be only one of the two's. So each is planned with the first of these, and both
-// are then checked with the second, which throws UsageError.
+// A --set parameter may belong to only one of the two plug-ins. So each side is planned with
+// undeclared parameters allowed, and require_declared_by_either() then throws UsageError for a
+// parameter that neither declares.
 void allow_undeclared_parameters(measure::Job& job);
 void require_declared_by_either(const std::vector<measure::Sweep>& sweeps,
                                 const BothSides<Field>& fields);
 
-// Leaves OLD a cell for each of NEW's that it has a rival to, under NEW's name. A parameter that
-// only one of the plug-ins has keeps no cells apart. Throws UsageError.
+// For each cell of NEW, finds the cell of OLD that does the same work with the other plug-in, and
+// gives it the same name. A parameter that only one plug-in has is ignored in the match. Throws
+// UsageError.
 void pair_rivals(BothSides<Field>& fields, std::string results::Cell::* part);
 
 }  // namespace tare::gate

@@ -16,10 +16,10 @@ namespace {
 constexpr double kShutdownS = 0.1;
 constexpr double kMostShutdownShare = 0.02;
 
-// A run is given up after both of these,
+// A run is killed once it has lasted both this long and this many times the longest earlier run.
 constexpr double kHungAfterS = 10;
 constexpr double kHungAfterRuns = 50;
-// or, if the deadline comes first, is held to have hung after both of these.
+// A run that the deadline cuts short counts as hung if it had passed both of these limits.
 constexpr double kHungAtDeadlineS = 1;
 constexpr double kHungAtDeadlineRuns = 20;
 

@@ -12,7 +12,7 @@
 
 namespace tare::gate {
 
-// While it lives, no process that the runner starts outlasts it.
+// The gate's time limit. While this object exists, every launched process is killed at the limit.
 class Deadline {
  public:
   explicit Deadline(double max_time_s);
@@ -24,10 +24,10 @@ class Deadline {
   double elapsed_s() const;
   // Puts the limit at that many seconds from the start.
   void move_to(double max_time_s);
-  // Short of the limit by the time that it takes to end a process and write the answer.
+  // The limit, less the time needed to end a process and write the result.
   static double usable_s(double max_time_s);
   double left_s() const { return usable_s(max_time_s_) - elapsed_s(); }
-  // Throws OutOfTime if none is left.
+  // Throws OutOfTime if no time is left.
   void check() const;
 
  private:
@@ -38,8 +38,8 @@ class Deadline {
 struct Venue {
   explicit Venue(double max_time_s) : deadline(max_time_s) {}
 
-  // The CPUs of a virtual machine differ in speed from moment to moment, by what shares their
-  // cores. So both runs of a pair begin on one: this process's own, which the kernel has just found
+  // A virtual machine's CPUs vary in speed with whatever shares their cores, so both runs of a pair
+  // start on the same CPU. This chooses the CPU that tare is on, which the kernel has just found
   // free.
   void choose_start_cpu();
 
@@ -52,15 +52,15 @@ struct Venue {
   double longest_process_s = 0;  // Of those that were timed, and succeeded.
 };
 
-// Tells a benchmark that hangs, which is invalid, from one that the deadline merely cut short. It
-// judges by the runs of the same work that finished, on either side.
+// Distinguishes a hung benchmark, which is invalid, from one that the deadline cut short. It
+// compares with the finished runs of the same work, on either side.
 class Watchdog {
  public:
   struct Patience {
     double timeout_s = 0;
-    bool is_users = false;  // Then a run gets all of it, however quick the others were.
-    // Before any run has finished: how long one must have lasted when the deadline cuts it, to have
-    // hung. Empty if there is no telling.
+    bool is_users = false;  // The user set the timeout, so it is never shortened.
+    // If the deadline cuts the very first run short, the run counts as hung after this long. Empty
+    // if it never does.
     std::optional<double> first_run_s;
     bool is_timed = true;  // False for listings and simulations.
   };

@@ -19,7 +19,7 @@ std::string contents_digest(const std::string& path) {
   return is_stream(path) ? "" : std::to_string(digest_of_file(path));
 }
 
-// The programs that a side is made of; or its name, if it is a plug-in of this tare.
+// The digests of a side's programs, or its name if it is a plug-in of this tare.
 Strings programs_of(const std::string& side) {
   if (!path_exists(side)) return {side};
   if (!is_folder(side)) return {contents_digest(side)};

@@ -8,16 +8,15 @@
 
 namespace tare::gate {
 
-// Tells lists that differ apart. It is no defence against forgery.
+// A hash to detect accidental differences. It is not cryptographic.
 std::string digest_of_words(const Strings& words);
 
-// If the result is a shard's, adds digests of its sides and of `flags` to its details. A side is
-// known by the bytes of its programs. Machines that each build the sides may get other bytes from
-// the same sources, so the variable TARE_GATE_SOURCES, if set, stands for both sides instead.
-// Throws UsageError.
+// If the result is a shard's, adds digests of OLD, NEW and `flags` to its details. A side's digest
+// covers the bytes of its programs. Different machines may build different bytes from the same
+// sources, so the variable TARE_GATE_SOURCES, if set, replaces both sides. Throws UsageError.
 void add_shard_identity(GateResult& result, const std::vector<results::Named<std::string>>& flags);
 
-// What shows that two shards are of different gates, as a clause; or empty.
+// A clause that says why two shards belong to different gates, or "" if they belong to one.
 std::string gate_difference(const GateResult& one, const GateResult& other);
 
 }  // namespace tare::gate

@@ -48,7 +48,7 @@ void require_one_gate(const GateShards& shards) {
   throw UsageError("cannot merge: " + join(faults, "\n  "), "name each shard of one gate once");
 }
 
-// "2/4" for each.
+// Each missing shard, in the form "2/4".
 Strings missing_shards(const GateShards& shards) {
   Strings missing;
   auto next = shards.begin();
@@ -62,7 +62,7 @@ Strings missing_shards(const GateShards& shards) {
   return missing;
 }
 
-// A row that a shard has only because it is a part: it got no benchmark, or none that is gated.
+// Whether the row only says that the shard got no benchmark, or none that is gated.
 bool is_about_the_shard(const Row& row, const GateShard& shard) {
   return says_nothing_was_gated(row) ||
          (row.kind == Kind::kPresence && row.verdict == Verdict::kPass &&
@@ -82,7 +82,8 @@ std::string policy_line_of(const Row& row) {
   return origin.substr(origin.rfind(':') + 1);
 }
 
-// Equal for the rows that several shards may each have. Empty for a row of figures.
+// A key that is equal for copies of one row in several shards. Empty for a row with measurements,
+// which only one shard can have.
 std::string repeat_key(const Row& row) {
   if (row.old_value || row.new_value) return "";
   if (is_unapplied_budget(row)) return join({policy_line_of(row), row.metric}, "\n");
@@ -90,7 +91,8 @@ std::string repeat_key(const Row& row) {
   return join({row.name, row.metric, row.origin, join(row.notes)}, "\n");
 }
 
-// Of a row that is repeated, the worst verdict prevails, and a gated one over one that is shown.
+// Joins the shards' rows. A repeated row gets the worst of its verdicts, and is gated if any copy
+// is.
 Rows joined_rows(const GateShards& shards) {
   Rows rows;
   std::map<std::string, std::size_t> places;
@@ -111,8 +113,8 @@ Rows joined_rows(const GateShards& shards) {
   return rows;
 }
 
-// A shard can't tell a budget on a metric that only other shards have from one on a metric that
-// none has. The whole gate can, and the second is a mistake in the policy.
+// A shard reports a budget as not applied if none of its own benchmarks has the metric. This drops
+// those rows if another shard applied the budget. If none did, the policy has a mistake.
 void settle_budgets(GateResult& whole) {
   std::set<std::pair<std::string, std::string>> applied;  // Line and metric.
   bool all_measured = true;
@@ -147,7 +149,7 @@ void settle_budgets(GateResult& whole) {
   }
 }
 
-// Shards run side by side, so of a number that differs the largest is the gate's.
+// Shards run in parallel, so where their numbers differ, the merged gate takes the largest.
 void add_details(const GateResult& part, GateResult& whole) {
   for (const auto& detail : part.details) {
     if (detail.name == "shard") continue;

@@ -20,8 +20,8 @@ struct GateShard {
 // Whether the paths, as `tare merge` takes them, lead to a gate's shards and not to a run's.
 bool names_gate_shards(const Strings& paths);
 
-// Each path is a gate.json, a folder with one, or a folder of such folders. `out` is where the
-// merged gate will go: an earlier one there is passed over, and a shard there is refused.
+// Each path is a gate.json, a folder with one, or a folder of such folders. `out` is the merge's
+// output folder: an earlier merge's result there is skipped, and a shard there is refused.
 std::vector<GateShard> read_gate_shards(const Strings& paths,
                                         const std::optional<std::string>& out);
 

@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* kNothingGated = "no figure could be gated";
 
-// A summary that can't be written costs a notice, not the verdict.
+// If the summary can't be written, this prints a notice and the verdict stands.
 void append_step_summary(const GateResult& result) {
   const char* path = std::getenv("GITHUB_STEP_SUMMARY");
   if (path == nullptr || *path == '\0') return;

@@ -1,4 +1,4 @@
-// A finished gate or comparison, and the one way that both commands hand it over.
+// The result of `tare gate` or `tare compare`, and the function that writes it out.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ namespace tare::gate {
 
 struct GateResult {
   std::string command;    // "gate" or "compare".
-  std::string old_label;  // As typed. Empty if NEW was held to budgets alone.
+  std::string old_label;  // As typed. Empty if NEW was checked only against budgets.
   std::string new_label;
   Rows rows;
   Strings notices;  // Whole sentences about the whole gate.

@@ -43,7 +43,7 @@ std::string gate_junit(const GateResult& result) {
     if (is_new) suites.push_back({.name = row.name});
     const RowPhrases phrases = phrases_of(row);
     const std::string sentence = row_sentence(phrases);
-    // Readers keep one case of a name, and a metric may have several budgets.
+    // JUnit readers keep only one case of each name, so a budget's name includes its limit.
     suites[place->second].cases.push_back(
         {.name = row.scale == Scale::kValue ? phrases.metric + " " + phrases.limit : phrases.metric,
          .status = junit_status(row, result.on_inconclusive),

@@ -1,4 +1,5 @@
-// The result for a pull request: what needs a look in the open, and the rest folded away.
+// The result as Markdown for a pull request. Rows that need attention are visible, and the rest are
+// in a collapsed section.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ constexpr const char* kMarkdownHeadings =
     "| Verdict | Benchmark | Metric | Old | New | Change | Interval | Limit | Notes |\n"
     "|---|---|---|--:|--:|--:|--:|--:|---|\n";
 
-// elide() counts columns, of which combining marks take none.
+// elide() limits columns, and combining marks take none, so the bytes are limited too.
 std::string shortened(std::string_view text, std::size_t width) {
   return reports::elide(text.substr(0, 4 * width), width);
 }

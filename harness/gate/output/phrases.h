@@ -1,4 +1,5 @@
-// A row in words, alike in the table, the summary and JUnit. All of it is one printable line.
+// The texts of a row, shared by the table, the Markdown summary and JUnit. Each is one printable
+// line.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +10,8 @@
 
 namespace tare::gate {
 
-// What a reader is told of a row, the most urgent first. A vanished benchmark is invalid, but comes
-// after the regressions, which a large rename would otherwise bury.
+// The groups in which rows are reported, the most urgent first. Vanished benchmarks are invalid,
+// but come after regressions so that a large rename doesn't hide those.
 enum class RowGroup : std::uint8_t {
   kInvalid,
   kRegressed,

@@ -1,4 +1,4 @@
-// The result for a terminal. What failed comes last, where the eye lands.
+// The result as a table for a terminal. Failures come last, so that they stay on the screen.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -23,8 +23,8 @@ bool matches_one_of(std::string_view pattern, const Strings& names) {
                              [&](const std::string& name) { return matches(pattern, name); });
 }
 
-// Part of a run may lack a plug-in's own metric, so there only a near miss counts as misspelt:
-// a slip, a missing unit, or Google Benchmark's name for a time.
+// Refuses unknown metric names. A partial run may lack a plug-in's own metric, so it refuses only
+// likely mistakes: a typo, a missing unit suffix, or Google Benchmark's name for a time.
 void check_metric_names(const Policy& policy, const std::vector<Cell>& cells, Extent extent) {
   Strings known = default_metrics();
   for (const Cell& cell : cells) {

@@ -11,11 +11,11 @@ namespace tare::gate {
 // Whether the cells are all that was asked for, or what a shard or a filter left of them.
 enum class Extent : std::uint8_t { kWhole, kPart };
 
-// A row of Kind::kBudget or kPeerRatio, on Scale::kValue, for each budget and each cell that it
-// holds for. Cells that didn't succeed get none. Of kPart, a budget whose metric none of its cells
-// has gets one shown row that says so.
+// A row of Kind::kBudget or kPeerRatio, on Scale::kValue, for each budget and each successful cell
+// that it applies to. With Extent::kPart, a budget whose metric no cell has gets one shown row that
+// says so.
 //
-// Throws UsageError for a budget in the wrong unit, and, of kWhole, for one that matches nothing.
+// Throws UsageError for a budget in the wrong unit, and with kWhole for one that matches nothing.
 Rows start_budget_rows(const Policy& policy, const std::vector<results::Cell>& cells,
                        Extent extent);
 

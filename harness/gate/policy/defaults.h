@@ -9,8 +9,8 @@
 
 namespace tare::gate {
 
-// Its row's default, adjusted for the cell and for how the figure was obtained. The treatment is
-// never kIfSimulated.
+// The metric table's default, adjusted for the cell and for how the figure was obtained. The
+// treatment is never kIfSimulated.
 GateDefault default_for(const results::Cell& cell, const Metric& metric);
 
 // The keys of the metrics that the gate judges or shows by default.

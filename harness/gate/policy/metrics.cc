@@ -30,7 +30,8 @@ bool apply_policy(const Policy& policy, const Cell& old_cell, const Cell& new_ce
                .tolerance = policy.tolerance.value_or(usual.tolerance),
                .floor = usual.floor};
   if (is_tail) row.limit.tolerance = std::max(row.limit.tolerance, usual.tolerance);
-  // OLD's noise alone, so that a change which disturbs the machine can't raise its own floor.
+  // Only OLD's noise counts. Otherwise a change that disturbs the machine would raise its own
+  // floor.
   if (usual.noise != nullptr) {
     row.limit.floor =
         std::max(row.limit.floor, reports::value_of(old_cell, *usual.noise).value_or(0));

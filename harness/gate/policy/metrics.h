@@ -11,8 +11,8 @@ namespace tare::gate {
 // Adds net_ns_per_event, sample by sample, if the cell has both of its parts.
 void add_net_event_cost(results::Cell& cell);
 
-// Whether the code alone decides the figure, so that it is exact if runs agree on it, and can be
-// gated across machines: bytes per event, lost events, retention and simulated counts.
+// Whether the figure depends only on the code, as bytes per event, lost events, retention and
+// simulated counts do. It is then exact if runs agree on it, and can be gated across machines.
 bool may_be_exact(const Metric& metric);
 
 // The row for a metric, with all that is known before its bounds: name, metric, unit, source, the

@@ -11,7 +11,7 @@
 namespace tare::gate {
 namespace {
 
-// What each `*` of the pattern stands for, as little as it can; empty if the name doesn't match.
+// The shortest text that each `*` of the pattern matches. Empty if the name doesn't match.
 std::optional<std::vector<std::string_view>> starred_parts(std::string_view pattern,
                                                            std::string_view name) {
   std::vector<std::string_view> parts;
@@ -38,8 +38,8 @@ bool any_pattern_matches(const Strings& patterns, std::string_view name) {
                              [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
-// For each of NEW's names, its place in OLD. Equal names pair first, so a rename that both sides
-// have outlived does no harm.
+// For each of NEW's names, its index in OLD. Equal names are paired first, so a stale rename in the
+// policy does no harm.
 std::vector<std::optional<std::size_t>> old_places(const Policy& policy, const Strings& old_names,
                                                    const Strings& new_names) {
   std::map<std::string, std::size_t> unpaired;

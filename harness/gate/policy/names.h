@@ -1,4 +1,4 @@
-// Which of OLD's benchmarks is which of NEW's.
+// Matches OLD's benchmarks with NEW's by name.
 #pragma once
 
 #include <cstddef>
@@ -16,15 +16,16 @@ struct Matching {
     std::size_t new_index;
   };
   std::vector<Pair> pairs;         // In NEW's order.
-  std::vector<std::size_t> added;  // Those of NEW alone. Budgets still hold for them.
+  std::vector<std::size_t> added;  // Only in NEW. Budgets still apply to them.
   // Finished rows: one for each benchmark that a side lacks, or an invalid one if the filter
   // leaves nothing. One that NEW lacks is invalid, unless the policy declares it removed.
   Rows rows;
 };
 
-// Leaves out what the policy ignores, and what `filter` matches under neither its old name nor its
-// new. That is a POSIX extended regular expression, found anywhere in a name, or after a leading
-// "-" not found, as in Google Benchmark. Throws UsageError if it is malformed.
+// Leaves out benchmarks that the policy ignores, and those for which `filter` matches neither the
+// old nor the new name. As in Google Benchmark, the filter is a POSIX extended regular expression
+// that may match anywhere in a name, and a leading "-" negates it. Throws UsageError if it is
+// malformed.
 Matching match_names(const Policy& policy, const Strings& old_names, const Strings& new_names,
                      const std::optional<std::string>& filter);
 

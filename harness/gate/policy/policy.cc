@@ -146,7 +146,7 @@ void read_setting(const Setting& setting, Policy& policy) {
     for (const Setting& element : setting.elements()) {
       if (key == "rule") policy.overrides.push_back(read_rule(element));
       if (key == "budget" || key == "ratio") policy.budgets.push_back(read_budget(element));
-      if (key == "added") element.text();  // It has no effect: every new benchmark is welcome.
+      if (key == "added") element.text();  // Only validated: new benchmarks are always allowed.
       if (key == "removed") policy.removed.push_back(element.text());
       if (key == "ignored") policy.ignored.push_back(element.text());
     }

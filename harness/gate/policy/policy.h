@@ -52,7 +52,8 @@ struct Policy {
 };
 
 bool matches(std::string_view pattern, std::string_view name);
-// `replacement`, with each `*` as what the pattern's stood for. Empty if the name doesn't match.
+// `replacement`, with each `*` replaced by the text that the pattern's `*` matched in `name`. Empty
+// if the name doesn't match.
 std::optional<std::string> renamed(std::string_view pattern, std::string_view replacement,
                                    std::string_view name);
 

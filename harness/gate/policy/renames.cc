@@ -14,7 +14,7 @@
 namespace tare::gate {
 namespace {
 
-// Each guess reads every name, and each comparison takes the square of its length.
+// These limit the cost: each guess scans every name, and edit distance is quadratic in length.
 constexpr int kMostGuesses = 40;
 constexpr std::size_t kMostLettersCompared = 48;
 
@@ -50,8 +50,8 @@ NameChange change_between(std::string_view from, std::string_view to) {
           from.substr(from.size() - tail)};
 }
 
-// For similar names, the share of letters that differ. For others, 1 or more: the number of parts
-// that differ. kNoRename where an argument changed, as that is other work.
+// For similar names, the fraction of letters that differ. For others, the number of parts that
+// differ, which is 1 or more. kNoRename if a numeric argument changed, since the work then differs.
 double name_distance(std::string_view old_name, std::string_view new_name) {
   auto [prefix, from, to, suffix] = change_between(old_name, new_name);
   const auto arguments_in = [](std::string_view part) {
@@ -80,8 +80,8 @@ double name_distance(std::string_view old_name, std::string_view new_name) {
 using RowsByName = std::map<std::string, Row*>;
 using RenamedRows = std::vector<std::pair<Row*, std::string>>;  // Each with its new name.
 
-// A vanished name and a new one, each close to the other: the nearest to the first that vanished,
-// and then the nearest to that.
+// A likely rename: the new name nearest to the first vanished name, and the vanished name nearest
+// to that new one.
 Rename nearest_names(const RowsByName& vanished, const RowsByName& added) {
   const auto nearest = [](const RowsByName& rows, const std::string& name) {
     std::pair<double, const std::string*> best{kUnbounded, &rows.begin()->first};
@@ -114,7 +114,7 @@ RenamedRows renamed_alike(const Rename& example, const RowsByName& vanished,
   return found;
 }
 
-// The example, with a star for each end in which the others differ from it.
+// Generalises the example to the group, with a `*` for a prefix or suffix that varies.
 Rename pattern_for(const Rename& example, const RenamedRows& group) {
   const NameChange model = change_between(example.from, example.to);
   std::string prefix(model.prefix);
@@ -164,7 +164,7 @@ void guess_renames(Rows& rows) {
     const Rename example = nearest_names(vanished, added);
     const double distance = name_distance(example.from, example.to);
     const RenamedRows group = renamed_alike(example, vanished, added);
-    // Unlike names are a rename too, if that accounts for everything that came and went.
+    // Dissimilar names count as a rename too, if that explains every vanished and new benchmark.
     const bool is_swap = group.size() == all_vanished && group.size() == all_added;
     vanished.erase(example.from);
     if (distance == kNoRename || (distance > kMostRenameDistance && !is_swap)) continue;

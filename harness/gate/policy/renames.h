@@ -1,5 +1,5 @@
-// What to tell the author of a change that lost benchmarks: which look renamed, and the lines of
-// policy that would declare it. These are suggestions, and change no verdict.
+// Guesses which vanished benchmarks were renamed, and suggests the policy lines that would declare
+// it. These suggestions change no verdict.
 #pragma once
 
 #include "harness/gate/verdict/row.h"

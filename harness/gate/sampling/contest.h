@@ -47,13 +47,13 @@ struct Benchmark {
   BothSides<results::Cell> identity;  // Names and parameters.
   bool has_old = true;  // Otherwise it is run only to see that it works, and for its budgets.
   // If set, this entry holds the long processes of the benchmark with that index. Its rows are
-  // reported only where they fail to confirm that benchmark's pass.
+  // reported only if they don't pass.
   std::optional<std::size_t> lengthens;
 };
 
 struct Contest {
   std::vector<Benchmark> benchmarks;
-  // For a shard: a digest of the benchmarks that were dealt among all the shards.
+  // For a shard: a digest of the names of all the shards' benchmarks.
   std::string dealt;
   std::vector<Trial> trials;  // At least one for each benchmark.
   Rows rows;                  // Those that were settled without sampling.
@@ -68,8 +68,8 @@ struct Contest {
 // A side that wasn't run, because the other failed first, is empty.
 using Pair = BothSides<results::Cell>;
 
-// Runs both sides back to back. A coin decides which goes first, so whatever the machine does
-// meanwhile is as likely to favour one as the other.
+// Runs both sides back to back, in random order, so that a change in the machine's speed is as
+// likely to favour one as the other.
 Pair draw_pair(const Trial& trial, std::size_t number, Random& random);
 
 // Leaves a cell, or every cell that a trial gives, only the named metrics or all but those.

@@ -6,7 +6,7 @@
 namespace tare::gate {
 namespace {
 
-// A few long pairs can't tell a smaller change than this from the machine's own drift.
+// The smallest change that a few long pairs can distinguish from the machine's drift.
 constexpr double kFinestScreen = 0.05;
 
 // The value, on the row's scale, between those that pass and those that don't.
@@ -20,10 +20,11 @@ double boundary_of(const Row& row) {
 std::optional<std::size_t> forecast(const Row& row, const stats::MedianSequence& samples,
                                     double alarm_risk) {
   const auto count = static_cast<double>(samples.count());
-  // Half a sample on each side keeps a lucky start from promising too much.
+  // Adding half a sample to each side keeps the forecast from being too hopeful after a few
+  // samples.
   const double below = (samples.share_below(boundary_of(row)) * count + 0.5) / (count + 1);
   const double passing = row.limit.better == Better::kLower ? below : 1 - below;
-  // An even split would never decide, and is taken to be one sample off.
+  // An even split would never be decided, so it is treated as one sample away from even.
   const double lead = std::max(std::abs(passing - 0.5), std::min(1 / (count + 1), 0.25));
   const auto needed = stats::count_to_rule_out(0.5 + lead, passing >= 0.5 ? kPassRisk : alarm_risk);
   if (!needed) return std::nullopt;
@@ -64,13 +65,14 @@ void judge_value(PendingRow& pending, double value, std::size_t samples) {
   row.verdict = judge(row, Look::kLast);
 }
 
-// One pair must be within half of the allowance, and the median of more may come nearer to it.
+// With one pair, the change must be within half of the allowance. With more, their median may be
+// closer to the full allowance.
 void screen(PendingRow& pending, const Row* short_row) {
   Row& row = pending.row;
   if (row.verdict != Verdict::kInconclusive || row.samples == 0) return;
   const double limit = std::max(allowance(row), row.scale == Scale::kRatio ? kFinestScreen : 0);
   double allowed = limit * (1 - 0.5 / std::sqrt(static_cast<double>(row.samples)));
-  // A change that short processes show too is theirs to judge.
+  // The part of the change that short processes also show is judged there, so it is allowed here.
   if (short_row != nullptr && short_row->estimate && short_row->scale == row.scale) {
     allowed = std::min(limit, allowed + std::max(worsening(*short_row).value, 0.0));
   }

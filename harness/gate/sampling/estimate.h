@@ -10,12 +10,11 @@
 
 namespace tare::gate {
 
-// The chance that a row's bound on the side that passes it is ever wrong. A gate passes only if
-// every row does, so a regression slips through only by its own row's error, however many there
-// are.
+// The chance that a regressed row wrongly passes. A gate passes only if every row does, so this
+// risk doesn't grow with the number of rows.
 inline constexpr double kPassRisk = 0.05;
-// The chance that any row is ever wrongly called a regression. Any one row can fail a gate, so they
-// share it. It is split between the three kinds of evidence that can convict a row.
+// The chance that any row is wrongly called a regression. One row can fail a gate, so the rows
+// share this risk. It is also split between the three tests that can report a regression.
 inline constexpr double kAlarmRisk = 0.01;
 inline constexpr double kMediansShareOfRisk = 0.6;
 inline constexpr double kLongProcessesShareOfRisk = 0.3;
@@ -25,8 +24,8 @@ struct PendingRow {
   Row row;
   std::vector<std::size_t> trials;  // Those that must run for it to gain a sample.
   bool is_sampled = false;          // Its bounds come from a sequence, not from runs that agree.
-  // While it is undecided: the samples that would decide it, were the rest to fall as these have.
-  // Empty if it is over ten million.
+  // For an undecided row: the samples needed to decide it, if later samples resemble these. Empty
+  // if that is over ten million.
   std::optional<std::size_t> samples_needed;
   bool is_long = false;  // It is from a benchmark's long processes.
 };
@@ -40,8 +39,9 @@ void estimate_exactly(PendingRow& pending, const stats::MedianSequence& samples)
 // For a figure that needs no estimate, since `samples` runs have shown it to be `value`.
 void judge_value(PendingRow& pending, double value, std::size_t samples);
 
-// Passes an undecided row of long processes if their pairs give no cause for suspicion. They take
-// too long to bound every row that way. `short_row` is the same metric in short processes, or null.
+// Passes an undecided row of long processes if their median is well within the limit, since a
+// confidence bound for every row would take too long. `short_row` is the same metric in short
+// processes, or null.
 void screen(PendingRow& pending, const Row* short_row);
 
 }  // namespace tare::gate

@@ -11,12 +11,12 @@
 
 namespace tare::gate {
 
-// New over old. It keeps the order of the two where one is zero or less, and so has no such ratio.
+// New over old. If either is zero or less, it gives 0, 1 or infinity, according to their order.
 double paired_ratio(double old_value, double new_value);
 
 struct Column {
   std::string name;
-  std::vector<std::size_t> trials;  // Those that must run for it to grow.
+  std::vector<std::size_t> trials;  // The trials that add values to it.
   BothSides<std::vector<std::optional<double>>> by_pair;
   BothSides<stats::MedianSequence> values;
   // Of the pairs in which both sides had a value. The bounds are order statistics, so those of the

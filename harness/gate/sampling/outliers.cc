@@ -11,7 +11,7 @@ namespace {
 
 // How far beyond the row's tolerance a pair must be, to be an outlier.
 constexpr double kOutlierFactor = 1.5;
-// OLD has this many runs in which to show that it fails too, before NEW's failures are NEW's fault.
+// Failures are blamed on NEW only after OLD has run this many times without one.
 constexpr std::size_t kPairsForOldToFail = 60;
 
 struct Outliers {

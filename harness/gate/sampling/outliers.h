@@ -1,8 +1,8 @@
-// Faults that strike too few of NEW's processes to move a median.
+// Detects faults that affect too few of NEW's processes to move a median.
 //
-// An outlier is a pair in which one side is far worse than the other. A coin orders each pair, so
-// the machine's own hiccups make as many outliers against OLD as against NEW. Outliers that keep
-// falling against NEW convict it, by the same bet that bounds a median.
+// An outlier is a pair in which one side is far worse than the other. Each pair runs in random
+// order, so noise makes as many outliers against OLD as against NEW. A surplus against NEW is a
+// regression, by the same sequential test that bounds a median.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace tare::gate {
 
-// A fault that strikes a quarter of the processes shows twice in this many, 99 times in 100.
+// In this many pairs, a fault in a quarter of the processes shows at least twice, 99 times in 100.
 inline constexpr std::size_t kPairsToMeetFaults = 24;
 
 // Turns a row that isn't a regression into one, or holds it undecided, if its outliers say so.

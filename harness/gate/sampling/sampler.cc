@@ -17,9 +17,10 @@ namespace {
 // One run can't show whether a figure is exact.
 constexpr std::size_t kLeastPairs = 2;
 constexpr std::size_t kEndless = std::numeric_limits<std::size_t>::max();
-// Short processes that stay undecided for this long no longer hold up the long ones.
+// Long processes wait at most this long for a benchmark's short ones to be decided.
 constexpr double kLongProcessesWaitS = 10;
-// Long processes that go on have a suspect, so they get this many times the time of other kinds.
+// Long processes continue only when a regression is suspected, so they get this many times the time
+// of the other kinds of trial.
 constexpr double kLongProcessesPriority = 4;
 
 constexpr const char* kNoTimeForLongProcesses =

@@ -22,7 +22,7 @@ struct Sampling {
   std::uint64_t seed = 1;
   unsigned shards = 1;
   bool fail_fast = false;  // Stop at the first regression or invalid row.
-  double max_time_s = 0;   // For forecasts. The trials keep it, by throwing OutOfTime.
+  double max_time_s = 0;   // For forecasts. The trials enforce it, by throwing OutOfTime.
   std::function<double()> elapsed_s;
   std::function<void(reports::Progress::State)> show_progress;  // Optional.
 };

@@ -96,8 +96,8 @@ void Scoreboard::record(std::size_t trial, Pair pair) {
   account.ledger.add({trial}, pairs_[trial]++, pair);
 }
 
-// A tail under the floor is the machine's and not the collector's, so it counts as the floor. All
-// the members share their highest, or the floors' own differences would make a slope.
+// The sweep's slope in its next round. All members use the highest of their noise floors, since
+// differing floors would themselves produce a slope.
 std::optional<Metric> Scoreboard::slope(const Sweep& sweep, const MetricInfo& metric,
                                         Side side) const {
   std::vector<double> tails;
@@ -157,7 +157,8 @@ void Scoreboard::keep_first_verdict(PendingRow& pending, std::string_view eviden
   }
 }
 
-// For one of an account's `rows` from long processes. Each budget may add another.
+// The false-alarm risk for one row of long processes, of which the account has `rows`. Each budget
+// may add another row.
 double Scoreboard::long_risk(std::size_t rows) const {
   const std::size_t sharing = shards_ * long_accounts_ * (rows + policy_.budgets.size());
   return kLongProcessesShareOfRisk * kAlarmRisk / static_cast<double>(sharing);
@@ -211,9 +212,10 @@ void Scoreboard::refresh(Account& account, Look look) {
 }
 
 void Scoreboard::add_budgets(std::vector<PendingRow>& pending_rows, Look look) {
-  if (policy_.budgets.empty() && policy_.overrides.empty()) return;  // It checks both's names.
+  if (policy_.budgets.empty() && policy_.overrides.empty())
+    return;  // Overrides' names are checked here too.
   for (std::size_t trial = 0; trial < pairs_.size(); ++trial) {
-    // Its figures would seem to be missing.
+    // Wait until every trial has run, or its metrics would seem to be missing.
     if (pairs_[trial] == 0 && !is_void(trial) && !contest_.is_long(trial)) return;
   }
   std::vector<results::Cell> cells;
@@ -291,8 +293,9 @@ std::vector<PendingRow> Scoreboard::look(Look look) {
   add_budgets(pending_rows, look);
   add_long_budgets(pending_rows, look);
 
-  // Every trial has its second pair before any has the five that the quickest verdict takes, so the
-  // count is whole by then. Long processes come later, and have a share of the risk of their own.
+  // Every trial gets its second pair before any gets the five that the earliest verdict needs, so
+  // all gated rows are counted by then. Long processes come later, and have their own share of the
+  // risk.
   const auto gated = std::ranges::count_if(pending_rows, [](const PendingRow& pending) {
     return pending.row.kind != Kind::kShown && !pending.is_long;
   });

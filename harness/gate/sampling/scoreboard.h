@@ -18,15 +18,15 @@ class Scoreboard {
   // `shards` machines share the risk of a false alarm.
   Scoreboard(const Contest& contest, const Policy& policy, unsigned shards);
 
-  // A run that failed, or checks that differ, void the whole benchmark.
+  // Adds a pair. A failed run, or checks that differ, make the whole benchmark invalid.
   void record(std::size_t trial, Pair pair);
 
   std::size_t pairs_of(std::size_t trial) const { return pairs_[trial]; }
   bool is_void(std::size_t trial) const;
 
-  // A sampled row keeps the first verdict that it reaches, as if its sampling had stopped there. It
-  // shows the latest bounds that bear that verdict out. Throws UsageError for a policy that doesn't
-  // suit the metrics.
+  // Judges every row. A sampled row keeps the first verdict that it reaches, as if its sampling had
+  // stopped there, and shows the latest bounds that support that verdict. Throws UsageError for a
+  // policy that doesn't suit the metrics.
   std::vector<PendingRow> look(Look look);
 
  private:

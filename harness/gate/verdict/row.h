@@ -1,4 +1,4 @@
-// One line of a gate's answer: a benchmark, a metric, what was measured and what follows from it.
+// One row of a gate's result: a benchmark, a metric, the measurements and the verdict.
 #pragma once
 
 #include <cstddef>
@@ -34,7 +34,7 @@ enum class Scale : std::uint8_t {
   kValue,       // For a budget the new value, and for a peer ratio that over the peer's.
 };
 
-// Which sides have a benchmark. kVanished is one that NEW lacks with no word of it in the policy.
+// Which sides have a benchmark. kVanished: NEW lacks it, and the policy doesn't declare that.
 enum class Presence : std::uint8_t { kBoth, kAdded, kVanished };
 
 // A line of the policy's [renamed] table. Each side is a name or a pattern.
@@ -66,7 +66,7 @@ struct Row {
   Kind kind = Kind::kTiming;
   Verdict verdict = Verdict::kPass;
   std::string unit;             // The metric's.
-  OpenEnum<Source> source{""};  // kSimulated and kReported are said wherever the row appears.
+  OpenEnum<Source> source{""};  // Every output labels kSimulated and kReported.
   std::optional<double> old_value;
   std::optional<double> new_value;
   Scale scale = Scale::kRatio;

@@ -11,8 +11,9 @@ namespace tare::gate {
 // either value is zero or less. Otherwise kRatio.
 Scale scale_for(const Limit& limit, double old_value, double new_value);
 
-// The estimate turned so that larger is worse and 0 is no change: a fraction like `tolerance` on
-// Scale::kRatio, and on Scale::kValue the excess over the threshold. The row must have an estimate.
+// The estimate, transformed so that larger is worse and 0 is no change. On Scale::kRatio it is a
+// fraction like `tolerance`, and on Scale::kValue the excess over the threshold. The row must have
+// an estimate.
 Bounds worsening(const Row& row);
 
 // The most worsening() that passes. On Scale::kDifference it reads `old_value`.
@@ -25,7 +26,7 @@ enum class Look : std::uint8_t { kInterim, kLast };
 // inconclusive. A row of Kind::kShown passes.
 Verdict judge(const Row& row, Look look);
 
-// What belongs in `detectable`, for bounds as wide as the row's. Empty if they are infinite.
+// The value for Row::detectable, given the width of the row's bounds. Empty if they are infinite.
 std::optional<double> detectable_change(const Row& row);
 
 // Whether a gated figure is better beyond doubt, and by more than it is allowed to get worse.

@@ -12,7 +12,7 @@ class FaultyTracer : public CompactTracer {
  public:
   using CompactTracer::CompactTracer;
 
-  // It owns up to what it drops, so no workload's check fails.
+  // It reports the events that it drops, so no workload's check fails.
   class Writer {
    public:
     Writer(CompactTracer::Writer real, std::atomic<std::uint64_t>& all_dropped)

@@ -16,7 +16,7 @@ concurrency:
 defaults:
   run:
     shell: bash
-# These stand in the file because a pull request from a fork gets no repository variables.
+# These are written in this file because a pull request from a fork gets no repository variables.
 env:
   TARE_REPOSITORY: "" # A git URL that needs no credentials.
   TARE_REF: "" # A tag or commit. A branch would stay as it was first cached.

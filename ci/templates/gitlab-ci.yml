@@ -13,7 +13,7 @@
       - $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   interruptible: true
   variables:
-    # These stand in the file because a fork's pipeline gets none of your project's variables.
+    # These are written in this file because a fork's pipeline gets none of your project's variables.
     TARE_REPOSITORY: "" # A git URL.
     TARE_REF: "" # A tag or commit. A branch would stay as it was first cached.
     FF_USE_NEW_BASH_EVAL_STRATEGY: "true" # So that the runner reports the script's own exit code.
@@ -46,7 +46,7 @@ performance-shard:
       build=() # For Google Benchmark programs: (--program bench/sort --program bench/more)
       gate=(--max-time 600)
       if [[ -f tare-policy.toml ]]; then gate+=(--policy tare-policy.toml); fi
-      # The first is set only where HEAD is the merged result, and neither in a branch pipeline.
+      # The first variable is set only if HEAD is the merged result. A branch pipeline sets neither.
       base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA-}}
       if [[ -z $base ]]; then
         git fetch --quiet --no-recurse-submodules origin "$CI_DEFAULT_BRANCH"

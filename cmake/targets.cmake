@@ -1,28 +1,43 @@
 # How tare declares its own libraries and tests.
 
 find_package(Threads REQUIRED)
+if(NOT DEFINED TARE_UNITY)
+  set(TARE_UNITY ON)
+endif()
 if(NOT TARGET fmt::fmt)
   find_package(fmt REQUIRED)
 endif()
 
 # Most of a compile goes on headers, so code that is not timed is compiled a target at a time: tests,
 # reports/ and harness/, and everything under a sanitizer. Names private to a file must therefore be
-# unique within its target.
+# unique within its target. Every file must also compile alone, which -DTARE_UNITY=OFF checks.
 function(tare_compile_as_one target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  set_target_properties(${target} PROPERTIES UNITY_BUILD "${TARE_UNITY}" UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
-# For code that mostly waits for subjects. No lower than -O1: the linker keeps any one copy of an
-# inline function, and unoptimised copies of std::string's would slow the whole program.
-function(tare_compile_quickly target)
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# Replaces each pattern in the list by the files that it matches, except those that match `unwanted`.
+function(_tare_expand_patterns list unwanted)
+  set(sources "")
+  foreach(entry IN LISTS ${list})
+    if(entry MATCHES "[*]")
+      file(GLOB entry CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${entry})
+      list(FILTER entry EXCLUDE REGEX "${unwanted}")
+    endif()
+    list(APPEND sources ${entry})
+  endforeach()
+  set(${list} ${sources} PARENT_SCOPE)
 endfunction()
 
-# tare_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines tare::NAME.
+# tare_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines tare::NAME. A
+# pattern such as *.cc leaves out tests, their support, and files named *_main.cc.
+#
+# No library may set an optimisation level of its own. The linker keeps whichever copy of an inline
+# function it meets first, so with mixed levels a program's speed would depend on the link order.
 function(tare_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   if(arg_SOURCES)
+    _tare_expand_patterns(arg_SOURCES "_(test|main)[.]cc$|(^|/)testing[./]")
     add_library(tare_${name} STATIC ${arg_SOURCES})
     set_target_properties(tare_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_options(tare_${name} PRIVATE -fno-semantic-interposition)
@@ -65,6 +80,7 @@ function(tare_test name)
     return()
   endif()
   cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
+  _tare_expand_patterns(arg_SOURCES "/testing/")
   add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
   tare_compile_as_one(${name}_test)
   if(TARE_UNTIMED)

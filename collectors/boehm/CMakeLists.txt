@@ -9,9 +9,8 @@ if(NOT recent)
   return()
 endif()
 
-tare_library(boehm_collector SOURCES boehm_collector.cc finalizer_queue.cc heap_policy.cc
-                                     library.cc stacks.cc
-             PUBLIC tare::collector_contract PRIVATE tare::probes fmt::fmt "${TARE_LIBGC}")
+tare_library(boehm_collector SOURCES *.cc PUBLIC tare::collector_contract
+             PRIVATE tare::probes fmt::fmt "${TARE_LIBGC}")
 target_include_directories(tare_boehm_collector SYSTEM PRIVATE "${TARE_LIBGC_HEADERS}")
 tare_add_collector(NAME boehm HEADER boehm_collector.h TYPE tare::BoehmCollector
                    LIBRARIES tare::boehm_collector)

@@ -1,8 +1,15 @@
 // What both collectors must do for a single thread. Beyond the conformance suite, these tests check
 // exact sizes, verify each marking, and run under the sanitizers.
 
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
 #include "collectors/heap/testing.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/random.h"
+#include "runtime/probes/probes.h"
 
 namespace tare::testing {
 namespace {
@@ -198,6 +205,111 @@ TYPED_TEST(Contract, RefusesAnUnknownValueOfVerify) {
   config.settings.set("verify", "yes");
   World world;
   EXPECT_THROW(TypeParam(world, config), UsageError);
+}
+
+TYPED_TEST(Contract, AnIntegerKeepsNothingAlive) {
+  AttachedHeap<TypeParam> heap;
+  const Root<Array<std::uint64_t>> integers(heap, make_array<std::uint64_t>(heap, 1));
+  const Root<Array<Entry>> entries(heap, make_array<Entry>(heap, 1));
+  (*integers)[0] = (*entries)[0].value = reinterpret_cast<std::uint64_t>(make_link(heap, 1));
+  heap.collect();
+  EXPECT_EQ(heap.collector.usage().live_bytes, 24U + 40U);
+}
+
+TYPED_TEST(Contract, ReusedMemoryIsZeroAtEverySize) {
+  AttachedHeap<TypeParam> heap;
+  const Root<Array<Ptr<Array<char>>>> kept(heap, make_array<Ptr<Array<char>>>(heap, 64));
+  const std::vector<char> zeroes(1 << 18);
+  Random random(1);
+  for (int round = 0; round < (kSanitized ? 1500 : 6000); ++round) {
+    const std::size_t size = random.below(1U << random.below(19));
+    Array<char>* text = make_array<char>(heap, size);
+    ASSERT_EQ(std::memcmp(elements(text), zeroes.data(), size), 0) << size;
+    std::memset(elements(text), 'x', size);
+    heap.store(kept.get(), (*kept)[random.below(64)], text);
+  }
+  EXPECT_GT(heap.world.pauses().size(), 4U);
+  for (std::size_t index = 0; index < 64; ++index) {
+    Array<char>* text = heap.load((*kept)[index]);
+    const char* start = elements(text);
+    EXPECT_TRUE(std::all_of(start, start + text->size, [](char byte) { return byte == 'x'; }));
+  }
+}
+
+TYPED_TEST(Contract, FiresEachCyclesProbesInOrder) {
+  struct Log {
+    std::mutex mutex;
+    std::vector<ProbeHit> hits;
+  } log;
+  const ProbeAttachment attachment(
+      [](void* sink, const ProbeHit& hit) noexcept {
+        const std::lock_guard lock(static_cast<Log*>(sink)->mutex);
+        static_cast<Log*>(sink)->hits.push_back(hit);
+      },
+      &log);
+  {
+    AttachedHeap<TypeParam> heap;
+    const Root<Link> kept(heap, make_link(heap, 1));
+    for (int round = 0; round < 20'000; ++round) make_array<char>(heap, 1000);
+    heap.collect();
+  }
+  const auto only = [&](Probe first, Probe last) {
+    std::vector<ProbeHit> hits = log.hits;
+    std::erase_if(hits, [&](const ProbeHit& hit) { return hit.probe < first || hit.probe > last; });
+    return hits;
+  };
+  const auto expect_rounds = [&](Probe first, Probe last) {
+    const std::vector<ProbeHit> hits = only(first, last);
+    const std::size_t round = static_cast<std::size_t>(last) - static_cast<std::size_t>(first) + 1;
+    EXPECT_EQ(hits.size() % round, 0U);
+    for (std::size_t index = 0; index < hits.size(); ++index) {
+      EXPECT_EQ(static_cast<std::size_t>(hits[index].probe),
+                static_cast<std::size_t>(first) + index % round);
+    }
+    return hits.size() / round;
+  };
+  const std::size_t cycles = expect_rounds(Probe::gc__begin, Probe::gc__end);
+  EXPECT_GE(cycles, 2U);
+  EXPECT_GE(expect_rounds(Probe::gc__pause__begin, Probe::gc__pause__end), cycles);
+  EXPECT_EQ(std::ranges::count(only(Probe::gc__pause__begin, Probe::gc__pause__begin), 0U,
+                               [](const ProbeHit& hit) { return hit.arguments[0]; }),
+            cycles);
+  expect_rounds(Probe::gc__assist__begin, Probe::gc__assist__end);
+  expect_rounds(Probe::gc__background__begin, Probe::gc__background__end);
+  EXPECT_EQ(only(Probe::gc__mark_end, Probe::gc__mark_end)[0].arguments[0], sizeof(Link));
+}
+
+TYPED_TEST(Contract, AnyByteOfAnObjectKeepsAllOfIt) {
+  AttachedHeap<TypeParam> heap;
+  const Root holder(heap, make_array<Ptr<char>>(heap, 1));
+  for (const std::size_t size : {1, 5, 300, 8191, 100'001}) {
+    const std::size_t bytes = (size + 1) * kWordBytes;
+    for (const std::size_t offset : {std::size_t{1}, bytes / 2, bytes - 1}) {
+      for (const bool in_field : {false, true}) {
+        Root<char> root(heap, reinterpret_cast<char*>(make_array<Ptr<Link>>(heap, size)) + offset);
+        char* inside = root.get();
+        auto* links = start_of<Array<Ptr<Link>>>(heap, inside);
+        ASSERT_EQ(reinterpret_cast<char*>(links) + offset, inside);
+        heap.store(links, (*links)[size - 1], make_link(heap, 7));
+        heap.store(links, (*links)[0], make_link(heap, 7));
+        heap.store(holder.get(), (*holder)[0], in_field ? inside : nullptr);
+        if (in_field) root.set(nullptr);
+        heap.collect();
+        ASSERT_EQ(heap.load((*links)[0])->value + heap.load((*links)[size - 1])->value, 14U);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Contract, ABlockedThreadHoldsNothingUpAndKeepsItsRoots) {
+  AttachedHeap<TypeParam> heap;
+  const Root<Link> kept(heap, make_link(heap, 7));
+  {
+    const BlockingRegion waiting(heap.thread());
+    std::thread([&] { ThreadHeap(heap.world, heap.collector).collect(); }).join();
+  }
+  EXPECT_EQ(heap.collector.usage().live_bytes, sizeof(Link));
+  EXPECT_EQ(kept->value, 7U);
 }
 
 }  // namespace

@@ -120,5 +120,21 @@ TYPED_TEST(References, AFinalizerThatThrowsLeavesTheRestDue) {
   EXPECT_EQ(run_finalizers(on), 0U);
 }
 
+TYPED_TEST(References, ABatchOfFinalizersFiresItsProbeOnce) {
+  auto& on = this->heap;
+  int batches = 0;
+  const ProbeAttachment attachment(
+      [](void* count, const ProbeHit& hit) noexcept {
+        if (hit.probe == Probe::gc__finalizer) ++*static_cast<int*>(count);
+      },
+      &batches);
+  for (int index = 0; index < 300; ++index) {
+    add_finalizer(on, make_link(on, 0), [](auto&, const Root<Link>&) {});
+  }
+  EXPECT_EQ(this->finalize(), 300U);
+  EXPECT_EQ(this->finalize(), 0U);
+  EXPECT_EQ(batches, 1);
+}
+
 }  // namespace
 }  // namespace tare::testing

@@ -5,19 +5,16 @@ add_executable(tare calibrate.cc command.cc compare.cc completion.cc conform.cc 
                profile.cc report.cc run.cc)
 # The flag parser is slow to compile, and rarely changes.
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(tare PRIVATE tare::conform tare::decode tare::figures tare::gate
-                      tare::history tare::import tare::measure tare::page tare::profile tare::terminal
-                      CLI11::CLI11 fmt::fmt tare::formats)
-tare_compile_quickly(tare)
+target_link_libraries(tare
+                      PRIVATE tare::conform tare::traces tare::figures tare::gate tare::history
+                              tare::import tare::measure tare::page tare::terminal CLI11::CLI11
+                              fmt::fmt tare::formats)
 # Beside the manifest.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
 tare_compile_as_one(tare)
 add_dependencies(tare tare-calibration-benchmark tare-peak-rss)
 
-tare_test(cli
-          SOURCES completion_test.cc doctor_test.cc faults_test.cc kept_traces_test.cc
-                  machines_test.cc plugin_folders_test.cc probe_test.cc real_subjects_test.cc run_test.cc
-          LIBRARIES tare::cli_fixture tare::measure tare::formats
+tare_test(cli SOURCES *_test.cc LIBRARIES tare::cli_fixture tare::measure tare::formats
           DEPENDS subjects)
 if(TARE_TESTS)
   add_executable(fake_subject EXCLUDE_FROM_ALL testing/fake_subject.cc)

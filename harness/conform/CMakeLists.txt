@@ -1,6 +1,4 @@
-tare_library(conform SOURCES cache.cc conform.cc listing.cc matrix.cc plan.cc
-             PUBLIC tare::machine PRIVATE tare::verdict fmt::fmt tare::formats)
-tare_compile_quickly(tare_conform)
+tare_library(conform SOURCES *.cc PUBLIC tare::machine PRIVATE tare::verdict fmt::fmt tare::formats)
 
 if(NOT TARE_TESTS)
   return()
@@ -9,7 +7,6 @@ endif()
 add_executable(mutant-census EXCLUDE_FROM_ALL census_main.cc)
 target_link_libraries(mutant-census PRIVATE tare::conform fmt::fmt)
 set_target_properties(mutant-census PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
-tare_compile_quickly(mutant-census)
 
 add_executable(fake_conformance EXCLUDE_FROM_ALL testing/fake_program.cc)
 target_link_libraries(fake_conformance PRIVATE tare::conformance ${CMAKE_DL_LIBS})

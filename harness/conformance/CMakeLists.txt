@@ -5,7 +5,6 @@ tare_library(verdict SOURCES verdict.cc PUBLIC tare::base)
 
 tare_library(conformance SOURCES as_test.cc check.cc program.cc wraparound.cc
              PUBLIC tare::base fmt::fmt PRIVATE tare::json tare::verdict GTest::gtest)
-tare_compile_quickly(tare_conformance)
 
 add_subdirectory(soak)
 include(mutants/mutants.cmake)

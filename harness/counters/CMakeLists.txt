@@ -4,18 +4,12 @@ find_library(TARE_ELF_LIBRARY elf REQUIRED)
 find_path(TARE_ELF_INCLUDE_DIR libelf.h REQUIRED)
 
 # Kept separate from the counting, so that `tare` can check names without wrapping pthread_create.
-tare_library(counter_events
-             SOURCES events/cache_titles.cc events/encoding.cc events/generic.cc events/hooks.cc
-                     events/host.cc events/libpfm.cc events/list.cc events/liveness.cc
-                     events/open.cc events/symbols.cc events/terms.cc
-             PUBLIC tare::base PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}" "${TARE_ELF_LIBRARY}")
+tare_library(counter_events SOURCES events/*.cc PUBLIC tare::base
+             PRIVATE fmt::fmt "${TARE_PFM_LIBRARY}" "${TARE_ELF_LIBRARY}")
 target_include_directories(tare_counter_events SYSTEM PRIVATE "${TARE_PFM_INCLUDE_DIR}"
                            "${TARE_ELF_INCLUDE_DIR}")
-# Names are read before anything is timed, so this is built for a short compile.
-tare_compile_quickly(tare_counter_events)
 
-tare_library(counters SOURCES counters.cc event_set.cc reading.cc thread_watch.cc
-             PUBLIC tare::counter_events PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+tare_library(counters SOURCES *.cc PUBLIC tare::counter_events PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 
 tare_test(counters SANITIZED SOURCES counters_test.cc events/encoding_test.cc
           LIBRARIES tare::counters fmt::fmt)

@@ -1,6 +1,4 @@
-tare_library(figures
-             SOURCES collector_experiments.cc experiments.cc request.cc tracer_experiments.cc
-             PUBLIC tare::claims tare::measure PRIVATE fmt::fmt)
+tare_library(figures SOURCES *.cc PUBLIC tare::claims tare::measure PRIVATE fmt::fmt)
 
 tare_test(figures SOURCES command_test.cc plan_test.cc
           LIBRARIES tare::cli_fixture tare::figures tare::formats DEPENDS subjects)

@@ -4,12 +4,9 @@ add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "No
                           "-DSOURCE_DIR=${tare_SOURCE_DIR}"
                           -P "${CMAKE_CURRENT_SOURCE_DIR}/write_version.cmake")
 
-tare_library(launch
-             SOURCES build_folder.cc builder.cc copied_build.cc interrupt.cc inventory.cc keeper.cc
-                     loaded_files.cc process.cc protocol.cc registry.cc "${version_file}"
-             PUBLIC tare::base tare::results tare::terminal PRIVATE fmt::fmt tare::formats)
+tare_library(launch SOURCES *.cc "${version_file}" PUBLIC tare::base tare::model tare::terminal
+             PRIVATE fmt::fmt tare::formats)
 # It changes with every commit.
 set_source_files_properties("${version_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-tare_compile_quickly(tare_launch)
 
 tare_test(launch SOURCES launch_test.cc protocol_test.cc LIBRARIES tare::launch)

@@ -1,8 +1,7 @@
 find_package(benchmark REQUIRED)
 find_path(TARE_CALLGRIND_INCLUDE_DIR valgrind/callgrind.h REQUIRED)
 
-tare_library(subject SOURCES arguments.cc cell.cc figures.cc main.cc protocol.cc repetition.cc
-             PUBLIC tare::contracts tare::counters
+tare_library(subject SOURCES *.cc PUBLIC tare::contracts tare::counters
              PRIVATE benchmark::benchmark tare::json fmt::fmt)
 target_include_directories(tare_subject SYSTEM PRIVATE "${TARE_CALLGRIND_INCLUDE_DIR}")
 

@@ -12,7 +12,6 @@ target_include_directories(tare_json SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
 tare_library(json_parser SOURCES json_parser.cc encoding.cc
              PUBLIC tare::json PRIVATE tare::base fmt::fmt ICU::uc)
 target_include_directories(tare_json_parser SYSTEM PRIVATE "${TARE_BOOST_JSON_INCLUDE_DIR}")
-tare_compile_quickly(tare_json_parser)
 
 tare_library(formats SOURCES escaping.cc json_node.cc junit.cc text.cc
              PUBLIC tare::base tare::json_parser PRIVATE fmt::fmt ICU::uc)

@@ -4,15 +4,10 @@ string(SHA256 script_sha256 "${script}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js)
 configure_file(assets.cc.in assets.cc @ONLY)
 
-tare_library(page
-             SOURCES chart.cc collection_findings.cc conformance.cc findings.cc html.cc
-                     html_table.cc imported_findings.cc layout.cc marks.cc ranking.cc
-                     ranking_text.cc report.cc report_writer.cc
-                     "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
-             PUBLIC tare::plots tare::results PRIVATE tare::base fmt::fmt)
+tare_library(page SOURCES *.cc "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
+             PUBLIC tare::plots tare::model PRIVATE tare::base fmt::fmt)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-tare_compile_quickly(tare_page)
 
 tare_test(page
           SOURCES page_test.cc report_test.cc

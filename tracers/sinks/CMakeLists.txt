@@ -1,7 +1,5 @@
 find_path(TARE_VALGRIND_INCLUDE_DIR valgrind/valgrind.h REQUIRED)
-tare_library(sinks SOURCES bpftrace.cc bpftrace_sink.cc count_sink.cc herd_sink.cc hit_counts.cc
-                           safepoint_sink.cc spawns_sink.cc trace_sink.cc
-             PUBLIC tare::contracts PRIVATE fmt::fmt)
+tare_library(sinks SOURCES *.cc PUBLIC tare::contracts PRIVATE fmt::fmt)
 target_include_directories(tare_sinks SYSTEM PRIVATE "${TARE_VALGRIND_INCLUDE_DIR}")
 
 tare_add_probe_sink(NAME off HEADER off_sink.h TYPE tare::OffSink LIBRARIES tare::sinks)

@@ -192,5 +192,21 @@ TEST(HerdSink, TellsWorkersWhoFoundWorkFromThoseWhoFoundNothing) {
   EXPECT_EQ(figure(*sink, "found_nothing"), 2);
 }
 
+TEST(Probes, ComputeTheirArgumentsOnlyWhileAttached) {
+  std::uint64_t computed = 0;
+  ProbeHit last{};
+  TARE_PROBE(rt__new__task, ++computed, 7);
+  {
+    const ProbeAttachment attachment(
+        [](void* into, const ProbeHit& hit) noexcept { *static_cast<ProbeHit*>(into) = hit; },
+        &last);
+    TARE_PROBE(rt__new__task, ++computed, 8);
+  }
+  TARE_PROBE(rt__new__task, ++computed, 9);
+  EXPECT_EQ(computed, 1U);
+  EXPECT_EQ(last.probe, Probe::rt__new__task);
+  EXPECT_EQ(last.arguments, (std::array<std::uint64_t, 2>{1, 8}));
+}
+
 }  // namespace
 }  // namespace tare::sinks_testing

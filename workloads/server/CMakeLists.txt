@@ -1,4 +1,4 @@
-tare_library(server_workload SOURCES latencies.cc plan.cc server.cc PUBLIC tare::fibers)
+tare_library(server_workload SOURCES *.cc PUBLIC tare::fibers)
 tare_add_workload(NAME server HEADER server.h TYPE tare::ServerWorkload
                   LIBRARIES tare::server_workload)
 

@@ -1,5 +1,5 @@
 find_path(TARE_CALLGRIND_INCLUDE_DIR valgrind/callgrind.h REQUIRED)
-tare_library(workload_support SOURCES churn.cc gap_log.cc noise.cc stalls.cc PUBLIC tare::contracts)
+tare_library(workload_support SOURCES *.cc PUBLIC tare::contracts)
 target_include_directories(tare_workload_support SYSTEM PRIVATE ${TARE_CALLGRIND_INCLUDE_DIR})
 
 # For workloads' tests: plug-ins that check the workload's side of the contracts.

@@ -11,7 +11,6 @@ function(tare_mutants kind)
   set(folder "${tare_BINARY_DIR}/mutants/${kind}")
   add_executable(${program} EXCLUDE_FROM_ALL ${arg_SOURCES})
   tare_compile_as_one(${program})
-  tare_compile_quickly(${program})
   target_link_libraries(${program} PRIVATE tare::conformance ${arg_LIBRARIES})
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${folder}")
   add_custom_command(TARGET ${program} POST_BUILD VERBATIM

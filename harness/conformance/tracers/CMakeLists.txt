@@ -3,7 +3,6 @@ tare_library(conformance_tracer
                      interrupter.cc lifetime_checks.cc loss_checks.cc oracle.cc race_checks.cc
                      script.cc scripted_thread.cc time_checks.cc value_checks.cc wrap_checks.cc
              PUBLIC tare::conformance tare::contracts PRIVATE ${CMAKE_DL_LIBS})
-tare_compile_quickly(tare_conformance_tracer)
 
 if(TARE_TESTS)
   # As one test, since most of its checks are skipped.

@@ -1,7 +1,5 @@
 // Weak references and finalizers, alike under every collector that promises them.
 
-#include <stdexcept>
-
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/heap/test_heap.h"
 #include "collectors/moving/moving_collector.h"

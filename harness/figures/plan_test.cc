@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
 #include "harness/figures/request.h"
 #include "runtime/base/units.h"
 

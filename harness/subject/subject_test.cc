@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <array>
-
 #include "collectors/moving/moving_collector.h"
 #include "harness/subject/bind.h"
 #include "harness/subject/cell.h"

@@ -7,7 +7,6 @@
 #include "reports/figures/plotting.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/plots/thinning.h"
-#include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports::figures {

@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/base/errors.h"
 #include "workloads/support/testing.h"
 
 namespace tare {

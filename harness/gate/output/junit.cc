@@ -1,8 +1,6 @@
 // The result as tests: a suite for each benchmark, and a case for each of its rows.
 #include "reports/formats/junit.h"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "harness/gate/output/formats.h"

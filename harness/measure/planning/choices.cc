@@ -6,7 +6,6 @@
 
 #include "harness/launch/inventory.h"
 #include "harness/measure/planning/options.h"
-#include "tare/traits.h"
 
 namespace tare::measure {
 namespace {

@@ -1,6 +1,5 @@
 #include "reports/model/labels/sweeps.h"
 
-#include <algorithm>
 #include <tuple>
 
 #include "reports/formats/text.h"

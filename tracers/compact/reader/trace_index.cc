@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 #include <tuple>
 
 #include "runtime/base/errors.h"

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "harness/conformance/mutants/tracers/flaws.h"

@@ -25,14 +25,14 @@ Exit compare_files(const Arguments& arguments) {
                      "tare compare OLD NEW");
   }
   results::Results first = gate::read_saved(*old_path);
-  gate::GateResult outcome =
+  gate::GateResult result =
       new_path ? gate::compare_saved(std::move(first), gate::read_saved(*new_path), options)
                : gate::check_saved(std::move(first), options);
-  if (new_path) outcome.old_label = *old_path;
-  outcome.new_label = new_path.value_or(*old_path);
+  if (new_path) result.old_label = *old_path;
+  result.new_label = new_path.value_or(*old_path);
   const auto out = arguments.find("--out");
   const std::optional<measure::OutputFolder> lock(out);
-  return present(std::move(outcome), out, arguments.json);
+  return present(std::move(result), out, arguments.json);
 }
 
 }  // namespace

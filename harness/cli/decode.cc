@@ -16,20 +16,20 @@ Exit decode_dump(const Arguments& arguments) {
   // leave no folder behind.
   const auto out = arguments.find("--out");
   const std::optional<measure::OutputFolder> lock(out && is_folder(*out) ? out : std::nullopt);
-  const decode::DecodeResult outcome = decode::decode({.dump = *dump,
-                                                       .format = arguments.find("--format"),
-                                                       .out = out,
-                                                       .group_by = arguments.find("--group-by"),
-                                                       .grep = arguments.find("--grep"),
-                                                       .since = arguments.find("--since"),
-                                                       .until = arguments.find("--until"),
-                                                       .last = arguments.find("--last"),
-                                                       .tasks = arguments.find_all("--task"),
-                                                       .cpus = arguments.find_all("--cpu"),
-                                                       .clients = arguments.find_all("--client"),
-                                                       .sources = arguments.find_all("--source"),
-                                                       .json_document = arguments.json});
-  return present(outcome);
+  const decode::DecodeResult result = decode::decode({.dump = *dump,
+                                                      .format = arguments.find("--format"),
+                                                      .out = out,
+                                                      .group_by = arguments.find("--group-by"),
+                                                      .grep = arguments.find("--grep"),
+                                                      .since = arguments.find("--since"),
+                                                      .until = arguments.find("--until"),
+                                                      .last = arguments.find("--last"),
+                                                      .tasks = arguments.find_all("--task"),
+                                                      .cpus = arguments.find_all("--cpu"),
+                                                      .clients = arguments.find_all("--client"),
+                                                      .sources = arguments.find_all("--source"),
+                                                      .json_document = arguments.json});
+  return present(result);
 }
 
 }  // namespace

@@ -23,18 +23,18 @@ int report_usage_error(const UsageError& error) {
 
 // Runs the cell once. Returns the exit code: 0 if it succeeded, and otherwise 1.
 int measure(benchmark::State& state, Cell& cell, const std::string& result_path) {
-  CellResult outcome;
+  CellResult result;
   while (state.KeepRunning()) {
-    outcome = cell.run();
-    if (outcome.status != results::Status::kOk) state.SkipWithError(outcome.reason.c_str());
-    for (const Metric& metric : outcome.metrics) {
+    result = cell.run();
+    if (result.status != results::Status::kOk) state.SkipWithError(result.reason.c_str());
+    for (const Metric& metric : result.metrics) {
       if (!metric.value) continue;
       if (metric.name == metrics::kWallNs) state.SetIterationTime(*metric.value * 1e-9);
       state.counters[metric.name] = *metric.value;
     }
   }
-  if (!result_path.empty()) write_file_atomically(result_path, result_json(outcome));
-  return outcome.status == results::Status::kOk ? 0 : 1;
+  if (!result_path.empty()) write_file_atomically(result_path, result_json(result));
+  return result.status == results::Status::kOk ? 0 : 1;
 }
 
 // Works out the exit code itself, because Google Benchmark exits with 0 after an error, and after a

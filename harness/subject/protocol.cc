@@ -104,17 +104,17 @@ std::string description_json(const Definition& definition) {
   return document.dump() + '\n';
 }
 
-std::string result_json(const CellResult& outcome) {
+std::string result_json(const CellResult& result) {
   Json document{
-      {"format", "tare-subject-result"}, {"version", 1}, {"status", to_string(outcome.status)}};
-  if (outcome.status != results::Status::kOk) {
-    document["reason"] = outcome.reason;
+      {"format", "tare-subject-result"}, {"version", 1}, {"status", to_string(result.status)}};
+  if (result.status != results::Status::kOk) {
+    document["reason"] = result.reason;
     return document.dump() + '\n';
   }
   for (const char* key : {"checks", "metrics", "series"}) document[key] = Json::object();
-  for (const auto& [name, value] : outcome.checks) document["checks"][name] = value;
-  for (const Metric& metric : outcome.metrics) document["metrics"][metric.name] = json_of(metric);
-  for (const Series& series : outcome.series) {
+  for (const auto& [name, value] : result.checks) document["checks"][name] = value;
+  for (const Metric& metric : result.metrics) document["metrics"][metric.name] = json_of(metric);
+  for (const Series& series : result.series) {
     Json& table = document["series"][series.name] = {{"columns", series.columns}};
     table["rows"] = series.rows;
   }

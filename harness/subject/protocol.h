@@ -9,6 +9,6 @@
 namespace tare::subject {
 
 std::string description_json(const Definition& definition);
-std::string result_json(const CellResult& outcome);
+std::string result_json(const CellResult& result);
 
 }  // namespace tare::subject

@@ -53,8 +53,8 @@ CellResult run_subject(std::vector<const char*> words) {
   return Cell(subject, *chosen_workloads(subject, arguments).front(), arguments).run();
 }
 
-Metric metric_named(const CellResult& outcome, std::string_view name) {
-  for (const Metric& metric : outcome.metrics) {
+Metric metric_named(const CellResult& result, std::string_view name) {
+  for (const Metric& metric : result.metrics) {
     if (metric.name == name) return metric;
   }
   return {.reason = "absent"};
@@ -84,21 +84,21 @@ TEST(Subject, KnowsALimitThatItsCollectorDoesNotPromise) {
 }
 
 TEST(Subject, MeasuresOnlyTheTimedRegion) {
-  const CellResult outcome = run_subject({"--probes=count"});
-  ASSERT_EQ(outcome.status, results::Status::kOk) << outcome.reason;
-  EXPECT_EQ(metric_named(outcome, "pause_count").value, 3);
-  EXPECT_EQ(metric_named(outcome, "pause_p99_ns").count, 3U);
-  EXPECT_EQ(metric_named(outcome, "probe_hits").value, 3 + 3 * 3);  // And three for each pause.
-  EXPECT_EQ(metric_named(outcome, "bytes_per_event").reason, "absent");
-  EXPECT_EQ(outcome.checks.at(0).second, (std::uint64_t{1} << 53) - 1);
+  const CellResult result = run_subject({"--probes=count"});
+  ASSERT_EQ(result.status, results::Status::kOk) << result.reason;
+  EXPECT_EQ(metric_named(result, "pause_count").value, 3);
+  EXPECT_EQ(metric_named(result, "pause_p99_ns").count, 3U);
+  EXPECT_EQ(metric_named(result, "probe_hits").value, 3 + 3 * 3);  // And three for each pause.
+  EXPECT_EQ(metric_named(result, "bytes_per_event").reason, "absent");
+  EXPECT_EQ(result.checks.at(0).second, (std::uint64_t{1} << 53) - 1);
 }
 
 TEST(Subject, AWrongRunGetsNoScore) {
   for (const char* fault : {"--set=fault=wrong", "--set=fault=untimed", "--set=fault=unchecked"}) {
-    const CellResult outcome = run_subject({fault, "--probes=count"});
-    EXPECT_EQ(outcome.status, results::Status::kFailed) << fault;
-    EXPECT_TRUE(outcome.reason.starts_with("check failed: ")) << outcome.reason;
-    EXPECT_TRUE(outcome.metrics.empty());
+    const CellResult result = run_subject({fault, "--probes=count"});
+    EXPECT_EQ(result.status, results::Status::kFailed) << fault;
+    EXPECT_TRUE(result.reason.starts_with("check failed: ")) << result.reason;
+    EXPECT_TRUE(result.metrics.empty());
   }
 }
 
@@ -148,12 +148,12 @@ TEST(Figures, PausePercentilesAreByNearestRank) {
   repetition.start_timing();
   repetition.stop_timing(0, 0);
   repetition.add_check("checksum", 0);
-  const CellResult outcome = repetition.finish();
-  EXPECT_EQ(metric_named(outcome, "pause_p50_ns").value, 100);
-  EXPECT_EQ(metric_named(outcome, "pause_p99_ns").value, 198);
-  EXPECT_EQ(metric_named(outcome, "pause_max_ns").value, 200);
-  EXPECT_EQ(metric_named(outcome, "pause_total_ns").value, 20100);
-  EXPECT_EQ(metric_named(outcome, "ns_per_operation").value, std::nullopt);
+  const CellResult result = repetition.finish();
+  EXPECT_EQ(metric_named(result, "pause_p50_ns").value, 100);
+  EXPECT_EQ(metric_named(result, "pause_p99_ns").value, 198);
+  EXPECT_EQ(metric_named(result, "pause_max_ns").value, 200);
+  EXPECT_EQ(metric_named(result, "pause_total_ns").value, 20100);
+  EXPECT_EQ(metric_named(result, "ns_per_operation").value, std::nullopt);
 }
 
 }  // namespace

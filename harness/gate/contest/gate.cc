@@ -13,6 +13,7 @@
 #include "harness/launch/interrupt.h"
 #include "harness/machine/machine.h"
 #include "harness/measure/planning/options.h"
+#include "runtime/base/paths.h"
 
 namespace tare::gate {
 namespace {

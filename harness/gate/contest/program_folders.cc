@@ -12,6 +12,7 @@
 #include "harness/launch/build_folder.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/units.h"
 
 namespace tare::gate {

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <csignal>
 
 #include "harness/gate/contest/program.h"
 #include "harness/gate/testing/gate_fixture.h"
 #include "reports/formats/json.h"
+#include "runtime/base/random.h"
 #include "runtime/base/regex.h"
 
 namespace tare::gate {

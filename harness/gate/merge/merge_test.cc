@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "harness/gate/testing/gate_fixture.h"
 #include "reports/formats/json_reader.h"
 #include "runtime/base/files.h"

@@ -281,6 +281,7 @@ bool append_json_string(std::string& out, std::string_view text, JsonEscapes esc
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t start = next;
     UChar32 code = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
     U8_NEXT(text, next, text.size(), code);  // A macro, so it needs no library. Negative if bad.
     const bool is_control = code < ' ' || (for_terminal && code >= 0x7f && code <= 0x9f);
     if (!is_control && code != '"' && code != '\\') continue;

@@ -19,6 +19,7 @@ struct Character {
 Character first_character(std::string_view text) {
   std::size_t bytes = 0;
   UChar32 code = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
   U8_NEXT(text, bytes, text.size(), code);
   return code < 0 ? Character{} : Character{code, bytes};
 }

@@ -23,8 +23,8 @@ inline const Mutant* active_mutant = nullptr;
 template <const auto&... kTables>
 class FlawIn {
  public:
-  consteval FlawIn(const char* name)
-      : mutant_(find(name)) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  consteval FlawIn(const char* name) : mutant_(find(name)) {}
 
   bool is_active() const noexcept { return mutant_ == active_mutant; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <tuple>
 
 #include "runtime/base/cpu_list.h"
 #include "runtime/base/integers.h"
@@ -40,7 +41,7 @@ Host Host::read(std::string root, std::string program) {
     }
     host.pmus.push_back(std::move(pmu));
   }
-  std::ranges::stable_sort(host.pmus, {}, &Pmu::type);  // Equal types stay sorted by name.
+  std::ranges::sort(host.pmus, {}, [](const Pmu& pmu) { return std::tie(pmu.type, pmu.name); });
   for (const std::string& line : pieces_of(kernel_text(host.root + "/proc/self/status"), '\n')) {
     constexpr std::string_view kKey = "Cpus_allowed_list:";
     if (!line.starts_with(kKey)) continue;

@@ -23,7 +23,7 @@ OptionType(Option::Syntax, Read) -> OptionType<Read>;
 
 // A type whose value is whatever `parse` makes of the OptionValue.
 template <class Parse>
-auto parsed_by(Parse parse, const Option::Syntax& syntax) {
+auto parsed_by(const Parse& parse, const Option::Syntax& syntax) {
   return OptionType{syntax, [parse](auto& field, const OptionValue& value) {
                       field = std::invoke(parse, value);
                     }};

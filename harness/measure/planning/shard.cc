@@ -47,7 +47,9 @@ std::vector<std::uint64_t> repetitions_by_group(const Plan& plan) {
 std::vector<unsigned> deal_shards(const std::vector<std::uint64_t>& weights, unsigned count) {
   std::vector<std::size_t> order(weights.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t item) { return weights[item]; });
+  std::ranges::sort(order, [&](std::size_t left, std::size_t right) {
+    return weights[left] != weights[right] ? weights[left] > weights[right] : left < right;
+  });
   std::vector<std::uint64_t> loads(count);
   std::vector<unsigned> shards(weights.size());
   for (const std::size_t item : order) {

@@ -30,7 +30,7 @@ class Perfetto : public Decode {
       std::int64_t begin_ns, end_ns;
       std::string text;
     };
-    std::map<int, std::string> names;
+    std::map<std::uint64_t, std::string> names;
     std::map<std::string, std::vector<Item>> outermost;
     const auto ns_of = [](double microseconds) { return std::llround(microseconds * 1000); };
     const Json document = parse_json(call.out);

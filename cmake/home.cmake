@@ -21,7 +21,8 @@ block()
       continue()
     endif()
     set_property(GLOBAL APPEND PROPERTY tare_home_programs ${target})
-    # add_subdirectory(tare) takes the name for a folder. Then the manifest needs --plugins.
+    # After add_subdirectory(tare) a folder has the name `tare`, so the programs stay where they
+    # are, and the user must pass --plugins to find the manifest.
     if(NOT IS_DIRECTORY "${CMAKE_BINARY_DIR}/tare")
       set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}>")
     endif()

@@ -51,7 +51,7 @@ macro(_tare_watch_link target)
   get_property(watched GLOBAL PROPERTY tare_input_stamps)
   if(NOT stamp IN_LIST watched)
     set_property(GLOBAL APPEND PROPERTY tare_input_stamps "${stamp}")
-    # Among the libraries, so that it comes after the same option of CMake's, from 3.27 on.
+    # Passed as a library, so that it comes after the same option that CMake 3.27 and later add.
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES -Wl,--dependency-file=${report})
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${stamp}")
     add_dependencies(${target} tare_check_inputs)

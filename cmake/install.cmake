@@ -8,7 +8,7 @@ set(TARE_REBUILT_FOLDERS tracers/support tracers/text tracers/compact/adapter tr
     tracers/lttng tracers/quill tracers/spdlog workloads/shapes workloads/events workloads/retention
     harness/conformance/tracers)
 set(TARE_NOT_INSTALLED REGEX "/(testing|fixtures|mutants|soak|model|go)$|_test[.]cc$|/testing[.]h$" EXCLUDE)
-# Whatever the installer's umask.
+# Installed folders get these permissions, whatever the installer's umask.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
     GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 

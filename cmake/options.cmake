@@ -11,7 +11,7 @@ set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize="
 set(TARE_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Real captures and documents; the tests that read them skip when it is absent")
 
-# Under the prefix. The home is that of `tare` and its manifest; the tree holds internal headers.
+# Folders under the install prefix. HOME holds `tare` and its manifest, and TREE internal headers.
 set(TARE_INSTALL_HOME lib/tare)
 set(TARE_INSTALL_TREE include/tare/tree)
 set(TARE_INSTALL_SOURCES share/tare/src)
@@ -48,7 +48,7 @@ if(PROJECT_IS_TOP_LEVEL)
   list(JOIN TARE_OPTIMIZATION " " CMAKE_CXX_FLAGS_RELEASE)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 else()
-  # Whatever the other project's build type, and only as much as it asks for.
+  # Optimise tare whatever the other project's build type, and build only the targets that it uses.
   set_property(GLOBAL PROPERTY tare_setting fetched)
   set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
   _tare_adopt_flags(${TARE_OPTIMIZATION})
@@ -59,7 +59,7 @@ endif()
 if(NOT TARE_HARNESS)
   set_property(GLOBAL PROPERTY tare_harness_lack "TARE_HARNESS is off.")
 elseif(NOT PROJECT_IS_TOP_LEVEL)
-  # It may want only the libraries, so a lack is no error until it adds a plug-in.
+  # A missing dependency is no error until the project adds a plug-in: it may want only libraries.
   _tare_find_dependencies(${TARE_PLUGIN_DEPENDENCIES} ${TARE_PROGRAM_DEPENDENCIES})
   get_property(lack GLOBAL PROPERTY tare_harness_lack)
   if(lack)

@@ -36,7 +36,7 @@ macro(_tare_use kind name)
 endmacro()
 
 # An outside type is held to its contract before any program that uses it is compiled, so a missing
-# part is named once, and nothing follows.
+# part is reported once, with no cascade of errors.
 function(_tare_define_contract_check kind name)
   _tare_start_program(tare::contracts)
   _tare_use(${kind} ${name})
@@ -67,7 +67,7 @@ function(_tare_define_program target folder file template)
       add_dependencies(${target} ${library}.checked)
     endif()
   endforeach()
-  # As an expression, so that no generator adds a folder for the configuration.
+  # A generator expression keeps multi-config generators from adding a folder for the configuration.
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file}
                         RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/${folder}>")
   add_dependencies(tare_${folder}_programs ${target})
@@ -118,7 +118,7 @@ function(_tare_define_unloaded_library library program file)
   tare_optimize(${library})
   set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME ${file}
                         LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/conformance>")
-  # So it follows whatever generates the program's headers.
+  # The library is built after the program, and so after the program's generated headers.
   add_dependencies(${library} ${program})
   add_dependencies(tare_conformance_programs ${library})
   set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON)

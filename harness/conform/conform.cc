@@ -56,7 +56,7 @@ class CheckRunner {
       : options_(options), cache_(cache) {
     for (PlannedCheck& planned : plan) {
       if (planned.program.empty()) continue;
-      planned.check.detail = kOutOfTime;  // Until a run has ended.
+      planned.check.detail = kOutOfTime;  // Replaced once the check has run.
       to_run_.push_back(&planned);
     }
   }

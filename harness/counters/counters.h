@@ -9,7 +9,7 @@
 
 namespace tare::counters {
 
-// Those that this process has now.
+// This process's current children.
 std::vector<pid_t> child_processes();
 
 // Counts one region, over every thread of this process and of the processes that it has started.

@@ -24,7 +24,7 @@ class ThreadWatcher {
   ~ThreadWatcher() = default;
 };
 
-// One at a time. After watch_threads(nullptr), no call is in progress and none will come.
+// Sets the one watcher. After watch_threads(nullptr), no call is in progress and none will come.
 void watch_threads(ThreadWatcher* watcher);
 
 // While one lasts, the threads that this thread starts are the tracer's.

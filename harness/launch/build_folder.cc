@@ -88,7 +88,7 @@ std::set<std::string> sources_of(const BuildFolder& folder) {
     for (const std::string& source : sources) {
       const std::string path =
           std::filesystem::path(path_from(folder.path, source)).lexically_normal();
-      if (!path.starts_with(folder.path + '/')) paths.insert(path);  // Not generated ones.
+      if (!path.starts_with(folder.path + '/')) paths.insert(path);  // Skips generated files.
     }
   });
   return paths;

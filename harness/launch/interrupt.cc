@@ -19,11 +19,11 @@ void Interrupted::die() const noexcept {
 
 InterruptGuard::InterruptGuard() {
   struct sigaction action{};
-  // A reader of the progress lines that goes away is no reason to stop.
+  // SIGPIPE is ignored, so that a run goes on if the reader of its progress lines exits.
   action.sa_handler = [](int signal) {
     if (signal != SIGPIPE) caught_signal = signal;
   };
-  action.sa_flags = SA_RESTART;  // poll() returns early all the same.
+  action.sa_flags = SA_RESTART;  // A signal still interrupts poll().
   for (std::size_t at = 0; at < kSignals.size(); ++at) {
     sigaction(kSignals[at], nullptr, &earlier_[at]);
     const bool under_nohup = kSignals[at] == SIGHUP && earlier_[at].sa_handler == SIG_IGN;

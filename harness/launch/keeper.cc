@@ -90,7 +90,7 @@ KeeperReport await_subject(pid_t subject, const Subreaper& subreaper) {
     waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
     if (child.si_pid == subject) return report;
     if (child.si_pid != 0) {
-      waitpid(child.si_pid, nullptr, 0);  // An orphan: its starter may be waiting to see it go.
+      waitpid(child.si_pid, nullptr, 0);  // An orphan, whose starter may wait for its end.
     } else if (!tare_is_waiting) {
       waitid(P_PID, static_cast<id_t>(subject), &child, WSTOPPED | WNOHANG);
       if (child.si_pid == subject) report.stopped_by = child.si_status;

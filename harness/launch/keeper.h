@@ -30,7 +30,7 @@ struct KeeperDescriptors {
   int errors;
 };
 
-// The whole life of a keeper. Call it in the forked child of a process with one thread.
+// Runs the keeper until it exits. Call it in the forked child of a process with one thread.
 void run_keeper(const Launch& launch, const ScratchFolder& scratch, KeeperDescriptors descriptors);
 
 }  // namespace tare::launch

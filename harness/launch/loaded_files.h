@@ -29,7 +29,7 @@ class LoaderLog {
 // static program adds none, but the list also has those of the shell that runs ldd(1).
 Strings linked_libraries(const Strings& programs);
 
-// The same on every machine and in every build, unlike std::hash.
+// A hash that is the same on every machine and in every build, unlike std::hash.
 std::uint64_t digest_of_text(std::string_view text);
 
 // Changes if one of the files changes, appears or disappears.

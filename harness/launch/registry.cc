@@ -23,7 +23,7 @@ void add_if_new(std::vector<T>& list, const T& element) {
   if (results::find(list, element.name) == nullptr) list.push_back(element);
 }
 
-Strings flagged_folders;  // Those of --plugins.
+Strings flagged_folders;  // The folders that --plugins names.
 
 // The folders that an environment variable lists, as PATH does.
 Strings search_path(const std::string& variable) {

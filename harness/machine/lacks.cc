@@ -9,7 +9,7 @@
 namespace tare::machine {
 namespace {
 
-constexpr double kSlowClockNs = 100;  // A read that stays out of the kernel takes 15 to 40.
+constexpr double kSlowClockNs = 100;  // A clock read with no system call takes 15 to 40 ns.
 constexpr double kLoudNoiseNs = 1e6;
 
 template <class T>

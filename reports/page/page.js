@@ -1,6 +1,6 @@
 // @ts-check
-// What a page of tare's does beyond reading: values under the pointer, series that toggle, and tables
-// that sort. The page is whole without it. Users' text only ever passes through textContent.
+// The interactive parts of a page: values under the pointer, series that toggle, and tables that
+// sort. The page is complete without them. Users' text only ever passes through textContent.
 "use strict";
 
 /**
@@ -121,7 +121,7 @@ function showValuesOf(chart) {
   const point = (event) => show(nearest(visible(), event));
   chart.addEventListener("pointermove", point);
   chart.addEventListener("pointerdown", point);
-  // A finger leaves as it lifts, and its value should stay.
+  // Lifting a finger also fires this event, but the value that it touched should stay shown.
   chart.addEventListener("pointerleave", (event) => {
     if (event.pointerType !== "touch") show(undefined);
   });
@@ -188,6 +188,6 @@ all(document, ".chart", HTMLElement).forEach(showValuesOf);
 all(document, "figure", HTMLElement).forEach(toggleSeriesOf);
 all(document, "table", HTMLTableElement).forEach(sortRowsOf);
 
-// Captured, so that a touch on a chart then shows its own value.
+// Runs in the capture phase, so that a touched chart's own handler shows its value afterwards.
 document.addEventListener("pointerdown", () => show(undefined), { capture: true });
 document.addEventListener("scroll", () => show(shown), { passive: true });

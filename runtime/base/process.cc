@@ -155,7 +155,8 @@ void OutputPipe::drain() {
   const ssize_t got = read(reader.get(), block.data(), block.size());
   if (got == 0) reader.close();
   if (got > 0) text_.append(block.data(), static_cast<std::size_t>(got));
-  if (text_.size() > 2 * kept_bytes_) text_ = text();  // Not at once, or each read would copy it.
+  // Trims only at twice the limit, or each read would copy the whole text.
+  if (text_.size() > 2 * kept_bytes_) text_ = text();
 }
 
 std::string OutputPipe::text() const {

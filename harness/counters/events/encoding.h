@@ -18,7 +18,7 @@ inline constexpr std::size_t kMostCounters = 64;
 // run.
 inline constexpr std::string_view kNeverScaled = "is never scaled";
 
-// With "; " between them, unless one is empty.
+// Joins two notes with "; ", unless one is empty.
 std::string join_notes(const std::string& first, const std::string& second);
 
 // One call of perf_event_open.

@@ -121,7 +121,7 @@ Encoding encode_generic_event(const KernelEvent& event, const Host& host, const 
   const bool is_hybrid = host.cores().size() > 1;
   const std::vector<const Pmu*> cores = only != nullptr ? std::vector{only} : host.usable_cores();
   if (cores.empty()) {
-    counter.events = {event};  // A container may hide sysfs, so it is tried all the same.
+    counter.events = {event};  // Try the event anyway: a container may be hiding sysfs.
     counter.unavailable = kNoPmu;
     return counter;
   }

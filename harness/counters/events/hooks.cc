@@ -140,7 +140,8 @@ std::optional<Encoding> encode_tracepoint(std::string_view name, const Host& hos
   Encoding counter{.modifiers = kEveryLevel};
   const std::string folder = host.tracepoints_folder();
   const bool is_system = !folder.empty() && !folder_entries(folder + "/" + parts[0]).empty();
-  if (!is_system && is_libpfm_event(parts[0])) return std::nullopt;  // With a wrong unit mask.
+  // An event of libpfm4's with a wrong unit mask is no tracepoint.
+  if (!is_system && is_libpfm_event(parts[0])) return std::nullopt;
   if (!folder.empty()) {
     const std::string own = fmt::format("{}/{}/{}", folder, parts[0], parts[1]);
     if (folder_entries(own).empty()) {

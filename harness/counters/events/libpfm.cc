@@ -80,7 +80,7 @@ std::optional<Encoding> encode_libpfm(const std::string& name, const Host& host)
 Strings libpfm_names() {
   Strings names;
   for (const pfm_pmu_info_t& table : libpfm_tables()) {
-    if (table.type == PFM_PMU_TYPE_OS_GENERIC) continue;  // perf's names again, in capitals.
+    if (table.type == PFM_PMU_TYPE_OS_GENERIC) continue;  // It repeats perf's names in capitals.
     for (int index = table.first_event; index != -1; index = pfm_get_event_next(index)) {
       add_libpfm_event(index, names);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "harness/measure/planning/kept_traces.h"
 #include "reports/model/missing.h"
@@ -189,13 +190,19 @@ std::vector<ShardFile> read_shards(const Strings& paths, const std::string& out)
           path + ": there is no results.json in it or in its folders",
           "name the folders that `tare run` or `tare gate` wrote with --shard and --out");
     }
-    for (const std::string& file : files) {
-      ShardFile read{file, results::read(file)};
-      const bool is_earlier_merge =
-          !read.results.merged.empty() && is_merge_output(file, "results.json", out);
-      if (!is_earlier_merge) shards.push_back(std::move(read));
-    }
+    for (const std::string& file : files) shards.push_back({file, results::read(file)});
   }
+  std::set<unsigned> given;
+  for (const ShardFile& file : shards) {
+    if (file.results.shard) given.insert(file.results.shard->index);
+  }
+  const auto is_given = [&](const results::MergedShard& part) {
+    return given.contains(part.index);
+  };
+  std::erase_if(shards, [&](const ShardFile& file) {
+    return !file.results.merged.empty() && std::ranges::all_of(file.results.merged, is_given) &&
+           is_merge_output(file.path, "results.json", out);
+  });
   return shards;
 }
 

@@ -30,7 +30,7 @@ Strings shard_files_in(const std::string& path, const std::string& name,
                        const std::optional<std::string>& out = {});
 
 // Each path is a results file, a folder with one, or a folder of such folders. The results of an
-// earlier merge into `out` are skipped.
+// earlier merge into `out` are skipped if each of its shards is given again.
 std::vector<ShardFile> read_shards(const Strings& paths, const std::string& out);
 
 // The cells come in the order of an unsplit run. Refuses, naming them all, shards that are repeated

@@ -79,6 +79,16 @@ TEST_F(Shards, AnEmptyOneIsFineAndAMissingOneIsNamed) {
   EXPECT_EQ(tare("compare tare-results tare-results").exit_code, 0);
 }
 
+TEST_F(Shards, AnEarlierMergeIsSkippedOnlyIfItsShardsAreGivenAgain) {
+  make("1/2", "parts/1");
+  make("2/2", "parts/2");
+  ASSERT_EQ(tare("merge parts/1 --partial --out parts/whole").exit_code, 1);
+  EXPECT_HAS(refusal("merge parts/whole parts/2 --partial --out parts/whole"),
+             "parts/whole/results.json: these results are not a shard");
+  EXPECT_EQ(tare("merge parts --out parts/whole").exit_code, 0);
+  EXPECT_EQ(saved("parts/whole/results.json").merged.size(), 2U);
+}
+
 TEST_F(Shards, WhatDoesNotBelongIsNamed) {
   make("1/2", "a");
   make("2/2", "b");

@@ -8,9 +8,9 @@ if(NOT TARGET fmt::fmt)
   find_package(fmt REQUIRED)
 endif()
 
-# Most of a compile goes on headers, so code that is not timed is compiled a target at a time: tests,
-# reports/ and harness/, and everything under a sanitizer. Names private to a file must therefore be
-# unique within its target. Every file must also compile alone, which -DTARE_UNITY=OFF checks.
+# Most of a compile goes on headers, so a target is compiled as one file. Names private to a file
+# must therefore be unique within its target. Every file must also compile alone, which
+# -DTARE_UNITY=OFF checks.
 function(tare_compile_as_one target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD "${TARE_UNITY}" UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
@@ -29,20 +29,22 @@ function(_tare_expand_patterns list unwanted)
   set(${list} ${sources} PARENT_SCOPE)
 endfunction()
 
-# tare_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines tare::NAME. A
-# pattern such as *.cc leaves out tests, their support, and files named *_main.cc.
+# tare_library(NAME [PER_FILE] [SOURCES file...] [PUBLIC target...] [PRIVATE target...]) defines
+# tare::NAME. A pattern such as *.cc leaves out tests, their support, and files named *_main.cc.
+# PER_FILE is for the tracer, the collector and the scheduler, which were tuned with each file
+# compiled alone. It is ignored in builds that nobody times: sanitized ones, and with TARE_UNTIMED.
 #
 # No library may set an optimisation level of its own. The linker keeps whichever copy of an inline
 # function it meets first, so with mixed levels a program's speed would depend on the link order.
 function(tare_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PER_FILE" "" "SOURCES;PUBLIC;PRIVATE")
   if(arg_SOURCES)
     _tare_expand_patterns(arg_SOURCES "_(test|main)[.]cc$|(^|/)testing[./]")
     add_library(tare_${name} STATIC ${arg_SOURCES})
     set_target_properties(tare_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_options(tare_${name} PRIVATE -fno-semantic-interposition)
     target_link_libraries(tare_${name} PRIVATE ${arg_PRIVATE})
-    if(TARE_SANITIZE OR TARE_UNTIMED)
+    if(NOT arg_PER_FILE OR TARE_SANITIZE OR TARE_UNTIMED)
       tare_compile_as_one(tare_${name})
     endif()
     set(scope PUBLIC)
@@ -83,9 +85,7 @@ function(tare_test name)
   _tare_expand_patterns(arg_SOURCES "/testing/")
   add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
   tare_compile_as_one(${name}_test)
-  if(TARE_UNTIMED)
-    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O0>)
-  endif()
+  target_compile_options(${name}_test PRIVATE "$<$<CONFIG:Release>:${TARE_TEST_OPTIONS}>")
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_test PRIVATE TARE_TEST_DATA="${TARE_TEST_DATA}"
                              TARE_SOURCE_DIR="${tare_SOURCE_DIR}"

@@ -1,4 +1,4 @@
-set(TARE_UNTIMED ON)
+set(TARE_TEST_OPTIONS -O0)  # These tests take longer to optimise than to run.
 add_subdirectory(formats)
 add_subdirectory(stats)
 add_subdirectory(model)

@@ -4,7 +4,7 @@ set(library_sources append.cc clocks.cc dictionary.cc dump.cc format.cc module_b
 set(reader_sources reader/message.cc reader/ordering.cc reader/reader.cc reader/schema.cc
     reader/trace_file.cc reader/trace_index.cc reader/utc_clock.cc)
 
-tare_library(compact SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base)
+tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base)
 # link/wrappers.cc says why. --undefined loads it even if only a later library calls one of these.
 set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve)
@@ -21,3 +21,12 @@ endif()
 
 add_subdirectory(adapter)
 add_subdirectory(testing)
+
+tare_test(compact SANITIZED SOURCES *_test.cc */*_test.cc testing/support.cc
+          LIBRARIES tare::compact_reader tare::compact_tracer ${CMAKE_DL_LIBS}
+          DEPENDS compact_test_plugin)
+if(TARE_TESTS)
+  target_compile_definitions(compact_test PRIVATE
+                             TARE_TEST_PLUGIN="$<TARGET_FILE:compact_test_plugin>")
+  target_link_options(compact_test PRIVATE LINKER:--wrap=clock_gettime)
+endif()

@@ -34,6 +34,5 @@ foreach(helper IN LISTS helpers)
 endforeach()
 
 foreach(folder IN LISTS TARE_REBUILT_FOLDERS)
-  string(REGEX MATCH "^harness" TARE_UNTIMED ${folder})
   add_subdirectory("${TARE_SOURCES}/${folder}" ${folder})
 endforeach()

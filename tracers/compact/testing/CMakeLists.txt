@@ -5,17 +5,6 @@ endif()
 add_library(compact_test_plugin MODULE EXCLUDE_FROM_ALL plugin.cc)
 target_link_libraries(compact_test_plugin PRIVATE tare::compact)
 
-tare_test(compact SANITIZED
-          SOURCES ../adapter/compact_tracer_test.cc ../client_test.cc ../old_files_test.cc
-                  ../page_pool_test.cc ../possible_cpus_test.cc ../reader/reader_test.cc
-                  ../scope_test.cc ../storage_test.cc ../stress_test.cc ../suspend_test.cc
-                  ../trace_test.cc support.cc
-          LIBRARIES tare::compact_reader tare::compact_tracer ${CMAKE_DL_LIBS}
-          DEPENDS compact_test_plugin)
-target_compile_definitions(compact_test PRIVATE
-                           TARE_TEST_PLUGIN="$<TARGET_FILE:compact_test_plugin>")
-target_link_options(compact_test PRIVATE LINKER:--wrap=clock_gettime)
-
 add_executable(compact_soak EXCLUDE_FROM_ALL soak.cc)
 target_link_libraries(compact_soak PRIVATE tare::compact_reader fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(compact_soak PRIVATE

@@ -50,7 +50,7 @@ std::vector<Parameter> read_parameters(const JsonNode& list) {
   for (const JsonNode& item : list.elements()) {
     parameters.push_back({item["name"].text(), item["help"].text_or(""),
                           item["default"].text_or(""), item["smoke"].text_or(""),
-                          item["full"].text_or("")});
+                          item["full"].text_or(""), item["brief"].text_or("")});
   }
   return parameters;
 }

@@ -14,6 +14,7 @@ Json json_of(const std::vector<Parameter>& parameters) {
     Json entry{{"name", parameter.name}, {"help", parameter.help}, {"default", parameter.value}};
     if (!parameter.smoke.empty()) entry["smoke"] = parameter.smoke;
     if (!parameter.full.empty()) entry["full"] = parameter.full;
+    if (!parameter.brief.empty()) entry["brief"] = parameter.brief;
     list.push_back(std::move(entry));
   }
   return list;

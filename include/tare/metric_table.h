@@ -25,6 +25,7 @@ enum class Topic : std::uint8_t {
   kSafepoints,
   kStalls,
   kLatency,
+  kHeap,
   kProcess,
   kCpuParts,
   kCounters,

@@ -99,6 +99,7 @@ struct Metric {
   std::optional<double> low{};  // The interval of `value`. Empty for one repetition.
   std::optional<double> high{};
   std::vector<double> samples{};  // One for each repetition.
+  double confidence = 0;          // That the interval holds the true value. 0 if it isn't known.
 
   bool operator==(const Metric&) const = default;
 };

@@ -57,6 +57,10 @@ struct Cell {
   // it out from the conformance checks.
   std::vector<std::string> nonconforming;
   Traits traits;
+  // The round of each repetition, from 1 and rising. Empty if it took part in every round up to its
+  // last. Repetitions of one round ran back to back: see pairing.h.
+  std::vector<unsigned> rounds;
+  bool is_sequential = false;  // Its figures decided how many repetitions it got.
 
   bool has(Trait trait) const;
   // Whether the other cells' overhead is measured against this one.
@@ -106,6 +110,33 @@ struct MergedShard {
   bool operator==(const MergedShard&) const = default;
 };
 
+// Something that a run had not settled when its time ran out.
+struct OpenQuestion {
+  enum class Kind : std::uint8_t {
+    kPrecision,  // The interval of the cell's figure, or of its ratio to `other`'s, is too wide.
+    kOrder,      // It is not known which of the two is better, nor that they are level.
+    kTail,       // The percentile has too few observations.
+  };
+
+  Kind kind = Kind::kPrecision;
+  std::string cell;
+  std::string other;  // Empty if the question is about one cell.
+  std::string metric;
+  // How much more measuring would settle it, if later rounds resemble these. Empty if unknown.
+  std::optional<double> seconds_needed;
+
+  bool operator==(const OpenQuestion&) const = default;
+};
+
+// How a run that chose its own number of repetitions ended.
+struct Stopping {
+  double precision = 0;  // That was asked for, as a fraction.
+  double seconds = 0;    // Spent measuring.
+  std::vector<OpenQuestion> open;
+
+  bool operator==(const Stopping&) const = default;
+};
+
 struct Results {
   // Facts of any name. Reports show them all, as format_fact() words them.
   std::vector<Named<Value>> machine;
@@ -121,6 +152,7 @@ struct Results {
   // Each cell or shard that was planned and is not finished, with how far it got. Read it through
   // missing_from(), which also knows the files that predate it.
   std::vector<Named<std::string>> missing;
+  std::optional<Stopping> stopping;
 
   bool operator==(const Results&) const = default;
 };

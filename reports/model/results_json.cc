@@ -1,7 +1,10 @@
 // Results as JSON. Each type's encoder stands beside its decoder: a new member goes into both.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 
 #include "reports/formats/json_reader.h"
 #include "reports/model/failure_counts.h"
@@ -33,6 +36,7 @@ void set_unless_empty(Json& object, const char* key, const std::string& text) {
 
 Json encode_metric(const Metric& metric) {
   Json json{{"value", metric.value}, {"low", metric.low}, {"high", metric.high}};
+  if (metric.confidence != 0) json["confidence"] = metric.confidence;
   set_unless_empty(json, "unit", metric.unit);
   set_unless_empty(json, "better", metric.better.text());
   set_unless_empty(json, "source", metric.source.text());
@@ -57,7 +61,8 @@ Metric decode_metric(const JsonNode& node) {
                 .coverage = node["coverage"].number_or_null(),
                 .low = node["low"].number_or_null(),
                 .high = node["high"].number_or_null(),
-                .samples = node["samples"].elements(&JsonNode::number_or_nan)};
+                .samples = node["samples"].elements(&JsonNode::number_or_nan),
+                .confidence = node["confidence"].number_or_null().value_or(0)};
   take_worst_of_failures(metric);  // Older files hold the median.
   return metric;
 }
@@ -86,6 +91,14 @@ Traits decode_traits(const JsonNode& cell) {
   return {undeclared_traits(cell["workload"].text(), cell["collector"].text_or(""))};
 }
 
+std::vector<unsigned> decode_rounds(const JsonNode& node) {
+  auto rounds = node.elements([](const JsonNode& round) { return round.unsigned_or(0); });
+  if (std::ranges::adjacent_find(rounds, std::greater_equal()) != rounds.end()) {
+    node.fail("the rounds must rise");
+  }
+  return rounds;
+}
+
 Json encode_cell(const Cell& cell) {
   Json json{{"name", cell.name},     {"workload", cell.workload},   {"family", cell.family},
             {"tracer", cell.tracer}, {"collector", cell.collector}, {"probes", cell.probes}};
@@ -96,6 +109,8 @@ Json encode_cell(const Cell& cell) {
   set_unless_empty(json, "reason", cell.reason);
   set_unless_empty(json, "trace", cell.trace);
   if (cell.shard != 0) json["shard"] = cell.shard;
+  if (cell.is_sequential) json["sequential"] = true;
+  if (!cell.rounds.empty()) json["rounds"] = cell.rounds;
   json["checks"] = encode_named(cell.checks);
   Json& metrics = json["metrics"] = Json::object();
   for (const Metric& metric : cell.metrics) metrics[metric.name] = encode_metric(metric);
@@ -124,7 +139,9 @@ Cell decode_cell(const JsonNode& node) {
           .series = node["series"].members(decode_series),
           .trace = node["trace"].text_or(""),
           .shard = node["shard"].unsigned_or(0),
-          .traits = decode_traits(node)};
+          .traits = decode_traits(node),
+          .rounds = decode_rounds(node["rounds"]),
+          .is_sequential = node["sequential"].flag_or(false)};
 }
 
 Json encode_checks(const std::vector<ConformanceCheck>& checks) {
@@ -203,6 +220,39 @@ Named<std::string> decode_missing(const JsonNode& node) {
   return {node["name"].text(), node["reason"].text_or("")};
 }
 
+constexpr std::array<std::string_view, 3> kQuestionKinds{"precision", "order", "tail"};
+
+Json encode_stopping(const Stopping& stopping) {
+  Json json{{"precision", stopping.precision}, {"seconds", stopping.seconds}};
+  json["open"] = Json::array();
+  for (const OpenQuestion& question : stopping.open) {
+    Json& entry = json["open"].push_back(
+        {{"kind", kQuestionKinds[static_cast<std::size_t>(question.kind)]},
+         {"cell", question.cell}});
+    set_unless_empty(entry, "other", question.other);
+    entry["metric"] = question.metric;
+    entry["seconds_needed"] = question.seconds_needed;
+  }
+  return json;
+}
+
+OpenQuestion decode_question(const JsonNode& node) {
+  const auto* const kind = std::ranges::find(kQuestionKinds, node["kind"].text());
+  if (kind == kQuestionKinds.end()) node["kind"].fail("it is not precision, order or tail");
+  return {.kind = static_cast<OpenQuestion::Kind>(kind - kQuestionKinds.begin()),
+          .cell = node["cell"].text(),
+          .other = node["other"].text_or(""),
+          .metric = node["metric"].text(),
+          .seconds_needed = node["seconds_needed"].number_or_null()};
+}
+
+std::optional<Stopping> decode_stopping(const JsonNode& node) {
+  if (node.is_null()) return std::nullopt;
+  return Stopping{.precision = node["precision"].number_or_null().value_or(0),
+                  .seconds = node["seconds"].number_or_null().value_or(0),
+                  .open = node["open"].elements(decode_question)};
+}
+
 // Flat arrays stay on one line, so each row of a series is one line of the file.
 std::string document_of(const Json& json) {
   return json.dump({.indent = 1, .compact_flat_arrays = true, .whole_as_integer = true}) + '\n';
@@ -223,6 +273,7 @@ std::string to_json(const Results& results) {
   for (const auto& [name, reason] : results.missing) {
     json["missing"].push_back({{"name", name}, {"reason", reason}});
   }
+  if (results.stopping) json["stopping"] = encode_stopping(*results.stopping);
   Json& cells = json["cells"] = Json::array();
   for (const Cell& cell : results.cells) cells.push_back(encode_cell(cell));
   if (!results.conformance.empty()) json["conformance"] = encode_checks(results.conformance);
@@ -248,7 +299,8 @@ Results from_json(std::string_view text, const std::string& origin) {
           .conformance = root["conformance"].elements(decode_check),
           .shard = decode_shard(root["shard"]),
           .merged = root["merged"].elements(decode_merged),
-          .missing = root["missing"].elements(decode_missing)};
+          .missing = root["missing"].elements(decode_missing),
+          .stopping = decode_stopping(root["stopping"])};
 }
 
 }  // namespace tare::results

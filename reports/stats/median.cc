@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 
+#include "reports/stats/median_sequence.h"
+
 namespace tare::stats {
 namespace {
 
-constexpr double kTargetConfidence = 0.95;
+constexpr double kRiskOfEachEnd = (1 - kConfidence) / 2;
 
 boost::math::binomial samples_below_median(std::size_t count) {
   return {static_cast<double>(count), 0.5};
@@ -17,8 +19,11 @@ boost::math::binomial samples_below_median(std::size_t count) {
 
 // The greatest `k` that keeps the target confidence, or 0. Boost rounds a lower quantile down.
 std::size_t dropped_from_each_end(std::size_t count) {
-  return static_cast<std::size_t>(
-      quantile(samples_below_median(count), (1 - kTargetConfidence) / 2));
+  return static_cast<std::size_t>(quantile(samples_below_median(count), kRiskOfEachEnd));
+}
+
+bool needs_sequence(std::size_t count, Sampling sampling) {
+  return sampling == Sampling::kSequential && count >= kLeastSequentialSamples;
 }
 
 double sort_and_take_median(std::vector<double>& samples) {
@@ -30,16 +35,20 @@ double sort_and_take_median(std::vector<double>& samples) {
 
 double median(std::vector<double> samples) { return sort_and_take_median(samples); }
 
-Estimate estimate_median(std::vector<double> samples) {
+Estimate estimate_median(std::vector<double> samples, Sampling sampling) {
   const double value = sort_and_take_median(samples);
   const std::size_t count = samples.size();
   if (count == 1) return {.value = value};
-  const std::size_t dropped = dropped_from_each_end(count);
-  return {.value = value, .low = samples[dropped], .high = samples[count - 1 - dropped]};
+  const std::size_t dropped = needs_sequence(count, sampling)
+                                  ? count - samples_to_rule_out(count, kRiskOfEachEnd)
+                                  : dropped_from_each_end(count);
+  return {value, samples[dropped], samples[count - 1 - dropped],
+          interval_confidence(count, sampling)};
 }
 
-double interval_confidence(std::size_t count) {
+double interval_confidence(std::size_t count, Sampling sampling) {
   if (count < 2) return 0;
+  if (needs_sequence(count, sampling)) return kConfidence;
   return 1 - 2 * cdf(samples_below_median(count), dropped_from_each_end(count));
 }
 

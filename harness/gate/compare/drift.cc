@@ -23,8 +23,8 @@ std::optional<double> swing_of(std::vector<double> samples) {
 }
 
 Bounds median_bounds(const std::vector<double>& samples) {
-  const auto [value, low, high] = stats::estimate_median(samples);
-  return {value, low.value_or(value), high.value_or(value)};
+  const stats::Estimate median = stats::estimate_median(samples);
+  return {median.value, median.low.value_or(median.value), median.high.value_or(median.value)};
 }
 
 Bounds bounds_to_worst(const std::vector<double>& samples, Better better) {

@@ -9,7 +9,7 @@
 #include "harness/gate/policy/defaults.h"
 #include "reports/model/labels/cells.h"
 #include "reports/model/labels/counter_event.h"
-#include "reports/stats/median.h"
+#include "reports/model/pairing.h"
 #include "runtime/base/errors.h"
 #include "tare/metric_table.h"
 
@@ -94,12 +94,7 @@ void add_net_event_cost(Cell& cell) {
   net.samples = gross->samples;
   for (std::size_t at = 0; at < net.samples.size(); ++at) net.samples[at] -= clock->samples[at];
   std::erase_if(net.samples, [](double sample) { return !std::isfinite(sample); });
-  if (!net.samples.empty()) {
-    const auto [value, low, high] = stats::estimate_median(net.samples);
-    net.value = value;
-    net.low = low;
-    net.high = high;
-  }
+  if (!net.samples.empty()) results::set_estimate(net, stats::estimate_median(net.samples));
   cell.metrics.push_back(std::move(net));
 }
 

@@ -7,7 +7,7 @@
 
 #include "reports/import/gbench/gbench.h"
 #include "reports/model/failure_counts.h"
-#include "reports/stats/median.h"
+#include "reports/model/pairing.h"
 #include "tare/metric_table.h"
 
 namespace tare::gbench {
@@ -52,10 +52,7 @@ void add_repetitions(Cell& cell, const Entries& repetitions) {
                                            : "the file's value is not a finite number";
       continue;
     }
-    const stats::Estimate median = stats::estimate_median(metric.samples);
-    metric.value = median.value;
-    metric.low = median.low;
-    metric.high = median.high;
+    results::set_estimate(metric, stats::estimate_median(metric.samples));
     results::take_worst_of_failures(metric);
     if (metric.samples.size() < repetitions.size()) {
       metric.note = fmt::format("only {} of {} repetitions gave a value", metric.samples.size(),

@@ -75,8 +75,8 @@ Json rate_document(std::size_t hits, const Tally& tally) {
   if (tally.gates() == 0) {
     rate.update({{"rate", nullptr}, {"reason", "too few pairs for one gate"}});
   } else {
-    const stats::Estimate share = stats::estimate_proportion(hits, tally.gates());
-    rate.update({{"rate", share.value}, {"low", share.low}, {"high", share.high}});
+    const auto [value, low, high] = stats::estimate_proportion(hits, tally.gates());
+    rate.update({{"rate", value}, {"low", low}, {"high", high}});
   }
   return rate;
 }

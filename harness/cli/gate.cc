@@ -1,4 +1,4 @@
-#include "harness/gate/contest/gate.h"
+#include "harness/gate/planning/gate.h"
 
 #include "harness/cli/command.h"
 #include "harness/cli/output.h"
@@ -8,7 +8,7 @@
 namespace tare::cli {
 namespace {
 
-Exit gate_contestants(const Arguments& arguments) {
+Exit gate_sides(const Arguments& arguments) {
   const auto old_name = arguments.find("OLD");
   const auto new_name = arguments.find("NEW");
   if (!old_name || !new_name) {
@@ -16,13 +16,12 @@ Exit gate_contestants(const Arguments& arguments) {
                      "tare gate OLD NEW");
   }
   const gate::Options options{
-      .contestants = {*old_name, *new_name},
+      .sides = {*old_name, *new_name},
       .request = arguments.request(),
       .suite = arguments.find("--suite"),
       .filter = arguments.find("--filter"),
       .policy = gate::load_policy(arguments.find("--policy"), arguments.find("--tolerance")),
       .programs = arguments.find_all("--program"),
-      .max_time_s = arguments.find_seconds("--max-time"),
       .min_time_s = arguments.find_seconds("--min-time"),
       .fail_fast = arguments.has("--fail-fast")};
   // Locked now, so that a folder that can't be written is refused before anything is measured.
@@ -44,9 +43,8 @@ Command gate_command() {
             "a folder of them"},
            {"NEW", "WHAT", "What to judge, of the same kind"},
            {"--tolerance", "PERCENT", "How much worse a figure may get (default: 5 for times)"},
-           {"--max-time", "SECONDS",
-            "The time limit of the whole gate (default: 600, or 10 for each benchmark if that is "
-            "more)"},
+           shared("max-time", "The time limit of the whole gate",
+                  "600, or 10 for each benchmark if that is more"),
            {"--program", "PATH",
             "Only this program or subfolder of the folders OLD and NEW; repeatable", true},
            {"--policy", "FILE", "Tolerances, budgets and renames, as TOML"},
@@ -79,7 +77,7 @@ Command gate_command() {
           "  tare gate old/build/bench build/bench\n"
           "  tare gate compact compact-tlv --workload events --set events=1M\n"
           "  tare gate old/sort_bench ./sort_bench --filter Radix --tolerance 2 --max-time 60",
-      .run = gate_contestants};
+      .run = gate_sides};
 }
 
 }  // namespace tare::cli

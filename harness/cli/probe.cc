@@ -15,7 +15,7 @@ Exit probe(const Arguments& arguments) {
   measure::Request of_parent;
   if (const auto parent = arguments.find("--parent")) {
     if (analysis.name != "spawns") throw UsageError("--parent is for `tare probe spawns`");
-    measure::apply_option(of_parent, "set", "parent=" + *parent);
+    measure::add_sweep(of_parent.selection.sweeps, {"parent", split(*parent, ',')});
   }
   std::vector<results::Cell> answers;
   Exit exit = Exit::kFine;

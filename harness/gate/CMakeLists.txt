@@ -1,7 +1,7 @@
 set(suite "${tare_SOURCE_DIR}/harness/measure/suites/gate.toml")
 file(READ "${suite}" gate_suite)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${suite}")
-configure_file(contest/default_suite.cc.in default_suite.cc @ONLY)
+configure_file(planning/default_suite.cc.in default_suite.cc @ONLY)
 
 tare_library(gate SOURCES */*.cc "${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
              PUBLIC tare::import tare::measure tare::stats PRIVATE tare::toml fmt::fmt)
@@ -11,7 +11,7 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
 find_package(benchmark REQUIRED)
 add_executable(tare-calibration-benchmark calibration/benchmark_main.cc)
 target_link_libraries(tare-calibration-benchmark PRIVATE tare::base benchmark::benchmark)
-add_executable(tare-peak-rss contest/peak_rss_main.cc)
+add_executable(tare-peak-rss planning/peak_rss_main.cc)
 set_target_properties(tare-calibration-benchmark tare-peak-rss
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
 

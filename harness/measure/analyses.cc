@@ -23,19 +23,15 @@ bool some_workload_has(const launch::Registry& registry, const Strings& workload
 }
 
 Job job_for(const Analysis& analysis, const Request& request, const launch::Registry& registry) {
-  Request defaults;
-  apply_option(defaults, "probes", analysis.name);
-  apply_option(defaults, "repetitions", "1");
+  Request defaults{{.probes = {{analysis.name}}, .repetitions = 1}};
+  Selection& selection = defaults.selection;
   Strings workloads = request.selection.workloads.names;
   if (workloads.empty() && !request.selection.input) {
-    workloads = {analysis.workload};
-    apply_option(defaults, "workload", analysis.workload);
-    for (const std::string& size : analysis.sizes) {
-      if (!request.selection.preset) apply_option(defaults, "set", size);
-    }
+    workloads = selection.workloads.names = {analysis.workload};
+    if (!request.selection.preset) selection.sweeps = analysis.sizes;
   }
   if (!analysis.workers.empty() && some_workload_has(registry, workloads, "workers")) {
-    apply_option(defaults, "set", "workers=" + analysis.workers);
+    selection.sweeps.push_back({"workers", {analysis.workers}});
   }
   return make_job(overlay(defaults, request), std::nullopt);
 }
@@ -59,7 +55,7 @@ const std::vector<Analysis>& analyses() {
   static const std::vector<Analysis> kAll{
       {.name = "safepoint",
        .workload = "garbage",
-       .sizes = {"live=8MiB"},
+       .sizes = {{"live", {"8MiB"}}},
        .workers = "2",
        .shown = {metrics::kSafepointCount, metrics::kSafepointP50Ns, metrics::kSafepointP99Ns,
                  metrics::kSafepointMaxNs, "safepoint_histogram", "late_tasks"},
@@ -72,7 +68,7 @@ const std::vector<Analysis>& analyses() {
       {.name = "herd",
        .workload = "server",
        // So light a load that workers sleep between requests.
-       .sizes = {"rate=2000", "requests=4000", "fibers=100", "live=256KiB", "noise=off"},
+       .sizes = {{"rate", {"2000"}}, {"requests", {"4000"}}, {"fibers", {"100"}}, {"live", {"256KiB"}}, {"noise", {"off"}}},
        .workers = "4",
        .shown = {metrics::kTasksQueued, metrics::kWakingCount, metrics::kWorkersWoken,
                  metrics::kFoundWork, metrics::kFoundNothing, metrics::kWokenPerTask,

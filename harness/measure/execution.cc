@@ -3,17 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "harness/launch/interrupt.h"
-#include "harness/measure/planning/schedule.h"
-#include "harness/measure/repetition/repetition.h"
-#include "reports/terminal/progress.h"
+#include "harness/measure/agenda.h"
+#include "harness/measure/full_length.h"
+#include "harness/measure/rounds/context.h"
 #include "runtime/base/clock.h"
 
 namespace tare::measure {
 namespace {
 
-// Saving and forecasting cost more as a plan grows. Each is held to a small share of the run.
+constexpr double kDefaultTimeS = 45;
+constexpr double kDefaultFullTimeS = 3600;
+constexpr double kNoDeadlineS = 1e9;
+// Trying cells at full length stops once it has taken this share of a time limit that the user set.
+constexpr double kMostShareForFullLength = 0.5;
+
+TimeLimit time_limit_of(const Request& request) {
+  if (request.max_time_s) return {*request.max_time_s};
+  return {request.selection.preset == Preset::kFull ? kDefaultFullTimeS : kDefaultTimeS, true};
+}
+
+// Saving, judging and forecasting cost more as a run grows. Each is held to a small share of the run.
 class Throttle {
  public:
   template <class Work>
@@ -30,99 +42,214 @@ class Throttle {
   std::uint64_t next_ns_ = 0;
 };
 
-class Execution {
+class Execution final : public Study {
  public:
-  Execution(const Plan& plan, const std::vector<unsigned>& cpus, results::Results header,
+  Execution(const Job& job, Plan& plan, results::Results header,
             std::vector<Measurements>& measured, OutputFolder& folder)
-      : plan_(plan),
+      : job_(job),
+        plan_(plan),
         measured_(measured),
         folder_(folder),
         results_(std::move(header)),
-        steps_(make_schedule(plan, results_.seed)),
-        forecast_(plan),
-        launcher_{cpus, [this] { progress_.refresh(); }} {}
+        limit_(time_limit_of(job.request)),
+        agenda_(plan, measured, limit_) {
+    context_.cpus = job.request.cpus;
+    for (std::size_t group = 0; group < plan.groups.size(); ++group) {
+      for (const std::size_t cell : plan.groups[group]) group_of_[cell] = group;
+      restore_length(group);
+    }
+  }
 
-  results::Results run() {
+  results::Results measure() {
     for (std::size_t cell = 0; cell < plan_.cells.size(); ++cell) announce_if_void(cell);
     save();
     try {
-      for (std::size_t at = 0; at < steps_.size(); ++at) {
-        if (at == 0 || steps_[at].group != steps_[at - 1].group) warm_up(at);
-        if (is_needed(steps_[at])) take(at);
-      }
+      costs_ = play_rounds(*this, results_.seed, [this] { return elapsed_s(); }).costs;
     } catch (const launch::Interrupted&) {
       save();
-      progress_.notice(
+      context_.progress.notice(
           fmt::format("stopped with {} of {} cells finished and saved in {}; add --resume to go on",
                       plan_.cells.size() - results_.missing.size(), plan_.cells.size(),
                       folder_.results_path()));
       throw;
     }
+    has_ended_ = true;
     save();
     folder_.record_finished();
     return std::move(results_);
   }
 
  private:
-  bool is_needed(const Step& step) const {
-    const Measurements& measured = measured_[step.cell];
-    if (void_[step.cell]) return false;
-    if (step.round) return *step.round >= measured.rounds.size();
-    return !measured.simulation && needs_simulation(plan_.cells[step.cell], measured);
+  double elapsed_s() const { return context_.deadline.elapsed_s(); }
+
+  std::vector<Round> useful_rounds(const Costs& costs) override {
+    costs_ = costs;
+    std::vector<Round> rounds = agenda_.useful_rounds(costs, elapsed_s());
+    if (job_.undecided_claims && agenda_.has_done_the_least()) {
+      judging_.maybe([&] {
+        summarise();
+        agenda_.set_undecided_claims(job_.undecided_claims(results_));
+        rounds = agenda_.useful_rounds(costs, elapsed_s());
+      });
+    }
+    // Groups are prepared here, so that it doesn't count towards the cost of a round.
+    context_.deadline.move_to(kNoDeadlineS);
+    for (const Round& round : rounds) prepare(group_of(round.blocks.front().front()));
+    if (agenda_.may_be_cut()) context_.deadline.move_to(limit_.seconds);
+    return rounds;
   }
 
-  // Warms up the whole group before its first step, so that no round is split by warm-ups. A
-  // resumed run does so again. A warm-up that goes wrong is recorded, and fails its cell as a round
-  // would.
-  void warm_up(std::size_t at) {
-    for (const std::size_t cell : plan_.groups[steps_[at].group]) {
+  std::size_t group_of(std::size_t treatment) const {
+    return group_of_[treatment % plan_.cells.size()];
+  }
+
+  // Runs before a group's first round, and again in a resumed run.
+  void prepare(std::size_t group) {
+    if (is_prepared_[group]) return;
+    is_prepared_[group] = true;
+    round_ = 0;
+    choose_length(group);
+    for (const std::size_t cell : plan_.groups[group]) warm_up(cell);
+    agenda_.reconsider(group);
+  }
+
+  void lengthen(std::size_t group) {
+    for (const std::size_t cell : plan_.groups[group]) {
+      plan_.cells[cell] = at_full_length(plan_.cells[cell]);
+    }
+  }
+
+  // A resumed group goes on at the length of its recorded rounds.
+  void restore_length(std::size_t group) {
+    for (const std::size_t cell : plan_.groups[group]) {
+      const std::vector<launch::Repetition>& rounds = measured_[cell].rounds;
+      if (!rounds.empty() && rounds.front().params != plan_.cells[cell].cell.params) lengthen(group);
+    }
+  }
+
+  void choose_length(std::size_t group) {
+    const std::vector<std::size_t>& cells = plan_.groups[group];
+    const auto has_run = [&](std::size_t cell) { return !measured_[cell].rounds.empty(); };
+    if (std::ranges::any_of(cells, has_run)) return;
+    for (const std::size_t cell : cells) {
       const PlannedCell& planned = plan_.cells[cell];
-      Measurements& measured = measured_[cell];
-      for (unsigned left = planned.warmups; left > 0 && !rounds_done(planned, measured); --left) {
-        forecasting_.maybe([&] { show_progress(at); });
-        launch::Repetition result = launcher_.run_once(planned);
-        if (result.status == results::Status::kOk) continue;
-        result.reason = "in a warm-up: " + result.reason;
-        folder_.record_round(cell, measured.rounds.size(), result);
-        measured.rounds.push_back(std::move(result));
-        announce_if_void(cell);
+      if (planned.shortened.empty() || void_[cell]) continue;
+      if (!limit_.is_default && elapsed_s() > kMostShareForFullLength * limit_.seconds) {
+        return context_.progress.notice(located(
+            planned.cell.name, "--max-time leaves no time to look for costs that short runs miss"));
       }
+      show_progress(planned.cell.name + " at full length");
+      context_.choose_start_cpu();
+      const std::string missed = what_short_runs_miss(
+          planned, [&](const PlannedCell& tried) { return context_.launcher().run_once(tried); });
+      if (missed.empty()) continue;
+      context_.progress.notice(
+          fmt::format("{}: in a longer process {}, so it and its peers are measured at full length",
+                      planned.cell.name, missed));
+      return lengthen(group);
     }
   }
 
-  void take(std::size_t at) {
-    const Step& step = steps_[at];
-    const PlannedCell& planned = plan_.cells[step.cell];
-    Measurements& measured = measured_[step.cell];
-    forecasting_.maybe([&] { show_progress(at); });
-    const std::uint64_t start_ns = monotonic_ns();
-    if (step.round) {
-      const bool dumps = planned.keeps_trace && *step.round == 0;
-      measured.rounds.push_back(launcher_.time(planned, dumps ? folder_.stage_trace() : ""));
-      if (dumps && measured.rounds.back().status == results::Status::kOk) {
-        folder_.keep_staged_trace(planned.cell.trace);
-      }
-      folder_.record_round(step.cell, *step.round, measured.rounds.back());
-      announce_first_throttling(planned, measured);
+  // A warm-up that goes wrong is recorded, and fails its cell as a round would.
+  void warm_up(std::size_t cell) {
+    const PlannedCell& planned = plan_.cells[cell];
+    if (!planned.cell.is_sequential && rounds_done(planned, measured_[cell])) return;
+    for (unsigned left = planned.warmups; left > 0 && !void_[cell]; --left) {
+      show_progress(planned.cell.name);
+      launch::Repetition result = context_.launcher().run_once(planned);
+      if (result.status == results::Status::kOk) continue;
+      result.reason = "in a warm-up: " + result.reason;
+      record(cell, std::move(result));
+    }
+  }
+
+  // Where all counts are fixed, a cell's Nth repetition is in round N, even after a stop.
+  bool begin_block(const Block& block) override {
+    group_ = group_of(block.front());
+    round_ = 0;
+    for (const std::size_t cell : plan_.groups[group_]) {
+      const std::vector<launch::Repetition>& rounds = measured_[cell].rounds;
+      if (rounds.empty() || !plan_.cells[cell].cell.is_sequential) continue;
+      round_ = std::max(round_, measured_[cell].round_numbers().back() + 1);
+    }
+    context_.choose_start_cpu();
+    return true;
+  }
+
+  bool run(std::size_t treatment) override {
+    const std::size_t cell = treatment % plan_.cells.size();
+    if (void_[cell]) return true;
+    if (treatment == cell) {
+      time(cell);
     } else {
-      measured.simulation = launcher_.simulate(planned);
-      folder_.record_simulation(step.cell, *measured.simulation);
+      simulate(cell);
     }
-    announce_if_void(step.cell);
-    if (!void_[step.cell]) {
-      forecast_.observe(step, static_cast<double>(monotonic_ns() - start_ns) / kNsPerSecond);
-      if (!step.round && !measured.simulation->reason.empty()) {
-        progress_.notice(located(planned.cell.name, measured.simulation->reason));
-      }
+    return true;
+  }
+
+  void end_block() override {
+    const std::vector<std::size_t>& cells = plan_.groups[group_];
+    const auto is_done = [&](std::size_t cell) {
+      return measured_[cell].rounds.size() <= plan_.cells[cell].repetitions &&
+             rounds_done(plan_.cells[cell], measured_[cell]);
+    };
+    if (std::ranges::any_of(cells, is_done) ||
+        (agenda_.has_done_the_least() && agenda_.questions_of(group_).empty())) {
+      saving_.maybe([&] { save(); });
     }
-    if (rounds_done(planned, measured)) saving_.maybe([&] { save(); });
+  }
+
+  void time(std::size_t cell) {
+    const std::size_t done = measured_[cell].rounds.size();
+    const PlannedCell planned = plan_.cells[cell].cell.is_sequential
+                                    ? for_repetition(plan_.cells[cell], done)
+                                    : plan_.cells[cell];
+    show_progress(planned.cell.name);
+    const bool dumps = planned.keeps_trace && done == 0;
+    launch::Repetition result = watchdog_for(cell).run([&](double /*timeout_s*/) {
+      return context_.launcher().time(planned, dumps ? folder_.stage_trace() : "");
+    });
+    if (dumps && result.status == results::Status::kOk) {
+      folder_.keep_staged_trace(planned.cell.trace);
+    }
+    record(cell, std::move(result));
+    announce_first_throttling(planned, measured_[cell]);
+  }
+
+  Watchdog& watchdog_for(std::size_t cell) {
+    const Watchdog::Patience patience{.timeout_s = plan_.cells[cell].timeout_s, .is_users = true};
+    return watchdogs_.try_emplace(cell, context_, patience).first->second;
+  }
+
+  void record(std::size_t cell, launch::Repetition result) {
+    std::vector<launch::Repetition>& rounds = measured_[cell].rounds;
+    result.params = plan_.cells[cell].cell.params;
+    const unsigned last = rounds.empty() ? 0 : measured_[cell].round_numbers().back();
+    result.rounds = {std::max(round_, last + 1)};
+    folder_.record_round(cell, rounds.size(), result);
+    rounds.push_back(std::move(result));
+    agenda_.reconsider(group_of_[cell]);
+    announce_if_void(cell);
+  }
+
+  void simulate(std::size_t cell) {
+    const PlannedCell& planned = plan_.cells[cell];
+    show_progress(planned.cell.name + " under Callgrind");
+    const launch::Repetition& simulation =
+        measured_[cell].simulation.emplace(context_.launcher().simulate(planned));
+    folder_.record_simulation(cell, simulation);
+    agenda_.reconsider(group_of_[cell]);
+    announce_if_void(cell);
+    if (!void_[cell] && !simulation.reason.empty()) {
+      context_.progress.notice(located(planned.cell.name, simulation.reason));
+    }
   }
 
   void announce_if_void(std::size_t cell) {
     const CellStatus found = status_of(plan_.cells[cell], measured_[cell]);
     if (found.status == results::Status::kOk) return;
     void_[cell] = true;
-    progress_.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name, to_string(found.status),
+    context_.progress.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name, to_string(found.status),
                                  found.reason));
   }
 
@@ -132,25 +259,18 @@ class Execution {
       return throttling_warning(round) == warning;
     };
     if (warning.empty() || std::ranges::count_if(measured.rounds, has_it) > 1) return;
-    progress_.notice(located(planned.cell.name, warning));
+    context_.progress.notice(located(planned.cell.name, warning));
   }
 
-  void show_progress(std::size_t at) {
-    const Step& step = steps_[at];
-    reports::Progress::State state{
-        .done = steps_.size(), .total = steps_.size(), .doing = plan_.cells[step.cell].cell.name};
-    if (!step.round) state.doing += " under Callgrind";
-    for (; at < steps_.size(); ++at) {
-      if (!is_needed(steps_[at])) continue;
-      --state.done;
-      if (const auto expected_s = forecast_.expected_s(steps_[at])) {
-        state.left_s = state.left_s.value_or(0) + *expected_s;
-      }
-    }
-    progress_.update(std::move(state));
+  void show_progress(std::string doing) {
+    forecasting_.maybe([&] {
+      reports::Progress::State state = agenda_.progress(costs_, elapsed_s());
+      state.doing = std::move(doing);
+      context_.progress.update(std::move(state));
+    });
   }
 
-  void save() {
+  void summarise() {
     results_.cells.clear();
     for (const std::vector<std::size_t>& group : plan_.groups) {
       for (results::Cell& cell : summarise_group(plan_, group, measured_))
@@ -159,29 +279,52 @@ class Execution {
     for (results::Cell& cell : results_.cells) {
       if (cell.status != results::Status::kOk || !folder_.has_trace(cell.trace)) cell.trace.clear();
     }
+  }
+
+  void save() {
+    summarise();
     results_.missing = unfinished_cells(plan_, measured_);
+    results::Stopping stopping{.seconds = elapsed_s(), .open = agenda_.open_questions(costs_)};
+    for (const PlannedCell& planned : plan_.cells) {
+      stopping.precision = std::max(stopping.precision, planned.precision.value_or(0));
+    }
+    for (const results::OpenQuestion& question : stopping.open) {
+      for (const std::string& name : {question.cell, question.other}) {
+        if (has_ended_ || name.empty() || results::find(results_.missing, name) != nullptr) continue;
+        results_.missing.push_back({name, "it was still being measured"});
+      }
+    }
+    if (stopping.precision > 0) results_.stopping = std::move(stopping);
     results::write(results_, folder_.results_path());
   }
 
-  const Plan& plan_;
+  const Job& job_;
+  Plan& plan_;
   std::vector<Measurements>& measured_;
   OutputFolder& folder_;
   results::Results results_;
-  std::vector<Step> steps_;
+  TimeLimit limit_;
+  Agenda agenda_;
+  RunContext context_{kNoDeadlineS};
+  Costs costs_;  // As of the last round.
+  std::vector<std::size_t> group_of_ = std::vector<std::size_t>(plan_.cells.size());
   std::vector<bool> void_ = std::vector<bool>(plan_.cells.size());  // No more is run of these.
-  Forecast forecast_;
-  reports::Progress progress_;
-  Launcher launcher_;
+  std::vector<bool> is_prepared_ = std::vector<bool>(plan_.groups.size());
+  std::map<std::size_t, Watchdog> watchdogs_;  // By cell.
+  // The block that is being run. A `round_` of 0 means each cell's own next round.
+  std::size_t group_ = 0;
+  unsigned round_ = 0;
+  bool has_ended_ = false;
   Throttle saving_;
+  Throttle judging_;
   Throttle forecasting_;
 };
 
 }  // namespace
 
-results::Results execute(const Plan& plan, const std::vector<unsigned>& cpus,
-                         results::Results header, std::vector<Measurements>& measured,
-                         OutputFolder& folder) {
-  return Execution(plan, cpus, std::move(header), measured, folder).run();
+results::Results execute(const Job& job, Plan& plan, results::Results header,
+                         std::vector<Measurements>& measured, OutputFolder& folder) {
+  return Execution(job, plan, std::move(header), measured, folder).measure();
 }
 
 }  // namespace tare::measure

@@ -1,4 +1,5 @@
-// Works through a plan's schedule, journalling each repetition and saving cells as they finish.
+// A run's study (rounds/rounds.h): it plays the agenda's rounds, journals each repetition, and saves
+// the cells as they finish.
 #pragma once
 
 #include <vector>
@@ -9,10 +10,9 @@
 
 namespace tare::measure {
 
-// Runs whatever `measured` lacks, and returns `header` with the cells, as saved in `folder`.
-// Throws Interrupted or UsageError.
-results::Results execute(const Plan& plan, const std::vector<unsigned>& cpus,
-                         results::Results header, std::vector<Measurements>& measured,
-                         OutputFolder& folder);
+// Runs whatever `measured` lacks, and returns `header` with the cells, as saved in `folder`. It may
+// give shortened cells of `plan` their full length back. Throws Interrupted or UsageError.
+results::Results execute(const Job& job, Plan& plan, results::Results header,
+                         std::vector<Measurements>& measured, OutputFolder& folder);
 
 }  // namespace tare::measure

@@ -12,7 +12,7 @@
 namespace tare::measure {
 namespace {
 
-// A timeout is left out: it changes no figure, and a resumed run may want a longer one.
+// The timeout, the precision and the time limit are left out, since a resumed run may want others.
 std::string plan_line(const PlannedCell& planned) {
   Strings facts{planned.cell.name, fmt::format("repetitions={}", planned.repetitions),
                 fmt::format("seed={}", planned.seed)};
@@ -21,6 +21,7 @@ std::string plan_line(const PlannedCell& planned) {
   if (!planned.cell.input.empty()) facts.push_back("input=" + absolute_path(planned.cell.input));
   if (planned.simulate == Simulate::kAuto) facts.emplace_back("simulate=auto");
   if (planned.simulate == Simulate::kAlways) facts.emplace_back("simulate=true");
+  if (planned.cell.is_sequential) facts.emplace_back("sequential");
   if (planned.warmups > 0) facts.push_back(fmt::format("warmup={}", planned.warmups));
   if (planned.keeps_trace) facts.emplace_back("keep-traces");
   return "plan: " + join(facts, " ");

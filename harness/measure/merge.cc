@@ -113,6 +113,16 @@ void add_conformance(const results::Results& shard, results::Results& whole) {
   }
 }
 
+// The shards ran side by side, so the whole took as long as the slowest.
+void add_stopping(const results::Results& shard, results::Results& whole) {
+  if (!shard.stopping) return;
+  if (!whole.stopping) whole.stopping.emplace();
+  results::Stopping& all = *whole.stopping;
+  all.precision = std::max(all.precision, shard.stopping->precision);
+  all.seconds = std::max(all.seconds, shard.stopping->seconds);
+  all.open.insert(all.open.end(), shard.stopping->open.begin(), shard.stopping->open.end());
+}
+
 results::Results join_shards(const ShardsByIndex& shards) {
   const results::Results& first = shards.begin()->second->results;
   results::Results whole{
@@ -127,6 +137,7 @@ results::Results join_shards(const ShardsByIndex& shards) {
     std::erase_if(whole.build,
                   [&](const auto& fact) { return std::ranges::count(part.build, fact) == 0; });
     add_conformance(part, whole);
+    add_stopping(part, whole);
     for (const results::Cell& cell : part.cells) {
       const auto* place = results::find(shard_of(*file).cells, cell.name);
       if (place == nullptr) {

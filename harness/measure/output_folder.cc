@@ -105,6 +105,7 @@ std::vector<Measurements> OutputFolder::resume(const std::string& fingerprint, c
     throw UsageError(fmt::format("cannot resume the run in {}: {}", path_, difference),
                      "repeat that run's command, or leave out --resume to start again");
   }
+  remove_tree(journal("finished"));  // It may get more rounds.
   std::vector<Measurements> measured(plan.cells.size());
   for (std::size_t cell = 0; cell < measured.size(); ++cell) {
     std::vector<launch::Repetition>& rounds = measured[cell].rounds;

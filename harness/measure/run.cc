@@ -106,7 +106,7 @@ FinishedRun run(const Job& job, const std::string& command) {
   skip_what_will_not_fit(plan, needed_bytes, measured);
   if (*request.conform) header.conformance = check_before_timing(registry, plan, job);
 
-  results::Results results = execute(plan, request.cpus, std::move(header), measured, folder);
+  results::Results results = execute(job, plan, std::move(header), measured, folder);
   if (const std::string change = change_during_run(identity, as_fingerprinted, results);
       !change.empty()) {
     results.missing.push_back(

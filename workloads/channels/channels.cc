@@ -17,7 +17,8 @@ WorkloadInfo ChannelsWorkload::describe() {
            .help = "messages timed; each crosses three channels",
            .value = "900000",
            .smoke = "5000",
-           .full = "10000000"},
+           .full = "10000000",
+           .brief = "100000"},
           noise_parameter(),
       }),
       .work_parameters = {"messages"}};

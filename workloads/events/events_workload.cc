@@ -49,7 +49,7 @@ WorkloadInfo EventsWorkload::describe() {
           {{"shape", shapes::names_in_words([](const EventInfo& /*any*/) { return true; }), "ints"},
            {"context", "task or cpu", "task"},
            {"threads", "threads emitting at once", "1"},
-           {"events", "events timed on each thread", "5M", "50k", "20M"},
+           {"events", "events timed on each thread", "5M", "50k", "20M", "1M"},
            {"rate",
             "max, or events a second on each thread, for bytes per event in a quiet program",
             "max"},

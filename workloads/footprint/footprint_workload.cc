@@ -21,7 +21,7 @@ WorkloadInfo FootprintWorkload::describe() {
           .summary = "chases pointers through a working set with an event at every step",
           .default_tracer = "compact",
           .parameters = {{"working_set", "memory that the program goes round", "512KiB"},
-                         {"steps", "steps timed", "10M", "100k", "40M"}},
+                         {"steps", "steps timed", "10M", "100k", "40M", "1M"}},
           .work_parameters = {"steps"},
           .traits = {Trait::kMicroscope, Trait::kSweepsWorkingSet}};
 }

@@ -42,11 +42,11 @@ TrafficShape shape_from(const Settings& settings) {
 }
 
 // Depends on the traffic alone, and never on the machine: the work is the same for every plug-in.
-std::uint64_t automatic_passes(const Tally& pass, Transport transport) {
+std::uint64_t automatic_passes(const Tally& pass, Transport transport, bool few) {
   // The kernel takes about as long to copy this many bytes as to handle a datagram.
   constexpr std::uint64_t kBytesPerDatagramCost = 8 * kKiB;
   const bool udp = transport == Transport::kUdpSockets;
-  const std::uint64_t wanted = udp ? 250'000 : 5'000'000;
+  const std::uint64_t wanted = (udp ? 250'000 : 5'000'000) / (few ? 10 : 1);
   const std::uint64_t cost = pass.packets + (udp ? pass.captured_bytes / kBytesPerDatagramCost : 0);
   return std::max<std::uint64_t>(1, (wanted + cost / 2) / cost);
 }
@@ -92,9 +92,11 @@ WorkloadInfo PacketsWorkload::describe() {
                .value = "memory"},
               {.name = "passes",
                .help =
-                   "timed passes over the traffic; auto makes 5 million packets, or 250,000 by udp",
+                   "timed passes over the traffic; auto makes 5 million packets, or 250,000 by udp, "
+                   "and few a tenth of that",
                .value = "auto",
-               .smoke = "3"},
+               .smoke = "3",
+               .brief = "few"},
               {.name = "size",
                .help =
                    "generated frames: mixed (IMIX), or their size with the FCS, from 64 to 9216",
@@ -117,10 +119,11 @@ PacketsWorkload::PacketsWorkload(const WorkloadConfig& config)
           static_cast<packets::Transport>(config.settings.choice("transport", {"memory", "udp"}))),
       on_cpu_(config.settings.choice("context", {"cpu", "task"}) == 0),
       shares_(config.settings.count("workers", 1, 256)) {
-  const bool automatic = config.settings.text("passes") == "auto";
+  const bool few = config.settings.text("passes") == "few";
+  const bool automatic = few || config.settings.text("passes") == "auto";
   if (!automatic) passes_ = config.settings.count("passes", 1, 1'000'000'000);
   load_traffic(config);
-  if (automatic) passes_ = packets::automatic_passes(expected_, transport_);
+  if (automatic) passes_ = packets::automatic_passes(expected_, transport_, few);
 }
 
 // Also works out what a pass must give, with no collected heap, queue or socket. For generated

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "harness/gate/calibration/load.h"
-#include "harness/gate/contest/contestants.h"
-#include "harness/gate/contest/programs.h"
+#include "harness/gate/planning/sides.h"
+#include "harness/gate/planning/programs.h"
+#include "harness/gate/sampling/paired_study.h"
 #include "harness/launch/interrupt.h"
 #include "harness/machine/cpu_model.h"
 #include "harness/machine/machine.h"
@@ -17,6 +19,7 @@
 #include "runtime/base/files.h"
 #include "runtime/base/kernel_files.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/random.h"
 #include "runtime/base/units.h"
 
 namespace tare::gate {
@@ -42,12 +45,12 @@ std::string machine_name(std::size_t cpus) {
   return fmt::format("{} × {}", cpus, model.empty() ? "an unknown CPU" : model);
 }
 
-void require_one_benchmark(const Contest& contest) {
+void require_one_benchmark(const Comparison& comparison) {
   Strings names;
-  for (const Benchmark& benchmark : contest.benchmarks) {
+  for (const Benchmark& benchmark : comparison.benchmarks) {
     if (!benchmark.lengthens) names.push_back(benchmark.identity[kNew].name);
   }
-  for (const Row& row : contest.rows) {
+  for (const Row& row : comparison.rows) {
     if (row.verdict == Verdict::kPass) continue;
     const std::string cause = fmt::format("{}: {}", row.name, join(row.notes, "; "));
     throw UsageError(cause, "calibrating needs one benchmark that runs, and time for many pairs");
@@ -58,52 +61,73 @@ void require_one_benchmark(const Contest& contest) {
   }
 }
 
-Pair draw_pair_or_throw(const Trial& trial, std::size_t number, Random& random) {
-  Pair pair = draw_pair(trial, number, random);
-  for (const Side side : kSides) {
-    if (pair[side].status != results::Status::kOk) {
-      throw std::runtime_error(failure_of(side, pair[side]));
-    }
+// Runs pairs of one trial until `on_pair` returns false or the time runs out.
+class Repeater final : public PairedStudy {
+ public:
+  Repeater(const Comparison& comparison, std::size_t trial,
+           std::function<bool(const Pair&)> on_pair)
+      : PairedStudy(comparison), trial_(trial), on_pair_(std::move(on_pair)) {}
+
+  void play(const RunContext& context, Random& random) {
+    play_rounds(*this, random.next(), [&] { return context.deadline.elapsed_s(); });
   }
-  return pair;
-}
+
+ private:
+  std::vector<measure::Round> useful_rounds(const measure::Costs& /*costs*/) override {
+    if (!wants_more_) return {};
+    return {{.blocks = {block_of(trial_)}}};
+  }
+
+  std::optional<std::size_t> begin_pair(std::size_t /*trial*/) override { return pairs_++; }
+
+  void record(std::size_t /*trial*/, Pair pair) override {
+    for (const Side side : kSides) {
+      if (pair[side].status != results::Status::kOk) {
+        throw std::runtime_error(failure_of(side, pair[side]));
+      }
+    }
+    wants_more_ = on_pair_(pair);
+  }
+
+  std::size_t trial_;
+  std::function<bool(const Pair&)> on_pair_;
+  std::size_t pairs_ = 0;
+  bool wants_more_ = true;
+};
 
 // Times one pair of long processes, and extends the deadline by that time. Returns 0 if the
 // benchmark has no long processes.
-double time_long_pair(const Contest& contest, Venue& venue, Random& random) {
-  if (!contest.is_long(contest.trials.size() - 1)) return 0;
-  const double max_time_s = venue.deadline.max_time_s();
-  const double start_s = venue.deadline.elapsed_s();
-  venue.deadline.move_to(max_time_s + kLongPairTimeoutS);
-  draw_pair_or_throw(contest.trials.back(), 0, random);
-  const double taken_s = venue.deadline.elapsed_s() - start_s;
-  venue.deadline.move_to(max_time_s + taken_s);
+double time_long_pair(const Comparison& comparison, RunContext& context, Random& random) {
+  if (!comparison.is_long(comparison.trials.size() - 1)) return 0;
+  const double max_time_s = context.deadline.max_time_s();
+  const double start_s = context.deadline.elapsed_s();
+  context.deadline.move_to(max_time_s + kLongPairTimeoutS);
+  Repeater(comparison, comparison.trials.size() - 1, [](const Pair&) { return false; }).play(context, random);
+  const double taken_s = context.deadline.elapsed_s() - start_s;
+  context.deadline.move_to(max_time_s + taken_s);
   return taken_s;
 }
 
-void record_pairs(const Trial& trial, Venue& venue, Random& random, Stream& stream,
+void record_pairs(const Comparison& comparison, RunContext& context, Random& random, Stream& stream,
                   reports::Progress::State progress) {
   const double others_s = progress.left_s.value_or(0);
   const std::size_t earlier_s = progress.done;
-  try {
-    for (;;) {
-      const double start_s = venue.deadline.elapsed_s();
-      progress.done = earlier_s + static_cast<std::size_t>(start_s);
-      progress.left_s = others_s + venue.deadline.left_s();
-      venue.progress.update(progress);
-      const Pair pair = draw_pair_or_throw(trial, stream.pairs.size(), random);
-      RecordedPair recorded{.seconds = venue.deadline.elapsed_s() - start_s};
-      for (const Side side : kSides) {
-        for (std::size_t at = 0; at < kRecordedMetrics.size(); ++at) {
-          const Metric* metric = results::find(pair[side].metrics, kRecordedMetrics[at]);
-          if (metric != nullptr) recorded.figures[side][at] = metric->value;
-        }
+  double start_s = context.deadline.elapsed_s();
+  Repeater(comparison, 0, [&](const Pair& pair) {
+    const double end_s = context.deadline.elapsed_s();
+    RecordedPair recorded{.seconds = end_s - std::exchange(start_s, end_s)};
+    for (const Side side : kSides) {
+      for (std::size_t at = 0; at < kRecordedMetrics.size(); ++at) {
+        const Metric* metric = results::find(pair[side].metrics, kRecordedMetrics[at]);
+        if (metric != nullptr) recorded.figures[side][at] = metric->value;
       }
-      stream.pairs.push_back(recorded);
     }
-  } catch (const OutOfTime&) {
-    return;
-  }
+    stream.pairs.push_back(recorded);
+    progress.done = earlier_s + static_cast<std::size_t>(end_s);
+    progress.left_s = others_s + context.deadline.left_s();
+    context.progress.update(progress);
+    return true;
+  }).play(context, random);
 }
 
 }  // namespace
@@ -124,30 +148,29 @@ Recording Recorder::record(const Recording& earlier) const {
 
   double spent_s = 0;
   for (const double slowdown : slowdowns) {
-    Venue venue(slowdown == 0 ? 2 * share_s : share_s);
-    venue.cpus = cpus;
+    RunContext context(slowdown == 0 ? 2 * share_s : share_s);
+    context.cpus = cpus;
     const ScratchFolder scratch;
     const BothSides<Strings> commands =
         program
             ? BothSides<Strings>{Strings{program_path(*program)}, Strings{program_path(*program)}}
             : own_commands(scratch, slowdown);
     const std::string label = program.value_or(kOwnBenchmark);
-    const double start_s = venue.deadline.elapsed_s();
-    const Contest contest = contest_of_programs({{commands}},
-                                                {.contestants = {label, label},
-                                                 .filter = filter,
-                                                 .max_time_s = venue.deadline.max_time_s()},
-                                                venue);
-    require_one_benchmark(contest);
-    recording.start_up_s = std::max(recording.start_up_s, venue.deadline.elapsed_s() - start_s);
-    recording.benchmark = fmt::format("{} of {}", contest.benchmarks.front().identity[kNew].name,
+    const double start_s = context.deadline.elapsed_s();
+    const Comparison comparison = comparison_of_programs({{commands}},
+                                                {.sides = {label, label},
+ .request = {.max_time_s = context.deadline.max_time_s()}, .filter = filter},
+                                                context);
+    require_one_benchmark(comparison);
+    recording.start_up_s = std::max(recording.start_up_s, context.deadline.elapsed_s() - start_s);
+    recording.benchmark = fmt::format("{} of {}", comparison.benchmarks.front().identity[kNew].name,
                                       label.substr(label.rfind('/') + 1));
     Recording joined{earlier.benchmark, earlier.machine, earlier.is_loaded};
     append(joined, recording, "this recording");
 
-    const double max_time_s = venue.deadline.max_time_s();
-    if (slowdown == 0) recording.long_pair_s = time_long_pair(contest, venue, random);
-    record_pairs(contest.trials.front(), venue, random,
+    const double max_time_s = context.deadline.max_time_s();
+    if (slowdown == 0) recording.long_pair_s = time_long_pair(comparison, context, random);
+    record_pairs(comparison, context, random,
                  recording.streams.emplace_back(Stream{slowdown}),
                  {.done = static_cast<std::size_t>(spent_s),
                   .total = static_cast<std::size_t>(seconds) + 1,

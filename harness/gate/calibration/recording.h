@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/gate/sampling/contest.h"
+#include "harness/gate/sampling/comparison.h"
 #include "tare/metric_table.h"
 
 namespace tare::gate {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/gate/contest/venue.h"
+#include "harness/measure/rounds/context.h"
 #include "harness/gate/sampling/sampler.h"
 #include "tare/metric_table.h"
 
@@ -61,7 +61,7 @@ Tally replay(const Recording& recording, const Scenario& scenario) {
   const auto before_pair = [&] {
     if (next == stream->pairs.size()) throw RecordingEnded();
     now_s += stream->pairs[next++].seconds;
-    if (now_s < Deadline::usable_s(scenario.max_time_s)) return;
+    if (now_s < measure::Deadline::usable_s(scenario.max_time_s)) return;
     now_s = scenario.max_time_s;
     throw OutOfTime();
   };
@@ -69,7 +69,7 @@ Tally replay(const Recording& recording, const Scenario& scenario) {
     return replayed_cell(stream->pairs[next - 1], side, factor);
   };
   const results::Cell identity{.name = recording.benchmark};
-  const Contest contest{.benchmarks = {{{identity, identity}}},
+  const Comparison comparison{.benchmarks = {{{identity, identity}}},
                         .trials = {{.run = run, .before_pair = before_pair}}};
   const Policy policy{.tolerance = scenario.tolerance_percent / 100};
   try {
@@ -77,12 +77,12 @@ Tally replay(const Recording& recording, const Scenario& scenario) {
       now_s = recording.start_up_s;
       // fail_fast only saves pairs here: a row's verdict is final, so the gate's would be the same.
       Verdict verdict = worst_of(sample(
-          contest, policy, {.fail_fast = true, .max_time_s = scenario.max_time_s, .elapsed_s = [&] {
+          comparison, policy, {.fail_fast = true, .max_time_s = scenario.max_time_s, .elapsed_s = [&] {
                               return now_s;
                             }}));
       if (verdict == Verdict::kPass && recording.long_pair_s > 0) {
         now_s = std::min(now_s + recording.long_pair_s, scenario.max_time_s);
-        if (now_s >= Deadline::usable_s(scenario.max_time_s)) verdict = Verdict::kInconclusive;
+        if (now_s >= measure::Deadline::usable_s(scenario.max_time_s)) verdict = Verdict::kInconclusive;
       }
       ++(verdict == Verdict::kPass         ? tally.passes
          : verdict == Verdict::kRegression ? tally.regressions

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/gate/sampling/contest.h"
+#include "harness/gate/sampling/comparison.h"
 #include "reports/stats/median_sequence.h"
 
 namespace tare::gate {

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "harness/gate/sampling/outliers.h"
+#include "harness/gate/sampling/paired_study.h"
 #include "harness/gate/sampling/scoreboard.h"
 
 namespace tare::gate {
@@ -26,27 +27,17 @@ constexpr double kLongProcessesPriority = 4;
 constexpr const char* kNoTimeForLongProcesses =
     "the time ran out before a long process could look for rare costs and leaks: raise --max-time";
 
-class Sampler {
+class Sampler final : public PairedStudy {
  public:
-  Sampler(const Contest& contest, const Policy& policy, const Sampling& sampling)
-      : contest_(contest),
-        sampling_(sampling),
-        board_(contest, policy, sampling.shards),
-        random_(sampling.seed),
-        spent_s_(contest.trials.size()) {}
+  Sampler(const Comparison& comparison, const Policy& policy, const Sampling& sampling)
+      : PairedStudy(comparison), sampling_(sampling), board_(comparison, policy, sampling.shards) {}
 
-  Rows run() {
-    const char* why_unmeasured = "the gate stopped at its first failure";
-    try {
-      for (auto round = next_round(); !round.empty() && !has_failed_fast(); round = next_round()) {
-        play(round);
-        pending_rows_ = board_.look(Look::kInterim);
-      }
-    } catch (const OutOfTime&) {
-      why_unmeasured = kNoTimeToMeasure;
-      pending_rows_ = board_.look(Look::kLast);
-    }
-    return rows(why_unmeasured);
+  Rows sample() {
+    const measure::Played played = play_rounds(*this, sampling_.seed, sampling_.elapsed_s);
+    costs_ = played.costs;
+    if (!played.ran_out_of_time) return rows("the gate stopped at its first failure");
+    pending_rows_ = board_.look(Look::kLast);
+    return rows(kNoTimeToMeasure);
   }
 
  private:
@@ -56,7 +47,7 @@ class Sampler {
 
   bool has_failed_fast() const {
     return sampling_.fail_fast &&
-           (worst_of(contest_.rows) >= Verdict::kRegression ||
+           (worst_of(comparison().rows) >= Verdict::kRegression ||
             std::ranges::any_of(pending_rows_, [](const PendingRow& pending) {
               return pending.row.verdict >= Verdict::kRegression;
             }));
@@ -64,18 +55,18 @@ class Sampler {
 
   // The index of the benchmark that the trial times, in short processes or in long ones.
   std::size_t benchmark_of(std::size_t trial) const {
-    const std::size_t own = contest_.trials[trial].benchmark;
-    return contest_.benchmarks[own].lengthens.value_or(own);
+    const std::size_t own = comparison().trials[trial].benchmark;
+    return comparison().benchmarks[own].lengthens.value_or(own);
   }
 
   // For each benchmark, whether it has a regression or an invalid row.
   std::vector<bool> failed_benchmarks() const {
-    std::vector<bool> failed(contest_.benchmarks.size());
+    std::vector<bool> failed(comparison().benchmarks.size());
     for (const PendingRow& pending : pending_rows_) {
       if (pending.row.verdict < Verdict::kRegression || pending.trials.empty()) continue;
       failed[benchmark_of(pending.trials.front())] = true;
     }
-    for (std::size_t trial = 0; trial < contest_.trials.size(); ++trial) {
+    for (std::size_t trial = 0; trial < comparison().trials.size(); ++trial) {
       if (board_.is_void(trial)) failed[benchmark_of(trial)] = true;
     }
     return failed;
@@ -83,7 +74,7 @@ class Sampler {
 
   // For each trial, how many more pairs its rows expect to need.
   std::vector<std::size_t> pairs_wanted() const {
-    std::vector<std::size_t> wanted(contest_.trials.size());
+    std::vector<std::size_t> wanted(comparison().trials.size());
     for (const PendingRow& pending : pending_rows_) {
       if (!is_open(pending)) continue;
       for (const std::size_t trial : pending.trials) {
@@ -94,10 +85,10 @@ class Sampler {
     for (std::size_t trial = 0; trial < wanted.size(); ++trial) {
       const bool has_failed = failed[benchmark_of(trial)];
       std::size_t least = kPairsToMeetFaults;
-      if (has_failed || contest_.trials[trial].is_simulated) least = kLeastPairs;
-      if (contest_.is_long(trial)) least = 1;
+      if (has_failed || comparison().trials[trial].is_simulated) least = kLeastPairs;
+      if (comparison().is_long(trial)) least = 1;
       wanted[trial] = std::max(wanted[trial], least - std::min(least, board_.pairs_of(trial)));
-      if (board_.is_void(trial) || (has_failed && contest_.is_long(trial))) wanted[trial] = 0;
+      if (board_.is_void(trial) || (has_failed && comparison().is_long(trial))) wanted[trial] = 0;
     }
     return wanted;
   }
@@ -111,19 +102,19 @@ class Sampler {
     double seconds = 0;
     for (std::size_t trial = 0; trial < wanted.size(); ++trial) {
       const auto pairs = static_cast<double>(std::max<std::size_t>(board_.pairs_of(trial), 1));
-      seconds += spent_s_[trial] / pairs * static_cast<double>(std::min(rounds, wanted[trial]));
+      seconds += spent_s(trial, costs_) / pairs * static_cast<double>(std::min(rounds, wanted[trial]));
     }
     return seconds;
   }
 
   // For each benchmark, whether its long processes must wait.
   std::vector<bool> still_in_short_processes() const {
-    std::vector<bool> is_waiting(contest_.benchmarks.size());
+    std::vector<bool> is_waiting(comparison().benchmarks.size());
     const auto await = [&](std::size_t trial) {
-      if (contest_.is_long(trial) || spent_s_[trial] >= kLongProcessesWaitS) return;
+      if (comparison().is_long(trial) || spent_s(trial, costs_) >= kLongProcessesWaitS) return;
       is_waiting[benchmark_of(trial)] = true;
     };
-    for (std::size_t trial = 0; trial < contest_.trials.size(); ++trial) {
+    for (std::size_t trial = 0; trial < comparison().trials.size(); ++trial) {
       if (board_.pairs_of(trial) < kLeastPairs) await(trial);
     }
     for (const PendingRow& pending : pending_rows_) {
@@ -132,58 +123,50 @@ class Sampler {
     return is_waiting;
   }
 
-  std::vector<std::size_t> next_round() {
-    struct Queue {
-      std::vector<std::size_t> round;
-      double spent_s = 0;
-      bool is_new = false;
-    };
-    std::array<Queue, 3> queues;
-    auto& [simulated, timed, lengthened] = queues;
+  // One round for each kind of trial. A kind goes first until its trials have their least pairs.
+  std::vector<measure::Round> useful_rounds(const measure::Costs& costs) override {
+    costs_ = costs;
+    if (std::exchange(has_played_, true)) pending_rows_ = board_.look(Look::kInterim);
+    if (has_failed_fast()) return {};
+    enum Kinds : std::uint8_t { kSimulated, kTimed, kLong, kKinds };
+    std::vector<measure::Round> rounds(kKinds, {.rank = 1});
     const std::vector<std::size_t> wanted = pairs_wanted();
     const std::vector<bool> is_waiting = still_in_short_processes();
     for (std::size_t trial = 0; trial < wanted.size(); ++trial) {
-      const bool is_long = contest_.is_long(trial);
-      Queue& queue = is_long ? lengthened : contest_.trials[trial].is_simulated ? simulated : timed;
-      queue.spent_s += spent_s_[trial] / (is_long ? kLongProcessesPriority : 1);
+      const bool is_long = comparison().is_long(trial);
+      measure::Round& round = rounds[is_long                                   ? kLong
+                                     : comparison().trials[trial].is_simulated ? kSimulated
+                                                                               : kTimed];
+      round.had += spent_s(trial, costs_) / (is_long ? kLongProcessesPriority : 1);
       if (wanted[trial] == 0 || (is_long && is_waiting[benchmark_of(trial)])) continue;
-      queue.round.push_back(trial);
-      queue.is_new = queue.is_new || (!is_long && board_.pairs_of(trial) < kLeastPairs);
+      round.blocks.push_back(block_of(trial));
+      if (!is_long && board_.pairs_of(trial) < kLeastPairs) round.rank = 0;
     }
-    std::vector<std::size_t> round =
-        std::ranges::min_element(queues, {}, [](const Queue& queue) {
-          return std::tuple(queue.round.empty(), !queue.is_new, queue.is_new ? 0 : queue.spent_s);
-        })->round;
-    for (auto left = static_cast<std::uint32_t>(round.size()); left > 1; --left) {
-      std::swap(round[left - 1], round[random_.below(left)]);
+    for (measure::Round& round : rounds) {
+      if (round.rank == 0) round.had = 0;
     }
-    return round;
+    end_s_ = std::min(sampling_.max_time_s, sampling_.elapsed_s() + seconds_for(kEndless, wanted));
+    return rounds;
   }
 
-  void play(const std::vector<std::size_t>& round) {
-    const double end_s = std::min(sampling_.max_time_s,
-                                  sampling_.elapsed_s() + seconds_for(kEndless, pairs_wanted()));
+  std::optional<std::size_t> begin_pair(std::size_t index) override {
+    if (board_.is_void(index)) return std::nullopt;
+    const std::size_t number = board_.pairs_of(index);
+    if (!sampling_.show_progress) return number;
+    const Trial& trial = comparison().trials[index];
+    const Benchmark& benchmark = comparison().benchmarks[trial.benchmark];
     const auto open = static_cast<std::size_t>(std::ranges::count_if(pending_rows_, is_open));
-    for (const std::size_t index : round) {
-      if (board_.is_void(index)) continue;
-      const Trial& trial = contest_.trials[index];
-      const Benchmark& benchmark = contest_.benchmarks[trial.benchmark];
-      const std::size_t number = board_.pairs_of(index);
-      const double start_s = sampling_.elapsed_s();
-      if (sampling_.show_progress) {
-        sampling_.show_progress(
-            {.done = pending_rows_.size() - open,
-             .total = number == 0 ? pending_rows_.size() + round.size() : pending_rows_.size(),
-             .left_s = (number < kLeastPairs ? sampling_.max_time_s : end_s) - start_s,
-             .doing = fmt::format(
-                 "{} {}pair {} of {}", trial.is_simulated ? "simulating" : "timing",
-                 benchmark.lengthens ? "long " : "", number + 1, benchmark.identity[kNew].name)});
-      }
-      board_.record(index, benchmark.has_old ? draw_pair(trial, number, random_)
-                                             : Pair{results::Cell{}, trial.run(kNew, number)});
-      spent_s_[index] += sampling_.elapsed_s() - start_s;
-    }
+    sampling_.show_progress(
+        {.done = pending_rows_.size() - open,
+         .total = pending_rows_.size() + (number == 0 ? comparison().trials.size() : 0),
+         .left_s = (number < kLeastPairs ? sampling_.max_time_s : end_s_) - sampling_.elapsed_s(),
+         .doing = fmt::format("{} {}pair {} of {}", trial.is_simulated ? "simulating" : "timing",
+                              benchmark.lengthens ? "long " : "", number + 1,
+                              benchmark.identity[kNew].name)});
+    return number;
   }
+
+  void record(std::size_t trial, Pair pair) override { board_.record(trial, std::move(pair)); }
 
   Row with_forecast(const PendingRow& pending, const std::vector<std::size_t>& wanted) const {
     Row row = pending.row;
@@ -197,7 +180,7 @@ class Sampler {
   }
 
   Rows rows(const char* why_unmeasured) const {
-    Rows rows = contest_.rows;
+    Rows rows = comparison().rows;
     const std::vector<std::size_t> wanted = pairs_wanted();
     const std::vector<bool> failed = failed_benchmarks();
     std::vector<bool> is_listed = failed;
@@ -222,27 +205,27 @@ class Sampler {
     for (std::size_t trial = 0; trial < wanted.size(); ++trial) {
       const std::size_t benchmark = benchmark_of(trial);
       if (board_.pairs_of(trial) > 0 || is_listed[benchmark]) continue;
-      if (contest_.is_long(trial) && has_failed_fast()) continue;
+      if (comparison().is_long(trial) && has_failed_fast()) continue;
       is_listed[benchmark] = true;
       rows.push_back(
-          unmeasured_row(contest_.benchmarks[benchmark].identity[kNew].name,
-                         contest_.is_long(trial) ? kNoTimeForLongProcesses : why_unmeasured));
+          unmeasured_row(comparison().benchmarks[benchmark].identity[kNew].name,
+                         comparison().is_long(trial) ? kNoTimeForLongProcesses : why_unmeasured));
     }
     return rows;
   }
 
-  const Contest& contest_;
   const Sampling& sampling_;
   Scoreboard board_;
-  Random random_;
-  std::vector<double> spent_s_;  // On each trial.
+  measure::Costs costs_;  // As of the last round.
+  bool has_played_ = false;
+  double end_s_ = 0;  // When the open rows are expected to be decided.
   std::vector<PendingRow> pending_rows_;
 };
 
 }  // namespace
 
-Rows sample(const Contest& contest, const Policy& policy, const Sampling& sampling) {
-  return Sampler(contest, policy, sampling).run();
+Rows sample(const Comparison& comparison, const Policy& policy, const Sampling& sampling) {
+  return Sampler(comparison, policy, sampling).sample();
 }
 
 }  // namespace tare::gate

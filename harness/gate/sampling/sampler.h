@@ -1,4 +1,4 @@
-// Spends a gate's time on the rows that are still undecided.
+// The gate's study (harness/measure/rounds/rounds.h): it asks for pairs while rows are undecided.
 //
 // A round gives one pair to each trial that such a row needs, in random order. So the Nth pairs of
 // any two short trials are from one round. Simulations and long processes are far slower than short
@@ -13,7 +13,7 @@
 #include <functional>
 
 #include "harness/gate/policy/policy.h"
-#include "harness/gate/sampling/contest.h"
+#include "harness/gate/sampling/comparison.h"
 #include "reports/terminal/progress.h"
 
 namespace tare::gate {
@@ -27,7 +27,7 @@ struct Sampling {
   std::function<void(reports::Progress::State)> show_progress;  // Optional.
 };
 
-// The contest's settled rows, then those that it sampled. Throws UsageError and Interrupted.
-Rows sample(const Contest& contest, const Policy& policy, const Sampling& sampling);
+// The comparison's settled rows, then those that it sampled. Throws UsageError and Interrupted.
+Rows sample(const Comparison& comparison, const Policy& policy, const Sampling& sampling);
 
 }  // namespace tare::gate

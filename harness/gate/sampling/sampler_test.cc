@@ -40,8 +40,8 @@ class Sampled : public testing::Test {
       }
       return cell;
     };
-    contest_.trials.push_back({.benchmark = contest_.benchmarks.size(), .run = run});
-    contest_.benchmarks.push_back({{identity, identity}});
+    comparison_.trials.push_back({.benchmark = comparison_.benchmarks.size(), .run = run});
+    comparison_.benchmarks.push_back({{identity, identity}});
   }
 
   // Each run is off by up to `noise`, and one in twenty takes ten times as long.
@@ -58,7 +58,7 @@ class Sampled : public testing::Test {
     runs_.clear();
     sampling.max_time_s = max_time_s_;
     sampling.elapsed_s = [this] { return now_s_; };
-    rows_ = sample(contest_, parse_policy(policy, "policy.toml"), sampling);
+    rows_ = sample(comparison_, parse_policy(policy, "policy.toml"), sampling);
     return worst_of(rows_);
   }
 
@@ -73,7 +73,7 @@ class Sampled : public testing::Test {
     return std::ranges::count(runs_, std::pair(name, kNew));
   }
 
-  Contest contest_;
+  Comparison comparison_;
   Rows rows_;
   std::vector<std::pair<std::string, Side>> runs_;
   Random random_{3};
@@ -98,7 +98,7 @@ TEST_F(Sampled, KeepsBothRisksAtTheVeryLimits) {
   constexpr int kGates = 300;
   max_time_s_ = 100;
   const auto count = [&](double change, Verdict verdict) {
-    contest_ = {};
+    comparison_ = {};
     add_timing("b", change, 0.04);
     int found = 0;
     for (int gate = 0; gate < kGates; ++gate) found += decide() == verdict ? 1 : 0;
@@ -188,7 +188,7 @@ TEST_F(Sampled, CountsALossInAnyOneProcess) {
 TEST_F(Sampled, CatchesAFaultInAQuarterOfTheProcessesButNotOutliersOnBothSides) {
   constexpr int kGates = 200;
   const auto regressions = [&](std::uint32_t old_percent, std::uint32_t new_percent) {
-    contest_ = {};
+    comparison_ = {};
     add("b", [=, this](Side side, std::size_t) {
       const bool strikes = random_.below(100) < (side == kOld ? old_percent : new_percent);
       return Figures{{"wall_ns", strikes ? 300. : 100.}};
@@ -222,27 +222,27 @@ TEST_F(Sampled, RunsLongProcessesOnlyToConfirmAPassAndNeverPassesWithoutThem) {
       return Figures{{"wall_ns", side == kNew ? 1 + short_change : 1}};
     });
     add_timing(name + " long", long_change, 0);
-    const std::size_t short_one = contest_.benchmarks.size() - 2;
-    contest_.benchmarks.back() = contest_.benchmarks[short_one];
-    contest_.benchmarks.back().lengthens = short_one;
+    const std::size_t short_one = comparison_.benchmarks.size() - 2;
+    comparison_.benchmarks.back() = comparison_.benchmarks[short_one];
+    comparison_.benchmarks.back().lengthens = short_one;
   };
   add_both("same", 0, 0);
   EXPECT_EQ(decide(), Verdict::kPass);
   EXPECT_EQ(pairs_of("same long"), 1);
   EXPECT_EQ(rows_.size(), 1U);
   const auto long_run = std::exchange(
-      contest_.trials.back().run, [](Side, std::size_t) -> results::Cell { throw OutOfTime(); });
+      comparison_.trials.back().run, [](Side, std::size_t) -> results::Cell { throw OutOfTime(); });
   EXPECT_EQ(decide(), Verdict::kInconclusive);
   EXPECT_EQ(row("same", "presence").verdict, Verdict::kInconclusive);
 
-  contest_.trials.back().run = long_run;
+  comparison_.trials.back().run = long_run;
   add_both("a little slower", 0.04, 0.04);
   add_both("rare cost", 0.04, 0.06);
   decide();
   EXPECT_EQ(rows_.size(), 3U);
   EXPECT_EQ(row("a little slower", "wall_ns").verdict, Verdict::kPass);
   EXPECT_EQ(row("rare cost", "wall_ns").verdict, Verdict::kRegression);
-  contest_ = {};
+  comparison_ = {};
   add_both("slower", 0.2, 0.2);
   EXPECT_EQ(decide(), Verdict::kRegression);
   EXPECT_EQ(pairs_of("slower long"), 0);
@@ -255,8 +255,8 @@ TEST_F(Sampled, SimulatesFirstAndThenSharesTheTime) {
     return Figures{
         {"instructions", side == kOld ? 1e6 : 1e6 + 4e4 * static_cast<double>(pair % 2)}};
   });
-  contest_.trials.back().is_simulated = true;
-  contest_.trials.back().notes = {"a fallback"};
+  comparison_.trials.back().is_simulated = true;
+  comparison_.trials.back().notes = {"a fallback"};
   max_time_s_ = 200;
   decide();
   EXPECT_EQ(runs_[3].first, "simulated");
@@ -321,7 +321,7 @@ TEST_F(Sampled, GatesTheSlopeOfATailAboveTheNoiseFloor) {
 TEST_F(Sampled, HoldsNewToBudgetsAndToItsPeer) {
   add_timing("own", 0, 0.01);
   add("peer", [](Side, std::size_t) { return Figures{{"wall_ns", 4e6}}; });
-  contest_.benchmarks.back().has_old = false;
+  comparison_.benchmarks.back().has_old = false;
   const auto policy = [](const std::string& budget, const std::string& ratio) {
     const std::string subject = "benchmark = 'own'\nmetric = 'wall_ns'\n";
     return "[[budget]]\n" + subject + "max = '" + budget + "'\n[[ratio]]\n" + subject +

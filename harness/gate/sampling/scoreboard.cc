@@ -36,14 +36,14 @@ stats::MedianSequence ratios_to_peer(const Column& own, const Column& peer) {
 
 }  // namespace
 
-Scoreboard::Scoreboard(const Contest& contest, const Policy& policy, unsigned shards)
-    : contest_(contest),
+Scoreboard::Scoreboard(const Comparison& comparison, const Policy& policy, unsigned shards)
+    : comparison_(comparison),
       policy_(policy),
       shards_(shards),
-      pairs_(contest.trials.size()),
-      first_checks_(contest.trials.size()) {
+      pairs_(comparison.trials.size()),
+      first_checks_(comparison.trials.size()) {
   std::vector<results::Cell> compared;
-  for (const Benchmark& benchmark : contest.benchmarks) {
+  for (const Benchmark& benchmark : comparison.benchmarks) {
     accounts_.push_back({.ledger = Ledger(benchmark.identity),
                          .is_compared = benchmark.has_old,
                          .lengthens = benchmark.lengthens});
@@ -52,11 +52,11 @@ Scoreboard::Scoreboard(const Contest& contest, const Policy& policy, unsigned sh
     compared.push_back(may_be_swept ? benchmark.identity[kNew] : results::Cell{});
   }
   for (HeapSweep& sweep : sweeps_of(compared)) {
-    BothSides<results::Cell> identity = contest.benchmarks[sweep.members.front()].identity;
+    BothSides<results::Cell> identity = comparison.benchmarks[sweep.members.front()].identity;
     for (results::Cell& cell : identity) cell.name = sweep.name;
     std::vector<std::size_t> trials;
-    for (std::size_t index = 0; index < contest.trials.size(); ++index) {
-      const Trial& trial = contest.trials[index];
+    for (std::size_t index = 0; index < comparison.trials.size(); ++index) {
+      const Trial& trial = comparison.trials[index];
       if (!trial.is_simulated && std::ranges::count(sweep.members, trial.benchmark) != 0) {
         trials.push_back(index);
       }
@@ -67,7 +67,7 @@ Scoreboard::Scoreboard(const Contest& contest, const Policy& policy, unsigned sh
 }
 
 bool Scoreboard::is_void(std::size_t trial) const {
-  return !accounts_[contest_.trials[trial].benchmark].failure.empty();
+  return !accounts_[comparison_.trials[trial].benchmark].failure.empty();
 }
 
 std::string Scoreboard::fault_in(std::size_t trial, const Pair& pair) {
@@ -75,17 +75,17 @@ std::string Scoreboard::fault_in(std::size_t trial, const Pair& pair) {
     if (pair[side].status != results::Status::kOk) return failure_of(side, pair[side]);
   }
   // The work of long processes may change from pair to pair, and their checks with it.
-  if (pairs_[trial] == 0 || contest_.is_long(trial))
+  if (pairs_[trial] == 0 || comparison_.is_long(trial))
     first_checks_[trial].checks = pair[kNew].checks;
   std::string difference = measure::check_difference(pair[kNew], first_checks_[trial]);
   if (!difference.empty()) return "NEW's checks differ from run to run: " + difference;
-  if (!accounts_[contest_.trials[trial].benchmark].is_compared) return {};
+  if (!accounts_[comparison_.trials[trial].benchmark].is_compared) return {};
   difference = measure::check_difference(pair[kNew], pair[kOld]);
   return difference.empty() ? "" : "NEW's checks differ from OLD's: " + difference;
 }
 
 void Scoreboard::record(std::size_t trial, Pair pair) {
-  Account& account = accounts_[contest_.trials[trial].benchmark];
+  Account& account = accounts_[comparison_.trials[trial].benchmark];
   account.is_stale = true;
   account.failure = fault_in(trial, pair);
   if (!account.failure.empty()) {
@@ -140,7 +140,7 @@ void Scoreboard::extend(Sweep& sweep) {
 
 void Scoreboard::add_notes(PendingRow& pending) const {
   for (const std::size_t trial : pending.trials) {
-    for (const std::string& note : contest_.trials[trial].notes) add_once(pending.row.notes, note);
+    for (const std::string& note : comparison_.trials[trial].notes) add_once(pending.row.notes, note);
   }
 }
 
@@ -216,11 +216,11 @@ void Scoreboard::add_budgets(std::vector<PendingRow>& pending_rows, Look look) {
     return;  // Overrides' names are checked here too.
   for (std::size_t trial = 0; trial < pairs_.size(); ++trial) {
     // Wait until every trial has run, or its metrics would seem to be missing.
-    if (pairs_[trial] == 0 && !is_void(trial) && !contest_.is_long(trial)) return;
+    if (pairs_[trial] == 0 && !is_void(trial) && !comparison_.is_long(trial)) return;
   }
   std::vector<results::Cell> cells;
   std::map<std::string, const Ledger*> ledgers;
-  bool is_whole = contest_.extent == Extent::kWhole;
+  bool is_whole = comparison_.extent == Extent::kWhole;
   for (const Account& account : accounts_) {
     if (account.lengthens) continue;
     if (!account.failure.empty()) {

@@ -1,4 +1,4 @@
-// Every row of a contest, as its pairs come in.
+// Every row of a comparison, as its pairs come in.
 #pragma once
 
 #include <map>
@@ -16,7 +16,7 @@ namespace tare::gate {
 class Scoreboard {
  public:
   // `shards` machines share the risk of a false alarm.
-  Scoreboard(const Contest& contest, const Policy& policy, unsigned shards);
+  Scoreboard(const Comparison& comparison, const Policy& policy, unsigned shards);
 
   // Adds a pair. A failed run, or checks that differ, make the whole benchmark invalid.
   void record(std::size_t trial, Pair pair);
@@ -57,7 +57,7 @@ class Scoreboard {
   void add_notes(PendingRow& pending) const;
   void keep_first_verdict(PendingRow& pending, std::string_view evidence);
 
-  const Contest& contest_;
+  const Comparison& comparison_;
   const Policy& policy_;
   unsigned shards_;
   double alarm_risk_ = kAlarmRisk;  // For one row, before it is split by the kind of evidence.

@@ -63,9 +63,18 @@ Job make_job(const Request& flags, const std::optional<std::string>& suite_path)
                         std::ranges::all_of(job.selections, [](const Selection& selection) {
                           return selection.preset == Preset::kSmoke;
                         });
-  // A suite's runs may differ in preset. The whole job gets smoke's defaults only if none is
-  // larger.
-  job.request.selection.preset = is_smoke ? Preset::kSmoke : Preset::kQuick;
+  const bool is_full = std::ranges::any_of(
+      job.selections, [](const Selection& selection) { return selection.preset == Preset::kFull; });
+  // A suite's runs may differ in preset. The whole job gets the defaults of the largest.
+  job.request.selection.preset = is_smoke  ? Preset::kSmoke
+                                 : is_full ? Preset::kFull
+                                           : Preset::kQuick;
+  // Smoke is for seeing that things work, unless the user says when to stop.
+  for (Selection& selection : job.selections) {
+    if (selection.preset == Preset::kSmoke && !selection.precision && !flags.max_time_s) {
+      selection.repetitions = selection.repetitions.value_or(1);
+    }
+  }
   job.request = with_defaults(job.request);
   return job;
 }

@@ -1,6 +1,7 @@
 // Everything that one command will measure: its flags, merged with its suite and the defaults.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct Job {
   bool narrowed = false;
   // If set, the conformance checks cover these, and not every plug-in that is measured.
   std::optional<conform::PluginNames> plugins_to_check;
+  // Of the claims that its selections name, those that these results leave within the noise.
+  std::function<Strings(const results::Results&)> undecided_claims;
 };
 
 // With no suite and no workload, it takes the preset's suite. Throws UsageError.

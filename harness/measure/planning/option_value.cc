@@ -44,6 +44,14 @@ double OptionValue::seconds() const {
   return *value;
 }
 
+double OptionValue::percent() const {
+  std::string_view number = trim(text);
+  if (number.ends_with('%')) number.remove_suffix(1);
+  const auto value = parse_number(trim(number));
+  if (!value || *value <= 0 || *value > 100) refuse("a percentage above 0, up to 100");
+  return *value / 100;
+}
+
 std::string OptionValue::path() const {
   if (text.empty() || text.find('\0') != std::string::npos) refuse("a path");
   return text;

@@ -21,6 +21,7 @@ struct OptionValue {
 
   std::uint64_t whole(std::uint64_t least, std::uint64_t most) const;
   double seconds() const;
+  double percent() const;  // As a fraction.
   std::string path() const;
   // The index of the text in `choices`.
   std::size_t choice(const Strings& choices) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "harness/measure/planning/choices.h"
 #include "harness/measure/planning/kept_traces.h"
@@ -127,11 +128,14 @@ class Planner {
     PlannedCell planned{.subject = choice.subject,
                         .counters = selection.counters,
                         .seed = *selection.seed,
-                        .repetitions = *selection.repetitions,
+                        .repetitions = selection.repetitions.value_or(1),
+                        .precision = selection.repetitions ? std::nullopt : selection.precision,
                         .warmups = *selection.warmups,
                         .simulate = *selection.simulate,
                         .timeout_s = *selection.timeout_s};
     results::Cell& cell = planned.cell;
+    if (!selection.claim.empty()) planned.claims = {selection.claim};
+    cell.is_sequential = planned.precision || !planned.claims.empty();
     cell.workload = workload.name;
     cell.family = workload.family;
     cell.tracer = choice.subject->tracer();
@@ -155,11 +159,19 @@ class Planner {
     }
 
     const std::vector<Parameter> parameters = parameters_of(workload, choice);
+    const bool is_brief = planned.precision && selection.preset == Preset::kQuick &&
+                          std::ranges::none_of(assignment, [&](const auto& set) {
+                            return contains(workload.work_parameters, set.name);
+                          });
     for (const Parameter& parameter : parameters) {
       add_once(declared_, parameter.name);
       const auto* set = results::find(assignment, parameter.name);
-      const std::string& value =
-          set != nullptr ? set->value : default_under(*selection.preset, parameter);
+      std::string value = set != nullptr ? set->value : default_under(*selection.preset, parameter);
+      // From `workload`, so that a port in another language does the same work.
+      const Parameter* own = results::find(workload.parameters, parameter.name);
+      if (is_brief && set == nullptr && own != nullptr && !own->brief.empty()) {
+        planned.shortened.push_back({parameter.name, std::exchange(value, own->brief)});
+      }
       if (!value.empty()) cell.params.push_back({parameter.name, value});
       if (set != nullptr || value != parameter.value) {
         planned.settings.push_back(parameter.name + "=" + value);
@@ -195,7 +207,7 @@ class Planner {
   }
 
   // Returns the cell's index. A cell that is planned twice is measured once, and each of its
-  // options takes the larger of the two values.
+  // options takes the value that asks for more.
   std::size_t add(PlannedCell planned, const launch::WorkloadDescription& workload) {
     const results::Cell& cell = planned.cell;
     Strings work{cell.workload, cell.input, std::to_string(planned.seed)};
@@ -215,6 +227,11 @@ class Planner {
     }
     PlannedCell& earlier = plan_.cells[place->second];
     earlier.repetitions = std::max(earlier.repetitions, planned.repetitions);
+    if (planned.precision) {
+      earlier.precision = std::min(*planned.precision, earlier.precision.value_or(1));
+    }
+    for (const std::string& claim : planned.claims) add_once(earlier.claims, claim);
+    earlier.cell.is_sequential = earlier.cell.is_sequential || cell.is_sequential;
     earlier.warmups = std::max(earlier.warmups, planned.warmups);
     earlier.simulate = std::max(earlier.simulate, planned.simulate);
     earlier.timeout_s = std::max(earlier.timeout_s, planned.timeout_s);
@@ -247,6 +264,30 @@ class Planner {
 };
 
 }  // namespace
+
+void PlannedCell::set(const std::string& parameter, const std::string& value) {
+  const std::string start = parameter + "=";
+  std::erase_if(settings, [&](const std::string& setting) { return setting.starts_with(start); });
+  settings.push_back(start + value);
+}
+
+PlannedCell for_repetition(PlannedCell planned, std::size_t repetition) {
+  const bool is_set = std::ranges::any_of(
+      planned.settings, [](const std::string& setting) { return setting.starts_with("noise="); });
+  if (repetition >= kRepetitionsWithNoiseFloor && !is_set &&
+      results::find(planned.cell.params, "noise") != nullptr) {
+    planned.set("noise", "off");
+  }
+  return planned;
+}
+
+PlannedCell at_full_length(PlannedCell planned) {
+  for (auto& [name, value] : planned.cell.params) {
+    if (const auto* full = results::find(planned.shortened, name)) planned.set(name, value = full->value);
+  }
+  planned.shortened.clear();
+  return planned;
+}
 
 Strings PlannedCell::command() const {
   Strings words{subject->program(), "--workload=" + cell.workload, "--probes=" + cell.probes,

@@ -20,7 +20,12 @@ struct PlannedCell {
   Strings settings;  // "KEY=VALUE" for each value that isn't the subject's default.
   Strings counters;
   std::uint64_t seed = 1;
-  unsigned repetitions = 0;
+  unsigned repetitions = 0;  // If the cell is sequential, this is the least that it gets.
+  // A sequential cell goes on until its ratios have this precision, or its claims are decided.
+  std::optional<double> precision;
+  Strings claims;
+  // The parameters that took their `brief` value, with the values that the preset has for them.
+  std::vector<results::Named<std::string>> shortened;
   unsigned warmups = 0;
   Simulate simulate = Simulate::kNever;
   double timeout_s = 0;
@@ -31,9 +36,19 @@ struct PlannedCell {
   bool keeps_trace = false;             // If so, cell.trace is where it goes.
 
   bool is_baseline() const { return cell.is_baseline(); }
+  // Tells the subject to use that value, in place of any other. It leaves cell.params alone.
+  void set(const std::string& parameter, const std::string& value);
   // The subject and its arguments. The caller adds --validate or --result.
   Strings command() const;
 };
+
+// Measuring the noise floor doubles a process's time, so among many only the first few measure it.
+inline constexpr std::size_t kRepetitionsWithNoiseFloor = 5;
+
+// The cell as it runs in that repetition, from 0, of a number that was not fixed beforehand.
+PlannedCell for_repetition(PlannedCell planned, std::size_t repetition);
+// The cell with the preset's amount of work, where it was shortened.
+PlannedCell at_full_length(PlannedCell planned);
 
 struct Plan {
   std::vector<PlannedCell> cells;

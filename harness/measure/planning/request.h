@@ -13,6 +13,7 @@
 namespace tare::measure {
 
 inline constexpr const char* kDefaultOut = "tare-results";
+inline constexpr unsigned kMostRepetitions = 10'000;
 
 enum class Preset : std::uint8_t { kSmoke, kQuick, kFull };
 // kAuto simulates a cell only if its hardware counters came back null.
@@ -41,12 +42,16 @@ struct Selection {
   Strings counters;
   std::optional<std::string> input;
   std::optional<unsigned> repetitions;
+  std::optional<double> precision;  // As a fraction.
   std::optional<unsigned> warmups;
   std::optional<Simulate> simulate;
   std::optional<Preset> preset;
   std::optional<std::uint64_t> seed;
   std::optional<double> timeout_s;
   std::optional<bool> keep_traces;
+  // No option sets this. If it names a claim, the cells go on past their `repetitions` while that
+  // claim is undecided: see Job::undecided_claims.
+  std::string claim;
 };
 
 struct ShardChoice {
@@ -57,6 +62,7 @@ struct ShardChoice {
 // All the options: a selection, and those that hold for a whole suite.
 struct Request {
   Selection selection;
+  std::optional<double> max_time_s;
   std::vector<unsigned> cpus;
   std::optional<std::string> out;
   std::optional<bool> resume;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "harness/launch/loaded_files.h"
+#include "reports/stats/median.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {
@@ -26,6 +27,7 @@ std::string portable_fingerprint(const Plan& plan) {
     }
     facts += fmt::format("{} {} {} {} {}", planned.cell.name, planned.repetitions, planned.seed,
                          input_digests[input], join(planned.counters));
+    if (planned.precision) facts += fmt::format(" precision={}", *planned.precision);
     if (planned.warmups > 0) facts += fmt::format(" warmup={}", planned.warmups);
     // Only the parameters that were set count, as a default may depend on the machine.
     facts += fmt::format(" {} {}\n", static_cast<int>(planned.simulate), join(planned.settings));
@@ -36,8 +38,11 @@ std::string portable_fingerprint(const Plan& plan) {
 std::vector<std::uint64_t> repetitions_by_group(const Plan& plan) {
   std::vector<std::uint64_t> weights(plan.groups.size());
   for (std::size_t group = 0; group < weights.size(); ++group) {
-    for (const std::size_t cell : plan.groups[group])
-      weights[group] += plan.cells[cell].repetitions;
+    for (const std::size_t cell : plan.groups[group]) {
+      const PlannedCell& planned = plan.cells[cell];
+      weights[group] += std::max<std::size_t>(
+          planned.repetitions, planned.cell.is_sequential ? stats::kLeastSequentialSamples : 0);
+    }
   }
   return weights;
 }

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "harness/counters/events/encoding.h"
+#include "reports/model/pairing.h"
 #include "tare/metric_table.h"
 
 namespace tare::measure {
@@ -15,9 +15,9 @@ namespace {
 using results::Cell;
 using results::Status;
 
-double figure_or_zero(const launch::Repetition& round, std::string_view name) {
-  const Metric* metric = results::find(round.metrics, name);
-  return metric != nullptr ? metric->value.value_or(0) : 0;
+// Sets the value and the interval from the samples, which `cell` and a peer gave round by round.
+void take_median(Metric& metric, const Cell& cell) {
+  results::set_estimate(metric, stats::estimate_median(metric.samples, sampling_of(cell)));
 }
 
 // The finished baseline of a cell, or else why there is none.
@@ -34,32 +34,52 @@ std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t in
                                to_string(baseline->status))};
 }
 
-Metric overhead_ratio(const Measurements& own, const Measurements& base) {
+Metric overhead_ratio(const Cell& cell, const Cell& baseline) {
   Metric ratio = metrics::kOverheadRatio.of(std::nullopt);
-  for (std::size_t at = 0; at < std::min(own.rounds.size(), base.rounds.size()); ++at) {
-    const double sample = figure_or_zero(own.rounds[at], metrics::kWallNs) /
-                          figure_or_zero(base.rounds[at], metrics::kWallNs);
-    if (std::isfinite(sample) && sample > 0) ratio.samples.push_back(sample);
-  }
+  ratio.samples = round_by_round(cell, baseline, metrics::kWallNs);
+  std::erase(ratio.samples, 0.0);
   if (ratio.samples.empty())
     return metrics::kOverheadRatio.missing("it or its baseline gave no wall_ns");
-  take_median(ratio);
+  take_median(ratio, cell);
   return ratio;
+}
+
+// For each round that both cells ran in: the difference of `own` and `base`, divided by the cell's
+// amount of `work` in that round. A simulated count has only one sample, and no round.
+std::vector<double> differences_per(const Metric& work, const Cell& cell, const Metric& own,
+                                    const Cell& baseline, const Metric& base) {
+  std::vector<double> differences;
+  if (own.source == Source::kSimulated) {
+    return {(own.value.value_or(0) - base.value.value_or(0)) / work.value.value_or(0)};
+  }
+  for (const auto& [at, base_at] : results::shared_rounds({cell.rounds, own.samples.size()},
+                                                          {baseline.rounds, base.samples.size()})) {
+    if (work.samples[at] > 0) {
+      differences.push_back((own.samples[at] - base.samples[base_at]) / work.samples[at]);
+    }
+  }
+  return differences;
+}
+
+bool lacks_a_round(const Metric* metric, const Cell& cell) {
+  const Metric* wall = results::find(cell.metrics, metrics::kWallNs);
+  return metric != nullptr && metric->source != Source::kSimulated && wall != nullptr &&
+         metric->samples.size() < wall->samples.size();
 }
 
 // The CPU time that a sink adds to that of the same cell with the sink `off`, for each hit. The
 // usual baseline would be wrong here, as it also lacks the tracer.
-Metric cost_per_hit(const Measurements& own, const Measurements& idle) {
+Metric cost_per_hit(const Metric& hits, const Cell& cell, const Cell& idle) {
   Metric cost = metrics::kNsPerProbeHit.of(std::nullopt);
-  for (std::size_t at = 0; at < std::min(own.rounds.size(), idle.rounds.size()); ++at) {
-    const double hits = figure_or_zero(own.rounds[at], metrics::kProbeHits);
-    const double own_ns = figure_or_zero(own.rounds[at], metrics::kCpuNs);
-    const double idle_ns = figure_or_zero(idle.rounds[at], metrics::kCpuNs);
-    if (hits > 0 && own_ns > 0 && idle_ns > 0) cost.samples.push_back((own_ns - idle_ns) / hits);
+  const Metric* own = results::find(cell.metrics, metrics::kCpuNs);
+  const Metric* base = results::find(idle.metrics, metrics::kCpuNs);
+  if (own != nullptr && base != nullptr && own->samples.size() == hits.samples.size() &&
+      !lacks_a_round(own, cell) && !lacks_a_round(base, idle)) {
+    cost.samples = differences_per(hits, cell, *own, idle, *base);
   }
   if (cost.samples.empty())
     return metrics::kNsPerProbeHit.missing("no probe was hit, or no cpu_ns was given");
-  take_median(cost);
+  take_median(cost, cell);
   if (*cost.value <= 0 || cost.low.value_or(1) <= 0) {
     cost.note = "lost in the noise: it takes more hits or more repetitions";
   }
@@ -97,10 +117,14 @@ bool is_partial(const Metric& metric) {
          metric.note.find(counters::kNeverScaled) != std::string::npos;
 }
 
-// Fills in `added` with `own` less `base` for each unit of `work`. Returns why it can't, or
+// Fills in `added` with `own` less the baseline's for each unit of `work`. Returns why it can't, or
 // nothing.
-std::string take_differences(const Metric& own, const Metric* base, const Metric* work,
-                             const char* per, Metric& added) {
+std::string take_differences(const Cell& cell, const Metric& own, const Cell& baseline,
+                             const Metric* work, const char* per, Metric& added) {
+  const Metric* base = counterpart_of(own, baseline);
+  if (lacks_a_round(base, baseline)) {
+    return fmt::format("its baseline's {} was not counted in every repetition", own.name);
+  }
   if (base == nullptr) return fmt::format("its baseline has no {} {}", own.source.text(), own.name);
   if (is_partial(own) || is_partial(*base)) {
     return fmt::format(
@@ -109,25 +133,16 @@ std::string take_differences(const Metric& own, const Metric* base, const Metric
         own.name);
   }
   if (work == nullptr || work->value.value_or(0) <= 0) return fmt::format("no {} was timed", per);
-  // Samples are paired by their index, which equals the round only if every round gave a sample.
+  // A sample's round is known only if every repetition gave one.
   if (own.source != Source::kSimulated && own.samples.size() != work->samples.size()) {
     return fmt::format("{} was not counted in every repetition", own.name);
   }
-  for (std::size_t at = 0; at < std::min(own.samples.size(), base->samples.size()); ++at) {
-    const double amount = own.source == Source::kSimulated ? *work->value : work->samples[at];
-    if (amount > 0) added.samples.push_back((own.samples[at] - base->samples[at]) / amount);
-  }
+  added.samples = differences_per(*work, cell, own, baseline, *base);
   if (added.samples.empty()) return fmt::format("no {} was timed", per);
-  take_median(added);
+  take_median(added, cell);
   added.note = own.note;
   if (own.coverage) added.coverage = std::min(*own.coverage, base->coverage.value_or(1));
   return {};
-}
-
-bool lacks_a_round(const Metric* metric, const Cell& cell) {
-  const Metric* wall = results::find(cell.metrics, metrics::kWallNs);
-  return metric != nullptr && metric->source != Source::kSimulated && wall != nullptr &&
-         metric->samples.size() < wall->samples.size();
 }
 
 // For instructions and for every counter of misses: the cell's count minus the baseline's, divided
@@ -137,7 +152,6 @@ void add_counts_over_baseline(Cell& cell, const Cell* baseline,
   std::vector<Metric> all_added;
   for (const Metric& own : cell.metrics) {
     if (!is_shown_over_baseline(own)) continue;
-    const Metric* base = baseline != nullptr ? counterpart_of(own, *baseline) : nullptr;
     for (const auto& [family, per, work] :
          {std::tuple{metrics::kAddedPerEvent, "event", metrics::kEventsEmitted},
           {metrics::kAddedPerOperation, "operation", metrics::kOperations}}) {
@@ -147,11 +161,8 @@ void add_counts_over_baseline(Cell& cell, const Cell* baseline,
                    .source = own.source};
       if (!own.value || baseline == nullptr) {
         added.reason = own.value ? why_no_baseline : own.reason;
-      } else if (lacks_a_round(base, *baseline)) {
-        added.reason =
-            fmt::format("its baseline's {} was not counted in every repetition", own.name);
       } else {
-        added.reason = take_differences(own, base, results::find(cell.metrics, work), per, added);
+        added.reason = take_differences(cell, own, *baseline, results::find(cell.metrics, work), per, added);
       }
       if (results::find(cell.metrics, added.name) == nullptr) all_added.push_back(std::move(added));
     }
@@ -161,23 +172,22 @@ void add_counts_over_baseline(Cell& cell, const Cell* baseline,
 
 }  // namespace
 
-void add_overheads(const Plan& plan, std::size_t index, const std::vector<Measurements>& measured,
-                   const std::vector<Cell>& finished, Cell& cell) {
+void add_overheads(const Plan& plan, std::size_t index, const std::vector<Cell>& finished, Cell& cell) {
   const PlannedCell& planned = plan.cells[index];
   const auto [baseline, why_none] = baseline_of(plan, index, finished);
   std::erase_if(cell.metrics,
                 [](const Metric& own) { return own.name == metrics::kOverheadRatio; });
   cell.metrics.push_back(baseline != nullptr
-                             ? overhead_ratio(measured[index], measured[*planned.baseline])
+                             ? overhead_ratio(cell, *baseline)
                              : metrics::kOverheadRatio.missing(why_none));
   add_counts_over_baseline(cell, baseline, why_none);
 
-  if (!planned.with_idle_probes || results::find(cell.metrics, metrics::kProbeHits) == nullptr)
-    return;
+  const Metric* hits = results::find(cell.metrics, metrics::kProbeHits);
+  if (!planned.with_idle_probes || hits == nullptr) return;
   const std::string& idle_name = plan.cells[*planned.with_idle_probes].cell.name;
   const Cell* idle = results::find(finished, idle_name);
   cell.metrics.push_back(idle != nullptr && idle->status == Status::kOk
-                             ? cost_per_hit(measured[index], measured[*planned.with_idle_probes])
+                             ? cost_per_hit(*hits, cell, *idle)
                              : metrics::kNsPerProbeHit.missing(
                                    idle_name + ", which it is set against, has no figures"));
 }

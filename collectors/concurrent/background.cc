@@ -1,5 +1,9 @@
 #include "collectors/concurrent/background.h"
 
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "collectors/concurrent/concurrent_collector.h"
 #include "collectors/heap/machine.h"
 #include "runtime/probes/probes.h"
@@ -15,12 +19,29 @@ constexpr std::uint64_t kWorkBetweenClockReads = 128 << 10;
 constexpr std::uint64_t kGraceNs = 2'000'000;
 constexpr std::uint64_t kPollNs = 200'000;
 
+// From Linux 6.12, a thread that asks for a short time slice takes the CPU when it wakes, if it has
+// not had more than its share. Earlier kernels ignore the slice, and favour threads that sleep.
+void preempt_on_waking() noexcept {
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime_ns, deadline_ns, period_ns;
+  } const sched_attr{.size = sizeof sched_attr,
+                     .policy = SCHED_OTHER,
+                     .nice = getpriority(PRIO_PROCESS, 0),
+                     .runtime_ns = 2 * kSliceNs};
+  syscall(SYS_sched_setattr, 0, &sched_attr, 0);
+}
+
 }  // namespace
 
-Background::Background(ConcurrentCollector& collector, unsigned cpus) noexcept
+Background::Background(ConcurrentCollector& collector, unsigned cpus, bool preempts) noexcept
     : collector_(collector),
       thread_count_(std::min((cpus + 3) / 4, kMostMarkers)),
-      rest_per_work_(std::max(4.0 * thread_count_ / cpus - 1, 0.0)) {}
+      rest_per_work_(std::max(4.0 * thread_count_ / cpus - 1, 0.0)),
+      preempts_(preempts) {}
 
 void Background::join_cycle(std::uint64_t cycle) noexcept {
   joined_cycle_.store(cycle, std::memory_order_relaxed);
@@ -29,6 +50,7 @@ void Background::join_cycle(std::uint64_t cycle) noexcept {
 
 void Background::run() noexcept {
   become_background_thread("tare-gc");
+  if (preempts_) preempt_on_waking();
   const HelperThreads& threads = collector_.markers_;
   Marker marker(collector_.pool_);
   std::uint64_t counted_ns = thread_cpu_ns();

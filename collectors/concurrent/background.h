@@ -12,10 +12,11 @@ class ConcurrentCollector;
 namespace tare::gc {
 
 // The threads that mark and sweep beside the mutators. Together they use a quarter of the CPUs:
-// where that is no whole number, each rests between slices of work.
+// where that is no whole number, each rests between slices of work. Unless `preempts` is set, they
+// never interrupt a mutator, and so get less than that when every CPU is busy.
 class Background {
  public:
-  Background(ConcurrentCollector& collector, unsigned cpus) noexcept;
+  Background(ConcurrentCollector& collector, unsigned cpus, bool preempts) noexcept;
 
   unsigned thread_count() const noexcept { return thread_count_; }
   // What each of the collector's marking threads runs.
@@ -30,6 +31,7 @@ class Background {
   ConcurrentCollector& collector_;
   const unsigned thread_count_;
   const double rest_per_work_;
+  const bool preempts_;
   std::atomic<std::uint64_t> joined_cycle_{0};
 };
 

@@ -37,6 +37,10 @@ std::vector<Parameter> ConcurrentCollector::parameters() {
   parameters.push_back({.name = "barrier",
                         .help = "hybrid, or insertion: Go 1.5's, which rescans stacks in a pause",
                         .value = "hybrid"});
+  parameters.push_back(
+      {.name = "marker",
+       .help = "yielding, or quarter: Go's, which takes a quarter of the CPUs even from the program",
+       .value = "yielding"});
   return parameters;
 }
 
@@ -45,7 +49,9 @@ ConcurrentCollector::ConcurrentCollector(World& world, const CollectorConfig& co
       insertion_barrier_(config.settings.has("barrier") &&
                          config.settings.choice("barrier", {"hybrid", "insertion"}) == 1),
       pacer_(space_.capacity_bytes(), headroom_bytes(0)),
-      background_(*this, gc::most_cpus(config)) {
+      background_(*this, gc::most_cpus(config),
+                  config.settings.has("marker") &&
+                      config.settings.choice("marker", {"yielding", "quarter"}) == 1) {
   ledger_.report_delays();
   start_threads(
       background_.thread_count(), [this] { background_.run(); },

@@ -66,6 +66,7 @@ Command figures_command() {
                   shared("tracer", "Also draw these tracers", "none"),
                   shared("collector", "Also draw these collectors", "none"),
                   shared("no-conform", "Don't check those plug-ins' conformance first"),
+                  shared("max-time", "Stop adding repetitions to undecided figures after this long", "600; 3600 for full"),
                   shared("cpus"),
                   shared("seed"),
                   shared("timeout", {}, "the figure's own, or the preset's"),

@@ -55,7 +55,7 @@ Experiments heap_sweep(const PlanInputs& inputs, const Strings& barriers) {
   return all;
 }
 
-// The rule judges the two ends, so they get the most repetitions.
+// The rule judges the two ends, so only they go on until it is decided.
 Experiments headroom_sweep(const PlanInputs& inputs, const std::string& workload,
                            std::vector<results::Named<Strings>> sizes) {
   sizes.push_back({"noise", {"off"}});
@@ -63,11 +63,11 @@ Experiments headroom_sweep(const PlanInputs& inputs, const std::string& workload
   const Experiment whole{.workload = workload,
                          .collectors = with({"stw", "concurrent"}, inputs.more_collectors),
                          .sweeps = sizes,
-                         .repetitions = inputs.pick(1U, 4U, 9U)};
+                         .repetitions = inputs.pick(1U, 3U, 9U)};
   Experiment ends = whole;
   ends.sweeps.back().value = {"50", "400"};
-  ends.repetitions = inputs.pick(1U, 12U, 51U);
-  return {whole, ends};
+  ends.collectors = {"stw", "concurrent"};
+  return {whole, until_decided(inputs, ends)};
 }
 
 }  // namespace
@@ -102,6 +102,7 @@ Experiments timeline_experiments(const PlanInputs& inputs) {
                       {"workers", {"2"}},
                       {"fibers", {"1"}},
                       {"spinners", {"1"}},
+                      {"marker", {"quarter", "yielding"}},
                       {"budget", {inputs.pick("4MiB", "16MiB", "64MiB")}},
                       {"noise", {"off"}}}}};
 }

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "reports/stats/median.h"
+
 namespace tare::figures {
 
 Experiments experiments_for(std::string_view figure, const PlanInputs& inputs) {
@@ -19,6 +21,12 @@ Experiments experiments_for(std::string_view figure, const PlanInputs& inputs) {
     if (name == figure) return planner(inputs);
   }
   throw std::logic_error(fmt::format("the figure {} has no experiments", figure));
+}
+
+Experiment until_decided(const PlanInputs& inputs, Experiment experiment) {
+  experiment.until_decided = inputs.preset != measure::Preset::kSmoke;
+  experiment.repetitions = experiment.until_decided ? stats::kLeastSequentialSamples : 1;
+  return experiment;
 }
 
 Strings with(Strings own, const Strings& more) {

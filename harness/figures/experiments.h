@@ -39,12 +39,17 @@ struct Experiment {
   std::string probes = kNoProbes;
   std::vector<results::Named<Strings>> sweeps;
   unsigned repetitions = 1;
+  bool until_decided = false;  // It gets more repetitions while its figure's verdict is in the noise.
   measure::Simulate simulate = measure::Simulate::kNever;
   std::optional<double> timeout_s;
 };
 using Experiments = std::vector<Experiment>;
 
 Experiments experiments_for(std::string_view figure, const PlanInputs& inputs);
+
+// The experiment, going on while its figure is undecided. The preset smoke judges no times, so it
+// gets one repetition.
+Experiment until_decided(const PlanInputs& inputs, Experiment experiment);
 
 // `own`, and then those of `more` that it lacks.
 Strings with(Strings own, const Strings& more);

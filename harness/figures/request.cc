@@ -13,6 +13,23 @@
 namespace tare::figures {
 namespace {
 
+constexpr double kDefaultTimeS = 600;
+
+// The claims whose verdict more repetitions could settle.
+Strings undecided(const std::vector<const Claim*>& claims, const results::Results& results) {
+  const reports::figures::Measurements so_far(results, "");
+  Strings names;
+  for (const Claim* claim : claims) {
+    const auto goes_on = [&](const results::Cell& cell) {
+      return cell.is_sequential && claim->uses(cell);
+    };
+    if (std::ranges::any_of(results.cells, goes_on) && assess(*claim, so_far).evidence.is_in_the_noise()) {
+      names.emplace_back(claim->name);
+    }
+  }
+  return names;
+}
+
 std::uint64_t bytes_of(const machine::Facts& machine, std::string_view name,
                        std::uint64_t unknown) {
   const auto* fact = results::find(machine, name);
@@ -23,7 +40,8 @@ std::uint64_t bytes_of(const machine::Facts& machine, std::string_view name,
 // Each name gets an origin, as in a suite file, so that a peer that isn't installed is left out
 // with a notice instead of an error.
 measure::Selection selection_of(const Experiment& experiment, const measure::Selection& flags,
-                                const std::string& origin) {
+                                const std::string& figure) {
+  const std::string origin = "the figure " + figure;
   measure::Selection selection{
       .workloads = {{experiment.workload}, origin},
       .tracers = {experiment.tracers, origin},
@@ -34,7 +52,8 @@ measure::Selection selection_of(const Experiment& experiment, const measure::Sel
       .preset = flags.preset,
       .seed = flags.seed,
       .timeout_s = flags.timeout_s ? flags.timeout_s : experiment.timeout_s,
-      .keep_traces = experiment.probes == "trace"};
+      .keep_traces = experiment.probes == "trace",
+      .claim = experiment.until_decided ? figure : ""};
   for (const auto& [key, values] : experiment.sweeps) {
     measure::add_sweep(selection.sweeps, {key, values, origin});
   }
@@ -92,6 +111,12 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
   job.request.out = path_from(flags.out.value_or(kDefaultOut), kMeasurementsFolder);
   // Only the user's plug-ins, as tare's own are checked by its tests.
   job.plugins_to_check = conform::PluginNames{chosen.tracers.names, chosen.collectors.names};
+  if (job.request.selection.preset == measure::Preset::kQuick) {
+    job.request.max_time_s = flags.max_time_s.value_or(kDefaultTimeS);
+  }
+  job.undecided_claims = [claims](const results::Results& results) {
+    return undecided(claims, results);
+  };
   const PlanInputs inputs{
       .preset = *job.request.selection.preset,
       .memory_bytes = std::min(bytes_of(machine, "memory_bytes", 4 * kGiB),
@@ -103,7 +128,7 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
   for (const Claim* claim : claims) {
     for (const Experiment& experiment : experiments_for(claim->name, inputs)) {
       job.selections.push_back(
-          selection_of(experiment, chosen, fmt::format("the figure {}", claim->name)));
+          selection_of(experiment, chosen, std::string(claim->name)));
     }
   }
   return job;

@@ -13,7 +13,7 @@ Experiment flat_out(const PlanInputs& inputs, Strings tracers, Strings shapes,
           .repetitions = repetitions};
 }
 
-// The rules judge 3/4 of L2, so that gets the most repetitions.
+// The rules judge 3/4 of L2, so only that goes on until they are decided.
 Experiments chases(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes) {
   Strings working_sets;
   for (const unsigned sixteenths : inputs.pick<std::vector<unsigned>>(
@@ -28,8 +28,7 @@ Experiments chases(const PlanInputs& inputs, const Strings& tracers, std::uint64
                          .repetitions = inputs.pick(1U, 5U, 15U)};
   Experiment judged = sweep;
   judged.sweeps.back().value = {size_setting(inputs.l2_bytes * 3 / 4)};
-  judged.repetitions = inputs.pick(1U, 21U, 51U);
-  return {sweep, judged};
+  return {sweep, until_decided(inputs, judged)};
 }
 
 }  // namespace
@@ -39,7 +38,8 @@ Experiments event_cost_experiments(const PlanInputs& inputs) {
   const Strings tracers =
       inputs.pick<Strings>({"compact", "text"}, inputs.all_tracers, inputs.all_tracers);
   return {
-      flat_out(inputs, with(tracers, inputs.more_tracers), {"packet"}, inputs.pick(1U, 5U, 15U))};
+      flat_out(inputs, with(tracers, inputs.more_tracers), {"packet"}, inputs.pick(1U, 5U, 15U)),
+      until_decided(inputs, flat_out(inputs, {"compact", "text"}, {"packet"}, 1))};
 }
 
 // Sizes don't vary between repetitions.
@@ -69,7 +69,7 @@ Experiments footprint_experiments(const PlanInputs& inputs) {
 }
 
 Experiments non_temporal_experiments(const PlanInputs& inputs) {
-  return chases(inputs, {"compact", "compact-nt"}, 4 * inputs.l2_bytes);
+  return chases(inputs, {"compact", "compact-nt", "compact-coarse", "compact-coarse-nt"}, 4 * inputs.l2_bytes);
 }
 
 Experiments retention_experiments(const PlanInputs& inputs) {
@@ -86,12 +86,11 @@ Experiments line_rate_experiments(const PlanInputs& inputs) {
   Experiments all;
   const Strings rfc_2544{"64", "128", "256", "512", "1024", "1518"};
   for (const std::string& size : inputs.pick<Strings>({"64", "1518"}, rfc_2544, rfc_2544)) {
-    all.push_back({.workload = "packets",
+    all.push_back(until_decided(inputs, {.workload = "packets",
                    .tracers = with({"compact"}, inputs.more_tracers),
                    .sweeps = {{"size", {size}},
                               {"slice", {size}},
-                              {"passes", {inputs.pick("3", "30", "200")}}},
-                   .repetitions = inputs.pick(1U, 5U, 15U)});
+                              {"passes", {inputs.pick("3", "10", "200")}}}}));
   }
   return all;
 }

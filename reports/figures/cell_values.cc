@@ -8,6 +8,7 @@
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
+#include "reports/model/pairing.h"
 #include "runtime/base/units.h"
 
 namespace tare::reports::figures {
@@ -44,6 +45,16 @@ std::vector<double> common_amounts(const Cells& some, const Cells& others,
 std::vector<double> samples_of(const Cell* cell, std::string_view metric) {
   const Metric* found = cell != nullptr ? measured(*cell, metric) : nullptr;
   return found != nullptr ? found->samples : std::vector<double>{};
+}
+
+stats::Estimate median_of(const std::vector<double>& samples, const Cell* cell) {
+  return estimate_median(samples, cell != nullptr ? sampling_of(*cell) : stats::Sampling::kFixed);
+}
+
+std::vector<double> round_by_round(const Cell* first, const Cell* second, std::string_view metric,
+                                   double (*combine)(double, double)) {
+  if (first == nullptr || second == nullptr) return {};
+  return results::round_by_round(*first, *second, metric, combine);
 }
 
 std::vector<double> round_by_round(const std::vector<double>& firsts,

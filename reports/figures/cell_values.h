@@ -26,7 +26,14 @@ std::vector<double> common_amounts(const Cells& some, const Cells& others,
 // One for each repetition; none if the cell is null or has no value for the metric.
 std::vector<double> samples_of(const Cell* cell, std::string_view metric);
 
-// combine(first, second) for each round that both have. What isn't finite is left out.
+// The median and its interval, of figures from the repetitions of `cell` and of its peers.
+stats::Estimate median_of(const std::vector<double>& samples, const Cell* cell);
+
+// As results::round_by_round(), but empty if either cell is null.
+std::vector<double> round_by_round(const Cell* first, const Cell* second, std::string_view metric,
+                                   double (*combine)(double, double));
+// combine(first, second) at each index that both have, so the lists must be of one cell, or of cells
+// that always run together. What isn't finite is left out.
 std::vector<double> round_by_round(const std::vector<double>& firsts,
                                    const std::vector<double>& seconds,
                                    double (*combine)(double, double));

@@ -49,12 +49,13 @@ void judge_costs(const Cells& cells, Evidence& evidence) {
       !enough_rounds(ratios, "text and compact", evidence)) {
     return;
   }
-  const stats::Estimate ratio = stats::estimate_median(ratios);
+  const Cell* text = having(cells, "tracer", "text").front();
+  const stats::Estimate ratio = median_of(ratios, text);
   evidence.add(
       above(ratio, 3),
       fmt::format("An event takes {} in text, which is {} what it takes in compact.",
                   format_quantity(stats::median(text_ns), "ns"), with_interval(ratio, "times")));
-  const stats::Estimate share = stats::estimate_median(formatting_shares);
+  const stats::Estimate share = median_of(formatting_shares, text);
   evidence.add(above(share, 0.5),
                fmt::format("Less its clock, and less what compact spends on storing, {} of text's "
                            "cost remains.",

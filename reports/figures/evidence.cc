@@ -30,7 +30,7 @@ RuleStatus below(const stats::Estimate& estimate, double limit) {
 void Evidence::add(RuleStatus status, std::string text) {
   if (status == RuleStatus::kUnclear) {
     text += " That is within the noise of the rule's limit.";
-    add_once(remedies_, "Use a quieter machine, or --preset full for more repetitions.");
+    add_once(remedies_, "Use a quieter machine, or go on with --resume and a longer --max-time.");
   }
   findings_.push_back({status, std::move(text)});
 }
@@ -46,11 +46,15 @@ bool Evidence::needs(bool present, std::string lack, std::string_view remedy) {
   return false;
 }
 
+bool Evidence::has(RuleStatus status) const {
+  return std::ranges::count(findings_, status, &Finding::status) > 0;
+}
+
+bool Evidence::is_in_the_noise() const {
+  return has(RuleStatus::kUnclear) && !has(RuleStatus::kLacking) && !has(RuleStatus::kFails);
+}
+
 Verdict Evidence::verdict() const {
-  const auto has = [&](RuleStatus status) {
-    return std::any_of(findings_.begin(), findings_.end(),
-                       [&](const Finding& finding) { return finding.status == status; });
-  };
   if (has(RuleStatus::kLacking)) return Verdict::kNotMeasurable;
   if (has(RuleStatus::kFails)) return Verdict::kNotReproduced;
   return has(RuleStatus::kHolds) && !has(RuleStatus::kUnclear) ? Verdict::kReproduced

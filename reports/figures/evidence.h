@@ -43,6 +43,8 @@ class Evidence {
   // A missing measurement outweighs a failed check, which outweighs an unclear one. With no check
   // at all, the claim is not measurable.
   Verdict verdict() const;
+  // Whether only an interval that is too wide keeps it from a verdict.
+  bool is_in_the_noise() const;
   const std::vector<Finding>& findings() const { return findings_; }
   // Empty unless the verdict is kNotMeasurable.
   std::string remedy() const;
@@ -50,6 +52,8 @@ class Evidence {
   std::string text() const;
 
  private:
+  bool has(RuleStatus status) const;
+
   std::vector<Finding> findings_;
   Strings remedies_;
 };

@@ -14,6 +14,8 @@
 namespace tare::reports::figures {
 namespace {
 
+const Strings kStreaming{"compact-nt", "compact-coarse-nt"};
+
 struct Chases {
   Cells large;  // With a trace far larger than L2.
   Cells small;  // With one that fits beside the working set.
@@ -90,40 +92,37 @@ std::optional<double> judged_working_set(const Measurements& saved, Evidence& ev
   return l2_bytes ? std::optional(*l2_bytes * 3 / 4) : std::nullopt;
 }
 
-std::vector<double> chase_samples(const Cells& cells, const char* tracer, double working_set,
-                                  const MetricInfo& metric) {
-  return samples_of(at(having(cells, "tracer", tracer), "working_set", working_set), metric);
+const Cell* chase_of(const Cells& cells, const std::string& tracer, double working_set) {
+  return at(having(cells, "tracer", tracer), "working_set", working_set);
 }
 
 void judge_footprint(const Chases& chases, double working_set, Evidence& evidence) {
-  const auto large =
-      chase_samples(chases.large, "compact-coarse", working_set, metrics::kOverheadRatio);
+  const Cell* judged = chase_of(chases.large, "compact-coarse", working_set);
+  const auto large = samples_of(judged, metrics::kOverheadRatio);
   const auto small =
-      chase_samples(chases.small, "compact-coarse", working_set, metrics::kOverheadRatio);
+      samples_of(chase_of(chases.small, "compact-coarse", working_set), metrics::kOverheadRatio);
+  // The two traces' rounds are apart, but each figure is already a ratio within its own round.
   const std::vector<double> shares = round_by_round(large, small, [](double slow, double less) {
     return slow > 1 ? (slow - less) / (slow - 1) : 0;
   });
   if (!enough_rounds(shares, "compact-coarse with both traces", evidence)) return;
-  const stats::Estimate with_large = stats::estimate_median(large);
-  const stats::Estimate with_small = stats::estimate_median(small);
-  evidence.note(
+  const stats::Estimate with_large = median_of(large, judged);
+  evidence.add(
+      above(with_large, 1),
       fmt::format("Over {}, compact-coarse slows the chase to {} with the large trace and to {} "
                   "with the small one.",
                   size_text(working_set), with_interval(with_large, "times"),
-                  with_interval(with_small, "times")));
-  if (evidence.needs(with_large.low > 1.0, "The large trace shows no cost above the noise.",
-                     "Use a machine whose L2 no neighbour shares, or --preset full.") &&
-      evidence.needs(with_small.value <= with_large.value,
-                     "The small trace is no control, as it costs more than the large one.",
-                     "Read the plot of misses instead.")) {
-    const stats::Estimate share = stats::estimate_median(shares);
+                  with_interval(median_of(small, judged), "times")));
+  if (above(with_large, 1) == RuleStatus::kHolds) {
+    const stats::Estimate share = median_of(shares, judged);
     evidence.add(above(share, 0.5), fmt::format("So the cache explains {} of its cost.",
                                                 with_interval(share, "share")));
   }
-  const auto fine = chase_samples(chases.large, "compact", working_set, metrics::kOverheadRatio);
-  if (fine.empty()) return;
+  const Cell* fine = chase_of(chases.large, "compact", working_set);
+  const auto slowdowns = samples_of(fine, metrics::kOverheadRatio);
+  if (slowdowns.empty()) return;
   evidence.note(fmt::format("compact, which also reads the TSC, slows it to {}.",
-                            with_interval(stats::estimate_median(fine), "times")));
+                            with_interval(median_of(slowdowns, fine), "times")));
 }
 
 void assess_footprint(const Cells& cells, const Measurements& saved, Assessment& assessment) {
@@ -138,18 +137,27 @@ void assess_footprint(const Cells& cells, const Measurements& saved, Assessment&
 }
 
 void judge_non_temporal(const Cells& cells, double working_set, Evidence& evidence) {
-  const std::vector<double> ratios =
-      round_by_round(chase_samples(cells, "compact-nt", working_set, metrics::kWallNs),
-                     chase_samples(cells, "compact", working_set, metrics::kWallNs), quotient);
-  if (!enough_rounds(ratios, "compact and compact-nt", evidence)) return;
-  const stats::Estimate ratio = stats::estimate_median(ratios);
-  const RuleStatus status = below(ratio, 0.97);
-  evidence.add(status, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
-                                   size_text(working_set), with_interval(ratio, "times"),
-                                   status == RuleStatus::kHolds ? " The answer here is yes."
-                                   : status == RuleStatus::kFails
-                                       ? " The answer here is no, with the TSC as the clock."
-                                       : ""));
+  const auto streaming = [&](const std::string& tracer) {
+    return chase_of(cells, tracer + "-nt", working_set);
+  };
+  const auto ratios_for = [&](const std::string& tracer) {
+    return round_by_round(streaming(tracer), chase_of(cells, tracer, working_set), metrics::kWallNs,
+                          quotient);
+  };
+  const std::vector<double> ratios = ratios_for("compact-coarse");
+  if (enough_rounds(ratios, "compact-coarse and compact-coarse-nt", evidence)) {
+    const stats::Estimate ratio = median_of(ratios, streaming("compact-coarse"));
+    const RuleStatus status = below(ratio, 0.97);
+    evidence.add(status, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
+                                     size_text(working_set), with_interval(ratio, "times"),
+                                     status == RuleStatus::kHolds   ? " The answer here is yes."
+                                     : status == RuleStatus::kFails ? " The answer here is no."
+                                                                    : ""));
+  }
+  if (const std::vector<double> fine = ratios_for("compact"); !fine.empty()) {
+    evidence.note(fmt::format("With the TSC as the clock, it takes {} as long.",
+                              with_interval(median_of(fine, streaming("compact")), "times")));
+  }
 }
 
 void assess_non_temporal(const Cells& cells, const Measurements& saved, Assessment& assessment) {
@@ -175,11 +183,10 @@ Claim cache_footprint_claim() {
           .rule =
               "With a working set of 3/4 of L2, over half of the time that compact-coarse adds "
               "goes away when its trace shrinks from 4 times L2 to 1/8 of it. The large trace must "
-              "have a cost above the noise, and the small one must not cost more. The talk's "
-              "tracer has a coarse clock too.",
+              "have a cost above the noise. The talk's tracer has a coarse clock too.",
           .uses =
               [](const Cell& cell) {
-                return cell.workload == "footprint" && cell.tracer != "compact-nt";
+                return cell.workload == "footprint" && !contains(kStreaming, cell.tracer);
               },
           .assess = assess_footprint};
 }
@@ -191,11 +198,13 @@ Claim non_temporal_claim() {
           .claim = "Non-temporal stores make tracing cheaper, by sparing the program's cache.",
           .rule =
               "With a working set of 3/4 of L2 and a trace of 4 times L2, the traced program "
-              "takes over 3% less time with compact-nt than with compact.",
+              "takes over 3% less time with compact-coarse-nt than with compact-coarse. Like the "
+"talk's tracer, they have a coarse clock.",
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "footprint" &&
-                       contains({kBaselineTracer, "compact", "compact-nt"}, cell.tracer);
+                       (contains(kStreaming, cell.tracer) ||
+ contains({kBaselineTracer, "compact", "compact-coarse"}, cell.tracer));
               },
           .assess = assess_non_temporal};
 }

@@ -36,8 +36,8 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
   const Cells concurrent = having(cells, "collector", "concurrent");
   const auto compare = [&](double headroom, const MetricInfo& metric,
                            double (*how)(double, double)) {
-    return round_by_round(samples_of(at(concurrent, "headroom", headroom), metric),
-                          samples_of(at(stopped, "headroom", headroom), metric), how);
+    return round_by_round(at(concurrent, "headroom", headroom), at(stopped, "headroom", headroom),
+                          metric, how);
   };
   constexpr double kTight = 50;
   constexpr double kRoomy = 400;
@@ -47,10 +47,11 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
       !enough_rounds(roomy, "both collectors at 400%", evidence)) {
     return;
   }
-  const stats::Estimate cost = stats::estimate_median(tight);
+  const Cell* judged = at(concurrent, "headroom", kTight);
+  const stats::Estimate cost = median_of(tight, judged);
   evidence.add(above(cost, 1), fmt::format("At 50% headroom, concurrent takes {} of stw's time.",
                                            with_interval(cost, "times")));
-  const stats::Estimate later = stats::estimate_median(roomy);
+  const stats::Estimate later = median_of(roomy, judged);
   const double limit = must_end_faster ? 1 : 1 + std::max(0.0, cost.value - 1) / 2;
   evidence.add(below(later, limit), fmt::format("At 400% it takes {}, against a limit of {:.2f}×.",
                                                 with_interval(later, "times"), limit));
@@ -63,8 +64,8 @@ void judge_headroom(const Cells& cells, bool must_end_faster, Evidence& evidence
   const std::vector<double> roomy_cpu = compare(kRoomy, metrics::kCpuNs, quotient);
   if (tight_cpu.empty() || roomy_cpu.empty()) return;
   evidence.note(fmt::format("In CPU time the two ratios are {} and {}.",
-                            with_interval(stats::estimate_median(tight_cpu), "times"),
-                            with_interval(stats::estimate_median(roomy_cpu), "times")));
+                            with_interval(median_of(tight_cpu, judged), "times"),
+                            with_interval(median_of(roomy_cpu, judged), "times")));
 }
 
 void assess_headroom(const Cells& cells, const Measurements& saved, Assessment& assessment) {

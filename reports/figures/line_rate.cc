@@ -61,7 +61,7 @@ void judge_allocator(const Cells& traced, Evidence& evidence) {
   for (const double size : amounts(traced, "size")) {
     const std::vector<double> samples = samples_of(at(traced, "size", size), metrics::kNsPerSlice);
     if (!enough_rounds(samples, "the allocator", evidence)) return;
-    const stats::Estimate slice = stats::estimate_median(samples);
+    const stats::Estimate slice = median_of(samples, at(traced, "size", size));
     const RuleStatus own = below(slice, wire_ns(size) / 2);
     if (own != RuleStatus::kHolds && status != RuleStatus::kFails) status = own;
     costs.push_back(fmt::format("{} at {} B ({})", format_quantity(slice.value, "ns"), size,
@@ -86,7 +86,7 @@ void judge_tracer(const Cells& traced, const Cells& untraced, Evidence& evidence
         rates, samples_of(at(untraced, "size", size), metrics::kPacketsPerSecond),
         [](double slower, double faster) { return per_second(slower) - per_second(faster); });
     if (!enough_rounds(added, "the tracer", own)) return;
-    const stats::Estimate cost = stats::estimate_median(added);
+    const stats::Estimate cost = median_of(added, at(traced, "size", size));
     own.add(below(cost, wire_ns(size) / 2), "");
     costs.push_back(fmt::format("{} at {} B", share_text(cost.value / wire_ns(size)), size));
     const bool fast_enough = stats::median(rates) >= per_second(wire_ns(size));

@@ -26,12 +26,12 @@ PauseSeries series_of(const Cells& cells, const Measurements& saved) {
   Layer curve = curve_for(first, "collector", saved, mode.empty() ? 0 : 1, mode);
   // The barriers' dots mingle, and are too small to tell apart by shape.
   if (mode == kInsertionMode) curve.style = kVermilion;
-  if (measured(first, metrics::kPauseP99Ns)->source == Source::kReported)
+  if (pause_tail(first)->source == Source::kReported)
     curve.name += " (reported)";
   Layer scatter{
       .mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   for (const Cell* cell : cells) {
-    const Metric& p99 = *measured(*cell, metrics::kPauseP99Ns);
+    const Metric& p99 = *pause_tail(*cell);
     curve.points.push_back(point_of(*value_of(*cell, metrics::kLiveBytes), p99));
     for (Point& point : series_points(*cell, "pauses", "live_bytes", "duration_ns")) {
       point.source = p99.source;
@@ -43,13 +43,18 @@ PauseSeries series_of(const Cells& cells, const Measurements& saved) {
 
 }  // namespace
 
+const Metric* pause_tail(const Cell& cell) {
+  const Metric* p99 = measured(cell, metrics::kPauseP99Ns);
+  return p99 != nullptr ? p99 : measured(cell, metrics::kPauseMaxNs);
+}
+
 bool is_of_heap_sweep(const Cell& cell) {
   return cell.workload == "garbage" && cell.tracer == kBaselineTracer && cell.probes == kNoProbes &&
          setting(cell, "workers") == "1";
 }
 
 std::vector<PauseSeries> pause_series(const Cells& cells, const Measurements& saved) {
-  const Cells paused = with_metric(with_metric(cells, metrics::kPauseP99Ns), metrics::kLiveBytes);
+  const Cells paused = filter(with_metric(cells, metrics::kLiveBytes), pause_tail);
   std::vector<PauseSeries> all;
   for (const Cells& group : group_by(paused, {"collector", "barrier", "gcstoptheworld"})) {
     all.push_back(series_of(group, saved));

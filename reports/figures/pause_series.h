@@ -20,6 +20,9 @@ struct PauseSeries {
 inline constexpr std::string_view kInsertionMode = "barrier=insertion";
 inline constexpr std::string_view kStoppedGoMode = "gcstoptheworld=1";
 
+// The p99 pause, or the longest if there were too few for that. Null if the cell has neither.
+const Metric* pause_tail(const Cell& cell);
+
 bool is_of_heap_sweep(const Cell& cell);
 std::vector<PauseSeries> pause_series(const Cells& cells, const Measurements& saved);
 const PauseSeries* find_series(const std::vector<PauseSeries>& all, std::string_view collector,

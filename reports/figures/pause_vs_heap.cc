@@ -17,7 +17,8 @@ void draw_growth(const std::vector<PauseSeries>& all, Assessment& assessment) {
   for (const bool log : {false, true}) {
     Plot plot =
         pause_plot("GC pause against heap size",
-                   "The garbage benchmark. Dots are pauses; lines join the p99 at each size.", log);
+                   "The garbage benchmark. Dots are pauses; lines join the tail at each size.", log);
+    plot.caption.emplace_back("The tail is the p99, or the longest where pauses are too few for that.");
     plot.caption.emplace_back("Of dots that overlap, only the highest is drawn.");
     for (const PauseSeries& series : all) {
       plot.layers.push_back(series.scatter);
@@ -45,7 +46,7 @@ void judge_growth(const PauseSeries& stopped, const PauseSeries& concurrent, Evi
   double worst_ns = 0;
   for (const Point& p99 : concurrent.curve.points) worst_ns = std::max(worst_ns, p99.y);
   evidence.check(worst_ns <= last_ns / 100,
-                 fmt::format("At its worst size, concurrent's p99 pause is {}, or {} of that.",
+                 fmt::format("At its worst size, concurrent's p99 pause is at most {}, or {} of that.",
                              format_quantity(worst_ns, "ns"), share_text(worst_ns / last_ns)));
   constexpr double kSecondNs = 1e9;
   if (last_ns >= kSecondNs || last_ns <= first_ns) return;
@@ -69,8 +70,8 @@ void assess_growth(const Cells& cells, const Measurements& saved, Assessment& as
     if (&series == stopped || &series == concurrent) continue;
     const Cell& largest = *at(series.cells, "live", amounts(series.cells, "live").back());
     assessment.evidence.note(
-        fmt::format("{}: p99 {} at {}.", series.curve.name,
-                    format_quantity(*value_of(largest, metrics::kPauseP99Ns), "ns"),
+        fmt::format("{}: a tail of {} at {}.", series.curve.name,
+                    format_quantity(pause_tail(largest)->value.value_or(0), "ns"),
                     size_text(amount(largest, "live"))));
   }
   if (find_series(all, "go") == nullptr) {

@@ -59,7 +59,7 @@ Layer median_layer(const PauseSeries& series) {
     for (const Point& repetition : repetitions) medians.push_back(repetition.y);
     layer.points.push_back({.x = *value_of(*cell, metrics::kLiveBytes),
                             .y = stats::median(medians),
-                            .source = measured(*cell, metrics::kPauseP99Ns)->source});
+                            .source = pause_tail(*cell)->source});
   }
   return layer;
 }

@@ -120,16 +120,23 @@ Plot timeline_plot(const Activity& activity) {
   return plot;
 }
 
+double while_marking_ns(const Activity& activity, const std::vector<Span>& spans) {
+  double sum = 0;
+  for (const Span& marking : activity.markings) sum += overlap_ns(spans, marking);
+  return sum;
+}
+
+// How many threads were in such spans, on average, while the collector marked.
+double share_of_marking(const Activity& activity, std::vector<Span> ThreadActivity::* list) {
+  return while_marking_ns(activity, of_all_threads(activity, list)) /
+         while_marking_ns(activity, activity.markings);
+}
+
 void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
-  const auto while_marking_ns = [&](const std::vector<Span>& spans) {
-    double sum = 0;
-    for (const Span& marking : activity.markings) sum += overlap_ns(spans, marking);
-    return sum;
-  };
-  const double marking_ns = while_marking_ns(activity.markings);
+  const double marking_ns = while_marking_ns(activity, activity.markings);
   const std::vector<Span> assists = of_all_threads(activity, &ThreadActivity::assists);
   const double spun_ns =
-      while_marking_ns(of_tasks(of_all_threads(activity, &ThreadActivity::tasks), activity, true));
+      while_marking_ns(activity, of_tasks(of_all_threads(activity, &ThreadActivity::tasks), activity, true));
   constexpr double kLeastMarkingNs = 50e6;  // With less, one late wake-up could decide.
   if (!evidence.needs(cpus >= 2, "On one CPU, nothing is marked beside the program.", kTwoCpus) ||
       !evidence.needs(marking_ns >= kLeastMarkingNs,
@@ -139,7 +146,7 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
     return;
   }
   const double background =
-      while_marking_ns(of_all_threads(activity, &ThreadActivity::background)) / marking_ns / cpus;
+      share_of_marking(activity, &ThreadActivity::background) / cpus;
   evidence.check(
       background >= 0.2 && background <= 0.3,
       fmt::format("While {} marked, the collector's own threads took {} of {} CPUs.",
@@ -161,16 +168,28 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
                                count_of(assists.size() - by_spinners, "assist"), by_spinners,
                                share_text(spun_ns / marking_ns)));
     evidence.note(fmt::format("Assists took a further {} of the CPUs.",
-                              share_text(while_marking_ns(assists) / marking_ns / cpus)));
+                              share_text(share_of_marking(activity, &ThreadActivity::assists) / cpus)));
   }
 }
 
+Activity activity_of(const Cell& cell, const Measurements& saved) {
+  if (cell.trace.empty()) throw UsageError("the cell kept none");
+  return read_activity(saved.folder + "/" + cell.trace);
+}
+
+// The talk's policy is judged, and the collector's default is noted beside it.
 void assess_trace(const Cells& cells, const Measurements& saved, Assessment& assessment) {
+  const double cpus = saved.machine("cpu_count").value_or(0);
+  const Cells talks = having(cells, "marker", "quarter");
   try {
-    const std::string& trace = cells.front()->trace;
-    if (trace.empty()) throw UsageError("the cell kept none");
-    assessment = assess_activity(read_activity(saved.folder + "/" + trace),
-                                 saved.machine("cpu_count").value_or(0));
+    assessment = assess_activity(activity_of(*(talks.empty() ? cells : talks).front(), saved), cpus);
+    for (const Cell* cell : talks.empty() ? Cells{} : having(cells, "marker", "yielding")) {
+      const Activity activity = activity_of(*cell, saved);
+      if (activity.markings.empty()) continue;
+      assessment.evidence.note(fmt::format(
+          "That is with marker=quarter. By default the marker never interrupts a worker, and got {}.",
+          share_text(share_of_marking(activity, &ThreadActivity::background) / cpus)));
+    }
   } catch (const UsageError& error) {
     assessment.evidence.needs(false, fmt::format("The trace can't be read: {}.", error.what()),
                               "Keep traces/ beside results.json, or measure this figure again.");
@@ -199,7 +218,7 @@ Claim timeline_claim() {
       .source = kGoTalk,
       .claim = "The collector takes 25% of the CPUs, and only allocating tasks assist.",
       .rule =
-          "Over all the marking in a trace, the collector's own threads work for 20% to "
+          "With marker=quarter, which is the talk's policy: over all the marking in a trace, the collector's own threads work for 20% to "
           "30% of the CPUs' time. Tasks that allocate assist, and a task that runs beside "
           "them without allocating never does.",
       .uses = [](const Cell& cell) { return cell.workload == "garbage" && cell.probes == "trace"; },

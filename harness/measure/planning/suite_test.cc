@@ -76,9 +76,8 @@ TEST(Options, AFlagBeatsASuiteWhichBeatsThePresetsDefault) {
   EXPECT_EQ(merged.selection.timeout_s, 2);
   EXPECT_EQ(merged.selection.sweeps.at(0).values, Strings{"3"});
   EXPECT_EQ(merged.selection.sweeps.at(1).values, Strings{"2"});
-  EXPECT_EQ(merged.selection.repetitions, 1U);
   EXPECT_EQ(merged.conform, false);
-  EXPECT_EQ(with_defaults(flags).selection.repetitions, 5U);
+  EXPECT_EQ(with_defaults(flags).selection.precision, 0.03);
   EXPECT_EQ(with_defaults(flags).conform, true);
   EXPECT_EQ(with_defaults(Selection{.preset = Preset::kFull}).timeout_s, 3600);
 }

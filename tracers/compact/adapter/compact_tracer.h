@@ -177,6 +177,13 @@ struct CompactNonTemporalTracer : BasicCompactTracer<compact::Policy{.non_tempor
   using BasicCompactTracer::BasicCompactTracer;
 };
 
+struct CompactCoarseNonTemporalTracer
+    : BasicCompactTracer<compact::Policy{.coarse = true, .non_temporal = true}> {
+  static constexpr std::string_view kSummary = "compact-coarse, with stores that bypass the caches";
+  static constexpr bool kNonTemporalStores = true;
+  using BasicCompactTracer::BasicCompactTracer;
+};
+
 struct CompactTlvTracer : BasicCompactTracer<compact::Policy{.layout = compact::Layout::kTlv}> {
   static constexpr std::string_view kSummary =
       "compact, with the 12-byte headers and 8-byte alignment of Ceph's BLOG";

@@ -81,6 +81,16 @@ void take_median(Metric& metric) {
   metric.high = estimate.high;
 }
 
+std::vector<unsigned> Measurements::round_numbers() const {
+  std::vector<unsigned> numbers;
+  numbers.reserve(rounds.size());
+  for (const launch::Repetition& repetition : rounds) {
+    numbers.push_back(repetition.rounds.empty() ? static_cast<unsigned>(numbers.size() + 1)
+                                                : repetition.rounds.front());
+  }
+  return numbers;
+}
+
 CellStatus status_of(const PlannedCell& planned, const Measurements& measured) {
   if (planned.cell.status != Status::kOk)
     return {.status = planned.cell.status, .reason = planned.cell.reason};
@@ -168,12 +178,16 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
   for (const std::size_t index : group) {
     if (!rounds_done(plan.cells[index], measured[index])) continue;
     done.push_back(index);
-    cells.push_back(summarise_cell(plan.cells[index], measured[index]));
+    Cell& cell = cells.emplace_back(summarise_cell(plan.cells[index], measured[index]));
+    std::vector<unsigned> rounds = measured[index].round_numbers();
+    if (cell.status == Status::kOk && !rounds.empty() && rounds.back() != rounds.size()) {
+      cell.rounds = std::move(rounds);
+    }
   }
   fail_odd_cells(cells);
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
-    add_overheads(plan, done[at], measured, cells, cells[at]);
+    add_overheads(plan, done[at], cells, cells[at]);
   }
   return cells;
 }

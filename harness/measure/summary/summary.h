@@ -15,6 +15,9 @@ namespace tare::measure {
 struct Measurements {
   std::vector<launch::Repetition> rounds;
   std::optional<launch::Repetition> simulation;
+
+  // The round of each repetition, from 1.
+  std::vector<unsigned> round_numbers() const;
 };
 
 // Sets the metric's value and interval from its samples.
@@ -28,7 +31,7 @@ struct CellStatus {
 // The first thing that went wrong with the cell, without comparing it with other cells.
 CellStatus status_of(const PlannedCell& planned, const Measurements& measured);
 
-// Whether the cell needs no more rounds: it has them all, or it has failed or been skipped.
+// Whether the cell has its least number of rounds, or it has failed or been skipped.
 bool rounds_done(const PlannedCell& planned, const Measurements& measured);
 
 // With --simulate=auto, a cell needs it if a counter that Callgrind can simulate was null in every

@@ -39,7 +39,8 @@ std::vector<Parameter> ConcurrentCollector::parameters() {
                         .value = "hybrid"});
   parameters.push_back(
       {.name = "marker",
-       .help = "yielding, or quarter: Go's, which takes a quarter of the CPUs even from the program",
+       .help =
+           "yielding, or quarter: Go's, which takes a quarter of the CPUs even from the program",
        .value = "yielding"});
   return parameters;
 }

@@ -13,7 +13,7 @@ TEST_F(Tare, RunsTheDefaultsAgainstAnAddedBaseline) {
   ASSERT_EQ(saved_names(), (Strings{"toy/null/concurrent", "toy/slow/concurrent"}));
   const results::Results results = saved();
   const results::Cell& cell = results.cells[1];
-  EXPECT_EQ(metric_of(cell, "overhead_ratio").samples, std::vector(5, 1.5));
+  EXPECT_EQ(metric_of(cell, "overhead_ratio").samples, std::vector(8, 1.5));
   EXPECT_EQ(metric_of(cell, "cache_misses").reason, "no PMU");
   EXPECT_EQ(results::find(cell.params, "size")->value, "10");
   EXPECT_EQ(cell.series[0].columns, (Strings{"repetition", "kind"}));

@@ -39,7 +39,8 @@ struct Experiment {
   std::string probes = kNoProbes;
   std::vector<results::Named<Strings>> sweeps;
   unsigned repetitions = 1;
-  bool until_decided = false;  // It gets more repetitions while its figure's verdict is in the noise.
+  bool until_decided =
+      false;  // It gets more repetitions while its figure's verdict is in the noise.
   measure::Simulate simulate = measure::Simulate::kNever;
   std::optional<double> timeout_s;
 };

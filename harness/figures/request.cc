@@ -23,7 +23,8 @@ Strings undecided(const std::vector<const Claim*>& claims, const results::Result
     const auto goes_on = [&](const results::Cell& cell) {
       return cell.is_sequential && claim->uses(cell);
     };
-    if (std::ranges::any_of(results.cells, goes_on) && assess(*claim, so_far).evidence.is_in_the_noise()) {
+    if (std::ranges::any_of(results.cells, goes_on) &&
+        assess(*claim, so_far).evidence.is_in_the_noise()) {
       names.emplace_back(claim->name);
     }
   }
@@ -127,8 +128,7 @@ measure::Job make_job(const std::vector<const Claim*>& claims, const measure::Re
       .more_collectors = chosen.collectors.names};
   for (const Claim* claim : claims) {
     for (const Experiment& experiment : experiments_for(claim->name, inputs)) {
-      job.selections.push_back(
-          selection_of(experiment, chosen, std::string(claim->name)));
+      job.selections.push_back(selection_of(experiment, chosen, std::string(claim->name)));
     }
   }
   return job;

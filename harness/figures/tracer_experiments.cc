@@ -69,7 +69,8 @@ Experiments footprint_experiments(const PlanInputs& inputs) {
 }
 
 Experiments non_temporal_experiments(const PlanInputs& inputs) {
-  return chases(inputs, {"compact", "compact-nt", "compact-coarse", "compact-coarse-nt"}, 4 * inputs.l2_bytes);
+  return chases(inputs, {"compact", "compact-nt", "compact-coarse", "compact-coarse-nt"},
+                4 * inputs.l2_bytes);
 }
 
 Experiments retention_experiments(const PlanInputs& inputs) {
@@ -87,10 +88,10 @@ Experiments line_rate_experiments(const PlanInputs& inputs) {
   const Strings rfc_2544{"64", "128", "256", "512", "1024", "1518"};
   for (const std::string& size : inputs.pick<Strings>({"64", "1518"}, rfc_2544, rfc_2544)) {
     all.push_back(until_decided(inputs, {.workload = "packets",
-                   .tracers = with({"compact"}, inputs.more_tracers),
-                   .sweeps = {{"size", {size}},
-                              {"slice", {size}},
-                              {"passes", {inputs.pick("3", "10", "200")}}}}));
+                                         .tracers = with({"compact"}, inputs.more_tracers),
+                                         .sweeps = {{"size", {size}},
+                                                    {"slice", {size}},
+                                                    {"passes", {inputs.pick("3", "10", "200")}}}}));
   }
   return all;
 }

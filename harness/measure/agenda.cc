@@ -92,7 +92,8 @@ Block Agenda::with_companions(const Question& question, std::size_t group, const
   // So that there is an overhead for nearly every repetition, and a cost for each probe hit.
   for (const std::size_t cell : Block(block)) {
     for (const auto other : {plan_.cells[cell].baseline, plan_.cells[cell].with_idle_probes}) {
-      if (other && plan_.cells[*other].cell.is_sequential && !is_void(*other)) block.push_back(*other);
+      if (other && plan_.cells[*other].cell.is_sequential && !is_void(*other))
+        block.push_back(*other);
     }
   }
   std::ranges::sort(block);
@@ -125,7 +126,8 @@ std::vector<Round> Agenda::useful_rounds(const Costs& costs, double elapsed_s) {
       const bool is_owed = limit_.is_default && offer.rank == kFirstRounds;
       may_be_cut_ = may_be_cut_ && !is_owed;
       if ((round_s >= left_s && !is_owed) || question.rounds >= kMostRepetitions) continue;
-      if (chosen == nullptr || std::pair(offer.rank, offer.had) < std::pair(round.rank, round.had)) {
+      if (chosen == nullptr ||
+          std::pair(offer.rank, offer.had) < std::pair(round.rank, round.had)) {
         chosen = &question;
         round = offer;
       }
@@ -143,8 +145,8 @@ reports::Progress::State Agenda::progress(const Costs& costs, double elapsed_s) 
   for (std::size_t group = 0; group < plan_.groups.size(); ++group) {
     for (const Question& question : questions_of(group)) {
       // A claim has no forecast, so it is taken to need as many rounds again.
-      const double rounds = question.metric.empty() ? static_cast<double>(question.rounds)
-                                                    : question.rounds_needed;
+      const double rounds =
+          question.metric.empty() ? static_cast<double>(question.rounds) : question.rounds_needed;
       for (const std::size_t cell : question.cells) wanted[cell] = std::max(wanted[cell], rounds);
     }
   }
@@ -167,7 +169,8 @@ reports::Progress::State Agenda::progress(const Costs& costs, double elapsed_s) 
       work = {work.processes + processes, work.seconds + processes * slowdown * each_s};
     };
     add(least, std::max(planned.repetitions - static_cast<double>(measured.rounds.size()), 0.0), 1);
-    if (!measured.simulation && needs_simulation(planned, measured)) add(least, 1, kSimulationSlowdown);
+    if (!measured.simulation && needs_simulation(planned, measured))
+      add(least, 1, kSimulationSlowdown);
     const bool is_unseen = planned.cell.is_sequential && measured.rounds.empty();
     add(more, is_unseen ? stats::kLeastSequentialSamples : wanted[cell], 1);
   }
@@ -175,7 +178,8 @@ reports::Progress::State Agenda::progress(const Costs& costs, double elapsed_s) 
   const double share = more.seconds > room_s ? room_s / more.seconds : 1;
   const double left_s = least.seconds + share * more.seconds;
   return {.done = done,
-          .total = done + static_cast<std::size_t>(std::max(least.processes + share * more.processes, 1.0)),
+          .total = done + static_cast<std::size_t>(
+                              std::max(least.processes + share * more.processes, 1.0)),
           .left_s = costs.mean_s() > 0 ? std::optional(left_s) : std::nullopt};
 }
 

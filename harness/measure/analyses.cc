@@ -68,7 +68,11 @@ const std::vector<Analysis>& analyses() {
       {.name = "herd",
        .workload = "server",
        // So light a load that workers sleep between requests.
-       .sizes = {{"rate", {"2000"}}, {"requests", {"4000"}}, {"fibers", {"100"}}, {"live", {"256KiB"}}, {"noise", {"off"}}},
+       .sizes = {{"rate", {"2000"}},
+                 {"requests", {"4000"}},
+                 {"fibers", {"100"}},
+                 {"live", {"256KiB"}},
+                 {"noise", {"off"}}},
        .workers = "4",
        .shown = {metrics::kTasksQueued, metrics::kWakingCount, metrics::kWorkersWoken,
                  metrics::kFoundWork, metrics::kFoundNothing, metrics::kWokenPerTask,

@@ -14,7 +14,7 @@ namespace tare::measure {
 
 struct Analysis {
   std::string name;
-  std::string workload;  // The default.
+  std::string workload;      // The default.
   std::vector<Sweep> sizes;  // Of that workload, unless a preset is named.
   // The default of `workers`, for any workload. A single worker waits for no other, and wakes none.
   std::string workers;

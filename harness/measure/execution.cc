@@ -25,7 +25,8 @@ TimeLimit time_limit_of(const Request& request) {
   return {request.selection.preset == Preset::kFull ? kDefaultFullTimeS : kDefaultTimeS, true};
 }
 
-// Saving, judging and forecasting cost more as a run grows. Each is held to a small share of the run.
+// Saving, judging and forecasting cost more as a run grows. Each is held to a small share of the
+// run.
 class Throttle {
  public:
   template <class Work>
@@ -123,7 +124,8 @@ class Execution final : public Study {
   void restore_length(std::size_t group) {
     for (const std::size_t cell : plan_.groups[group]) {
       const std::vector<launch::Repetition>& rounds = measured_[cell].rounds;
-      if (!rounds.empty() && rounds.front().params != plan_.cells[cell].cell.params) lengthen(group);
+      if (!rounds.empty() && rounds.front().params != plan_.cells[cell].cell.params)
+        lengthen(group);
     }
   }
 
@@ -249,8 +251,8 @@ class Execution final : public Study {
     const CellStatus found = status_of(plan_.cells[cell], measured_[cell]);
     if (found.status == results::Status::kOk) return;
     void_[cell] = true;
-    context_.progress.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name, to_string(found.status),
-                                 found.reason));
+    context_.progress.notice(fmt::format("{}: {}: {}", plan_.cells[cell].cell.name,
+                                         to_string(found.status), found.reason));
   }
 
   void announce_first_throttling(const PlannedCell& planned, const Measurements& measured) {
@@ -290,7 +292,8 @@ class Execution final : public Study {
     }
     for (const results::OpenQuestion& question : stopping.open) {
       for (const std::string& name : {question.cell, question.other}) {
-        if (has_ended_ || name.empty() || results::find(results_.missing, name) != nullptr) continue;
+        if (has_ended_ || name.empty() || results::find(results_.missing, name) != nullptr)
+          continue;
         results_.missing.push_back({name, "it was still being measured"});
       }
     }

@@ -1,5 +1,5 @@
-// A run's study (rounds/rounds.h): it plays the agenda's rounds, journals each repetition, and saves
-// the cells as they finish.
+// A run's study (rounds/rounds.h): it plays the agenda's rounds, journals each repetition, and
+// saves the cells as they finish.
 #pragma once
 
 #include <vector>

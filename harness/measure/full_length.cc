@@ -11,7 +11,8 @@
 namespace tare::measure {
 namespace {
 
-// The machine may be slow for a while, so the fastest long run is set against the slowest short one.
+// The machine may be slow for a while, so the fastest long run is set against the slowest short
+// one.
 constexpr int kLengthAttempts = 5;
 constexpr double kMostCostAtFullLength = 1.05;
 

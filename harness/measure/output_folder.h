@@ -3,8 +3,8 @@
 //   results.json             rewritten atomically as cells finish
 //   traces/                  the cells' dumps, each moved here before its round is recorded
 //   .tare-journal/plan       the run's fingerprint
-//   .tare-journal/C.R.json   repetition R of cell C, as a results file; R is "simulated" for Callgrind's
-//   .tare-journal/finished   present once the run has ended by itself
+//   .tare-journal/C.R.json   repetition R of cell C, as a results file; R is "simulated" for
+//   Callgrind's .tare-journal/finished   present once the run has ended by itself
 //
 // Each file appears whole or not at all, so the journal is valid whenever tare is killed.
 #pragma once

@@ -19,11 +19,12 @@ struct Question {
   results::OpenQuestion::Kind kind;
   Block cells;  // One or two indices into Plan::cells. A round helps if it has them all.
   std::string metric;
-  std::size_t rounds = 0;  // That had them all.
+  std::size_t rounds = 0;    // That had them all.
   double rounds_needed = 0;  // On top of those, if later rounds resemble them.
 };
 
-// Only cells with a precision, and that have run, ask any. `measured` is in the order of plan.cells.
+// Only cells with a precision, and that have run, ask any. `measured` is in the order of
+// plan.cells.
 std::vector<Question> open_questions(const Plan& plan, const std::vector<std::size_t>& group,
                                      const std::vector<Measurements>& measured);
 

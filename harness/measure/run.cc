@@ -102,6 +102,9 @@ FinishedRun run(const Job& job, const std::string& command) {
     folder.start(identity);
   }
   for (const std::string& notice : plan.notices) reports::print_notice(notice);
+  if (job.has_unused_stop_flags) {
+    reports::print_notice("with a number of repetitions, --max-time and --precision are not used");
+  }
   const Plan as_fingerprinted = plan;
   skip_what_will_not_fit(plan, needed_bytes, measured);
   if (*request.conform) header.conformance = check_before_timing(registry, plan, job);

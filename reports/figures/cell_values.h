@@ -32,8 +32,8 @@ stats::Estimate median_of(const std::vector<double>& samples, const Cell* cell);
 // As results::round_by_round(), but empty if either cell is null.
 std::vector<double> round_by_round(const Cell* first, const Cell* second, std::string_view metric,
                                    double (*combine)(double, double));
-// combine(first, second) at each index that both have, so the lists must be of one cell, or of cells
-// that always run together. What isn't finite is left out.
+// combine(first, second) at each index that both have, so the lists must be of one cell, or of
+// cells that always run together. What isn't finite is left out.
 std::vector<double> round_by_round(const std::vector<double>& firsts,
                                    const std::vector<double>& seconds,
                                    double (*combine)(double, double));

@@ -199,12 +199,12 @@ Claim non_temporal_claim() {
           .rule =
               "With a working set of 3/4 of L2 and a trace of 4 times L2, the traced program "
               "takes over 3% less time with compact-coarse-nt than with compact-coarse. Like the "
-"talk's tracer, they have a coarse clock.",
+              "talk's tracer, they have a coarse clock.",
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "footprint" &&
                        (contains(kStreaming, cell.tracer) ||
- contains({kBaselineTracer, "compact", "compact-coarse"}, cell.tracer));
+                        contains({kBaselineTracer, "compact", "compact-coarse"}, cell.tracer));
               },
           .assess = assess_non_temporal};
 }

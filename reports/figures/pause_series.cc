@@ -26,8 +26,7 @@ PauseSeries series_of(const Cells& cells, const Measurements& saved) {
   Layer curve = curve_for(first, "collector", saved, mode.empty() ? 0 : 1, mode);
   // The barriers' dots mingle, and are too small to tell apart by shape.
   if (mode == kInsertionMode) curve.style = kVermilion;
-  if (pause_tail(first)->source == Source::kReported)
-    curve.name += " (reported)";
+  if (pause_tail(first)->source == Source::kReported) curve.name += " (reported)";
   Layer scatter{
       .mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
   for (const Cell* cell : cells) {

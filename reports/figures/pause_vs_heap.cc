@@ -15,10 +15,11 @@ namespace {
 void draw_growth(const std::vector<PauseSeries>& all, Assessment& assessment) {
   constexpr double kOverlap = 0.01;
   for (const bool log : {false, true}) {
-    Plot plot =
-        pause_plot("GC pause against heap size",
-                   "The garbage benchmark. Dots are pauses; lines join the tail at each size.", log);
-    plot.caption.emplace_back("The tail is the p99, or the longest where pauses are too few for that.");
+    Plot plot = pause_plot(
+        "GC pause against heap size",
+        "The garbage benchmark. Dots are pauses; lines join the tail at each size.", log);
+    plot.caption.emplace_back(
+        "The tail is the p99, or the longest where pauses are too few for that.");
     plot.caption.emplace_back("Of dots that overlap, only the highest is drawn.");
     for (const PauseSeries& series : all) {
       plot.layers.push_back(series.scatter);
@@ -45,9 +46,10 @@ void judge_growth(const PauseSeries& stopped, const PauseSeries& concurrent, Evi
                              last_ns / first_ns));
   double worst_ns = 0;
   for (const Point& p99 : concurrent.curve.points) worst_ns = std::max(worst_ns, p99.y);
-  evidence.check(worst_ns <= last_ns / 100,
-                 fmt::format("At its worst size, concurrent's p99 pause is at most {}, or {} of that.",
-                             format_quantity(worst_ns, "ns"), share_text(worst_ns / last_ns)));
+  evidence.check(
+      worst_ns <= last_ns / 100,
+      fmt::format("At its worst size, concurrent's p99 pause is at most {}, or {} of that.",
+                  format_quantity(worst_ns, "ns"), share_text(worst_ns / last_ns)));
   constexpr double kSecondNs = 1e9;
   if (last_ns >= kSecondNs || last_ns <= first_ns) return;
   const double bytes_per_ns = (sizes.back() - sizes.front()) / (last_ns - first_ns);

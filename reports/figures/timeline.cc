@@ -135,8 +135,8 @@ double share_of_marking(const Activity& activity, std::vector<Span> ThreadActivi
 void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
   const double marking_ns = while_marking_ns(activity, activity.markings);
   const std::vector<Span> assists = of_all_threads(activity, &ThreadActivity::assists);
-  const double spun_ns =
-      while_marking_ns(activity, of_tasks(of_all_threads(activity, &ThreadActivity::tasks), activity, true));
+  const double spun_ns = while_marking_ns(
+      activity, of_tasks(of_all_threads(activity, &ThreadActivity::tasks), activity, true));
   constexpr double kLeastMarkingNs = 50e6;  // With less, one late wake-up could decide.
   if (!evidence.needs(cpus >= 2, "On one CPU, nothing is marked beside the program.", kTwoCpus) ||
       !evidence.needs(marking_ns >= kLeastMarkingNs,
@@ -145,8 +145,7 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
                       kLargerPreset)) {
     return;
   }
-  const double background =
-      share_of_marking(activity, &ThreadActivity::background) / cpus;
+  const double background = share_of_marking(activity, &ThreadActivity::background) / cpus;
   evidence.check(
       background >= 0.2 && background <= 0.3,
       fmt::format("While {} marked, the collector's own threads took {} of {} CPUs.",
@@ -167,8 +166,9 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
                                "ran for {} of that time.",
                                count_of(assists.size() - by_spinners, "assist"), by_spinners,
                                share_text(spun_ns / marking_ns)));
-    evidence.note(fmt::format("Assists took a further {} of the CPUs.",
-                              share_text(share_of_marking(activity, &ThreadActivity::assists) / cpus)));
+    evidence.note(
+        fmt::format("Assists took a further {} of the CPUs.",
+                    share_text(share_of_marking(activity, &ThreadActivity::assists) / cpus)));
   }
 }
 
@@ -182,13 +182,15 @@ void assess_trace(const Cells& cells, const Measurements& saved, Assessment& ass
   const double cpus = saved.machine("cpu_count").value_or(0);
   const Cells talks = having(cells, "marker", "quarter");
   try {
-    assessment = assess_activity(activity_of(*(talks.empty() ? cells : talks).front(), saved), cpus);
+    assessment =
+        assess_activity(activity_of(*(talks.empty() ? cells : talks).front(), saved), cpus);
     for (const Cell* cell : talks.empty() ? Cells{} : having(cells, "marker", "yielding")) {
       const Activity activity = activity_of(*cell, saved);
       if (activity.markings.empty()) continue;
-      assessment.evidence.note(fmt::format(
-          "That is with marker=quarter. By default the marker never interrupts a worker, and got {}.",
-          share_text(share_of_marking(activity, &ThreadActivity::background) / cpus)));
+      assessment.evidence.note(
+          fmt::format("That is with marker=quarter. By default the marker never interrupts a "
+                      "worker, and got {}.",
+                      share_text(share_of_marking(activity, &ThreadActivity::background) / cpus)));
     }
   } catch (const UsageError& error) {
     assessment.evidence.needs(false, fmt::format("The trace can't be read: {}.", error.what()),
@@ -218,7 +220,8 @@ Claim timeline_claim() {
       .source = kGoTalk,
       .claim = "The collector takes 25% of the CPUs, and only allocating tasks assist.",
       .rule =
-          "With marker=quarter, which is the talk's policy: over all the marking in a trace, the collector's own threads work for 20% to "
+          "With marker=quarter, which is the talk's policy: over all the marking in a trace, the "
+          "collector's own threads work for 20% to "
           "30% of the CPUs' time. Tasks that allocate assist, and a task that runs beside "
           "them without allocating never does.",
       .uses = [](const Cell& cell) { return cell.workload == "garbage" && cell.probes == "trace"; },

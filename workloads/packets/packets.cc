@@ -91,9 +91,9 @@ WorkloadInfo PacketsWorkload::describe() {
                .help = "memory, or udp to send every frame through sockets on 127.0.0.1",
                .value = "memory"},
               {.name = "passes",
-               .help =
-                   "timed passes over the traffic; auto makes 5 million packets, or 250,000 by udp, "
-                   "and few a tenth of that",
+               .help = "timed passes over the traffic; auto makes 5 million packets, or 250,000 by "
+                       "udp, "
+                       "and few a tenth of that",
                .value = "auto",
                .smoke = "3",
                .brief = "few"},

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "runtime/base/files.h"
+#include "runtime/base/random.h"
 #include "runtime/base/units.h"
 
 namespace {
@@ -51,6 +52,7 @@ void leave_processes() {
 }
 
 void describe(const std::string& tracer, const std::string& collector) {
+  const bool can_be_brief = std::getenv("FAKE_LATE_COST") != nullptr;
   fmt::print(R"({{"format": "tare-subject-description", "version": 1,
     "build": {{"compiler": "fake 1.0", "flags": "-O9"}},
     "tracer": {{"name": "{}", "parameters": [{}], "promises": {{"records": true, "tick_ns": 4}}}},
@@ -58,9 +60,11 @@ void describe(const std::string& tracer, const std::string& collector) {
     "probes": [{{"name": "off"}}, {{"name": "tally"}}],
     "workloads": [
       {{"name": "toy", "input": "any file", "default_tracer": "slow", "parameters": [
-        {{"name": "size", "default": "10", "smoke": "2"}}, {{"name": "memory", "default": "0"}}]}},
+        {{"name": "size", "default": "10", "smoke": "2"{}}},
+        {{"name": "memory", "default": "0"}}], "work_parameters": [{}]}},
       {{"name": "plain"}}]}})",
-             tracer, tracer == "slow" ? R"({"name": "depth", "default": "1"})" : "", collector);
+             tracer, tracer == "slow" ? R"({"name": "depth", "default": "1"})" : "", collector,
+             can_be_brief ? R"(, "brief": "4")" : "", can_be_brief ? R"("size")" : "");
 }
 
 int validate(Options& options) {
@@ -102,6 +106,18 @@ int run_with_pmu(Options& options, std::uint64_t checksum) {
                 0);
 }
 
+// FAKE_NOISE is how far a time may be off, as a fraction. FAKE_LATE_COST multiplies a tracer's time
+// in a process of size 10 or more.
+double wall_ns(const std::string& tracer, std::uint64_t size) {
+  const auto variable = [](const char* name, double unset) {
+    return std::getenv(name) != nullptr ? std::stod(std::getenv(name)) : unset;
+  };
+  const double luck = tare::Random(static_cast<std::uint64_t>(getpid())).below(2001) / 1000.0 - 1;
+  const double traced_ns = 1500 * (size >= 10 ? variable("FAKE_LATE_COST", 1) : 1);
+  return (tracer == "null" ? 1000 : traced_ns) * (1 + variable("FAKE_NOISE", 0) * luck) *
+         (RUNNING_ON_VALGRIND != 0 ? 100 : 1);
+}
+
 int run(const std::string& tracer, Options& options) {
   log_line(fmt::format("run {} {}", tracer, options["size"]));
   log_line(fmt::format("tmp {}", std::getenv("TMPDIR")));
@@ -136,11 +152,11 @@ int run(const std::string& tracer, Options& options) {
       options,
       fmt::format(R"("status": "ok", "checks": {{"checksum": {}}},
     "metrics": {{"wall_ns": {{"value": {}, "unit": "ns", "better": "lower", "source": "clock"}},
+                "ns_per_operation": {{"value": {}, "unit": "ns", "source": "clock"}},
                 "cpus": {{"value": {}, "unit": "count", "better": "neither", "source": "software"}},
                 "cache_misses": {}}},
     "series": {{"steps": {{"columns": ["kind"], "rows": [["only"]]}}}})",
-                  checksum, (tracer == "null" ? 1000 : 1500) * (RUNNING_ON_VALGRIND != 0 ? 100 : 1),
-                  CPU_COUNT(&cpus),
+                  checksum, wall_ns(tracer, size), wall_ns(tracer, size), CPU_COUNT(&cpus),
                   tracer == "counts"
                       ? R"({"value": 7, "unit": "count", "better": "lower", "source": "hardware"})"
                       : R"({"value": null, "reason": "no PMU"})"),

@@ -6,6 +6,7 @@
 #include "reports/formats/json_reader.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
+#include "runtime/base/random.h"
 
 namespace tare::gate {
 namespace {

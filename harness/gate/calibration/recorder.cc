@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "harness/gate/calibration/load.h"
-#include "harness/gate/planning/sides.h"
 #include "harness/gate/planning/programs.h"
+#include "harness/gate/planning/sides.h"
 #include "harness/gate/sampling/paired_study.h"
 #include "harness/launch/interrupt.h"
 #include "harness/machine/cpu_model.h"
@@ -102,7 +102,9 @@ double time_long_pair(const Comparison& comparison, RunContext& context, Random&
   const double max_time_s = context.deadline.max_time_s();
   const double start_s = context.deadline.elapsed_s();
   context.deadline.move_to(max_time_s + kLongPairTimeoutS);
-  Repeater(comparison, comparison.trials.size() - 1, [](const Pair&) { return false; }).play(context, random);
+  Repeater(comparison, comparison.trials.size() - 1, [](const Pair&) {
+    return false;
+  }).play(context, random);
   const double taken_s = context.deadline.elapsed_s() - start_s;
   context.deadline.move_to(max_time_s + taken_s);
   return taken_s;
@@ -157,10 +159,12 @@ Recording Recorder::record(const Recording& earlier) const {
             : own_commands(scratch, slowdown);
     const std::string label = program.value_or(kOwnBenchmark);
     const double start_s = context.deadline.elapsed_s();
-    const Comparison comparison = comparison_of_programs({{commands}},
-                                                {.sides = {label, label},
- .request = {.max_time_s = context.deadline.max_time_s()}, .filter = filter},
-                                                context);
+    const Comparison comparison =
+        comparison_of_programs({{commands}},
+                               {.sides = {label, label},
+                                .request = {.max_time_s = context.deadline.max_time_s()},
+                                .filter = filter},
+                               context);
     require_one_benchmark(comparison);
     recording.start_up_s = std::max(recording.start_up_s, context.deadline.elapsed_s() - start_s);
     recording.benchmark = fmt::format("{} of {}", comparison.benchmarks.front().identity[kNew].name,
@@ -170,8 +174,7 @@ Recording Recorder::record(const Recording& earlier) const {
 
     const double max_time_s = context.deadline.max_time_s();
     if (slowdown == 0) recording.long_pair_s = time_long_pair(comparison, context, random);
-    record_pairs(comparison, context, random,
-                 recording.streams.emplace_back(Stream{slowdown}),
+    record_pairs(comparison, context, random, recording.streams.emplace_back(Stream{slowdown}),
                  {.done = static_cast<std::size_t>(spent_s),
                   .total = static_cast<std::size_t>(seconds) + 1,
                   .left_s = seconds - spent_s - max_time_s,

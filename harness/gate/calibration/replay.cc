@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/measure/rounds/context.h"
 #include "harness/gate/sampling/sampler.h"
+#include "harness/measure/rounds/context.h"
 #include "tare/metric_table.h"
 
 namespace tare::gate {
@@ -70,19 +70,21 @@ Tally replay(const Recording& recording, const Scenario& scenario) {
   };
   const results::Cell identity{.name = recording.benchmark};
   const Comparison comparison{.benchmarks = {{{identity, identity}}},
-                        .trials = {{.run = run, .before_pair = before_pair}}};
+                              .trials = {{.run = run, .before_pair = before_pair}}};
   const Policy policy{.tolerance = scenario.tolerance_percent / 100};
   try {
     for (;;) {
       now_s = recording.start_up_s;
       // fail_fast only saves pairs here: a row's verdict is final, so the gate's would be the same.
-      Verdict verdict = worst_of(sample(
-          comparison, policy, {.fail_fast = true, .max_time_s = scenario.max_time_s, .elapsed_s = [&] {
-                              return now_s;
-                            }}));
+      Verdict verdict =
+          worst_of(sample(comparison, policy,
+                          {.fail_fast = true, .max_time_s = scenario.max_time_s, .elapsed_s = [&] {
+                             return now_s;
+                           }}));
       if (verdict == Verdict::kPass && recording.long_pair_s > 0) {
         now_s = std::min(now_s + recording.long_pair_s, scenario.max_time_s);
-        if (now_s >= measure::Deadline::usable_s(scenario.max_time_s)) verdict = Verdict::kInconclusive;
+        if (now_s >= measure::Deadline::usable_s(scenario.max_time_s))
+          verdict = Verdict::kInconclusive;
       }
       ++(verdict == Verdict::kPass         ? tally.passes
          : verdict == Verdict::kRegression ? tally.regressions

@@ -6,8 +6,8 @@
 
 #include "harness/gate/planning/cell_work.h"
 #include "harness/gate/planning/conformance.h"
-#include "harness/gate/planning/matching.h"
 #include "harness/gate/planning/long_processes.h"
+#include "harness/gate/planning/matching.h"
 #include "harness/gate/planning/program.h"
 #include "harness/machine/machine.h"
 #include "harness/measure/repetition/callgrind.h"
@@ -69,12 +69,12 @@ Strings validate(Match& match, RunContext& context) {
   return notices;
 }
 
-std::shared_ptr<Watchdog> watchdog_for(const Match& match, const Options& options, RunContext& context,
-                                       double slowdown) {
+std::shared_ptr<Watchdog> watchdog_for(const Match& match, const Options& options,
+                                       RunContext& context, double slowdown) {
   return std::make_shared<Watchdog>(
       context, Watchdog::Patience{.timeout_s = match.planned[kNew].timeout_s * slowdown,
-                                .is_users = options.request.selection.timeout_s.has_value(),
-                                .is_timed = slowdown == 1});
+                                  .is_users = options.request.selection.timeout_s.has_value(),
+                                  .is_timed = slowdown == 1});
 }
 
 // Whether the cell is effectively single-threaded and measures no stalls, which sharing a CPU would
@@ -135,8 +135,8 @@ double timed_s(const results::Cell& run) {
 
 // Adds long processes to the comparison's last benchmark. Both sides do the same, larger amount of
 // work. Returns "" on success, or else the reason for failure.
-std::string lengthen(const Match& match, const Options& options, RunContext& context, Comparison& comparison,
-                     bool on_one_cpu) {
+std::string lengthen(const Match& match, const Options& options, RunContext& context,
+                     Comparison& comparison, bool on_one_cpu) {
   const auto multiplied = [match,
                            parameters = work_parameters(match.planned[kNew])](double factor) {
     Match longer = match;
@@ -180,7 +180,8 @@ std::string lengthen(const Match& match, const Options& options, RunContext& con
 }
 
 // Adds the benchmark's trials to the comparison. Returns "", or why the benchmark is invalid.
-std::string enter(const Match& match, const Options& options, RunContext& context, Comparison& comparison) {
+std::string enter(const Match& match, const Options& options, RunContext& context,
+                  Comparison& comparison) {
   for (const Side side : match.sides()) {
     const results::Cell& cell = match.planned[side].cell;
     if (cell.status != results::Status::kOk) return failure_of(side, cell);

@@ -1,8 +1,8 @@
 // The comparison between two builds, or between two plug-ins of one.
 #pragma once
 
-#include "harness/gate/planning/sides.h"
 #include "harness/gate/planning/gate.h"
+#include "harness/gate/planning/sides.h"
 #include "harness/measure/rounds/context.h"
 
 namespace tare::gate {

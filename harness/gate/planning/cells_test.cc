@@ -139,7 +139,7 @@ TEST(DefaultSuite, SuitsTheRealSubjectsAndCoversEveryFamily) {
   Options options{.sides = {TARE_BINARY_DIR, TARE_BINARY_DIR}};
   const auto planned = [&](std::string results::Cell::* part) {
     Strings found;
-    const BothSides<Field> fields = plan_sides(SideKind::kBuilds, options, context, comparison);
+    const BothSides<SidePlan> fields = plan_sides(SideKind::kBuilds, options, context, comparison);
     for (const auto& one : fields[kNew].cells) {
       add_once(found, one.cell.*part);
     }

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "harness/gate/planning/cells.h"
-#include "harness/gate/planning/sides.h"
 #include "harness/gate/planning/program_folders.h"
+#include "harness/gate/planning/sides.h"
 #include "harness/gate/sampling/sampler.h"
 #include "harness/launch/build_folder.h"
 #include "harness/launch/copied_build.h"
@@ -71,13 +71,14 @@ GateResult decide(const Options& options, const Comparison& comparison, RunConte
                     .new_label = options.sides[kNew],
                     .notices = comparison.notices,
                     .on_inconclusive = options.policy.on_inconclusive};
-  result.rows = sample(comparison, options.policy,
-                       {.seed = context.seed,
-                        .shards = shards,
-                        .fail_fast = options.fail_fast,
-                        .max_time_s = context.deadline.max_time_s(),
-                        .elapsed_s = [&] { return context.deadline.elapsed_s(); },
-                        .show_progress = [&](const auto& state) { context.progress.update(state); }});
+  result.rows =
+      sample(comparison, options.policy,
+             {.seed = context.seed,
+              .shards = shards,
+              .fail_fast = options.fail_fast,
+              .max_time_s = context.deadline.max_time_s(),
+              .elapsed_s = [&] { return context.deadline.elapsed_s(); },
+              .show_progress = [&](const auto& state) { context.progress.update(state); }});
   if (options.fail_fast && worst_of(result.rows) >= Verdict::kRegression) {
     result.notices.emplace_back("The gate stopped at its first failure, as --fail-fast asks.");
   }
@@ -89,7 +90,8 @@ GateResult decide(const Options& options, const Comparison& comparison, RunConte
   }
   if (context.shard) {
     result.details.push_back({"shard", fmt::format("{}/{}", context.shard->index, shards)});
-    if (!comparison.dealt.empty()) result.details.push_back({"benchmarks_digest", comparison.dealt});
+    if (!comparison.dealt.empty())
+      result.details.push_back({"benchmarks_digest", comparison.dealt});
   }
   return result;
 }
@@ -103,13 +105,13 @@ GateResult run_gate(const Options& options) {
   context.seed = *measure::with_defaults(options.request.selection).seed;
   context.shard = options.request.shard;
   machine::usable_cpus(context.cpus);
-  launch::require_own_libraries(options.sides[kOld], options.sides[kNew],
-                                options.programs);
+  launch::require_own_libraries(options.sides[kOld], options.sides[kNew], options.programs);
 
   if (const FoundPrograms programs = programs_of(options); !programs.pairs.empty()) {
     refuse_flags_for_cells(options);
     Comparison comparison = comparison_of_programs(programs.pairs, options, context);
-    comparison.notices.insert(comparison.notices.end(), programs.notices.begin(), programs.notices.end());
+    comparison.notices.insert(comparison.notices.end(), programs.notices.begin(),
+                              programs.notices.end());
     return decide(options, comparison, context);
   }
   const SideKind kind = kind_of(options.sides);

@@ -23,7 +23,7 @@ namespace tare::gate {
 
 struct Options {
   BothSides<std::string> sides;  // As typed.
-  measure::Request request;            // The flags that it shares with `tare run`.
+  measure::Request request;      // The flags that it shares with `tare run`.
   std::optional<std::string> suite;
   std::optional<std::string> filter;
   Policy policy;

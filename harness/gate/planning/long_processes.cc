@@ -81,11 +81,12 @@ void add_long_processes(Comparison& comparison, RunContext& context, LongProcess
   const auto chooser = std::make_shared<LengthChooser>(std::move(processes), context);
   Benchmark benchmark = comparison.benchmarks.back();
   benchmark.lengthens = comparison.benchmarks.size() - 1;
-  comparison.trials.push_back({.benchmark = comparison.benchmarks.size(),
-                            .run = [chooser](Side side, std::size_t) { return chooser->run(side); },
-                            .before_pair = [chooser] { chooser->before_pair(); },
-                            .notes = {"in long processes, which meet rare costs and leaks"},
-                            .after_pair = [chooser](Pair& pair) { chooser->after_pair(pair); }});
+  comparison.trials.push_back(
+      {.benchmark = comparison.benchmarks.size(),
+       .run = [chooser](Side side, std::size_t) { return chooser->run(side); },
+       .before_pair = [chooser] { chooser->before_pair(); },
+       .notes = {"in long processes, which meet rare costs and leaks"},
+       .after_pair = [chooser](Pair& pair) { chooser->after_pair(pair); }});
   comparison.benchmarks.push_back(std::move(benchmark));
 }
 

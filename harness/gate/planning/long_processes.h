@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "harness/measure/rounds/context.h"
 #include "harness/gate/sampling/comparison.h"
+#include "harness/measure/rounds/context.h"
 
 namespace tare::gate {
 

@@ -17,8 +17,8 @@ namespace {
 constexpr double kDefaultTimeForEachS = 10;
 
 // A key for each benchmark. Those that must run in the same shard get equal keys.
-Strings shard_keys(const std::vector<BenchmarkMatch>& matches, const std::vector<results::Cell>& cells,
-                   const Policy& policy) {
+Strings shard_keys(const std::vector<BenchmarkMatch>& matches,
+                   const std::vector<results::Cell>& cells, const Policy& policy) {
   Strings names;
   Strings keys;
   for (const BenchmarkMatch& match : matches) {
@@ -38,8 +38,8 @@ Strings shard_keys(const std::vector<BenchmarkMatch>& matches, const std::vector
   return keys;
 }
 
-std::vector<BenchmarkMatch> matches_of_shard(const std::vector<BenchmarkMatch>& matches, const Strings& keys,
-                                       measure::ShardChoice shard) {
+std::vector<BenchmarkMatch> matches_of_shard(const std::vector<BenchmarkMatch>& matches,
+                                             const Strings& keys, measure::ShardChoice shard) {
   std::map<std::string, std::size_t> places;
   std::vector<std::uint64_t> weights;
   for (const std::string& key : keys) {
@@ -58,7 +58,8 @@ std::vector<BenchmarkMatch> matches_of_shard(const std::vector<BenchmarkMatch>& 
 }  // namespace
 
 std::vector<BenchmarkMatch> match_benchmarks(const BothSides<std::vector<results::Cell>>& cells,
-                             const Options& options, RunContext& context, Comparison& comparison) {
+                                             const Options& options, RunContext& context,
+                                             Comparison& comparison) {
   BothSides<Strings> names;
   for (const Side side : kSides) {
     for (const results::Cell& cell : cells[side]) names[side].push_back(cell.name);
@@ -79,12 +80,12 @@ std::vector<BenchmarkMatch> match_benchmarks(const BothSides<std::vector<results
   if (context.shard && !matches.empty()) {
     comparison.dealt = digest_of_words(names[kNew]);
     const auto compares_any = [&] {
-      return std::ranges::any_of(matches,
-                                 [](const BenchmarkMatch& one) { return one.old_index.has_value(); });
+      return std::ranges::any_of(
+          matches, [](const BenchmarkMatch& one) { return one.old_index.has_value(); });
     };
     const bool whole_compares_any = compares_any();
-    matches = matches_of_shard(matches, shard_keys(matches, cells[kNew], options.policy),
-                                 *context.shard);
+    matches =
+        matches_of_shard(matches, shard_keys(matches, cells[kNew], options.policy), *context.shard);
     if (matches.empty() || (whole_compares_any && !compares_any())) {
       comparison.rows.push_back(
           {.name = fmt::format("shard {}/{}", context.shard->index, context.shard->count),
@@ -96,7 +97,7 @@ std::vector<BenchmarkMatch> match_benchmarks(const BothSides<std::vector<results
   if (matches.size() < names[kNew].size()) comparison.extent = Extent::kPart;
   if (!options.request.max_time_s) {
     context.deadline.move_to(std::max(context.deadline.max_time_s(),
-                                    kDefaultTimeForEachS * static_cast<double>(matches.size())));
+                                      kDefaultTimeForEachS * static_cast<double>(matches.size())));
   }
   return matches;
 }

@@ -16,11 +16,12 @@ struct BenchmarkMatch {
 };
 
 // Matches the two sides' benchmarks, and returns those to run. It reads only the cells' names and
-// parameters. It adds a row to `comparison` for each benchmark that a side lacks, sets the comparison's
-// extent, and extends a default deadline to suit the number of benchmarks. These stay together in
-// one shard: a sweep of `live`, the plug-ins that do the same work, and a benchmark and its peers.
-// Throws UsageError.
+// parameters. It adds a row to `comparison` for each benchmark that a side lacks, sets the
+// comparison's extent, and extends a default deadline to suit the number of benchmarks. These stay
+// together in one shard: a sweep of `live`, the plug-ins that do the same work, and a benchmark and
+// its peers. Throws UsageError.
 std::vector<BenchmarkMatch> match_benchmarks(const BothSides<std::vector<results::Cell>>& cells,
-                             const Options& options, RunContext& context, Comparison& comparison);
+                                             const Options& options, RunContext& context,
+                                             Comparison& comparison);
 
 }  // namespace tare::gate

@@ -102,12 +102,14 @@ std::vector<Selection> single_selections(std::vector<Selection> selections) {
 }
 
 // Adds the job's cells to `side_plan`, or gives the reason why it can't.
-std::optional<UsageError> add_cells(const measure::Job& job, SidePlan& side_plan, Strings& notices) {
+std::optional<UsageError> add_cells(const measure::Job& job, SidePlan& side_plan,
+                                    Strings& notices) {
   try {
     measure::Plan plan = measure::make_plan(job, *side_plan.registry);
     for (measure::PlannedCell& planned : plan.cells) {
-      const bool is_known = std::ranges::any_of(
-          side_plan.cells, [&](const auto& earlier) { return earlier.cell.name == planned.cell.name; });
+      const bool is_known = std::ranges::any_of(side_plan.cells, [&](const auto& earlier) {
+        return earlier.cell.name == planned.cell.name;
+      });
       if (planned.asked_for && !is_known) side_plan.cells.push_back(std::move(planned));
     }
     for (const std::string& notice : plan.notices) {
@@ -122,7 +124,7 @@ std::optional<UsageError> add_cells(const measure::Job& job, SidePlan& side_plan
 }  // namespace
 
 BothSides<SidePlan> plan_sides(SideKind kind, const Options& options, RunContext& context,
-                             Comparison& comparison) {
+                               Comparison& comparison) {
   using launch::Registry;
   BothSides<SidePlan> plans;
   BothSides<measure::Request> requests{options.request, options.request};
@@ -133,8 +135,7 @@ BothSides<SidePlan> plan_sides(SideKind kind, const Options& options, RunContext
     differing_part = choose_plugin_pair(*plans[kNew].registry, options.sides, requests);
   } else {
     for (const Side side : kSides) {
-      plans[side].registry =
-          std::make_shared<Registry>(Registry::load_from(options.sides[side]));
+      plans[side].registry = std::make_shared<Registry>(Registry::load_from(options.sides[side]));
     }
     launch::require_fresh_candidate(plans[kNew].registry->build_folder(),
                                     plans[kOld].registry->build_folder());

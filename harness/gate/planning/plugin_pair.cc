@@ -59,8 +59,8 @@ bool names_no_more_than(const results::Cell& cell, const results::Cell& other) {
 }  // namespace
 
 std::string results::Cell::* choose_plugin_pair(const launch::Registry& registry,
-                                                  const BothSides<std::string>& names,
-                                                  BothSides<measure::Request>& requests) {
+                                                const BothSides<std::string>& names,
+                                                BothSides<measure::Request>& requests) {
   const std::vector<PluginKind> kinds = plugin_kinds(registry);
   Strings known;
   std::vector<const PluginKind*> shared;

@@ -11,8 +11,8 @@ namespace tare::gate {
 // Sets each side's plug-in in its request, and returns the member of Cell in which the sides
 // differ. A name is "NAME", "tracer=NAME", "collector=NAME" or "probes=NAME". Throws UsageError.
 std::string results::Cell::* choose_plugin_pair(const launch::Registry& registry,
-                                                  const BothSides<std::string>& names,
-                                                  BothSides<measure::Request>& requests);
+                                                const BothSides<std::string>& names,
+                                                BothSides<measure::Request>& requests);
 
 // A --set parameter may belong to only one of the two plug-ins. So each side is planned with
 // undeclared parameters allowed, and require_declared_by_either() then throws UsageError for a

@@ -40,7 +40,8 @@ struct TimedRun {
 class Program {
  public:
   // `command` is a path, and any arguments of the program's own.
-  Program(Strings command, RunContext& context) : command_(std::move(command)), context_(&context) {}
+  Program(Strings command, RunContext& context)
+      : command_(std::move(command)), context_(&context) {}
 
   const std::string& path() const { return command_.front(); }
 

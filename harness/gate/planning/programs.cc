@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "harness/gate/planning/matching.h"
 #include "harness/gate/planning/long_processes.h"
+#include "harness/gate/planning/matching.h"
 #include "harness/gate/planning/program_timer.h"
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/policy/names.h"
@@ -85,7 +85,8 @@ class ProgramPlanner {
     for (const ProgramPair& pair : programs) list(pair);
     if (!comparison_.rows.empty() && cells_[kNew].empty()) return std::move(comparison_);
     const bool is_all_listed = comparison_.rows.empty();
-    const std::vector<BenchmarkMatch> matches = match_benchmarks(cells_, options_, context_, comparison_);
+    const std::vector<BenchmarkMatch> matches =
+        match_benchmarks(cells_, options_, context_, comparison_);
     const std::size_t rows_before = comparison_.rows.size();
     for (std::size_t at = 0; at < matches.size(); ++at) {
       const auto [old_index, new_index] = matches[at];
@@ -319,7 +320,7 @@ class ProgramPlanner {
 }  // namespace
 
 Comparison comparison_of_programs(const std::vector<ProgramPair>& programs, const Options& options,
-                            RunContext& context) {
+                                  RunContext& context) {
   return ProgramPlanner(options, context).plan(programs);
 }
 

@@ -13,9 +13,9 @@ struct ProgramPair {
   std::string name;  // Unless it is empty, its benchmarks are named "NAME:BENCHMARK".
 };
 
-// Lists the programs' benchmarks and tries each one, unmeasured, to size its processes. The comparison
-// refers to `context`. Throws UsageError and Interrupted.
+// Lists the programs' benchmarks and tries each one, unmeasured, to size its processes. The
+// comparison refers to `context`. Throws UsageError and Interrupted.
 Comparison comparison_of_programs(const std::vector<ProgramPair>& programs, const Options& options,
-                            RunContext& context);
+                                  RunContext& context);
 
 }  // namespace tare::gate

@@ -36,11 +36,10 @@ const char* noun_for(SideKind kind) {
 }  // namespace
 
 SideKind kind_of(const BothSides<std::string>& sides) {
-  const BothSides<SideKind> kinds{kind_of_one(sides[kOld]),
-                                     kind_of_one(sides[kNew])};
+  const BothSides<SideKind> kinds{kind_of_one(sides[kOld]), kind_of_one(sides[kNew])};
   if (kinds[kOld] == kinds[kNew]) return kinds[kOld];
-  throw UsageError(fmt::format("'{}' is {}, but '{}' is {}", sides[kOld],
-                               noun_for(kinds[kOld]), sides[kNew], noun_for(kinds[kNew])),
+  throw UsageError(fmt::format("'{}' is {}, but '{}' is {}", sides[kOld], noun_for(kinds[kOld]),
+                               sides[kNew], noun_for(kinds[kNew])),
                    kWhatItTakes);
 }
 

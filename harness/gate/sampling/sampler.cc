@@ -102,7 +102,8 @@ class Sampler final : public PairedStudy {
     double seconds = 0;
     for (std::size_t trial = 0; trial < wanted.size(); ++trial) {
       const auto pairs = static_cast<double>(std::max<std::size_t>(board_.pairs_of(trial), 1));
-      seconds += spent_s(trial, costs_) / pairs * static_cast<double>(std::min(rounds, wanted[trial]));
+      seconds +=
+          spent_s(trial, costs_) / pairs * static_cast<double>(std::min(rounds, wanted[trial]));
     }
     return seconds;
   }

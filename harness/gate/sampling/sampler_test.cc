@@ -9,6 +9,7 @@
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/sampling/outliers.h"
 #include "harness/gate/sampling/slopes.h"
+#include "runtime/base/random.h"
 #include "tare/metric_table.h"
 
 namespace tare::gate {

@@ -140,7 +140,8 @@ void Scoreboard::extend(Sweep& sweep) {
 
 void Scoreboard::add_notes(PendingRow& pending) const {
   for (const std::size_t trial : pending.trials) {
-    for (const std::string& note : comparison_.trials[trial].notes) add_once(pending.row.notes, note);
+    for (const std::string& note : comparison_.trials[trial].notes)
+      add_once(pending.row.notes, note);
   }
 }
 

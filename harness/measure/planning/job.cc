@@ -75,6 +75,10 @@ Job make_job(const Request& flags, const std::optional<std::string>& suite_path)
       selection.repetitions = selection.repetitions.value_or(1);
     }
   }
+  job.has_unused_stop_flags = (flags.max_time_s || flags.selection.precision) &&
+                              std::ranges::all_of(job.selections, [](const Selection& one) {
+                                return one.repetitions.has_value();
+                              });
   job.request = with_defaults(job.request);
   return job;
 }

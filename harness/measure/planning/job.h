@@ -19,6 +19,8 @@ struct Job {
   bool is_suite = false;
   // Flags chose a suite's workloads or plug-ins, so some of its keys may apply to no cell.
   bool narrowed = false;
+  // Flags say when to stop, but every selection has a fixed number of repetitions.
+  bool has_unused_stop_flags = false;
   // If set, the conformance checks cover these, and not every plug-in that is measured.
   std::optional<conform::PluginNames> plugins_to_check;
   // Of the claims that its selections name, those that these results leave within the noise.

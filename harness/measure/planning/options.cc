@@ -127,9 +127,10 @@ const std::vector<Option>& option_table() {
              "A capture or document, for the workloads that take one; not a pipe"),
       option("precision", &Selection::precision, parsed_by(&OptionValue::percent, {"PERCENT"}),
              {.value = "3", .full = "1"}, "Measure until each ratio is known to within this much"),
-      option("max-time", &Request::max_time_s, parsed_by(&OptionValue::seconds, {"SECONDS"}),
-             {.description = "45, or 3600 for full, but six rounds at least; 170 for the quick suite"},
-             "Stop measuring after this long, if each cell has run once"),
+      option(
+          "max-time", &Request::max_time_s, parsed_by(&OptionValue::seconds, {"SECONDS"}),
+          {.description = "45, or 3600 for full, but six rounds at least; 170 for the quick suite"},
+          "Stop measuring after this long, if each cell has run once"),
       option("repetitions", &Selection::repetitions, whole_number(1, kMostRepetitions),
              {.description = "as many as the precision takes; 1 for smoke"},
              "Run exactly this many processes of each cell, whatever the precision and the time"),

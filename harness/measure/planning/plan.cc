@@ -283,7 +283,8 @@ PlannedCell for_repetition(PlannedCell planned, std::size_t repetition) {
 
 PlannedCell at_full_length(PlannedCell planned) {
   for (auto& [name, value] : planned.cell.params) {
-    if (const auto* full = results::find(planned.shortened, name)) planned.set(name, value = full->value);
+    if (const auto* full = results::find(planned.shortened, name))
+      planned.set(name, value = full->value);
   }
   planned.shortened.clear();
   return planned;

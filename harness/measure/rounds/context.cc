@@ -67,7 +67,8 @@ results::Cell Watchdog::run(FunctionRef<results::Cell(double)> launch) {
   results::Cell cell = launch(timeout_s);
   const double took_s = deadline.elapsed_s() - start_s;
   if (cell.status == results::Status::kOk) {
-    if (patience_.is_timed) context_->longest_process_s = std::max(context_->longest_process_s, took_s);
+    if (patience_.is_timed)
+      context_->longest_process_s = std::max(context_->longest_process_s, took_s);
     longest_s_ = std::max(longest_s_.value_or(0), took_s);
   } else if (deadline.left_s() <= 0) {
     if (longest_s_ && took_s > std::max(kHungAtDeadlineS, kHungAtDeadlineRuns * *longest_s_)) {

@@ -47,8 +47,8 @@ struct RunContext {
   explicit RunContext(double max_time_s) : deadline(max_time_s) {}
 
   // A virtual machine's CPUs vary in speed with whatever shares their cores, so the processes that
-  // are compared start on the same CPU. This chooses the CPU that tare is on, which the kernel has just found
-  // free.
+  // are compared start on the same CPU. This chooses the CPU that tare is on, which the kernel has
+  // just found free.
   void choose_start_cpu();
   // Starts processes on those CPUs, and keeps the progress moving.
   Launcher launcher();

@@ -16,7 +16,7 @@ using results::Cell;
 using results::Status;
 
 // Sets the value and the interval from the samples, which `cell` and a peer gave round by round.
-void take_median(Metric& metric, const Cell& cell) {
+void estimate_from_samples(Metric& metric, const Cell& cell) {
   results::set_estimate(metric, stats::estimate_median(metric.samples, sampling_of(cell)));
 }
 
@@ -40,7 +40,7 @@ Metric overhead_ratio(const Cell& cell, const Cell& baseline) {
   std::erase(ratio.samples, 0.0);
   if (ratio.samples.empty())
     return metrics::kOverheadRatio.missing("it or its baseline gave no wall_ns");
-  take_median(ratio, cell);
+  estimate_from_samples(ratio, cell);
   return ratio;
 }
 
@@ -79,7 +79,7 @@ Metric cost_per_hit(const Metric& hits, const Cell& cell, const Cell& idle) {
   }
   if (cost.samples.empty())
     return metrics::kNsPerProbeHit.missing("no probe was hit, or no cpu_ns was given");
-  take_median(cost, cell);
+  estimate_from_samples(cost, cell);
   if (*cost.value <= 0 || cost.low.value_or(1) <= 0) {
     cost.note = "lost in the noise: it takes more hits or more repetitions";
   }
@@ -139,7 +139,7 @@ std::string take_differences(const Cell& cell, const Metric& own, const Cell& ba
   }
   added.samples = differences_per(*work, cell, own, baseline, *base);
   if (added.samples.empty()) return fmt::format("no {} was timed", per);
-  take_median(added, cell);
+  estimate_from_samples(added, cell);
   added.note = own.note;
   if (own.coverage) added.coverage = std::min(*own.coverage, base->coverage.value_or(1));
   return {};
@@ -162,7 +162,8 @@ void add_counts_over_baseline(Cell& cell, const Cell* baseline,
       if (!own.value || baseline == nullptr) {
         added.reason = own.value ? why_no_baseline : own.reason;
       } else {
-        added.reason = take_differences(cell, own, *baseline, results::find(cell.metrics, work), per, added);
+        added.reason =
+            take_differences(cell, own, *baseline, results::find(cell.metrics, work), per, added);
       }
       if (results::find(cell.metrics, added.name) == nullptr) all_added.push_back(std::move(added));
     }
@@ -172,14 +173,14 @@ void add_counts_over_baseline(Cell& cell, const Cell* baseline,
 
 }  // namespace
 
-void add_overheads(const Plan& plan, std::size_t index, const std::vector<Cell>& finished, Cell& cell) {
+void add_overheads(const Plan& plan, std::size_t index, const std::vector<Cell>& finished,
+                   Cell& cell) {
   const PlannedCell& planned = plan.cells[index];
   const auto [baseline, why_none] = baseline_of(plan, index, finished);
   std::erase_if(cell.metrics,
                 [](const Metric& own) { return own.name == metrics::kOverheadRatio; });
-  cell.metrics.push_back(baseline != nullptr
-                             ? overhead_ratio(cell, *baseline)
-                             : metrics::kOverheadRatio.missing(why_none));
+  cell.metrics.push_back(baseline != nullptr ? overhead_ratio(cell, *baseline)
+                                             : metrics::kOverheadRatio.missing(why_none));
   add_counts_over_baseline(cell, baseline, why_none);
 
   const Metric* hits = results::find(cell.metrics, metrics::kProbeHits);

@@ -10,6 +10,7 @@ namespace tare::measure {
 //
 // Each round gives one sample, from the cell's and the baseline's processes in that round. The two
 // ran close together, so drift cancels. Without a baseline the metrics are null, with the reason.
-void add_overheads(const Plan& plan, std::size_t index, const std::vector<results::Cell>& finished, results::Cell& cell);
+void add_overheads(const Plan& plan, std::size_t index, const std::vector<results::Cell>& finished,
+                   results::Cell& cell);
 
 }  // namespace tare::measure

@@ -54,19 +54,26 @@ void Background::run() noexcept {
   const HelperThreads& threads = collector_.markers_;
   Marker marker(collector_.pool_);
   std::uint64_t counted_ns = thread_cpu_ns();
+  std::uint64_t due_ns = 0;  // When the next slice should start. 0 after any other wait.
   for (;;) {
     const std::uint32_t calls = threads.calls();
     if (threads.stopping()) return;
     const std::uint64_t cycle = joined_cycle_.load(std::memory_order_relaxed);
     if (collector_.space_.cycles_ended() >= cycle) {
       threads.await_call(calls);
+      due_ns = 0;
       continue;
     }
     const bool worked = work_a_slice(marker);
     const std::uint64_t spent_ns = thread_cpu_ns() - counted_ns;
     counted_ns += spent_ns;
+    if (!worked) due_ns = 0;
     if (worked) {
-      threads.rest(static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_));
+      const auto rest_ns = static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
+      // A marker that preempts makes up for starting late by resting less.
+      const std::uint64_t now_ns = monotonic_ns();
+      due_ns = (preempts_ && due_ns != 0 ? due_ns + spent_ns : now_ns) + rest_ns;
+      threads.rest(due_ns - std::min(due_ns, now_ns));
     } else if (collector_.marking() && collector_.pool_.drained()) {
       threads.rest(kGraceNs);
       if (collector_.space_.cycles_begun() == cycle) collector_.try_end_marking(nullptr, marker);

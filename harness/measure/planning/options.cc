@@ -175,6 +175,7 @@ void apply_option(Request& request, const std::string& name, const std::string& 
 
 Request overlay(Request base, const Request& over) {
   for (const Option& row : option_table()) row.overlay(base, over);
+  if (!over.selection.claim.empty()) base.selection.claim = over.selection.claim;
   return base;
 }
 

@@ -13,22 +13,25 @@ Experiment flat_out(const PlanInputs& inputs, Strings tracers, Strings shapes,
           .repetitions = repetitions};
 }
 
-// The rules judge 3/4 of L2, so only that goes on until they are decided.
-Experiments chases(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes) {
+Experiment chases(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes,
+                  const std::vector<unsigned>& sixteenths_of_l2, unsigned repetitions) {
   Strings working_sets;
-  for (const unsigned sixteenths : inputs.pick<std::vector<unsigned>>(
-           {4, 12}, {1, 4, 8, 12, 16, 32}, {1, 2, 4, 6, 8, 10, 12, 14, 16, 24, 32, 64})) {
+  for (const unsigned sixteenths : sixteenths_of_l2) {
     working_sets.push_back(size_setting(inputs.l2_bytes * sixteenths / 16));
   }
-  const Experiment sweep{.workload = "footprint",
-                         .tracers = tracers,
-                         .sweeps = {{"budget", {size_setting(budget_bytes)}},
-                                    {"steps", {inputs.pick("20k", "1M", "10M")}},
-                                    {"working_set", working_sets}},
-                         .repetitions = inputs.pick(1U, 5U, 15U)};
-  Experiment judged = sweep;
-  judged.sweeps.back().value = {size_setting(inputs.l2_bytes * 3 / 4)};
-  return {sweep, until_decided(inputs, judged)};
+  return {.workload = "footprint",
+          .tracers = tracers,
+          .sweeps = {{"budget", {size_setting(budget_bytes)}},
+                     {"steps", {inputs.pick("20k", "1M", "10M")}},
+                     {"working_set", working_sets}},
+          .repetitions = repetitions};
+}
+
+Experiment chase_sweep(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes) {
+  return chases(inputs, tracers, budget_bytes,
+                inputs.pick<std::vector<unsigned>>({4, 12}, {1, 4, 8, 12, 16, 32},
+                                                   {1, 2, 4, 6, 8, 10, 12, 14, 16, 24, 32, 64}),
+                inputs.pick(1U, 6U, 15U));
 }
 
 }  // namespace
@@ -50,12 +53,11 @@ Experiments event_size_experiments(const PlanInputs& inputs) {
 
 Experiments footprint_experiments(const PlanInputs& inputs) {
   constexpr std::uint64_t kLeastBudgetBytes = 64 * kKiB;
-  Experiments all =
-      chases(inputs, with({"compact", "compact-coarse"}, inputs.more_tracers), 4 * inputs.l2_bytes);
-  for (const Experiment& small :
-       chases(inputs, {"compact-coarse"}, std::max(kLeastBudgetBytes, inputs.l2_bytes / 8))) {
-    all.push_back(small);
-  }
+  const std::uint64_t large = 4 * inputs.l2_bytes;
+  Experiments all{
+      chase_sweep(inputs, with({"compact", "compact-coarse"}, inputs.more_tracers), large),
+      until_decided(inputs, chases(inputs, {"compact-coarse"}, large, {4, 12}, 1)),
+      chase_sweep(inputs, {"compact-coarse"}, std::max(kLeastBudgetBytes, inputs.l2_bytes / 8))};
   // For a machine with no PMU: few enough steps for Callgrind, on both sides of its 32 KiB L1d.
   all.push_back({.workload = "footprint",
                  .tracers = with({"compact"}, inputs.more_tracers),
@@ -69,8 +71,11 @@ Experiments footprint_experiments(const PlanInputs& inputs) {
 }
 
 Experiments non_temporal_experiments(const PlanInputs& inputs) {
-  return chases(inputs, {"compact", "compact-nt", "compact-coarse", "compact-coarse-nt"},
-                4 * inputs.l2_bytes);
+  const std::uint64_t large = 4 * inputs.l2_bytes;
+  const Strings coarse{"compact-coarse", "compact-coarse-nt"};
+  return {chase_sweep(inputs, with({"compact", "compact-nt"}, coarse), large),
+          until_decided(inputs, chases(inputs, {"compact", "compact-nt"}, large, {12}, 1)),
+          chases(inputs, coarse, large, {4, 12}, inputs.pick(1U, 20U, 50U))};
 }
 
 Experiments retention_experiments(const PlanInputs& inputs) {

@@ -96,32 +96,43 @@ const Cell* chase_of(const Cells& cells, const std::string& tracer, double worki
   return at(having(cells, "tracer", tracer), "working_set", working_set);
 }
 
+// The time that compact-coarse adds to a step, in each round.
+std::vector<double> added_ns(const Cells& cells, double working_set) {
+  return round_by_round(chase_of(cells, "compact-coarse", working_set),
+                        chase_of(cells, kBaselineTracer, working_set), metrics::kNsPerOperation,
+                        difference);
+}
+
+// The control is a smaller working set, not a smaller trace. A trace evicts only what it writes
+// while the chase goes round once, so a small trace that it goes round again evicts as much.
 void judge_footprint(const Chases& chases, double working_set, Evidence& evidence) {
+  const double roomy_set = working_set / 3;
+  const std::vector<double> crowded = added_ns(chases.large, working_set);
+  const std::vector<double> roomy = added_ns(chases.large, roomy_set);
+  // The two sizes' rounds are apart, but each figure is already a difference within its own round.
+  const std::vector<double> shares = round_by_round(
+      crowded, roomy, [](double more, double less) { return more > 0 ? 1 - less / more : 0; });
+  if (!enough_rounds(shares, "compact-coarse at both working sets", evidence)) return;
   const Cell* judged = chase_of(chases.large, "compact-coarse", working_set);
-  const auto large = samples_of(judged, metrics::kOverheadRatio);
-  const auto small =
-      samples_of(chase_of(chases.small, "compact-coarse", working_set), metrics::kOverheadRatio);
-  // The two traces' rounds are apart, but each figure is already a ratio within its own round.
-  const std::vector<double> shares = round_by_round(large, small, [](double slow, double less) {
-    return slow > 1 ? (slow - less) / (slow - 1) : 0;
-  });
-  if (!enough_rounds(shares, "compact-coarse with both traces", evidence)) return;
-  const stats::Estimate with_large = median_of(large, judged);
-  evidence.add(
-      above(with_large, 1),
-      fmt::format("Over {}, compact-coarse slows the chase to {} with the large trace and to {} "
-                  "with the small one.",
-                  size_text(working_set), with_interval(with_large, "times"),
-                  with_interval(median_of(small, judged), "times")));
-  if (above(with_large, 1) == RuleStatus::kHolds) {
+  const stats::Estimate cost = median_of(crowded, judged);
+  evidence.add(above(cost, 0),
+               fmt::format("compact-coarse adds {} to a step over {}, and {} over {}.",
+                           with_interval(cost, "ns"), size_text(working_set),
+                           with_interval(median_of(roomy, judged), "ns"), size_text(roomy_set)));
+  if (above(cost, 0) == RuleStatus::kHolds) {
     const stats::Estimate share = median_of(shares, judged);
     evidence.add(above(share, 0.5), fmt::format("So the cache explains {} of its cost.",
                                                 with_interval(share, "share")));
   }
+  if (const std::vector<double> small = added_ns(chases.small, working_set); !small.empty()) {
+    evidence.note(fmt::format("A trace of 1/8 of L2 adds {} over {}.",
+                              with_interval(stats::estimate_median(small), "ns"),
+                              size_text(working_set)));
+  }
   const Cell* fine = chase_of(chases.large, "compact", working_set);
   const auto slowdowns = samples_of(fine, metrics::kOverheadRatio);
   if (slowdowns.empty()) return;
-  evidence.note(fmt::format("compact, which also reads the TSC, slows it to {}.",
+  evidence.note(fmt::format("compact, which also reads the TSC, slows the chase to {}.",
                             with_interval(median_of(slowdowns, fine), "times")));
 }
 
@@ -137,27 +148,31 @@ void assess_footprint(const Cells& cells, const Measurements& saved, Assessment&
 }
 
 void judge_non_temporal(const Cells& cells, double working_set, Evidence& evidence) {
-  const auto streaming = [&](const std::string& tracer) {
-    return chase_of(cells, tracer + "-nt", working_set);
+  const auto streaming = [&](const std::string& tracer, double bytes) {
+    return chase_of(cells, tracer + "-nt", bytes);
   };
-  const auto ratios_for = [&](const std::string& tracer) {
-    return round_by_round(streaming(tracer), chase_of(cells, tracer, working_set), metrics::kWallNs,
-                          quotient);
+  const auto ratios_for = [&](const std::string& tracer, double bytes) {
+    return round_by_round(streaming(tracer, bytes), chase_of(cells, tracer, bytes),
+                          metrics::kWallNs, quotient);
   };
-  const std::vector<double> ratios = ratios_for("compact-coarse");
-  if (enough_rounds(ratios, "compact-coarse and compact-coarse-nt", evidence)) {
-    const stats::Estimate ratio = median_of(ratios, streaming("compact-coarse"));
-    const RuleStatus status = below(ratio, 0.97);
-    evidence.add(status, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
-                                     size_text(working_set), with_interval(ratio, "times"),
-                                     status == RuleStatus::kHolds   ? " The answer here is yes."
-                                     : status == RuleStatus::kFails ? " The answer here is no."
-                                                                    : ""));
-  }
-  if (const std::vector<double> fine = ratios_for("compact"); !fine.empty()) {
-    evidence.note(fmt::format("With the TSC as the clock, it takes {} as long.",
-                              with_interval(median_of(fine, streaming("compact")), "times")));
-  }
+  const std::vector<double> ratios = ratios_for("compact", working_set);
+  if (!enough_rounds(ratios, "compact and compact-nt", evidence)) return;
+  const stats::Estimate ratio = median_of(ratios, streaming("compact", working_set));
+  const RuleStatus status = below(ratio, 0.97);
+  evidence.add(status, fmt::format("Over {}, the chase takes {} as long with such stores.{}",
+                                   size_text(working_set), with_interval(ratio, "times"),
+                                   status == RuleStatus::kHolds ? " The answer here is yes."
+                                   : status == RuleStatus::kFails
+                                       ? " The answer here is no, with the TSC as the clock."
+                                       : ""));
+  const std::vector<double> crowded = ratios_for("compact-coarse", working_set);
+  const std::vector<double> roomy = ratios_for("compact-coarse", working_set / 3);
+  if (crowded.empty() || roomy.empty()) return;
+  evidence.note(fmt::format(
+      "With the coarse clock it takes {} as long. Over {}, where the cache has room for both, such "
+      "stores make it {}: that is their own cost.",
+      with_interval(stats::estimate_median(crowded), "times"), size_text(working_set / 3),
+      with_interval(stats::estimate_median(roomy), "times")));
 }
 
 void assess_non_temporal(const Cells& cells, const Measurements& saved, Assessment& assessment) {
@@ -181,9 +196,9 @@ Claim cache_footprint_claim() {
           .source = kTracingTalk,
           .claim = "A tracer's cost is the cache that it takes.",
           .rule =
-              "With a working set of 3/4 of L2, over half of the time that compact-coarse adds "
-              "goes away when its trace shrinks from 4 times L2 to 1/8 of it. The large trace must "
-              "have a cost above the noise. The talk's tracer has a coarse clock too.",
+              "With a trace of 4 times L2, over half of the time that compact-coarse adds to a step "
+              "goes away when the working set shrinks from 3/4 of L2 to 1/4, which leaves room for "
+              "both. The talk's tracer has a coarse clock too.",
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "footprint" && !contains(kStreaming, cell.tracer);
@@ -198,8 +213,7 @@ Claim non_temporal_claim() {
           .claim = "Non-temporal stores make tracing cheaper, by sparing the program's cache.",
           .rule =
               "With a working set of 3/4 of L2 and a trace of 4 times L2, the traced program "
-              "takes over 3% less time with compact-coarse-nt than with compact-coarse. Like the "
-              "talk's tracer, they have a coarse clock.",
+              "takes over 3% less time with compact-nt than with compact.",
           .uses =
               [](const Cell& cell) {
                 return cell.workload == "footprint" &&

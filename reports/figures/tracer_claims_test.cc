@@ -41,18 +41,23 @@ Cell chase(const std::string& tracer, const std::string& budget, const Metric& m
                    {{"budget", budget}, {"steps", "2M"}, {"working_set", "768KiB"}}, {metric});
 }
 
-Assessment slowdowns(double large, const std::vector<double>& small) {
-  return assess_cells(cache_footprint_claim(),
-                      {chase("compact-coarse", "4MiB", steady("overhead_ratio", large)),
-                       chase("compact-coarse", "128KiB", sampled("overhead_ratio", small))});
+// The untraced step takes 4 ns at either working set.
+Assessment slowdowns(double crowded_ns, const std::vector<double>& roomy_ns) {
+  std::vector<Cell> cells{chase("null", "4MiB", steady("ns_per_operation", 4)),
+                          chase("compact-coarse", "4MiB", steady("ns_per_operation", crowded_ns)),
+                          chase("null", "4MiB", steady("ns_per_operation", 4)),
+                          chase("compact-coarse", "4MiB", sampled("ns_per_operation", roomy_ns))};
+  cells[2].params[2].value = cells[3].params[2].value = "256KiB";
+  return assess_cells(cache_footprint_claim(), cells);
 }
 
-TEST(CacheFootprint, NeedsASmallerTraceToRemoveMostOfTheCost) {
-  EXPECT_TRUE(gives(slowdowns(1.4, {1.05, 1.1, 1.15}), kYes, "explains 75.0%"));
-  EXPECT_TRUE(gives(slowdowns(1.4, {1.25, 1.3, 1.35}), kNo, "explains 25.0%"));
-  EXPECT_TRUE(gives(slowdowns(0.99, {1.1, 1.1, 1.1}), kNo, "0.99"));
-  EXPECT_TRUE(gives(slowdowns(1.1, {1.3, 1.4, 1.5}), kNo, "explains -300%"));
-  EXPECT_TRUE(gives(slowdowns(1.4, {1.05, 1.1, 1.3}), kUnknown, "within the noise"));
+TEST(CacheFootprint, NeedsASmallerWorkingSetToRemoveMostOfTheCost) {
+  EXPECT_TRUE(gives(slowdowns(6, {4.25, 4.5, 4.75}), kYes, "explains 75.0%"));
+  EXPECT_TRUE(gives(slowdowns(6, {5.25, 5.5, 5.75}), kNo, "explains 25.0%"));
+  EXPECT_TRUE(gives(slowdowns(4, {4.5, 4.5, 4.5}), kNo, "adds 0 ns"));
+  const Assessment unclear = slowdowns(6, {4.25, 4.5, 5.5});
+  EXPECT_TRUE(gives(unclear, kUnknown, "within the noise"));
+  EXPECT_TRUE(unclear.evidence.is_in_the_noise());
 }
 
 TEST(CacheFootprint, SaysThatSimulatedMissesAre) {
@@ -69,8 +74,8 @@ TEST(CacheFootprint, SaysThatSimulatedMissesAre) {
 
 Assessment streamed(const std::vector<double>& wall_ns) {
   return assess_cells(non_temporal_claim(),
-                      {chase("compact-coarse", "4MiB", steady("wall_ns", 100)),
-                       chase("compact-coarse-nt", "4MiB", sampled("wall_ns", wall_ns))});
+                      {chase("compact", "4MiB", steady("wall_ns", 100)),
+                       chase("compact-nt", "4MiB", sampled("wall_ns", wall_ns))});
 }
 
 TEST(NonTemporal, AnswersYesOrNo) {

@@ -44,7 +44,7 @@ inline results::Cell paused_cell(const std::string& collector, int live_mib, dou
   results::Cell paused =
       cell("garbage", "null", collector, {{"live", std::to_string(live_mib) + "MiB"}},
            {metric("pause_p99_ns", pause_ns), metric("live_bytes", live, "bytes"),
-            metric("pause_count", 3, "count")});
+            metric("pause_count", 3, "count"), metric("pause_max_ns", pause_ns)});
   paused.series = {{"pauses",
                     {"duration_ns", "live_bytes"},
                     {{pause_ns, live}, {pause_ns / 2, live}, {pause_ns / 4, live}}}};

@@ -95,12 +95,16 @@ HeapUsage BoehmCollector::usage() const {
 }
 
 void BoehmCollector::start_timing() {
-  boehm::with_library_lock([&] { totals_ = {}; });
+  boehm::with_library_lock([&] {
+    totals_ = {};
+    timed_from_bytes_ = GC_get_total_bytes();
+  });
 }
 
 void BoehmCollector::stop_timing() {
   boehm::with_library_lock([&] {
     counting_ = false;
+    timed_bytes_ = GC_get_total_bytes() - timed_from_bytes_;
     final_committed_bytes_ = policy_.usage().committed_bytes;
   });
 }
@@ -109,6 +113,7 @@ void BoehmCollector::report(std::vector<Metric>& metrics) const {
   metrics.push_back(metrics::kGcCycles.of(totals_.cycles));
   metrics.push_back(
       metrics::kGcCommittedBytes.of(counting_ ? usage().committed_bytes : final_committed_bytes_));
+  metrics.push_back(metrics::kAllocatedBytes.of(timed_bytes_));
   metrics.push_back(metrics::kGcPauseCpuNs.of(totals_.pause_cpu_ns));
   // libgc marks only in pauses.
   metrics.push_back(metrics::kGcBackgroundMarkNs.of(0));

@@ -66,6 +66,8 @@ class BoehmCollector {
   bool counting_ = true;
   Totals totals_;
   std::uint64_t final_committed_bytes_ = 0;
+  std::uint64_t timed_from_bytes_ = 0;  // What libgc had allocated when timing began.
+  std::uint64_t timed_bytes_ = 0;
 };
 
 class BoehmCollector::Mutator {

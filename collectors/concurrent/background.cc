@@ -69,7 +69,8 @@ void Background::run() noexcept {
     counted_ns += spent_ns;
     if (!worked) due_ns = 0;
     if (worked) {
-      const auto rest_ns = static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
+      const auto rest_ns =
+          static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
       // A marker that preempts makes up for starting late by resting less.
       const std::uint64_t now_ns = monotonic_ns();
       due_ns = (preempts_ && due_ns != 0 ? due_ns + spent_ns : now_ns) + rest_ns;

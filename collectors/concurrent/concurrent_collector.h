@@ -40,7 +40,7 @@ namespace tare {
 class ConcurrentCollector : public gc::Core {
  public:
   static constexpr std::string_view kSummary =
-      "tri-colour mark and sweep beside the mutators, with two short pauses";
+      "finds the live objects while the program runs, with two short pauses a cycle";
   static constexpr CollectorPromises kPromises = [] {
     CollectorPromises promises = Core::kPromises;
     promises.concurrent = true;

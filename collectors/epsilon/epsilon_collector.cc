@@ -63,6 +63,7 @@ void EpsilonCollector::report(std::vector<Metric>& metrics) const {
       "covers the whole process, set-up and warm-up included";
   metrics.emplace_back(metrics::kGcColdBytes.of(used_bytes_ - std::min(used_bytes_, warm_bytes_)))
       .note = "allocated beyond the warmed part of the heap; raise `warm` by this much";
+  metrics.push_back(metrics::kAllocatedBytes.of(timed_bytes_));
 }
 
 std::span<std::byte> EpsilonCollector::take(std::size_t least_bytes, std::size_t most_bytes) {

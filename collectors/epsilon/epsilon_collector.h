@@ -51,6 +51,8 @@ class EpsilonCollector {
   EpsilonCollector(const CollectorConfig& config, MemoryGauge gauge);
 
   HeapUsage usage() const;
+  void start_timing() { timed_from_bytes_ = usage().used_bytes; }
+  void stop_timing() { timed_bytes_ = usage().used_bytes - timed_from_bytes_; }
   void report(std::vector<Metric>& metrics) const;
 
  private:
@@ -66,6 +68,8 @@ class EpsilonCollector {
   const std::uint64_t wanted_warm_bytes_;
   gc::Reservation memory_;
   std::once_flag warming_;
+  std::uint64_t timed_from_bytes_ = 0;
+  std::uint64_t timed_bytes_ = 0;
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::uint64_t used_bytes_ = 0;

@@ -1,5 +1,7 @@
 #include "collectors/heap/ledger.h"
 
+#include <algorithm>
+
 #include "tare/metric_table.h"
 
 namespace tare::gc {
@@ -33,6 +35,9 @@ void Ledger::report(std::uint64_t committed_bytes, std::vector<Metric>& metrics)
   const auto spent = [&](Account account) { return stop.totals[account] - start_.totals[account]; };
   metrics.push_back(metrics::kGcCycles.of(spent(kCycles)));
   metrics.push_back(metrics::kGcCommittedBytes.of(stop.committed_bytes));
+  // An allocator counts a run of free slots when it takes it, and takes back what it leaves unused.
+  const auto allocated_bytes = static_cast<std::int64_t>(spent(kAllocatedBytes));
+  metrics.push_back(metrics::kAllocatedBytes.of(std::max<std::int64_t>(allocated_bytes, 0)));
   if (delays_allocations_) {
     metrics.push_back(metrics::kGcAllocationStalls.of(spent(kStalls)));
     metrics.push_back(metrics::kGcLongestDelayNs.of(stop.longest_delay_ns));

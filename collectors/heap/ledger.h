@@ -19,6 +19,7 @@ class Ledger {
     kSweepNs,
     kPauseNs,
     kCycles,
+    kAllocatedBytes,
     kStalls
   };
 

@@ -85,6 +85,7 @@ class Space {
   void publish_large(std::uint32_t first_page, std::uint32_t pages) noexcept;
   void count_allocation(std::int64_t bytes) noexcept {
     used_bytes_.fetch_add(static_cast<std::uint64_t>(bytes), std::memory_order_relaxed);
+    ledger_.add(Ledger::kAllocatedBytes, static_cast<std::uint64_t>(bytes));
   }
 
   // Called in a pause, after every Allocator has dropped its spans. begin_marking needs idle().

@@ -12,7 +12,7 @@ namespace tare {
 class StwCollector : public gc::Core {
  public:
   static constexpr std::string_view kSummary =
-      "marks in parallel while the world is stopped, and sweeps lazily";
+      "stops the whole program while it finds the live objects, on all CPUs";
   static constexpr std::array kTraits{Trait::kSimulatesOnOneThread};
 
   class Mutator final : public gc::Allocator {

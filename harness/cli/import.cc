@@ -43,7 +43,7 @@ Exit import_to_folder(const Arguments& arguments) {
   measure::OutputFolder folder(arguments.find("--out").value_or(measure::kDefaultOut));
   folder.set_earlier_results_aside();
   results::write(imported.results, folder.results_path());
-  present(imported.results, folder.path(), arguments.json);
+  present(imported.results, folder.path(), arguments.json ? Detail::kJson : Detail::kEveryFigure);
   return Exit::kFine;
 }
 

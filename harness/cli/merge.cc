@@ -38,7 +38,7 @@ Exit merge_shards(const Arguments& arguments) {
   measure::OutputFolder folder(out);
   measure::save_merged(merged, shards, folder);
   print_notices(merged.gaps);
-  present(merged.results, out, arguments.json);
+  present(merged.results, out, detail_of(arguments));
   return merged.gaps.empty() && measure::has_no_failed_cell(merged.results) ? Exit::kFine
                                                                             : Exit::kFailed;
 }
@@ -56,6 +56,7 @@ Command merge_command() {
                    "Merge what there is if shards or cells are missing, and exit 1"},
                   {"--policy", "FILE",
                    "For a gate: take `inconclusive` from this policy, not from the shards"},
+                  verbose_option(),
                   shared("out", "Where the files go", "tare-results for a run, none for a gate")},
       .examples =
           "  tare run --shard 1/2 --out one\n"

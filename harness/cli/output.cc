@@ -1,11 +1,14 @@
 #include "harness/cli/output.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 
+#include "reports/model/labels/cells.h"
 #include "reports/terminal/progress.h"
+#include "reports/terminal/summary.h"
 #include "reports/terminal/terminal.h"
 
 namespace tare::cli {
@@ -31,13 +34,29 @@ reports::Report draw_report(const results::Results& results, const std::string& 
   return report;
 }
 
-void print_table(const results::Results& results, const reports::Report& report) {
-  print(reports::terminal_table(results) + "\nReport: " + without_controls(report.page) + "\n");
+Detail detail_of(const Arguments& arguments) {
+  if (arguments.json) return Detail::kJson;
+  return arguments.has("--verbose") ? Detail::kEveryFigure : Detail::kAnswers;
 }
 
-void present(const results::Results& results, const std::string& folder, bool as_json) {
+Option verbose_option() {
+  return {"--verbose", "", "Print every figure, in place of the answers in at most 40 lines"};
+}
+
+void print_results(const results::Results& results, const reports::Report& report, Detail detail) {
+  constexpr std::size_t kMostLines = 40;
+  const auto is_imported = [](const results::Cell& cell) {
+    return reports::is_log(cell) || reports::is_benchmark(cell);
+  };
+  print(detail == Detail::kAnswers && !std::ranges::all_of(results.cells, is_imported)
+            ? reports::terminal_summary(results, kMostLines - 1)
+            : reports::terminal_table(results) + "\n");
+  print("Report: " + without_controls(report.page) + "\n");
+}
+
+void present(const results::Results& results, const std::string& folder, Detail detail) {
   const reports::Report report = draw_report(results, folder);
-  if (!as_json) return print_table(results, report);
+  if (detail != Detail::kJson) return print_results(results, report, detail);
   print(results::to_json(results));
   reports::print_notice("report: " + report.page);
 }

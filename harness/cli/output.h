@@ -1,6 +1,7 @@
 // What commands print.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,11 +22,16 @@ void ignore_write_signals();
 
 // Writes the report, and prints its warnings on standard error.
 reports::Report draw_report(const results::Results& results, const std::string& folder);
-// The terminal table, then the report's path.
-void print_table(const results::Results& results, const reports::Report& report);
+enum class Detail : std::uint8_t { kAnswers, kEveryFigure, kJson };
+// From --json and --verbose.
+Detail detail_of(const Arguments& arguments);
+Option verbose_option();
 
-// Draws the report, then prints the results as JSON or as the table.
-void present(const results::Results& results, const std::string& folder, bool as_json);
+// The answers or every figure, then the report's path. Imported results have only figures.
+void print_results(const results::Results& results, const reports::Report& report, Detail detail);
+
+// Draws the report, then prints the results.
+void present(const results::Results& results, const std::string& folder, Detail detail);
 // Writes a gate's files if there is a folder, and prints its verdict.
 Exit present(gate::GateResult result, const std::optional<std::string>& folder, bool as_json);
 // Prints what decode or profile has to say about the trace.

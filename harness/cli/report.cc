@@ -30,7 +30,7 @@ void report_on_one(const Arguments& arguments, const std::string& path) {
         {"report", report.page}, {"plots", report.plots}, {"warnings", report.warnings}};
     print(json.dump({.indent = 2}) + "\n");
   } else {
-    print_table(results, report);
+    print_results(results, report, detail_of(arguments));
   }
 }
 
@@ -97,6 +97,7 @@ Command report_command() {
             true},
            {"--tolerance", "PERCENT", "For a history: the least change to mark (default: 2)"},
            {"--in-order", "", "For a history: keep the order given, not that in which they ran"},
+           verbose_option(),
            {"--out", "DIR", "Where the report goes (default: beside one result, or tare-history)"}},
       .examples =
           "  tare report\n"

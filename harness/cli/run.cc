@@ -9,7 +9,7 @@ namespace {
 Exit run(const Arguments& arguments) {
   const measure::Job job = measure::make_job(arguments.request(), arguments.find("--suite"));
   const measure::FinishedRun finished = measure::run(job, arguments.command_line);
-  present(finished.results, *job.request.out, arguments.json);
+  present(finished.results, *job.request.out, detail_of(arguments));
   return finished.succeeded ? Exit::kFine : Exit::kFailed;
 }
 
@@ -20,6 +20,7 @@ std::vector<Option> run_options() {
     options.push_back(shared(row.name));
   }
   options.push_back({"--suite", "FILE", "These flags as TOML, with any number of [[run]] tables"});
+  options.push_back(verbose_option());
   return options;
 }
 

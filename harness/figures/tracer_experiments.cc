@@ -27,7 +27,8 @@ Experiment chases(const PlanInputs& inputs, const Strings& tracers, std::uint64_
           .repetitions = repetitions};
 }
 
-Experiment chase_sweep(const PlanInputs& inputs, const Strings& tracers, std::uint64_t budget_bytes) {
+Experiment chase_sweep(const PlanInputs& inputs, const Strings& tracers,
+                       std::uint64_t budget_bytes) {
   return chases(inputs, tracers, budget_bytes,
                 inputs.pick<std::vector<unsigned>>({4, 12}, {1, 4, 8, 12, 16, 32},
                                                    {1, 2, 4, 6, 8, 10, 12, 14, 16, 24, 32, 64}),

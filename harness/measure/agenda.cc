@@ -39,8 +39,13 @@ bool Agenda::is_void(std::size_t cell) const {
   return status_of(plan_.cells[cell], measured_[cell]).status != results::Status::kOk;
 }
 
-// The cells that are furthest behind, which after a stop completes the round that it split.
+// Searches come first, as other cells' heaps depend on them. Then come the cells that are furthest
+// behind, which after a stop completes the round that it split.
 Block Agenda::least_of(std::size_t group) const {
+  for (const std::size_t cell : plan_.groups[group]) {
+    const PlannedCell& planned = plan_.cells[cell];
+    if (planned.searches_heap() && !rounds_done(planned, measured_[cell])) return {cell};
+  }
   Block block;
   std::size_t fewest = kMostRepetitions;
   for (const std::size_t cell : plan_.groups[group]) {

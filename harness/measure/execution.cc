@@ -8,8 +8,12 @@
 #include "harness/launch/interrupt.h"
 #include "harness/measure/agenda.h"
 #include "harness/measure/full_length.h"
+#include "harness/measure/min_heap.h"
+#include "harness/measure/repetition/preflight.h"
 #include "harness/measure/rounds/context.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/units.h"
 
 namespace tare::measure {
 namespace {
@@ -135,7 +139,7 @@ class Execution final : public Study {
     if (std::ranges::any_of(cells, has_run)) return;
     for (const std::size_t cell : cells) {
       const PlannedCell& planned = plan_.cells[cell];
-      if (planned.shortened.empty() || void_[cell]) continue;
+      if (planned.shortened.empty() || void_[cell] || planned.searches_heap()) continue;
       if (!limit_.is_default && elapsed_s() > kMostShareForFullLength * limit_.seconds) {
         return context_.progress.notice(located(
             planned.cell.name, "--max-time leaves no time to look for costs that short runs miss"));
@@ -180,6 +184,7 @@ class Execution final : public Study {
 
   bool run(std::size_t treatment) override {
     const std::size_t cell = treatment % plan_.cells.size();
+    if (!void_[cell]) size_heap(cell);
     if (void_[cell]) return true;
     if (treatment == cell) {
       time(cell);
@@ -201,12 +206,39 @@ class Execution final : public Study {
     }
   }
 
+  static std::uint64_t most_heap_bytes() { return available_memory_bytes().value_or(kGiB); }
+
+  // Tells a cell with `heap=2min` what that comes to. Its group's searches are done by now.
+  void size_heap(std::size_t cell) {
+    PlannedCell& planned = plan_.cells[cell];
+    const std::optional<double> multiple = std::exchange(planned.min_heap_multiple, std::nullopt);
+    if (!multiple) return;
+    if (const auto least_bytes = least_heap_bytes(plan_.groups[group_of_[cell]], measured_)) {
+      const auto bytes = static_cast<std::uint64_t>(*multiple * *least_bytes);
+      planned.set("heap", std::to_string(bytes));
+      skip_if_too_large(planned.cell, bytes, available_memory_bytes());
+    } else {
+      planned.cell.status = results::Status::kSkipped;
+      planned.cell.reason = "no search found a smallest heap for it to be a multiple of";
+    }
+    announce_if_void(cell);
+  }
+
+  launch::Repetition search(const PlannedCell& planned) {
+    return search_min_heap(planned, most_heap_bytes(), [&](const PlannedCell& tried) {
+      const double start_s = elapsed_s();
+      launch::Repetition result = context_.launcher().run_once(tried);
+      return TriedProcess{std::move(result), elapsed_s() - start_s};
+    });
+  }
+
   void time(std::size_t cell) {
     const std::size_t done = measured_[cell].rounds.size();
     const PlannedCell planned = plan_.cells[cell].cell.is_sequential
                                     ? for_repetition(plan_.cells[cell], done)
                                     : plan_.cells[cell];
     show_progress(planned.cell.name);
+    if (planned.searches_heap()) return record(cell, search(planned));
     const bool dumps = planned.keeps_trace && done == 0;
     launch::Repetition result = watchdog_for(cell).run([&](double /*timeout_s*/) {
       return context_.launcher().time(planned, dumps ? folder_.stage_trace() : "");

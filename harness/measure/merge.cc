@@ -138,6 +138,7 @@ results::Results join_shards(const ShardsByIndex& shards) {
                   [&](const auto& fact) { return std::ranges::count(part.build, fact) == 0; });
     add_conformance(part, whole);
     add_stopping(part, whole);
+    for (const auto& summary : part.summaries) results::add_if_new(whole.summaries, summary);
     for (const results::Cell& cell : part.cells) {
       const auto* place = results::find(shard_of(*file).cells, cell.name);
       if (place == nullptr) {

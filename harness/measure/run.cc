@@ -25,6 +25,23 @@ std::vector<const launch::Subject*> subjects_of(const Plan& plan) {
   return subjects;
 }
 
+std::vector<results::Named<std::string>> summaries_of(const Plan& plan) {
+  std::vector<results::Named<std::string>> summaries;
+  const auto add = [&](const std::string& kind, const auto* described) {
+    if (described == nullptr || described->summary.empty()) return;
+    results::add_if_new(summaries, {kind + " " + described->name, described->summary});
+  };
+  for (const PlannedCell& planned : plan.cells) {
+    const launch::Description* description = planned.subject->description();
+    if (description == nullptr) continue;
+    add("workload", planned.subject->workload(planned.cell.workload));
+    add("tracer", &description->tracer);
+    add("collector", &description->collector);
+    add("probes", results::find(description->probes, planned.cell.probes));
+  }
+  return summaries;
+}
+
 void skip_what_will_not_fit(Plan& plan, const std::vector<std::uint64_t>& needed_bytes,
                             const std::vector<Measurements>& measured) {
   const std::optional<std::uint64_t> available = available_memory_bytes();
@@ -58,14 +75,6 @@ std::string change_during_run(const std::string& identity, const Plan& plan,
 
 }  // namespace
 
-void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
-                       std::optional<std::uint64_t> available_bytes) {
-  if (!available_bytes || needed_bytes <= *available_bytes) return;
-  cell.status = results::Status::kSkipped;
-  cell.reason = fmt::format("it needs about {} of memory, and {} is available",
-                            format_bytes(needed_bytes), format_bytes(*available_bytes));
-}
-
 bool has_no_failed_cell(const results::Results& results) {
   return std::ranges::all_of(results.cells, [](const results::Cell& cell) {
     return cell.status == results::Status::kOk || cell.status == results::Status::kSkipped;
@@ -81,8 +90,13 @@ FinishedRun run(const Job& job, const std::string& command) {
   results::Results header{.build = machine::describe_build(subjects_of(plan)),
                           .command = command,
                           .seed = *request.selection.seed,
-                          .started = results::utc_now()};
+                          .started = results::utc_now(),
+                          .summaries = summaries_of(plan)};
   if (request.shard) header.shard = keep_shard(plan, *request.shard);
+  // Subjects don't know `min`, so until it is found they are checked and warmed up with no limit.
+  for (PlannedCell& planned : plan.cells) {
+    if (planned.min_heap_multiple || planned.searches_heap()) planned.set("heap", "none");
+  }
   const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = request.cpus});
   header.machine = machine::describe_machine({cpus, registry.unavailable()});
   const std::string identity = fingerprint(plan, header);

@@ -22,10 +22,6 @@ struct FinishedRun {
 // Running out of memory counts as failing; being skipped does not.
 bool has_no_failed_cell(const results::Results& results);
 
-// Marks the cell as skipped if it needs more memory than is available.
-void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
-                       std::optional<std::uint64_t> available_bytes);
-
 // `command` is recorded in the results. Throws UsageError; if the job is at fault, before the
 // output folder is touched. Throws Interrupted, having saved the cells that were finished.
 FinishedRun run(const Job& job, const std::string& command);

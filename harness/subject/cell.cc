@@ -72,7 +72,8 @@ std::uint64_t heap_limit_bytes(const std::string& text, std::uint64_t live_bytes
   if (bytes && *bytes > 0 && *bytes <= kLargestHeapBytes) return *bytes;
   throw UsageError(
       fmt::format("parameter 'heap' cannot be '{}'", text),
-      "it takes a size up to 1 TiB like 512MiB, a multiple of the live size like 2.5x, or none");
+      "it takes a size up to 1 TiB like 512MiB, a multiple of the live size like 2.5x, or none; "
+      "tare run also takes min, and its multiples like 2min");
 }
 
 CollectorConfig collector_config(const WorkloadEntry& workload, const Settings& settings,
@@ -105,8 +106,10 @@ std::vector<Parameter> parameters_of(const WorkloadEntry& workload) {
   };
   if (workload.info.uses_heap) {
     add_unless_declared({"headroom", "percent that the heap may exceed the live data by", "100"});
-    add_unless_declared(
-        {"heap", "a fixed limit in place of headroom: 512MiB, or 2.5x the live size", "none"});
+    add_unless_declared({"heap",
+                         "a fixed limit in place of headroom: 512MiB, 2.5x the live size, min to "
+                         "find the smallest, or 2min",
+                         "none"});
   }
   add_unless_declared({"budget", "memory for the trace, over all threads and CPUs", "4MiB"});
   return parameters;
@@ -160,6 +163,9 @@ CellResult Cell::run() {
     Repetition repetition(counters_, *sink_, prepare_and_list_tools(*sink_));
     repetition.set_trace_path(trace_path_);
     repetition.add_metric(metrics::kBudgetBytes.of(tracer_.budget_bytes));
+    if (collector_.heap_limit_bytes != 0) {
+      repetition.add_metric(metrics::kHeapLimitBytes.of(collector_.heap_limit_bytes));
+    }
     workload_->run(tracer_, collector_, repetition);
     return repetition.finish();
   } catch (const OutOfMemory& error) {

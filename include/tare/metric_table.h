@@ -39,6 +39,13 @@ enum class Combine : std::uint8_t {
   kWorst,  // For counts of failures: a median reads 0 if one process in four loses events.
 };
 
+// For a percentile that is taken over the observations of all repetitions: where they are.
+struct Pooling {
+  std::string_view series{};  // Empty if the metric is not pooled.
+  std::string_view column{};
+  double quantile = 0;
+};
+
 // What the gate does with a metric when no policy mentions it.
 enum class Treatment : std::uint8_t {
   kOmitted,      // It repeats another metric, or explains rather than judges.
@@ -75,8 +82,9 @@ struct MetricInfo {
   ColumnInfo column{};
   GateDefault gate{};
   Combine combine = Combine::kMedian;
+  Pooling pooling{};
   bool is_exact = false;     // The code alone decides it, so it can be gated across machines.
-  bool is_maximum = false;   // A budget on it holds for every repetition, not only the median.
+  bool is_maximum = false;   // Its value is the greatest repetition's, and a budget holds for each.
   bool needs_pause = false;  // A run that never paused may have no value for it.
 
   Metric of(std::optional<double> value) const {

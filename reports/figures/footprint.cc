@@ -191,19 +191,20 @@ void assess_non_temporal(const Cells& cells, const Measurements& saved, Assessme
 }  // namespace
 
 Claim cache_footprint_claim() {
-  return {.name = "cache-footprint",
-          .kind = Kind::kSpoken,
-          .source = kTracingTalk,
-          .claim = "A tracer's cost is the cache that it takes.",
-          .rule =
-              "With a trace of 4 times L2, over half of the time that compact-coarse adds to a step "
-              "goes away when the working set shrinks from 3/4 of L2 to 1/4, which leaves room for "
-              "both. The talk's tracer has a coarse clock too.",
-          .uses =
-              [](const Cell& cell) {
-                return cell.workload == "footprint" && !contains(kStreaming, cell.tracer);
-              },
-          .assess = assess_footprint};
+  return {
+      .name = "cache-footprint",
+      .kind = Kind::kSpoken,
+      .source = kTracingTalk,
+      .claim = "A tracer's cost is the cache that it takes.",
+      .rule =
+          "With a trace of 4 times L2, over half of the time that compact-coarse adds to a step "
+          "goes away when the working set shrinks from 3/4 of L2 to 1/4, which leaves room for "
+          "both. The talk's tracer has a coarse clock too.",
+      .uses =
+          [](const Cell& cell) {
+            return cell.workload == "footprint" && !contains(kStreaming, cell.tracer);
+          },
+      .assess = assess_footprint};
 }
 
 Claim non_temporal_claim() {

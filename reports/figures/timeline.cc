@@ -154,8 +154,7 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
       std::count_if(activity.threads.begin(), activity.threads.end(),
                     [](const auto& thread) { return !thread.second.tasks.empty(); });
   if (static_cast<double>(workers) >= cpus) {
-    evidence.note(
-        "Every CPU had a worker, so those threads took their time from the workers.");
+    evidence.note("Every CPU had a worker, so those threads took their time from the workers.");
   }
   if (evidence.needs(!assists.empty() && spun_ns >= marking_ns / 10,
                      "The rule needs assists, and a task that ran meanwhile without allocating.",

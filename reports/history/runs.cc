@@ -1,4 +1,5 @@
 #include "reports/history/runs.h"
+#include "reports/model/pairing.h"
 
 #include <fmt/core.h>
 
@@ -147,6 +148,7 @@ Runs read_runs(Inputs& inputs, FunctionRef<void(std::size_t)> before_file) {
     before_file(runs.size());
     Run& run = runs.emplace_back(Run{file, import::read_document(import::read_text(file), file)});
     for (results::Cell& cell : run.results.cells) cell.series.clear();
+    results::use_typical_tails(run.results);
   }
   return arrange(std::move(runs), inputs);
 }

@@ -50,6 +50,7 @@ void add_document(Imported& imported, results::Results saved, const std::string&
     }
   }
   for (const auto& missing : results::missing_from(saved)) all.missing.push_back(missing);
+  for (const auto& summary : saved.summaries) results::add_if_new(all.summaries, summary);
   for (results::Cell& cell : saved.cells) {
     if (!is_first) cell.shard = 0;
     cell.trace.clear();  // The path was relative to the document's own folder.

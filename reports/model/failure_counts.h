@@ -18,6 +18,7 @@ inline void take_worst_of_failures(Metric& metric) {
   if (metric.samples.size() < 2) return;
   metric.low = least;
   metric.high = metric.value;
+  metric.confidence = 0;
 }
 
 }  // namespace tare::results

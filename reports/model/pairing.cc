@@ -26,6 +26,24 @@ void set_estimate(Metric& metric, const stats::Estimate& estimate) {
   metric.confidence = estimate.confidence;
 }
 
+bool is_tail(std::string_view metric) {
+  const MetricInfo* row = metrics::find(metric);
+  return row != nullptr &&
+         (!row->pooling.series.empty() || metrics::has(metric, &MetricInfo::is_maximum));
+}
+
+void use_typical_tails(Results& results) {
+  for (Cell& cell : results.cells) {
+    for (Metric& metric : cell.metrics) {
+      std::vector<double> samples = metric.samples;
+      std::erase_if(samples, [](double sample) { return !std::isfinite(sample); });
+      if (samples.empty() || !is_tail(metric.name)) continue;
+      set_estimate(metric, stats::estimate_median(samples, sampling_of(cell)));
+      metric.reason.clear();
+    }
+  }
+}
+
 std::string_view compared_metric(const Cell& cell) {
   for (const MetricInfo* row :
        {&metrics::kRetentionEvents, &metrics::kNsPerEvent, &metrics::kWallNs}) {

@@ -19,6 +19,12 @@ inline stats::Sampling sampling_of(const Cell& cell) {
 // Sets the metric's value, interval and confidence.
 void set_estimate(Metric& metric, const stats::Estimate& estimate);
 
+// Whether the metric is a maximum or a pooled percentile, and so not the median of its samples.
+bool is_tail(std::string_view metric);
+// Makes every such metric the median of its samples: a typical repetition's figure. That doesn't
+// depend on how many repetitions there were, so two runs can be compared on it.
+void use_typical_tails(Results& results);
+
 // The metric on which cells that do the same work are compared: the history kept, the time of an
 // event, or else the wall time. Empty if the cell has none of them.
 std::string_view compared_metric(const Cell& cell);
@@ -31,8 +37,8 @@ struct RoundList {
 };
 std::vector<std::pair<std::size_t, std::size_t>> shared_rounds(RoundList first, RoundList second);
 
-// combine(first's sample, second's) for each round that both cells ran in. What isn't finite is left
-// out. Empty if either cell failed, or lacks the metric in some repetition.
+// combine(first's sample, second's) for each round that both cells ran in. What isn't finite is
+// left out. Empty if either cell failed, or lacks the metric in some repetition.
 std::vector<double> round_by_round(
     const Cell& first, const Cell& second, std::string_view metric,
     const std::function<double(double, double)>& combine = std::divides());

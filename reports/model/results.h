@@ -37,6 +37,9 @@ inline constexpr const char* kBenchmarkFamily = "Google Benchmark";
 // The workload and the family of every cell that was read from a collector's log.
 inline constexpr const char* kImportedLog = "imported";
 
+// The value of the parameter `heap` that asks for a search.
+inline constexpr const char* kMinHeap = "min";
+
 struct Cell {
   std::string name;
   std::string workload;
@@ -153,6 +156,8 @@ struct Results {
   // missing_from(), which also knows the files that predate it.
   std::vector<Named<std::string>> missing;
   std::optional<Stopping> stopping;
+  // What each workload and plug-in says of itself, under names like "collector stw".
+  std::vector<Named<std::string>> summaries;
 
   bool operator==(const Results&) const = default;
 };
@@ -175,6 +180,11 @@ const T* find(const std::vector<T>& list, std::string_view name) {
     if (element.name == name) return &element;
   }
   return nullptr;
+}
+
+template <class T>
+void add_if_new(std::vector<T>& list, T element) {
+  if (find(list, element.name) == nullptr) list.push_back(std::move(element));
 }
 
 // One strict JSON document, ending in a newline. Doubles read back exactly. One that isn't finite

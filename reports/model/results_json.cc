@@ -226,9 +226,9 @@ Json encode_stopping(const Stopping& stopping) {
   Json json{{"precision", stopping.precision}, {"seconds", stopping.seconds}};
   json["open"] = Json::array();
   for (const OpenQuestion& question : stopping.open) {
-    Json& entry = json["open"].push_back(
-        {{"kind", kQuestionKinds[static_cast<std::size_t>(question.kind)]},
-         {"cell", question.cell}});
+    Json& entry =
+        json["open"].push_back({{"kind", kQuestionKinds[static_cast<std::size_t>(question.kind)]},
+                                {"cell", question.cell}});
     set_unless_empty(entry, "other", question.other);
     entry["metric"] = question.metric;
     entry["seconds_needed"] = question.seconds_needed;
@@ -274,6 +274,7 @@ std::string to_json(const Results& results) {
     json["missing"].push_back({{"name", name}, {"reason", reason}});
   }
   if (results.stopping) json["stopping"] = encode_stopping(*results.stopping);
+  if (!results.summaries.empty()) json["summaries"] = encode_named(results.summaries);
   Json& cells = json["cells"] = Json::array();
   for (const Cell& cell : results.cells) cells.push_back(encode_cell(cell));
   if (!results.conformance.empty()) json["conformance"] = encode_checks(results.conformance);
@@ -300,7 +301,8 @@ Results from_json(std::string_view text, const std::string& origin) {
           .shard = decode_shard(root["shard"]),
           .merged = root["merged"].elements(decode_merged),
           .missing = root["missing"].elements(decode_missing),
-          .stopping = decode_stopping(root["stopping"])};
+          .stopping = decode_stopping(root["stopping"]),
+          .summaries = decode_named(root["summaries"], &JsonNode::text)};
 }
 
 }  // namespace tare::results

@@ -19,8 +19,9 @@ bool intervals_overlap(const Metric& lesser, const Metric& greater) {
 }
 
 std::string describe_pause(const Cell& cell) {
-  const Metric& p99 = *measured(cell, metrics::kPauseP99Ns);
-  return fmt::format("{}{} at {} live", format_quantity(*p99.value, "ns"), source_suffix(p99),
+  const Metric& longest = *measured(cell, metrics::kPauseMaxNs);
+  return fmt::format("{}{} at {} live", format_quantity(*longest.value, "ns"),
+                     source_suffix(longest),
                      format_quantity(*value_of(cell, metrics::kLiveBytes), "bytes"));
 }
 
@@ -29,20 +30,19 @@ std::string compare_collectors(const Cells& cells) {
   const Dimensions others = without(varying(cells), {"collector"});
   const Cells by_heap = ranked(cells, metrics::kLiveBytes);
   for (const Cells& group : group_by(Cells(by_heap.rbegin(), by_heap.rend()), others)) {
-    const Cells sorted = ranked(group, metrics::kPauseP99Ns);
-    if (sorted.size() < 2 || value_of(*sorted.front(), metrics::kPauseP99Ns) <= 0.0) continue;
+    const Cells sorted = ranked(group, metrics::kPauseMaxNs);
+    if (sorted.size() < 2 || value_of(*sorted.front(), metrics::kPauseMaxNs) <= 0.0) continue;
     const Cell& best = *sorted.front();
     const Cell& worst = *sorted.back();
     const std::string best_name = score_label(best, {"collector"});
     const std::string worst_name = score_label(worst, {"collector"});
-    const Metric& shortest = *measured(best, metrics::kPauseP99Ns);
-    const Metric& longest = *measured(worst, metrics::kPauseP99Ns);
-    const bool overlap = intervals_overlap(shortest, longest);
+    const Metric& shortest = *measured(best, metrics::kPauseMaxNs);
+    const Metric& longest = *measured(worst, metrics::kPauseMaxNs);
     std::string text = fmt::format(
-        "On {}, the p99 pause of {}{} is {} that of {}{}{}.",
+        "On {}, the longest pause of {}{} is {} that of {}{}.",
         join_nonempty({best.workload, sized_label(best, others)}, " with "), worst_name,
         source_suffix(longest), format_quantity(*longest.value / *shortest.value, "times"),
-        best_name, source_suffix(shortest), overlap ? ", though their intervals overlap" : "");
+        best_name, source_suffix(shortest));
     Strings costs;
     for (const auto& [metric, words] :
          {std::pair{metrics::kWallNs, "wall time"}, std::pair{metrics::kCpuNs, "CPU time"},
@@ -81,16 +81,22 @@ std::string in_order(const Comparison& comparison, std::string_view metric,
 }
 
 std::string describe_noise(const Cells& comparison) {
-  const Cells sorted = ranked(comparison, metrics::kNoiseMaxNs);
-  if (sorted.empty()) return "The machine's own share of that was not measured.";
-  const std::string least = format_quantity(*value_of(*sorted.front(), metrics::kNoiseMaxNs), "ns");
-  const std::string most = format_quantity(*value_of(*sorted.back(), metrics::kNoiseMaxNs), "ns");
-  return fmt::format("With no collector, the machine's own worst is {}.",
-                     least == most ? most : least + " to " + most);
+  Strings sentences;
+  for (const auto& [metric, words] :
+       {std::pair{metrics::kMachineStallMaxNs,
+                  "The machine's own stalls, left out of those, reach"},
+        std::pair{metrics::kNoiseMaxNs, "With no collector, the machine's own worst is"}}) {
+    const Cells sorted = ranked(comparison, metric);
+    if (sorted.empty()) continue;
+    sentences.push_back(
+        fmt::format("{} {}.", words, format_quantity(*value_of(*sorted.back(), metric), "ns")));
+  }
+  return sentences.empty() ? "The machine's own share of that was not measured."
+                           : join(sentences, " ");
 }
 
 Cells paused_cells(const Cells& experiment) {
-  return with_metric(with_metric(by_live_size(experiment), metrics::kPauseP99Ns),
+  return with_metric(with_metric(by_live_size(experiment), metrics::kPauseMaxNs),
                      metrics::kLiveBytes);
 }
 
@@ -107,7 +113,7 @@ std::vector<results::Named<Cells>> pause_curves(const Cells& paused) {
 
 std::string describe_trend(const results::Named<Cells>& curve) {
   const Cell& first = *curve.value.front();
-  return fmt::format("On {}, the p99 pause of {} {}.", first.workload, curve.name,
+  return fmt::format("On {}, the longest pause of {} {}.", first.workload, curve.name,
                      curve.value.size() == 1
                          ? "is " + describe_pause(first)
                          : fmt::format("goes from {} to {}", describe_pause(first),
@@ -119,7 +125,7 @@ std::string describe_trend(const results::Named<Cells>& curve) {
 Strings pause_findings(const Cells& cells) {
   Strings findings;
   Strings trends;
-  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
+  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseMaxNs)) {
     const Cells paused = paused_cells(experiment);
     findings.push_back(compare_collectors(paused));
     for (const auto& curve : pause_curves(paused)) {
@@ -133,7 +139,7 @@ Strings pause_findings(const Cells& cells) {
 
 Strings growth_findings(const Cells& cells) {
   Strings trends;
-  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseP99Ns)) {
+  for (const Cells& experiment : collection_experiments(cells, metrics::kPauseMaxNs)) {
     for (const auto& curve : pause_curves(paused_cells(experiment))) {
       if (curve.value.size() > 1) trends.push_back(describe_trend(curve));
     }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
@@ -62,6 +64,53 @@ std::string cell_html(const TableCell& box, bool is_label) {
   return fmt::format("<{0}{1}>{2}</{0}>", is_label ? "th" : "td", attributes, box.html);
 }
 
+// The most letters between two tags, or between two of `breaks`.
+std::size_t longest_run(std::string_view html, std::string_view breaks) {
+  std::size_t longest = 0;
+  for (std::size_t at = 0; at < html.size();) {
+    const std::size_t end = std::min(html.find_first_of(breaks, at), html.size());
+    longest = std::max(longest, display_width(html.substr(at, end - at)));
+    at = std::min(end < html.size() && html[end] == '<' ? html.find('>', end) : end, html.size()) +
+         1;
+  }
+  return longest;
+}
+
+// In pixels, erring on the wide side. Headings and prose wrap, and figures don't.
+double column_width(const HtmlTable& html_table, std::size_t column) {
+  constexpr double kLetterPixels = 8;
+  constexpr double kPaddingPixels = 20;
+  constexpr std::size_t kProseLetters = 22;
+  constexpr std::size_t kSortArrowLetters = 2;
+  std::size_t letters = longest_run(html_table.headings_html[column], "< ") + kSortArrowLetters;
+  for (const TableRow& row : html_table.rows) {
+    if (column >= row.cells.size()) continue;
+    const TableCell& box = row.cells[column];
+    letters = std::max(
+        letters, box.css_class.starts_with("prose") ? kProseLetters : longest_run(box.html, "<"));
+  }
+  return kPaddingPixels + kLetterPixels * static_cast<double>(letters);
+}
+
+std::string part_html(const HtmlTable& html_table, const std::vector<std::size_t>& columns,
+                      bool has_ids) {
+  std::string html = R"(<div class="scroll" tabindex="0"><table><thead><tr>)";
+  for (const std::size_t i : columns) {
+    html +=
+        fmt::format(R"(<th scope="col"{}>{}</th>)",
+                    i < html_table.labels ? R"( class="label")" : "", html_table.headings_html[i]);
+  }
+  html += "</tr></thead>\n<tbody>\n";
+  for (const TableRow& row : html_table.rows) {
+    html += row.id.empty() || !has_ids ? "<tr>" : fmt::format(R"(<tr id="{}">)", escape(row.id));
+    for (const std::size_t i : columns) {
+      if (i < row.cells.size()) html += cell_html(row.cells[i], i < html_table.labels);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</tbody></table></div>\n";
+}
+
 }  // namespace
 
 TableCell label_cell(std::string_view text) {
@@ -72,7 +121,10 @@ TableCell label_cell(std::string_view text) {
   if (const auto bytes = parse_bytes(text); bytes && !box.key) {
     box.key = static_cast<double>(*bytes);
   }
-  if (text.ends_with(kNonConforming)) box.css_class = "bad";
+  constexpr std::size_t kLongestUnwrapped = 40;
+  box.css_class = join_nonempty({display_width(text) > kLongestUnwrapped ? "prose" : "",
+                                 text.ends_with(kNonConforming) ? "bad" : ""},
+                                " ");
   return box;
 }
 
@@ -81,22 +133,28 @@ TableCell value_cell(double key, std::string_view text, std::string_view detail)
 }
 
 std::string table_html(const HtmlTable& html_table) {
+  constexpr double kMostTableWidth = 1200;
   if (html_table.rows.empty()) return "";
-  std::string html = R"(<div class="scroll" tabindex="0"><table><thead><tr>)";
-  for (std::size_t i = 0; i < html_table.headings_html.size(); ++i) {
-    html +=
-        fmt::format(R"(<th scope="col"{}>{}</th>)",
-                    i < html_table.labels ? R"( class="label")" : "", html_table.headings_html[i]);
-  }
-  html += "</tr></thead>\n<tbody>\n";
-  for (const TableRow& row : html_table.rows) {
-    html += row.id.empty() ? "<tr>" : fmt::format(R"(<tr id="{}">)", escape(row.id));
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      html += cell_html(row.cells[i], i < html_table.labels);
+  std::vector<std::size_t> labels(html_table.labels);
+  std::iota(labels.begin(), labels.end(), 0);
+  std::vector<std::vector<std::size_t>> parts{labels};
+  const auto width_of = [&](const std::vector<std::size_t>& columns) {
+    double width = 0;
+    for (const std::size_t column : columns) width += column_width(html_table, column);
+    return width;
+  };
+  for (std::size_t column = labels.size(); column < html_table.headings_html.size(); ++column) {
+    if (parts.back().size() > labels.size() &&
+        width_of(parts.back()) + width_of({column}) > kMostTableWidth) {
+      parts.push_back(labels);
     }
-    html += "</tr>\n";
+    parts.back().push_back(column);
   }
-  return html + "</tbody></table></div>\n";
+  std::string html;
+  for (const std::vector<std::size_t>& part : parts) {
+    html += part_html(html_table, part, /*has_ids=*/html.empty());
+  }
+  return html;
 }
 
 std::string tables_html(const std::vector<Cells>& groups, const std::vector<Topic>& topics) {

@@ -33,7 +33,8 @@ TableCell label_cell(std::string_view text);
 // A value, with small print under it.
 TableCell value_cell(double key, std::string_view text, std::string_view detail);
 
-// Empty if it has no rows.
+// Empty if it has no rows. One too wide for a window of 1280 pixels is split, and repeats its
+// labels.
 std::string table_html(const HtmlTable& html_table);
 
 // A table for each group of cells that has figures on those topics, then their footnotes.

@@ -2,16 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "reports/formats/text.h"
+#include "reports/model/answers/phrases.h"
 #include "reports/model/labels/display.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/missing.h"
+#include "reports/page/answers.h"
 #include "reports/page/conformance.h"
 #include "reports/page/findings.h"
 #include "reports/page/html.h"
 #include "reports/page/html_table.h"
 #include "reports/page/layout.h"
-#include "reports/page/ranking.h"
 #include "reports/plots/csv.h"
 #include "reports/plots/report_plots.h"
 #include "tare/metric_table.h"
@@ -35,19 +39,42 @@ Sources sources_of(const results::Results& results) {
           filter(all, [](const Cell& cell) { return cell.status != results::Status::kOk; })};
 }
 
-// The HTML of the plots on each topic; empty for a topic that has none.
+// The HTML of each plot, by topic.
 struct Figures {
-  std::string overhead;
-  std::string footprint;
-  std::string pauses;
-  std::string logs;
-  std::string stalls;
-  std::string latency;
-  std::string collection_cost;
-  std::string retention;
-  std::string counters;
-  std::string benchmarks;
+  Strings overhead;
+  Strings footprint;
+  Strings pauses;
+  Strings logs;
+  Strings stalls;
+  Strings latency;
+  Strings heap;
+  Strings collection_cost;
+  Strings retention;
+  Strings sweeps;
+  Strings counters;
+  Strings benchmarks;
 };
+
+// Moves the first plot of each main topic to the top of the page, up to three.
+std::string take_opening(Figures& figures) {
+  constexpr std::size_t kMostOpening = 3;
+  Strings opening;
+  for (Strings* topic : {&figures.overhead, &figures.pauses, &figures.retention, &figures.heap,
+                         &figures.latency, &figures.footprint, &figures.sweeps, &figures.stalls}) {
+    if (topic->empty() || opening.size() == kMostOpening) continue;
+    opening.push_back(std::exchange(topic->front(), ""));
+  }
+  return opening.empty() ? "" : "<div class=\"opening\">\n" + join(opening, "") + "</div>\n";
+}
+
+// The first few, with the rest folded away.
+std::string plots_html(const Strings& figures) {
+  constexpr std::ptrdiff_t kMostUnfolded = 3;
+  const auto rest = figures.begin() + std::min(kMostUnfolded, std::ssize(figures));
+  return join(Strings(figures.begin(), rest), "") +
+         folded_html(count_of(static_cast<std::size_t>(figures.end() - rest), "more plot"),
+                     join(Strings(rest, figures.end()), ""));
+}
 
 // The experiments in which some cell satisfies `wanted`.
 template <class Predicate>
@@ -65,7 +92,7 @@ std::string tables_with(const Cells& cells, std::string_view metric,
 }
 
 std::string findings_html(const results::Results& results, const Sources& cells,
-                          const std::vector<Ranking>& ranked) {
+                          const std::vector<Ranking>& ranked, const std::string& opening) {
   std::string html;
   if (const std::string missing = results::describe_missing(results); !missing.empty()) {
     html = element("p", "warning", missing) + "\n";
@@ -85,47 +112,20 @@ std::string findings_html(const results::Results& results, const Sources& cells,
         "<p class=\"warning\">{} <a href=\"#conformance\">{} not conform</a>.</p>\n",
         escape(capitalised(join_as_prose(breaches))), breaches.size() == 1 ? "does" : "do");
   }
-  Strings tracing;
-  Strings collection = growth_findings(cells.own);
-  for (const Ranking& ranking : ranked) {
-    const Strings findings = ranking_findings(ranking);
-    if (ranking.kind == "collector") {
-      collection.insert(collection.begin(), findings.begin(), findings.end());
-    } else {
-      tracing.insert(tracing.end(), findings.begin(), findings.end());
-    }
-  }
-  for (const std::string& loss : loss_findings(cells.own)) tracing.push_back(loss);
-  if (collection.empty()) collection = stall_findings(cells.own);
-  std::string lists;
+  std::string lists = answers_html(ranked, results);
   for (const auto& [title, findings] :
-       {std::pair{"Tracing", tracing}, std::pair{"Garbage collection", collection},
-        std::pair{"Imported logs", log_findings(cells.logs)},
+       {std::pair{"Imported logs", log_findings(cells.logs)},
         std::pair{"Benchmarks", benchmark_findings(cells.benchmarks)},
-        std::pair{"Conformance", describe_conformance(results)}}) {
+        std::pair{"Are the plug-ins correct?", describe_conformance(results)},
+        std::pair{"What would take longer to settle?", describe_open_questions(results)}}) {
     if (!findings.empty()) lists += element("h3", title) + list_html(findings);
   }
   if (lists.empty()) lists = "<p>These results hold nothing to report.</p>\n";
-  return html + lists +
+  return html + opening + lists +
          note_html(join_nonempty(
-             {ranked.empty()
-                  ? ""
-                  : "Averages are geometric means, and the ranking names their settings.",
+             {ranked.empty() ? "" : "Averages are geometric means, and ranges are intervals.",
               describe_intervals(cells.all)},
              " "));
-}
-
-std::string rankings_html(const results::Results& results, const std::vector<Ranking>& ranked) {
-  const Palette palette(all_cells(results));
-  std::string html;
-  for (const Ranking& ranking : ranked) html += ranking_html(ranking, results, palette);
-  if (html.empty()) return "";
-  return html +
-         note_html(
-             "A figure is the geometric mean over the settings named, which all who have one "
-             "finished; under it are the same means of the intervals' ends. Those whose "
-             "intervals overlap share a rank. One that doesn't conform, or lost over 1% of "
-             "its events, gets none.");
 }
 
 std::string overhead_html(const Cells& cells, const Figures& figures) {
@@ -134,7 +134,8 @@ std::string overhead_html(const Cells& cells, const Figures& figures) {
     return (compared && !cell.has(Trait::kTakesTurns)) ||
            measured(cell, metrics::kNsPerEvent) != nullptr;
   });
-  return list_html(overhead_findings(cells)) + figures.overhead + figures.footprint +
+  return list_html(overhead_findings(cells)) + list_html(loss_findings(cells)) +
+         plots_html(figures.overhead) + plots_html(figures.footprint) +
          tables_html(shown, {Topic::kCost, Topic::kTrace});
 }
 
@@ -142,7 +143,8 @@ std::string pauses_html(const Sources& cells, const Figures& figures) {
   const auto shown = experiments_with(cells.all, [](const Cell& cell) {
     return is_log(cell) || value_of(cell, metrics::kPauseCount) > 0.0;
   });
-  return list_html(pause_findings(cells.own)) + figures.pauses + figures.logs +
+  return list_html(growth_findings(cells.own)) + list_html(pause_findings(cells.own)) +
+         plots_html(figures.pauses) + plots_html(figures.logs) +
          tables_html(shown, {Topic::kPauses}) +
          folded_html("Time to safepoint", tables_html(shown, {Topic::kSafepoints}));
 }
@@ -161,7 +163,7 @@ std::string counters_html(const Cells& cells, const Figures& figures) {
     const Metric* misses = results::find(group.front()->metrics, metrics::kCacheMisses);
     if (!has_more && misses != nullptr) add_once(reasons, misses->reason);
   }
-  std::string html = list_html(cache_findings(cells)) + figures.counters;
+  std::string html = list_html(cache_findings(cells)) + plots_html(figures.counters);
   if (!counted.empty()) {
     html +=
         "<p>Totals over the timed region and all threads. A figure marked “simulated” comes from "
@@ -257,30 +259,42 @@ std::string describe_origin(const results::Results& results, const Sources& cell
 }
 
 // The whole of report.html, for results from for_display().
-std::string page_html(const results::Results& results, const Figures& figures) {
+std::string page_html(const results::Results& results, Figures figures) {
+  const std::string opening = take_opening(figures);
   const Sources cells = sources_of(results);
   const Cells& own = cells.own;
   const std::vector<Ranking> ranked = rankings(own);
   const std::vector<Section> sections{
-      {"findings", "Findings", findings_html(results, cells, ranked)},
-      {"ranking", "Ranking", rankings_html(results, ranked)},
+      {"findings", "Findings", findings_html(results, cells, ranked, opening)},
+      {"ranking", "Ranking", rankings_html(ranked, results)},
       {"overhead", "Tracing overhead", overhead_html(own, figures)},
       {"pauses", "GC pauses", pauses_html(cells, figures)},
       {"stalls", "Stalls",
-       list_html(stall_findings(own)) + figures.stalls +
+       list_html(stall_findings(own)) + plots_html(figures.stalls) +
            tables_with(own, metrics::kStallMaxNs, {Topic::kStalls})},
       {"latency", "Request latency",
-       list_html(latency_findings(own)) + figures.latency +
+       list_html(latency_findings(own)) + plots_html(figures.latency) +
            tables_with(own, metrics::kLatencyP50Ns, {Topic::kLatency})},
+      {"heap", "Time against space",
+       plots_html(figures.heap) +
+           tables_html(experiments_with(own,
+                                        [](const Cell& cell) {
+                                          return measured(cell, metrics::kLowerBoundWallRatio) !=
+                                                     nullptr ||
+                                                 measured(cell, metrics::kFragmentationRatio) !=
+                                                     nullptr;
+                                        }),
+                       {Topic::kHeap})},
       {"collection", "Cost of collection",
-       figures.collection_cost +
-           tables_with(own, metrics::kPauseP99Ns, {Topic::kProcess, Topic::kCpuParts})},
+       plots_html(figures.collection_cost) +
+           tables_with(own, metrics::kPauseMaxNs, {Topic::kProcess, Topic::kCpuParts})},
       {"retention", "Log retention",
-       list_html(retention_findings(own)) + figures.retention +
+       list_html(retention_findings(own)) + plots_html(figures.retention) +
            tables_with(own, metrics::kRetentionEvents, {Topic::kRetention, Topic::kTrace})},
+      {"sweeps", "Swept parameters", plots_html(figures.sweeps)},
       {"counters", "Counters", counters_html(own, figures)},
       {"benchmarks", "Benchmarks",
-       figures.benchmarks + tables_html(experiments(cells.benchmarks), all_topics())},
+       plots_html(figures.benchmarks) + tables_html(experiments(cells.benchmarks), all_topics())},
       {"conformance", "Conformance", conformance_html(results)},
       {"unfinished", "Cells that did not succeed", failures_html(cells)},
       {"missing", "What is missing", missing_html(results)},
@@ -301,9 +315,11 @@ Report write_report(const results::Results& results, const std::string& dir) {
   const Cells cells = all_cells(shown);
   const Palette palette(cells);
   const auto draw_all = [&](std::vector<Plot> (*plots_of)(const Cells&, const Palette&)) {
-    std::string html;
-    for (Plot& plot : plots_of(cells, palette)) html += figure_html(writer.draw(std::move(plot)));
-    return html;
+    Strings drawn;
+    for (Plot& plot : plots_of(cells, palette)) {
+      drawn.push_back(figure_html(writer.draw(std::move(plot))));
+    }
+    return drawn;
   };
   const Figures figures{.overhead = draw_all(overhead_plots),
                         .footprint = draw_all(footprint_plots),
@@ -311,8 +327,10 @@ Report write_report(const results::Results& results, const std::string& dir) {
                         .logs = draw_all(log_plots),
                         .stalls = draw_all(stall_plots),
                         .latency = draw_all(latency_plots),
+                        .heap = draw_all(heap_plots),
                         .collection_cost = draw_all(collection_cost_plots),
                         .retention = draw_all(retention_plots),
+                        .sweeps = draw_all(sweep_plots),
                         .counters = draw_all(counter_plots),
                         .benchmarks = draw_all(benchmark_plots)};
   return writer.finish("report.html", page_html(shown, figures));

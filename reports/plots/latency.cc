@@ -60,7 +60,7 @@ void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Pe
       {.name = join_nonempty({"latency", which, sweep.parameter, workload}, " "),
        .title = fmt::format("{} against {}: {}", join_nonempty({"Request latency", which}, " "),
                             sweep.words, workload),
-       .subtitle = "Medians with their intervals. Lower is better.",
+       .subtitle = "Over all repetitions, with intervals. Lower is better.",
        .caption = {kWhatLatencyIs},
        .x = {.label = sweep.label, .unit = sweep.unit, .log = true},
        .y = {.label = "latency", .unit = "ns", .log = true}});

@@ -44,24 +44,34 @@ void thin_if_crowded(Plot& plot, const std::string& lines) {
       total, pauses_drawn(plot), 100 * grid));
 }
 
-void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
+// The lines join the p99s if every cell had the pauses for one, and otherwise the medians.
+const MetricInfo& line_metric(const Panel& panel) {
+  for (const Curve& curve : panel.curves) {
+    const Cells paused = with_metric(curve.cells, metrics::kPauseMaxNs);
+    if (with_metric(paused, metrics::kPauseP99Ns).size() < paused.size())
+      return metrics::kPauseP50Ns;
+  }
+  return metrics::kPauseP99Ns;
+}
+
+void add_curve(Plot& plot, const Curve& curve, std::string_view heap, const MetricInfo& metric) {
   Layer scatter{
       .mark = Mark::kScatter, .name = curve.name, .in_legend = false, .style = curve.style};
-  Layer p99{.name = curve.name, .style = curve.style};
+  Layer line{.name = curve.name, .style = curve.style};
   Layer out_of_memory{
       .mark = Mark::kOutOfMemory, .name = curve.name + ": out of memory", .style = curve.style};
   for (const Cell* cell : curve.cells) {
-    const Metric* pause = measured(*cell, metrics::kPauseP99Ns);
+    const Metric* pause = measured(*cell, metric);
     std::vector<Point> pauses = series_points(*cell, "pauses", heap, "duration_ns");
     auto size = value_of(*cell, heap);
     if (!size && !pauses.empty()) size = median_x(pauses);
-    if (pause != nullptr && size) p99.points.push_back(point_of(*size, *pause));
+    if (pause != nullptr && size) line.points.push_back(point_of(*size, *pause));
     for (Point& point : pauses) {
       if (pause != nullptr) point.source = pause->source;
       scatter.points.push_back(std::move(point));
     }
     if (pause != nullptr && pause->source == Source::kReported)
-      p99.name = curve.name + " (reported)";
+      line.name = curve.name + " (reported)";
     if (cell->status != results::Status::kOutOfMemory) continue;
     if (const double wanted = wanted_live_bytes(*cell); wanted > 0 && heap == "live_bytes") {
       out_of_memory.points.push_back({.x = wanted});
@@ -73,9 +83,9 @@ void add_curve(Plot& plot, const Curve& curve, std::string_view heap) {
     add_once(plot.caption,
              "A cross at the top marks the live size at which a cell ran out of memory.");
   }
-  scatter.in_legend = p99.points.empty();
-  scatter.series = p99.series = curve.name;
-  plot.layers.insert(plot.layers.end(), {scatter, p99, out_of_memory});
+  scatter.in_legend = line.points.empty();
+  scatter.series = line.series = curve.name;
+  plot.layers.insert(plot.layers.end(), {scatter, line, out_of_memory});
 }
 
 // A scatter and a line for each phase, unless the collector has only one.
@@ -85,8 +95,8 @@ void add_phases(Plot& plot, const Curve& curve) {
   std::vector<Layer> lines;
   bool reported = false;
   for (const Cell* cell :
-       with_metric(with_metric(curve.cells, metrics::kPauseP99Ns), metrics::kLiveBytes)) {
-    const OpenEnum<Source>& source = measured(*cell, metrics::kPauseP99Ns)->source;
+       with_metric(with_metric(curve.cells, metrics::kPauseMaxNs), metrics::kLiveBytes)) {
+    const OpenEnum<Source>& source = measured(*cell, metrics::kPauseMaxNs)->source;
     reported = reported || source == Source::kReported;
     for (auto& [phase, points] :
          series_parts(*cell, "pauses", "kind", "live_bytes", "duration_ns")) {
@@ -119,13 +129,16 @@ void add_phases(Plot& plot, const Curve& curve) {
 
 void add_heap_plot(const Panel& panel, const std::string& workload, const HeapAxis& heap,
                    const Palette& palette, std::vector<Plot>& plots) {
+  const MetricInfo& metric = line_metric(panel);
+  const std::string lines =
+      fmt::format("lines join each cell's {}", &metric == &metrics::kPauseP99Ns ? "p99" : "median");
   const bool is_live = heap.column == "live_bytes";
-  Plot plot = plot_for(
-      panel, {.name = fmt::format("pauses {} {}", workload, is_live ? "" : heap.column),
-              .title = "GC pause against heap: " + workload,
-              .subtitle = "Dots are every pause; lines join each cell's p99, with its interval.",
-              .x = {.label = std::string(heap.label), .unit = "bytes", .log = true},
-              .y = {.label = "pause", .unit = "ns", .log = true}});
+  Plot plot =
+      plot_for(panel, {.name = fmt::format("pauses {} {}", workload, is_live ? "" : heap.column),
+                       .title = "GC pause against heap: " + workload,
+                       .subtitle = "Dots are every pause; " + lines + ", with its interval.",
+                       .x = {.label = std::string(heap.label), .unit = "bytes", .log = true},
+                       .y = {.label = "pause", .unit = "ns", .log = true}});
   const bool logs_alone = panel.curves.empty();
   if (logs_alone) {
     plot.subtitle = "Dots are every pause; each larger mark is a log's p99.";
@@ -135,10 +148,9 @@ void add_heap_plot(const Panel& panel, const std::string& workload, const HeapAx
                         "A pause lasts from the request to stop until the mutators are released. "
                         "Stalls outside pauses, such as assists, don't show here.");
   }
-  for (const Curve& curve : panel.curves) add_curve(plot, curve, heap.column);
+  for (const Curve& curve : panel.curves) add_curve(plot, curve, heap.column, metric);
   add_logs(plot, heap, palette);
-  thin_if_crowded(plot,
-                  logs_alone ? "each larger mark is a log's p99" : "lines join each cell's p99");
+  thin_if_crowded(plot, logs_alone ? "each larger mark is a log's p99" : lines);
   finish_plot(std::move(plot), plots);
 }
 
@@ -161,7 +173,11 @@ void add_phase_plot(const Panel& panel, const std::string& workload, const HeapA
 
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette) {
   const std::vector<HeapAxis> heaps = heap_axes(filter(cells, is_log));
-  const std::vector<Cells> groups = collection_experiments(cells, metrics::kPauseP99Ns);
+  std::vector<Cells> groups = collection_experiments(cells, metrics::kPauseMaxNs);
+  // A sweep comes first, since only it has a curve.
+  const auto swept = std::ranges::find_if(
+      groups, [](const Cells& group) { return !in_sweep_of(group, "live").empty(); });
+  if (swept != groups.end()) std::rotate(groups.begin(), swept, swept + 1);
   std::vector<Plot> plots;
   for (const Cells& experiment : groups) {
     const Cells group = by_live_size(experiment);

@@ -17,8 +17,8 @@ std::vector<Plot> footprint_plots(const Cells& cells, const Palette& palette);
 // Cache misses and instructions in rows, for the other workloads.
 std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette);
 
-// Every pause and each cell's p99 against the heap's size, with imported logs, and a second plot
-// that splits the pauses by phase.
+// Every pause, and each cell's p99 or median, against the heap's size, with imported logs, and a
+// second plot that splits the pauses by phase.
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette);
 
 // The percentiles of imported logs, and their pauses in time.
@@ -35,6 +35,12 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette);
 
 // CPU time in its parts, and time against peak memory as the headroom or the heap limit varies.
 std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palette);
+
+// Lower-bound overhead against the heap's size, the smallest heaps, and fragmentation over time.
+std::vector<Plot> heap_plots(const Cells& cells, const Palette& palette);
+
+// The main figures against each swept parameter that has no plot of its own.
+std::vector<Plot> sweep_plots(const Cells& cells, const Palette& palette);
 
 // retention_events against the budget, and survival against age at one budget.
 std::vector<Plot> retention_plots(const Cells& cells, const Palette& palette);

@@ -6,7 +6,6 @@
 #include "reports/plots/report_plots.h"
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
-#include "reports/stats/median.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
@@ -14,10 +13,11 @@ namespace {
 
 constexpr const char* kWhatAStallIs =
     "A stall is the gap between a worker's clock reads, which follow each few microseconds of "
-    "work, whatever its cause. The noise is the same with no collector, for as long and with as "
+    "work, less what the machine plainly caused. The noise is the whole gap with no collector, for "
+    "as long and with as "
     "many CPUs busy.";
 
-// The median over the repetitions of the share of time in gaps of at least each length.
+// The mean over the repetitions of the share of time in gaps of at least each length.
 std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
   constexpr double kShortestNs = 1000;
   constexpr double kStep = 1.1;
@@ -25,13 +25,12 @@ std::vector<Point> tail_of(const Cell& cell, std::string_view series) {
   std::vector<Point> points;
   for (int step = 0; !repetitions.empty() && step < 300; ++step) {
     const double gap_ns = std::round(kShortestNs * std::pow(kStep, step));
-    std::vector<double> shares;
+    double share = 0;
     for (const auto& [repetition, tail] : repetitions) {
       const auto found =
           std::find_if(tail.begin(), tail.end(), [&](const Point& at) { return at.x >= gap_ns; });
-      shares.push_back(found != tail.end() ? found->y : 0);
+      if (found != tail.end()) share += found->y / static_cast<double>(repetitions.size());
     }
-    const double share = stats::median(shares);
     if (share <= 0) break;
     points.push_back({.x = gap_ns, .y = share, .source = Source::kClock});
   }
@@ -121,7 +120,7 @@ std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette) {
   const Plot tails{
       .name = "stall-time",
       .title = "Time spent in stalls",
-      .subtitle = "Medians. Lower is better; a curve crosses 1% at its p99.",
+      .subtitle = "Over all repetitions. Lower is better; a curve crosses 1% near its p99.",
       .caption = {"A curve ends at its worst stall."},
       .x = {.label = "stall", .unit = "ns", .log = true},
       .y = {.label = "time in stalls this long or longer", .unit = "share", .log = true}};

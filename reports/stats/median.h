@@ -20,8 +20,8 @@ inline constexpr double kConfidence = 0.95;
 // Whether the number of samples was fixed beforehand, or depended on what they showed.
 enum class Sampling : std::uint8_t { kFixed, kSequential };
 
-// The fewest samples that give a sequential interval kConfidence. Until then, sampling must not stop
-// because of what the samples show.
+// The fewest samples that give a sequential interval kConfidence. Until then, sampling must not
+// stop because of what the samples show.
 inline constexpr std::size_t kLeastSequentialSamples = 8;
 
 // `samples` must not be empty.

@@ -1,3 +1,3 @@
 tare_library(terminal SOURCES *.cc PUBLIC tare::model PRIVATE fmt::fmt)
 
-tare_test(terminal SOURCES terminal_test.cc LIBRARIES tare::terminal)
+tare_test(terminal SOURCES *_test.cc LIBRARIES tare::terminal)

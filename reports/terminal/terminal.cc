@@ -3,41 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "reports/formats/text.h"
+#include "reports/model/answers/phrases.h"
 #include "reports/model/labels/conformance_summary.h"
 #include "reports/model/labels/display.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/table.h"
 #include "reports/model/missing.h"
+#include "reports/terminal/text_columns.h"
 #include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
 
 constexpr std::size_t kLabelWidth = 32;
-constexpr std::size_t kGap = 2;
-
-// A column as text: its heading, then a line for each row, all of one width.
-using TextColumn = std::vector<std::string>;
-
-enum class Align : std::uint8_t { kLeft, kRight };
-
-TextColumn padded(TextColumn lines, Align align) {
-  std::size_t width = 0;
-  for (const std::string& line : lines) width = std::max(width, display_width(line));
-  for (std::string& line : lines) {
-    line.insert(align == Align::kLeft ? line.size() : 0, width - display_width(line), ' ');
-  }
-  return lines;
-}
-
-std::size_t width_of(const std::vector<TextColumn>& columns) {
-  std::size_t width = 0;
-  for (const TextColumn& lines : columns) width += kGap + display_width(lines.front());
-  return width;
-}
 
 std::string bracketed(const Marks& marks) {
   std::string text;
@@ -45,18 +25,10 @@ std::string bracketed(const Marks& marks) {
   return text;
 }
 
-// A ratio shows both ends of its interval, because the reader needs to see whether it includes 1.
 std::string interval_text(const Entry& entry, const Column& column) {
-  const Metric* metric = entry.metric;
-  if (metric == nullptr || !metric->value) return "";
-  const std::string interval = format_interval(*metric, column.unit);
-  if (interval.empty()) return "";
-  if (column.unit == "times" || *metric->value <= 0 || metrics::counts_failures(metric->name)) {
-    return fmt::format("({})", interval);
-  }
-  const double farther_end =
-      std::max(*metric->high - *metric->value, *metric->value - *metric->low);
-  return fmt::format("±{:.0f}%", std::ceil(100 * farther_end / *metric->value - 1e-9));
+  if (entry.metric == nullptr || !entry.metric->value) return "";
+  const std::string interval = format_interval(*entry.metric, column.unit);
+  return interval.empty() ? "" : fmt::format("({})", interval);
 }
 
 TextColumn metric_column(const Table& table, std::size_t index) {
@@ -78,7 +50,8 @@ TextColumn metric_column(const Table& table, std::size_t index) {
 }
 
 std::vector<TextColumn> label_columns(const Table& table) {
-  const std::size_t width = table.label_headings.size() == 1 ? kLineWidth / 2 - kGap : kLabelWidth;
+  const std::size_t width =
+      table.label_headings.size() == 1 ? kLineWidth / 2 - kColumnGap : kLabelWidth;
   std::vector<TextColumn> columns;
   for (std::size_t i = 0; i < table.label_headings.size(); ++i) {
     TextColumn lines{elide(table.label_headings[i], kLabelWidth)};
@@ -110,17 +83,11 @@ std::vector<std::vector<TextColumn>> pack(const Table& table, std::size_t max_wi
   return blocks;
 }
 
-std::string line_of(const std::vector<TextColumn>& columns, std::size_t line) {
-  std::string text;
-  for (const TextColumn& lines : columns) text.append(kGap, ' ').append(lines[line]);
-  return text;
-}
-
 std::string experiment_text(const Cells& cells, Footnotes& footnotes) {
   std::vector<Topic> topics{Topic::kCost, Topic::kTrace, Topic::kRetention, Topic::kProcess};
   const auto pauses = [](const Cell& cell) { return value_of(cell, metrics::kPauseCount) > 0.0; };
   if (!filter(cells, pauses).empty()) topics.push_back(Topic::kPauses);
-  append_all(topics, {Topic::kStalls, Topic::kLatency, Topic::kCounters});
+  append_all(topics, {Topic::kStalls, Topic::kLatency, Topic::kHeap, Topic::kCounters});
   if (is_benchmark(*cells.front())) topics.push_back(Topic::kOther);
   const Table table = make_table(cells, topics, footnotes);
   if (table.rows.empty()) return "";
@@ -182,10 +149,9 @@ std::string terminal_table(const results::Results& results) {
   for (std::size_t i = 0; i < footnotes.size(); ++i) {
     notes += paragraph(fmt::format("[{}] ", i + 1), footnotes[i]);
   }
-  const bool has_spread = join_nonempty(parts, "").find("±") != std::string::npos;
-  notes += paragraph("", join_nonempty({describe_intervals(cells),
-                                        has_spread ? "± reaches the interval's farther end." : ""},
-                                       " "));
+  notes += paragraph("", describe_intervals(cells));
+  for (const std::string& sentence : describe_open_questions(shown))
+    notes += paragraph("", sentence);
   append_all(parts, {notes, conformance_text(shown), failures_text(cells), missing});
   return join_nonempty(parts, "\n");
 }

@@ -15,8 +15,8 @@ struct Parameter {
   std::string value;  // The default, as a user would type it.
   std::string smoke;  // The default under `--preset smoke`, if it differs.
   std::string full;   // Likewise under `--preset full`.
-  // For a work parameter: a value that times some tens of milliseconds. A sequential run takes it in
-  // place of `value`, since many short rounds cancel more noise than a few long ones.
+  // For a work parameter: a value that times some tens of milliseconds. A sequential run takes it
+  // in place of `value`, since many short rounds cancel more noise than a few long ones.
   std::string brief{};
 };
 

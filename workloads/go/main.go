@@ -18,6 +18,7 @@ import (
 	"os"
 
 	"tare/channels"
+	"tare/fragments"
 	"tare/garbage"
 	"tare/json"
 	"tare/server"
@@ -28,5 +29,5 @@ import (
 
 func main() {
 	os.Exit(subject.Main(json.Definition, garbage.Definition, splay.Definition,
-		trees.Definition, channels.Definition, server.Definition))
+		trees.Definition, fragments.Definition, channels.Definition, server.Definition))
 }

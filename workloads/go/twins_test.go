@@ -134,7 +134,7 @@ func TestEveryPortIsDescribedAsItsTwinIs(t *testing.T) {
 		twins[workload.Name] = workload
 	}
 	ports := decode[description](t, run(t, port, "--describe").output).Workloads
-	if len(ports) != 6 {
+	if len(ports) != 7 {
 		t.Errorf("there are %d ports", len(ports))
 	}
 	for _, workload := range ports {
@@ -148,12 +148,13 @@ func TestEveryPortIsDescribedAsItsTwinIs(t *testing.T) {
 func TestEveryPortDoesItsTwinsWork(t *testing.T) {
 	port, twin := subjects(t)
 	for name, variations := range map[string][]string{
-		"garbage":  {"fibers=3 idle_fibers=50 live=300KiB noise=on", "live=16KiB min_churn=1MiB spinners=2"},
-		"json":     {"passes=3 document=1", "passes=5 document=300kB live=3MiB"},
-		"splay":    {"nodes=1", "nodes=100 churn=2 min_churn=0"},
-		"trees":    {"depth=9 live=0", "depth=13 churn=3 min_churn=0"},
-		"channels": {"fibers=19 messages=1", "fibers=1007 idle_fibers=50"},
-		"server":   {"transport=tcp", "rate=max fibers=7 idle_fibers=50"},
+		"garbage":   {"fibers=3 idle_fibers=50 live=300KiB noise=on", "live=16KiB min_churn=1MiB spinners=2"},
+		"json":      {"passes=3 document=1", "passes=5 document=300kB live=3MiB"},
+		"splay":     {"nodes=1", "nodes=100 churn=2 min_churn=0"},
+		"trees":     {"depth=9 live=0", "depth=13 churn=3 min_churn=0"},
+		"fragments": {"live=0 one_in=1", "live=3MiB one_in=1000 churn=3 min_churn=0"},
+		"channels":  {"fibers=19 messages=1", "fibers=1007 idle_fibers=50"},
+		"server":    {"transport=tcp", "rate=max fibers=7 idle_fibers=50"},
 	} {
 		for _, settings := range append(variations, "", "--seed=7 workers=3 headroom=250", "heap=24MiB") {
 			requireSameWork(t, port, twin, name, strings.Fields(settings)...)

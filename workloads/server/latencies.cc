@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "runtime/base/clock.h"
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t kLeadNs = 1'000'000;
 constexpr std::uint64_t kLeadNsPerConnection = 2'000;
-constexpr double kCurvePointsPerNine = 10;
+constexpr std::uint64_t kCurveStepsPerLatency = 32;
 
 constexpr std::array<std::pair<MetricInfo, std::size_t>, 4> kPerMilles{
     {{metrics::kLatencyP50Ns, 500},
@@ -22,17 +21,15 @@ constexpr std::array<std::pair<MetricInfo, std::size_t>, 4> kPerMilles{
      {metrics::kLatencyP999Ns, 999},
      {metrics::kLatencyMaxNs, 1000}}};
 
-// Points that are evenly spaced on an axis of nines, each an observation at its exact quantile.
+// Each point is an observation at its exact quantile. It stands for those since the point before,
+// which are at most 1/32 shorter, so the runner can pool the curves of many processes.
 Series percentile_curve(const std::vector<std::uint64_t>& sorted) {
   Series curve{.name = "latency", .columns = {"quantile", "latency_ns"}};
-  const auto count = static_cast<double>(sorted.size());
-  for (std::size_t point = 0, last_rank = 0; last_rank < sorted.size(); ++point) {
-    const double above = count / std::pow(10, static_cast<double>(point) / kCurvePointsPerNine);
-    const std::size_t rank = sorted.size() - static_cast<std::size_t>(above);
-    if (rank == last_rank) continue;
+  for (auto next = sorted.begin(); next != sorted.end();) {
+    next = std::upper_bound(next, sorted.end(), *next + *next / kCurveStepsPerLatency);
     curve.rows.push_back(
-        {static_cast<double>(rank) / count, static_cast<double>(sorted[rank - 1])});
-    last_rank = rank;
+        {static_cast<double>(next - sorted.begin()) / static_cast<double>(sorted.size()),
+         static_cast<double>(next[-1])});
   }
   return curve;
 }

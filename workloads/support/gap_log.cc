@@ -67,12 +67,15 @@ GapLog::GapLog(std::size_t capacity) {
 
 GapLog::~GapLog() { munmap(lost_.data(), lost_.size_bytes()); }
 
-void GapLog::read(std::uint64_t now_ns) noexcept {
+void GapLog::read(std::uint64_t now_ns, std::uint64_t machine_ns) noexcept {
   if (open_) {
-    histogram_.add(now_ns - last_ns_);
-    if (now_ns - last_ns_ > kLongestWorkNs) {
+    const std::uint64_t gap_ns = now_ns - last_ns_ - machine_ns;
+    histogram_.add(gap_ns);
+    machine_total_ns_ += machine_ns;
+    machine_longest_ns_ = std::max(machine_longest_ns_, machine_ns);
+    if (gap_ns > kLongestWorkNs) {
       overflowed_ = lost_count_ == lost_.size();
-      if (!overflowed_) lost_[lost_count_++] = {last_ns_, now_ns};
+      if (!overflowed_) lost_[lost_count_++] = {last_ns_, last_ns_ + gap_ns};
     }
   } else if (first_ns_ == 0) {
     first_ns_ = now_ns;

@@ -53,11 +53,18 @@ class GapLog {
   GapLog& operator=(const GapLog&) = delete;
 
   // Ends the open gap, if there is one, and opens the next. Times are above 0 and never fall.
-  void read(std::uint64_t now_ns) noexcept;
+  // `machine_ns` of the gap was the machine's doing, and is kept apart.
+  void read(std::uint64_t now_ns, std::uint64_t machine_ns = 0) noexcept;
+  // The length of the open gap, or 0.
+  std::uint64_t open_gap_ns(std::uint64_t now_ns) const noexcept {
+    return open_ ? now_ns - last_ns_ : 0;
+  }
   // Drops the open gap.
   void rest() noexcept { open_ = false; }
 
   const GapHistogram& histogram() const noexcept { return histogram_; }
+  std::uint64_t machine_total_ns() const noexcept { return machine_total_ns_; }
+  std::uint64_t machine_longest_ns() const noexcept { return machine_longest_ns_; }
   bool overflowed() const noexcept { return overflowed_; }
   // Minimum mutator utilisation: the smallest share of any window, between the first read and the
   // last, that was not lost. Empty if no window fits, or if the log overflowed.
@@ -73,6 +80,8 @@ class GapLog {
   bool overflowed_ = false;
   std::uint64_t first_ns_ = 0;
   std::uint64_t last_ns_ = 0;
+  std::uint64_t machine_total_ns_ = 0;
+  std::uint64_t machine_longest_ns_ = 0;
   std::size_t lost_count_ = 0;
   std::span<Lost> lost_;
   GapHistogram histogram_;

@@ -89,6 +89,21 @@ void add_figures(Trial& trial, const FigureNames& names, std::span<const GapLog>
   add_utilisation(trial, names, logs);
 }
 
+void add_machines_part(Trial& trial, std::span<const GapLog> logs) {
+  std::uint64_t longest_ns = 0;
+  std::uint64_t machine_ns = 0;
+  std::uint64_t subject_ns = 0;
+  for (const GapLog& log : logs) {
+    longest_ns = std::max(longest_ns, log.machine_longest_ns());
+    machine_ns += log.machine_total_ns();
+    subject_ns += log.histogram().total_ns();
+  }
+  if (subject_ns == 0) return;
+  trial.add_metric(metrics::kMachineStallMaxNs.of(longest_ns));
+  trial.add_metric(metrics::kMachineStallRatio.of(static_cast<double>(machine_ns) /
+                                                  static_cast<double>(machine_ns + subject_ns)));
+}
+
 }  // namespace
 
 Parameter noise_parameter() {
@@ -103,7 +118,9 @@ StallOptions::StallOptions(const Settings& settings, std::size_t worker_count)
 
 void StallClock::tick() noexcept {
   steps_ = 0;
-  if (log_ != nullptr && recording_->load(std::memory_order_relaxed)) log_->read(monotonic_ns());
+  if (log_ == nullptr || !recording_->load(std::memory_order_relaxed)) return;
+  const std::uint64_t now_ns = monotonic_ns();
+  log_->read(now_ns, off_cpu_.end_gap(now_ns, log_->open_gap_ns(now_ns)));
 }
 
 void StallClock::rest() noexcept {
@@ -164,6 +181,7 @@ void Stalls::report() {
     return;
   }
   add_figures(trial_, kStallNames, logs_);
+  add_machines_part(trial_, logs_);
   report_noise();
 }
 

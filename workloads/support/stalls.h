@@ -1,5 +1,5 @@
-// What mutators see, whatever the cause: the gaps between a worker's clock reads, taken after each
-// small fixed piece of work. docs/metrics.md has the definitions.
+// What mutators see: the gaps between a worker's clock reads, taken after each small fixed piece of
+// work. The machine's part of a gap is reported apart. docs/metrics.md has the definitions.
 //
 //   Stalls stalls(trial, options);     // Before the workers start. Time through it, not `trial`.
 //   stalls.start_timing();
@@ -16,6 +16,7 @@
 #include "runtime/base/cpu.h"
 #include "tare/workload.h"
 #include "workloads/support/gap_log.h"
+#include "workloads/support/off_cpu.h"
 
 namespace tare {
 
@@ -52,6 +53,7 @@ class alignas(kCacheLineBytes) StallClock {
   std::uint32_t steps_ = 0;  // Since the last tick.
   GapLog* log_ = nullptr;
   const std::atomic<bool>* recording_ = nullptr;
+  OffCpuMeter off_cpu_;
 };
 
 // Passes everything on to the trial that it wraps, and so learns when the timed region is.

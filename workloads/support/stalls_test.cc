@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/percentile.h"
 #include "runtime/base/random.h"
 #include "workloads/support/churn.h"
@@ -81,6 +82,36 @@ TEST(GapLog, ARestIsNoGapAndAFullLogGivesNoUtilisation) {
   ASSERT_EQ(tail.size(), 3U);
   EXPECT_EQ(tail[1].gap_ns, 30 * kMicrosecond);
   EXPECT_EQ(tail[1].time_ratio, 0.9);
+}
+
+TEST(GapLog, KeepsTheMachinesPartOfAGapApart) {
+  GapLog log;
+  log.read(1000 * kMicrosecond);
+  log.read(6000 * kMicrosecond, 4900 * kMicrosecond);
+  EXPECT_EQ(log.histogram().percentile_ns(1000), 100 * kMicrosecond);
+  EXPECT_EQ(log.machine_longest_ns(), 4900 * kMicrosecond);
+  EXPECT_EQ(log.least_utilisation(1000 * kMicrosecond), 0.9);
+}
+
+TEST(OffCpu, TimeIsTheMachinesOnlyIfTheSubjectCannotHaveCausedIt) {
+  const auto machines = [](const ThreadUsage& after) { return machine_part_ns({}, after, 5000); };
+  EXPECT_EQ(machines({.process_cpu_ns = 5000, .thread_cpu_ns = 5000}), 0U) << "it worked";
+  EXPECT_EQ(machines({.process_cpu_ns = 9000, .thread_cpu_ns = 1000}), 4000U) << "stolen";
+  EXPECT_EQ(machines({.voluntary_switches = 1, .process_cpu_ns = 10, .thread_cpu_ns = 10}), 0U);
+  EXPECT_EQ(machines({.involuntary_switches = 1, .process_cpu_ns = 10, .thread_cpu_ns = 10}),
+            4990U);
+  EXPECT_EQ(machines({.involuntary_switches = 1, .process_cpu_ns = 3000, .thread_cpu_ns = 10}),
+            2000U)
+      << "another thread of the subject may have had its CPU";
+}
+
+TEST(OffCpu, ASleepIsTheSubjects) {
+  OffCpuMeter meter;
+  const std::uint64_t start_ns = monotonic_ns();
+  meter.end_gap(start_ns, 0);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  const std::uint64_t end_ns = monotonic_ns();
+  EXPECT_EQ(meter.end_gap(end_ns, end_ns - start_ns), 0U);
 }
 
 testing::RecordedTrial tick_on_threads(const char* noise, int ticks) {

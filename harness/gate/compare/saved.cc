@@ -10,6 +10,7 @@
 #include "harness/measure/output_folder.h"
 #include "reports/import/formats.h"
 #include "reports/import/gbench/gbench.h"
+#include "reports/model/pairing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
@@ -82,6 +83,7 @@ Results read_saved(const std::string& path) {
   if (in_folder && !path_exists(file)) return read_gbench_folder(path);
   Results saved = read_saved_file(file);
   measure::add_missing_from_journal(file, saved);
+  results::use_typical_tails(saved);
   std::set<std::string_view> names;
   for (const results::Cell& cell : saved.cells) {
     if (names.insert(cell.name).second) continue;

@@ -8,6 +8,8 @@
 
 #include "harness/measure/planning/choices.h"
 #include "harness/measure/planning/kept_traces.h"
+#include "reports/model/labels/cells.h"
+#include "runtime/base/units.h"
 #include "tare/traits.h"
 
 namespace tare::measure {
@@ -57,6 +59,17 @@ std::vector<Parameter> parameters_of(const launch::WorkloadDescription& workload
   return all;
 }
 
+// The 2 of "2min". Throws UsageError.
+std::optional<double> min_heap_multiple_in(const std::string& heap) {
+  constexpr double kMostMultiple = 1000;
+  const std::string_view suffix = results::kMinHeap;
+  if (heap == suffix || !heap.ends_with(suffix)) return std::nullopt;
+  const std::optional<double> multiple = parse_number(heap.substr(0, heap.size() - suffix.size()));
+  if (multiple >= 1.0 && multiple <= kMostMultiple) return multiple;
+  throw UsageError(fmt::format("parameter 'heap' cannot be '{}'", heap),
+                   "a multiple of the smallest heap is from 1min to 1000min, like 1.5min");
+}
+
 class Planner {
  public:
   Planner(const Job& job, const launch::Registry& registry) : job_(job), registry_(registry) {
@@ -99,6 +112,7 @@ class Planner {
                          const Choice& choice, const Assignment& assignment) {
     PlannedCell cell = describe(selection, workload, choice, assignment);
     cell.keeps_trace = *selection.keep_traces;
+    if (cell.min_heap_multiple) add_search(selection, workload, choice, assignment);
     if (!cell.is_baseline()) {
       const std::string& collector = cell.cell.collector;
       const launch::Subject* bare = registry_.find_subject(
@@ -121,6 +135,18 @@ class Planner {
       cell.with_idle_probes = add(std::move(idle), workload);
     }
     add(std::move(cell), workload);
+  }
+
+  void add_search(const Selection& selection, const launch::WorkloadDescription& workload,
+                  const Choice& choice, Assignment assignment) {
+    for (auto& [name, value] : assignment) {
+      if (name == "heap") value = results::kMinHeap;
+    }
+    PlannedCell search = describe(selection, workload, choice, assignment);
+    search.asked_for = false;
+    search.repetitions = 1;
+    search.simulate = Simulate::kNever;
+    add(std::move(search), workload);
   }
 
   PlannedCell describe(const Selection& selection, const launch::WorkloadDescription& workload,
@@ -178,6 +204,12 @@ class Planner {
       }
     }
 
+    planned.min_heap_multiple = min_heap_multiple_in(reports::setting(cell, "heap"));
+    if (planned.searches_heap()) {
+      planned.precision.reset();
+      cell.is_sequential = false;
+    }
+
     cell.name = join({cell.workload, cell.tracer, cell.collector}, "/");
     if (cell.probes != kNoProbes) cell.name += "/" + cell.probes;
     for (const auto& set : assignment) {
@@ -213,7 +245,8 @@ class Planner {
     Strings work{cell.workload, cell.input, std::to_string(planned.seed)};
     Strings plugins{cell.tracer, cell.collector, cell.probes};
     for (const auto& param : cell.params) {
-      const bool of_workload = results::find(workload.parameters, param.name) != nullptr;
+      const bool of_workload = results::find(workload.parameters, param.name) != nullptr &&
+                               param.name != "heap" && param.name != "headroom";
       (of_workload ? work : plugins).push_back(param.name + "=" + param.value);
     }
     const auto [place, is_new] = cell_index_.try_emplace({work, plugins}, plan_.cells.size());
@@ -264,6 +297,10 @@ class Planner {
 };
 
 }  // namespace
+
+bool PlannedCell::searches_heap() const {
+  return reports::setting(cell, "heap") == results::kMinHeap;
+}
 
 void PlannedCell::set(const std::string& parameter, const std::string& value) {
   const std::string start = parameter + "=";

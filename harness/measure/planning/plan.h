@@ -34,7 +34,10 @@ struct PlannedCell {
   std::optional<std::size_t> baseline;  // An index into Plan::cells.
   bool asked_for = true;                // Otherwise it is here only as a baseline.
   bool keeps_trace = false;             // If so, cell.trace is where it goes.
+  // Under `heap=2min`, it is 2, until the group's searches have said what that comes to.
+  std::optional<double> min_heap_multiple;
 
+  bool searches_heap() const;  // Whether it has `heap=min`.
   bool is_baseline() const { return cell.is_baseline(); }
   // Tells the subject to use that value, in place of any other. It leaves cell.params alone.
   void set(const std::string& parameter, const std::string& value);
@@ -52,8 +55,8 @@ PlannedCell at_full_length(PlannedCell planned);
 
 struct Plan {
   std::vector<PlannedCell> cells;
-  // The cells that do the same work on different plug-ins. They are run interleaved, and must give
-  // the same checks. Every cell is in one group, along with its baseline.
+  // The cells that do the same work, with different plug-ins or heaps. They are run interleaved.
+  // Every cell is in one group, along with its baseline.
   std::vector<std::vector<std::size_t>> groups;
   Strings notices;  // What was left out, and why.
 };

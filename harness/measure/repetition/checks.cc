@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "reports/model/labels/cells.h"
 #include "runtime/base/strings.h"
 
 namespace tare::measure {
@@ -19,9 +21,10 @@ struct Answer {
   std::pair<std::size_t, bool> support() const { return {voters.size(), has_baseline}; }
 };
 
-std::vector<Answer> answers_by_support(std::vector<results::Cell>& group) {
+std::vector<Answer> answers_by_support(const std::vector<results::Cell*>& alike) {
   std::vector<Answer> answers;
-  for (results::Cell& cell : group) {
+  for (results::Cell* const member : alike) {
+    results::Cell& cell = *member;
     if (cell.status != results::Status::kOk) continue;
     auto same = std::find_if(answers.begin(), answers.end(), [&](const Answer& answer) {
       return check_difference(cell, answer.example).empty();
@@ -37,6 +40,21 @@ std::vector<Answer> answers_by_support(std::vector<results::Cell>& group) {
     return left.cells.front() < right.cells.front();
   });
   return answers;
+}
+
+void fail_minority(const std::vector<results::Cell*>& alike) {
+  const std::vector<Answer> answers = answers_by_support(alike);
+  if (answers.size() < 2) return;
+  const bool tied = answers[0].support() == answers[1].support();
+  for (std::size_t rank = tied ? 0 : 1; rank < answers.size(); ++rank) {
+    const results::Cell& other = answers[rank == 0 ? 1 : 0].example;
+    const std::string reason =
+        fmt::format("its checks differ from those of {}: {}{}", other.name,
+                    check_difference(answers[rank].example, other),
+                    tied ? "; run a third plug-in beside them to see which is right" : "");
+    for (results::Cell* cell : answers[rank].cells)
+      discard_figures(*cell, results::Status::kFailed, reason);
+  }
 }
 
 }  // namespace
@@ -64,18 +82,15 @@ void discard_figures(results::Cell& cell, results::Status status, std::string re
 }
 
 void fail_odd_cells(std::vector<results::Cell>& group) {
-  const std::vector<Answer> answers = answers_by_support(group);
-  if (answers.size() < 2) return;
-  const bool tied = answers[0].support() == answers[1].support();
-  for (std::size_t rank = tied ? 0 : 1; rank < answers.size(); ++rank) {
-    const results::Cell& other = answers[rank == 0 ? 1 : 0].example;
-    const std::string reason =
-        fmt::format("its checks differ from those of {}: {}{}", other.name,
-                    check_difference(answers[rank].example, other),
-                    tied ? "; run a third plug-in beside them to see which is right" : "");
-    for (results::Cell* cell : answers[rank].cells)
-      discard_figures(*cell, results::Status::kFailed, reason);
+  // A workload may warm a roomier heap for longer, and its checks may cover that.
+  std::map<Strings, std::vector<results::Cell*>> by_heap;
+  for (results::Cell& cell : group) {
+    const std::string heap = reports::setting(cell, "heap");
+    // Each collector has a smallest heap of its own.
+    by_heap[{heap, reports::setting(cell, "headroom"), heap == results::kMinHeap ? cell.name : ""}]
+        .push_back(&cell);
   }
+  for (const auto& [heap, alike] : by_heap) fail_minority(alike);
 }
 
 }  // namespace tare::measure

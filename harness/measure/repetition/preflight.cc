@@ -4,6 +4,7 @@
 
 #include "harness/measure/repetition/checks.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/units.h"
 
 namespace tare::measure {
 namespace {
@@ -21,6 +22,14 @@ void require_input_and_tools(const PlannedCell& planned) {
 }
 
 }  // namespace
+
+void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
+                       std::optional<std::uint64_t> available_bytes) {
+  if (!available_bytes || needed_bytes <= *available_bytes) return;
+  cell.status = results::Status::kSkipped;
+  cell.reason = fmt::format("it needs about {} of memory, and {} is available",
+                            format_bytes(needed_bytes), format_bytes(*available_bytes));
+}
 
 std::vector<std::uint64_t> preflight(Plan& plan, const Launcher& launcher) {
   for (const PlannedCell& planned : plan.cells) require_input_and_tools(planned);

@@ -6,6 +6,10 @@
 
 namespace tare::measure {
 
+// Marks the cell as skipped if it needs more memory than is available.
+void skip_if_too_large(results::Cell& cell, std::uint64_t needed_bytes,
+                       std::optional<std::uint64_t> available_bytes);
+
 // Has each cell's subject validate it, and returns each cell's estimate of its peak memory.
 // Throws UsageError for what the user must mend. A cell whose subject misbehaves is marked failed,
 // and a refused baseline that nobody asked for is marked skipped.

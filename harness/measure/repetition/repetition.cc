@@ -7,6 +7,7 @@
 #include "harness/measure/repetition/callgrind.h"
 #include "harness/measure/repetition/callgrind_gaps.h"
 #include "harness/measure/repetition/counting.h"
+#include "harness/measure/repetition/derived.h"
 #include "runtime/base/cgroup.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -67,17 +68,6 @@ void add_throttling(const Throttling& before, launch::Repetition& result) {
   result.metrics.push_back(metrics::kThrottledNs.of(throttled_ns));
 }
 
-// Worked out here, so that every subject that reports its pauses has it, whatever its language.
-void add_pause_time_ratio(launch::Repetition& result) {
-  const Metric* paused = results::find(result.metrics, metrics::kPauseTotalNs);
-  const Metric* wall = results::find(result.metrics, metrics::kWallNs);
-  if (paused == nullptr || !paused->value || wall == nullptr || wall->value <= 0.0) return;
-  if (results::find(result.metrics, metrics::kPauseTimeRatio) != nullptr) return;
-  Metric ratio = metrics::kPauseTimeRatio.of(*paused->value / *wall->value);
-  ratio.source = paused->source;
-  result.metrics.push_back(std::move(ratio));
-}
-
 }  // namespace
 
 std::string throttling_warning(const launch::Repetition& run) {
@@ -117,7 +107,7 @@ launch::Repetition Launcher::run_once(const PlannedCell& cell,
     launch::Repetition result = run_for_result(launch, ScratchFolder());
     if (result.status == results::Status::kOk && cgroup_cpu_quota()) add_throttling(before, result);
     interpret_counters(cpus, result);
-    add_pause_time_ratio(result);
+    add_derived_figures(result);
     if (result.status == results::Status::kOk && !trace_path.empty() && !path_exists(trace_path)) {
       throw launch::ProtocolError("the subject wrote no trace");
     }

@@ -7,8 +7,11 @@
 #include "harness/counters/events/encoding.h"
 #include "harness/measure/repetition/callgrind.h"
 #include "harness/measure/repetition/checks.h"
+#include "harness/measure/summary/lower_bound.h"
 #include "harness/measure/summary/overhead.h"
+#include "harness/measure/summary/tails.h"
 #include "reports/model/failure_counts.h"
+#include "reports/model/pairing.h"
 #include "reports/stats/median.h"
 #include "tare/metric_table.h"
 
@@ -18,7 +21,8 @@ namespace {
 using results::Cell;
 using results::Status;
 
-Metric summarise_metric(const std::string& name, const std::vector<launch::Repetition>& rounds) {
+Metric summarise_metric(const std::string& name, const std::vector<launch::Repetition>& rounds,
+                        stats::Sampling sampling) {
   Metric summary;
   for (const launch::Repetition& round : rounds) {
     const Metric* metric = results::find(round.metrics, name);
@@ -31,7 +35,8 @@ Metric summarise_metric(const std::string& name, const std::vector<launch::Repet
     if (summary.note.empty()) summary.note = metric->note;
   }
   if (summary.samples.empty()) return summary;
-  take_median(summary);
+  results::set_estimate(summary, stats::estimate_median(summary.samples, sampling));
+  combine_tail(summary, rounds);
   results::take_worst_of_failures(summary);
   if (summary.samples.size() < rounds.size()) {
     summary.note =
@@ -74,13 +79,6 @@ void add_simulated(Cell& cell, const Metric& simulated, Simulate mode) {
 
 }  // namespace
 
-void take_median(Metric& metric) {
-  const stats::Estimate estimate = stats::estimate_median(metric.samples);
-  metric.value = estimate.value;
-  metric.low = estimate.low;
-  metric.high = estimate.high;
-}
-
 std::vector<unsigned> Measurements::round_numbers() const {
   std::vector<unsigned> numbers;
   numbers.reserve(rounds.size());
@@ -121,7 +119,7 @@ bool rounds_done(const PlannedCell& planned, const Measurements& measured) {
 bool needs_simulation(const PlannedCell& planned, const Measurements& measured) {
   if (planned.simulate != Simulate::kAuto) return planned.simulate == Simulate::kAlways;
   for (const MetricInfo& row : kSimulableCounters) {
-    const Metric counted = summarise_metric(row, measured.rounds);
+    const Metric counted = summarise_metric(row, measured.rounds, stats::Sampling::kFixed);
     if (!counted.name.empty() && !counted.value) return true;
   }
   return measured.rounds.empty();
@@ -156,7 +154,7 @@ Cell summarise_cell(const PlannedCell& planned, const Measurements& measured) {
       cell.checks = round.checks;
       for (const Metric& metric : round.metrics) {
         if (results::find(cell.metrics, metric.name) != nullptr) continue;
-        cell.metrics.push_back(summarise_metric(metric.name, measured.rounds));
+        cell.metrics.push_back(summarise_metric(metric.name, measured.rounds, sampling_of(cell)));
       }
       for (const Series& series : round.series) add_series(cell, series, at);
     }
@@ -189,6 +187,7 @@ std::vector<Cell> summarise_group(const Plan& plan, const std::vector<std::size_
     if (plan.cells[done[at]].is_baseline() || cells[at].status != Status::kOk) continue;
     add_overheads(plan, done[at], cells, cells[at]);
   }
+  add_lower_bounds(cells);
   return cells;
 }
 

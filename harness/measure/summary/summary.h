@@ -20,9 +20,6 @@ struct Measurements {
   std::vector<unsigned> round_numbers() const;
 };
 
-// Sets the metric's value and interval from its samples.
-void take_median(Metric& metric);
-
 struct CellStatus {
   results::Status status = results::Status::kOk;
   std::string reason;

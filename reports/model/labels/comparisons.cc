@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "reports/formats/text.h"
 #include "reports/model/labels/sweeps.h"
 #include "tare/traits.h"
@@ -37,6 +39,35 @@ std::vector<Comparison> comparisons(const Cells& cells, std::string_view subject
     }
   }
   return all;
+}
+
+void shorten_headings(std::vector<Comparison>& comparisons) {
+  Cells examples;
+  for (const Comparison& comparison : comparisons) examples.push_back(comparison.cells.front());
+  for (const Cells& workload : group_by(examples, {"workload"})) {
+    const auto index_of = [&](const Cell* cell) {
+      return static_cast<std::size_t>(std::ranges::find(examples, cell) - examples.begin());
+    };
+    // A dimension in which the cells of one comparison differ says nothing about that comparison.
+    Dimensions candidates = varying(workload);
+    for (const Cell* cell : workload) {
+      candidates = without(candidates, varying(comparisons[index_of(cell)].cells));
+    }
+    Dimensions chosen;
+    while (!candidates.empty() && group_by(workload, chosen).size() < workload.size()) {
+      const std::string best = std::ranges::max(candidates, {}, [&](const std::string& candidate) {
+        Dimensions with = chosen;
+        with.push_back(candidate);
+        return group_by(workload, with).size();
+      });
+      chosen.push_back(best);
+      std::erase(candidates, best);
+    }
+    for (const Cell* cell : workload) {
+      comparisons[index_of(cell)].heading =
+          join_nonempty({cell->workload, label(*cell, chosen)}, " with ");
+    }
+  }
 }
 
 }  // namespace tare::reports

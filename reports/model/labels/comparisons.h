@@ -23,4 +23,7 @@ struct Comparison {
 // probe sink, and if the subject is "collector", in their collector too.
 std::vector<Comparison> comparisons(const Cells& cells, std::string_view subject = "tracer");
 
+// Leaves in each heading only as many settings as tell it from the others.
+void shorten_headings(std::vector<Comparison>& comparisons);
+
 }  // namespace tare::reports

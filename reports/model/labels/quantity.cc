@@ -24,6 +24,9 @@ Scaled scale_by(double value, double base, const std::vector<const char*>& suffi
 Scaled scale(double value, std::string_view unit) {
   if (unit == "ns") return scale_by(value, 1000, {" ns", " µs", " ms", " s"});
   if (unit == "bytes") return scale_by(value, 1024, {" B", " KiB", " MiB", " GiB", " TiB"});
+  if (unit == "bytes/s") {
+    return scale_by(value, 1024, {" B/s", " KiB/s", " MiB/s", " GiB/s", " TiB/s"});
+  }
   if (unit == "times") return {value, "×"};
   if (unit == "share") return {100 * value, "%"};
   Scaled scaled = scale_by(value, 1000, {"", "k", "M", "G", "T"});

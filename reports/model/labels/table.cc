@@ -158,28 +158,33 @@ std::string describe_intervals(const Cells& cells) {
   for (const Cell* cell : succeeded(cells)) counts.insert(repetitions_of(*cell));
   counts.erase(0);
   if (counts.empty()) return "";
-  std::string text = *counts.rbegin() > 1 ? "Figures are medians over repetitions." : "";
+  Strings sentences;
+  if (*counts.rbegin() > 1) {
+    sentences.emplace_back("Figures are medians over repetitions, but for percentiles and maxima.");
+  }
+  Strings weak;
   for (const std::size_t count : counts) {
     const double confidence = stats::interval_confidence(count);
-    const double percent = std::floor(1000 * confidence) / 10;
-    std::string sentence = "One repetition gives no interval, so the noise is unknown.";
-    if (confidence >= 0.95) {
-      sentence =
-          fmt::format("The interval of {} repetitions holds the true median with {:g}% confidence.",
-                      count, percent);
-    } else if (count > 1) {
-      sentence = fmt::format(
-          "The interval of {} repetitions is their minimum to maximum, which holds the true median "
-          "with {:g}% confidence.",
-          count, percent);
-    }
-    text = join_nonempty({text, sentence}, " ");
+    if (count == 1 || confidence >= stats::kConfidence) continue;
+    weak.push_back(fmt::format("{:g}% with {}", std::floor(1000 * confidence) / 10,
+                               count_of(count, "repetition")));
   }
-  const bool too_few = stats::interval_confidence(*counts.begin()) < 0.95;
-  const bool of_benchmarks = filter(cells, is_benchmark).size() == cells.size();
-  return too_few ? fmt::format("{} For 95%, pass {}6 or more.", text,
-                               of_benchmarks ? "--benchmark_repetitions=" : "--repetitions ")
-                 : text;
+  if (stats::interval_confidence(*counts.rbegin()) >= stats::kConfidence) {
+    sentences.push_back(fmt::format("Intervals have at least 95% confidence{}{}.",
+                                    weak.empty() ? "" : ", or ", join_as_prose(weak)));
+  } else if (!weak.empty()) {
+    sentences.push_back(fmt::format("An interval's confidence is {}.", join_as_prose(weak)));
+  }
+  if (counts.contains(1)) {
+    sentences.emplace_back("One repetition gives no interval, so its noise is unknown.");
+  }
+  if (stats::interval_confidence(*counts.rbegin()) < stats::kConfidence &&
+      filter(cells, &Cell::is_sequential).empty()) {
+    const bool of_benchmarks = filter(cells, is_benchmark).size() == cells.size();
+    sentences.push_back(fmt::format("For 95%, pass {}6 or more.",
+                                    of_benchmarks ? "--benchmark_repetitions=" : "--repetitions "));
+  }
+  return join(sentences, " ");
 }
 
 std::string describe_cell(const Cell& cell, const Cells& cells) {

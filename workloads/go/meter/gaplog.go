@@ -77,6 +77,8 @@ type gapLog struct {
 	firstNs, lastNs  int64
 	lost             []lostGap
 	histogram        *gapHistogram
+	// The machine's part of the gaps, which the rest leaves out.
+	machineTotalNs, machineLongestNs int64
 }
 
 func newGapLog(capacity int) gapLog {
@@ -91,12 +93,27 @@ func newGapLog(capacity int) gapLog {
 }
 
 // Ends the open gap, if there is one, and opens the next. Times are above 0 and never fall.
-func (l *gapLog) read(nowNs int64) {
+func (l *gapLog) read(nowNs int64) { l.readLess(nowNs, 0) }
+
+// The length of the open gap, or 0.
+func (l *gapLog) openGapNs(nowNs int64) int64 {
+	if !l.open {
+		return 0
+	}
+	return nowNs - l.lastNs
+}
+
+// As read, where machineNs of the gap was the machine's doing.
+func (l *gapLog) readLess(nowNs, machineNs int64) {
 	if l.open {
-		l.histogram.add(nowNs - l.lastNs)
-		if nowNs-l.lastNs > longestWorkNs {
+		gapNs := nowNs - l.lastNs - machineNs
+		l.histogram.add(gapNs)
+		if l.machineTotalNs += machineNs; machineNs > l.machineLongestNs {
+			l.machineLongestNs = machineNs
+		}
+		if gapNs > longestWorkNs {
 			if l.overflowed = len(l.lost) == cap(l.lost); !l.overflowed {
-				l.lost = append(l.lost, lostGap{l.lastNs, nowNs})
+				l.lost = append(l.lost, lostGap{l.lastNs, l.lastNs + gapNs})
 			}
 		}
 	} else if l.firstNs == 0 {

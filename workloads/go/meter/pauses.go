@@ -99,17 +99,18 @@ func Sort(values []int64) {
 	sort.Slice(values, func(i, j int) bool { return values[i] < values[j] })
 }
 
-func (f *Figures) addPauses(pauses []pause, startNs int64) {
+func (f *Figures) addPauses(pauses []pause, startNs int64, committed committedReadings) {
 	const whyNone = "no pause in the timed region"
 	series := Series{Name: "pauses",
-		Columns: []string{"time_ns", "kind", "duration_ns", "live_bytes", "used_bytes"}}
+		Columns: []string{"time_ns", "kind", "duration_ns", "live_bytes", "used_bytes", "committed_bytes"}}
 	var durations, liveSizes []int64
 	var totalNs int64
 	for _, p := range pauses {
 		durations = append(durations, p.durationNs)
 		liveSizes = append(liveSizes, p.live)
 		totalNs += p.durationNs
-		series.Rows = append(series.Rows, []any{p.startNs - startNs, p.kind, p.durationNs, p.live, p.used})
+		series.Rows = append(series.Rows, []any{p.startNs - startNs, p.kind, p.durationNs, p.live, p.used,
+			committed.after(p.startNs)})
 	}
 	Sort(durations)
 	Sort(liveSizes)

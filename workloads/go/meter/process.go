@@ -9,13 +9,16 @@ import (
 	"unsafe"
 )
 
-// The CPU time of all threads.
-func processCPUNs() int64 {
-	const clockProcessCPUTimeID = 2
+func clockNs(clock uintptr) int64 {
 	var now syscall.Timespec
-	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, clockProcessCPUTimeID, uintptr(unsafe.Pointer(&now)), 0)
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(&now)), 0)
 	return now.Nano()
 }
+
+const clockProcessCPUTimeID, clockThreadCPUTimeID = 2, 3
+
+func processCPUNs() int64 { return clockNs(clockProcessCPUTimeID) }
+func threadCPUNs() int64  { return clockNs(clockThreadCPUTimeID) }
 
 func peakRSS() Metric {
 	metric := Metric{Name: "peak_rss_bytes", Unit: "bytes", Better: "lower", Source: "software"}

@@ -8,8 +8,8 @@ import (
 
 // What the runtime has counted since it started.
 type runtimeTotals struct {
-	cycles, objects, committedBytes uint64
-	stoppingTimes                   *metrics.Float64Histogram
+	cycles, objects, allocatedBytes, committedBytes uint64
+	stoppingTimes                                   *metrics.Float64Histogram
 	// As of the end of the last cycle.
 	backgroundNs, assistNs, pauseNs float64
 	splitsCPU                       bool
@@ -19,7 +19,7 @@ type runtimeTotals struct {
 func readRuntimeTotals() runtimeTotals {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	totals := runtimeTotals{cycles: uint64(stats.NumGC), objects: stats.Mallocs,
+	totals := runtimeTotals{cycles: uint64(stats.NumGC), objects: stats.Mallocs, allocatedBytes: stats.TotalAlloc,
 		committedBytes: stats.HeapSys - stats.HeapReleased, stoppingTimes: readStoppingTimes()}
 	cpuNs := func(class string) (seconds float64) {
 		seconds, totals.splitsCPU = readRuntime("/cpu/classes/gc/" + class + ":cpu-seconds")
@@ -59,6 +59,7 @@ func (t *Trial) addRuntimeFigures() {
 	t.addSafepoints(start.stoppingTimes, stop.stoppingTimes)
 	t.Add(reported("gc_cycles", "count", "lower").Is(float64(stop.cycles-start.cycles)),
 		reported("gc_committed_bytes", "bytes", "lower").Is(float64(stop.committedBytes)),
+		reported("allocated_bytes", "bytes", "neither").Is(float64(stop.allocatedBytes-start.allocatedBytes)),
 		reported("gc_sweep_ns", "ns", "lower").Lacking("Go doesn't time its sweeping"))
 
 	backgroundNs, assistNs := stop.backgroundNs-start.backgroundNs, stop.assistNs-start.assistNs

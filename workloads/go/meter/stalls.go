@@ -8,6 +8,7 @@ type Clock struct {
 	steps     uint32 // Since the last tick.
 	recording *atomic.Bool
 	log       gapLog
+	offCPU    offCPUMeter
 	_         [64]byte // Keeps two workers off one cache line.
 }
 
@@ -18,7 +19,8 @@ func IdleClock() *Clock { return &Clock{recording: new(atomic.Bool)} }
 func (c *Clock) Tick() {
 	c.steps = 0
 	if c.recording.Load() {
-		c.log.read(Now())
+		nowNs := Now()
+		c.log.readLess(nowNs, c.offCPU.endGap(nowNs, c.log.openGapNs(nowNs)))
 	}
 }
 
@@ -66,6 +68,23 @@ func (f *Figures) addGaps(names gapNames, logs []*gapLog) {
 	f.Add(percentile(names.p99, 990), percentile(names.max, 1000))
 	f.Series = append(f.Series, Series{names.distribution, []string{"gap_ns", "time_ratio"}, all.tail()})
 	f.addUtilisation(names, logs)
+}
+
+func (f *Figures) addMachinesPart(logs []*gapLog) {
+	var longestNs, machineNs, subjectNs int64
+	for _, log := range logs {
+		if log.machineLongestNs > longestNs {
+			longestNs = log.machineLongestNs
+		}
+		machineNs += log.machineTotalNs
+		subjectNs += log.histogram.totalNs()
+	}
+	if subjectNs == 0 {
+		return
+	}
+	f.Add(Metric{Name: "machine_stall_max_ns", Unit: "ns", Better: "neither", Source: "clock"}.Is(float64(longestNs)),
+		Metric{Name: "machine_stall_ratio", Unit: "ratio", Better: "neither", Source: "clock"}.
+			Is(float64(machineNs)/float64(machineNs+subjectNs)))
 }
 
 func (f *Figures) addUtilisation(names gapNames, logs []*gapLog) {

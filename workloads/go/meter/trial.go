@@ -31,6 +31,7 @@ type Trial struct {
 	recording atomic.Bool
 	start     instant
 	stop      instant
+	committed committedLog
 	usedSizes []int64 // At the end of each timed cycle, in rising order.
 }
 
@@ -72,6 +73,7 @@ func (t *Trial) readCounters() []reading {
 
 // StartTiming and StopTiming are each called once.
 func (t *Trial) StartTiming() {
+	t.committed.start()
 	t.start.runtime = readRuntimeTotals()
 	t.start.counters = t.readCounters()
 	t.start.cpuNs = processCPUNs()
@@ -153,7 +155,7 @@ func (t *Trial) finishPauses(cyclesDone int) error {
 		t.usedSizes = []int64{cycles[len(cycles)-1].usedAtEnd}
 	}
 	Sort(t.usedSizes)
-	t.addPauses(pauses, t.start.ns)
+	t.addPauses(pauses, t.start.ns, t.committed.stop())
 	return nil
 }
 
@@ -170,6 +172,7 @@ func (t *Trial) finishStalls() {
 		}
 	}
 	t.addGaps(stallNames, logs)
+	t.addMachinesPart(logs)
 	switch {
 	case !t.noise:
 		t.addUnmeasuredGaps(noiseNames, "not measured: pass --set noise=on")

@@ -1,10 +1,6 @@
 package server
 
-import (
-	"math"
-
-	"tare/meter"
-)
+import "tare/meter"
 
 // When the timed requests are due, and how long after that each was answered, as in
 // workloads/server/latencies.h. With no rate the loop is closed, and no latency is kept.
@@ -56,16 +52,16 @@ func (l *latencies) report(figures *meter.Figures) {
 		percentile("latency_p99_ns", 990), percentile("latency_p999_ns", 999), percentile("latency_max_ns", 1000))
 }
 
-// Points that are evenly spaced on an axis of nines, each an observation at its exact quantile.
+// Each point is an observation at its exact quantile. It stands for those since the point before,
+// which are at most 1/32 shorter.
 func percentileCurve(sorted []int64) meter.Series {
-	const pointsPerNine = 10
 	curve := meter.Series{Name: "latency", Columns: []string{"quantile", "latency_ns"}}
-	count := float64(len(sorted))
-	for point, lastRank := 0.0, 0; lastRank < len(sorted); point++ {
-		if rank := len(sorted) - int(count/math.Pow(10, point/pointsPerNine)); rank != lastRank {
-			curve.Rows = append(curve.Rows, []any{float64(rank) / count, sorted[rank-1]})
-			lastRank = rank
+	for rank := 0; rank < len(sorted); {
+		limit := sorted[rank] + sorted[rank]/32
+		for rank++; rank < len(sorted) && sorted[rank] <= limit; {
+			rank++
 		}
+		curve.Rows = append(curve.Rows, []any{float64(rank) / float64(len(sorted)), sorted[rank-1]})
 	}
 	return curve
 }

@@ -20,7 +20,7 @@ var collectorParameters = []workload.Parameter{
 func parametersOf(port workload.Definition) []workload.Parameter {
 	return append(port.Parameters[:len(port.Parameters):len(port.Parameters)],
 		workload.Parameter{Name: "headroom", Help: "percent that the heap may exceed the live data by", Default: "100"},
-		workload.Parameter{Name: "heap", Help: "a fixed limit in place of headroom: 512MiB, or 2.5x the live size", Default: "none"},
+		workload.Parameter{Name: "heap", Help: "a fixed limit in place of headroom: 512MiB, 2.5x the live size, min to find the smallest, or 2min", Default: "none"},
 		workload.Parameter{Name: "budget", Help: "memory for the trace, over all threads and CPUs", Default: "4MiB"})
 }
 
@@ -90,7 +90,8 @@ func heapLimitBytes(settings *workload.Settings, liveBytes uint64) uint64 {
 		return bytes
 	}
 	if text != "none" {
-		settings.Refuse("heap", "a size up to 1 TiB like 512MiB, a multiple of the live size like 2.5x, or none")
+		settings.Refuse("heap", "a size up to 1 TiB like 512MiB, a multiple of the live size like 2.5x, or none; "+
+			"tare run also takes min, and its multiples like 2min")
 	}
 	return 0
 }
@@ -124,8 +125,13 @@ func (c *cell) run(options meter.Options) (object, bool) {
 	}
 	options.StopsTheWorld = c.stopsTheWorld
 	trial := meter.NewTrial(options)
-	trial.Add(meter.Metric{Name: "budget_bytes", Unit: "bytes", Better: "neither", Source: "software"}.Is(float64(c.budgetBytes)),
-		meter.Counted("gomaxprocs").Is(float64(c.procs)))
+	size := func(name string, bytes uint64) meter.Metric {
+		return meter.Metric{Name: name, Unit: "bytes", Better: "neither", Source: "software"}.Is(float64(bytes))
+	}
+	trial.Add(size("budget_bytes", c.budgetBytes), meter.Counted("gomaxprocs").Is(float64(c.procs)))
+	if c.heapLimitBytes != 0 {
+		trial.Add(size("heap_limit_bytes", c.heapLimitBytes))
+	}
 	if err := c.workload.Run(trial); err != nil {
 		return failedResult("failed", "check failed: "+err.Error()), false
 	}

@@ -1,13 +1,13 @@
 // These run the real gnuplot.
 #include "reports/page/report.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 #include <filesystem>
 
 #include "reports/model/labels/display.h"
-#include "reports/page/ranking.h"
 #include "reports/plots/testing.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
@@ -175,43 +175,29 @@ TEST_F(ReportFolder, OfLogsAloneSpeaksOnlyOfThem) {
     EXPECT_FALSE(has(page, foreign));
 }
 
-TEST(Ranking, ComparesOnlyWhatAllRanAndWithholdsRanksFromTheLossyAndTheWrong) {
-  results::Results results;
-  const auto add = [&](const std::string& tracer, const std::string& shape, double cost) {
-    results.cells.push_back(testing::cell("events", tracer, "stw", {{"shape", shape}},
-                                          {testing::metric("ns_per_event", cost)}));
-  };
-  for (const auto& [tracer, cost] :
-       {std::pair{"slow", 50}, {"good", 10}, {"close", 11}, {"wrong", 2}, {"lossy", 1}}) {
-    add(tracer, "ints", cost);
-    add(tracer, "string", 4 * cost);
+TEST_F(ReportFolder, OpensWithTheThreeCurvesAndExplainsItsNames) {
+  results::Results results = three_results("compact", "concurrent");
+  results.summaries = {{"collector stw", "Stops <the> world."}, {"collector unused", "Absent."}};
+  write_report(results, dir);
+  const std::string page = contents("/report.html");
+  const std::string findings = page.substr(0, page.find("<section id=\"ranking\""));
+  for (const char* stem : {"overhead", "pauses-garbage", "retention"}) {
+    EXPECT_LT(findings.find(fmt::format("plots/{}.svg", stem)), findings.find("<h3>")) << stem;
   }
-  results.cells.back().metrics.push_back(testing::metric("events_lost", 93));
-  results.cells.back().metrics.push_back(testing::metric("events_emitted", 100));
-  add("slow", "empty", 0.001);
-  results.conformance = {testing::check("tracer", "wrong", "order", results::CheckResult::kFail)};
-  results = for_display(results);
-  const Ranking ranking = rankings(all_cells(results)).at(0);
-  std::string order;
-  for (const RankedPlugin& plugin : ranking.plugins) {
-    order += std::to_string(plugin.rank.value_or(0)) + " " + plugin.name + "; ";
-  }
-  EXPECT_EQ(order, "1 good; 1 close; 3 slow; 0 lossy; 0 wrong (non-conforming); ");
-  EXPECT_EQ(ranking_findings(ranking).at(0),
-            "Averaged over 2 settings of events, the cost of an event ranges from 2 ns with lossy "
-            "(losing up to 93.0% of events) to 100 ns with slow, of 5 compared.");
+  EXPECT_TRUE(has(findings, "<dt>collector stw</dt><dd>Stops &lt;the&gt; world.</dd>"));
+  EXPECT_FALSE(has(page, "Absent."));
 }
 
-TEST(Ranking, GoesByHistoryAndNotBytesWhereNothingWasTimed) {
+TEST_F(ReportFolder, DrawsACurveForAnyParameterOfAnOutsideSubject) {
   results::Results results;
-  for (const auto& [tracer, bytes, kept] : {std::tuple{"small", 8, 100}, {"long", 12, 190}}) {
+  for (const int shards : {1, 4, 16}) {
     results.cells.push_back(testing::cell(
-        "retention", tracer, "stw", {},
-        {testing::metric("bytes_per_event", bytes), testing::metric("retention_events", kept)}));
+        "my-cache", "null", "mine", {{"shards", std::to_string(shards)}},
+        {testing::metric("wall_ns", 16e6 / shards), testing::metric("hits", shards, "count")}));
   }
-  const Ranking ranking = rankings(all_cells(results)).at(0);
-  EXPECT_EQ(ranking.plugins.at(0).name, "long");
-  EXPECT_EQ(ranking.plugins.at(1).rank, 2U);
+  EXPECT_EQ(write_report(results, dir).warnings, Strings{});
+  EXPECT_TRUE(has(contents("/plots/sweep-my-cache-shards-wall_ns.csv"), "16,1000000,900000"));
+  EXPECT_TRUE(has(contents("/plots/sweep-my-cache-shards-hits.svg"), "against shards: my-cache"));
 }
 
 TEST_F(ReportFolder, StaleFilesGoAndOthersStay) {

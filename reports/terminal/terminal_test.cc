@@ -68,7 +68,7 @@ TEST(Terminal, ManyMetricsFoldToFitTheWidth) {
     }
   }
   const std::string table = terminal_table(results);
-  EXPECT_TRUE(has(table, "30.0 ms ±10%"));
+  EXPECT_TRUE(has(table, "30.0 ms (27.0–33.0 ms)"));
   EXPECT_TRUE(has(table, "page faults"));
   std::istringstream lines(table);
   for (std::string line; std::getline(lines, line);) EXPECT_LE(display_width(line), 110U) << line;

@@ -78,6 +78,53 @@ TEST(Summary, GivesTheWorstRepetitionOfALoss) {
   EXPECT_EQ(summarise_cell({}, measured).metrics.at(0).value, 120);
 }
 
+// Each process has 100 pauses of 1 ms. Five of the first one's are of 9 ms instead.
+results::Cell with_pauses(std::size_t processes) {
+  Measurements measured;
+  for (std::size_t at = 0; at < processes; ++at) {
+    const double longest_ns = at == 0 ? 9e6 : 1e6;
+    Series pauses{"pauses", {"duration_ns"}, {100, {1e6}}};
+    std::fill_n(pauses.rows.begin(), 5, std::vector<results::Value>{longest_ns});
+    measured.rounds.push_back(
+        {.metrics = {{.name = "pause_p99_ns", .value = longest_ns, .count = 100},
+                     {.name = "pause_max_ns", .value = longest_ns, .count = 100}},
+         .series = {pauses}});
+  }
+  return summarise_cell({}, measured);
+}
+
+TEST(Summary, PoolsAPercentileAndGivesItOnlyWithEnoughObservations) {
+  EXPECT_EQ(with_pauses(3).metrics.at(0).value, std::nullopt);
+  EXPECT_TRUE(with_pauses(3).metrics.at(0).reason.starts_with("this percentile needs 368"));
+  EXPECT_EQ(with_pauses(4).metrics.at(0).value, 9e6);
+  EXPECT_EQ(with_pauses(4).metrics.at(0).count, 400U);
+  EXPECT_EQ(with_pauses(6).metrics.at(0).value, 1e6);
+  EXPECT_EQ(with_pauses(6).metrics.at(0).high, 9e6);
+}
+
+TEST(Summary, GivesTheGreatestOfAllAsAMaximum) {
+  EXPECT_EQ(with_pauses(9).metrics.at(1).value, 9e6);
+  EXPECT_EQ(with_pauses(9).metrics.at(1).low, std::nullopt);
+}
+
+TEST(Summary, BoundsOverheadByTheCheapestCellLessItsPauses) {
+  Plan plan;
+  std::vector<Measurements> measured;
+  for (const auto& [collector, heap, wall_ns, paused_ns] :
+       {std::tuple{"a", "1GiB", 300, 200}, {"a", "2GiB", 150, 40}, {"b", "1GiB", 120, 0}}) {
+    plan.cells.push_back({.cell = {.tracer = "null",
+                                   .collector = collector,
+                                   .probes = "off",
+                                   .params = {{"heap", heap}}}});
+    measured.push_back({{{.metrics = {{"wall_ns", wall_ns}, {"pause_total_ns", paused_ns}}}}});
+  }
+  std::vector<std::optional<double>> bounds;
+  for (const results::Cell& cell : summarise_group(plan, {0, 1, 2}, measured)) {
+    bounds.push_back(results::find(cell.metrics, "lower_bound_wall_ratio")->value);
+  }
+  EXPECT_EQ(bounds, (std::vector<std::optional<double>>{3, 1.5, 1.2}));
+}
+
 TEST(Summary, ListsTheCellsThatLackARoundOrTheirSimulation) {
   const Plan plan{
       .cells = {{.cell = {.name = "done"}, .repetitions = 2},

@@ -91,8 +91,9 @@ TEST(Epsilon, WarmsItsHeapWhenTheFirstThreadAttaches) {
   EXPECT_TRUE(std::ranges::all_of(pages, [](unsigned char page) { return (page & 1) != 0; }));
   std::vector<Metric> metrics;
   collector.report(metrics);
-  EXPECT_EQ(metrics.back().name, "gc_cold_bytes");
-  EXPECT_EQ(metrics.back().value, kMiB);
+  const auto cold = std::ranges::find(metrics, "gc_cold_bytes", &Metric::name);
+  ASSERT_NE(cold, metrics.end());
+  EXPECT_EQ(cold->value, kMiB);
 }
 
 TEST(Epsilon, WarmsNoMoreThanItMayUse) {

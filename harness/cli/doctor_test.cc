@@ -40,7 +40,7 @@ TEST_F(Doctor, NeedsNoSymbols) {
 
 TEST_F(Doctor, ACountersCommasSurviveASuiteAndAMisspeltOneIsRefused) {
   write("suite.toml", "counters = ['{faults,task-clock}', 'software/config=2,name=again/']\n");
-  const Call call = real(kRunEvents + "--tracer compact-coarse --suite suite.toml");
+  const Call call = real(kRunEvents + "--tracer compact-coarse --suite suite.toml --verbose");
   ASSERT_EQ(call.exit_code, 0) << call.err;
   EXPECT_HAS(call.out, "again");
   const results::Cell cell = saved().cells.at(1);

@@ -51,7 +51,7 @@ TEST_F(Figures, SmokeDrawsEveryFigureInEveryFormat) {
     if (cell.trace.empty()) continue;
     spinners += reports::figures::read_activity(path(folder + cell.trace)).spinners.size();
   }
-  EXPECT_EQ(spinners, 1U);
+  EXPECT_EQ(spinners, 2U) << "one under each way of marking";
 }
 
 TEST_F(Figures, RedrawsAndResumesWithoutMeasuringAgain) {

@@ -46,7 +46,7 @@ TEST(MinHeap, CountsATenfoldSlowdownAsTooSmall) {
 TEST(MinHeap, DoesNotMistakeACrashForALackOfMemory) {
   const launch::Repetition search = search_for(30 * kMiB, Status::kFailed);
   EXPECT_EQ(search.status, Status::kFailed);
-  EXPECT_EQ(search.reason, "in a heap of 20MiB: SIGSEGV");
+  EXPECT_EQ(search.reason, "in a heap of 20 MiB: SIGSEGV");
 }
 
 TEST(MinHeap, IsNullIfEveryLimitWorksAndFailsIfNoneDoes) {

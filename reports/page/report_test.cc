@@ -57,7 +57,7 @@ TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
   EXPECT_TRUE(has(contents("/new/out/series/pauses.csv"), "stw,off,64MiB,30000000,67108864\n"));
   const std::string page = contents("/new/out/report.html");
   EXPECT_TRUE(has(page, "1.05× with compact (0.95–1.16×, within the noise)"));
-  EXPECT_TRUE(has(page, "live=1024MiB, the p99 pause of stw is 500× that of concurrent."));
+  EXPECT_TRUE(has(page, "live=1024MiB, the longest pause of stw is 500× that of concurrent."));
   EXPECT_TRUE(has(page, "stw goes from 30.0 ms at 64.0 MiB live to 500 ms at 1.00 GiB live"));
   EXPECT_TRUE(has(page, "a budget of 4 MiB keeps an unbroken history of 131k events"));
   EXPECT_TRUE(has(page, "Conformance was not checked for compact, concurrent, null and stw."));
@@ -67,7 +67,7 @@ TEST_F(ReportFolder, HasFindingsPlotsAndSeries) {
 TEST_F(ReportFolder, PutsStallsBesidePausesAndSaysWhoseWordAPauseIs) {
   const Report report = write_report(testing::swept_collectors(), dir);
   EXPECT_EQ(report.warnings, Strings{});
-  EXPECT_EQ(report.plots.size(), 11U);
+  EXPECT_EQ(report.plots.size(), 12U);
   const std::string page = contents("/report.html");
   EXPECT_TRUE(has(page, "pause of go (by its own report) is 20.0× that of concurrent."));
   EXPECT_TRUE(has(page, "the program sees is 1.00 ms with concurrent and 20.0 ms with go."));
@@ -150,7 +150,7 @@ TEST_F(ReportFolder, MarksANonConformingPlugInWhereverItHasAScore) {
   }
   EXPECT_TRUE(has(contents("/plots/overhead.svg"), "(non-conforming)"));
   EXPECT_TRUE(has(contents("/plots/pauses-garbage.svg"), "my-gc (non-conforming)"));
-  EXPECT_TRUE(has(page, "with my-gc (non-conforming) and"));
+  EXPECT_TRUE(has(page, "that of my-gc (non-conforming)"));
   EXPECT_FALSE(has(page, "compact (non-conforming)"));
   EXPECT_TRUE(has(page, "not checked for stw and null."));
 
@@ -182,7 +182,7 @@ TEST_F(ReportFolder, OpensWithTheThreeCurvesAndExplainsItsNames) {
   const std::string page = contents("/report.html");
   const std::string findings = page.substr(0, page.find("<section id=\"ranking\""));
   for (const char* stem : {"overhead", "pauses-garbage", "retention"}) {
-    EXPECT_LT(findings.find(fmt::format("plots/{}.svg", stem)), findings.find("<h3>")) << stem;
+    EXPECT_LT(findings.find(fmt::format("plots/{}.svg", stem)), findings.find("<h3>How")) << stem;
   }
   EXPECT_TRUE(has(findings, "<dt>collector stw</dt><dd>Stops &lt;the&gt; world.</dd>"));
   EXPECT_FALSE(has(page, "Absent."));

@@ -207,13 +207,13 @@ TEST(PausePlots, PutLogsBesideMeasuredCellsAgainstAHeapFigureThatTheyHave) {
   EXPECT_NE(plots[0].layers.back().style.colour, plots[1].layers.back().style.colour);
 }
 
-TEST(StallPlots, SetStallsBesidePausesAndNoiseAndTakeMediansOfCurves) {
+TEST(StallPlots, SetStallsBesidePausesAndNoiseAndPoolTheCurves) {
   const std::vector<Plot> plots = plots_of(testing::swept_collectors(), stall_plots);
   ASSERT_EQ(plots.size(), 4U);
   EXPECT_EQ(plots[1].rows.at(3).label, "server (live=256MiB, headroom=100)");
   EXPECT_EQ(plots[1].rows.at(5).figure, "20.0 ms; pause 200 µs reported");
   EXPECT_TRUE(has(plot_csv(plots[1]), "\n500000,5,450000,550000,noise,"));
-  EXPECT_TRUE(has(plot_csv(plots[2]), "\n1000,1,,,median,clock,go\n1100,0.2,,,median,clock,go\n"));
+  EXPECT_TRUE(has(plot_csv(plots[2]), "\n1000,1,,,median,clock,go\n1100,0.233"));
   EXPECT_EQ(legend_of(plots[2]), "concurrent:2 | go:2");
   EXPECT_TRUE(has(plot_csv(plots[3]), "\n10000000,0.3,,,median,clock,go\n10000000,0.95,,,noise,"));
   EXPECT_TRUE(has(join_nonempty(plots[3].caption, " "), "live=256MiB"));

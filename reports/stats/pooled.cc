@@ -68,9 +68,10 @@ class Pool {
   double weight_ = 0;
 };
 
-// Of the share of the weight that lies beyond the quantile, from how the processes differ in it.
-double variance_of_share(const std::vector<Observations>& processes, const Pool& pool,
-                         double quantile) {
+// How many independent observations would make the share beyond the quantile vary as much as it
+// does between these processes.
+double effective_count(const std::vector<Observations>& processes, const Pool& pool,
+                       double quantile) {
   const Pool::Place place = pool.find(quantile);
   double squares = 0;
   for (const Observations& process : processes) {
@@ -83,7 +84,8 @@ double variance_of_share(const std::vector<Observations>& processes, const Pool&
     squares += surplus * surplus;
   }
   const auto count = static_cast<double>(processes.size());
-  return count / (count - 1) * squares / (pool.weight() * pool.weight());
+  const double variance = count / (count - 1) * squares / (pool.weight() * pool.weight());
+  return quantile * (1 - quantile) / std::max(variance, 1e-300);
 }
 
 double t_for(double samples) {
@@ -104,9 +106,12 @@ Estimate estimate_pooled(const std::vector<Observations>& processes, std::uint64
   const auto observations = static_cast<double>(count);
   const double discount =
       std::pow(t_for(observations) / t_for(static_cast<double>(processes.size())), 2);
+  // A few processes often lack the rare one with a long tail, and then seem alike at a high
+  // percentile. How they differ shows better where ten times as many observations lie beyond.
+  const double nearer = std::max(1 - 10 * (1 - quantile), 0.5);
   const double independent =
-      std::min(observations, discount * quantile * (1 - quantile) /
-                                 std::max(variance_of_share(processes, pool, quantile), 1e-300));
+      std::min({observations, discount * effective_count(processes, pool, quantile),
+                discount * effective_count(processes, pool, nearer)});
   const double below = quantile * independent;
   const double beyond = independent - below;
   using Beta = boost::math::beta_distribution<>;

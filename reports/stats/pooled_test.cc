@@ -55,7 +55,7 @@ TEST(Pooled, IntervalsCoverTheTruePercentile) {
         }
         std::cout << "quantile " << quantile << ", spread " << between << ", " << count
                   << " processes: " << covered << " of " << kRuns << "\n";
-        EXPECT_GE(covered, 0.91 * kRuns);
+        EXPECT_GE(covered, 0.93 * kRuns);
       }
     }
   }

@@ -131,8 +131,9 @@ std::vector<Strings> forms_of(const Ranking& ranking) {
   };
   forms.push_back(
       {ranked.front(),
-       fmt::format("  {}: from {} to {}", printable(ranking.criteria.front().column.heading),
-                   brief(ranking.plugins.front()), brief(ranking.plugins.back()))});
+       "  " + elide(fmt::format("{}: from {} to {}", ranking.criteria.front().column.heading,
+                                brief(ranking.plugins.front()), brief(ranking.plugins.back())),
+                    kLineWidth - 2)});
   return forms;
 }
 

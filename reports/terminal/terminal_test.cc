@@ -39,17 +39,16 @@ TEST(Terminal, ShowsIntervalsSourcesReasonsChecksAndFailures) {
   results.cells[2].reason = "killed by SIGSEGV";
   EXPECT_EQ(terminal_table(results), R"(packets: collector=stw, batch=32; 3 repetitions
 
-  tracer   wall time    overhead            cache misses
-  null     200 ms ±10%                          – [1]
-  compact  300 ms ±10%  1.50× (1.35–1.65×)  12.3k simulated
+  tracer   wall time            overhead            cache misses
+  null     200 ms (180–220 ms)                          – [1]
+  compact  300 ms (270–330 ms)  1.50× (1.35–1.65×)  12.3k simulated
 
   not measured: cycles [1]
   checks (2 cells): checksum=42
 
 [1] no PMU
-Figures are medians over repetitions. The interval of 3 repetitions is their minimum to maximum, which holds
-the true median with 75% confidence. For 95%, pass --repetitions 6 or more. ± reaches the interval's farther
-end.
+Figures are medians over repetitions, but for percentiles and maxima. An interval's confidence is 75% with 3
+repetitions. For 95%, pass --repetitions 6 or more.
 
 Conformance was not checked for null, stw, compact and text.
 

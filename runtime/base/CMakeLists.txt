@@ -1,7 +1,6 @@
-tare_library(base SOURCES *.cc PUBLIC Threads::Threads PRIVATE fmt::fmt)
-# Only the harness needs these, so they stay out of programs that link just the tracer or collector.
-set_source_files_properties(paths.cc process.cc subreaper.cc
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Users link this, and must get only the files that they use: std::from_chars, for one, has a unique
+# symbol that would keep their shared library from ever being unloaded.
+tare_library(base PER_FILE SOURCES *.cc PUBLIC Threads::Threads PRIVATE fmt::fmt)
 if(TARE_PORTABLE)
   target_compile_definitions(tare_base PUBLIC TARE_PORTABLE)
 endif()

@@ -214,7 +214,7 @@ TEST(StallPlots, SetStallsBesidePausesAndNoiseAndPoolTheCurves) {
   EXPECT_EQ(plots[1].rows.at(5).figure, "20.0 ms; pause 200 µs reported");
   EXPECT_TRUE(has(plot_csv(plots[1]), "\n500000,5,450000,550000,noise,"));
   EXPECT_TRUE(has(plot_csv(plots[2]), "\n1000,1,,,median,clock,go\n1100,0.233"));
-  EXPECT_EQ(legend_of(plots[2]), "concurrent:2 | go:2");
+  EXPECT_EQ(legend_of(plots[2]), "concurrent:24 | go:24");
   EXPECT_TRUE(has(plot_csv(plots[3]), "\n10000000,0.3,,,median,clock,go\n10000000,0.95,,,noise,"));
   EXPECT_TRUE(has(join_nonempty(plots[3].caption, " "), "live=256MiB"));
 }

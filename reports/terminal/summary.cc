@@ -110,7 +110,9 @@ Strings detail_lines(const Ranking& ranking) {
 std::vector<Strings> forms_of(const Ranking& ranking) {
   const std::string question(ranking.question->text);
   const std::string scope = capitalised(describe_scope(ranking, ranking.criteria.front()));
-  Strings ranked{elide(fmt::format("{} {}:", question, scope), kLineWidth)};
+  const Strings heading =
+      wrap(elide(fmt::format("{} {}:", question, scope), 3 * kLineWidth / 2), kLineWidth);
+  Strings ranked = heading;
   append_all(ranked, ranking_lines(ranking));
   if (const std::string reversals = describe_reversals(ranking); !reversals.empty()) {
     ranked.push_back("  " + elide(reversals, kLineWidth - 2));
@@ -129,15 +131,15 @@ std::vector<Strings> forms_of(const Ranking& ranking) {
     return fmt::format("{} {}", elide_label(plugin.name, kMostNameWidth),
                        figure_text(score ? &*score : nullptr, ranking.criteria.front(), true));
   };
-  forms.push_back(
-      {ranked.front(),
-       "  " + elide(fmt::format("{}: from {} to {}", ranking.criteria.front().column.heading,
-                                brief(ranking.plugins.front()), brief(ranking.plugins.back())),
-                    kLineWidth - 2)});
+  const std::string range =
+      fmt::format("{}: from {} to {}", ranking.criteria.front().column.heading,
+                  brief(ranking.plugins.front()), brief(ranking.plugins.back()));
+  forms.emplace_back(heading).push_back("  " + elide(range, kLineWidth - 2));
   return forms;
 }
 
-// Shortens the longest answers until all fit. Blank lines part them if there is room.
+// Shortens answers until all fit, the later questions first. Blank lines part them if there is
+// room.
 Strings answer_lines(const std::vector<Ranking>& ranked, std::size_t most_lines) {
   std::vector<std::vector<Strings>> answers;
   answers.reserve(ranked.size());
@@ -150,12 +152,10 @@ Strings answer_lines(const std::vector<Ranking>& ranked, std::size_t most_lines)
   // Details go to make room for blank lines, but rankings don't.
   const auto has_details = [](const std::vector<Strings>& forms) { return forms.size() > 2; };
   while (length() + (std::ranges::any_of(answers, has_details) ? answers.size() : 0) > most_lines) {
-    const auto longest =
-        std::ranges::max_element(answers, {}, [](const std::vector<Strings>& forms) {
-          return std::pair(forms.size(), forms.front().size());
-        });
-    if (longest->size() == 1) break;
-    longest->erase(longest->begin());
+    const auto fullest =
+        std::ranges::max_element(answers.rbegin(), answers.rend(), {}, std::ranges::size);
+    if (fullest->size() == 1) break;
+    fullest->erase(fullest->begin());
   }
   const bool is_spaced = length() + answers.size() <= most_lines;
   Strings lines;

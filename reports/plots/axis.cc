@@ -49,7 +49,7 @@ std::vector<double> log_ticks(double low, double high, bool binary) {
   for (int i = 0; i <= kMostTicks + 2; ++i) {
     const double power = std::pow(base, (first + i) * stride);
     ticks.push_back(power);
-    if (!binary && powers < 3) ticks.insert(ticks.end(), {2 * power, 5 * power});
+    if (!binary && powers < 2.4) ticks.insert(ticks.end(), {2 * power, 5 * power});
   }
   return ticks;
 }

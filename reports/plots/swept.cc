@@ -37,7 +37,9 @@ Strings main_metrics(const Cells& cells) {
   Strings names;
   for (const Cell* cell : cells) {
     const std::string_view compared = results::compared_metric(*cell);
-    if (compared == metrics::kWallNs.key && measured(*cell, metrics::kOverheadRatio) != nullptr) {
+    const bool is_timed = compared == metrics::kWallNs.key;
+    if (is_timed && cell->has(Trait::kTakesTurns)) continue;
+    if (is_timed && measured(*cell, metrics::kOverheadRatio) != nullptr) {
       add_once(names, std::string(metrics::kOverheadRatio));
     }
     add_once(names, std::string(compared));

@@ -6,6 +6,7 @@
 #include <boost/math/distributions/beta.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <span>
 
 namespace tare::stats {
 namespace {
@@ -28,7 +29,7 @@ struct Bucket {
 // Buckets 1% wide from a nanosecond to a day, and one for each side beyond.
 class Pool {
  public:
-  explicit Pool(const std::vector<Observations>& processes) {
+  explicit Pool(std::span<const Observations> processes) {
     for (const Observations& process : processes) {
       for (const auto& [value, weight] : process) {
         histogram_(value, bh::sample(value, weight));
@@ -118,6 +119,13 @@ Estimate estimate_pooled(const std::vector<Observations>& processes, std::uint64
   estimate.low = pool.find(boost::math::quantile(Beta(below, beyond + 1), kRiskOfEachSide)).value;
   estimate.high =
       pool.find(1 - boost::math::quantile(Beta(beyond, below + 1), kRiskOfEachSide)).value;
+  // That is too wary of a few processes that agree. Each has about an even chance, or more, that
+  // its own percentile is under the true one, so the least of those is a bound too.
+  double least = estimate.value;
+  for (const Observations& process : processes) {
+    least = std::min(least, Pool({&process, 1}).find(quantile).value);
+  }
+  estimate.low = std::max(*estimate.low, least);
   // If the processes differ far more than the observations of one, each is like a single sample.
   estimate.confidence = std::min(kConfidence, interval_confidence(processes.size()));
   return estimate;

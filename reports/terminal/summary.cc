@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <utility>
 
 #include "reports/formats/text.h"
@@ -176,17 +177,29 @@ void cut_to(Strings& lines, std::size_t most_lines) {
 // What is wrong comes first, so that it is the last to be cut.
 Strings remark_lines(const results::Results& results, const Cells& cells) {
   Strings sentences{results::describe_missing(results)};
-  for (const bool is_skipped : {false, true}) {
-    for (const Cell* cell : cells) {
-      if (cell->status == results::Status::kOk) continue;
-      if ((cell->status == results::Status::kSkipped) != is_skipped) continue;
-      sentences.push_back(fmt::format("{}: {}: {}", to_string(cell->status),
-                                      describe_cell(*cell, cells), cell->reason));
+  for (const results::Status status :
+       {results::Status::kFailed, results::Status::kOutOfMemory, results::Status::kSkipped}) {
+    constexpr std::size_t kMostNamed = 2;
+    const Cells alike = filter(cells, [&](const Cell& cell) { return cell.status == status; });
+    for (const Cell* cell : alike | std::views::take(kMostNamed)) {
+      sentences.push_back(
+          fmt::format("{}: {}: {}", to_string(status), describe_cell(*cell, cells), cell->reason));
+    }
+    if (alike.size() > kMostNamed) {
+      sentences.back() +=
+          fmt::format(" (and {})", count_of(alike.size() - kMostNamed, "more cell"));
     }
   }
-  append_all(sentences, describe_conformance(results));
+  sentences.push_back(join(describe_conformance(results), " "));
   append_all(sentences, describe_open_questions(results));
-  sentences.push_back(describe_intervals(cells));
+  const auto has_interval = [](const Cell* cell) {
+    return std::ranges::any_of(cell->metrics,
+                               [](const Metric& one) { return one.low.has_value(); });
+  };
+  sentences.push_back(
+      std::ranges::any_of(cells, has_interval)
+          ? "Averages are geometric means. Ranges are 95% intervals, unless they say otherwise."
+          : describe_intervals(cells));
   Strings lines;
   for (const std::string& sentence : sentences) append_all(lines, wrap(sentence, kLineWidth));
   std::erase(lines, "");

@@ -28,7 +28,11 @@ std::string describe_open(const OpenQuestion& question) {
     return fmt::format("{} of {}", row->column.title, question.cell);
   }
   if (question.kind == OpenQuestion::Kind::kOrder) {
-    return fmt::format("{} against {}", question.cell, question.other);
+    const Strings shared = split(question.cell, '/');
+    Strings own = split(question.other, '/');
+    std::erase_if(own, [&](const std::string& part) { return contains(shared, part); });
+    return fmt::format("{} against {}", question.cell,
+                       own.empty() ? question.other : join(own, "/"));
   }
   return question.cell;
 }

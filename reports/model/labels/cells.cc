@@ -159,7 +159,7 @@ std::vector<Cells> experiments(const Cells& cells) {
 }
 
 Cells without_brief_runs(const Cells& cells) {
-  constexpr double kBriefNs = 50e6;
+  constexpr double kBriefNs = 15e6;
   constexpr double kMuchLonger = 5;
   Cells kept;
   for (const Cells& workload : group_by(cells, {"workload"})) {

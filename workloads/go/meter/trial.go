@@ -32,7 +32,7 @@ type Trial struct {
 	start     instant
 	stop      instant
 	committed committedLog
-	usedSizes []int64 // At the end of each timed cycle, in rising order.
+	usual     HeapSize
 }
 
 type instant struct {
@@ -101,13 +101,18 @@ func (t *Trial) AddCheck(name string, value uint64) {
 	t.Checks = append(t.Checks, Check{name, value & (1<<53 - 1)})
 }
 
-// UsualFullBytes returns the median size of the heap at the end of a timed cycle. If no cycle was
-// timed, it returns the size at the end of the last cycle, or 0.
-func (t *Trial) UsualFullBytes() uint64 {
-	if len(t.usedSizes) == 0 {
+// HeapSize is the memory that a heap's live objects take, and all that it holds.
+type HeapSize struct{ LiveBytes, CommittedBytes uint64 }
+
+// UsualHeap returns the medians over the timed cycles. Call Finish first.
+func (t *Trial) UsualHeap() HeapSize { return t.usual }
+
+func medianOf(sizes []int64) uint64 {
+	if len(sizes) == 0 {
 		return 0
 	}
-	return uint64(t.usedSizes[len(t.usedSizes)/2])
+	Sort(sizes)
+	return uint64(sizes[len(sizes)/2])
 }
 
 // Finish turns the collector off, and adds every figure that the workload has not.
@@ -146,16 +151,16 @@ func (t *Trial) finishPauses(cyclesDone int) error {
 	}
 	pauses := pausesBetween(pausesOf(cycles, readExactCycles(), t.options.StopsTheWorld),
 		t.start.ns, t.stop.ns)
+	readings := t.committed.stop()
+	var live, committed []int64
 	for _, p := range pauses {
-		if p.kind != "mark-start" {
-			t.usedSizes = append(t.usedSizes, p.used)
-		}
+		live = append(live, p.live)
 	}
-	if len(t.usedSizes) == 0 && len(cycles) != 0 {
-		t.usedSizes = []int64{cycles[len(cycles)-1].usedAtEnd}
+	for _, reading := range readings {
+		committed = append(committed, reading.bytes)
 	}
-	Sort(t.usedSizes)
-	t.addPauses(pauses, t.start.ns, t.committed.stop())
+	t.usual = HeapSize{medianOf(live), medianOf(committed)}
+	t.addPauses(pauses, t.start.ns, readings)
 	return nil
 }
 

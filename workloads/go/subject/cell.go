@@ -138,10 +138,12 @@ func (c *cell) run(options meter.Options) (object, bool) {
 	if err := trial.Finish(); err != nil {
 		return failedResult("failed", err.Error()), false
 	}
-	if limitBytes != 0 && trial.UsualFullBytes() > limitBytes {
+	if heap := trial.UsualHeap(); limitBytes != 0 &&
+		(heap.LiveBytes > c.heapLimitBytes || heap.CommittedBytes > limitBytes) {
 		return failedResult("out-of-memory", fmt.Sprintf(
-			"the heap's limit of %s was too small: Go's limit is soft, and it went on to use %s",
-			workload.FormatBytes(c.heapLimitBytes), workload.FormatBytes(trial.UsualFullBytes()))), false
+			"the heap's limit of %s was too small: Go's limit is soft, and it went on to hold %s, with %s live",
+			workload.FormatBytes(c.heapLimitBytes), workload.FormatBytes(heap.CommittedBytes),
+			workload.FormatBytes(heap.LiveBytes))), false
 	}
 	return goodResult(trial), true
 }

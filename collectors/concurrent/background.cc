@@ -39,6 +39,7 @@ void preempt_on_waking() noexcept {
 
 Background::Background(ConcurrentCollector& collector, unsigned cpus, bool preempts) noexcept
     : collector_(collector),
+      cpus_(cpus),
       thread_count_(std::min((cpus + 3) / 4, kMostMarkers)),
       rest_per_work_(std::max(4.0 * thread_count_ / cpus - 1, 0.0)),
       preempts_(preempts) {}
@@ -69,6 +70,7 @@ void Background::run() noexcept {
     counted_ns += spent_ns;
     if (!worked) due_ns = 0;
     if (worked) {
+      if (rest_per_work_ > 0 && !preempts_ && has_idle_cpus()) continue;
       const auto rest_ns =
           static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
       // A marker that preempts makes up for starting late by resting less.
@@ -82,6 +84,10 @@ void Background::run() noexcept {
       threads.rest(kPollNs);
     }
   }
+}
+
+bool Background::has_idle_cpus() const noexcept {
+  return collector_.world_.running_threads().value_or(cpus_) + thread_count_ <= cpus_;
 }
 
 bool Background::work_a_slice(Marker& marker) noexcept {

@@ -11,9 +11,10 @@ class ConcurrentCollector;
 
 namespace tare::gc {
 
-// The threads that mark and sweep beside the mutators. Together they use a quarter of the CPUs:
-// where that is no whole number, each rests between slices of work. Unless `preempts` is set, they
-// never interrupt a mutator, and so get less than that when every CPU is busy.
+// The threads that mark and sweep beside the mutators. While the mutators leave them CPUs, they
+// work flat out. Otherwise they use a quarter of the CPUs: where that is no whole number, each
+// rests between slices of work. They never interrupt a mutator, and so may get less than that. With
+// `preempts` set, they take exactly their quarter, however busy the CPUs are.
 class Background {
  public:
   Background(ConcurrentCollector& collector, unsigned cpus, bool preempts) noexcept;
@@ -28,7 +29,10 @@ class Background {
   // False if there was nothing to do.
   bool work_a_slice(Marker& marker) noexcept;
 
+  bool has_idle_cpus() const noexcept;
+
   ConcurrentCollector& collector_;
+  const unsigned cpus_;
   const unsigned thread_count_;
   const double rest_per_work_;
   const bool preempts_;

@@ -31,12 +31,20 @@ void draw_growth(const std::vector<PauseSeries>& all, Assessment& assessment) {
   }
 }
 
+// A large heap has too few pauses for pause_p50_ns, but this rule needs no interval.
+double median_pause(const Cell& cell) {
+  return stats::median(results::find(cell.metrics, metrics::kPauseP50Ns)->samples);
+}
+
 void judge_growth(const PauseSeries& stopped, const PauseSeries& concurrent, Evidence& evidence) {
-  const Cells timed = with_metric(stopped.cells, metrics::kPauseP50Ns);
+  const Cells timed = filter(stopped.cells, [](const Cell& cell) {
+    const Metric* median = results::find(cell.metrics, metrics::kPauseP50Ns);
+    return median != nullptr && !median->samples.empty();
+  });
   const std::vector<double> sizes = common_amounts(timed, concurrent.cells, "live");
   if (!shows_a_trend(sizes, evidence)) return;
-  const double first_ns = *value_of(*at(timed, "live", sizes.front()), metrics::kPauseP50Ns);
-  const double last_ns = *value_of(*at(timed, "live", sizes.back()), metrics::kPauseP50Ns);
+  const double first_ns = median_pause(*at(timed, "live", sizes.front()));
+  const double last_ns = median_pause(*at(timed, "live", sizes.back()));
   const double heap_growth = sizes.back() / sizes.front();
   evidence.check(last_ns >= first_ns * heap_growth / 2,
                  fmt::format("From {} to {} live ({:.3g}×), stw's median pause goes from {} to {} "

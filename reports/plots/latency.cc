@@ -85,7 +85,7 @@ void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Pe
 std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
   std::vector<Plot> plots;
   Cells unswept;
-  for (const Cells& group : collector_experiments(cells, metrics::kLatencyP999Ns)) {
+  for (const Cells& group : collector_experiments(cells, metrics::kLatencyP50Ns)) {
     const std::size_t before = plots.size();
     for (const Sweep& sweep : kSweeps) {
       const Cells swept = in_sweep_of(group, sweep.parameter);

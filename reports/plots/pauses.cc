@@ -44,14 +44,17 @@ void thin_if_crowded(Plot& plot, const std::string& lines) {
       total, pauses_drawn(plot), 100 * grid));
 }
 
-// The lines join the p99s if every cell had the pauses for one, and otherwise the medians.
+// The lines join the p99s if every cell had the pauses for one, or else the medians, or the
+// longest.
 const MetricInfo& line_metric(const Panel& panel) {
-  for (const Curve& curve : panel.curves) {
-    const Cells paused = with_metric(curve.cells, metrics::kPauseMaxNs);
-    if (with_metric(paused, metrics::kPauseP99Ns).size() < paused.size())
-      return metrics::kPauseP50Ns;
+  for (const MetricInfo* metric : {&metrics::kPauseP99Ns, &metrics::kPauseP50Ns}) {
+    const auto all_have_it = [&](const Curve& curve) {
+      const Cells paused = with_metric(curve.cells, metrics::kPauseMaxNs);
+      return with_metric(paused, *metric).size() == paused.size();
+    };
+    if (std::ranges::all_of(panel.curves, all_have_it)) return *metric;
   }
-  return metrics::kPauseP99Ns;
+  return metrics::kPauseMaxNs;
 }
 
 void add_curve(Plot& plot, const Curve& curve, std::string_view heap, const MetricInfo& metric) {
@@ -130,15 +133,17 @@ void add_phases(Plot& plot, const Curve& curve) {
 void add_heap_plot(const Panel& panel, const std::string& workload, const HeapAxis& heap,
                    const Palette& palette, std::vector<Plot>& plots) {
   const MetricInfo& metric = line_metric(panel);
-  const std::string lines =
-      fmt::format("lines join each cell's {}", &metric == &metrics::kPauseP99Ns ? "p99" : "median");
+  const std::string lines = fmt::format(
+      "lines join each cell's {}",
+      metric.column.full_title.empty() ? metric.column.title : metric.column.full_title);
   const bool is_live = heap.column == "live_bytes";
-  Plot plot =
-      plot_for(panel, {.name = fmt::format("pauses {} {}", workload, is_live ? "" : heap.column),
-                       .title = "GC pause against heap: " + workload,
-                       .subtitle = "Dots are every pause; " + lines + ", with its interval.",
-                       .x = {.label = std::string(heap.label), .unit = "bytes", .log = true},
-                       .y = {.label = "pause", .unit = "ns", .log = true}});
+  Plot plot = plot_for(
+      panel, {.name = fmt::format("pauses {} {}", workload, is_live ? "" : heap.column),
+              .title = "GC pause against heap: " + workload,
+              .subtitle = "Dots are every pause; " + lines +
+                          (&metric == &metrics::kPauseMaxNs ? "." : ", with its interval."),
+              .x = {.label = std::string(heap.label), .unit = "bytes", .log = true},
+              .y = {.label = "pause", .unit = "ns", .log = true}});
   const bool logs_alone = panel.curves.empty();
   if (logs_alone) {
     plot.subtitle = "Dots are every pause; each larger mark is a log's p99.";

@@ -51,6 +51,7 @@ class MutatorThread {
   friend class Coordinator;
   friend class ForkRegistration;
   friend class Pause;
+  friend class World;
 
   static constexpr std::uint32_t kBlocked = 1;  // Set and cleared by this thread.
   static constexpr std::uint32_t kHeld = 2;     // Set by the coordinator: block, and stay blocked.

@@ -1,7 +1,10 @@
 #include "runtime/mutators/world.h"
 
+#include <algorithm>
+
 #include "runtime/base/futex.h"
 #include "runtime/mutators/fork.h"
+#include "runtime/mutators/mutator_thread.h"
 #include "runtime/mutators/spin.h"
 
 namespace tare {
@@ -9,6 +12,14 @@ namespace tare {
 std::vector<PauseRecord> World::pauses() const {
   const std::lock_guard lock(pauses_mutex_);
   return {pauses_.begin(), pauses_.end()};
+}
+
+std::optional<std::size_t> World::running_threads() noexcept {
+  const std::unique_lock lock(coordinator_mutex_, std::try_to_lock);
+  if (!lock) return std::nullopt;
+  return std::ranges::count_if(threads_, [](const MutatorThread* thread) {
+    return (thread->state_.load(std::memory_order_relaxed) & MutatorThread::kBlocked) == 0;
+  });
 }
 
 std::uint64_t World::pause_count() const {

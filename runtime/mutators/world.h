@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "runtime/base/function_ref.h"
@@ -47,6 +48,9 @@ class World {
   // Records a pause of a collector that stops threads in its own way. Call it once they run again.
   // The figures of such pauses are labelled `reported`.
   void report_pause(PauseRecord pause);
+
+  // How many attached threads are not blocked. It never waits, so it has no answer during a pause.
+  std::optional<std::size_t> running_threads() noexcept;
 
   // Whether, since the last call, any thread has attached, detached, blocked, woken or answered
   // Coordinator::request_safepoints.

@@ -65,7 +65,7 @@ Command gate_command() {
            {"--suite", "FILE", "The flags that choose cells, as TOML"},
            {"--min-time", "SECONDS",
             "How long every Google Benchmark process measures. Raise it above 1 for a cost that "
-            "comes less than once a second (default: 0.005 to 0.1, and over 1 for a few)"},
+            "comes less than once a second (default: 0.002 to 0.1, and over 1 for a few)"},
            shared("timeout", "The time after which one process counts as hung",
                   "set by the other processes' times"),
            shared("cpus"),

@@ -23,9 +23,9 @@ constexpr double kProgramTimeoutS = 300;
 
 // Much of the noise is between processes, so many short processes are better than a few long ones.
 // A program that starts slowly measures for longer, in proportion to its start-up time.
-constexpr double kShortestMeasuringS = 0.005;
+constexpr double kShortestMeasuringS = 0.002;
 constexpr double kLongestMeasuringS = 0.1;
-constexpr double kMeasuringPerStartUp = 0.5;
+constexpr double kMeasuringPerStartUp = 0.2;
 
 // An iteration shorter than this is simulated many times over, where the library allows.
 constexpr double kShortIterationS = 50e-6;

@@ -11,6 +11,7 @@
 #include "harness/gate/sampling/outliers.h"
 #include "harness/gate/sampling/paired_study.h"
 #include "harness/gate/sampling/scoreboard.h"
+#include "harness/gate/verdict/rule.h"
 
 namespace tare::gate {
 namespace {
@@ -18,8 +19,10 @@ namespace {
 // One run can't show whether a figure is exact.
 constexpr std::size_t kLeastPairs = 2;
 constexpr std::size_t kEndless = std::numeric_limits<std::size_t>::max();
-// Long processes wait at most this long for a benchmark's short ones to be decided.
+// Long processes wait at most this long for a benchmark's short ones to be decided. They wait
+// longer if a row looks like a regression, which would make them needless.
 constexpr double kLongProcessesWaitS = 10;
+constexpr double kWaitIfOverLimitS = 30;
 // Long processes continue only when a regression is suspected, so they get this many times the time
 // of the other kinds of trial.
 constexpr double kLongProcessesPriority = 4;
@@ -111,15 +114,20 @@ class Sampler final : public PairedStudy {
   // For each benchmark, whether its long processes must wait.
   std::vector<bool> still_in_short_processes() const {
     std::vector<bool> is_waiting(comparison().benchmarks.size());
-    const auto await = [&](std::size_t trial) {
-      if (comparison().is_long(trial) || spent_s(trial, costs_) >= kLongProcessesWaitS) return;
+    const auto await = [&](std::size_t trial, double most_s) {
+      if (comparison().is_long(trial) || spent_s(trial, costs_) >= most_s) return;
       is_waiting[benchmark_of(trial)] = true;
     };
     for (std::size_t trial = 0; trial < comparison().trials.size(); ++trial) {
-      if (board_.pairs_of(trial) < kLeastPairs) await(trial);
+      if (board_.pairs_of(trial) < kLeastPairs) await(trial, kLongProcessesWaitS);
     }
     for (const PendingRow& pending : pending_rows_) {
-      if (is_open(pending)) std::ranges::for_each(pending.trials, await);
+      if (!is_open(pending)) continue;
+      const Row& row = pending.row;
+      const bool is_over_limit = row.estimate && worsening(row).value > allowance(row);
+      for (const std::size_t trial : pending.trials) {
+        await(trial, is_over_limit ? kWaitIfOverLimitS : kLongProcessesWaitS);
+      }
     }
     return is_waiting;
   }

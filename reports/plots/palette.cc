@@ -25,6 +25,7 @@ constexpr OwnedStyle kStyles[] = {
     {"tracer=barectf", "882255", kDiamond},
     {"tracer=barectf-coarse", "AA4499", kPentagon},
     {"tracer=compact-tlv", "44AA99", kSquare},
+    {"tracer=compact-coarse-nt", "117733", kDown},
     {"tracer=compact-nt", "332288", kUp},
     {"tracer=compact-coarse", "56B4E9", kDiamond},
     {"tracer=ring", "009E73", kUp},

@@ -4,6 +4,7 @@
 #include "harness/cli/testing/fixture.h"
 #include "harness/launch/registry.h"
 #include "reports/model/undeclared_traits.h"
+#include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare::cli {
@@ -37,6 +38,28 @@ TEST_F(RealSubjects, TheSmokeSuiteReportsOverheadPausesAndRetention) {
     }
   }
   EXPECT_EQ(checked.size(), 2U);
+}
+
+TEST_F(RealSubjects, FindTheSmallestHeapAndSweepMultiplesOfTheLeast) {
+  const Call call = run("--workload splay --collector stw,concurrent --set heap=min,2min,4min");
+  ASSERT_EQ(call.exit_code, 0) << call.out << call.err;
+  const results::Results results = saved();
+  std::vector<double> smallest;
+  for (const results::Cell& cell : results.cells) {
+    if (!cell.name.ends_with("heap=min")) continue;
+    smallest.push_back(metric_of(cell, "min_heap_bytes").value.value_or(0));
+    EXPECT_GT(smallest.back(), kMiB) << "that much is live";
+  }
+  ASSERT_EQ(smallest.size(), 2U);
+  for (const results::Cell& cell : results.cells) {
+    if (cell.name.ends_with("heap=min")) continue;
+    EXPECT_EQ(metric_of(cell, "heap_limit_bytes").value,
+              (cell.name.ends_with("2min") ? 2 : 4) * std::ranges::min(smallest));
+    EXPECT_GE(metric_of(cell, "lower_bound_wall_ratio").value, 1);
+  }
+  EXPECT_HAS(call.out, "How small a heap is enough?");
+  EXPECT_HAS(text_of("tare-results/.tare-report"), "plots/time-space-cpu-splay.svg");
+  EXPECT_HAS(run("--workload splay --set heap=0.5min").err, "from 1min to 1000min");
 }
 
 TEST_F(RealSubjects, EveryTracerPassesEveryWorkload) {

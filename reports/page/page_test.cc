@@ -73,6 +73,21 @@ results::Results paused_results(const std::string& tracer = "compact") {
   return results;
 }
 
+TEST_F(Page, OpensWithAPlotAndFitsEveryTableInAWindow) {
+  results::Results results = paused_results();
+  for (results::Cell& cell : results.cells) {
+    for (int index = 0; index < 30; ++index) {
+      cell.metrics.push_back(testing::metric("own_figure_" + std::to_string(index), 123'456));
+    }
+  }
+  report_on({results});
+  browser->resize(1280, /*is_phone=*/false);
+  EXPECT_LT(browser->evaluate("$$('figure')[0].getBoundingClientRect().top").number(), 500);
+  browser->evaluate("$$('details').forEach(e => e.open = true)");
+  EXPECT_EQ(browser->evaluate("$$('.scroll').filter(e => e.scrollWidth > e.clientWidth).length"), 0);
+  EXPECT_TRUE(has(browser->text_of("#run th"), "own_figure_29"));
+}
+
 TEST_F(Page, ShowsValuesTogglesSeriesAndSortsTables) {
   report_on({paused_results()});
   const std::string stw = "#plot-pauses-garbage .chart [data-name=stw]";

@@ -75,6 +75,21 @@ TEST(Ranking, WeighsWorkloadsEquallyAndShowsWorstCasesAndReversals) {
             "The order reverses: b beats a on garbage with live=1GiB.");
 }
 
+TEST(Ranking, KnowsAVariantWhereItsSiblingsDidNotRun) {
+  results::Results results;
+  const auto add = [&](const char* workload, const char* mode, double stall_ns) {
+    const Metric stall = testing::metric("stall_p99_ns", stall_ns);
+    results.cells.push_back(*mode == 0 ? testing::cell(workload, "null", "plain", {}, {stall})
+                                       : testing::cell(workload, "null", "a", {{"mode", mode}}, {stall}));
+  };
+  add("garbage", "", 9e6);
+  add("garbage", "x", 1e3);
+  add("garbage", "y", 1e5);
+  add("splay", "", 9e6);
+  add("splay", "x", 1e3);
+  EXPECT_EQ(order_of(rankings(all_cells(results)).at(0)), "1 a, mode=x; 2 a, mode=y; 3 plain; ");
+}
+
 TEST(Ranking, TellsApartByPairingWhatDriftMakesOverlap) {
   results::Results results;
   for (const auto& [tracer, factor] : {std::pair{"quick", 1.0}, {"slow", 1.05}}) {

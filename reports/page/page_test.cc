@@ -84,7 +84,8 @@ TEST_F(Page, OpensWithAPlotAndFitsEveryTableInAWindow) {
   browser->resize(1280, /*is_phone=*/false);
   EXPECT_LT(browser->evaluate("$$('figure')[0].getBoundingClientRect().top").number(), 500);
   browser->evaluate("$$('details').forEach(e => e.open = true)");
-  EXPECT_EQ(browser->evaluate("$$('.scroll').filter(e => e.scrollWidth > e.clientWidth).length"), 0);
+  EXPECT_EQ(browser->evaluate("$$('.scroll').filter(e => e.scrollWidth > e.clientWidth).length"),
+            0);
   EXPECT_TRUE(has(browser->text_of("#run th"), "own_figure_29"));
 }
 

@@ -208,7 +208,8 @@ void add_ranking(const ReportQuestion& question, std::vector<Comparison> compari
   // A variant has one name, even where only some of the comparisons have its siblings.
   Dimensions dimensions;
   for (const Comparison& comparison : comparisons) {
-    for (const std::string& dimension : comparison.label_dimensions) add_once(dimensions, dimension);
+    for (const std::string& dimension : comparison.label_dimensions)
+      add_once(dimensions, dimension);
   }
   for (Comparison& comparison : comparisons) comparison.label_dimensions = dimensions;
   Ranking& ranking = all.emplace_back(Ranking{&question, {}, std::move(comparisons)});

@@ -79,8 +79,9 @@ TEST(Ranking, KnowsAVariantWhereItsSiblingsDidNotRun) {
   results::Results results;
   const auto add = [&](const char* workload, const char* mode, double stall_ns) {
     const Metric stall = testing::metric("stall_p99_ns", stall_ns);
-    results.cells.push_back(*mode == 0 ? testing::cell(workload, "null", "plain", {}, {stall})
-                                       : testing::cell(workload, "null", "a", {{"mode", mode}}, {stall}));
+    results.cells.push_back(*mode == 0
+                                ? testing::cell(workload, "null", "plain", {}, {stall})
+                                : testing::cell(workload, "null", "a", {{"mode", mode}}, {stall}));
   };
   add("garbage", "", 9e6);
   add("garbage", "x", 1e3);

@@ -37,7 +37,7 @@ TEST(Pooled, GoesByWeightAndTakesAnyValue) {
 TEST(Pooled, IntervalsCoverTheTruePercentile) {
   constexpr int kRuns = 400;
   constexpr std::size_t kEach = 60;
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::normal_distribution<> normal;
   for (const auto& [quantile, deviations] : {std::pair{0.5, 0.0}, {0.99, 2.326348}}) {
     for (const double between : {0.0, 0.3, 0.6}) {

@@ -15,9 +15,9 @@ as_root() {
 
 # The libraries and headers that tare is built from, apart from Boost.
 # shellcheck disable=SC2034  # For build and arm.sh.
-library_packages=(libbenchmark-dev libcli11-dev libelf-dev libfmt-dev libgmock-dev libgtest-dev
-  libicu-dev libpcap-dev libpfm4-dev librapidcheck-dev libtomlplusplus-dev systemtap-sdt-dev valgrind
-  zlib1g-dev)
+library_packages=(libbenchmark-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libgmock-dev
+  libgtest-dev libicu-dev libpcap-dev libpfm4-dev librapidcheck-dev libtomlplusplus-dev
+  systemtap-sdt-dev valgrind zlib1g-dev)
 
 # The version to ask for where no Boost is installed: none, but on Debian 12, whose default Boost is
 # too old to have JSON.
@@ -43,6 +43,7 @@ sign_of_package() {
     libbenchmark-dev) echo '<benchmark/benchmark.h>' ;;
     libboost-context*) echo '<boost/context/fiber.hpp>' ;;
     libcli11-dev) echo '<CLI/CLI.hpp>' ;;
+    libdw-dev) echo '<elfutils/libdwfl.h>' ;;
     libelf-dev) echo '<gelf.h>' ;;
     libfmt-dev) echo '<fmt/core.h>' ;;
     libgmock-dev) echo '<gmock/gmock.h>' ;;

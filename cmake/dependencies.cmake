@@ -9,7 +9,7 @@ set(TARE_PLUGIN_DEPENDENCIES
     header:sys/sdt.h:systemtap-sdt-dev header:valgrind/callgrind.h:valgrind)
 # For building `tare` itself.
 set(TARE_PROGRAM_DEPENDENCIES package:CLI11:libcli11-dev package:tomlplusplus:libtomlplusplus-dev
-    library:icuuc:libicu-dev boost_json)
+    library:dw:libdw-dev library:icuuc:libicu-dev boost_json)
 
 # Sets TARE_BOOST_JSON_INCLUDE_DIR, and `advice` to what to do if it is not found. Only headers are
 # needed, and only by one file of `tare`, so they may be of another Boost than the system's. The

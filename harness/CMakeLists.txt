@@ -2,6 +2,7 @@ set(TARE_TEST_OPTIONS -O0)  # These tests take longer to optimise than to run.
 add_subdirectory(counters)
 add_subdirectory(subject)
 add_subdirectory(launch)
+add_subdirectory(command)
 add_subdirectory(machine)
 add_subdirectory(conform)
 add_subdirectory(conformance)

@@ -12,7 +12,7 @@ target_link_libraries(tare
 # Beside the manifest.
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tare_BINARY_DIR}")
 tare_compile_as_one(tare)
-add_dependencies(tare tare-calibration-benchmark tare-peak-rss)
+add_dependencies(tare tare-calibration-benchmark tare-command tare-peak-rss)
 
 tare_test(cli SOURCES *_test.cc LIBRARIES tare::cli_fixture tare::measure tare::formats
           DEPENDS subjects)

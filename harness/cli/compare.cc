@@ -42,7 +42,7 @@ Command compare_command() {
       .name = "compare",
       .summary = "Judge two saved results",
       .options = {{"OLD", "PATH",
-                   "The baseline: " + import::format_names(import::Accepted::kDocuments) +
+                   "The baseline: " + import::format_names(import::Accepted::kDocumentsAndLogs) +
                        ", or their folder"},
                   {"NEW", "PATH", "The results to judge"},
                   {"--tolerance", "PERCENT",
@@ -56,6 +56,7 @@ Command compare_command() {
                    "Also write JSON, JUnit XML, Markdown and the history services' formats"}},
       .examples =
           "  tare compare before/ after/\n"
+          "  tare compare before/gc.log after/gc.log\n"
           "  tare compare old.json new.json --filter Sort --policy gate.toml --out verdict\n"
           "  tare compare tare-results --policy budgets.toml    # one run, against budgets alone",
       .run = compare_files};

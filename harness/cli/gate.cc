@@ -9,14 +9,17 @@ namespace tare::cli {
 namespace {
 
 Exit gate_sides(const Arguments& arguments) {
-  const auto old_name = arguments.find("OLD");
-  const auto new_name = arguments.find("NEW");
-  if (!old_name || !new_name) {
-    throw UsageError("gate needs two build folders, plug-ins or Google Benchmark programs",
-                     "tare gate OLD NEW");
+  Strings sides = arguments.find_all("--command");
+  const std::size_t commands = sides.size();
+  for (const char* side : {"OLD", "NEW"}) {
+    if (const auto name = arguments.find(side)) sides.push_back(*name);
+  }
+  if (sides.size() != 2 || commands == 1) {
+    throw UsageError("gate needs two build folders, plug-ins, benchmark programs or commands",
+                     "tare gate OLD NEW, or tare gate --command OLD --command NEW");
   }
   const gate::Options options{
-      .sides = {*old_name, *new_name},
+      .sides = {sides[0], sides[1]},
       .request = arguments.request(),
       .suite = arguments.find("--suite"),
       .filter = arguments.find("--filter"),
@@ -36,15 +39,27 @@ Exit gate_sides(const Arguments& arguments) {
 Command gate_command() {
   return {
       .name = "gate",
-      .summary = "Run two builds, plug-ins or Google Benchmark programs in pairs, and judge NEW",
+      .summary = "Run two builds, plug-ins, benchmark programs or commands in pairs, and judge NEW",
       .options =
           {{"OLD", "WHAT",
             "The baseline: a build folder, a plug-in of this build, a Google Benchmark program or "
-            "a folder of them"},
+            "Go "
+            "test binary, or a folder of those"},
            {"NEW", "WHAT", "What to judge, of the same kind"},
+           shared("command", "In place of OLD and NEW: give it twice, the old command first"),
+           shared("ready"),
+           shared("load"),
+           shared("setup"),
+           shared("prepare"),
+           shared("conclude"),
+           shared("cleanup"),
+           shared("ignore-failure"),
+           shared("warmup"),
            {"--tolerance", "PERCENT", "How much worse a figure may get (default: 5 for times)"},
-           shared("max-time", "The time limit of the whole gate",
-                  "600, or 10 for each benchmark if that is more"),
+           shared(
+               "max-time",
+               "The time limit of the whole gate. Profiling a regression may add 20 s, or a tenth",
+               "600, or 10 for each benchmark if that is more"),
            {"--program", "PATH",
             "Only this program or subfolder of the folders OLD and NEW; repeatable", true},
            {"--policy", "FILE", "Tolerances, budgets and renames, as TOML"},
@@ -76,6 +91,7 @@ Command gate_command() {
           "  tare gate old/build build\n"
           "  tare gate old/build/bench build/bench\n"
           "  tare gate compact compact-tlv --workload events --set events=1M\n"
+          "  tare gate --command 'old/app input' --command 'new/app input'\n"
           "  tare gate old/sort_bench ./sort_bench --filter Radix --tolerance 2 --max-time 60",
       .run = gate_sides};
 }

@@ -7,6 +7,7 @@
 #include "harness/measure/output_folder.h"
 #include "harness/measure/planning/job.h"
 #include "reports/import/formats.h"
+#include "reports/model/answers/advice.h"
 #include "reports/terminal/progress.h"
 #include "runtime/base/units.h"
 
@@ -36,8 +37,11 @@ Exit import_to_folder(const Arguments& arguments) {
   for (std::string& path : paths) {
     if (is_folder(path)) path = path_from(path, "results.json");
   }
+  const Strings goals = arguments.request().goals;
   import::Imported imported = import_with_progress(paths, arguments.has("--go-stop-the-world"));
   imported.results.command = arguments.command_line;
+  imported.results.goals = goals;
+  reports::save_recommendations(imported.results);
   print_notices(imported.notices);
 
   measure::OutputFolder folder(arguments.find("--out").value_or(measure::kDefaultOut));
@@ -58,6 +62,7 @@ Command import_command() {
                        true},
                       {"--go-stop-the-world", "",
                        "Go ran with GODEBUG=gcstoptheworld=1, so each cycle is one pause"},
+                      shared("goal"),
                       {"--out", "DIR", "Where results and the report go (default: tare-results)"}},
           .examples =
               "  tare import gc.log server.stderr.gz\n"

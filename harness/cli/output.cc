@@ -48,9 +48,12 @@ void print_results(const results::Results& results, const reports::Report& repor
   const auto is_imported = [](const results::Cell& cell) {
     return reports::is_log(cell) || reports::is_benchmark(cell);
   };
-  print(detail == Detail::kAnswers && !std::ranges::all_of(results.cells, is_imported)
-            ? reports::terminal_summary(results, kMostLines - 1)
-            : reports::terminal_table(results) + "\n");
+  if (detail == Detail::kAnswers && !std::ranges::all_of(results.cells, is_imported)) {
+    print(reports::terminal_summary(results, kMostLines - 1));
+  } else {
+    print(reports::terminal_table(results) + "\n");
+    for (const std::string& line : reports::advice_lines(results)) print(line + "\n");
+  }
   print("Report: " + without_controls(report.page) + "\n");
 }
 

@@ -20,6 +20,7 @@ void report_on_one(const Arguments& arguments, const std::string& path) {
   }
   results::Results results = import::read_document(import::read_text(path), path);
   measure::add_missing_from_journal(path, results);
+  if (arguments.has("--goal")) results.goals = arguments.request().goals;
   const measure::OutputFolder folder(arguments.find("--out").value_or(folder_of(path)));
   if (!results::missing_from(results).empty()) {
     reports::print_notice("this run was stopped early, or only part of it was merged");
@@ -54,6 +55,9 @@ history::Runs report_runs(history::Inputs& inputs) {
 }
 
 void report_on_many(const Arguments& arguments, history::Inputs& inputs) {
+  if (arguments.has("--goal")) {
+    throw UsageError("--goal is for one result, and these are several", "tare import joins them");
+  }
   const history::Options options = report_options(arguments);
   const history::Runs runs = report_runs(inputs);
   const history::History traced = history::analyse_history(runs, options);
@@ -97,6 +101,7 @@ Command report_command() {
             true},
            {"--tolerance", "PERCENT", "For a history: the least change to mark (default: 2)"},
            {"--in-order", "", "For a history: keep the order given, not that in which they ran"},
+           shared("goal", "Advise on this goal, in place of the run's own; repeatable"),
            verbose_option(),
            {"--out", "DIR", "Where the report goes (default: beside one result, or tare-history)"}},
       .examples =

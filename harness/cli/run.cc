@@ -29,12 +29,14 @@ std::vector<Option> run_options() {
 Command run_command() {
   return {
       .name = "run",
-      .summary = "Measure workloads on tracers, collectors and probe sinks, and write a report",
+      .summary = "Measure workloads or your own commands, and write a report",
       .options = run_options(),
       .examples =
           "  tare run\n"
           "  tare run --workload packets --tracer null,text,compact --input office.pcap\n"
-          "  tare run --workload garbage --collector stw,concurrent --set live=64MiB,256MiB,1GiB",
+          "  tare run --workload garbage --collector stw,concurrent --set live=64MiB,256MiB,1GiB\n"
+          "  tare run --command 'java -jar shop.jar' --collector g1,zgc --set heap=512MiB,1GiB\n"
+          "  tare run --command 'plain=./app' --command 'traced=./app --trace'",
       .run = run};
 }
 

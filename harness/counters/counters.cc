@@ -13,9 +13,7 @@
 
 #include "harness/counters/event_set.h"
 #include "harness/counters/events/open.h"
-#include "runtime/base/integers.h"
-#include "runtime/base/kernel_files.h"
-#include "runtime/base/paths.h"
+#include "harness/counters/events/processes.h"
 
 namespace tare::counters {
 namespace {
@@ -34,25 +32,10 @@ int claim_descriptors() {
   return static_cast<int>(std::min<rlim_t>(limit.rlim_cur - limit.rlim_cur / 4, INT_MAX));
 }
 
-void add_ids(const Strings& numbers, std::vector<pid_t>& ids) {
-  for (const std::string& number : numbers) {
-    if (const auto id = parse_integer<pid_t>(number)) ids.push_back(*id);
-  }
-}
-
-std::vector<pid_t> children_of(const std::string& process) {
-  std::vector<pid_t> children;
-  for (const std::string& thread : folder_entries(fmt::format("/proc/{}/task", process))) {
-    add_ids(pieces_of(kernel_text(fmt::format("/proc/{}/task/{}/children", process, thread)), ' '),
-            children);
-  }
-  return children;
-}
-
 // Adds the threads of `process` and its descendants, leaving out `tools` and their descendants.
 void list_threads(const std::string& process, const std::vector<pid_t>& tools,
                   std::vector<pid_t>& threads) {
-  add_ids(folder_entries(fmt::format("/proc/{}/task", process)), threads);
+  for (const pid_t thread : threads_of(process)) threads.push_back(thread);
   for (const pid_t child : children_of(process)) {
     if (std::find(tools.begin(), tools.end(), child) != tools.end()) continue;
     list_threads(std::to_string(child), tools, threads);

@@ -3,8 +3,13 @@ file(READ "${suite}" gate_suite)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${suite}")
 configure_file(planning/default_suite.cc.in default_suite.cc @ONLY)
 
+find_library(TARE_DW_LIBRARY dw REQUIRED)
+find_path(TARE_DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
+
 tare_library(gate SOURCES */*.cc "${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
-             PUBLIC tare::import tare::measure tare::stats PRIVATE tare::toml fmt::fmt)
+             PUBLIC tare::import tare::measure tare::stats
+             PRIVATE tare::toml fmt::fmt "${TARE_DW_LIBRARY}" "${TARE_ELF_LIBRARY}")
+target_include_directories(tare_gate SYSTEM PRIVATE "${TARE_DW_INCLUDE_DIR}")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/default_suite.cc"
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -60,15 +60,10 @@ std::string signal_name(int signal) {
 }
 
 std::string how_it_ended(const KeeperReport& report, double timeout_s) {
-  if (report.was_ended_by_tare) {
-    const std::string timed_out = fmt::format("timed out after {} s", timeout_s);
-    if (report.stopped_by == 0) return timed_out + " (--timeout allows more)";
-    return fmt::format("was stopped by {} and {}", signal_name(report.stopped_by), timed_out);
-  }
-  const int signal = report.status.signal;
-  if (signal == 0) return fmt::format("exited with code {}", report.status.code);
-  return fmt::format("was killed by {} ({})", signal_name(signal),
-                     signal == SIGKILL ? "perhaps for want of memory" : strsignal(signal));
+  if (!report.was_ended_by_tare) return how_it_exited(report.status);
+  if (report.stopped_by == 0) return how_it_timed_out(timeout_s);
+  return fmt::format("was stopped by {} and timed out after {} s", signal_name(report.stopped_by),
+                     timeout_s);
 }
 
 std::string last_lines(std::string_view text) {
@@ -167,6 +162,17 @@ void await_any(const std::vector<const Running*>& programs) {
 }
 
 }  // namespace
+
+std::string how_it_exited(const ExitStatus& status) {
+  if (status.signal == 0) return fmt::format("exited with code {}", status.code);
+  return fmt::format(
+      "was killed by {} ({})", signal_name(status.signal),
+      status.signal == SIGKILL ? "perhaps for want of memory" : strsignal(status.signal));
+}
+
+std::string how_it_timed_out(double timeout_s) {
+  return fmt::format("timed out after {} s (--timeout allows more)", timeout_s);
+}
 
 std::string LaunchResult::message(std::string_view subject) const {
   return fmt::format("{} {}{}{}", subject, how, errors.empty() ? "" : "; it last wrote:\n", errors);

@@ -9,6 +9,7 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
+#include "runtime/base/process.h"
 #include "runtime/base/strings.h"
 
 namespace tare::launch {
@@ -39,6 +40,10 @@ struct LaunchResult {
   // A message: `subject`, then `how`, then the errors.
   std::string message(std::string_view subject) const;
 };
+
+// The texts of LaunchResult::how.
+std::string how_it_exited(const ExitStatus& status);
+std::string how_it_timed_out(double timeout_s);
 
 // Sets a time by which every later program is ended, whatever its own timeout. Empty removes it.
 void set_deadline(std::optional<double> seconds_from_now);

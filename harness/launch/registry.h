@@ -19,6 +19,9 @@ class Subject {
  public:
   explicit Subject(SubjectEntry entry, std::string folder = {}, Strings shapes = {})
       : entry_(std::move(entry)), folder_(std::move(folder)), shapes_(std::move(shapes)) {}
+  // For a subject that tare describes itself.
+  Subject(SubjectEntry entry, Description description)
+      : entry_(std::move(entry)), description_(std::move(description)) {}
 
   const std::string& tracer() const { return entry_.tracer; }
   const std::string& collector() const { return entry_.collector; }

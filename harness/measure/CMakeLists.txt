@@ -5,7 +5,7 @@ endforeach()
 configure_file(planning/built_in_suites.cc.in built_in_suites.cc @ONLY)
 
 tare_library(measure SOURCES *.cc */*.cc "${CMAKE_CURRENT_BINARY_DIR}/built_in_suites.cc"
-             PUBLIC tare::conform PRIVATE tare::formats tare::stats tare::toml fmt::fmt)
+             PUBLIC tare::command tare::conform PRIVATE tare::formats tare::stats tare::toml fmt::fmt)
 # ci/probe-cost reads the same file.
 file(STRINGS repetition/simulator-tunables tunables REGEX "^glibc")
 list(JOIN tunables ":" tunables)

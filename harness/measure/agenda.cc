@@ -128,7 +128,9 @@ std::vector<Round> Agenda::useful_rounds(const Costs& costs, double elapsed_s) {
         offer.rank = kMoreRounds;
         offer.had *= round_s / (is_within_reach ? kShareIfWithinReach : 1);
       }
-      const bool is_owed = limit_.is_default && offer.rank == kFirstRounds;
+      const bool is_owed =
+          limit_.is_default && offer.rank == kFirstRounds &&
+          elapsed_s + seconds_per_round(plan_.groups[group], costs) <= limit_.most_s;
       may_be_cut_ = may_be_cut_ && !is_owed;
       if ((round_s >= left_s && !is_owed) || question.rounds >= kMostRepetitions) continue;
       if (chosen == nullptr ||

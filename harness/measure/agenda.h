@@ -20,7 +20,8 @@ namespace tare::measure {
 
 struct TimeLimit {
   double seconds = 0;
-  bool is_default = false;  // A default gives way until each interval has 95% confidence.
+  bool is_default = false;  // A default gives way until each interval has 95% confidence,
+  double most_s = 1e9;      // but no round is started that would end after this.
 };
 
 // A treatment is the index of a cell, or that plus the number of cells for its simulation.

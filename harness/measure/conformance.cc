@@ -9,7 +9,7 @@ namespace tare::measure {
 conform::PluginNames plugins_of(const Plan& plan) {
   conform::PluginNames names;
   for (const PlannedCell& planned : plan.cells) {
-    if (planned.cell.status != results::Status::kOk) continue;
+    if (planned.cell.status != results::Status::kOk || planned.users_command) continue;
     add_once(names.tracers, planned.cell.tracer);
     add_once(names.collectors, planned.cell.collector);
     add_once(names.probes, planned.cell.probes);

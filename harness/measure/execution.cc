@@ -11,6 +11,7 @@
 #include "harness/measure/min_heap.h"
 #include "harness/measure/repetition/preflight.h"
 #include "harness/measure/rounds/context.h"
+#include "reports/model/answers/advice.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
@@ -20,13 +21,17 @@ namespace {
 
 constexpr double kDefaultTimeS = 45;
 constexpr double kDefaultFullTimeS = 3600;
+constexpr double kMostDefaultTimeOfCommandsS = 540;  // A repetition may take any time.
 constexpr double kNoDeadlineS = 1e9;
 // Trying cells at full length stops once it has taken this share of a time limit that the user set.
 constexpr double kMostShareForFullLength = 0.5;
 
-TimeLimit time_limit_of(const Request& request) {
+TimeLimit time_limit_of(const Request& request, const Plan& plan) {
   if (request.max_time_s) return {*request.max_time_s};
-  return {request.selection.preset == Preset::kFull ? kDefaultFullTimeS : kDefaultTimeS, true};
+  if (request.selection.preset == Preset::kFull) return {kDefaultFullTimeS, true};
+  const bool has_commands = std::ranges::any_of(
+      plan.cells, [](const PlannedCell& planned) { return planned.users_command != nullptr; });
+  return {kDefaultTimeS, true, has_commands ? kMostDefaultTimeOfCommandsS : kNoDeadlineS};
 }
 
 // Saving, judging and forecasting cost more as a run grows. Each is held to a small share of the
@@ -56,7 +61,7 @@ class Execution final : public Study {
         measured_(measured),
         folder_(folder),
         results_(std::move(header)),
-        limit_(time_limit_of(job.request)),
+        limit_(time_limit_of(job.request, plan)),
         agenda_(plan, measured, limit_) {
     context_.cpus = job.request.cpus;
     for (std::size_t group = 0; group < plan.groups.size(); ++group) {
@@ -213,7 +218,15 @@ class Execution final : public Study {
     PlannedCell& planned = plan_.cells[cell];
     const std::optional<double> multiple = std::exchange(planned.min_heap_multiple, std::nullopt);
     if (!multiple) return;
-    if (const auto least_bytes = least_heap_bytes(plan_.groups[group_of_[cell]], measured_)) {
+    // A group of commands may hold different work.
+    std::vector<std::size_t> alike = plan_.groups[group_of_[cell]];
+    std::erase_if(alike, [&](std::size_t other) {
+      return planned.users_command &&
+             !reports::without(reports::varying({&planned.cell, &plan_.cells[other].cell}),
+                               {"collector", "heap", "headroom"})
+                  .empty();
+    });
+    if (const auto least_bytes = least_heap_bytes(alike, measured_)) {
       const auto bytes = static_cast<std::uint64_t>(*multiple * *least_bytes);
       planned.set("heap", std::to_string(bytes));
       skip_if_too_large(planned.cell, bytes, available_memory_bytes());
@@ -330,6 +343,7 @@ class Execution final : public Study {
       }
     }
     if (stopping.precision > 0) results_.stopping = std::move(stopping);
+    reports::save_recommendations(results_);
     results::write(results_, folder_.results_path());
   }
 

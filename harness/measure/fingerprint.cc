@@ -7,6 +7,7 @@
 
 #include "harness/launch/loaded_files.h"
 #include "harness/launch/version.h"
+#include "reports/formats/text.h"
 #include "runtime/base/paths.h"
 
 namespace tare::measure {
@@ -24,6 +25,10 @@ std::string plan_line(const PlannedCell& planned) {
   if (planned.cell.is_sequential) facts.emplace_back("sequential");
   if (planned.warmups > 0) facts.push_back(fmt::format("warmup={}", planned.warmups));
   if (planned.keeps_trace) facts.emplace_back("keep-traces");
+  if (planned.users_command) {
+    facts.push_back(
+        reports::printable(shell_line(planned.users_command->invocation.own_arguments())));
+  }
   return "plan: " + join(facts, " ");
 }
 
@@ -57,6 +62,8 @@ std::string fingerprint(const Plan& plan, const results::Results& header) {
     if (planned.cell.status != results::Status::kOk) continue;
     if (!planned.cell.input.empty()) add_once(inputs, planned.cell.input);
     add_once(programs, planned.subject->program());
+    if (!planned.users_command) continue;
+    for (const std::string& program : planned.users_command->programs) add_once(inputs, program);
   }
   for (const std::string& input : inputs) {
     for (const std::string& path : files_of_input(input)) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/measure/planning/kept_traces.h"
+#include "reports/model/answers/advice.h"
 #include "reports/model/missing.h"
 #include "reports/terminal/progress.h"
 
@@ -139,6 +140,7 @@ results::Results join_shards(const ShardsByIndex& shards) {
     add_conformance(part, whole);
     add_stopping(part, whole);
     for (const auto& summary : part.summaries) results::add_if_new(whole.summaries, summary);
+    for (const std::string& goal : part.goals) add_once(whole.goals, goal);
     for (const results::Cell& cell : part.cells) {
       const auto* place = results::find(shard_of(*file).cells, cell.name);
       if (place == nullptr) {
@@ -148,6 +150,7 @@ results::Results join_shards(const ShardsByIndex& shards) {
     }
   }
   for (auto& [place, cell] : cells) whole.cells.push_back(std::move(cell));
+  reports::save_recommendations(whole);
   return whole;
 }
 

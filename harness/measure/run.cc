@@ -91,7 +91,8 @@ FinishedRun run(const Job& job, const std::string& command) {
                           .command = command,
                           .seed = *request.selection.seed,
                           .started = results::utc_now(),
-                          .summaries = summaries_of(plan)};
+                          .summaries = summaries_of(plan),
+                          .goals = request.goals};
   if (request.shard) header.shard = keep_shard(plan, *request.shard);
   // Subjects don't know `min`, so until it is found they are checked and warmed up with no limit.
   for (PlannedCell& planned : plan.cells) {
@@ -121,7 +122,9 @@ FinishedRun run(const Job& job, const std::string& command) {
   }
   const Plan as_fingerprinted = plan;
   skip_what_will_not_fit(plan, needed_bytes, measured);
-  if (*request.conform) header.conformance = check_before_timing(registry, plan, job);
+  const bool has_plugins = !plugins_of(plan).tracers.empty() || job.plugins_to_check;
+  if (*request.conform && has_plugins)
+    header.conformance = check_before_timing(registry, plan, job);
 
   results::Results results = execute(job, plan, std::move(header), measured, folder);
   if (const std::string change = change_during_run(identity, as_fingerprinted, results);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -35,6 +36,9 @@ struct Activity {
 // Throws UsageError if the trace is missing or damaged, or its tracer lost events.
 Activity read_activity(const std::string& trace_path);
 
-Assessment assess_activity(const Activity& activity, double cpus);
+// `marking_cpus` is how many CPUs the collector's threads kept busy while it marked. Without it,
+// the trace's spans stand in.
+Assessment assess_activity(const Activity& activity, double cpus,
+                           std::optional<double> marking_cpus = {});
 
 }  // namespace tare::reports::figures

@@ -132,6 +132,8 @@ TEST(Timeline, NeedsAQuarterOfTheCpusAndNoAssistByASpinner) {
   EXPECT_TRUE(gives(assess_activity(one_cycle(50, 1), 2), kYes, "25.0% of 2 CPUs"));
   EXPECT_TRUE(gives(assess_activity(one_cycle(50, 1), 4), kNo, "12.5% of 4 CPUs"));
   EXPECT_TRUE(gives(assess_activity(one_cycle(70, 1), 2), kNo, "35.0%"));
+  // Those spans are long only because the marker was preempted in them.
+  EXPECT_TRUE(gives(assess_activity(one_cycle(70, 1), 2, 0.5), kYes, "25.0%"));
   EXPECT_TRUE(gives(assess_activity(one_cycle(50, 2), 2), kNo, "Those that don't made 1"));
   EXPECT_TRUE(gives(assess_activity(one_cycle(25, 1), 1), kUnknown, "On one CPU"));
   Activity without_spinners = one_cycle(50, 1);

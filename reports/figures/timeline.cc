@@ -6,7 +6,9 @@
 #include "reports/figures/cell_values.h"
 #include "reports/formats/text.h"
 #include "reports/model/labels/quantity.h"
+#include "reports/model/series.h"
 #include "runtime/base/errors.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports::figures {
 namespace {
@@ -132,7 +134,28 @@ double share_of_marking(const Activity& activity, std::vector<Span> ThreadActivi
          while_marking_ns(activity, activity.markings);
 }
 
-void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
+// The CPUs that the collector's threads kept busy while it marked, by their CPU time. The trace's
+// spans would overstate it, as they include the time for which a worker had preempted the marker.
+std::optional<double> cpus_in_marking(const Cell& cell) {
+  const std::optional<double> cpu_ns = value_of(cell, metrics::kGcBackgroundMarkNs);
+  const Series* pauses = results::find(cell.series, "pauses");
+  if (!cpu_ns || pauses == nullptr) return std::nullopt;
+  const std::vector<double> times = results::numbers_in(cell, "pauses", "time_ns");
+  const auto is = [&](std::size_t row, const char* kind) {
+    return std::ranges::count(pauses->rows[row], results::Value(kind)) != 0;
+  };
+  double marking_ns = 0;
+  for (std::size_t row = 1; row < times.size(); ++row) {
+    if (is(row, "mark-end") && times[row] > times[row - 1])
+      marking_ns += times[row] - times[row - 1];
+  }
+  const auto repetitions =
+      static_cast<double>(measured(cell, metrics::kGcBackgroundMarkNs)->samples.size());
+  return marking_ns > 0 ? std::optional(*cpu_ns * repetitions / marking_ns) : std::nullopt;
+}
+
+void judge_activity(const Activity& activity, double cpus, std::optional<double> marking_cpus,
+                    Evidence& evidence) {
   const double marking_ns = while_marking_ns(activity, activity.markings);
   const std::vector<Span> assists = of_all_threads(activity, &ThreadActivity::assists);
   const double spun_ns = while_marking_ns(
@@ -145,7 +168,8 @@ void judge_activity(const Activity& activity, double cpus, Evidence& evidence) {
                       kLargerPreset)) {
     return;
   }
-  const double background = share_of_marking(activity, &ThreadActivity::background) / cpus;
+  const double background =
+      marking_cpus.value_or(share_of_marking(activity, &ThreadActivity::background)) / cpus;
   evidence.check(
       background >= 0.2 && background <= 0.3,
       fmt::format("While {} marked, the collector's own threads took {} of {} CPUs.",
@@ -181,15 +205,15 @@ void assess_trace(const Cells& cells, const Measurements& saved, Assessment& ass
   const double cpus = saved.machine("cpu_count").value_or(0);
   const Cells talks = having(cells, "marker", "quarter");
   try {
-    assessment =
-        assess_activity(activity_of(*(talks.empty() ? cells : talks).front(), saved), cpus);
+    const Cell& judged = *(talks.empty() ? cells : talks).front();
+    assessment = assess_activity(activity_of(judged, saved), cpus, cpus_in_marking(judged));
     for (const Cell* cell : talks.empty() ? Cells{} : having(cells, "marker", "yielding")) {
-      const Activity activity = activity_of(*cell, saved);
-      if (activity.markings.empty()) continue;
+      const std::optional<double> marking_cpus = cpus_in_marking(*cell);
+      if (!marking_cpus) continue;
       assessment.evidence.note(
           fmt::format("That is with marker=quarter. By default the marker never interrupts a "
                       "worker, and got {}.",
-                      share_text(share_of_marking(activity, &ThreadActivity::background) / cpus)));
+                      share_text(*marking_cpus / cpus)));
     }
   } catch (const UsageError& error) {
     assessment.evidence.needs(false, fmt::format("The trace can't be read: {}.", error.what()),
@@ -199,7 +223,8 @@ void assess_trace(const Cells& cells, const Measurements& saved, Assessment& ass
 
 }  // namespace
 
-Assessment assess_activity(const Activity& activity, double cpus) {
+Assessment assess_activity(const Activity& activity, double cpus,
+                           std::optional<double> marking_cpus) {
   Assessment assessment;
   if (!assessment.evidence.needs(!activity.markings.empty(), "The trace has no whole cycle.",
                                  kLargerPreset)) {
@@ -208,7 +233,7 @@ Assessment assess_activity(const Activity& activity, double cpus) {
   if (Plot plot = timeline_plot(activity); !plot.layers.empty()) {
     assessment.plots.push_back(std::move(plot));
   }
-  judge_activity(activity, cpus, assessment.evidence);
+  judge_activity(activity, cpus, marking_cpus, assessment.evidence);
   return assessment;
 }
 

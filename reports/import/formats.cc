@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reports/import/gbench/gbench.h"
+#include "reports/import/go_benchmarks.h"
 #include "reports/import/line_reader.h"
 #include "runtime/base/strings.h"
 
@@ -14,6 +15,8 @@ namespace tare::import {
 
 // Each is defined in the file of its format, such as go_log.cc.
 MakeLogReader make_go_reader, make_jvm_reader, make_java8_reader, make_v8_reader;
+Recognise is_jmh, is_hyperfine, is_pytest;
+ReadDocument read_jmh, read_hyperfine, read_pytest;
 
 namespace {
 
@@ -30,7 +33,7 @@ constexpr Format kFormats[] = {
      .grep_pattern = "ms clock",
      .no_pause_cause = "the log has no pause"},
     {.name = "the JVM's GC log",
-     .command = "java -Xlog:gc,gc+phases:file=gc.log ...",
+     .command = "java -Xlog:gc,gc+init,gc+phases:file=gc.log ...",
      .make_log_reader = make_jvm_reader,
      .grep_pattern = "GC(",
      .no_pause_cause = "the log has no pause: java -Xlog:gc,gc+phases:file=gc.log would record "
@@ -45,6 +48,18 @@ constexpr Format kFormats[] = {
      .make_log_reader = make_v8_reader,
      .grep_pattern = " ms: ",
      .no_pause_cause = "the log has no pause: node --trace-gc writes them to standard output"},
+    {.name = "JMH's JSON",
+     .command = "java -jar benchmarks.jar -rf json -rff FILE",
+     .recognises = is_jmh,
+     .read_document = read_jmh},
+    {.name = "hyperfine's JSON",
+     .command = "hyperfine --export-json FILE COMMAND",
+     .recognises = is_hyperfine,
+     .read_document = read_hyperfine},
+    {.name = "pytest-benchmark's JSON",
+     .command = "pytest --benchmark-json FILE",
+     .recognises = is_pytest,
+     .read_document = read_pytest},
     {.name = "Google Benchmark's JSON",
      .command = "PROGRAM --benchmark_out=FILE",
      .recognises = gbench::is_gbench,
@@ -53,6 +68,10 @@ constexpr Format kFormats[] = {
      .command = "tare run --out DIR",
      .recognises = is_tare_results,
      .read_document = results::from_json},
+    {.name = "Go's benchmarks",
+     .command = "go test -bench . -count 10 >FILE",
+     .recognises = is_go_test,
+     .read_document = read_go_test},
 };
 
 std::vector<Format> accepted_formats(Accepted accepted) {

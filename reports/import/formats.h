@@ -1,5 +1,5 @@
-// The table of the formats that tare reads. `tare import` takes them all, and `tare compare` and
-// `tare report` take the documents.
+// The table of the formats that tare reads. `tare import` and `tare compare` take them all, and
+// `tare report` takes the documents.
 //
 // A document is read whole, and is recognised by its keys. A log may be of any size and mixed with
 // other text, so it is read as a stream, and its reader recognises it line by line.
@@ -19,14 +19,17 @@ namespace tare::import {
 
 inline constexpr std::size_t kMostDocumentBytes = std::size_t{512} << 20;
 
+using Recognise = bool(std::string_view text);
+using ReadDocument = results::Results(std::string_view text, const std::string& origin);
+
 struct Format {
   std::string_view name;     // As it stands in a sentence.
   std::string_view command;  // Writes such a file.
 
   // For a document. It must also be recognised when it is cut short or damaged, so that the reader
   // can say what is wrong.
-  bool (*recognises)(std::string_view text) = nullptr;
-  results::Results (*read_document)(std::string_view text, const std::string& origin) = nullptr;
+  Recognise* recognises = nullptr;
+  ReadDocument* read_document = nullptr;
 
   // For a log.
   MakeLogReader* make_log_reader = nullptr;

@@ -51,9 +51,17 @@ void read_go_heap(Scanner scanner, LoggedPause& pause) {
   pause.live_bytes = live;
 }
 
+// The A of "X+A/B/C+Y ms cpu": the time that goroutines were made to spend marking.
+std::uint64_t read_assists(Scanner scanner) {
+  if (!scanner.take(", ")) return 0;
+  const Terms terms = read_terms(scanner, 1'000'000);
+  return scanner.take("/") ? terms.last : 0;
+}
+
 class GoLog final : public LogReader {
  public:
-  explicit GoLog(bool stops_the_world) : stops_the_world_(stops_the_world) {}
+  explicit GoLog(const LogOptions& options)
+      : stops_the_world_(options.go_stops_the_world), pauses_(options) {}
 
   LineKind read(const LogLine& line) override;
   Strings finish(results::Cell& cell) override;
@@ -130,6 +138,11 @@ bool GoLog::read_cycle(Scanner scanner) {
   LoggedPause pause{.time_ns = start_ns, .kind = "full", .duration_ns = terms.sum};
   read_go_heap(scanner, pause);
   if (!stops_the_world_) {
+    // Go logs only a cycle's sum of assists, which one goroutine may have done at a stretch.
+    const std::uint64_t marking_ns = terms.sum - terms.first - terms.last;
+    if (const auto stall_ns = std::min(read_assists(scanner), marking_ns); stall_ns > 0) {
+      pauses_.add_stall(stall_ns);
+    }
     pause.kind = "sweep-termination";
     pause.duration_ns = terms.first;
     pauses_.add(pause);
@@ -162,7 +175,7 @@ Strings GoLog::finish(results::Cell& cell) {
 }  // namespace
 
 std::unique_ptr<LogReader> make_go_reader(const LogOptions& options) {
-  return std::make_unique<GoLog>(options.go_stops_the_world);
+  return std::make_unique<GoLog>(options);
 }
 
 }  // namespace tare::import

@@ -152,6 +152,8 @@ bool is_detail(std::string_view line) {
 
 class Java8Log final : public LogReader {
  public:
+  explicit Java8Log(const LogOptions& options) : summary_(options) {}
+
   // Never returns kUnreadable, because a pause proves unreadable only on a later line.
   LineKind read(const LogLine& line) override;
   Strings finish(results::Cell& cell) override;
@@ -225,6 +227,9 @@ bool Java8Log::read_header(std::string_view line) {
   is_recognised_ = true;
   if (!has_flags) return true;
   if (!std::exchange(is_rotated_, false)) summary_.count_process();
+  if (Scanner flags(line); flags.skip_past("-XX:MaxHeapSize=")) {
+    if (const auto bytes = flags.whole()) summary_.state_heap_limit(*bytes);
+  }
   for (const auto& [flag, collector] : kCollectorFlags) {
     if (has(line, flag)) summary_.name_collector(collector);
   }
@@ -364,8 +369,8 @@ Strings Java8Log::finish(results::Cell& cell) {
 
 }  // namespace
 
-std::unique_ptr<LogReader> make_java8_reader(const LogOptions& /*options*/) {
-  return std::make_unique<Java8Log>();
+std::unique_ptr<LogReader> make_java8_reader(const LogOptions& options) {
+  return std::make_unique<Java8Log>(options);
 }
 
 }  // namespace tare::import

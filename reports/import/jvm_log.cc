@@ -19,6 +19,7 @@
 #include "reports/import/jvm_fields.h"
 #include "reports/import/jvm_summary.h"
 #include "reports/import/log_reader.h"
+#include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
 namespace tare::import {
@@ -94,6 +95,8 @@ bool gives_whole_heap(std::string_view text) {
 
 class JvmLog final : public LogReader {
  public:
+  explicit JvmLog(const LogOptions& options) : summary_(options) {}
+
   LineKind read(const LogLine& line) override;
   Strings finish(results::Cell& cell) override;
 
@@ -111,6 +114,8 @@ class JvmLog final : public LogReader {
 
   LineKind read_text(std::string_view line);
   bool read_stall(std::string_view line);
+  bool read_pacing(std::string_view line);
+  void read_heap_limit(std::string_view line);
   bool read_dropped(std::string_view line);
   LineKind read_start_up(std::string_view line);
   LineKind read_pause(std::uint64_t id, std::string_view decorations, std::string_view text);
@@ -131,8 +136,6 @@ class JvmLog final : public LogReader {
   std::vector<std::uint64_t> counted_;
   std::uint64_t cycles_ = 0;
   std::uint64_t dropped_messages_ = 0;
-  std::uint64_t stalls_ = 0;
-  std::uint64_t longest_stall_ns_ = 0;
 };
 
 LineKind JvmLog::read(const LogLine& line) {
@@ -154,6 +157,9 @@ LineKind JvmLog::read_text(std::string_view line) {
       LoggedPause sizes;
       read_figures(scanner.rest(), sizes);
       if (!sizes.used_bytes) return LineKind::kKnown;
+      if (Scanner share = scanner; has(share.rest(), "%)") && share.skip_past("M(")) {
+        summary_.infer_heap_limit(*sizes.used_bytes, share.whole().value_or(0));
+      }
       LoggedPause& heap = open_cycle(*id).heap;
       sizes.used_bytes = std::max(sizes.used_bytes, heap.used_bytes);
       heap = sizes;
@@ -161,7 +167,8 @@ LineKind JvmLog::read_text(std::string_view line) {
     if (!scanner.take("Y: ") && !scanner.take("y: ")) scanner.take("O: ");  // ZGC's generations.
     return scanner.take("Pause ") ? read_pause(*id, decorations, scanner.rest()) : LineKind::kKnown;
   }
-  return read_stall(line) || read_dropped(line) ? LineKind::kKnown : read_start_up(line);
+  return read_stall(line) || read_pacing(line) || read_dropped(line) ? LineKind::kKnown
+                                                                     : read_start_up(line);
 }
 
 // ZGC's "Allocation Stall (THREAD) 96.286ms": only one thread waited, so it is not a pause.
@@ -172,9 +179,36 @@ bool JvmLog::read_stall(std::string_view line) {
   const auto duration_ns =
       read_figures(scanner.rest().substr(scanner.rest().rfind(") ") + 1), unused);
   if (!duration_ns) return false;
-  ++stalls_;
-  longest_stall_ns_ = std::max(longest_stall_ns_, *duration_ns);
+  summary_.add_stall(*duration_ns);
   return true;
+}
+
+// Shenandoah's "  90 of   140 ms ( 64.1%): THREAD", under gc+stats: how long it made that thread
+// wait to allocate during one cycle. The waits may have been one after another, so they count as
+// one stall. Lines for "<total>" and the like follow.
+bool JvmLog::read_pacing(std::string_view line) {
+  const std::size_t name = find_in(line, "%): ");
+  const std::size_t end = line.rfind(" of ", name);
+  if (name == std::string_view::npos || end == std::string_view::npos || end == 0 ||
+      !has(line.substr(end, name - end), " ms (")) {
+    return false;
+  }
+  const std::size_t start = line.find_last_not_of("0123456789", end - 1) + 1;
+  const auto duration_ns = Scanner(line.substr(start)).whole(1'000'000);
+  if (duration_ns > 0U && !line.substr(name).starts_with("%): <")) summary_.add_stall(*duration_ns);
+  return duration_ns.has_value();
+}
+
+// Since Java 15 the limit is under gc+init, and before that under gc+heap+coops.
+void JvmLog::read_heap_limit(std::string_view line) {
+  Scanner scanner(line);
+  std::optional<std::uint64_t> bytes;
+  if (scanner.skip_past("Max Capacity: ")) {
+    if (!has(line, "Soft Max")) bytes = read_size(scanner);
+  } else if (scanner.skip_past("Heap address: ") && scanner.skip_past(", size: ")) {
+    bytes = scanner.whole(kMiB);
+  }
+  if (bytes) summary_.state_heap_limit(*bytes);
 }
 
 // "  114 messages dropped due to async logging": the buffer of -Xlog:async was full.
@@ -189,6 +223,7 @@ bool JvmLog::read_dropped(std::string_view line) {
 
 LineKind JvmLog::read_start_up(std::string_view line) {
   const bool tagged = has(line, "][gc");
+  if (tagged || !summary_.has_pauses()) read_heap_limit(line);
   if (has(line, "Using ") || has(line, "Initializing ")) {
     for (const auto& [words, collector] : kCollectorBanners) {
       if (tagged ? !has(line, words) : !trim(line).ends_with(words)) continue;
@@ -303,21 +338,13 @@ Strings JvmLog::finish(results::Cell& cell) {
         "-XX:AsyncLogBufferSize",
         dropped_messages_, dropped_messages_ == 1 ? "" : "s"));
   }
-  if (stalls_ > 0) {
-    const auto longest_ns = static_cast<double>(longest_stall_ns_);
-    cell.metrics.push_back(reported_metric(metrics::kAllocationStalls, stalls_));
-    cell.metrics.push_back(reported_metric(metrics::kAllocationStallMaxNs, longest_ns));
-    notices.push_back(fmt::format(
-        "beside the pauses, threads stalled for the collector {} times, for up to {:g} ms", stalls_,
-        longest_ns / 1e6));
-  }
   return notices;
 }
 
 }  // namespace
 
-std::unique_ptr<LogReader> make_jvm_reader(const LogOptions& /*options*/) {
-  return std::make_unique<JvmLog>();
+std::unique_ptr<LogReader> make_jvm_reader(const LogOptions& options) {
+  return std::make_unique<JvmLog>(options);
 }
 
 }  // namespace tare::import

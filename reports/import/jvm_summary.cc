@@ -1,5 +1,9 @@
 #include "reports/import/jvm_summary.h"
 
+#include <fmt/core.h>
+
+#include "runtime/base/units.h"
+
 namespace tare::import {
 
 void JvmSummary::name_collector(std::string_view collector) {
@@ -12,9 +16,48 @@ void JvmSummary::begin(LoggedPause& pause) {
   pauses_.begin(pause);
 }
 
+void JvmSummary::add_stall(std::uint64_t duration_ns) {
+  ++stalls_;
+  longest_stall_ns_ = std::max(longest_stall_ns_, duration_ns);
+  pauses_.add_stall(duration_ns);
+}
+
+// The size is rounded down, and the percentage to the nearest.
+void JvmSummary::infer_heap_limit(std::uint64_t bytes, std::uint64_t percent) {
+  if (percent == 0) return;
+  const double share = static_cast<double>(percent) / 100;
+  least_limit_bytes_ = std::max(least_limit_bytes_, static_cast<double>(bytes) / (share + 0.005));
+  most_limit_bytes_ =
+      std::min(most_limit_bytes_, static_cast<double>(bytes + kMiB) / (share - 0.005));
+}
+
+void JvmSummary::describe_heap_limit(results::Cell& cell) const {
+  if (heap_limit_bytes_) {
+    cell.metrics.push_back(reported_metric(metrics::kHeapLimitBytes, heap_limit_bytes_));
+  } else if (least_limit_bytes_ > 0 && least_limit_bytes_ <= most_limit_bytes_) {
+    const double middle_mib = std::round((least_limit_bytes_ + most_limit_bytes_) / 2 / kMiB);
+    cell.metrics.push_back(reported_metric(metrics::kHeapLimitBytes, middle_mib * kMiB));
+    cell.metrics.back().note =
+        "worked out from the log's percentages; -Xlog:gc+init would state it";
+  }
+}
+
 Strings JvmSummary::describe(results::Cell& cell) const {
   cell.checks.push_back({"pauses_with_heap", pauses_with_heap_});
   pauses_.describe(cell);
+  describe_heap_limit(cell);
+  Strings notices = describe_collector(cell);
+  if (stalls_ == 0) return notices;
+  const auto longest_ns = static_cast<double>(longest_stall_ns_);
+  cell.metrics.push_back(reported_metric(metrics::kAllocationStalls, stalls_));
+  cell.metrics.push_back(reported_metric(metrics::kAllocationStallMaxNs, longest_ns));
+  notices.push_back(fmt::format(
+      "beside the pauses, threads stalled for the collector {} times, for up to {:g} ms", stalls_,
+      longest_ns / 1e6));
+  return notices;
+}
+
+Strings JvmSummary::describe_collector(results::Cell& cell) const {
   cell.collector = "jvm";
   if (named_collectors_.size() > 1) {
     return {"its figures mix the pauses of " + join(named_collectors_)};

@@ -17,6 +17,9 @@ namespace tare::import {
 struct LogOptions {
   // Under GODEBUG=gcstoptheworld=1, Go's lines look the same, but a whole cycle is one pause.
   bool go_stops_the_world = false;
+  // Gives each percentile the bounds that it would have if the log's pauses were independent.
+  bool with_bounds = false;
+  bool for_pooling = false;  // Adds the series `holds`.
 };
 
 struct LogLine {

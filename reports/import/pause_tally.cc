@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
+#include "reports/stats/proportion.h"
 #include "runtime/base/percentile.h"
 #include "tare/metric_table.h"
 
@@ -23,16 +26,52 @@ results::Value value_or_blank(std::optional<std::uint64_t> value) {
 
 }  // namespace
 
-std::optional<double> ValueCounts::percentile(std::uint64_t per_mille) const {
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> sorted(counts_.begin(), counts_.end());
-  std::sort(sorted.begin(), sorted.end());
-  const std::uint64_t rank = nearest_rank(total_, per_mille);
+std::vector<std::pair<std::uint64_t, std::uint64_t>> ValueCounts::sorted() const {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> all(counts_.begin(), counts_.end());
+  std::ranges::sort(all);
+  return all;
+}
+
+std::optional<double> ValueCounts::at_rank(std::uint64_t rank) const {
   std::uint64_t passed = 0;
-  for (const auto& [value, count] : sorted) {
+  for (const auto& [value, count] : sorted()) {
     passed += count;
     if (passed >= rank) return static_cast<double>(value);
   }
   return std::nullopt;
+}
+
+std::optional<double> ValueCounts::percentile(std::uint64_t per_mille) const {
+  return at_rank(nearest_rank(total_, per_mille));
+}
+
+Metric ValueCounts::metric(const MetricInfo& info, std::uint64_t per_mille,
+                           bool with_bounds) const {
+  Metric metric = reported_metric(info, percentile(per_mille));
+  metric.count = total_;
+  if (!with_bounds || total_ == 0 || per_mille == 1000) return metric;
+  const stats::Proportion share =
+      stats::estimate_proportion(total_ - nearest_rank(total_, per_mille), total_);
+  const auto with_share_beyond = [&](double part) {
+    const double rank = std::round((1 - part) * static_cast<double>(total_));
+    return at_rank(std::max<std::uint64_t>(static_cast<std::uint64_t>(rank), 1));
+  };
+  metric.low = with_share_beyond(share.high);
+  metric.high = with_share_beyond(share.low);
+  return metric;
+}
+
+Series ValueCounts::quantiles(std::string name, std::string column) const {
+  Series series{std::move(name), {std::move(column), "quantile"}};
+  std::uint64_t passed = 0;
+  std::optional<std::uint64_t> last_line;
+  for (const auto& [value, count] : sorted()) {
+    passed += count;
+    if (std::exchange(last_line, grid_line(value)) != grid_line(value)) series.rows.emplace_back();
+    series.rows.back() = {static_cast<double>(value),
+                          static_cast<double>(passed) / static_cast<double>(total_)};
+  }
+  return series;
 }
 
 Metric reported_metric(const MetricInfo& info, std::optional<double> value, std::string reason) {
@@ -51,6 +90,7 @@ void PauseTally::complete(const LoggedPause& pause) {
   if (pause.time_ns && !pause.time_is_uptime) add_clock_reading(*pause.time_ns);
   add_to_stretch(pause);
   durations_.add(pause.duration_ns);
+  holds_.add(pause.duration_ns);
   total_ns_ += static_cast<double>(pause.duration_ns);
   if (pause.live_bytes) live_sizes_.add(*pause.live_bytes);
   if (count() <= kMostWholeSeries) {
@@ -117,9 +157,10 @@ void PauseTally::describe(results::Cell& cell, std::string_view live_note) const
   for (const auto& [info, per_mille] : {std::pair(&metrics::kPauseP50Ns, 500U),
                                         {&metrics::kPauseP99Ns, 990U},
                                         {&metrics::kPauseMaxNs, 1000U}}) {
-    cell.metrics.push_back(reported_metric(*info, durations_.percentile(per_mille)));
-    cell.metrics.back().count = count();
+    cell.metrics.push_back(durations_.metric(*info, per_mille, options_.with_bounds));
   }
+  cell.metrics.push_back(holds_.metric(metrics::kHoldP99Ns, 990, options_.with_bounds));
+  cell.metrics.push_back(holds_.metric(metrics::kHoldMaxNs, 1000, options_.with_bounds));
   cell.metrics.push_back(reported_metric(metrics::kPauseTotalNs, total_ns_));
   cell.metrics.push_back(reported_metric(metrics::kLiveBytes, live_sizes_.percentile(500),
                                          "the log gives no heap size for any pause"));
@@ -127,6 +168,7 @@ void PauseTally::describe(results::Cell& cell, std::string_view live_note) const
   cell.metrics.push_back(reported_metric(metrics::kHeapBeforeMaxBytes, most_used_bytes_,
                                          "no line of a pause gives the heap"));
   if (count() > 0) cell.series.push_back(series());
+  if (options_.for_pooling) cell.series.push_back(holds_.quantiles("holds", "duration_ns"));
 }
 
 }  // namespace tare::import

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "reports/import/log_reader.h"
 #include "reports/model/results.h"
 #include "runtime/base/strings.h"
 #include "tare/metric_table.h"
@@ -39,8 +40,17 @@ class ValueCounts {
   std::uint64_t total() const { return total_; }
   // By nearest rank, as for measured pauses.
   std::optional<double> percentile(std::uint64_t per_mille) const;
+  // A figure for that percentile, with its count of observations. `with_bounds` is as in
+  // LogOptions.
+  Metric metric(const MetricInfo& info, std::uint64_t per_mille, bool with_bounds) const;
+  // Rows of a value and the share of the values up to it, for pooling. The values are rounded up by
+  // at most 1/32.
+  Series quantiles(std::string name, std::string column) const;
 
  private:
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> sorted() const;
+  std::optional<double> at_rank(std::uint64_t rank) const;
+
   std::unordered_map<std::uint64_t, std::uint64_t> counts_;
   std::uint64_t total_ = 0;
 };
@@ -54,6 +64,8 @@ class PauseTally {
   static constexpr std::size_t kMostWholeSeries = 50'000;
   static constexpr std::size_t kMostStretches = 2048;
 
+  explicit PauseTally(const LogOptions& options) : options_(options) {}
+
   void add(LoggedPause pause) {
     begin(pause);
     complete(pause);
@@ -65,6 +77,8 @@ class PauseTally {
     most_used_bytes_ = std::max(most_used_bytes_, pause.used_bytes);
   }
   void complete(const LoggedPause& pause);
+  // For a time that the runtime held one thread outside any pause.
+  void add_stall(std::uint64_t duration_ns) { holds_.add(duration_ns); }
   // Notes a time that is not an uptime. The series counts from the earliest of those.
   void add_clock_reading(std::uint64_t time_ns) { earliest_ns_ = std::min(earliest_ns_, time_ns); }
   std::uint64_t count() const { return durations_.total(); }
@@ -79,7 +93,9 @@ class PauseTally {
   void add_to_stretch(const LoggedPause& pause);
   Series series() const;
 
+  LogOptions options_;
   ValueCounts durations_;
+  ValueCounts holds_;  // Pauses and stalls.
   ValueCounts live_sizes_;
   double total_ns_ = 0;
   std::uint64_t begun_ = 0;

@@ -83,6 +83,8 @@ bool read_v8_pause(Scanner& scanner, LoggedPause& pause) {
 
 class V8Log final : public LogReader {
  public:
+  explicit V8Log(const LogOptions& options) : pauses_(options) {}
+
   LineKind read(const LogLine& line) override;
   Strings finish(results::Cell& cell) override;
 
@@ -157,7 +159,9 @@ void V8Log::read_marking_steps(Scanner scanner) {
   steps_ns_ += scanner.decimal(kV8TimeUnitNs).value_or(0);
   if (scanner.take(" ms in ")) steps_ += scanner.whole().value_or(0);
   if (!scanner.skip_past(", biggest step ")) return;
-  longest_step_ns_ = std::max(longest_step_ns_, scanner.decimal(kV8TimeUnitNs).value_or(0));
+  const std::uint64_t step_ns = scanner.decimal(kV8TimeUnitNs).value_or(0);
+  longest_step_ns_ = std::max(longest_step_ns_, step_ns);
+  if (step_ns > 0) pauses_.add_stall(step_ns);
 }
 
 // A new isolate can get the address of one that has ended. Its clock then starts again.
@@ -202,8 +206,8 @@ Strings V8Log::finish(results::Cell& cell) {
 
 }  // namespace
 
-std::unique_ptr<LogReader> make_v8_reader(const LogOptions& /*options*/) {
-  return std::make_unique<V8Log>();
+std::unique_ptr<LogReader> make_v8_reader(const LogOptions& options) {
+  return std::make_unique<V8Log>(options);
 }
 
 }  // namespace tare::import

@@ -45,8 +45,8 @@ void use_typical_tails(Results& results) {
 }
 
 std::string_view compared_metric(const Cell& cell) {
-  for (const MetricInfo* row :
-       {&metrics::kRetentionEvents, &metrics::kNsPerEvent, &metrics::kWallNs}) {
+  for (const MetricInfo* row : {&metrics::kRetentionEvents, &metrics::kNsPerEvent,
+                                &metrics::kCpuNsPerRequest, &metrics::kWallNs}) {
     const Metric* metric = find(cell.metrics, *row);
     if (metric != nullptr && metric->value) return row->key;
   }

@@ -26,7 +26,7 @@ bool is_tail(std::string_view metric);
 void use_typical_tails(Results& results);
 
 // The metric on which cells that do the same work are compared: the history kept, the time of an
-// event, or else the wall time. Empty if the cell has none of them.
+// event, the CPU time of a request, or else the wall time. Empty if the cell has none of them.
 std::string_view compared_metric(const Cell& cell);
 
 // The indices of the repetitions of two cells that ran in the same round. The arguments are each

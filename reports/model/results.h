@@ -32,8 +32,14 @@ struct Traits {
   bool operator==(const Traits&) const = default;
 };
 
-// The family of every cell that a Google Benchmark program measured.
+// The families of the cells that other tools measured. Their times are for one iteration.
 inline constexpr const char* kBenchmarkFamily = "Google Benchmark";
+inline constexpr const char* kGoTestFamily = "go test";
+inline constexpr const char* kJmhFamily = "JMH";
+inline constexpr const char* kHyperfineFamily = "hyperfine";
+inline constexpr const char* kPytestFamily = "pytest-benchmark";
+// The family of every cell that runs a user's command. Its workload is the command's name.
+inline constexpr const char* kCommandFamily = "command";
 // The workload and the family of every cell that was read from a collector's log.
 inline constexpr const char* kImportedLog = "imported";
 
@@ -158,6 +164,11 @@ struct Results {
   std::optional<Stopping> stopping;
   // What each workload and plug-in says of itself, under names like "collector stw".
   std::vector<Named<std::string>> summaries;
+  // What the user wants to hold, such as "latency_p99_ns<5ms": see answers/goal.h.
+  std::vector<std::string> goals;
+  // The names of the cells that the advice recommends. It is saved for scripts, and the reports
+  // work it out again.
+  std::vector<std::string> recommended;
 
   bool operator==(const Results&) const = default;
 };

@@ -275,6 +275,10 @@ std::string to_json(const Results& results) {
   }
   if (results.stopping) json["stopping"] = encode_stopping(*results.stopping);
   if (!results.summaries.empty()) json["summaries"] = encode_named(results.summaries);
+  if (!results.goals.empty()) json["goals"] = results.goals;
+  if (!results.goals.empty() || !results.recommended.empty()) {
+    json["recommended"] = results.recommended;
+  }
   Json& cells = json["cells"] = Json::array();
   for (const Cell& cell : results.cells) cells.push_back(encode_cell(cell));
   if (!results.conformance.empty()) json["conformance"] = encode_checks(results.conformance);
@@ -302,7 +306,9 @@ Results from_json(std::string_view text, const std::string& origin) {
           .merged = root["merged"].elements(decode_merged),
           .missing = root["missing"].elements(decode_missing),
           .stopping = decode_stopping(root["stopping"]),
-          .summaries = decode_named(root["summaries"], &JsonNode::text)};
+          .summaries = decode_named(root["summaries"], &JsonNode::text),
+          .goals = root["goals"].texts(),
+          .recommended = root["recommended"].texts()};
 }
 
 }  // namespace tare::results

@@ -14,24 +14,43 @@ std::string describe_log(const Cell& log) {
   const auto live = value_of(log, metrics::kLiveBytes);
   const std::string name = fmt::format("{} ({})", log.input, log.collector);
   if (!p99 || !longest) return name + " records no pause.";
+  const auto limit = value_of(log, metrics::kHeapLimitBytes);
+  const auto hold = value_of(log, metrics::kHoldMaxNs);
+  const auto stalls = value_of(log, metrics::kAllocationStalls);
   return fmt::format(
-      "{} reports {}{}: their p99 is {}, and the longest {}.", name,
+      "{} reports {}{}{}: their p99 is {}, and the longest {}.{}", name,
       count_of(static_cast<std::size_t>(value_of(log, metrics::kPauseCount).value_or(0)), "pause"),
       live > 0.0 ? fmt::format(" at a median of {} live", format_quantity(*live, "bytes")) : "",
-      format_quantity(*p99, "ns"), format_quantity(*longest, "ns"));
+      limit ? fmt::format(", in a heap of {}", format_quantity(*limit, "bytes")) : "",
+      format_quantity(*p99, "ns"), format_quantity(*longest, "ns"),
+      stalls ? fmt::format(
+                   " It also stalled a thread {}, for up to {}.",
+                   count_of(static_cast<std::size_t>(*stalls), "time"),
+                   format_quantity(value_of(log, metrics::kAllocationStallMaxNs).value_or(0), "ns"))
+      : hold > longest ? fmt::format(" Outside them, it held a thread for up to {}.",
+                                     format_quantity(hold.value_or(0), "ns"))
+                       : "");
 }
 
 }  // namespace
 
 Strings log_findings(const Cells& logs) {
-  Strings sentences;
-  sentences.reserve(logs.size());
-  for (const Cell* log : logs) sentences.push_back(describe_log(*log));
-  Strings findings = capped(sentences);
+  Strings findings;
+  const Cells by_hold = ranked(logs, metrics::kHoldMaxNs);
+  if (by_hold.size() > 1) {
+    const auto describe = [](const Cell& log) {
+      return fmt::format("{} in {} ({})",
+                         format_quantity(value_of(log, metrics::kHoldMaxNs).value_or(0), "ns"),
+                         log.input, log.collector);
+    };
+    findings.push_back(
+        fmt::format("The longest pause or stall is {}.", describe_range(by_hold, describe)));
+  }
+  for (const Cell* log : logs) findings.push_back(describe_log(*log));
   if (!logs.empty()) {
     findings.emplace_back(
-        "A log is its runtime's own word. It leaves out stalls outside pauses, such as assists and "
-        "waits for memory, which can be far longer.");
+        "A log is its runtime's own word. It leaves out the stalls that the runtime doesn't time, "
+        "which can be far longer.");
   }
   return findings;
 }

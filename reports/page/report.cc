@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "reports/formats/text.h"
+#include "reports/model/answers/advice.h"
 #include "reports/model/answers/phrases.h"
 #include "reports/model/labels/display.h"
 #include "reports/model/labels/quantity.h"
@@ -43,6 +45,7 @@ Sources sources_of(const results::Results& results) {
 struct Figures {
   Strings overhead;
   Strings footprint;
+  Strings holds;
   Strings pauses;
   Strings logs;
   Strings stalls;
@@ -59,8 +62,10 @@ struct Figures {
 std::string take_opening(Figures& figures) {
   constexpr std::size_t kMostOpening = 3;
   Strings opening;
-  for (Strings* topic : {&figures.overhead, &figures.pauses, &figures.retention, &figures.heap,
-                         &figures.latency, &figures.footprint, &figures.sweeps, &figures.stalls}) {
+  for (Strings* topic :
+       {&figures.overhead, figures.holds.empty() ? &figures.pauses : &figures.holds,
+        &figures.retention, &figures.heap, &figures.latency, &figures.footprint, &figures.sweeps,
+        &figures.stalls, &figures.benchmarks}) {
     if (topic->empty() || opening.size() == kMostOpening) continue;
     opening.push_back(std::exchange(topic->front(), ""));
   }
@@ -112,6 +117,11 @@ std::string findings_html(const results::Results& results, const Sources& cells,
         "<p class=\"warning\">{} <a href=\"#conformance\">{} not conform</a>.</p>\n",
         escape(capitalised(join_as_prose(breaches))), breaches.size() == 1 ? "does" : "do");
   }
+  const std::vector<Advice> all_advice = advise(results);
+  if (!all_advice.empty()) html += element("h3", "Advice");
+  for (const Advice& advice : all_advice) {
+    html += element("p", advice.conclusion) + list_html(advice.evidence);
+  }
   std::string lists = answers_html(ranked, results);
   for (const auto& [title, findings] :
        {std::pair{"Imported logs", log_findings(cells.logs)},
@@ -144,7 +154,7 @@ std::string pauses_html(const Sources& cells, const Figures& figures) {
     return is_log(cell) || value_of(cell, metrics::kPauseCount) > 0.0;
   });
   return list_html(growth_findings(cells.own)) + list_html(pause_findings(cells.own)) +
-         plots_html(figures.pauses) + plots_html(figures.logs) +
+         plots_html(figures.holds) + plots_html(figures.pauses) + plots_html(figures.logs) +
          tables_html(shown, {Topic::kPauses}) +
          folded_html("Time to safepoint", tables_html(shown, {Topic::kSafepoints}));
 }
@@ -200,7 +210,7 @@ std::string missing_html(const results::Results& results) {
 
 // Suggests a command for each of the three main results that the run lacks.
 std::string omissions_html(const Sources& cells, const Figures& figures) {
-  if (cells.own.empty()) return "";
+  if (filter(cells.own, std::not_fn(is_command)).empty()) return "";
   std::string html;
   const auto offer = [&](bool lacking, std::string_view what, std::string_view command) {
     if (lacking) html += note_html(fmt::format("For {}:", what)) + element("pre", command) + "\n";
@@ -274,7 +284,7 @@ std::string page_html(const results::Results& results, Figures figures) {
            tables_with(own, metrics::kStallMaxNs, {Topic::kStalls})},
       {"latency", "Request latency",
        list_html(latency_findings(own)) + plots_html(figures.latency) +
-           tables_with(own, metrics::kLatencyP50Ns, {Topic::kLatency})},
+           tables_with(own, metrics::kLatencyMaxNs, {Topic::kLatency})},
       {"heap", "Time against space",
        plots_html(figures.heap) +
            tables_html(experiments_with(own,
@@ -323,6 +333,7 @@ Report write_report(const results::Results& results, const std::string& dir) {
   };
   const Figures figures{.overhead = draw_all(overhead_plots),
                         .footprint = draw_all(footprint_plots),
+                        .holds = draw_all(hold_plots),
                         .pauses = draw_all(pause_plots),
                         .logs = draw_all(log_plots),
                         .stalls = draw_all(stall_plots),

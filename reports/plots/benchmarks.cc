@@ -12,14 +12,21 @@ namespace tare::reports {
 std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& /*palette*/) {
   constexpr std::size_t kRowsInPlot = 30;
   constexpr std::size_t kMostPlots = 8;
-  const Cells timed = with_metric(filter(cells, is_benchmark), metrics::kWallNs);
+  // A command that serves, or that ran on several collectors or heaps, has other plots.
+  const auto is_shown = [](const Cell& cell) {
+    return is_benchmark(cell) ||
+           (is_command(cell) && measured(cell, metrics::kPauseCount) == nullptr &&
+            measured(cell, metrics::kCpuNsPerRequest) == nullptr);
+  };
+  const Cells timed = with_metric(filter(cells, is_shown), metrics::kWallNs);
   if (timed.empty()) return {};
-  RowSpec spec{.base = {.name = "benchmarks",
-                        .title = "Time for one iteration",
-                        .subtitle = "Filled: wall time, with its interval. Hollow: CPU time.",
-                        .x = {.label = "time", .unit = "ns"}},
-               .metric = metrics::kWallNs,
-               .beside = metrics::kCpuNs};
+  RowSpec spec{
+      .base = {.name = "benchmarks",
+               .title = is_command(*timed.front()) ? "Time for one run" : "Time for one iteration",
+               .subtitle = "Filled: wall time, with its interval. Hollow: CPU time.",
+               .x = {.label = "time", .unit = "ns"}},
+      .metric = metrics::kWallNs,
+      .beside = metrics::kCpuNs};
   spec.base.x = row_axis(timed, spec);
   const Style style = kBenchmarkStyle;
   const std::size_t shown = std::min(timed.size(), kRowsInPlot * kMostPlots);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <functional>
 #include <span>
 
 #include "reports/formats/text.h"
@@ -39,6 +40,8 @@ std::optional<double> live_x(const Cell& cell) { return wanted_live_bytes(cell);
 std::optional<double> resident_x(const Cell& cell) {
   return value_of(cell, metrics::kPeakRssBytes);
 }
+// A command's runtime has memory outside its heap, and its user sets the limit.
+std::optional<double> limit_x(const Cell& cell) { return value_of(cell, metrics::kHeapLimitBytes); }
 std::optional<double> rate_x(const Cell& cell) {
   const auto rate = parse_count(setting(cell, "rate"));
   return rate ? std::optional(static_cast<double>(*rate)) : std::nullopt;
@@ -51,6 +54,8 @@ constexpr std::array<Sweep, 4> kSweeps{{
     {"rate", "rate", "requests offered", "1/s", rate_x},
 }};
 
+constexpr Sweep kHeapOfCommand{"heap", "heap limit", "heap limit", "bytes", limit_x};
+
 void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Percentile> shown,
                       std::vector<Plot>& plots) {
   const std::string& workload = panel.curves.front().cells.front()->workload;
@@ -61,7 +66,8 @@ void add_latency_plot(const Panel& panel, const Sweep& sweep, std::span<const Pe
        .title = fmt::format("{} against {}: {}", join_nonempty({"Request latency", which}, " "),
                             sweep.words, workload),
        .subtitle = "Over all repetitions, with intervals. Lower is better.",
-       .caption = {kWhatLatencyIs},
+       .caption = {is_command(*panel.curves.front().cells.front()) ? "As the load reports it."
+                                                                   : kWhatLatencyIs},
        .x = {.label = sweep.label, .unit = sweep.unit, .log = true},
        .y = {.label = "latency", .unit = "ns", .log = true}});
   for (const Curve& curve : panel.curves) {
@@ -87,7 +93,10 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
   Cells unswept;
   for (const Cells& group : collector_experiments(cells, metrics::kLatencyP50Ns)) {
     const std::size_t before = plots.size();
-    for (const Sweep& sweep : kSweeps) {
+    const bool of_command = is_command(*group.front());
+    for (const Sweep& usual : kSweeps) {
+      const Sweep& sweep =
+          of_command && usual.parameter == std::string_view("heap") ? kHeapOfCommand : usual;
       const Cells swept = in_sweep_of(group, sweep.parameter);
       for (const Panel& panel : panels_of(swept, sweep.parameter, "collector", palette)) {
         const std::size_t each =
@@ -99,16 +108,23 @@ std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette) {
     }
     if (plots.size() == before) append_all(unswept, group);
   }
-  const RowSpec rows{.base = {.name = "latency",
-                              .title = "Request latency",
-                              .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
-                              .caption = {kWhatLatencyIs},
-                              .x = {.label = "latency", .unit = "ns"}},
-                     .metric = metrics::kLatencyP999Ns,
-                     .beside = metrics::kLatencyP50Ns,
-                     .beside_name = "p50",
-                     .subject = "collector"};
-  append_all(plots, row_plots(with_metric(unswept, rows.metric), rows, palette));
+  RowSpec rows{.base = {.name = "latency",
+                        .title = "Request latency",
+                        .subtitle = "Filled: the p99.9, with its interval. Hollow: the p50.",
+                        .caption = {kWhatLatencyIs},
+                        .x = {.label = "latency", .unit = "ns"}},
+               .metric = metrics::kLatencyP999Ns,
+               .beside = metrics::kLatencyP50Ns,
+               .beside_name = "p50",
+               .subject = "collector"};
+  append_all(plots, row_plots(with_metric(filter(unswept, std::not_fn(is_command)), rows.metric),
+                              rows, palette));
+  // wrk gives no p99.9.
+  rows.base.subtitle = "Filled: the p99, with its interval. Hollow: the p50.";
+  rows.base.caption = {"As the load reports it."};
+  rows.metric = metrics::kLatencyP99Ns;
+  append_all(plots,
+             row_plots(with_metric(filter(unswept, is_command), rows.metric), rows, palette));
   return plots;
 }
 

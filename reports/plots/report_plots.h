@@ -21,10 +21,14 @@ std::vector<Plot> counter_plots(const Cells& cells, const Palette& palette);
 // second plot that splits the pauses by phase.
 std::vector<Plot> pause_plots(const Cells& cells, const Palette& palette);
 
+// For commands and for imported logs: each collector's longest pause against its heap limit, and
+// beside it the longest stall.
+std::vector<Plot> hold_plots(const Cells& cells, const Palette& palette);
+
 // The percentiles of imported logs, and their pauses in time.
 std::vector<Plot> log_plots(const Cells& cells, const Palette& palette);
 
-// A row for each Google Benchmark cell.
+// A row for each of other tools' benchmarks, and for each plain command.
 std::vector<Plot> benchmark_plots(const Cells& cells, const Palette& palette);
 
 // Stalls beside pauses and the noise floor, the time spent in them, and mutator utilisation.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reports/formats/text.h"
+#include "reports/model/answers/advice.h"
 #include "reports/model/answers/phrases.h"
 #include "reports/model/labels/conformance_summary.h"
 #include "reports/model/labels/display.h"
@@ -208,6 +209,21 @@ Strings remark_lines(const results::Results& results, const Cells& cells) {
 
 }  // namespace
 
+Strings advice_lines(const results::Results& results) {
+  const results::Results shown = for_display(results);
+  Strings lines;
+  for (const Advice& advice : advise(shown)) {
+    append_all(lines, wrap("Advice: " + advice.conclusion, kLineWidth));
+    for (const std::string& sentence : advice.evidence) {
+      const char* indent = "  ";
+      for (const std::string& line : wrap(sentence, kLineWidth - 4)) {
+        lines.push_back(std::exchange(indent, "    ") + line);
+      }
+    }
+  }
+  return lines;
+}
+
 std::string terminal_summary(const results::Results& results, std::size_t most_lines) {
   const results::Results shown = for_display(results);
   const Cells cells = all_cells(shown);
@@ -218,6 +234,10 @@ std::string terminal_summary(const results::Results& results, std::size_t most_l
       fmt::format("--verbose shows every figure{}{}.",
                   own.size() < cells.size() ? ", the imported ones too" : "",
                   is_open ? "; to measure for longer, add --resume --max-time SECONDS" : "");
+  Strings advice = advice_lines(results);
+  cut_to(advice, most_lines / 2);
+  if (!advice.empty()) advice.insert(advice.begin(), "");
+  most_lines -= advice.size();
   Strings remarks = remark_lines(shown, cells);
   const std::size_t room = most_lines - 1 - std::min(remarks.size(), most_lines / 4);
   Strings lines = answer_lines(rankings(own), room);
@@ -225,6 +245,7 @@ std::string terminal_summary(const results::Results& results, std::size_t most_l
   cut_to(remarks, most_lines - 1 - lines.size());
   append_all(lines, remarks);
   lines.push_back(hint);
+  append_all(lines, advice);
   return join(lines, "\n") + "\n";
 }
 

@@ -16,7 +16,9 @@ namespace tare::cli {
 Tare::Tare() {
   // A copy, so that it finds no built-in manifest beside it.
   std::filesystem::copy_file(TARE_BINARY_DIR "/tare", path("tare"));
-  std::filesystem::create_symlink(TARE_BINARY_DIR "/tare-peak-rss", path("tare-peak-rss"));
+  for (const std::string helper : {"tare-command", "tare-peak-rss"}) {
+    std::filesystem::create_symlink(TARE_BINARY_DIR "/" + helper, path(helper));
+  }
   make_folders(path("plugins"));
   Strings pairs{"null+other", "lies+other"};
   for (const char* tracer :

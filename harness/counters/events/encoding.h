@@ -45,7 +45,8 @@ struct Modifiers {
   bool idle = true;
   bool pinned = false;
   bool exclusive = false;
-  bool weak = false;  // If it doesn't fit its group, it counts alone.
+  bool weak = false;       // If it doesn't fit its group, it counts alone.
+  bool inherited = false;  // It also counts the threads and processes that its thread starts.
 };
 
 // One counter, which is the sum of its events.

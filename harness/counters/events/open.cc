@@ -52,6 +52,7 @@ OwnedFd open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t t
   attributes.exclude_host = !modifiers.host;
   attributes.exclude_guest = !modifiers.guest;
   attributes.exclude_idle = !modifiers.idle;
+  attributes.inherit = modifiers.inherited;
   attributes.disabled = leader == kNoLeader;
   // Without this flag, Arm's driver leaves a disabled leader out when it checks that a group fits.
   // With it, a uprobe, which a tracepoint may be, is not put into a program that already runs.

@@ -21,8 +21,8 @@ struct Reading {
   std::uint64_t running_ns = 0;
 };
 
-// The descriptor is -1 on failure, with errno set. The event counts `thread` alone, and none that
-// `thread` starts. Without a leader it waits for enable_event(), so that a group's members all
+// The descriptor is -1 on failure, with errno set. The event counts `thread` alone, unless it
+// is inherited. Without a leader it waits for enable_event(), so that a group's members all
 // start together.
 OwnedFd open_event(const KernelEvent& event, const Modifiers& modifiers, pid_t thread, int leader);
 void enable_event(int leader) noexcept;

@@ -104,6 +104,23 @@ Swings typical_swings(const std::vector<SavedPair>& pairs) {
   return swings;
 }
 
+// A log is one run, but its many pauses bound each of its percentiles.
+void bound_logs(Row& row, const SavedPair& pair, double drift_factor) {
+  constexpr std::uint64_t kFewestPauses = 6;  // Their range holds the median 95 times in 100.
+  const Metric& before = *results::find(pair.before->metrics, row.metric);
+  const Metric& after = *results::find(pair.after->metrics, row.metric);
+  row.samples = std::min(before.count, after.count);
+  if (row.samples < kFewestPauses) {
+    row.notes.emplace_back("a log has too few pauses to show how much they vary");
+    return;
+  }
+  const auto bounds_of = [](const Metric& metric) {
+    const double value = metric.value.value_or(0);
+    return Bounds{value, metric.low.value_or(value), metric.high.value_or(value)};
+  };
+  row.estimate = unpaired_bounds(row, bounds_of(before), bounds_of(after), 1, drift_factor);
+}
+
 void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, double drift) {
   const Metric& metric = *results::find(pair.after->metrics, row.metric);
   const std::vector<double> before = saved_samples(pair.before, row.metric);
@@ -132,6 +149,7 @@ void bound_saved_row(Row& row, const SavedPair& pair, const Swings& swings, doub
     row.notes.emplace_back(kNoSamples);
     return;
   }
+  if (reports::is_log(*pair.after) && metric.low) return bound_logs(row, pair, 1 + drift);
   if (metrics::counts_failures(row.metric)) return bound_failures(row, before, after, 1 + drift);
   const GateDefault usual = default_for(*pair.after, metric);
   // Even memory drifts with speed, as a concurrent collector's heap grows while it marks.

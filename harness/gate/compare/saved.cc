@@ -10,7 +10,9 @@
 #include "harness/measure/output_folder.h"
 #include "reports/import/formats.h"
 #include "reports/import/gbench/gbench.h"
+#include "reports/import/logs.h"
 #include "reports/model/pairing.h"
+#include "reports/terminal/progress.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
@@ -20,13 +22,25 @@ namespace {
 
 using results::Results;
 
+// Two logs are compared whatever their files are called, and whichever collectors wrote them.
+Results read_saved_log(import::LineReader& lines) {
+  import::ImportedLog log = import::read_log(lines, {.with_bounds = true}, [] {});
+  for (const std::string& notice : log.notices) reports::print_notice(notice);
+  log.cell.name = "GC log";
+  log.cell.checks.clear();  // They count the log's lines.
+  return {.cells = {std::move(log.cell)}};
+}
+
 Results read_saved_file(const std::string& path) {
-  const std::string text = import::read_text(path);
-  if (text.starts_with("\177ELF") || text.starts_with("#!")) {
+  import::LineReader lines(path);
+  if (lines.ahead().starts_with("\177ELF") || lines.ahead().starts_with("#!")) {
     throw UsageError(path + ": this is a program, not saved results",
                      "`tare gate OLD NEW` runs two programs");
   }
-  return import::read_document(text, path);
+  if (!import::is_document(lines.ahead())) return read_saved_log(lines);
+  Results saved = import::read_document(lines.rest(import::kMostDocumentBytes), path);
+  results::use_typical_tails(saved);
+  return saved;
 }
 
 Strings json_files_in(const std::string& folder) {
@@ -83,7 +97,6 @@ Results read_saved(const std::string& path) {
   if (in_folder && !path_exists(file)) return read_gbench_folder(path);
   Results saved = read_saved_file(file);
   measure::add_missing_from_journal(file, saved);
-  results::use_typical_tails(saved);
   std::set<std::string_view> names;
   for (const results::Cell& cell : saved.cells) {
     if (names.insert(cell.name).second) continue;

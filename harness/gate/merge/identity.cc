@@ -33,7 +33,7 @@ Strings programs_of(const std::string& side) {
 
 // The flags that decide what is run and how it is judged, with files by their contents.
 Strings deciding_flags(std::vector<results::Named<std::string>> flags) {
-  const Strings of_one_shard{"OLD",    "NEW",        "--shard",   "--out",
+  const Strings of_one_shard{"OLD",    "NEW",        "--command", "--shard",    "--out",
                              "--cpus", "--max-time", "--timeout", "--fail-fast"};
   Strings words;
   for (auto& [name, value] : flags) {

@@ -39,6 +39,11 @@ void decode_estimate(const JsonNode& node, Row& row) {
   }
 }
 
+Culprit decode_culprit(const JsonNode& node) {
+  return {node["function"].text(), node["share"].number(), node["file"].text_or(""),
+          node["line"].unsigned_or(0)};
+}
+
 Row decode_gate_row(const JsonNode& node) {
   const std::size_t better =
       node["better"].is_null() ? 0 : node["better"].one_of({"lower", "higher", "neither"});
@@ -58,7 +63,8 @@ Row decode_gate_row(const JsonNode& node) {
           .notes = node["notes"].texts(),
           .detectable = node["detectable"].number_or_null(),
           .seconds_to_decide = node["seconds_to_decide"].number_or_null(),
-          .origin = node["origin"].text_or("")};
+          .origin = node["origin"].text_or(""),
+          .culprits = node["culprits"].elements(decode_culprit)};
   decode_estimate(node, row);
   if (!node["presence"].is_null()) {
     row.presence =

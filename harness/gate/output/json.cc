@@ -55,6 +55,13 @@ Json row_json(const Row& row) {
   }
   if (row.rename) json["rename"] = {{"from", row.rename->from}, {"to", row.rename->to}};
   if (!row.origin.empty()) json["origin"] = row.origin;
+  for (const Culprit& culprit : row.culprits) {
+    Json& entry =
+        json["culprits"].push_back({{"function", culprit.function}, {"share", culprit.share}});
+    if (culprit.file.empty()) continue;
+    entry["file"] = culprit.file;
+    entry["line"] = culprit.line;
+  }
   json["notes"] = row.notes;
   return json;
 }

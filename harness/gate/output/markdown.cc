@@ -19,6 +19,7 @@ constexpr std::size_t kMostOpenRows = 40;
 constexpr std::size_t kMostNotices = 10;
 constexpr std::size_t kLongestProse = 400;
 constexpr std::size_t kMostPolicyBlockBytes = 10'000;
+constexpr std::size_t kMostCulpritBytes = 10'000;
 constexpr std::size_t kClosingBytes = 500;  // Kept free for the lines that end the summary.
 constexpr const char* kMarkdownHeadings =
     "| Verdict | Benchmark | Metric | Old | New | Change | Interval | Limit | Notes |\n"
@@ -47,6 +48,22 @@ std::string markdown_policy_block(const Rows& rows) {
            "command's own output has them.\n\n";
   }
   return fmt::format("{}\n\n```toml\n{}```\n\n", kPolicyLinesLead, lines);
+}
+
+std::string markdown_culprits(const Rows& rows) {
+  std::string text;
+  for (const Row* row : rows_with_culprits(rows)) {
+    std::string list =
+        fmt::format("The added time of {} is in:\n\n", markdown_code(row->name, false));
+    for (const Culprit& culprit : row->culprits) {
+      list += fmt::format(
+          "- {:.0f}% {}{}\n", 100 * culprit.share, markdown_code(culprit.function, false),
+          culprit.file.empty() ? "" : " at " + markdown_code(place_of(culprit), false));
+    }
+    if (text.size() + list.size() > kMostCulpritBytes) break;
+    text += list + '\n';
+  }
+  return text;
 }
 
 std::string markdown_row(const Row& row) {
@@ -81,13 +98,13 @@ std::string gate_markdown(const GateResult& result) {
   const std::vector<const Row*> rows = rows_in(
       result.rows,
       {kInvalid, kRegressed, kVanished, kInconclusive, kImproved, kMoved, kNew, kPassed, kShown});
-  std::string policy_block = markdown_policy_block(result.rows);
+  std::string after_table = markdown_culprits(result.rows) + markdown_policy_block(result.rows);
   std::size_t listed = 0;
   const auto list_until = [&](std::size_t end) {
     text += kMarkdownHeadings;
     for (; listed < end; ++listed) {
       const std::string line = markdown_row(*rows[listed]);
-      if (text.size() + line.size() + policy_block.size() + kClosingBytes > kMostMarkdownBytes)
+      if (text.size() + line.size() + after_table.size() + kClosingBytes > kMostMarkdownBytes)
         break;
       text += line;
     }
@@ -96,7 +113,7 @@ std::string gate_markdown(const GateResult& result) {
   const auto notable = static_cast<std::size_t>(
       std::ranges::count_if(rows, [](const Row* row) { return group_of(*row) < kPassed; }));
   if (notable > 0) list_until(std::min(notable, kMostOpenRows));
-  text += std::exchange(policy_block, "");
+  text += std::exchange(after_table, "");
   if (listed < rows.size()) {
     text += fmt::format("<details><summary>{}</summary>\n\n",
                         reports::count_of(rows.size() - listed, listed == 0 ? "row" : "more row"));

@@ -145,6 +145,21 @@ std::string longest_process_clause(const GateResult& result) {
          (*seconds < 10 ? fmt::format("{:.2g} s", *seconds) : fmt::format("{:.0f} s", *seconds));
 }
 
+std::vector<const Row*> rows_with_culprits(const Rows& rows) {
+  std::vector<const Row*> chosen;
+  for (const Row& row : rows) {
+    if (!row.culprits.empty() && std::ranges::count(chosen, row.name, &Row::name) == 0)
+      chosen.push_back(&row);
+  }
+  return chosen;
+}
+
+std::string place_of(const Culprit& culprit) {
+  return culprit.file.empty()
+             ? ""
+             : reports::printable(fmt::format("{}:{}", culprit.file, culprit.line));
+}
+
 std::vector<const Row*> rows_in(const Rows& rows, std::initializer_list<RowGroup> groups) {
   std::vector<const Row*> chosen;
   for (const RowGroup group : groups) {

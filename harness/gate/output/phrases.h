@@ -51,6 +51,12 @@ std::string longest_process_clause(const GateResult& result);
 // The rows of each group in turn, and within a group in their own order.
 std::vector<const Row*> rows_in(const Rows& rows, std::initializer_list<RowGroup> groups);
 
+// The first row of each benchmark that has culprits. Its other rows have the same.
+std::vector<const Row*> rows_with_culprits(const Rows& rows);
+
+// "FILE:LINE", or empty.
+std::string place_of(const Culprit& culprit);
+
 // Introduces the lines that policy_lines_for() gives.
 inline constexpr const char* kPolicyLinesLead =
     "If these changes are meant, add this to the file of --policy (`removed` goes above its "

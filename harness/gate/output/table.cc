@@ -74,6 +74,16 @@ std::string gate_table(const GateResult& result) {
   }
   for (const std::string& notice : result.notices) text += reports::paragraph("", notice);
   if (!text.ends_with("\n\n")) text += '\n';
+  for (const Row* row : rows_with_culprits(result.rows)) {
+    text += fmt::format("The added time of {} is in:\n", reports::elide(row->name, kWidestName));
+    for (const Culprit& culprit : row->culprits) {
+      text += fmt::format(
+          "  {:3.0f}%  {}\n", 100 * culprit.share,
+          reports::join_nonempty(
+              {reports::elide(culprit.function, 2 * kWidestName), place_of(culprit)}, "  "));
+    }
+    text += '\n';
+  }
   if (const Strings policy = policy_lines_for(result.rows); !policy.empty()) {
     text += fmt::format("{}\n\n", kPolicyLinesLead);
     for (const std::string& line : policy) text += "  " + reports::printable(line) + '\n';

@@ -86,7 +86,8 @@ bool needs_only_one_cpu(const PlannedCell& planned, const results::Cell& run) {
   };
   const auto wall_ns = reports::value_of(run, metrics::kWallNs);
   const auto cpu_ns = reports::value_of(run, metrics::kCpuNs);
-  return is_one("threads") && is_one("workers") && wall_ns && cpu_ns &&
+  // A user's program may size itself by its CPUs.
+  return !planned.users_command && is_one("threads") && is_one("workers") && wall_ns && cpu_ns &&
          *cpu_ns <= kOneCpusUse * *wall_ns &&
          results::find(run.metrics, metrics::kStallP99Ns) == nullptr;
 }
@@ -127,6 +128,17 @@ Trial simulation_of(const Match& match, const Options& options, RunContext& cont
                 });
               },
           .notes = simulator_fallbacks(programs, measure::RseqStandIn::kOffered)};
+}
+
+results::Cell run_for_profile(const PlannedCell& planned, const Strings& wrapper,
+                              RunContext& context) {
+  const PlannedCell quiet = measure::for_repetition(planned, measure::kRepetitionsWithNoiseFloor);
+  try {
+    return wrapper.empty() ? context.launcher().run_once(quiet)
+                           : context.launcher().run_wrapped(quiet, wrapper);
+  } catch (const launch::ProtocolError& error) {
+    return failed_cell(error.what());
+  }
 }
 
 double timed_s(const results::Cell& run) {
@@ -196,6 +208,9 @@ std::string enter(const Match& match, const Options& options, RunContext& contex
   bool uses_pmu = false;
   Strings counters;
   for (const Side side : match.sides()) {
+    for (unsigned left = match.planned[side].warmups; left > 0; --left) {
+      try_out.run(side, measure::kRepetitionsWithNoiseFloor);
+    }
     const measure::Measurements tried{{try_out.run(side, measure::kRepetitionsWithNoiseFloor)}};
     const results::Cell& cell = tried.rounds.front();
     if (cell.status != results::Status::kOk) return failure_of(side, cell);
@@ -229,8 +244,16 @@ std::string enter(const Match& match, const Options& options, RunContext& contex
     trial.benchmark = comparison.benchmarks.size();
     comparison.trials.push_back(std::move(trial));
   }
-  comparison.benchmarks.push_back(
-      {{match.planned[kOld].cell, match.planned[kNew].cell}, match.has_old});
+  const launch::Subject& subject = *match.planned[kNew].subject;
+  comparison.benchmarks.push_back({.identity = {match.planned[kOld].cell, match.planned[kNew].cell},
+                                   .has_old = match.has_old,
+                                   .run_for_profile =
+                                       [timed, &context](Side side, const Strings& wrapper) {
+                                         return run_for_profile(timed.planned[side], wrapper,
+                                                                context);
+                                       },
+                                   .runs_under_callgrind = match.planned[kNew].users_command &&
+                                                           subject.description()->simulable});
   if (match.has_old && is_short && !work_parameters(match.planned[kNew]).empty()) {
     const std::string why_not = lengthen(timed, options, context, comparison, on_one_cpu);
     if (!why_not.empty()) {
@@ -287,7 +310,7 @@ Comparison comparison_of_cells(SideKind kind, const Options& options, RunContext
       sides[side].cells.push_back(&match.planned[side]);
     }
   }
-  const Rows conformance = check_conformance(sides, context);
+  const Rows conformance = kind == SideKind::kCommands ? Rows{} : check_conformance(sides, context);
   comparison.rows.insert(comparison.rows.end(), conformance.begin(), conformance.end());
 
   for (std::size_t at = 0; at < entered.size(); ++at) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/gate/diagnosis/diagnosis.h"
 #include "harness/gate/planning/cells.h"
 #include "harness/gate/planning/program_folders.h"
 #include "harness/gate/planning/sides.h"
@@ -12,6 +13,7 @@
 #include "harness/launch/copied_build.h"
 #include "harness/launch/interrupt.h"
 #include "harness/machine/machine.h"
+#include "harness/measure/planning/commands.h"
 #include "harness/measure/planning/options.h"
 #include "runtime/base/paths.h"
 
@@ -33,7 +35,7 @@ void refuse_flags_for_cells(const Options& options) {
                                        {"--suite", options.suite.has_value()}}) {
     if (!is_given) continue;
     throw UsageError(
-        fmt::format("{} chooses tare's cells, but OLD and NEW are Google Benchmark programs", flag),
+        fmt::format("{} chooses tare's cells, but OLD and NEW are benchmark programs", flag),
         "choose benchmarks with --filter, or name two build folders");
   }
 }
@@ -79,6 +81,7 @@ GateResult decide(const Options& options, const Comparison& comparison, RunConte
               .max_time_s = context.deadline.max_time_s(),
               .elapsed_s = [&] { return context.deadline.elapsed_s(); },
               .show_progress = [&](const auto& state) { context.progress.update(state); }});
+  diagnose(comparison, context, result.rows, result.notices);
   if (options.fail_fast && worst_of(result.rows) >= Verdict::kRegression) {
     result.notices.emplace_back("The gate stopped at its first failure, as --fail-fast asks.");
   }
@@ -105,6 +108,10 @@ GateResult run_gate(const Options& options) {
   context.seed = *measure::with_defaults(options.request.selection).seed;
   context.shard = options.request.shard;
   machine::usable_cpus(context.cpus);
+  if (!options.request.selection.commands.names.empty()) {
+    return decide(options, comparison_of_cells(SideKind::kCommands, options, context), context);
+  }
+  measure::refuse_options_of_commands(options.request.selection);
   launch::require_own_libraries(options.sides[kOld], options.sides[kNew], options.programs);
 
   if (const FoundPrograms programs = programs_of(options); !programs.pairs.empty()) {

@@ -121,11 +121,38 @@ std::optional<UsageError> add_cells(const measure::Job& job, SidePlan& side_plan
   }
 }
 
+// Both sides get NEW's name, so that their cells match.
+BothSides<SidePlan> plan_commands(const Options& options, Comparison& comparison) {
+  const std::vector<command::NamedCommand> named =
+      measure::named_commands(options.request.selection.commands);
+  const std::string name = measure::named_commands({{options.sides[kNew]}}).front().name;
+  BothSides<SidePlan> plans;
+  const auto registry = std::make_shared<launch::Registry>();
+  for (const Side side : kSides) {
+    measure::Request request = options.request;
+    request.selection.commands.names = {named[side].text};
+    request.selection.repetitions = 1;
+    const measure::Job job = measure::make_job(request, options.suite);
+    plans[side].registry = registry;
+    if (const auto error = add_cells(job, plans[side], comparison.notices))
+      throw UsageError(*error);
+    for (measure::PlannedCell& planned : plans[side].cells) {
+      planned.cell.name.replace(0, planned.cell.workload.size(), name);
+      planned.cell.workload = name;
+      if (!planned.searches_heap() && !planned.min_heap_multiple) continue;
+      throw UsageError("the gate doesn't search for the smallest heap",
+                       "find it with tare run, and give its size here");
+    }
+  }
+  return plans;
+}
+
 }  // namespace
 
 BothSides<SidePlan> plan_sides(SideKind kind, const Options& options, RunContext& context,
                                Comparison& comparison) {
   using launch::Registry;
+  if (kind == SideKind::kCommands) return plan_commands(options, comparison);
   BothSides<SidePlan> plans;
   BothSides<measure::Request> requests{options.request, options.request};
   Selection outside;

@@ -64,6 +64,11 @@ bool ListedBenchmark::has_setting(std::string_view setting) const {
   return name.find(fmt::format("/{}", setting)) != std::string::npos;
 }
 
+std::string iterations_flag(std::uint64_t iterations) {
+  return iterations == 1 ? "--benchmark_min_time=0"
+                         : fmt::format("--benchmark_min_time={}x", iterations);
+}
+
 std::string exact_filter(std::string_view name) {
   std::string filter = "^";
   for (const char letter : name) {
@@ -81,7 +86,7 @@ launch::LaunchResult Program::launch(const Strings& before, const Strings& flags
   return launch::run_process({.command = words,
                               .timeout_s = timeout_s,
                               .cpus = context_->cpus,
-                              .each_second = [this] { context_->progress.refresh(); },
+                              .each_second = [this] { context_->tick(); },
                               .start_cpu = context_->start_cpu,
                               .keeps_addresses_random = keeps_addresses_random_},
                              scratch);
@@ -124,16 +129,27 @@ Program::Run Program::run(const Strings& before, const ListedBenchmark& benchmar
   return run;
 }
 
+results::Cell Program::profile(const ListedBenchmark& benchmark, const Strings& wrapper,
+                               std::uint64_t iterations, double timeout_s) const {
+  constexpr double kProfiledS = 0.15;
+  if (wrapper.empty()) return time(benchmark, kProfiledS, 1, timeout_s).cell;
+  return run(wrapper, benchmark, {iterations_flag(iterations), "--benchmark_repetitions=3"},
+             timeout_s, ScratchFolder())
+      .cell;
+}
+
 TimedRun Program::time(const ListedBenchmark& benchmark, double min_time_s, unsigned repetitions,
                        double timeout_s) const {
   const ScratchFolder scratch;
   const std::string peak_path = scratch.path() + "/tare-peak-rss";
+  const Strings meter{launch::Registry::helper("tare-peak-rss"), peak_path};
   // A bare number is the one form of the time that every version takes.
-  auto [cell, ended, version] =
-      run({launch::Registry::helper("tare-peak-rss"), peak_path}, benchmark,
-          {fmt::format("--benchmark_min_time={:.9f}", min_time_s),
-           fmt::format("--benchmark_repetitions={}", repetitions)},
-          timeout_s, scratch);
+  auto [cell, ended, version] = is_go_
+                                    ? run_go(meter, benchmark, min_time_s, timeout_s, scratch)
+                                    : run(meter, benchmark,
+                                          {fmt::format("--benchmark_min_time={:.9f}", min_time_s),
+                                           fmt::format("--benchmark_repetitions={}", repetitions)},
+                                          timeout_s, scratch);
   if (cell.status != results::Status::kOk) return {cell};
   const std::optional<double> wall_ns = reports::value_of(cell, metrics::kWallNs);
   if (!wall_ns) return {failed_cell("its real_time is not a number")};
@@ -144,7 +160,7 @@ TimedRun Program::time(const ListedBenchmark& benchmark, double min_time_s, unsi
   gbench::restate_threaded(as_before, version, "");
   const double loop_ns_per_iteration = reports::value_of(as_before, metrics::kWallNs).value_or(0);
   const bool counts_wall =
-      benchmark.has_setting("real_time") || benchmark.has_setting("manual_time");
+      is_go_ || benchmark.has_setting("real_time") || benchmark.has_setting("manual_time");
   const double counted_ns =
       counts_wall ? *wall_ns : reports::value_of(cell, metrics::kCpuNs).value_or(0);
   // Aggregates don't say how many iterations there were.

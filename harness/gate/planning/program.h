@@ -1,4 +1,5 @@
-// A Google Benchmark program, of any version from 1.7 to 1.9, run one benchmark to a process.
+// A Google Benchmark program, of any version from 1.7 to 1.9, or a binary from `go test -c`. Either
+// is run one benchmark to a process.
 #pragma once
 
 #include <cstdint>
@@ -36,14 +37,17 @@ struct TimedRun {
   std::string version;    // The library's. Empty before 1.8.4.
 };
 
+bool is_go_test_binary(const std::string& path);
+
 // The program's failures are returned as failed cells. Only Interrupted is thrown.
 class Program {
  public:
   // `command` is a path, and any arguments of the program's own.
   Program(Strings command, RunContext& context)
-      : command_(std::move(command)), context_(&context) {}
+      : command_(std::move(command)), context_(&context), is_go_(is_go_test_binary(path())) {}
 
   const std::string& path() const { return command_.front(); }
+  bool is_go() const { return is_go_; }
 
   // Sets whether the program is prevented from turning address randomisation off.
   void keep_addresses_random(bool keep) { keeps_addresses_random_ = keep; }
@@ -65,6 +69,11 @@ class Program {
   results::Cell simulate(const ListedBenchmark& benchmark, std::uint64_t iterations,
                          double timeout_s) const;
 
+  // One process for a profile. Under a `wrapper` it runs that many iterations, as in simulate(),
+  // and otherwise for a fraction of a second.
+  results::Cell profile(const ListedBenchmark& benchmark, const Strings& wrapper,
+                        std::uint64_t iterations, double timeout_s) const;
+
  private:
   struct Run {
     results::Cell cell;
@@ -76,13 +85,20 @@ class Program {
                               const ScratchFolder& scratch) const;
   Run run(const Strings& before, const ListedBenchmark& benchmark, Strings flags, double timeout_s,
           const ScratchFolder& scratch) const;
+  results::Cell list_go(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const;
+  Run run_go(const Strings& before, const ListedBenchmark& benchmark, double min_time_s,
+             double timeout_s, const ScratchFolder& scratch) const;
 
   Strings command_;
   RunContext* context_;
+  bool is_go_;
   bool keeps_addresses_random_ = false;
 };
 
 results::Cell failed_cell(std::string reason);
+
+// Asks Google Benchmark for that many iterations.
+std::string iterations_flag(std::uint64_t iterations);
 
 // A filter that matches this name and no other.
 std::string exact_filter(std::string_view name);

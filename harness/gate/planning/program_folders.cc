@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "harness/gate/planning/program.h"
 #include "harness/gate/planning/sides.h"
 #include "harness/launch/build_folder.h"
 #include "runtime/base/errors.h"
@@ -50,7 +51,7 @@ class Search {
     for (const std::string& file : launch::executables_under(top, launch::IfUnreadable::kThrow)) {
       if (is_shared_library(fs::path(file).filename())) continue;
       const std::string name = (inside / file).lexically_normal();
-      if (uses_google_benchmark(top / file)) {
+      if (uses_google_benchmark(top / file) || is_go_test_binary(top / file)) {
         commands_[name][side] = {program_path(top / file)};
         found = true;
       } else {

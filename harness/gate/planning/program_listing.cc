@@ -19,6 +19,7 @@ LineCounts count_lines(const std::string& text) {
 }  // namespace
 
 results::Cell Program::list(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const {
+  if (is_go_) return list_go(benchmarks, timeout_s);
   const auto listing = [&](const std::string& filter) {
     return launch({},
                   {"--benchmark_list_tests=true", "--benchmark_format=console",

@@ -67,8 +67,7 @@ results::Cell Program::simulate(const ListedBenchmark& benchmark, std::uint64_t 
   const std::string profile = scratch.path() + "/tare-callgrind.out";
   const auto repeat = [&](int repetitions) {
     return run(simulator(profile), benchmark,
-               {iterations == 1 ? "--benchmark_min_time=0"
-                                : fmt::format("--benchmark_min_time={}x", iterations),
+               {iterations_flag(iterations),
                 fmt::format("--benchmark_repetitions={}", repetitions)},
                timeout_s, scratch)
         .cell;

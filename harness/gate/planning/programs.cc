@@ -71,6 +71,15 @@ bool has_comparable_times(const Candidate& candidate) {
       metrics::kWallNs);
 }
 
+std::uint64_t simulated_iterations(const Candidate& candidate) {
+  const std::vector<Side> sides = candidate.sides();
+  const auto takes_iterations = [&](Side side) {
+    return candidate.targets[side]->program.takes_iterations(kProgramTimeoutS);
+  };
+  const bool is_short = candidate.once[sides.front()].loop_s < kShortIterationS;
+  return is_short && std::ranges::all_of(sides, takes_iterations) ? kShortIterations : 1;
+}
+
 class ProgramPlanner {
  public:
   ProgramPlanner(const Options& options, RunContext& context)
@@ -153,10 +162,13 @@ class ProgramPlanner {
       return;
     }
     for (const Side side : kSides) {
+      if (lists[side].empty()) continue;
+      const Program program(pair.commands[side], context_);
       for (const ListedBenchmark& listed : lists[side]) {
         cells_[side].push_back(
-            {.name = prefix + listed.label(), .family = results::kBenchmarkFamily});
-        targets_[side].push_back({Program(pair.commands[side], context_), listed});
+            {.name = prefix + listed.label(),
+             .family = program.is_go() ? results::kGoTestFamily : results::kBenchmarkFamily});
+        targets_[side].push_back({program, listed});
       }
     }
   }
@@ -198,18 +210,14 @@ class ProgramPlanner {
             .after_pair = version_converter(candidate)};
   }
 
-  Trial simulation(const Candidate& candidate, double iteration_s) const {
-    bool takes_iterations = iteration_s < kShortIterationS;
+  Trial simulation(const Candidate& candidate) const {
     Strings paths;
-    for (const Side side : candidate.sides()) {
-      const Program& program = candidate.targets[side]->program;
-      takes_iterations = takes_iterations && program.takes_iterations(kProgramTimeoutS);
-      paths.push_back(program.path());
-    }
+    for (const Side side : candidate.sides())
+      paths.push_back(candidate.targets[side]->program.path());
     return {.benchmark = comparison_.benchmarks.size(),
             .is_simulated = true,
             .run =
-                [targets = candidate.targets, iterations = takes_iterations ? kShortIterations : 1,
+                [targets = candidate.targets, iterations = simulated_iterations(candidate),
                  watchdog = new_watchdog(Use::kSimulation)](Side side, std::size_t) {
                   return watchdog->run([&](double timeout_s) {
                     return targets[side]->program.simulate(targets[side]->listed, iterations,
@@ -287,13 +295,24 @@ class ProgramPlanner {
         excuse_extra_iterations(pair);
       };
     }
-    if (simulates_) {
+    const bool is_go = candidate.targets[kNew]->program.is_go();
+    if (simulates_ && is_go)
+      add_once(comparison_.notices,
+               "Go's benchmarks are only timed: Callgrind can't mark their loops.");
+    if (simulates_ && !is_go) {
       keep_metrics(trials.front(),
                    {measure::kSimulableCounters.begin(), measure::kSimulableCounters.end()},
                    Keep::kAllBut);
-      trials.push_back(simulation(candidate, once.loop_s));
+      trials.push_back(simulation(candidate));
     }
-    comparison_.benchmarks.push_back(candidate.benchmark);
+    Benchmark& benchmark = comparison_.benchmarks.emplace_back(candidate.benchmark);
+    benchmark.runs_under_callgrind = !is_go;
+    benchmark.run_for_profile = [candidate](Side side, const Strings& wrapper) {
+      const Target& target = *candidate.targets[side];
+      return target.program.profile(target.listed, wrapper,
+                                    wrapper.empty() ? 1 : simulated_iterations(candidate),
+                                    kProgramTimeoutS);
+    };
     comparison_.trials.insert(comparison_.trials.end(), trials.begin(), trials.end());
     if (!candidate.benchmark.has_old ||
         once.loop_s >= options_.min_time_s.value_or(kLongProcessS)) {

@@ -11,8 +11,8 @@ namespace tare::gate {
 namespace {
 
 constexpr const char* kWhatItTakes =
-    "tare gate takes two build folders, two plug-ins, two Google Benchmark programs, or two "
-    "folders of such programs";
+    "tare gate takes two build folders, two plug-ins, two Google Benchmark programs or Go test "
+    "binaries, two folders of such programs, or --command twice";
 
 bool is_program(const std::string& path) {
   return !is_folder(path) && access(path.c_str(), X_OK) == 0;

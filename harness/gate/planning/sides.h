@@ -8,7 +8,7 @@
 
 namespace tare::gate {
 
-enum class SideKind : std::uint8_t { kBuilds, kPlugins, kPrograms };
+enum class SideKind : std::uint8_t { kBuilds, kPlugins, kPrograms, kCommands };
 
 // A bare word is a plug-in, unless a build folder or a program here has that name. Throws
 // UsageError unless both are of one kind.

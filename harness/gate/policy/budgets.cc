@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "harness/gate/policy/amounts.h"
 #include "harness/gate/policy/defaults.h"
 #include "harness/gate/policy/metrics.h"
+#include "reports/model/amounts.h"
 #include "reports/model/labels/cells.h"
 #include "runtime/base/edit_distance.h"
 #include "runtime/base/errors.h"

@@ -17,6 +17,13 @@ GateDefault default_for(const results::Cell& cell, const Metric& metric) {
       (metric.name == metrics::kWallNs || metric.name == metrics::kCpuNs)) {
     found.treatment = Treatment::kIncidental;
   }
+  // A load may run for a fixed time, so a service is judged by the request.
+  if (reports::measured(cell, metrics::kCpuNsPerRequest) != nullptr) {
+    if (metric.name == metrics::kRequestsPerSecond) return {Treatment::kPlain};
+    if (contains({metrics::kWallNs, metrics::kCpuNs, metrics::kInstructions}, metric.name)) {
+      found.treatment = Treatment::kIncidental;
+    }
+  }
   const bool is_benchmark = reports::is_benchmark(cell);
   // Nothing is known of a program's own counters, not even whether they were multiplexed.
   if (is_benchmark && metric.source == Source::kReported && metric.name != metrics::kIterations) {

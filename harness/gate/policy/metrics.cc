@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/gate/policy/amounts.h"
 #include "harness/gate/policy/defaults.h"
+#include "reports/model/amounts.h"
 #include "reports/model/labels/cells.h"
 #include "reports/model/labels/counter_event.h"
 #include "reports/model/pairing.h"

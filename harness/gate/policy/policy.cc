@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/gate/policy/amounts.h"
 #include "reports/formats/toml.h"
+#include "reports/model/amounts.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/strings.h"
@@ -170,6 +170,18 @@ Policy load_policy(const std::optional<std::string>& path,
   Policy policy = path ? parse_policy(read_file(*path, kMostPolicyBytes), *path) : Policy{};
   if (tolerance) policy.tolerance = parse_tolerance(*tolerance, "--tolerance");
   return policy;
+}
+
+double parse_tolerance(std::string_view text, std::string_view origin) {
+  text = trim(text);
+  for (const char* percent : {"%", ""}) {
+    if (const auto number = number_before(text, percent)) return *number / 100;
+  }
+  for (const char* times : {"x", "×"}) {
+    if (const auto number = number_before(text, times); number && *number >= 1) return *number - 1;
+  }
+  throw UsageError(located(origin, fmt::format("'{}' is not a percentage or a factor", text)),
+                   "write it like 5, 2.5% or 2x");
 }
 
 }  // namespace tare::gate

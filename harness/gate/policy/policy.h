@@ -9,15 +9,10 @@
 #include <vector>
 
 #include "harness/gate/verdict/rule.h"
+#include "reports/model/amounts.h"
 #include "reports/model/results.h"
 
 namespace tare::gate {
-
-// A number as the file gave it, in a metric's unit.
-struct Amount {
-  double value = 0;
-  std::string unit;  // "ns", "bytes", or empty for a bare number.
-};
 
 // What a [[rule]], or a line of [tolerance], changes. Of those that match, the last wins.
 struct Override {

@@ -1,11 +1,11 @@
 #include <fnmatch.h>
 
-#include "harness/gate/policy/amounts.h"
 #include "harness/gate/policy/budgets.h"
 #include "harness/gate/policy/defaults.h"
 #include "harness/gate/policy/metrics.h"
 #include "harness/gate/policy/names.h"
 #include "harness/gate/verdict/testing.h"
+#include "reports/model/amounts.h"
 #include "runtime/base/files.h"
 #include "runtime/base/random.h"
 #include "runtime/base/units.h"

@@ -46,6 +46,10 @@ struct Benchmark {
   // If set, this entry holds the long processes of the benchmark with that index. Its rows are
   // reported only if they don't pass.
   std::optional<std::size_t> lengthens;
+  // Optional. Runs one process for a profile. With a `wrapper`, which is Callgrind, it hands its
+  // command to that, and both sides do the same work.
+  std::function<results::Cell(Side, const Strings& wrapper)> run_for_profile{};
+  bool runs_under_callgrind = false;
 };
 
 struct Comparison {

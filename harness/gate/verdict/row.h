@@ -60,6 +60,14 @@ struct Limit {
   double floor = 0;  // In the metric's unit.
 };
 
+// A function whose cost grew.
+struct Culprit {
+  std::string function;
+  double share = 0;    // Of the added time.
+  std::string file{};  // Empty if the program has no debugging information.
+  unsigned line = 0;
+};
+
 struct Row {
   std::string name;  // The benchmark's name in NEW, or the plug-in's.
   std::string metric;
@@ -84,8 +92,9 @@ struct Row {
   std::optional<double> seconds_to_decide;  // The whole --max-time that would probably decide it.
 
   Presence presence = Presence::kBoth;
-  std::optional<Rename> rename;  // For a vanished benchmark that looks renamed.
-  std::string origin;            // "FILE:LINE" of the budget or ratio that the row is about.
+  std::optional<Rename> rename;   // For a vanished benchmark that looks renamed.
+  std::string origin;             // "FILE:LINE" of the budget or ratio that the row is about.
+  std::vector<Culprit> culprits;  // For a regression in time. Largest first.
 };
 
 using Rows = std::vector<Row>;

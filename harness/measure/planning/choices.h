@@ -1,10 +1,12 @@
 // Checks the names in a selection against what was built.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "harness/launch/registry.h"
+#include "harness/measure/planning/commands.h"
 #include "harness/measure/planning/request.h"
 
 namespace tare::measure {
@@ -13,6 +15,7 @@ namespace tare::measure {
 struct Choice {
   const launch::Subject* subject;
   std::string probes;
+  std::shared_ptr<const CommandSubject> users_command{};
 };
 
 // Both throw UsageError.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/measure/planning/commands.h"
 #include "harness/measure/planning/suite.h"
 #include "runtime/base/files.h"
 #include "runtime/base/units.h"
@@ -18,9 +19,14 @@ std::vector<Selection> select_from(const Suite& suite, const Selection& flags) {
   Strings offered;
   for (const Suite::Run& run : suite.runs) {
     Selection selection = overlay(suite.defaults.selection, run.selection);
+    if (!selection.commands.names.empty() || !flags.commands.names.empty()) {
+      if (wanted.empty()) selections.push_back(overlay(selection, flags));
+      continue;
+    }
     NameList workloads = selection.workloads.names.empty() ? flags.workloads : selection.workloads;
     if (workloads.names.empty()) {
-      throw UsageError(located(run.origin, "no workload is named"), "add: workload = \"NAME\"");
+      throw UsageError(located(run.origin, "no workload is named"),
+                       R"(add: workload = "NAME", or command = "COMMAND")");
     }
     for (const std::string& name : workloads.names) add_once(offered, name);
     if (!wanted.empty()) {
@@ -43,9 +49,10 @@ std::vector<Selection> select_from(const Suite& suite, const Selection& flags) {
 Job make_job(const Request& flags, const std::optional<std::string>& suite_path) {
   Selection chosen = flags.selection;
   Suite suite;
+  if (!suite_path && chosen.commands.names.empty()) refuse_options_of_commands(chosen);
   if (suite_path) {
     suite = parse_suite(read_file(*suite_path, kMiB), *suite_path);
-  } else if (chosen.workloads.names.empty()) {
+  } else if (chosen.workloads.names.empty() && chosen.commands.names.empty()) {
     if (chosen.input) {
       throw UsageError("--input needs a workload to read it",
                        "add --workload NAME; `tare list` shows what each one takes");

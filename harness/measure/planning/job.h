@@ -12,7 +12,8 @@
 namespace tare::measure {
 
 struct Job {
-  // One for each of the suite's runs, or one for the flags alone. Each names a workload.
+  // One for each of the suite's runs, or one for the flags alone. Each names a workload or a
+  // command.
   std::vector<Selection> selections;
   // The options of the whole job, with their defaults. Its seed orders the repetitions.
   Request request;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "harness/command/command_line.h"
 #include "harness/counters/events/encoding.h"
 #include "harness/counters/events/list.h"
+#include "reports/model/answers/goal.h"
 #include "runtime/base/cpu_list.h"
 #include "runtime/base/integers.h"
 #include "runtime/base/units.h"
@@ -55,6 +57,25 @@ double OptionValue::percent() const {
 std::string OptionValue::path() const {
   if (text.empty() || text.find('\0') != std::string::npos) refuse("a path");
   return text;
+}
+
+std::string OptionValue::command() const {
+  try {
+    if (text.find('\0') == std::string::npos &&
+        !command::plain_words(command::split_name(text).text).empty()) {
+      return text;
+    }
+  } catch (const UsageError& error) {
+    throw UsageError(located(origin.empty() ? "--" + name : origin, error.what()));
+  }
+  refuse("a command, as you would type it in a shell");
+}
+
+void OptionValue::add_goals(Strings& list) const {
+  for (const std::string& goal : split(text, ',')) {
+    reports::parse_goal(goal, origin.empty() ? "--goal" : origin);
+    add_once(list, goal);
+  }
 }
 
 std::size_t OptionValue::choice(const Strings& choices) const {

@@ -23,6 +23,7 @@ struct OptionValue {
   double seconds() const;
   double percent() const;  // As a fraction.
   std::string path() const;
+  std::string command() const;
   // The index of the text in `choices`.
   std::size_t choice(const Strings& choices) const;
   Preset preset() const;
@@ -30,9 +31,10 @@ struct OptionValue {
   ShardChoice shard() const;
   Sweep sweep() const;
 
-  // These two add to what `list` holds already.
+  // These add to what `list` holds already.
   void add_names(NameList& list) const;
   void add_counters(Strings& list) const;
+  void add_goals(Strings& list) const;
 
   [[noreturn]] void refuse(std::string_view wanted) const;
 };

@@ -56,6 +56,21 @@ auto counter_list() {
                     [](Strings& list, const OptionValue& value) { value.add_counters(list); }};
 }
 
+auto one_command() { return parsed_by(&OptionValue::command, {"COMMAND"}); }
+
+auto command_list() {
+  return OptionType{Option::Syntax{"COMMAND", Form::kTexts, true},
+                    [](NameList& list, const OptionValue& value) {
+                      list.names.push_back(value.command());
+                      list.origin = value.origin;
+                    }};
+}
+
+auto goal_list() {
+  return OptionType{Option::Syntax{"METRIC<AMOUNT", Form::kTexts, true},
+                    [](Strings& list, const OptionValue& value) { value.add_goals(list); }};
+}
+
 auto sweep_list() {
   return OptionType{
       Option::Syntax{"KEY=V1,V2", Form::kSweeps, true, launch::suggest_parameters},
@@ -115,27 +130,53 @@ const std::vector<Option>& option_table() {
       option("workload", &Selection::workloads, name_list(launch::suggest_workloads),
              {.description = "the preset's suite"},
              "What to run. With a suite, it picks among the suite's runs"),
+      option("command", &Selection::commands, command_list(), {},
+             "Measure this command in place of a workload. NAME= in front names it, and {KEY} in "
+             "it takes a parameter; repeatable"),
+      option("ready", &Selection::ready, one_command(), {},
+             "For a service: this is run until it succeeds, before the load"),
+      option("load", &Selection::load, one_command(), {},
+             "Treat the command as a service, and measure it only while this runs"),
+      option("setup", &Selection::setup, one_command(), {},
+             "Run this before the command's repetitions"),
+      option("prepare", &Selection::prepare, one_command(), {}, "Run this before each repetition"),
+      option("conclude", &Selection::conclude, one_command(), {}, "Run this after each repetition"),
+      option("cleanup", &Selection::cleanup, one_command(), {},
+             "Run this after the command's repetitions"),
+      option("output", &Selection::output, path_to("FILE"), {.description = "discard it"},
+             "Keep the standard output of the command's latest run in this file"),
+      option("show-output", &Selection::show_output, switch_of(), {"false"},
+             "Print what the command wrote after each run, on standard error"),
+      option("ignore-failure", &Selection::ignore_failure, switch_of(), {"false"},
+             "Measure a command even if its exit code is not 0"),
+      option("goal", &Request::goals, goal_list(), {},
+             "End in advice: the smallest heap and the cheapest collector that meet this, like "
+             "'latency_p99_ns<5ms'; repeatable"),
       option("tracer", &Selection::tracers, name_list(launch::suggest_tracers),
              {.description = "the workload's own"}, "Tracers"),
       option("collector", &Selection::collectors, name_list(launch::suggest_collectors),
-             {"concurrent"}, "Collectors"),
+             {.value = "concurrent", .description = "concurrent, or a command's own"},
+             "Collectors. A command takes g1, zgc, shenandoah, parallel, serial, go or v8"),
       option("probes", &Selection::probes, name_list(launch::suggest_sinks), {kNoProbes},
              "Probe sinks. Each is compared with the sink off, which is added if it is missing"),
       option("set", &Selection::sweeps, sweep_list(), {.description = "the preset's values"},
              "Set or sweep a parameter; repeatable"),
       option("input", &Selection::input, path_to("FILE"), {.description = "generated"},
-             "A capture or document, for the workloads that take one; not a pipe"),
+             "A capture or document, for the workloads that take one, or a command's standard "
+             "input; not a pipe"),
       option("precision", &Selection::precision, parsed_by(&OptionValue::percent, {"PERCENT"}),
              {.value = "3", .full = "1"}, "Measure until each ratio is known to within this much"),
-      option(
-          "max-time", &Request::max_time_s, parsed_by(&OptionValue::seconds, {"SECONDS"}),
-          {.description = "45, or 3600 for full, but six rounds at least; 170 for the quick suite"},
-          "Stop measuring after this long, if each cell has run once"),
+      option("max-time", &Request::max_time_s, parsed_by(&OptionValue::seconds, {"SECONDS"}),
+             {.description = "45, or 3600 for full, but six rounds at least, or for commands as "
+                             "many as fit in 540; 170 for the quick suite"},
+             "Stop measuring after this long, if each cell has run once"),
       option("repetitions", &Selection::repetitions, whole_number(1, kMostRepetitions),
              {.description = "as many as the precision takes; 1 for smoke"},
              "Run exactly this many processes of each cell, whatever the precision and the time"),
-      option("warmup", &Selection::warmups, whole_number(0, 10'000), {"0"},
-             "Processes of each cell that are run first, and not recorded"),
+      option("warmup", &Selection::warmups, whole_number(0, 10'000),
+             {.value = "0", .description = "0; 1 for a service"},
+             "Processes of each cell that are run first, and not recorded. For a service, runs of "
+             "the load in each process"),
       option("counters", &Selection::counters, counter_list(),
              {.description = "cache and L1d misses, instructions, cycles, page faults"},
              "Performance counters to read"),

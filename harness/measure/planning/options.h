@@ -16,7 +16,8 @@
 namespace tare::measure {
 
 // In a suite, a path is relative to the file, a list may be an array, and sweeps may be a table.
-enum class Form : std::uint8_t { kScalar, kPath, kList, kSweeps };
+// Texts are a list whose items may hold commas.
+enum class Form : std::uint8_t { kScalar, kPath, kList, kTexts, kSweeps };
 
 struct Option {
   // How the value is written.

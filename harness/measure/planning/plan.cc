@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "harness/measure/planning/choices.h"
@@ -78,7 +79,11 @@ class Planner {
 
   Plan make() {
     for (std::size_t at = 0; at < selections_.size(); ++at) {
-      add_selection(selections_[at], job_.selections[at]);
+      if (selections_[at].commands.names.empty()) {
+        add_selection(selections_[at], job_.selections[at]);
+      } else {
+        add_commands(selections_[at], job_.selections[at]);
+      }
     }
     if (plan_.cells.empty()) throw UsageError("there is nothing to run", join(plan_.notices, "\n"));
     require_sweeps_declared();
@@ -105,6 +110,25 @@ class Planner {
       throw UsageError(
           fmt::format("workload '{}' takes no --input", join(selection.workloads.names)),
           "`tare list` shows the workloads that do");
+    }
+  }
+
+  void add_commands(const Selection& selection, const Selection& given) {
+    const auto commands = command_subjects(given);
+    ++command_runs_;
+    for (const Assignment& assignment : assignments_of(selection.sweeps)) {
+      for (std::size_t collector = 0; collector < commands.front().size(); ++collector) {
+        std::optional<std::size_t> first;
+        for (const auto& subjects : commands) {
+          const Choice choice{&subjects[collector]->subject, kNoProbes, subjects[collector]};
+          const launch::WorkloadDescription& workload = choice.users_command->workload();
+          PlannedCell cell = describe(selection, workload, choice, assignment);
+          if (cell.min_heap_multiple) add_search(selection, workload, choice, assignment);
+          if (!cell.searches_heap()) cell.baseline = first;
+          const std::size_t index = add(std::move(cell), workload);
+          if (!first) first = index;
+        }
+      }
     }
   }
 
@@ -152,11 +176,12 @@ class Planner {
   PlannedCell describe(const Selection& selection, const launch::WorkloadDescription& workload,
                        const Choice& choice, const Assignment& assignment) {
     PlannedCell planned{.subject = choice.subject,
+                        .users_command = choice.users_command,
                         .counters = selection.counters,
                         .seed = *selection.seed,
                         .repetitions = selection.repetitions.value_or(1),
                         .precision = selection.repetitions ? std::nullopt : selection.precision,
-                        .warmups = *selection.warmups,
+                        .warmups = choice.users_command && selection.load ? 0 : *selection.warmups,
                         .simulate = *selection.simulate,
                         .timeout_s = *selection.timeout_s};
     results::Cell& cell = planned.cell;
@@ -179,9 +204,12 @@ class Planner {
       cell.reason = sink->unavailable;
     } else if (!choice.subject->description()->simulable && planned.simulate != Simulate::kNever) {
       planned.simulate = Simulate::kNever;
-      add_once(plan_.notices, fmt::format("not simulated: the collector '{}' can't run under "
-                                          "Callgrind, so it is only timed",
-                                          cell.collector));
+      const std::string what = choice.users_command && selection.load
+                                   ? "a service"
+                                   : fmt::format("the collector '{}'", cell.collector);
+      add_once(
+          plan_.notices,
+          fmt::format("not simulated: {} can't run under Callgrind, so it is only timed", what));
     }
 
     const std::vector<Parameter> parameters = parameters_of(workload, choice);
@@ -211,6 +239,7 @@ class Planner {
     }
 
     cell.name = join({cell.workload, cell.tracer, cell.collector}, "/");
+    if (choice.users_command) cell.name = cell.workload + "/" + cell.collector;
     if (cell.probes != kNoProbes) cell.name += "/" + cell.probes;
     for (const auto& set : assignment) {
       if (results::find(parameters, set.name) != nullptr)
@@ -244,14 +273,23 @@ class Planner {
     const results::Cell& cell = planned.cell;
     Strings work{cell.workload, cell.input, std::to_string(planned.seed)};
     Strings plugins{cell.tracer, cell.collector, cell.probes};
+    // A run's commands are compared with one another, though each may take other parameters.
+    if (planned.users_command) {
+      plugins.push_back(std::exchange(work.front(), fmt::format("commands {}", command_runs_)));
+    }
     for (const auto& param : cell.params) {
-      const bool of_workload = results::find(workload.parameters, param.name) != nullptr &&
+      const bool of_workload = !planned.users_command &&
+                               results::find(workload.parameters, param.name) != nullptr &&
                                param.name != "heap" && param.name != "headroom";
       (of_workload ? work : plugins).push_back(param.name + "=" + param.value);
     }
     const auto [place, is_new] = cell_index_.try_emplace({work, plugins}, plan_.cells.size());
     if (is_new) {
       if (plan_.cells.size() == kMostCells) throw too_many_cells();
+      if (planned.users_command && !command_cells_.insert(cell.name).second) {
+        throw UsageError(fmt::format("two runs have a cell named {}", cell.name),
+                         "give each command a name of its own, with NAME= in front");
+      }
       const std::size_t group = group_index_.try_emplace(work, plan_.groups.size()).first->second;
       if (group == plan_.groups.size()) plan_.groups.emplace_back();
       plan_.groups[group].push_back(place->second);
@@ -292,6 +330,8 @@ class Planner {
   Plan plan_;
   std::map<std::pair<Strings, Strings>, std::size_t> cell_index_;
   std::map<Strings, std::size_t> group_index_;
+  std::size_t command_runs_ = 0;
+  std::set<std::string> command_cells_;
   Strings declared_;               // The parameters of all the cells.
   bool some_undescribed_ = false;  // A subject gave no description, so its parameters are unknown.
 };
@@ -333,6 +373,12 @@ Strings PlannedCell::command() const {
   for (const std::string& setting : settings) words.push_back("--set=" + setting);
   if (!cell.input.empty()) words.push_back("--input=" + cell.input);
   if (!counters.empty()) words.push_back("--counters=" + join(counters, ","));
+  if (users_command) {
+    command::Invocation invocation = users_command->invocation;
+    invocation.searches_heap = searches_heap();
+    reports::append_all(words, invocation.own_arguments());
+    words.push_back(fmt::format("--timeout={}", timeout_s));
+  }
   return words;
 }
 

@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/launch/registry.h"
+#include "harness/measure/planning/commands.h"
 #include "harness/measure/planning/job.h"
 #include "reports/model/results.h"
 
@@ -17,6 +19,7 @@ struct PlannedCell {
   // Its names and parameters. A status other than kOk says why it will not be run.
   results::Cell cell;
   const launch::Subject* subject = nullptr;
+  std::shared_ptr<const CommandSubject> users_command;  // For a command, this owns `subject`.
   Strings settings;  // "KEY=VALUE" for each value that isn't the subject's default.
   Strings counters;
   std::uint64_t seed = 1;
@@ -38,7 +41,8 @@ struct PlannedCell {
   std::optional<double> min_heap_multiple;
 
   bool searches_heap() const;  // Whether it has `heap=min`.
-  bool is_baseline() const { return cell.is_baseline(); }
+  // The first of several commands is the baseline of the others.
+  bool is_baseline() const { return cell.is_baseline() && !baseline; }
   // Tells the subject to use that value, in place of any other. It leaves cell.params alone.
   void set(const std::string& parameter, const std::string& value);
   // The subject and its arguments. The caller adds --validate or --result.

@@ -35,6 +35,16 @@ struct Sweep {
 // combination of the lists and sweeps, and say how those cells are measured.
 struct Selection {
   NameList workloads;
+  NameList commands;  // As typed, in place of workloads. The next few are for these alone.
+  std::optional<std::string> setup;
+  std::optional<std::string> prepare;
+  std::optional<std::string> ready;
+  std::optional<std::string> load;
+  std::optional<std::string> conclude;
+  std::optional<std::string> cleanup;
+  std::optional<std::string> output;
+  std::optional<bool> show_output;
+  std::optional<bool> ignore_failure;
   NameList tracers;
   NameList collectors;
   NameList probes;
@@ -63,6 +73,7 @@ struct ShardChoice {
 struct Request {
   Selection selection;
   std::optional<double> max_time_s;
+  Strings goals;
   std::vector<unsigned> cpus;
   std::optional<std::string> out;
   std::optional<bool> resume;

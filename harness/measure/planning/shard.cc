@@ -29,6 +29,7 @@ std::string portable_fingerprint(const Plan& plan) {
                          input_digests[input], join(planned.counters));
     if (planned.precision) facts += fmt::format(" precision={}", *planned.precision);
     if (planned.warmups > 0) facts += fmt::format(" warmup={}", planned.warmups);
+    if (planned.users_command) facts += join(planned.users_command->invocation.own_arguments());
     // Only the parameters that were set count, as a default may depend on the machine.
     facts += fmt::format(" {} {}\n", static_cast<int>(planned.simulate), join(planned.settings));
   }

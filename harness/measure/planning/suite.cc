@@ -43,7 +43,7 @@ void apply_entry(Request& request, const Option& option, const TomlEntry& entry,
           request.selection.sweeps,
           {sweep.key, sweep.value->is_array() ? values : split(values[0], ','), sweep.origin});
     }
-  } else if (form == Form::kSweeps) {
+  } else if (form == Form::kSweeps || form == Form::kTexts) {
     for (const std::string& text : all_as_typed(entry)) read(text);
   } else if (form == Form::kList) {
     read(join(all_as_typed(entry), ","));

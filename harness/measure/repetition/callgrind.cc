@@ -7,6 +7,7 @@
 
 #include "harness/launch/protocol.h"
 #include "harness/measure/repetition/callgrind_gaps.h"
+#include "runtime/base/files.h"
 #include "runtime/base/units.h"
 #include "tare/metric_table.h"
 
@@ -98,6 +99,29 @@ std::vector<Metric> parse_callgrind(std::string_view profile) {
                       kCyclesPerL1Miss, kCyclesPerLastLevelMiss, kGeometry))};
   add_note(metrics, system_call_note(profile, instructions));
   return metrics;
+}
+
+Strings callgrind_command_for_tree(const std::string& valgrind, const ScratchFolder& folder) {
+  Strings words = callgrind_command(valgrind, folder / "callgrind.");
+  words.back() += "%p";
+  words.insert(words.end(), {"--instr-atstart=yes", "--trace-children=yes"});
+  return words;
+}
+
+std::vector<Metric> parse_callgrind_of_tree(const ScratchFolder& folder) {
+  std::vector<Metric> sums;
+  for (const std::string& name : folder_entries(folder.path())) {
+    const std::string profile = read_file(folder / name, kGiB);
+    if (profile.empty()) continue;  // That process was killed.
+    std::vector<Metric> own = parse_callgrind(profile);
+    for (std::size_t at = 0; at < sums.size(); ++at) {
+      own[at].value = own[at].value.value_or(0) + sums[at].value.value_or(0);
+      own[at].samples = {own[at].value.value_or(0)};
+    }
+    sums = std::move(own);
+  }
+  if (sums.empty()) throw launch::ProtocolError("no profile was written");
+  return sums;
 }
 
 void add_note(std::vector<Metric>& simulated, const std::string& note) {

@@ -8,6 +8,7 @@
 
 #include "harness/measure/planning/plan.h"
 #include "reports/model/results.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/strings.h"
 #include "tare/metric_table.h"
 
@@ -23,8 +24,13 @@ inline constexpr std::array kSimulableCounters{metrics::kCacheMisses, metrics::k
 // machines: left alone, Callgrind copies the host's.
 Strings callgrind_command(const std::string& valgrind, const std::string& profile_path);
 
-// The four simulable counters. Throws ProtocolError.
+// The same for any program and all its descendants, from their first instructions. Each process
+// leaves a profile in `folder`, which must hold nothing else.
+Strings callgrind_command_for_tree(const std::string& valgrind, const ScratchFolder& folder);
+
+// The four simulable counters. Both throw ProtocolError.
 std::vector<Metric> parse_callgrind(std::string_view profile);
+std::vector<Metric> parse_callgrind_of_tree(const ScratchFolder& folder);
 // The same four, null.
 std::vector<Metric> unsimulated_counters(const std::string& reason);
 

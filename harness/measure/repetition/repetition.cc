@@ -1,6 +1,7 @@
 #include "harness/measure/repetition/repetition.h"
 
 #include <fmt/core.h>
+#include <cstdio>
 
 #include "harness/counters/events/encoding.h"
 #include "harness/launch/process.h"
@@ -17,6 +18,8 @@ namespace tare::measure {
 namespace {
 
 constexpr int kSubjectRefused = 2;
+constexpr double kCommandSteps = 5;
+constexpr double kStopGraceS = 2;
 constexpr std::size_t kLargestResultBytes = 256 * kMiB;
 
 std::string read_written(const std::string& path, std::string_view what) {
@@ -30,10 +33,20 @@ std::string read_written(const std::string& path, std::string_view what) {
 
 // Throws ProtocolError, saying how the process ended, unless the subject ran to its end and gave a
 // result.
-launch::Repetition run_for_result(launch::Launch launch, const ScratchFolder& scratch) {
+launch::Repetition run_for_result(const PlannedCell& cell, Setups* setups, launch::Launch launch,
+                                  const ScratchFolder& scratch) {
+  if (cell.users_command) {
+    if (std::string failure = setups->enter(cell); !failure.empty()) {
+      return {.status = results::Status::kFailed, .reason = std::move(failure)};
+    }
+    // tare-command holds each step to the timeout itself, and so can say which one hung.
+    launch.timeout_s =
+        (launch.timeout_s + kStopGraceS) * (kCommandSteps + cell.users_command->invocation.warmups);
+  }
   const std::string path = scratch / "tare-result.json";
   launch.command.push_back("--result=" + path);
   launch::LaunchResult ended = launch::run_process(launch, scratch);
+  if (cell.users_command) std::fwrite(ended.output.data(), 1, ended.output.size(), stderr);
   if (ended.exit_code == 0 || (ended.exit_code == 1 && path_exists(path))) {
     try {
       launch::Repetition result = launch::parse_result(read_written(path, "result"));
@@ -104,7 +117,7 @@ launch::Repetition Launcher::run_once(const PlannedCell& cell,
     launch.start_cpu = start_cpu;
     if (!trace_path.empty()) launch.command.push_back("--trace=" + trace_path);
     const Throttling before = cgroup_throttling();
-    launch::Repetition result = run_for_result(launch, ScratchFolder());
+    launch::Repetition result = run_for_result(cell, setups, launch, ScratchFolder());
     if (result.status == results::Status::kOk && cgroup_cpu_quota()) add_throttling(before, result);
     interpret_counters(cpus, result);
     add_derived_figures(result);
@@ -124,6 +137,15 @@ launch::Repetition Launcher::time(const PlannedCell& cell, const std::string& tr
   return join_counts(run_once(without_counters(cell), trace_path), first);
 }
 
+launch::Repetition Launcher::run_wrapped(const PlannedCell& cell, const Strings& wrapper) const {
+  PlannedCell slow = without_counters(cell);
+  slow.timeout_s *= kSimulationTimeoutFactor;
+  Strings command = slow.command();
+  for (const std::string& word : wrapper) command.push_back("--wrapper=" + word);
+  return run_for_result(slow, setups, {command, slow.timeout_s, cpus, each_second},
+                        ScratchFolder());
+}
+
 launch::Repetition Launcher::simulate(const PlannedCell& cell) const {
   launch::Repetition result;
   try {
@@ -132,13 +154,20 @@ launch::Repetition Launcher::simulate(const PlannedCell& cell) const {
       throw launch::ProtocolError("valgrind is not installed (apt install valgrind)");
     const ScratchFolder scratch;
     const std::string profile = scratch / "tare-callgrind.out";
-    Strings command = rseq_stand_in_command();
-    for (const std::string& word : callgrind_command(valgrind, profile)) command.push_back(word);
-    for (const std::string& word : cell.command()) command.push_back(word);
-    result = run_for_result({command, cell.timeout_s * kSimulationTimeoutFactor, cpus, each_second},
-                            scratch);
+    if (cell.users_command) {
+      result = run_wrapped(cell, callgrind_command_for_tree(valgrind, scratch));
+    } else {
+      Strings command = rseq_stand_in_command();
+      for (const std::string& word : callgrind_command(valgrind, profile)) command.push_back(word);
+      for (const std::string& word : cell.command()) command.push_back(word);
+      result = run_for_result(
+          cell, setups, {command, cell.timeout_s * kSimulationTimeoutFactor, cpus, each_second},
+          scratch);
+    }
     result.series.clear();
-    if (result.status == results::Status::kOk) {
+    if (result.status == results::Status::kOk && cell.users_command) {
+      result.metrics = parse_callgrind_of_tree(scratch);
+    } else if (result.status == results::Status::kOk) {
       result.metrics = parse_callgrind(read_written(profile, "profile"));
       add_note(result.metrics, rseq_fallback_note(cell.subject->program(), RseqStandIn::kOffered));
     } else {

@@ -8,6 +8,7 @@
 
 #include "harness/launch/protocol.h"
 #include "harness/measure/planning/plan.h"
+#include "harness/measure/repetition/setups.h"
 
 namespace tare::measure {
 
@@ -16,6 +17,7 @@ struct Launcher {
   std::vector<unsigned> cpus;
   std::function<void()> each_second;
   std::optional<unsigned> start_cpu;  // Of a timed run.
+  Setups* setups = nullptr;           // Needed to run a user's command.
 
   struct Validation {
     std::uint64_t memory_bytes = 0;
@@ -37,6 +39,9 @@ struct Launcher {
   // of itself sets the status. If only the simulation failed, the status is kOk, `reason` says why,
   // and the counters are null.
   launch::Repetition simulate(const PlannedCell& cell) const;
+
+  // One process of a user's command, which is handed to `wrapper`. Throws ProtocolError.
+  launch::Repetition run_wrapped(const PlannedCell& cell, const Strings& wrapper) const;
 };
 
 // A warning with its remedy, if a CPU quota stopped that repetition; otherwise empty.

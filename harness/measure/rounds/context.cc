@@ -53,7 +53,12 @@ void RunContext::choose_start_cpu() {
 }
 
 Launcher RunContext::launcher() {
-  return {cpus, [this] { progress.refresh(); }, start_cpu};
+  return {cpus, [this] { tick(); }, start_cpu, &setups};
+}
+
+void RunContext::tick() {
+  progress.refresh();
+  if (on_tick) on_tick();
 }
 
 results::Cell Watchdog::run(FunctionRef<results::Cell(double)> launch) {

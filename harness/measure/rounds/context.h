@@ -52,6 +52,8 @@ struct RunContext {
   void choose_start_cpu();
   // Starts processes on those CPUs, and keeps the progress moving.
   Launcher launcher();
+  // To be called each second while a process runs.
+  void tick();
 
   Deadline deadline;
   reports::Progress progress;
@@ -59,7 +61,9 @@ struct RunContext {
   std::optional<unsigned> start_cpu;
   std::uint64_t seed = 1;
   std::optional<ShardChoice> shard;
-  double longest_process_s = 0;  // Of those that were timed, and succeeded.
+  double longest_process_s = 0;   // Of those that were timed, and succeeded.
+  std::function<void()> on_tick;  // Optional.
+  Setups setups;
 };
 
 // Distinguishes a hung benchmark, which is invalid, from one that the deadline cut short. It

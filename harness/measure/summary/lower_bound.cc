@@ -36,6 +36,28 @@ std::vector<double> distilled_cpu(const results::Cell& cell) {
   return mutator.empty() ? samples_less(cell, metrics::kCpuNs, metrics::kGcPauseCpuNs) : mutator;
 }
 
+// The cell without its series. A service's load may run for a fixed time, so its times are divided
+// by its requests.
+results::Cell for_equal_work(const results::Cell& cell) {
+  results::Cell copy{.workload = cell.workload,
+                     .family = cell.family,
+                     .tracer = cell.tracer,
+                     .collector = cell.collector,
+                     .probes = cell.probes,
+                     .params = cell.params,
+                     .status = cell.status,
+                     .metrics = cell.metrics,
+                     .rounds = cell.rounds,
+                     .is_sequential = cell.is_sequential};
+  if (reports::measured(cell, metrics::kCpuNsPerRequest) == nullptr) return copy;
+  const std::vector<double> requests = samples_for(cell, metrics::kOperations);
+  for (Metric& metric : copy.metrics) {
+    if (metric.unit != "ns" || metric.samples.size() != requests.size()) continue;
+    for (std::size_t at = 0; at < requests.size(); ++at) metric.samples[at] /= requests[at];
+  }
+  return copy;
+}
+
 struct Bound {
   const MetricInfo& ratio;
   const MetricInfo& cost;
@@ -59,14 +81,23 @@ std::optional<results::Cell> cheapest_of(const reports::Cells& cells, const Boun
 
 void add_lower_bounds(std::vector<results::Cell>& group) {
   reports::Cells collected;
-  for (const results::Cell& cell : group) {
+  std::vector<results::Cell> alike;
+  alike.reserve(group.size());
+  for (const results::Cell& cell : group) alike.push_back(for_equal_work(cell));
+  for (const results::Cell& cell : alike) {
     // A search's last process ran in no round, and was picked for having finished in time.
     const std::string heap = reports::setting(cell, "heap");
-    if (cell.status == results::Status::kOk && !heap.empty() && heap != results::kMinHeap) {
+    const bool collects = !heap.empty() || !reports::setting(cell, "headroom").empty();
+    if (cell.status == results::Status::kOk && collects && heap != results::kMinHeap) {
       collected.push_back(&cell);
     }
   }
-  for (const reports::Cells& cells : reports::group_by(collected, {"tracer", "probes"})) {
+  // A group of commands also holds different commands, and different values of their parameters.
+  reports::Dimensions work{"tracer", "probes"};
+  if (!collected.empty() && reports::is_command(*collected.front())) {
+    work = reports::without(reports::varying(collected), {"collector", "heap", "headroom"});
+  }
+  for (const reports::Cells& cells : reports::group_by(collected, work)) {
     if (reports::group_by(cells, {"collector", "heap", "headroom"}).size() < 2) continue;
     for (const Bound& bound :
          {Bound{metrics::kLowerBoundWallRatio, metrics::kWallNs, distilled_wall},
@@ -81,7 +112,7 @@ void add_lower_bounds(std::vector<results::Cell>& group) {
         } else {
           results::set_estimate(ratio, stats::estimate_median(ratio.samples, sampling_of(*cell)));
         }
-        group[static_cast<std::size_t>(cell - group.data())].metrics.push_back(std::move(ratio));
+        group[static_cast<std::size_t>(cell - alike.data())].metrics.push_back(std::move(ratio));
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "harness/counters/events/encoding.h"
+#include "reports/model/labels/cells.h"
 #include "reports/model/pairing.h"
 #include "tare/metric_table.h"
 
@@ -36,7 +37,11 @@ std::pair<const Cell*, std::string> baseline_of(const Plan& plan, std::size_t in
 
 Metric overhead_ratio(const Cell& cell, const Cell& baseline) {
   Metric ratio = metrics::kOverheadRatio.of(std::nullopt);
-  ratio.samples = round_by_round(cell, baseline, metrics::kWallNs);
+  // A service's load may run for a fixed time.
+  ratio.samples = round_by_round(baseline, cell, metrics::kRequestsPerSecond);
+  if (ratio.samples.empty() || !reports::is_command(cell)) {
+    ratio.samples = round_by_round(cell, baseline, metrics::kWallNs);
+  }
   std::erase(ratio.samples, 0.0);
   if (ratio.samples.empty())
     return metrics::kOverheadRatio.missing("it or its baseline gave no wall_ns");
@@ -181,7 +186,7 @@ void add_overheads(const Plan& plan, std::size_t index, const std::vector<Cell>&
                 [](const Metric& own) { return own.name == metrics::kOverheadRatio; });
   cell.metrics.push_back(baseline != nullptr ? overhead_ratio(cell, *baseline)
                                              : metrics::kOverheadRatio.missing(why_none));
-  add_counts_over_baseline(cell, baseline, why_none);
+  if (!planned.users_command) add_counts_over_baseline(cell, baseline, why_none);
 
   const Metric* hits = results::find(cell.metrics, metrics::kProbeHits);
   if (!planned.with_idle_probes || hits == nullptr) return;

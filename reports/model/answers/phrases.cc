@@ -76,6 +76,8 @@ std::string describe_answer(const Metric& metric, const Column& column) {
 std::string describe_scope(const Ranking& ranking, const Criterion& criterion) {
   const std::vector<std::size_t>& basis = criterion.basis;
   if (basis.size() == 1) return "on " + ranking.comparisons[basis.front()].heading;
+  if (ranking.question->kind == "command")
+    return "averaged over " + count_of(basis.size(), "setting");
   Strings workloads;
   for (const std::size_t at : basis) {
     add_once(workloads, ranking.comparisons[at].cells.front()->workload);

@@ -1,4 +1,5 @@
 #include "reports/model/answers/questions.h"
+#include "reports/formats/text.h"
 
 #include <algorithm>
 #include <functional>
@@ -57,6 +58,7 @@ std::vector<Comparison> of_collectors(const Cells& cells) {
       std::ranges::all_of(all, is_alone) && std::ranges::all_of(timed, &Cell::is_baseline);
   std::erase_if(all, [&](const Comparison& comparison) {
     const bool collects = !setting(*comparison.cells.front(), "headroom").empty() ||
+                          measured(*comparison.cells.front(), metrics::kLatencyMaxNs) != nullptr ||
                           value_of(*comparison.cells.front(), metrics::kPauseCount) > 0.0;
     return is_alone(comparison) && !(compares_nothing && collects);
   });
@@ -67,6 +69,23 @@ std::vector<Comparison> of_searches(const Cells& cells) {
   return collectors_among(filter(cells, is_search));
 }
 
+// Commands of one run that have the same collector and parameters.
+std::vector<Comparison> of_commands(const Cells& cells) {
+  const Cells commands =
+      filter(cells, [](const Cell& cell) { return is_command(cell) && !is_search(cell); });
+  const Dimensions own = own_parameters(commands);
+  const Dimensions fixed = without(without(varying(commands), own), {"workload"});
+  Dimensions labels = own;
+  labels.insert(labels.begin(), "workload");
+  std::vector<Comparison> all;
+  for (const Cells& group : group_by(commands, fixed)) {
+    if (group_by(group, {"workload"}).size() < 2) continue;
+    all.push_back(
+        {join_nonempty({"the commands", label(*group.front(), fixed)}, " with "), group, labels});
+  }
+  return all;
+}
+
 std::vector<Comparison> of_anything(const Cells& cells) { return comparisons(cells, "collector"); }
 
 }  // namespace
@@ -74,6 +93,12 @@ std::vector<Comparison> of_anything(const Cells& cells) { return comparisons(cel
 const std::vector<ReportQuestion>& report_questions() {
   using namespace metrics;
   static const std::vector<ReportQuestion> kQuestions{
+      {"Which command is fastest?",
+       "Overhead is a command's time divided by that of the first command, in the same round.",
+       "command",
+       {{kCpuNsPerRequest, "the CPU time for a request"}, {kWallNs, "the time"}},
+       {kOverheadRatio, kCpuNs, kPeakRssBytes},
+       of_commands},
       {"How much does tracing slow a program?",
        "A tracer records what a program does, as events. Overhead is the program's time with the "
        "tracer divided by its time without, so 1× is free.",
@@ -93,22 +118,26 @@ const std::vector<ReportQuestion>& report_questions() {
        "program's time is spent outside stalls longer than the p99.",
        "collector",
        {{kStallP99Ns, "the p99 stall"},
+        {kHoldP99Ns, "the p99 pause or stall"},
+        {kHoldMaxNs, "the longest pause or stall"},
         {kPauseP99Ns, "the p99 pause"},
         {kPauseMaxNs, "the longest pause"}},
-       {kStallMaxNs, kMachineStallMaxNs, kPauseP50Ns, kPauseMaxNs},
+       {kStallMaxNs, kHoldMaxNs, kMachineStallMaxNs, kPauseP50Ns, kPauseMaxNs},
        of_collectors},
       {"How late are requests answered?",
        "Latency runs from when a request was due until its reply, and 99 requests in 100 take no "
        "longer than the p99.",
        "collector",
        {{kLatencyP99Ns, "the p99 latency"}},
-       {kLatencyMaxNs, kLatencyP50Ns, kLatencyP999Ns},
+       {kLatencyMaxNs, kLatencyP50Ns, kLatencyP999Ns, kRequestErrors},
        of_collectors},
       {"What does garbage collection cost?",
        "CPU overhead is the CPU time divided by an estimate of the same work's with no collection. "
        "The true overhead is at least this.",
        "collector",
-       {{kLowerBoundCpuRatio, "the CPU overhead"}, {kCpuNs, "the CPU time"}},
+       {{kLowerBoundCpuRatio, "the CPU overhead"},
+        {kCpuNsPerRequest, "the CPU time for a request"},
+        {kCpuNs, "the CPU time"}},
        {kLowerBoundWallRatio, kPeakRssBytes, kWallNs, kAllocationRate, kFragmentationRatio},
        of_collectors},
       {"How small a heap is enough?",

@@ -19,7 +19,7 @@ struct Measure {
 struct ReportQuestion {
   std::string_view text;
   std::string_view explanation;  // For a reader who is new to the subject.
-  std::string kind;              // What is compared: "tracer", "collector" or "probes".
+  std::string kind;              // What is compared: "tracer", "collector", "probes" or "command".
   // The answer is the first of these that the most plug-ins have.
   std::vector<Measure> measures;
   std::vector<MetricInfo> given_up;  // Shown beside it, the most telling first.

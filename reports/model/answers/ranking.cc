@@ -204,7 +204,7 @@ void add_ranking(const ReportQuestion& question, std::vector<Comparison> compari
     });
   });
   if (comparisons.empty()) return;
-  shorten_headings(comparisons);
+  if (question.kind != "command") shorten_headings(comparisons);
   // A variant has one name, even where only some of the comparisons have its siblings.
   Dimensions dimensions;
   for (const Comparison& comparison : comparisons) {
@@ -252,8 +252,9 @@ std::vector<Ranking> rankings(const Cells& cells) {
   }
   Strings covered;
   for (const Ranking& ranking : all) {
-    for (const Comparison& one : ranking.comparisons)
-      add_once(covered, one.cells.front()->workload);
+    for (const Comparison& one : ranking.comparisons) {
+      for (const Cell* cell : one.cells) add_once(covered, cell->workload);
+    }
   }
   const Cells rest =
       filter(cells, [&](const Cell& cell) { return !contains(covered, cell.workload); });

@@ -1,6 +1,7 @@
 #include "reports/model/labels/cells.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "reports/formats/text.h"
@@ -70,10 +71,17 @@ Cells with_metric(const Cells& cells, std::string_view metric) {
 }
 
 bool is_log(const Cell& cell) {
-  return cell.workload == results::kImportedLog && !is_benchmark(cell);
+  return cell.workload == results::kImportedLog && !is_benchmark(cell) && !is_command(cell);
 }
 
-bool is_benchmark(const Cell& cell) { return cell.family == results::kBenchmarkFamily; }
+bool is_benchmark(const Cell& cell) {
+  using namespace results;
+  return std::ranges::any_of(
+      std::array{kBenchmarkFamily, kGoTestFamily, kJmhFamily, kHyperfineFamily, kPytestFamily},
+      [&](const char* family) { return cell.family == family; });
+}
+
+bool is_command(const Cell& cell) { return cell.family == results::kCommandFamily; }
 
 std::optional<double> lost_share(const Cell& cell) {
   const double lost = value_of(cell, metrics::kEventsLost).value_or(0);
@@ -154,7 +162,11 @@ std::vector<Cells> experiments(const Cells& cells) {
       rest = filter(rest, std::not_fn(is_reached));
     }
   }
-  if (of_workloads.size() < cells.size()) all.push_back(filter(cells, is_benchmark));
+  Strings families;
+  for (const Cell* cell : filter(cells, is_benchmark)) add_once(families, cell->family);
+  for (const std::string& family : families) {
+    all.push_back(filter(cells, [&](const Cell& cell) { return cell.family == family; }));
+  }
   return all;
 }
 
@@ -205,9 +217,10 @@ std::string shared_settings(const Cells& cells) {
     });
     if (example == cells.end() || dimension == "workload") continue;
     const std::string value = marked_setting(**example, dimension);
-    const bool is_uninformative = (dimension == "probes" && value == kNoProbes) ||
-                                  (dimension == "tracer" && is_log(**example)) ||
-                                  is_benchmark(**example);
+    const bool is_uninformative =
+        (dimension == "probes" && value == kNoProbes) ||
+        (dimension == "tracer" && (is_log(**example) || is_command(**example))) ||
+        is_benchmark(**example);
     if (!is_uninformative) parts.push_back(join_nonempty({dimension, value}, "="));
   }
   return join_nonempty(parts, ", ");

@@ -40,9 +40,11 @@ const Metric* measured(const Cell& cell, std::string_view metric);
 std::optional<double> value_of(const Cell& cell, std::string_view metric);
 Cells with_metric(const Cells& cells, std::string_view metric);
 
-// Whether the cell was imported from a runtime's GC log, or from a Google Benchmark file.
+// Whether the cell was imported from a runtime's GC log, or from another tool's benchmarks.
 bool is_log(const Cell& cell);
 bool is_benchmark(const Cell& cell);
+// Whether the cell ran a user's command.
+bool is_command(const Cell& cell);
 
 // The share of the events emitted that the tracer refused, if it refused any.
 std::optional<double> lost_share(const Cell& cell);
@@ -66,7 +68,7 @@ std::vector<Cells> group_by(const Cells& cells, const Dimensions& dimensions);
 
 // Splits the cells into experiments, each of which gets its own tables. Two cells of a workload are
 // in one experiment if a chain of cells joins them that changes one parameter at a time, and never
-// changes from real to simulated. Google Benchmark's cells form a single experiment.
+// changes from real to simulated. Each other tool's benchmarks form one experiment.
 std::vector<Cells> experiments(const Cells& cells);
 
 // Drops the very short experiments, such as those sized for a simulator, if the same workload has a

@@ -16,8 +16,8 @@ results::Results for_display(results::Results results) {
   for (Cell& cell : results.cells) {
     if (is_log(cell)) cell.input = *next_name++;
     if (is_benchmark(cell)) cell.workload = cell.name;
-    // An imported cell did not run on the plug-ins that it names.
-    if (is_log(cell) || is_benchmark(cell)) continue;
+    // These cells did not run on the plug-ins that they name.
+    if (is_log(cell) || is_benchmark(cell) || is_command(cell)) continue;
     for (const results::ConformanceCheck* check : results::broken_promises(results, cell)) {
       add_once(cell.nonconforming, check->kind);
     }

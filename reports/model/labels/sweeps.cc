@@ -1,9 +1,12 @@
 #include "reports/model/labels/sweeps.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "reports/formats/text.h"
+#include "reports/model/series.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 namespace {
@@ -91,6 +94,18 @@ std::string sized_label(const Cell& cell, const Dimensions& dimensions) {
                          is_set("heap", "none") ? "heap" : "headroom", "rate"};
   return join_nonempty({label(cell, sizes), label(cell, without(dimensions, size_dimensions()))},
                        ", ");
+}
+
+std::optional<double> heap_size_of(const Cell& cell) {
+  if (const auto limit = value_of(cell, metrics::kHeapLimitBytes)) return limit;
+  if (!is_log(cell)) return value_of(cell, metrics::kPeakRssBytes);
+  std::optional<double> largest = value_of(cell, metrics::kHeapBeforeMaxBytes);
+  for (const char* column : {"committed_bytes", "used_bytes"}) {
+    for (const double bytes : results::numbers_in(cell, "pauses", column)) {
+      largest = std::max(largest.value_or(0), bytes);
+    }
+  }
+  return largest > 0.0 ? largest : std::nullopt;
 }
 
 double wanted_live_bytes(const Cell& cell) {

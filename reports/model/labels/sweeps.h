@@ -36,6 +36,10 @@ Cells collector_cells(const Cells& cells, std::string_view metric, Cells (*selec
 // chosen among several: "live=1GiB, headroom=100, workers=2".
 std::string sized_label(const Cell& cell, const Dimensions& dimensions);
 
+// The cell's heap limit. Without one, a log has the largest heap that it shows, and any other cell
+// its peak memory.
+std::optional<double> heap_size_of(const Cell& cell);
+
 // The cell's parameter `live`, in bytes; 0 if it has none.
 double wanted_live_bytes(const Cell& cell);
 

@@ -1,4 +1,4 @@
-#include "harness/gate/policy/amounts.h"
+#include "reports/model/amounts.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,10 @@
 #include <cmath>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/strings.h"
 #include "runtime/base/units.h"
 
-namespace tare::gate {
+namespace tare {
 namespace {
 
 struct AmountSuffix {
@@ -33,25 +34,30 @@ constexpr std::array<AmountSuffix, 15> kAmountSuffixes{{{"ns", 1, "ns"},
                                                         {"×", 1, ""},
                                                         {"", 1, ""}}};
 
+}  // namespace
+
 std::optional<double> number_before(std::string_view text, std::string_view suffix) {
   if (!text.ends_with(suffix)) return std::nullopt;
   return parse_number(trim(text.substr(0, text.size() - suffix.size())));
 }
 
-}  // namespace
-
-Amount parse_amount(std::string_view text, std::string_view origin) {
+std::optional<Amount> amount_in(std::string_view text) {
   text = trim(text);
   for (const AmountSuffix& suffix : kAmountSuffixes) {
     const std::optional<double> number = number_before(text, suffix.text);
     if (number && std::isfinite(*number * suffix.factor)) {
-      return {*number * suffix.factor, suffix.unit};
+      return Amount{*number * suffix.factor, suffix.unit};
     }
   }
   if (const auto bytes = text.ends_with('B') ? parse_bytes(text) : std::nullopt) {
-    return {static_cast<double>(*bytes), "bytes"};
+    return Amount{static_cast<double>(*bytes), "bytes"};
   }
-  throw UsageError(located(origin, fmt::format("'{}' is not an amount", text)),
+  return std::nullopt;
+}
+
+Amount parse_amount(std::string_view text, std::string_view origin) {
+  if (const std::optional<Amount> amount = amount_in(text)) return *amount;
+  throw UsageError(located(origin, fmt::format("'{}' is not an amount", trim(text))),
                    R"(write it like "1 ms", "64 MiB", "2.5M" or 12)");
 }
 
@@ -68,16 +74,4 @@ void check_unit(const Amount& amount, const Metric& metric, std::string_view ori
       fmt::format("write it like {}", example));
 }
 
-double parse_tolerance(std::string_view text, std::string_view origin) {
-  text = trim(text);
-  for (const char* percent : {"%", ""}) {
-    if (const auto number = number_before(text, percent)) return *number / 100;
-  }
-  for (const char* times : {"x", "×"}) {
-    if (const auto number = number_before(text, times); number && *number >= 1) return *number - 1;
-  }
-  throw UsageError(located(origin, fmt::format("'{}' is not a percentage or a factor", text)),
-                   "write it like 5, 2.5% or 2x");
-}
-
-}  // namespace tare::gate
+}  // namespace tare

@@ -61,8 +61,10 @@ std::string fingerprint(const Plan& plan, const results::Results& header) {
     lines.push_back(plan_line(planned));
     if (planned.cell.status != results::Status::kOk) continue;
     if (!planned.cell.input.empty()) add_once(inputs, planned.cell.input);
-    add_once(programs, planned.subject->program());
-    if (!planned.users_command) continue;
+    if (!planned.users_command) {
+      add_once(programs, planned.subject->program());
+      continue;
+    }
     for (const std::string& program : planned.users_command->programs) add_once(inputs, program);
   }
   for (const std::string& input : inputs) {

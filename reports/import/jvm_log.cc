@@ -157,8 +157,11 @@ LineKind JvmLog::read_text(std::string_view line) {
       LoggedPause sizes;
       read_figures(scanner.rest(), sizes);
       if (!sizes.used_bytes) return LineKind::kKnown;
-      if (Scanner share = scanner; has(share.rest(), "%)") && share.skip_past("M(")) {
-        summary_.infer_heap_limit(*sizes.used_bytes, share.whole().value_or(0));
+      if (Scanner share = scanner; has(share.rest(), "%)")) {
+        for (const auto& bytes : {sizes.used_bytes, sizes.live_bytes}) {
+          if (share.skip_past("M("))
+            summary_.infer_heap_limit(bytes.value_or(0), share.whole().value_or(0));
+        }
       }
       LoggedPause& heap = open_cycle(*id).heap;
       sizes.used_bytes = std::max(sizes.used_bytes, heap.used_bytes);

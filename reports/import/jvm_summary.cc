@@ -22,13 +22,12 @@ void JvmSummary::add_stall(std::uint64_t duration_ns) {
   pauses_.add_stall(duration_ns);
 }
 
-// The size is rounded down, and the percentage to the nearest.
+// ZGC's sizes are whole pages of 2 MiB, and so exact. The percentage is rounded to the nearest.
 void JvmSummary::infer_heap_limit(std::uint64_t bytes, std::uint64_t percent) {
   if (percent == 0) return;
   const double share = static_cast<double>(percent) / 100;
   least_limit_bytes_ = std::max(least_limit_bytes_, static_cast<double>(bytes) / (share + 0.005));
-  most_limit_bytes_ =
-      std::min(most_limit_bytes_, static_cast<double>(bytes + kMiB) / (share - 0.005));
+  most_limit_bytes_ = std::min(most_limit_bytes_, static_cast<double>(bytes) / (share - 0.005));
 }
 
 void JvmSummary::describe_heap_limit(results::Cell& cell) const {

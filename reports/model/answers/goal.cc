@@ -13,13 +13,15 @@
 namespace tare::reports {
 namespace {
 
-// The metrics that must meet the goal too, where a cell has them.
+// The metrics that must meet a goal on pauses too, where a cell has them. A stall for want of
+// memory always counts in full, since a percentile could hide that the heap is starved.
 Strings stalls_beside(const std::string& metric) {
   using namespace metrics;
-  if (metric == kPauseMaxNs.key || metric == kCyclePauseMaxNs.key) return {kHoldMaxNs, kStallMaxNs};
-  if (metric == kPauseP99Ns.key) return {kHoldP99Ns, kStallP99Ns};
-  // The median of the holds would hide the stalls, and so would the sum of the pauses.
-  if (metric == kPauseP50Ns.key || metric == kPauseTotalNs.key) return {kAllocationStallMaxNs};
+  if (contains({kPauseMaxNs, kCyclePauseMaxNs, kHoldMaxNs}, metric))
+    return {kAllocationStallMaxNs, kHoldMaxNs, kStallMaxNs};
+  if (contains({kPauseP99Ns, kHoldP99Ns}, metric))
+    return {kAllocationStallMaxNs, kHoldP99Ns, kStallP99Ns};
+  if (contains({kPauseP50Ns, kPauseTotalNs}, metric)) return {kAllocationStallMaxNs};
   return {};
 }
 
@@ -98,8 +100,7 @@ GoalCheck check_goal(const Goal& goal, const Cell& cell) {
   for (const std::string& name : goal.is_upper_limit ? stalls_beside(goal.metric) : Strings{}) {
     const GoalCheck check = check_metric(goal, cell, name);
     // At a tie, the figure that includes the stalls is the better evidence.
-    if (check.attainment != Attainment::kUnknown && check.attainment >= worst.attainment &&
-        results::find(cell.metrics, name) != nullptr) {
+    if (check.attainment != Attainment::kUnknown && check.attainment >= worst.attainment) {
       worst = check;
     }
   }

@@ -59,7 +59,7 @@ std::vector<ConformanceSummary> conformance_summaries(const results::Results& re
   };
   for (const results::ConformanceCheck& check : results.conformance) add(check.kind, check.plugin);
   for (const Cell& cell : results.cells) {
-    if (is_log(cell) || is_benchmark(cell)) continue;
+    if (is_log(cell) || is_benchmark(cell) || is_command(cell)) continue;
     add("tracer", cell.tracer);
     add("collector", cell.collector);
     if (cell.probes != kNoProbes) add("probes", cell.probes);

@@ -191,6 +191,7 @@ std::string describe_cell(const Cell& cell, const Cells& cells) {
   if (is_benchmark(cell)) return cell.name;
   const Cells others = filter(cells, [&](const Cell& c) { return c.workload == cell.workload; });
   Dimensions dimensions{"workload", "tracer", "collector"};
+  if (is_command(cell)) std::erase(dimensions, "tracer");
   for (const std::string& dimension : varying(others)) add_once(dimensions, dimension);
   return label(cell, dimensions);
 }

@@ -1,0 +1,34 @@
+// A program that the tests of diagnosis/ build in several ways. ORDER_LAST moves `mix` and changes
+// nothing in it, and OPERATOR is the one that it applies. SLOWER adds work to `scramble`.
+#include <cstdio>
+
+#ifndef OPERATOR
+#define OPERATOR *
+#endif
+
+volatile double factor = 1.0000001;
+
+#ifdef ORDER_LAST
+[[gnu::noinline, gnu::used]] void unrelated() { std::puts("never called"); }
+#endif
+
+[[gnu::noinline]] double mix(double value) {
+  for (int step = 0; step < 1000; ++step) value = value OPERATOR factor;
+  return value;
+}
+
+[[gnu::noinline]] double scramble(double value) {
+#ifdef SLOWER
+  constexpr int kSteps = 4000;
+#else
+  constexpr int kSteps = 1000;
+#endif
+  for (int step = 0; step < kSteps; ++step) value = value * factor - 1e-7;
+  return value;
+}
+
+int main(int argc, char** /*argv*/) {
+  double value = 1;
+  for (int left = argc > 1 ? 100 : 20'000; left > 0; --left) value = scramble(mix(value));
+  std::printf("%g\n", value);
+}

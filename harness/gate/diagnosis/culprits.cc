@@ -37,25 +37,9 @@ std::map<std::string, InlinedPart> parts_of(const FunctionProfile& profile, cons
   return parts;
 }
 
-// Lines move between versions, so this gives the hottest line of the part that grew most.
-void place_in_source(Culprit& culprit, const BothSides<FunctionProfile>& profiles, double ratio,
-                     ObjectFiles& files) {
-  std::map<std::string, InlinedPart> before = parts_of(profiles[kOld], culprit.function, files);
-  const std::map<std::string, InlinedPart> after =
-      parts_of(profiles[kNew], culprit.function, files);
-  if (after.empty()) return;
-  const auto& [inlined, part] = *std::ranges::max_element(
-      after, {}, [&](const auto& one) { return ratio * one.second.cost - before[one.first].cost; });
-  std::tie(culprit.file, culprit.line) =
-      std::ranges::max_element(part.lines, {}, [](const auto& line) { return line.second; })->first;
-  if (!inlined.empty())
-    culprit.function = fmt::format("{}, inlined in {}", inlined, culprit.function);
-}
-
 }  // namespace
 
-std::vector<Culprit> find_culprits(const BothSides<FunctionProfile>& profiles, Slowdown slowdown,
-                                   ObjectFiles& files) {
+std::vector<Culprit> find_culprits(const BothSides<FunctionProfile>& profiles, Slowdown slowdown) {
   const double ratio = slowdown.cpu_ratio;
   std::vector<Culprit> culprits;
   if (slowdown.waiting > 0) culprits.push_back({"(waiting, off the CPU)", slowdown.waiting});
@@ -75,8 +59,21 @@ std::vector<Culprit> find_culprits(const BothSides<FunctionProfile>& profiles, S
   std::erase_if(culprits, [](const Culprit& one) { return one.share < kLeastCulpritShare; });
   std::ranges::sort(culprits, std::greater(), &Culprit::share);
   culprits.resize(std::min(culprits.size(), kMostCulprits));
-  for (Culprit& culprit : culprits) place_in_source(culprit, profiles, ratio, files);
   return culprits;
+}
+
+void place_in_source(Culprit& culprit, const BothSides<FunctionProfile>& profiles, double ratio,
+                     ObjectFiles& files) {
+  std::map<std::string, InlinedPart> before = parts_of(profiles[kOld], culprit.function, files);
+  const std::map<std::string, InlinedPart> after =
+      parts_of(profiles[kNew], culprit.function, files);
+  if (after.empty()) return;
+  const auto& [inlined, part] = *std::ranges::max_element(
+      after, {}, [&](const auto& one) { return ratio * one.second.cost - before[one.first].cost; });
+  std::tie(culprit.file, culprit.line) =
+      std::ranges::max_element(part.lines, {}, [](const auto& line) { return line.second; })->first;
+  if (!inlined.empty())
+    culprit.function = fmt::format("{}, inlined in {}", inlined, culprit.function);
 }
 
 }  // namespace tare::gate

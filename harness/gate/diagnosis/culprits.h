@@ -19,7 +19,11 @@ struct Slowdown {
 };
 
 // Largest first. Growth that the sampling's own noise could explain is left out.
-std::vector<Culprit> find_culprits(const BothSides<FunctionProfile>& profiles, Slowdown slowdown,
-                                   ObjectFiles& files);
+std::vector<Culprit> find_culprits(const BothSides<FunctionProfile>& profiles, Slowdown slowdown);
+
+// Adds the file and the line, and the inlined function if one grew most. Lines move between
+// versions, so it gives the hottest line of the part that grew most.
+void place_in_source(Culprit& culprit, const BothSides<FunctionProfile>& profiles, double ratio,
+                     ObjectFiles& files);
 
 }  // namespace tare::gate

@@ -65,12 +65,18 @@ class Diagnosis {
     for (const Side side : kSides) {
       profiles_[side] = by_function(is_sampled ? samples_[side] : simulated_[side].cycles, files);
     }
-    const std::vector<Culprit> culprits = find_culprits(profiles_, slowdown, files);
-    for (Row* row : regressed_) row->culprits = culprits;
+    std::vector<Culprit> culprits = find_culprits(profiles_, slowdown);
     if (!is_sampled) note("its culprits are from a simulated profile");
+    // They stand if the time runs out below.
+    name_culprits(culprits, slowdown.cpu_ratio, files);
     const bool is_outside_code =
-        !culprits.empty() && (culprits.front().function == kInKernel || slowdown.waiting > 0);
-    if (is_outside_code || !is_only_layout(slowdown.cpu_ratio, files)) return false;
+        slowdown.waiting > 0 || (!culprits.empty() && culprits.front().function == kInKernel);
+    if (is_outside_code) return false;
+    if (!is_only_layout(slowdown.cpu_ratio, files)) {
+      drop_moved(culprits, slowdown.cpu_ratio, files);
+      name_culprits(culprits, slowdown.cpu_ratio, files);
+      return false;
+    }
     for (Row* row : times_) {
       if (row->verdict == Verdict::kPass) continue;
       row->kind = Kind::kShown;
@@ -95,6 +101,29 @@ class Diagnosis {
   bool note(const std::string& text) {
     for (Row* row : regressed_) row->notes.push_back(text);
     return false;
+  }
+
+  void name_culprits(std::vector<Culprit> culprits, double ratio, ObjectFiles& files) {
+    for (Culprit& culprit : culprits) place_in_source(culprit, profiles_, ratio, files);
+    for (Row* row : regressed_) row->culprits = culprits;
+  }
+
+  // A change to one function shifts others, which may slow them more than it did itself.
+  void drop_moved(std::vector<Culprit>& culprits, double ratio, ObjectFiles& files) {
+    std::vector<Culprit> changed = culprits;
+    double moved_share = 0;
+    std::erase_if(changed, [&](const Culprit& culprit) {
+      const Strings function{culprit.function};
+      const bool has_moved = culprits.size() > 1 && has_only_moved(function, profiles_, files) &&
+                             simulate() && does_same_work(function, simulated_, ratio, files);
+      if (has_moved) moved_share += culprit.share;
+      return has_moved;
+    });
+    if (changed.empty() || changed.size() == culprits.size()) return;
+    culprits = std::move(changed);
+    note(fmt::format(
+        "{:.0f}% of the added time is in functions whose code only moved, and those are not named",
+        100 * moved_share));
   }
 
   // Wall time that grew far more than CPU time was spent waiting.

@@ -86,13 +86,12 @@ TEST(Culprits, AreThoseThatGrewAndNotTheLargest) {
   };
   // NEW's profile was taken while the machine ran at half the speed.
   const std::vector<Culprit> culprits =
-      find_culprits({profile(9000, 1000), profile(18'000, 4000)}, {1.1}, files);
+      find_culprits({profile(9000, 1000), profile(18'000, 4000)}, {1.1});
   ASSERT_EQ(culprits.size(), 1);
   EXPECT_EQ(culprits[0].function, "(small)");
   EXPECT_NEAR(culprits[0].share, 1, 1e-9);
-  EXPECT_THAT(
-      find_culprits({profile(9000, 1000), profile(9000, 1000)}, {1, 0.5}, files).at(0).function,
-      HasSubstr("waiting"));
+  EXPECT_THAT(find_culprits({profile(9000, 1000), profile(9000, 1000)}, {1, 0.5}).at(0).function,
+              HasSubstr("waiting"));
 }
 
 class GateOfOthers : public GateCommand {

@@ -137,13 +137,29 @@ TEST_F(Commands, AServiceIsStoppedWhateverGoesWrong) {
              "before the service");
 }
 
+TEST_F(Commands, AServiceMayTidyUpAfterAFailure) {
+  only_cell(
+      "--command 'trap \"touch tidied\" TERM; touch up; sleep 100 & wait' --ready 'test -e up' "
+      "--load false");
+  EXPECT_TRUE(path_exists(path("tidied")));
+}
+
+TEST_F(Commands, LoseNoFileOfTheUsers) {
+  write("data", "mine");
+  EXPECT_HAS(refusal("run --command sort --input data --output ./data"), "overwrite");
+  only_cell("--command true --setup 'mkdir data' --cleanup 'rm -r data'");
+  EXPECT_EQ(text_of("data"), "mine");
+}
+
 TEST_F(Commands, AnInterruptionStopsTheServiceAndCleansUp) {
   start(
       "run --command 'setsid sleep 100 & echo $! >pid; wait' --ready 'test -s pid' "
-      "--load 'echo load now >>$FAKE_LOG; sleep 100' --cleanup 'touch cleaned'");
+      "--load 'echo load now >>$FAKE_LOG; sleep 100' --conclude 'touch concluded' --cleanup 'touch "
+      "cleaned'");
   await_logged("load", 1);
   EXPECT_EQ(stop(SIGINT).exit_code, 128 + SIGINT);
   EXPECT_FALSE(is_alive("pid"));
+  EXPECT_TRUE(path_exists(path("concluded")));
   EXPECT_TRUE(path_exists(path("cleaned")));
 }
 

@@ -79,6 +79,13 @@ bool Invocation::uses_placeholder(const std::string& key) const {
       [&](const std::string* text) { return has_placeholder(*text, key); });
 }
 
+bool Invocation::applies_limits_itself() const {
+  return collector == kDefaultCollector &&
+         std::ranges::all_of(std::array{"heap", "headroom"}, [&](const char* key) {
+           return results::find(values, key) == nullptr || uses_placeholder(key);
+         });
+}
+
 RuntimeSettings Invocation::limits() const {
   RuntimeSettings settings{collector};
   const auto refuse = [](const results::Named<std::string>& given, const char* wanted) {
@@ -97,13 +104,6 @@ RuntimeSettings Invocation::limits() const {
       refuse(*headroom, "it takes a whole percentage of the live heap, like 100");
     }
   }
-  return settings;
-}
-
-RuntimeSettings Invocation::runtime_settings() const {
-  RuntimeSettings settings = limits();
-  if (has_placeholder(command, "heap")) settings.heap_bytes.reset();
-  if (has_placeholder(command, "headroom")) settings.headroom_percent.reset();
   return settings;
 }
 

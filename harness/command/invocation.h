@@ -20,6 +20,11 @@ namespace tare::command {
 // The collector of a cell that leaves the choice to its program.
 inline constexpr const char* kDefaultCollector = "default";
 
+// tare-command takes these names as a service's measured load begins and ends, which a profiler of
+// its processes can see.
+inline constexpr const char* kNameWhileMeasuring = "tare-measuring";
+inline constexpr const char* kNameAfterMeasuring = "tare-stopping";
+
 // The commands around the one that is measured, as typed. Each may be empty.
 struct Steps {
   std::string prepare;
@@ -59,10 +64,10 @@ struct Invocation {
   Strings own_arguments() const;
 
   bool uses_placeholder(const std::string& key) const;
-  // The parameters `heap` and `headroom`, whoever applies them. Throws UsageError.
+  // The collector, and the parameters `heap` and `headroom`. Throws UsageError.
   RuntimeSettings limits() const;
-  // The same, less those that the command applies itself through a placeholder.
-  RuntimeSettings runtime_settings() const;
+  // Whether the command may apply those itself, and so be of any runtime.
+  bool applies_limits_itself() const;
 };
 
 // Ends a repetition that can give no figures.

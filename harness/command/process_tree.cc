@@ -27,13 +27,7 @@ namespace {
 constexpr long kMemoryIntervalNs = 50'000'000;
 constexpr std::uint64_t kStopPatienceNs = 5 * kNsPerSecond;
 
-std::vector<pid_t> descendants() {
-  std::vector<pid_t> all = counters::children_of("self");
-  for (std::size_t at = 0; at < all.size(); ++at) {
-    for (const pid_t child : counters::children_of(std::to_string(all[at]))) all.push_back(child);
-  }
-  return all;
-}
+using counters::descendants;
 
 std::uint64_t status_bytes(pid_t process, std::string_view key) {
   return number_in_file(fmt::format("/proc/{}/status", process), key).value_or(0) * kKiB;
@@ -149,7 +143,14 @@ ProcessTree::ProcessTree(const TreeSetup& setup) {
   ends.first.close();
 }
 
-ProcessTree::~ProcessTree() { Subreaper::kill_descendants(); }
+ProcessTree::~ProcessTree() {
+  for (const pid_t process : descendants()) kill(process, SIGTERM);
+  const std::uint64_t deadline_ns = monotonic_ns() + kStopPatienceNs;
+  for (reap_ended(); !descendants().empty() && monotonic_ns() < deadline_ns; reap_ended()) {
+    await_child_signal();
+  }
+  Subreaper::kill_descendants();
+}
 
 void ProcessTree::reap_ended() {
   rusage usage{};
@@ -203,15 +204,6 @@ std::vector<Metric> ProcessTree::close_window() {
       metrics::kPeakRssBytes.of(std::max(peak_bytes_, resident_bytes("VmHWM:")))};
   counting_->add_totals(metrics);
   return metrics;
-}
-
-void ProcessTree::stop() {
-  for (const pid_t process : descendants()) kill(process, SIGTERM);
-  const std::uint64_t deadline_ns = monotonic_ns() + kStopPatienceNs;
-  for (reap_ended(); !descendants().empty() && monotonic_ns() < deadline_ns; reap_ended()) {
-    await_child_signal();
-  }
-  Subreaper::kill_descendants();
 }
 
 }  // namespace tare::command

@@ -36,7 +36,7 @@ class ProcessTree {
   explicit ProcessTree(const TreeSetup& setup);
   ProcessTree(const ProcessTree&) = delete;
   ProcessTree& operator=(const ProcessTree&) = delete;
-  ~ProcessTree();  // Kills whatever is left.
+  ~ProcessTree();  // Whatever is left gets SIGTERM, and after a few seconds SIGKILL.
 
   // Waits for the first process to end. Returns false if that many seconds pass first.
   bool await_exit(double seconds);
@@ -48,9 +48,6 @@ class ProcessTree {
   void open_window();
   // Gives wall_ns, cpu_ns, peak_rss_bytes and the counters.
   std::vector<Metric> close_window();
-
-  // Sends SIGTERM to every process, and after a few seconds SIGKILL.
-  void stop();
 
  private:
   class Counting;

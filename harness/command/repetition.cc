@@ -1,6 +1,7 @@
 #include "harness/command/repetition.h"
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <chrono>
@@ -38,7 +39,7 @@ bool asks_over_network(const std::string& ready) {
 class Repetition {
  public:
   explicit Repetition(const Invocation& invocation)
-      : invocation_(invocation), watch_(invocation.runtime_settings(), folder_) {
+      : invocation_(invocation), watch_(limits_, folder_) {
     values_.push_back({"latencies", latencies_});
     // A search starts with no limit, which a command that passes {heap} on could not take.
     const std::uint64_t ample_bytes = available_memory_bytes().value_or(kGiB) / 4 / kMiB * kMiB;
@@ -51,7 +52,7 @@ class Repetition {
       require_success("--prepare", invocation_.steps.prepare);
       measure_and_conclude();
       watch_.check(/*has_failed=*/false);
-      watch_.add_figures(cell_);
+      if (watch_.has_log() || !invocation_.applies_limits_itself()) watch_.add_figures(cell_);
       if (limits_.heap_bytes)
         cell_.metrics.push_back(metrics::kHeapLimitBytes.of(limits_.heap_bytes));
     } catch (const Failure& failure) {
@@ -98,8 +99,10 @@ class Repetition {
         run_step(steps.ready, invocation_.timeout_s).exit_code == 0) {
       throw Failure("--ready succeeded before the service was started: stop whatever answered it");
     }
-    const bool needs_output = watch_.is_active() || invocation_.shows_output ||
-                              !invocation_.output.empty() || limits_.heap_bytes;
+    // Every cell of a sweep of the heap pays for its output alike.
+    const bool needs_output = watch_.is_active() ||
+                              results::find(invocation_.values, "heap") != nullptr ||
+                              invocation_.shows_output || !invocation_.output.empty();
     Strings words = invocation_.wrapper;
     reports::append_all(words, process_words(invocation_.command, values_));
     const TreeSetup setup{.words = words,
@@ -115,7 +118,8 @@ class Repetition {
     } else {
       serve(tree);
     }
-    if (!path_exists(latencies_)) return;
+    if (!invocation_.uses_placeholder("latencies")) return;
+    if (!path_exists(latencies_)) throw Failure("nothing was written to {latencies}");
     // The file takes the place of what wrk printed.
     results::Cell own;
     add_latency_file(latencies_, own);
@@ -194,12 +198,13 @@ class Repetition {
     require_serving(tree, "before it was measured");
     remove_tree(latencies_);
     watch_.open_window();
+    prctl(PR_SET_NAME, kNameWhileMeasuring);
     tree.open_window();
     const std::string output = run_load(tree);
     cell_.metrics = tree.close_window();
+    prctl(PR_SET_NAME, kNameAfterMeasuring);
     watch_.close_window();
     require_serving(tree, "under its load");
-    tree.stop();
     add_wrk_figures(output, cell_);
   }
 

@@ -16,6 +16,7 @@ class RuntimeWatch {
   RuntimeWatch(RuntimeSettings settings, const ScratchFolder& folder);
 
   bool is_active() const { return !candidates_.empty(); }
+  bool has_log() const { return !logs().empty(); }
   Values environment() const;
 
   // Only what is logged between these counts. Without them, all of it does.

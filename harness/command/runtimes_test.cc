@@ -41,6 +41,9 @@ TEST_F(Runtimes, TheJvm) {
     expect_small_heap_fails(java + "-Xmx32m -version 2>/dev/null; " + java + "A",
                             "--collector " + collector);
   }
+  // A placeholder that only names a file doesn't stand in for the setting.
+  EXPECT_EQ(cells_of(java + "A", "--set heap=8MiB --prepare 'touch {heap}'").at(0).status,
+            results::Status::kOutOfMemory);
   EXPECT_HAS(cells_of(java + "-Xmx200m A", "--set heap=100MiB").at(0).reason, "limit was 200 MiB");
   EXPECT_HAS(cells_of(java + "-XX:+UseSerialGC A", "--collector g1").at(0).reason, "overrides");
   EXPECT_HAS(cells_of(java + "-Xms200m A", "--set heap=100MiB").at(0).reason, "-Xms");

@@ -5,7 +5,7 @@ add_custom_target(tare_version BYPRODUCTS "${version_file}" VERBATIM COMMENT "No
                           -P "${CMAKE_CURRENT_SOURCE_DIR}/write_version.cmake")
 
 tare_library(launch SOURCES *.cc "${version_file}" PUBLIC tare::base tare::model tare::terminal
-             PRIVATE fmt::fmt tare::formats)
+             PRIVATE fmt::fmt tare::counter_events tare::formats)
 # It changes with every commit.
 set_source_files_properties("${version_file}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

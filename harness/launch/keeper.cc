@@ -19,6 +19,7 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "harness/counters/events/processes.h"
 #include "runtime/base/affinity.h"
 #include "runtime/base/cgroup.h"
 #include "runtime/base/clock.h"
@@ -121,6 +122,12 @@ Strings await_orphans(pid_t subject, double linger_s) {
   }
 }
 
+void ask_to_end(pid_t subject, double grace_s) {
+  for (const pid_t process : counters::descendants()) kill(process, SIGTERM);
+  const auto deadline_ns = monotonic_ns() + static_cast<std::uint64_t>(grace_s * kNsPerSecond);
+  while (!has_ended(subject) && monotonic_ns() < deadline_ns) poll(nullptr, 0, 10);
+}
+
 void reap_subject(pid_t subject, KeeperReport& report) {
   rusage usage{};
   int status = 0;
@@ -141,6 +148,7 @@ void run_keeper(const Launch& launch, const ScratchFolder& scratch, KeeperDescri
   const pid_t subject = Subreaper::start(launch.command, [&] { prepare_subject(launch, scratch); });
 
   KeeperReport report = await_subject(subject, subreaper);
+  if (report.was_ended_by_tare && launch.grace_s > 0) ask_to_end(subject, launch.grace_s);
   siginfo_t end{};
   waitid(P_PID, static_cast<id_t>(subject), &end, WEXITED | WNOHANG | WNOWAIT);
   if (launch.linger_s > 0 && end.si_code == CLD_EXITED && end.si_status == 0) {

@@ -25,6 +25,8 @@ struct Launch {
   // Makes the program's requests to turn off address randomisation fail. It then can't gain
   // privileges either, as from a file's capabilities.
   bool keeps_addresses_random = false;
+  // If not 0: when tare ends the program, its processes get SIGTERM, and it has this long to exit.
+  double grace_s = 0;
 };
 
 struct LaunchResult {

@@ -167,6 +167,7 @@ reports::Progress::State Agenda::progress(const Costs& costs, double elapsed_s) 
   };
   Work least;
   Work more;
+  Work owed;  // A default limit gives way for these.
   for (std::size_t cell = 0; cell < cells; ++cell) {
     if (is_void(cell)) continue;
     const PlannedCell& planned = plan_.cells[cell];
@@ -180,8 +181,17 @@ reports::Progress::State Agenda::progress(const Costs& costs, double elapsed_s) 
       add(least, 1, kSimulationSlowdown);
     const bool is_unseen = planned.cell.is_sequential && measured.rounds.empty();
     add(more, is_unseen ? stats::kLeastSequentialSamples : wanted[cell], 1);
+    if (limit_.is_default && (is_unseen || wanted[cell] > 0)) {
+      add(owed,
+          static_cast<double>(kRoundsForConfidence -
+                              std::min(kRoundsForConfidence, measured.rounds.size())),
+          1);
+    }
   }
-  const double room_s = std::max(limit_.seconds - elapsed_s - least.seconds, 0.0);
+  const double room_s = std::max(
+      std::max(limit_.seconds - elapsed_s, std::min(owed.seconds, limit_.most_s - elapsed_s)) -
+          least.seconds,
+      0.0);
   const double share = more.seconds > room_s ? room_s / more.seconds : 1;
   const double left_s = least.seconds + share * more.seconds;
   return {.done = done,

@@ -47,6 +47,9 @@ TEST(OtherTools, GoTest) {
   EXPECT_EQ(figure(benchmarks_in(benchmark_sample("go.txt"))[1], "bytes_per_iter"), 1024);
   EXPECT_EQ(benchmarks_in("BenchmarkA 1 5 ns/op\nBenchmarkB-4 \tpanic: boom\n")[1].status,
             results::Status::kFailed);
+  EXPECT_EQ(
+      figure(benchmarks_in("BenchmarkFile/open \tloading /opt/a b\n 10 5 ns/op\n")[0], "wall_ns"),
+      5);
   EXPECT_THAT([] { benchmarks_in("ok\nBenchmarkA 10 1,5 ns/op\n"); },
               ThrowsMessage<UsageError>(HasSubstr("file:2")));
 }

@@ -100,7 +100,10 @@ class GoBenchmarks {
       fields.erase(fields.begin());
     }
     // What a benchmark prints comes between its name and its figures.
-    if (running_.empty() || fields.empty() || !has(line, "/op")) return;
+    const auto is_unit = [](const std::string& field) { return field.ends_with("/op"); };
+    if (running_.empty() || fields.size() < 3 || !is_digit(fields[0].front()) ||
+        std::ranges::none_of(fields, is_unit))
+      return;
     if (!add_go_figures(cells_.named(running_), fields)) {
       throw UsageError(
           fmt::format("{}:{}: the figures of {} can't be read", origin_, line_number_, running_),

@@ -162,6 +162,7 @@ void PauseTally::describe(results::Cell& cell, std::string_view live_note) const
   cell.metrics.push_back(holds_.metric(metrics::kHoldP99Ns, 990, options_.with_bounds));
   cell.metrics.push_back(holds_.metric(metrics::kHoldMaxNs, 1000, options_.with_bounds));
   cell.metrics.push_back(reported_metric(metrics::kPauseTotalNs, total_ns_));
+  cell.metrics.push_back(reported_metric(metrics::kHoldTotalNs, total_ns_ + stalled_ns_));
   cell.metrics.push_back(reported_metric(metrics::kLiveBytes, live_sizes_.percentile(500),
                                          "the log gives no heap size for any pause"));
   if (live_sizes_.total() > 0) cell.metrics.back().note = live_note;

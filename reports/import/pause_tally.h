@@ -78,7 +78,10 @@ class PauseTally {
   }
   void complete(const LoggedPause& pause);
   // For a time that the runtime held one thread outside any pause.
-  void add_stall(std::uint64_t duration_ns) { holds_.add(duration_ns); }
+  void add_stall(std::uint64_t duration_ns) {
+    holds_.add(duration_ns);
+    stalled_ns_ += static_cast<double>(duration_ns);
+  }
   // Notes a time that is not an uptime. The series counts from the earliest of those.
   void add_clock_reading(std::uint64_t time_ns) { earliest_ns_ = std::min(earliest_ns_, time_ns); }
   std::uint64_t count() const { return durations_.total(); }
@@ -98,6 +101,7 @@ class PauseTally {
   ValueCounts holds_;  // Pauses and stalls.
   ValueCounts live_sizes_;
   double total_ns_ = 0;
+  double stalled_ns_ = 0;
   std::uint64_t begun_ = 0;
   std::optional<std::uint64_t> most_used_bytes_;
   std::uint64_t earliest_ns_ = UINT64_MAX;

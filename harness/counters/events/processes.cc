@@ -32,4 +32,12 @@ std::vector<pid_t> children_of(const std::string& process) {
   return children;
 }
 
+std::vector<pid_t> descendants() {
+  std::vector<pid_t> all = children_of("self");
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    for (const pid_t child : children_of(std::to_string(all[at]))) all.push_back(child);
+  }
+  return all;
+}
+
 }  // namespace tare::counters

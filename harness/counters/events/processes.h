@@ -10,5 +10,7 @@ namespace tare::counters {
 
 std::vector<pid_t> threads_of(const std::string& process);
 std::vector<pid_t> children_of(const std::string& process);
+// Of this process, parents first.
+std::vector<pid_t> descendants();
 
 }  // namespace tare::counters

@@ -193,7 +193,8 @@ class Diagnosis {
   bool is_only_layout(double ratio, ObjectFiles& files) {
     const Strings hot = hot_functions(profiles_);
     const auto is_count = [](const Row* row) { return row->metric == metrics::kInstructions.key; };
-    if (std::ranges::any_of(regressed_, is_count) || !has_only_moved(hot, profiles_, files))
+    if (std::ranges::any_of(regressed_, is_count) || !hold_the_slowdown(hot, profiles_, ratio) ||
+        !has_only_moved(hot, profiles_, files))
       return false;
     if (!simulate()) {
       return note(

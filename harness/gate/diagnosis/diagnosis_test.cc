@@ -94,6 +94,17 @@ TEST(Culprits, AreThoseThatGrewAndNotTheLargest) {
               HasSubstr("waiting"));
 }
 
+TEST(Layout, ExplainsNoSlowdownThatIsSpreadOverColdFunctions) {
+  ObjectFiles files;
+  const Profile before{{{"(hot)", 0}, 1000}};
+  Profile after = before;
+  for (int cold = 0; cold < 15; ++cold) after[{fmt::format("({})", cold), 0}] = 7;
+  const BothSides<FunctionProfile> spread{by_function(before, files), by_function(after, files)};
+  ASSERT_EQ(hot_functions(spread), Strings{"(hot)"});
+  EXPECT_FALSE(hold_the_slowdown({"(hot)"}, spread, 1.105));
+  EXPECT_TRUE(hold_the_slowdown({"(hot)"}, {spread[kOld], spread[kOld]}, 1.105));
+}
+
 class GateOfOthers : public GateCommand {
  protected:
   GateOfOthers() { write("policy.toml", "[[rule]]\nmetric = '*_ns'\ngate = false\n"); }

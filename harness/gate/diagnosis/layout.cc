@@ -8,6 +8,7 @@ namespace tare::gate {
 namespace {
 
 constexpr double kLeastHotShare = 0.01;
+constexpr double kLeastShareOfSlowdown = 0.7;
 constexpr double kMostWorkChange = 0.005;
 
 // A function in one file.
@@ -101,6 +102,15 @@ Strings hot_functions(const BothSides<FunctionProfile>& profiles) {
     }
   }
   return names;
+}
+
+bool hold_the_slowdown(const Strings& functions, const BothSides<FunctionProfile>& profiles,
+                       double ratio) {
+  double growth = 0;
+  for (const std::string& name : functions) {
+    growth += ratio * profiles[kNew].share_of(name) - profiles[kOld].share_of(name);
+  }
+  return growth >= kLeastShareOfSlowdown * (ratio - 1);
 }
 
 bool has_only_moved(const Strings& functions, const BothSides<FunctionProfile>& profiles,

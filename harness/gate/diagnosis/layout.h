@@ -13,6 +13,10 @@ namespace tare::gate {
 // The functions that take a noticeable share of either side's time.
 Strings hot_functions(const BothSides<FunctionProfile>& profiles);
 
+// Whether most of a slowdown of `ratio` is in those functions, and not spread over the others.
+bool hold_the_slowdown(const Strings& functions, const BothSides<FunctionProfile>& profiles,
+                       double ratio);
+
 // Whether they all have the same machine code on both sides, but for the addresses that it refers
 // to, and at least one lies elsewhere. Only x86-64 code can differ in such addresses and pass.
 bool has_only_moved(const Strings& functions, const BothSides<FunctionProfile>& profiles,

@@ -21,7 +21,8 @@ using Profile = std::map<CodeAddress, double>;
 inline constexpr const char* kInKernel = "(the kernel)";
 
 // Adds a sample for each 125 µs of CPU time of the programs that `run` starts, but for tare's own
-// helpers and a service's load. Returns false, having run nothing, if the kernel refuses.
+// helpers and the steps around a command. A service is sampled only under its measured load.
+// Returns false, having run nothing, if the kernel refuses.
 bool sample_programs(measure::RunContext& context, ObjectFiles& files, Profile& profile,
                      FunctionRef<void()> run);
 

@@ -12,6 +12,7 @@
 #include <list>
 #include <vector>
 
+#include "harness/command/invocation.h"
 #include "harness/gate/diagnosis/profile.h"
 #include "runtime/base/affinity.h"
 #include "runtime/base/owned_fd.h"
@@ -94,7 +95,9 @@ class SampleRing {
 // records in linux/perf_event.h.
 class ProcessReplay {
  public:
-  ProcessReplay(ObjectFiles& files, Profile& profile) : files_(files), profile_(profile) {}
+  explicit ProcessReplay(ObjectFiles& files) : files_(files) {}
+
+  const Profile& profile() const { return profile_; }
 
   void add(const PerfRecord& record) {
     const auto header = record.at<perf_event_header>(0);
@@ -136,13 +139,16 @@ class ProcessReplay {
   // a user's command.
   void rename(Process& process, const std::string& name, bool is_exec) {
     if (is_exec) process.mappings.clear();
-    process.is_helper = name == "tare-command" || name == "tare-peak-rss";
+    process.is_helper =
+        contains({"tare-command", "tare-peak-rss", command::kNameWhileMeasuring}, name);
+    if (name == command::kNameWhileMeasuring) profile_.clear();
+    if (name == command::kNameAfterMeasuring) is_over_ = true;
     if (name == "subject-keeper") has_load_ = process.is_load = true;
   }
 
   void add_sample(const Process& process, std::uint64_t pointer) {
     ++samples_;
-    if (process.is_helper || process.is_load) return;
+    if (process.is_helper || process.is_load || is_over_) return;
     const auto mapping =
         std::find_if(process.mappings.rbegin(), process.mappings.rend(),
                      [&](const Mapping& one) { return pointer - one.start < one.length; });
@@ -157,10 +163,11 @@ class ProcessReplay {
   }
 
   ObjectFiles& files_;
-  Profile& profile_;
+  Profile profile_;
   std::map<std::uint32_t, Process> processes_;
   double samples_ = 0;
   bool has_load_ = false;
+  bool is_over_ = false;  // A service's measured load has ended.
 };
 
 }  // namespace
@@ -185,11 +192,12 @@ bool sample_programs(measure::RunContext& context, ObjectFiles& files, Profile& 
   context.on_tick = nullptr;
   drain();
   std::ranges::stable_sort(records, {}, &PerfRecord::time);
-  ProcessReplay replay(files, profile);
+  ProcessReplay replay(files);
   for (const PerfRecord& record : records) replay.add(record);
   std::uint64_t cpu_ns = 0;
   for (const SampleRing& ring : rings) cpu_ns += ring.cpu_ns();
   replay.add_kernel(cpu_ns);
+  for (const auto& [address, samples] : replay.profile()) profile[address] += samples;
   return true;
 }
 

@@ -1,14 +1,13 @@
 // `tare gate` from start to end. docs/method.md describes the method.
 //
-//   planning/   turns OLD and NEW, be they builds, plug-ins, programs or commands, into a
-//   Comparison: the
-//               benchmarks that both have, and for each the Trials that run one process of a side
-//   sampling/   asks measure/rounds for pairs. A Ledger keeps one benchmark's pairs, and the
-//               Scoreboard makes Rows of them, each in a PendingRow while it is sampled
-//   policy/     says which metrics get a row, and each one's limit
-//   verdict/    judges a row by its bounds
-//   diagnosis/  profiles what regressed: it names the culprits, or finds that only the layout
-//   changed output/     writes the rows in every format
+//   planning/    turns OLD and NEW, be they builds, plug-ins, programs or commands, into a
+//                Comparison: the benchmarks that both have, and the Trials that run their processes
+//   sampling/    asks measure/rounds for pairs. A Ledger keeps one benchmark's pairs, and the
+//                Scoreboard makes Rows of them, each in a PendingRow while it is sampled
+//   policy/      says which metrics get a row, and each one's limit
+//   verdict/     judges a row by its bounds
+//   diagnosis/   profiles what regressed, to name the culprits or find that only the layout changed
+//   output/      writes the rows in every format
 //
 // compare/ gets its rows from saved files instead, and calibration/ gives sampling/ recorded pairs.
 #pragma once

@@ -59,7 +59,7 @@ results::Cell Program::list_go(std::vector<ListedBenchmark>& benchmarks, double 
   } catch (const UsageError& error) {
     return failed_cell(error.what());
   }
-  return benchmarks.empty() ? failed_cell("it has no benchmark") : results::Cell{};
+  return {};  // Most packages have tests, and no benchmark.
 }
 
 Program::Run Program::run_go(const Strings& before, const ListedBenchmark& benchmark,

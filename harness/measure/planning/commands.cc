@@ -50,10 +50,12 @@ void refuse_overrides(const command::Invocation& invocation, const Selection& gi
   for (const Sweep& sweep : given.sweeps) {
     if (sweep.values != Strings{"none"}) probe.values.push_back({sweep.key, "1"});
   }
-  const command::RuntimeSettings settings = probe.runtime_settings();
+  const command::RuntimeSettings settings = probe.limits();
   for (const command::Runtime* runtime : command::runtimes_for(settings)) {
     for (const std::string& word : command::plain_words(invocation.command)) {
-      if (!runtime->overrides(settings, word)) continue;
+      const bool takes_value =
+          command::has_placeholder(word, "heap") || command::has_placeholder(word, "headroom");
+      if (takes_value || !runtime->overrides(settings, word)) continue;
       throw UsageError(
           located(
               given.commands.origin,
@@ -61,6 +63,23 @@ void refuse_overrides(const command::Invocation& invocation, const Selection& gi
                           word, runtime->name)),
           "remove it from the command, or drop the --collector or --set that it conflicts with");
     }
+  }
+}
+
+void refuse_conflicts(const Selection& given) {
+  if (given.input && given.output && absolute_path(*given.input) == absolute_path(*given.output)) {
+    throw UsageError(*given.output + ": --output would overwrite --input", "name another file");
+  }
+  if (command::has_placeholder(given.setup.value_or("") + given.cleanup.value_or(""), "heap")) {
+    throw UsageError("--setup and --cleanup can't take {heap}, which may differ in each process",
+                     "use --prepare and --conclude");
+  }
+  const auto writes_latencies = [](const std::string& text) {
+    return command::has_placeholder(text, "latencies");
+  };
+  if (given.load && std::ranges::any_of(given.commands.names, writes_latencies)) {
+    throw UsageError("a service can't write {latencies}: they would include its warm-up",
+                     "have the command of --load write them");
   }
 }
 
@@ -86,17 +105,20 @@ CommandSubject subject_of(const command::NamedCommand& named,
                           const results::Named<std::string>& collector, const Selection& given) {
   const launch::SubjectEntry entry{kBaselineTracer, collector.name,
                                    launch::Registry::helper("tare-command")};
-  CommandSubject own{.subject = launch::Subject(entry),
-                     .invocation = {.command = named.text,
-                                    .steps = {given.prepare.value_or(""), given.ready.value_or(""),
-                                              given.load.value_or(""), given.conclude.value_or("")},
-                                    .collector = collector.name,
-                                    .warmups = given.load ? given.warmups.value_or(1) : 0,
-                                    .output = given.output.value_or(""),
-                                    .shows_output = given.show_output.value_or(false),
-                                    .ignores_failure = given.ignore_failure.value_or(false)},
-                     .setup = given.setup.value_or(""),
-                     .cleanup = given.cleanup.value_or("")};
+  // These words are hyperfine's.
+  const bool is_file = given.output && !contains({"null", "pipe", "inherit"}, *given.output);
+  CommandSubject own{
+      .subject = launch::Subject(entry),
+      .invocation = {.command = named.text,
+                     .steps = {given.prepare.value_or(""), given.ready.value_or(""),
+                               given.load.value_or(""), given.conclude.value_or("")},
+                     .collector = collector.name,
+                     .warmups = given.load ? given.warmups.value_or(1) : 0,
+                     .output = is_file ? *given.output : "",
+                     .shows_output = given.show_output == true || given.output == "inherit",
+                     .ignores_failure = given.ignore_failure.value_or(false)},
+      .setup = given.setup.value_or(""),
+      .cleanup = given.cleanup.value_or("")};
   // Those steps may build them.
   if (!given.setup && !given.prepare) own.programs = programs_in(named.text);
   refuse_overrides(own.invocation, given);
@@ -151,6 +173,7 @@ std::vector<std::vector<std::shared_ptr<const CommandSubject>>> command_subjects
     throw UsageError("--ready is for a service, which is measured while --load runs",
                      "add a load, like --load 'wrk --latency -d10 http://localhost:8080'");
   }
+  refuse_conflicts(given);
   const command::Values known = all_collectors();
   Strings collectors = given.collectors.names;
   if (collectors.empty()) collectors = {command::kDefaultCollector};

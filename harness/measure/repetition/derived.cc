@@ -34,6 +34,7 @@ void add_fragmentation(launch::Repetition& result) {
 
 void add_derived_figures(launch::Repetition& result) {
   add_over_wall(result, metrics::kPauseTimeRatio, metrics::kPauseTotalNs, 1);
+  add_over_wall(result, metrics::kHoldTimeRatio, metrics::kHoldTotalNs, 1);
   if (reports::value_of(result, metrics::kAllocatedBytes) > 0.0) {
     add_over_wall(result, metrics::kAllocationRate, metrics::kAllocatedBytes, kNsPerSecond);
   }

@@ -19,7 +19,7 @@ namespace {
 
 constexpr int kSubjectRefused = 2;
 constexpr double kCommandSteps = 5;
-constexpr double kStopGraceS = 2;
+constexpr double kStopGraceS = 8;  // For a service to stop, and for --conclude.
 constexpr std::size_t kLargestResultBytes = 256 * kMiB;
 
 std::string read_written(const std::string& path, std::string_view what) {
@@ -39,6 +39,7 @@ launch::Repetition run_for_result(const PlannedCell& cell, Setups* setups, launc
     if (std::string failure = setups->enter(cell); !failure.empty()) {
       return {.status = results::Status::kFailed, .reason = std::move(failure)};
     }
+    launch.grace_s = kStopGraceS;
     // tare-command holds each step to the timeout itself, and so can say which one hung.
     launch.timeout_s =
         (launch.timeout_s + kStopGraceS) * (kCommandSteps + cell.users_command->invocation.warmups);

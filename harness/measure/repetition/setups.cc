@@ -47,7 +47,8 @@ std::string Setups::enter(const PlannedCell& cell) {
 // run_process() would refuse to start it after an interruption, or past the deadline.
 void Setups::leave() {
   const std::optional<InForce> left = std::exchange(in_force_, std::nullopt);
-  if (!left || left->cleanup.empty()) return;
+  // After a failed setup, what the cleanup removes may be the user's own.
+  if (!left || left->cleanup.empty() || !left->failure.empty()) return;
   const ProgramResult ended = run_program(left->cleanup, {.leads_group = true}, left->timeout_s);
   if (ended.status.code == 0) return;
   reports::print_notice(launch::LaunchResult{.how = launch::how_it_exited(ended.status),

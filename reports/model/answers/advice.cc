@@ -29,7 +29,9 @@ struct Choice {
   bool is(Attainment attainment) const { return check.attainment == attainment; }
 };
 
+// A request that fails is cheap for the wrong reason.
 const Metric* cost_of(const Cell& cell) {
+  if (value_of(cell, metrics::kRequestErrors) > 0.0) return nullptr;
   const Metric* per_request = measured(cell, metrics::kCpuNsPerRequest);
   return per_request != nullptr ? per_request : measured(cell, metrics::kCpuNs);
 }

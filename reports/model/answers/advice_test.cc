@@ -62,6 +62,21 @@ TEST(Advice, WithNoGoalTakesTheSmallestHeapThatIsCheap) {
   EXPECT_EQ(shop("").recommended, Strings{"g1/256MiB"});
 }
 
+TEST(Goal, OnTheSumOfPausesCountsEveryStall) {
+  Cell cell = served("zgc", 64, 0.014, 66, 1);
+  cell.metrics.push_back(testing::metric("pause_total_ns", 1e6));
+  cell.metrics.push_back(testing::metric("hold_total_ns", 3e9));
+  EXPECT_EQ(check_goal(parse_goal("pause_total_ns<100ms", ""), cell).attainment,
+            Attainment::kMissed);
+}
+
+TEST(Advice, TakesNoCostFromACellThatFailedRequests) {
+  results::Results results{.cells = {served("g1", 64, 1, 1, 0.1), served("g1", 128, 1, 1, 5)}};
+  results.cells[0].metrics.push_back(testing::metric("request_errors", 900, "count"));
+  save_recommendations(results);
+  EXPECT_EQ(results.recommended, Strings{"g1/128MiB"});
+}
+
 TEST(Goal, IsMissedByACellThatFailedRequests) {
   Cell cell = served("g1", 64, 1, 1, 1);
   const Goal goal = parse_goal(" cpu_ns <= 2 s", "");

@@ -21,7 +21,9 @@ Strings stalls_beside(const std::string& metric) {
     return {kAllocationStallMaxNs, kHoldMaxNs, kStallMaxNs};
   if (contains({kPauseP99Ns, kHoldP99Ns}, metric))
     return {kAllocationStallMaxNs, kHoldP99Ns, kStallP99Ns};
-  if (contains({kPauseP50Ns, kPauseTotalNs}, metric)) return {kAllocationStallMaxNs};
+  if (metric == kPauseTotalNs.key) return {kAllocationStallMaxNs, kHoldTotalNs};
+  if (metric == kPauseTimeRatio.key) return {kHoldTimeRatio};
+  if (metric == kPauseP50Ns.key) return {kAllocationStallMaxNs};
   return {};
 }
 

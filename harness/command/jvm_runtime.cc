@@ -42,7 +42,8 @@ Values jvm_environment(const RuntimeSettings& settings, const ScratchFolder& fol
   std::string options = fmt::format(
       R"('-Xlog:gc,gc+init,gc+heap+coops,gc+phases{}:file="{}":uptime,level,tags:filecount=0')"
       " -XX:+ExitOnOutOfMemoryError",
-      settings.collector == "shenandoah" ? ",gc+stats" : "", folder / "jvm-%p.log");
+      contains({"shenandoah", kDefaultCollector}, settings.collector) ? ",gc+stats" : "",
+      folder / "jvm-%p.log");
   for (const JvmCollector& collector : kJvmCollectors) {
     if (settings.collector == collector.name) options += fmt::format(" {}", collector.flag);
   }

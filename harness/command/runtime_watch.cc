@@ -93,8 +93,9 @@ void RuntimeWatch::add_figures(results::Cell& cell) const {
   }
   const std::string window = folder_ / "window.log";
   std::ofstream joined(window);
-  // A window with no collection would otherwise be no known log.
-  joined << "[0.000s][info][gc] window\n";
+  // A window with no collection would otherwise be no known log. The tag says that Shenandoah's
+  // stalls were being logged.
+  joined << "[0.000s][info][gc,stats] window\n";
   for (const std::string& path : paths) {
     const std::uint64_t start = starts_.contains(path) ? starts_.at(path) : 0;
     const std::uint64_t end = ends_.contains(path) ? ends_.at(path) : UINT64_MAX;

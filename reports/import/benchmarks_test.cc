@@ -119,6 +119,7 @@ TEST_F(Import, EveryRuntimesStallsAreHolds) {
   EXPECT_EQ(figure(shenandoah, "hold_max_ns"), 90e6);
   EXPECT_EQ(figure(shenandoah, "allocation_stalls"), 1);
   EXPECT_EQ(figure(shenandoah, "heap_limit_bytes"), 67 * kMib);
+  EXPECT_EQ(figure(cell_of(sample_log("jvm-shenandoah")), "hold_max_ns"), std::nullopt);
   EXPECT_EQ(figure(cell_of(kGoLine), "hold_max_ns"), 2e6);
   EXPECT_EQ(figure(cell_of(sample_log("java8-g1")), "heap_limit_bytes"), 24 * kMib);
   EXPECT_NEAR(figure(cell_of(sample_log("jvm-zgc")), "heap_limit_bytes").value_or(0), 64 * kMib,

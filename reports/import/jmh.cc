@@ -3,6 +3,7 @@
 // mode wall_ns.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -89,8 +90,9 @@ results::Results read_jmh(std::string_view text, const std::string& origin) {
     std::vector<results::Named<std::string>> params;
     for (const JsonNode& parameter : entry["params"].members()) {
       params.push_back({parameter.key(), parameter.text()});
-      name += fmt::format("/{}={}", parameter.key(), parameter.text());
     }
+    std::ranges::sort(params, {}, &results::Named<std::string>::name);
+    for (const auto& [key, value] : params) name += fmt::format("/{}={}", key, value);
     if (const std::uint64_t threads = entry["threads"].whole_or(1); threads > 1) {
       name += fmt::format("/threads:{}", threads);
     }

@@ -226,6 +226,7 @@ bool JvmLog::read_dropped(std::string_view line) {
 
 LineKind JvmLog::read_start_up(std::string_view line) {
   const bool tagged = has(line, "][gc");
+  if (has(line, "[gc,stats") || has(line, "pacing accrued")) summary_.note_statistics();
   if (tagged || !summary_.has_pauses()) read_heap_limit(line);
   if (has(line, "Using ") || has(line, "Initializing ")) {
     for (const auto& [words, collector] : kCollectorBanners) {

@@ -46,6 +46,13 @@ Strings JvmSummary::describe(results::Cell& cell) const {
   pauses_.describe(cell);
   describe_heap_limit(cell);
   Strings notices = describe_collector(cell);
+  if (cell.collector == "jvm-shenandoah" && !has_statistics_ && has_pauses()) {
+    for (const MetricInfo* row :
+         {&metrics::kHoldP99Ns, &metrics::kHoldMaxNs, &metrics::kHoldTotalNs}) {
+      *std::ranges::find(cell.metrics, row->key, &Metric::name) = reported_metric(
+          *row, std::nullopt, "the log lacks Shenandoah's stalls: -Xlog:gc+stats has them");
+    }
+  }
   if (stalls_ == 0) return notices;
   const auto longest_ns = static_cast<double>(longest_stall_ns_);
   cell.metrics.push_back(reported_metric(metrics::kAllocationStalls, stalls_));

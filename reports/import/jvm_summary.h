@@ -30,6 +30,8 @@ class JvmSummary {
   void begin(LoggedPause& pause);
   void complete(const LoggedPause& pause) { pauses_.complete(pause); }
   void add_stall(std::uint64_t duration_ns);
+  // For a line of gc+stats, which alone has Shenandoah's stalls.
+  void note_statistics() { has_statistics_ = true; }
 
   // For a limit that the JVM states as it starts.
   void state_heap_limit(std::uint64_t bytes) { heap_limit_bytes_ = bytes; }
@@ -48,6 +50,7 @@ class JvmSummary {
   PauseTally pauses_;
   std::uint64_t processes_ = 0;
   std::uint64_t pauses_with_heap_ = 0;
+  bool has_statistics_ = false;
   std::uint64_t stalls_ = 0;
   std::uint64_t longest_stall_ns_ = 0;
   std::optional<std::uint64_t> heap_limit_bytes_;

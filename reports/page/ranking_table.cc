@@ -71,7 +71,8 @@ std::string basis_html(const Ranking& ranking) {
 std::string ranking_html(const Ranking& ranking, const results::Results& results,
                          const Palette& palette) {
   const std::string& kind = ranking.question->kind;
-  const bool can_lose = kind != "collector";
+  const bool of_plugins = !is_command(*ranking.plugins.front().cells.front());
+  const bool can_lose = of_plugins && kind != "collector";
   const bool has_cases = ranking.comparisons.size() > 1;
   // The answer, its worst case, loss and conformance come first, where a phone shows them.
   HtmlTable html_table{.headings_html = {"#", kind == "probes" ? "probe sink" : kind,
@@ -79,7 +80,7 @@ std::string ranking_html(const Ranking& ranking, const results::Results& results
                        .labels = 2};
   if (has_cases) html_table.headings_html.emplace_back("worst case");
   if (can_lose) html_table.headings_html.emplace_back("events lost");
-  html_table.headings_html.emplace_back("conformance");
+  if (of_plugins) html_table.headings_html.emplace_back("conformance");
   for (std::size_t i = 1; i < ranking.criteria.size(); ++i) {
     html_table.headings_html.push_back(escape(ranking.criteria[i].column.heading));
   }
@@ -90,8 +91,10 @@ std::string ranking_html(const Ranking& ranking, const results::Results& results
              score_cell(plugin.scores.front(), ranking.criteria.front())};
     if (has_cases) cells.push_back(worst_case_cell(ranking, plugin));
     if (can_lose) cells.push_back(loss_cell(plugin));
-    cells.push_back(
-        conformance_cell(conformance_of(results, kind, setting(*plugin.cells.front(), kind))));
+    if (of_plugins) {
+      cells.push_back(
+          conformance_cell(conformance_of(results, kind, setting(*plugin.cells.front(), kind))));
+    }
     for (std::size_t i = 1; i < ranking.criteria.size(); ++i) {
       cells.push_back(score_cell(plugin.scores[i], ranking.criteria[i]));
     }

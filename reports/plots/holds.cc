@@ -24,6 +24,8 @@ void add_hold_curves(Plot& plot, const Curve& curve) {
     for (const MetricInfo* row : {&metrics::kHoldMaxNs, &metrics::kAllocationStallMaxNs}) {
       if (value_of(*cell, *row) > hold->value) hold = measured(*cell, *row);
     }
+    const Metric* stated = results::find(cell->metrics, metrics::kHoldMaxNs);
+    if (stated != nullptr && !stated->value) holds.name = curve.name + ", stalls not logged";
     has_longer_stall = has_longer_stall || hold != &pause;
     holds.points.push_back(point_of(*size, *hold));
     pauses.points.push_back(point_of(*size, pause));

@@ -60,7 +60,8 @@ void add_sweep(const Cells& cells, const std::string& parameter, const std::stri
                const Palette& palette, std::vector<Plot>& plots) {
   const Column column = column_of(*measured(*cells.front(), metric));
   const std::string& workload = cells.front()->workload;
-  const std::string subject = contains(varying(cells), "collector") ? "collector" : "tracer";
+  const std::string subject =
+      contains(varying(cells), "collector") || is_command(*cells.front()) ? "collector" : "tracer";
   Plot base{
       .name = fmt::format("sweep {} {} {}", workload, parameter, metric),
       .title = fmt::format("{} against {}: {}", capitalised(title_of(column)), parameter, workload),

@@ -118,7 +118,8 @@ std::string describe_collector(const std::vector<Choice>& own) {
   if (met == own.end()) {
     const auto nearest = std::ranges::min_element(
         own.rbegin(), own.rend(), {}, [](const Choice& one) { return one.check.attainment; });
-    return fmt::format("{}: no; {}.", name, at(*nearest));
+    return fmt::format("{}: {}; {}.", name, nearest->is(Attainment::kMissed) ? "no" : "not shown",
+                       at(*nearest));
   }
   const auto worse =
       std::find_if(met, own.end(), [](const Choice& one) { return one.is(Attainment::kMissed); });

@@ -77,6 +77,12 @@ TEST(Advice, TakesNoCostFromACellThatFailedRequests) {
   EXPECT_EQ(results.recommended, Strings{"g1/128MiB"});
 }
 
+TEST(Goal, OnPausesIsNotMetByALogThatLacksItsStalls) {
+  Cell cell = served("shenandoah", 64, 0.04, 0.04, 1);
+  cell.metrics[1].value.reset();
+  EXPECT_EQ(check_goal(parse_goal("pause_max_ns<1ms", ""), cell).attainment, Attainment::kUnknown);
+}
+
 TEST(Goal, IsMissedByACellThatFailedRequests) {
   Cell cell = served("g1", 64, 1, 1, 1);
   const Goal goal = parse_goal(" cpu_ns <= 2 s", "");

@@ -99,6 +99,12 @@ GoalCheck check_goal(const Goal& goal, const Cell& cell) {
     return {Attainment::kMissed, fmt::format("{:.0f} requests failed in one repetition", *errors)};
   }
   GoalCheck worst = check_metric(goal, cell, goal.metric);
+  const bool lacks_stalls = results::find(cell.metrics, metrics::kHoldMaxNs) != nullptr &&
+                            measured(cell, metrics::kHoldMaxNs) == nullptr;
+  if (lacks_stalls && worst.attainment != Attainment::kMissed &&
+      !stalls_beside(goal.metric).empty()) {
+    return check_metric(goal, cell, metrics::kHoldMaxNs);
+  }
   for (const std::string& name : goal.is_upper_limit ? stalls_beside(goal.metric) : Strings{}) {
     const GoalCheck check = check_metric(goal, cell, name);
     // At a tie, the figure that includes the stalls is the better evidence.

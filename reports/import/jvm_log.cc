@@ -196,6 +196,7 @@ bool JvmLog::read_pacing(std::string_view line) {
       !has(line.substr(end, name - end), " ms (")) {
     return false;
   }
+  summary_.note_statistics();
   const std::size_t start = line.find_last_not_of("0123456789", end - 1) + 1;
   const auto duration_ns = Scanner(line.substr(start)).whole(1'000'000);
   if (duration_ns > 0U && !line.substr(name).starts_with("%): <")) summary_.add_stall(*duration_ns);

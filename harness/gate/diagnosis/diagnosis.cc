@@ -17,9 +17,12 @@ namespace {
 
 constexpr double kLeastOvertimeS = 20;
 constexpr double kOvertimeShare = 0.1;  // Of --max-time.
-// Sampling stops at this many samples a side, or after this long.
+// Sampling stops at this many samples a side, or after this many pairs, or this long.
+constexpr int kMostSampledPairs = 30;
 constexpr double kEnoughSamples = 12'000;
-constexpr double kMostSamplingS = 5;
+constexpr double kMostSamplingS = 4;
+// If waiting added this many times what the CPU did, a profile has nothing to show.
+constexpr double kLeastWaitingOverCpu = 4;
 // Past this many benchmarks, a regression is too wide for its culprits to be news.
 constexpr std::size_t kMostDiagnosed = 20;
 // Long processes show a cost of their own if they slow down by this much more than short ones.
@@ -57,6 +60,10 @@ class Diagnosis {
   // Returns whether only the layout changed. Throws OutOfTime.
   bool run(ObjectFiles& files) {
     const Slowdown slowdown = split_slowdown();
+    if (slowdown.waiting > kLeastWaitingOverCpu * std::abs(slowdown.cpu_ratio - 1)) {
+      name_culprits(find_culprits(profiles_, slowdown), slowdown.cpu_ratio, files);
+      return false;
+    }
     const bool is_sampled = sample(files);
     if (!is_sampled && !simulate())
       return note(
@@ -91,6 +98,20 @@ class Diagnosis {
 
  private:
   const Benchmark& benchmark() const { return comparison_.benchmarks[index_]; }
+
+  // Null if the benchmark has no long processes.
+  const Trial* long_trial() const {
+    const auto found = std::ranges::find_if(comparison_.trials, [&](const Trial& trial) {
+      return comparison_.benchmarks[trial.benchmark].lengthens == index_;
+    });
+    return found != comparison_.trials.end() ? &*found : nullptr;
+  }
+
+  // Such a cost is rare, and so needs a long process to show in a profile.
+  bool is_only_in_long_processes() const {
+    const Trial* trial = long_trial();
+    return trial != nullptr && contains(regressed_.front()->notes, trial->notes.front());
+  }
 
   const Row* row_of(std::string_view metric) const {
     const auto found =
@@ -144,14 +165,18 @@ class Diagnosis {
       for (const auto& [address, samples] : profile) count += samples;
       return count >= kEnoughSamples;
     };
+    int pairs = 0;
     do {
       context_.choose_start_cpu();
       for (const Side side : kSides) {
-        const auto run = [&] { benchmark().run_for_profile(side, {}); };
+        const auto run = [&] {
+          is_only_in_long_processes() ? long_trial()->run(side, 0)
+                                      : benchmark().run_for_profile(side, {});
+        };
         if (!sample_programs(context_, files, samples_[side], run)) return false;
         context_.deadline.check();
       }
-    } while (!std::ranges::all_of(samples_, has_enough) &&
+    } while (!std::ranges::all_of(samples_, has_enough) && ++pairs < kMostSampledPairs &&
              context_.deadline.elapsed_s() - start_s < kMostSamplingS);
     return true;
   }
@@ -172,29 +197,22 @@ class Diagnosis {
 
   // The sampler gave up on the benchmark's long processes when it failed, so they get one pair now.
   bool long_processes_agree(double ratio) const {
-    for (const Trial& trial : comparison_.trials) {
-      if (comparison_.benchmarks[trial.benchmark].lengthens != index_) continue;
-      const auto is_from_long = [&](const Row* row) {
-        return contains(row->notes, trial.notes.front());
-      };
-      if (std::ranges::any_of(regressed_, is_from_long)) return false;
-      const Pair pair{trial.run(kOld, 0), trial.run(kNew, 0)};
-      const auto grew = [&](const MetricInfo& metric, double factor) {
-        return reports::value_of(pair[kNew], metric).value_or(HUGE_VAL) >
-               factor * reports::value_of(pair[kOld], metric).value_or(0) + metric.gate.floor;
-      };
-      if (grew(metrics::kWallNs, kMostLongOverShort * ratio) ||
-          grew(metrics::kMemoryGrowthBytes, 2))
-        return false;
-    }
-    return true;
+    const Trial* trial = long_trial();
+    if (trial == nullptr) return true;
+    const Pair pair{trial->run(kOld, 0), trial->run(kNew, 0)};
+    const auto grew = [&](const MetricInfo& metric, double factor) {
+      return reports::value_of(pair[kNew], metric).value_or(HUGE_VAL) >
+             factor * reports::value_of(pair[kOld], metric).value_or(0) + metric.gate.floor;
+    };
+    return !grew(metrics::kWallNs, kMostLongOverShort * ratio) &&
+           !grew(metrics::kMemoryGrowthBytes, 2);
   }
 
   bool is_only_layout(double ratio, ObjectFiles& files) {
     const Strings hot = hot_functions(profiles_);
     const auto is_count = [](const Row* row) { return row->metric == metrics::kInstructions.key; };
-    if (std::ranges::any_of(regressed_, is_count) || !hold_the_slowdown(hot, profiles_, ratio) ||
-        !has_only_moved(hot, profiles_, files))
+    if (std::ranges::any_of(regressed_, is_count) || is_only_in_long_processes() ||
+        !hold_the_slowdown(hot, profiles_, ratio) || !has_only_moved(hot, profiles_, files))
       return false;
     if (!simulate()) {
       return note(

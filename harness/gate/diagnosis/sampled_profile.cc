@@ -191,7 +191,7 @@ bool sample_programs(measure::RunContext& context, ObjectFiles& files, Profile& 
   }
   context.on_tick = nullptr;
   drain();
-  std::ranges::stable_sort(records, {}, &PerfRecord::time);
+  std::ranges::sort(records, {}, &PerfRecord::time);
   ProcessReplay replay(files);
   for (const PerfRecord& record : records) replay.add(record);
   std::uint64_t cpu_ns = 0;

@@ -129,10 +129,8 @@ Program::Run Program::run(const Strings& before, const ListedBenchmark& benchmar
   return run;
 }
 
-results::Cell Program::profile(const ListedBenchmark& benchmark, const Strings& wrapper,
-                               std::uint64_t iterations, double timeout_s) const {
-  constexpr double kProfiledS = 0.15;
-  if (wrapper.empty()) return time(benchmark, kProfiledS, 1, timeout_s).cell;
+results::Cell Program::run_wrapped(const ListedBenchmark& benchmark, const Strings& wrapper,
+                                   std::uint64_t iterations, double timeout_s) const {
   return run(wrapper, benchmark, {iterations_flag(iterations), "--benchmark_repetitions=3"},
              timeout_s, ScratchFolder())
       .cell;

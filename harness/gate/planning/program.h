@@ -69,10 +69,9 @@ class Program {
   results::Cell simulate(const ListedBenchmark& benchmark, std::uint64_t iterations,
                          double timeout_s) const;
 
-  // One process for a profile. Under a `wrapper` it runs that many iterations, as in simulate(),
-  // and otherwise for a fraction of a second.
-  results::Cell profile(const ListedBenchmark& benchmark, const Strings& wrapper,
-                        std::uint64_t iterations, double timeout_s) const;
+  // One process under `wrapper`, for that many iterations as in simulate().
+  results::Cell run_wrapped(const ListedBenchmark& benchmark, const Strings& wrapper,
+                            std::uint64_t iterations, double timeout_s) const;
 
  private:
   struct Run {

@@ -26,6 +26,8 @@ constexpr double kProgramTimeoutS = 300;
 constexpr double kShortestMeasuringS = 0.002;
 constexpr double kLongestMeasuringS = 0.1;
 constexpr double kMeasuringPerStartUp = 0.2;
+// A profiled process runs for longer, so that its start-up takes few of the samples.
+constexpr double kProfiledS = 0.15;
 
 // An iteration shorter than this is simulated many times over, where the library allows.
 constexpr double kShortIterationS = 50e-6;
@@ -307,11 +309,13 @@ class ProgramPlanner {
     }
     Benchmark& benchmark = comparison_.benchmarks.emplace_back(candidate.benchmark);
     benchmark.runs_under_callgrind = !is_go;
-    benchmark.run_for_profile = [candidate](Side side, const Strings& wrapper) {
-      const Target& target = *candidate.targets[side];
-      return target.program.profile(target.listed, wrapper,
-                                    wrapper.empty() ? 1 : simulated_iterations(candidate),
-                                    kProgramTimeoutS);
+    benchmark.run_for_profile = [candidate,
+                                 profiled_s = min_time_s * std::max(kProfiledS / short_s, 1.0)](
+                                    Side side, const Strings& wrapper) {
+      const auto& [program, listed] = *candidate.targets[side];
+      if (wrapper.empty()) return program.time(listed, profiled_s, 1, kProgramTimeoutS).cell;
+      return program.run_wrapped(listed, wrapper, simulated_iterations(candidate),
+                                 kProgramTimeoutS);
     };
     comparison_.trials.insert(comparison_.trials.end(), trials.begin(), trials.end());
     if (!candidate.benchmark.has_old ||

@@ -167,7 +167,7 @@ TEST(Gbench, IsToldFromTaresResultsByItsKeysAndNotItsValues) {
 TEST(Gbench, WhatIsNoDocumentIsRefusedWithTheFormatsThatAre) {
   EXPECT_THAT(
       [] { import::read_document("gc 1 @0.1s 0%: 1+2+3 ms clock\n", "f"); },
-      testing::ThrowsMessage<UsageError>(HasSubstr("f: it is not Google Benchmark's JSON")));
+      testing::ThrowsMessage<UsageError>(HasSubstr("Google Benchmark's JSON, tare's results or")));
 }
 
 TEST(Gbench, BadInputIsNamed) {

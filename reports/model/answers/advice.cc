@@ -101,8 +101,9 @@ std::vector<Choice> choices_among(const Cells& cells, const std::vector<Goal>& g
   for (const Cell* cell : cells) {
     choices.push_back({cell, check_goals(goals, *cell), size_order_of(*cell), cost_of(*cell)});
   }
-  std::ranges::stable_sort(choices, {},
-                           [](const Choice& one) { return std::pair(one.size, one.cost_value()); });
+  std::ranges::sort(choices, {}, [](const Choice& one) {
+    return std::tuple(one.size, one.cost_value(), one.cell);
+  });
   return choices;
 }
 

@@ -15,7 +15,7 @@ foreach(prefix IN LISTS TARE_OTHER_BENCHMARKS)
   list(APPEND targets ${target})
 endforeach()
 
-foreach(variant IN ITEMS "plain;" "moved;ORDER_LAST" "divides;ORDER_LAST;OPERATOR=/" "slower;SLOWER")
+foreach(variant IN ITEMS "plain;" "moved;ORDER_LAST" "divides;ORDER_LAST;DIVIDES" "slower;SLOWER")
   list(POP_FRONT variant name)
   add_executable(relinked_${name} EXCLUDE_FROM_ALL relinked_benchmark.cc)
   target_compile_definitions(relinked_${name} PRIVATE ${variant})

@@ -1,10 +1,6 @@
 // A program that the tests of diagnosis/ build in several ways. ORDER_LAST moves `mix` and changes
-// nothing in it, and OPERATOR is the one that it applies. SLOWER adds work to `scramble`.
+// nothing in it, and DIVIDES changes one of its instructions. SLOWER adds work to `scramble`.
 #include <cstdio>
-
-#ifndef OPERATOR
-#define OPERATOR *
-#endif
 
 volatile double factor = 1.0000001;
 
@@ -13,7 +9,11 @@ volatile double factor = 1.0000001;
 #endif
 
 [[gnu::noinline]] double mix(double value) {
-  for (int step = 0; step < 1000; ++step) value = value OPERATOR factor;
+#ifdef DIVIDES
+  for (int step = 0; step < 1000; ++step) value = value / factor;
+#else
+  for (int step = 0; step < 1000; ++step) value = value * factor;
+#endif
   return value;
 }
 

@@ -55,7 +55,7 @@ void Background::run() noexcept {
   const HelperThreads& threads = collector_.markers_;
   Marker marker(collector_.pool_);
   std::uint64_t counted_ns = thread_cpu_ns();
-  std::uint64_t due_ns = 0;  // When the next slice should start. 0 after any other wait.
+  std::uint64_t due_ns = 0;  // When the next slice should start. 0 between markings.
   for (;;) {
     const std::uint32_t calls = threads.calls();
     if (threads.stopping()) return;
@@ -68,7 +68,8 @@ void Background::run() noexcept {
     const bool worked = work_a_slice(marker);
     const std::uint64_t spent_ns = thread_cpu_ns() - counted_ns;
     counted_ns += spent_ns;
-    if (!worked) due_ns = 0;
+    // Time spent waiting for work that an assist holds is made up later in the marking.
+    if (!worked && !collector_.marking()) due_ns = 0;
     if (worked) {
       if (rest_per_work_ > 0 && !preempts_ && has_idle_cpus()) continue;
       const auto rest_ns =
@@ -80,6 +81,10 @@ void Background::run() noexcept {
     } else if (collector_.marking() && collector_.pool_.drained()) {
       threads.rest(kGraceNs);
       if (collector_.space_.cycles_begun() == cycle) collector_.try_end_marking(nullptr, marker);
+    } else if (preempts_ && collector_.marking()) {
+      // An assist holds all the work. Polling would seldom find it put down between two assists.
+      const HelperThreads::Working working(collector_.markers_);
+      collector_.pool_.await_change();
     } else {
       threads.rest(kPollNs);
     }

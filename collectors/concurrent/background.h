@@ -14,7 +14,7 @@ namespace tare::gc {
 // The threads that mark and sweep beside the mutators. While the mutators leave them CPUs, they
 // work flat out. Otherwise they use a quarter of the CPUs: where that is no whole number, each
 // rests between slices of work. They never interrupt a mutator, and so may get less than that. With
-// `preempts` set, they take exactly their quarter, however busy the CPUs are.
+// `preempts` set, they take their quarter, however busy the CPUs are.
 class Background {
  public:
   Background(ConcurrentCollector& collector, unsigned cpus, bool preempts) noexcept;

@@ -178,13 +178,17 @@ Scenario::Scenario(std::uint64_t number, unsigned scale_percent)
   config.settings = Settings(ConcurrentCollector::parameters());
   config.settings.set("verify", collects_at_safepoints ? "safepoints" : "on");
   if (kind == Kind::kInsertion) config.settings.set("barrier", "insertion");
+  if (random.below(4) == 0) config.settings.set("marker", "quarter");
 }
 
 std::string Scenario::describe() const {
   const std::uint32_t mutators = graphs * mutators_per_graph;
   return fmt::format(
       "{}, {}, cpus={}, {}, verify={}{}{}",
-      kind == Kind::kStw ? "stw" : "concurrent, barrier=" + config.settings.text("barrier"),
+      kind == Kind::kStw
+          ? "stw"
+          : fmt::format("concurrent, barrier={}, marker={}", config.settings.text("barrier"),
+                        config.settings.text("marker")),
       on_fibers ? fmt::format("{} fibers, workers={}", mutators, workers)
                 : fmt::format("{} threads", mutators),
       config.cpus,

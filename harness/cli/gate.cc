@@ -43,8 +43,7 @@ Command gate_command() {
       .options =
           {{"OLD", "WHAT",
             "The baseline: a build folder, a plug-in of this build, a Google Benchmark program or "
-            "Go "
-            "test binary, or a folder of those"},
+            "Go test binary, or a folder of those"},
            {"NEW", "WHAT", "What to judge, of the same kind"},
            shared("command", "In place of OLD and NEW: give it twice, the old command first"),
            shared("ready"),

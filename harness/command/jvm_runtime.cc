@@ -68,18 +68,16 @@ Strings jvm_logs(const ScratchFolder& folder) {
 }
 
 void check_jvm(const RuntimeSettings& settings, const ScratchFolder& folder) {
-  const auto printed = [&](std::string_view text) {
-    return file_has(folder / kOutputFile, text) || file_has(folder / kErrorFile, text);
-  };
-  if (printed("Multiple garbage collectors selected") ||
-      printed("Conflicting collector combinations")) {
+  if (has_printed(folder, "Multiple garbage collectors selected") ||
+      has_printed(folder, "Conflicting collector combinations")) {
     throw Overridden("it chooses another collector", "-XX:+Use...GC");
   }
-  if (settings.heap_bytes && (printed("larger value than the maximum heap size") ||
-                              printed("Incompatible minimum and maximum heap sizes"))) {
+  if (settings.heap_bytes && (has_printed(folder, "larger value than the maximum heap size") ||
+                              has_printed(folder, "Incompatible minimum and maximum heap sizes"))) {
     throw Overridden("it starts with a larger heap than the limit", "-Xms");
   }
-  if (printed("Unrecognized option: -Xlog")) throw Failure("tare needs Java 9 or later");
+  if (has_printed(folder, "Unrecognized option: -Xlog"))
+    throw Failure("tare needs Java 9 or later");
   // A script may start small JVMs with settings of their own. The busiest is the program.
   const Strings logs = jvm_logs(folder);
   if (logs.empty()) return;

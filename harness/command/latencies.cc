@@ -42,8 +42,7 @@ struct WrkReport {
 
 // wrk2 may go on to print percentiles without its correction, so the first of each counts.
 void read_wrk_line(const std::string& line, WrkReport& report) {
-  Strings words = split(line, ' ');
-  std::erase(words, "");
+  const Strings words = split_words(line);
   if (words.size() > 3 && words[1] == "requests" && words[2] == "in") {
     report.requests = parse_integer(words[0]);
   } else if (words.size() == 5 && words[0] == "Latency") {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "harness/command/output.h"
 #include "reports/formats/text.h"
 
 namespace tare::command {
@@ -31,6 +32,10 @@ std::string inherited_with(const char* variable, std::string_view separator,
                            std::string_view more) {
   const char* value = std::getenv(variable);
   return reports::join_nonempty({value != nullptr ? value : "", std::string(more)}, separator);
+}
+
+bool has_printed(const ScratchFolder& folder, std::string_view text) {
+  return file_has(folder / kOutputFile, text) || file_has(folder / kErrorFile, text);
 }
 
 Strings files_starting_with(const ScratchFolder& folder, std::string_view prefix) {

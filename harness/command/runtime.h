@@ -55,6 +55,9 @@ std::vector<const Runtime*> runtimes_for(const RuntimeSettings& settings);
 // The value that this process has for the variable, with `more` after it.
 std::string inherited_with(const char* variable, std::string_view separator, std::string_view more);
 
+// Whether the command wrote `text` to its standard output or error.
+bool has_printed(const ScratchFolder& folder, std::string_view text);
+
 // The paths of the files in `folder` whose names start with `prefix`.
 Strings files_starting_with(const ScratchFolder& folder, std::string_view prefix);
 

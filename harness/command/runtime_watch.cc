@@ -74,8 +74,7 @@ void RuntimeWatch::check(bool has_failed) const {
   // Also where the command sets its heap itself.
   for (const Runtime& runtime : runtimes()) {
     for (const std::string& words : runtime.out_of_memory) {
-      if (!file_has(folder_ / kOutputFile, words) && !file_has(folder_ / kErrorFile, words))
-        continue;
+      if (!has_printed(folder_, words)) continue;
       throw Failure(fmt::format("{} said: {}", runtime.name, words), results::Status::kOutOfMemory);
     }
   }

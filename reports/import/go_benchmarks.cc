@@ -19,9 +19,7 @@ namespace {
 
 Strings fields_of(std::string line) {
   std::ranges::replace(line, '\t', ' ');
-  Strings fields = split(line, ' ');
-  std::erase(fields, "");
-  return fields;
+  return split_words(line);
 }
 
 // As in Go, "Benchmarking" is no benchmark's name.

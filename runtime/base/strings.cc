@@ -47,6 +47,12 @@ Strings pieces_of(std::string_view text, char separator) {
   return text.empty() ? Strings{} : split(text, separator);
 }
 
+Strings split_words(std::string_view text) {
+  Strings words = split(text, ' ');
+  std::erase(words, "");
+  return words;
+}
+
 std::string join(const Strings& words, std::string_view separator) {
   std::string joined;
   for (const std::string& word : words) {

@@ -18,6 +18,8 @@ std::string without_controls(std::string_view text);
 Strings split(std::string_view text, char separator);
 // The same, but empty text gives no piece.
 Strings pieces_of(std::string_view text, char separator);
+// The pieces between runs of spaces, none of them empty.
+Strings split_words(std::string_view text);
 std::string join(const Strings& words, std::string_view separator = ", ");
 // A line that a POSIX shell would split into `words`.
 std::string shell_line(const Strings& words);

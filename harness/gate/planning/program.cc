@@ -1,6 +1,7 @@
 #include "harness/gate/planning/program.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
@@ -62,6 +63,19 @@ std::string ListedBenchmark::label() const { return gbench::numbered_name(name, 
 
 bool ListedBenchmark::has_setting(std::string_view setting) const {
   return name.find(fmt::format("/{}", setting)) != std::string::npos;
+}
+
+BenchmarkLibrary benchmark_library_of(const std::string& path) {
+  constexpr std::size_t kLargestExecutableBytes = 4 * kGiB;
+  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return BenchmarkLibrary::kNone;
+  const std::string bytes = read_file(path, kLargestExecutableBytes);
+  const auto holds = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  if (holds("\xff Go buildinf:") && holds("test.benchtime")) return BenchmarkLibrary::kGoTest;
+  // A program that links Google Benchmark statically holds its flags' names, and one that links it
+  // dynamically holds its symbols' names.
+  return holds("benchmark_list_tests") || holds("_ZN9benchmark")
+             ? BenchmarkLibrary::kGoogleBenchmark
+             : BenchmarkLibrary::kNone;
 }
 
 std::string iterations_flag(std::uint64_t iterations) {

@@ -37,14 +37,19 @@ struct TimedRun {
   std::string version;    // The library's. Empty before 1.8.4.
 };
 
-bool is_go_test_binary(const std::string& path);
+enum class BenchmarkLibrary : std::uint8_t { kNone, kGoogleBenchmark, kGoTest };
+
+// Tells from the file's bytes, without running it.
+BenchmarkLibrary benchmark_library_of(const std::string& path);
 
 // The program's failures are returned as failed cells. Only Interrupted is thrown.
 class Program {
  public:
   // `command` is a path, and any arguments of the program's own.
   Program(Strings command, RunContext& context)
-      : command_(std::move(command)), context_(&context), is_go_(is_go_test_binary(path())) {}
+      : command_(std::move(command)),
+        context_(&context),
+        is_go_(benchmark_library_of(path()) == BenchmarkLibrary::kGoTest) {}
 
   const std::string& path() const { return command_.front(); }
   bool is_go() const { return is_go_; }

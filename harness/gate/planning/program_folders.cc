@@ -14,7 +14,6 @@
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 #include "runtime/base/paths.h"
-#include "runtime/base/units.h"
 
 namespace tare::gate {
 namespace {
@@ -22,16 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostNamesInNotice = 8;
-constexpr std::size_t kLargestExecutableBytes = 4 * kGiB;
-
-// A program that links the library statically holds its flags' names, and one that links it
-// dynamically holds its symbols' names.
-bool uses_google_benchmark(const std::string& path) {
-  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return false;
-  const std::string bytes = read_file(path, kLargestExecutableBytes);
-  return bytes.find("benchmark_list_tests") != std::string::npos ||
-         bytes.find("_ZN9benchmark") != std::string::npos;
-}
 
 bool is_shared_library(const std::string& name) {
   return name.ends_with(".so") || name.find(".so.") != std::string::npos;
@@ -51,7 +40,7 @@ class Search {
     for (const std::string& file : launch::executables_under(top, launch::IfUnreadable::kThrow)) {
       if (is_shared_library(fs::path(file).filename())) continue;
       const std::string name = (inside / file).lexically_normal();
-      if (uses_google_benchmark(top / file) || is_go_test_binary(top / file)) {
+      if (benchmark_library_of(top / file) != BenchmarkLibrary::kNone) {
         commands_[name][side] = {program_path(top / file)};
         found = true;
       } else {

@@ -1,18 +1,14 @@
 // The flags and the output of a binary from `go test -c`.
 #include <fmt/core.h>
 
-#include <unistd.h>
 #include <algorithm>
 
 #include "harness/gate/planning/program.h"
 #include "reports/import/go_benchmarks.h"
-#include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
 namespace tare::gate {
 namespace {
-
-constexpr std::size_t kLargestGoBinaryBytes = 4 * kGiB;
 
 // Go matches each level of a name by itself.
 std::string go_filter(const std::string& name) {
@@ -27,13 +23,6 @@ std::vector<results::Cell> go_cells_in(const std::string& output) {
 }
 
 }  // namespace
-
-bool is_go_test_binary(const std::string& path) {
-  if (is_stream(path) || access(path.c_str(), R_OK) != 0) return false;
-  const std::string bytes = read_file(path, kLargestGoBinaryBytes);
-  return bytes.find("\xff Go buildinf:") != std::string::npos &&
-         bytes.find("test.benchtime") != std::string::npos;
-}
 
 // Only running a benchmark shows its sub-benchmarks. With one CPU, names get no suffix.
 results::Cell Program::list_go(std::vector<ListedBenchmark>& benchmarks, double timeout_s) const {

@@ -26,9 +26,7 @@ Strings last_line_of(std::string_view profile, std::string_view key) {
   std::size_t start = profile.rfind(fmt::format("\n{}", key));
   if (start == std::string_view::npos && !profile.starts_with(key)) return {};
   start = (start == std::string_view::npos ? 0 : start + 1) + key.size();
-  Strings words = split(profile.substr(start, profile.find('\n', start) - start), ' ');
-  std::erase(words, "");
-  return words;
+  return split_words(profile.substr(start, profile.find('\n', start) - start));
 }
 
 Metric simulated_counter(const MetricInfo& row, double value, std::string note = kGeometry) {

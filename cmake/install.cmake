@@ -7,7 +7,7 @@ include(CMakePackageConfigHelpers)
 set(TARE_REBUILT_FOLDERS tracers/support tracers/text tracers/compact/adapter tracers/barectf
     tracers/lttng tracers/quill tracers/spdlog workloads/shapes workloads/events workloads/retention
     harness/conformance/tracers)
-set(TARE_NOT_INSTALLED REGEX "/(testing|fixtures|mutants|soak|model|go)$|_test[.]cc$|/testing[.]h$" EXCLUDE)
+set(TARE_NOT_INSTALLED REGEX "/(testing|fixtures|mutants|soak|model|go|java)$|_test[.]cc$|/testing[.]h$" EXCLUDE)
 # Installed folders get these permissions, whatever the installer's umask.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
     GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -53,7 +53,11 @@ function(_tare_describe_plugins)
                           "INSTALL \"the installed tare was built without it\")\n")
     endforeach()
   endforeach()
-  set(registrations "${calls}  _tare_claim_name(collector go)\n" PARENT_SCOPE)
+  get_property(foreign GLOBAL PROPERTY tare_foreign_collectors)
+  foreach(name IN LISTS foreign)
+    string(APPEND calls "  _tare_claim_name(collector ${name})\n")
+  endforeach()
+  set(registrations "${calls}" PARENT_SCOPE)
   set(roots ${roots} PARENT_SCOPE)
 endfunction()
 
@@ -102,8 +106,10 @@ function(_tare_install_home)
   endforeach()
   install(FILES "${tare_BINARY_DIR}/tare-manifest.json" DESTINATION ${TARE_INSTALL_HOME})
   install(FILES "${tare_BINARY_DIR}/tare-environment" DESTINATION ${TARE_INSTALL_HOME} OPTIONAL)
-  install(DIRECTORY "${tare_BINARY_DIR}/subjects/go" DESTINATION ${TARE_INSTALL_HOME}/subjects)
-  install(PROGRAMS "${tare_BINARY_DIR}/subjects/go/build" DESTINATION ${TARE_INSTALL_HOME}/subjects/go)
+  foreach(ports go java)
+    install(DIRECTORY "${tare_BINARY_DIR}/subjects/${ports}" DESTINATION ${TARE_INSTALL_HOME}/subjects
+            PATTERN "build*" PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+  endforeach()
   get_property(event_files GLOBAL PROPERTY tare_event_files)
   set(number 100)  # So that their names sort in the catalogue's order.
   foreach(file IN LISTS event_files)

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
+#include "harness/command/jvm_collectors.h"
 #include "harness/command/output.h"
 #include "harness/command/runtime.h"
 #include "reports/import/logs.h"
@@ -15,22 +15,6 @@
 
 namespace tare::command {
 namespace {
-
-struct JvmCollector {
-  const char* name;
-  const char* flag;
-  const char* summary;
-};
-
-constexpr auto kJvmCollectors = std::to_array<JvmCollector>(
-    {{"g1", "-XX:+UseG1GC", "The JVM's default: it marks concurrently, and copies in pauses"},
-     {"zgc", "-XX:+UseZGC", "The JVM's ZGC: it marks and copies concurrently"},
-     {"shenandoah", "-XX:+UseShenandoahGC",
-      "The JVM's Shenandoah: it marks and copies concurrently"},
-     {"parallel", "-XX:+UseParallelGC",
-      "The JVM's collector for throughput: it works in pauses, on every CPU"},
-     {"serial", "-XX:+UseSerialGC",
-      "The JVM's smallest collector: it works in pauses, on one CPU"}});
 
 // The JVM rounds its limit up to whole regions, and to a least size.
 constexpr double kMostRoundingBytes = 8 * kMiB;

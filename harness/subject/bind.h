@@ -74,6 +74,16 @@ class BoundWorkload final : public AnyWorkload {
   W workload_;
 };
 
+template <ProbeSink S>
+SinkEntry sink_entry(std::string name) {
+  SinkEntry entry{plugin_info<S>(std::move(name)),
+                  [](const Settings& settings) -> std::unique_ptr<AnySink> {
+                    return std::make_unique<BoundSink<S>>(settings);
+                  }};
+  if constexpr (requires { S::kNeedsTrace; }) entry.needs_trace = S::kNeedsTrace;
+  return entry;
+}
+
 template <Tracer T, Collector C>
 struct Subject : Definition {
   Subject(std::string tracer_name, std::string collector_name) {
@@ -99,11 +109,7 @@ struct Subject : Definition {
 
   template <ProbeSink S>
   void add_probe_sink(std::string name) {
-    sinks.push_back(
-        {plugin_info<S>(std::move(name)), [](const Settings& settings) -> std::unique_ptr<AnySink> {
-           return std::make_unique<BoundSink<S>>(settings);
-         }});
-    if constexpr (requires { S::kNeedsTrace; }) sinks.back().needs_trace = S::kNeedsTrace;
+    sinks.push_back(sink_entry<S>(std::move(name)));
   }
 };
 

@@ -158,6 +158,14 @@ std::uint64_t Cell::validate() const {
   return heap_bytes + needs.other_bytes + tracer_.budget_bytes;
 }
 
+std::string Cell::skip_reason() const {
+  // The figures would be mistaken for those of a limited heap.
+  if (collector_.heap_limit_bytes != 0 && !definition_.collector_promises.heap_limit) {
+    return "heap is set, and the collector does not promise heap_limit";
+  }
+  return workload_->skip_reason();
+}
+
 CellResult Cell::run() {
   try {
     Repetition repetition(counters_, *sink_, prepare_and_list_tools(*sink_));

@@ -25,11 +25,8 @@ class Cell {
 
   // Has the plug-ins check their parameters, and returns an estimate of the peak memory in bytes.
   std::uint64_t validate() const;
-  // Whether `heap` is set although the collector doesn't promise heap_limit. tare skips such a
-  // cell, because its figures would be mistaken for those of a limited heap.
-  bool has_unpromised_limit() const {
-    return collector_.heap_limit_bytes != 0 && !definition_.collector_promises.heap_limit;
-  }
+  // Why tare must skip the cell, or empty.
+  std::string skip_reason() const;
 
   CellResult run();
 

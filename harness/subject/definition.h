@@ -31,6 +31,8 @@ class AnyWorkload {
  public:
   virtual ~AnyWorkload() = default;
   virtual MemoryNeeds memory_needs() const = 0;
+  // Why tare must skip the cell although its parameters are good; or empty.
+  virtual std::string skip_reason() const { return {}; }
   virtual void run(const TracerConfig& tracer, const CollectorConfig& collector,
                    Repetition& repetition) = 0;
 };
@@ -53,6 +55,7 @@ struct Definition {
   void (*try_plugins)(const TracerConfig&, const CollectorConfig&) = nullptr;
   std::vector<SinkEntry> sinks;
   std::vector<WorkloadEntry> workloads;
+  bool simulable = true;  // Whether Callgrind can count its timed region.
 };
 
 // A subject's main function, which follows the protocol of docs/formats.md. Returns the exit code.

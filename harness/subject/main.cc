@@ -75,9 +75,7 @@ int main(const Definition& definition, int argc, char** argv) {
     if (arguments.validate) {
       const Cell cell(definition, *chosen_workloads(definition, arguments).front(), arguments);
       Json answer{{"memory_bytes", cell.validate()}};
-      if (cell.has_unpromised_limit()) {
-        answer["skip"] = "heap is set, and the collector does not promise heap_limit";
-      }
+      if (const std::string reason = cell.skip_reason(); !reason.empty()) answer["skip"] = reason;
       fmt::print("{}\n", answer.dump());
       return 0;
     }

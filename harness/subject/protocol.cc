@@ -94,6 +94,7 @@ std::string description_json(const Definition& definition) {
                 {"probes", Json::array()},
                 {"workloads", Json::array()}};
   document["tracer"]["promises"].update(json_of(definition.tracer_promises));
+  if (!definition.simulable) document["simulable"] = false;
   document["tracer"]["dumps"] = definition.tracer_dumps;
   document["collector"]["promises"].update(json_of(definition.collector_promises));
   for (const SinkEntry& sink : definition.sinks) {

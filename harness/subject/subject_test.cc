@@ -75,8 +75,9 @@ TEST(Subject, KnowsALimitThatItsCollectorDoesNotPromise) {
   subject.add_workload<Scripted>("scripted");
   const auto is_unpromised = [&](bool promised, const char* setting) {
     subject.collector_promises.heap_limit = promised;
-    return Cell(subject, subject.workloads[0], parse_arguments(std::vector{setting}))
-        .has_unpromised_limit();
+    return !Cell(subject, subject.workloads[0], parse_arguments(std::vector{setting}))
+                .skip_reason()
+                .empty();
   };
   EXPECT_TRUE(is_unpromised(false, "--set=heap=2x"));
   EXPECT_FALSE(is_unpromised(false, "--set=heap=none"));

@@ -15,7 +15,7 @@ add_custom_command(OUTPUT "${go_folder}/build" VERBATIM COMMENT "Copying the Go 
 add_custom_target(null+go ALL DEPENDS "${go_folder}/build")
 add_dependencies(tare_subjects_programs null+go)
 cmake_language(DEFER DIRECTORY "${tare_SOURCE_DIR}" CALL add_dependencies tare null+go)
-_tare_claim_name(collector go)
+_tare_add_builder(go subjects/go/build)
 
 if(TARE_TESTS)
   add_test(NAME go_ports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test" "${CMAKE_BINARY_DIR}"

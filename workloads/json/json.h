@@ -24,6 +24,15 @@ class JsonWorkload {
   explicit JsonWorkload(const WorkloadConfig& config);
   MemoryNeeds memory_needs() const;
 
+  // What the parameters come to, over all workers. A port does the same work.
+  struct Amounts {
+    std::uint64_t retained, fills, passes, pending_slots, allocations_per_pass;
+  };
+  Amounts amounts() const noexcept {
+    return {retained_, fills_, passes_, pending_slots(), allocations_per_pass()};
+  }
+  const json::Document& document() const noexcept { return document_; }
+
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
     Stalls stalls(trial, stall_options_);

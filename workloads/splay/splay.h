@@ -23,6 +23,14 @@ class SplayWorkload {
   explicit SplayWorkload(const WorkloadConfig& config);
   MemoryNeeds memory_needs() const;
 
+  // What the parameters come to, over all workers. A port does the same work.
+  struct Amounts {
+    std::uint64_t nodes, spare_payloads, warm_iterations, timed_iterations;
+  };
+  Amounts amounts() const noexcept {
+    return {nodes_, spare_payloads_, warm_iterations_, timed_iterations_};
+  }
+
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
     Stalls stalls(trial, stall_options_);

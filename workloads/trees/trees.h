@@ -22,6 +22,12 @@ class TreesWorkload {
   explicit TreesWorkload(const WorkloadConfig& config);
   MemoryNeeds memory_needs() const;
 
+  // What the parameters come to, over all workers. A port does the same work.
+  struct Amounts {
+    std::uint64_t depth, retained, warm_batches, timed_batches;
+  };
+  Amounts amounts() const noexcept { return {depth_, retained_, warm_batches_, timed_batches_}; }
+
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {
     Stalls stalls(trial, stall_options_);

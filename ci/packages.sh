@@ -60,6 +60,7 @@ sign_of_package() {
     liblttng-ust-dev) echo '<lttng/tracepoint.h>' ;;
     libspdlog-dev) echo '<spdlog/spdlog.h>' ;;
     binutils) echo objdump ;;
+    default-jdk-headless) echo javac ;;
     g++) echo "${CXX:-c++}" ;;
     gnuplot-nox) echo gnuplot ;;
     golang-go) echo go ;;

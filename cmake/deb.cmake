@@ -29,7 +29,7 @@ promises. Holds the program, its subjects, and a CMake package for plugging in y
   set(recommends bpftrace golang-go libbabeltrace2-dev libgc-dev liblttng-ust-dev libspdlog-dev
       lttng-tools pkgconf python3-barectf)
   list(JOIN recommends ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS babeltrace2)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "babeltrace2, default-jdk-headless")
 
   include(CPack)
 endblock()

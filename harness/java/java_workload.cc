@@ -42,7 +42,7 @@ JavaWorkload::JavaWorkload(const Toolchain& toolchain, std::unique_ptr<Port> por
       port_(std::move(port)),
       config_(config),
       workers_(config.settings.count("workers", 1, 1024)),
-      tuning_(toolchain, config.settings, port_->has_deadlines()) {}
+      tuning_(toolchain, config.settings, port_->behaviour()) {}
 
 std::uint64_t JavaWorkload::live_bytes(std::uint64_t heap_bytes) const {
   return port_->live_bytes(tuning_.object_sizes(heap_bytes));

@@ -38,6 +38,7 @@ class JsonPort final : public Port {
     return {
         {"retained", amounts_.retained}, {"fills", amounts_.fills}, {"passes", amounts_.passes}};
   }
+  Behaviour behaviour() const override { return {.survivors_last = true}; }
   MemoryNeeds twins_needs() const override { return twin_.memory_needs(); }
   std::uint64_t live_bytes(const ObjectSizes& sizes) const override {
     // While the stack of pending values doubles, the old one is live too.

@@ -15,6 +15,12 @@
 
 namespace tare::java {
 
+// What somebody who tuned a JVM for the workload would know about it.
+struct Behaviour {
+  bool survivors_last = false;  // Many objects outlive a young collection, and die much later.
+  bool has_deadlines = false;   // It is judged by its latency.
+};
+
 // Wherever there is a `count`, it is the sum of what the workers' work() returned.
 class Port {
  public:
@@ -28,6 +34,7 @@ class Port {
 
   virtual const char* java_class() const = 0;
   virtual Amounts amounts() const = 0;  // For Host.amount().
+  virtual Behaviour behaviour() const = 0;
   virtual MemoryNeeds twins_needs() const = 0;
   virtual std::uint64_t live_bytes(const ObjectSizes& sizes) const = 0;
   virtual std::uint64_t timed_bytes(const ObjectSizes& sizes, std::uint64_t count) const = 0;
@@ -42,7 +49,6 @@ class Port {
 
   // The rest is for a workload whose requests may have a schedule. The last two are called only in
   // the timed region, on any worker.
-  virtual bool has_deadlines() const { return false; }
   virtual void start_timing() {}
   virtual void stop_timing() {}
   virtual std::uint64_t due_ns(std::uint32_t /*request*/) const { return 0; }

@@ -49,6 +49,9 @@ class ServerPort final : public Port {
             {"timed_requests", plan_.timed_requests},
             {"over_tcp", over_tcp_ ? 1 : 0}};
   }
+  Behaviour behaviour() const override {
+    return {.survivors_last = true, .has_deadlines = rate_.has_value()};
+  }
   MemoryNeeds twins_needs() const override { return twin_.memory_needs(); }
   // As in the twin, each connection has room for a request and a response.
   std::uint64_t live_bytes(const ObjectSizes& sizes) const override {
@@ -80,7 +83,6 @@ class ServerPort final : public Port {
     return "Java's server runs on event loops, so it has no wake=all and no idle_fibers";
   }
 
-  bool has_deadlines() const override { return rate_.has_value(); }
   void start_timing() override { latencies_.start(monotonic_ns()); }
   void stop_timing() override { latencies_.stop(monotonic_ns()); }
   std::uint64_t due_ns(std::uint32_t request) const override {

@@ -18,6 +18,7 @@ class SplayPort final : public Port {
             {"warm_iterations", amounts_.warm_iterations},
             {"timed_iterations", amounts_.timed_iterations}};
   }
+  Behaviour behaviour() const override { return {.survivors_last = true}; }
   MemoryNeeds twins_needs() const override { return twin_.memory_needs(); }
   std::uint64_t live_bytes(const ObjectSizes& sizes) const override {
     return (amounts_.nodes + workers_) * node_bytes(sizes);

@@ -19,6 +19,7 @@ class TreesPort final : public Port {
             {"warm_batches", amounts_.warm_batches},
             {"timed_batches", amounts_.timed_batches}};
   }
+  Behaviour behaviour() const override { return {}; }
   MemoryNeeds twins_needs() const override { return twin_.memory_needs(); }
   std::uint64_t live_bytes(const ObjectSizes& sizes) const override {
     return (amounts_.retained + workers_) *

@@ -30,20 +30,22 @@ constexpr auto kTraits =
                                     {.name = "shenandoah"},
                                     {.name = "parallel", .is_concurrent = false}});
 
+enum class When : std::uint8_t { kAlways, kForLatency, kSurvivorsLast, kNearlyAllDieYoung };
+
 struct Option {
   const char* text;
   std::string_view collector{};  // Empty for all.
+  When when = When::kAlways;
   int first_jdk = 0;
   int last_jdk = 1000;
-  bool only_for_latency = false;
 };
 
 constexpr int kFirstJdkWithCompactHeaders = 25;
 // Compressed references reach 32 GiB, less the heap's alignment.
 constexpr std::uint64_t kLargestCompressedHeapBytes = 31 * kGiB;
 
-// The guides to all four collectors advise against setting more than this: each sizes its
-// generations and its threads by itself.
+// Each collector is left to size its threads, and mostly its generations, as its guide advises. An
+// option that depends on the workload is here because it measured better.
 constexpr auto kOptions = std::to_array<Option>({
     // With the heap's size fixed too, the timed region takes no page fault.
     {"-XX:+AlwaysPreTouch"},
@@ -54,12 +56,28 @@ constexpr auto kOptions = std::to_array<Option>({
     // Signals then end the process as they end any other subject.
     {"-Xrs"},
     {"--enable-native-access=ALL-UNNAMED"},
-    // G1's guide has it tuned by its pause goal alone. The default of 200 ms is for throughput.
-    {.text = "-XX:MaxGCPauseMillis=1", .collector = "g1", .only_for_latency = true},
+    {"-XX:+UnlockExperimentalVMOptions"},
+
+    // Survivors that will last are promoted at once, and not copied again and again first.
+    {"-XX:MaxTenuringThreshold=0", "g1", When::kSurvivorsLast},
+    // The default goal of 200 ms is for throughput. G1 meets a goal by shrinking its young
+    // generation, which otherwise stops at 5% of the heap.
+    {"-XX:MaxGCPauseMillis=1", "g1", When::kForLatency},
+    {"-XX:G1NewSizePercent=1", "g1", When::kForLatency},
+
     // ZGC's guide recommends generations, which are its default from 23.
-    {.text = "-XX:+ZGenerational", .collector = "zgc", .first_jdk = 21, .last_jdk = 22},
-    // Generations spare it from marking the long-lived data in every cycle.
-    {.text = "-XX:ShenandoahGCMode=generational", .collector = "shenandoah", .first_jdk = 25},
+    {"-XX:+ZGenerational", "zgc", When::kAlways, 21, 22},
+    {"-XX:MaxTenuringThreshold=0", "zgc", When::kSurvivorsLast},
+
+    // Generations spare it from marking the long-lived data, but only cost where that keeps dying.
+    {"-XX:ShenandoahGCMode=generational", "shenandoah", When::kNearlyAllDieYoung, 25},
+    // The pacer holds an allocating thread for milliseconds. That saves a thread which allocates
+    // flat out from a long pause, but makes requests late. It is gone from 26.
+    {"-XX:-ShenandoahPacing", "shenandoah", When::kForLatency, 0, 25},
+
+    // A young pause takes as long as there are survivors to copy.
+    {"-Xmn4m", "parallel", When::kForLatency},
+    {"-XX:MaxTenuringThreshold=0", "parallel", When::kForLatency},
 });
 
 template <class Table>
@@ -121,10 +139,11 @@ CollectorPromises promises_of(const Toolchain& toolchain) {
           .heap_limit = true};
 }
 
-Tuning::Tuning(const Toolchain& toolchain, const Settings& settings, bool has_deadlines)
+Tuning::Tuning(const Toolchain& toolchain, const Settings& settings, Behaviour behaviour)
     : toolchain_(toolchain),
+      behaviour_(behaviour),
       sizes_heap_by_own_objects_(settings.choice("heap_basis", {"bytes", "own"}) == 1),
-      for_latency_(std::array{false, true, has_deadlines}.at(
+      for_latency_(std::array{false, true, behaviour.has_deadlines}.at(
           settings.choice("tuned_for", {"throughput", "latency", "auto"}))),
       huge_pages_(settings.choice("huge_pages", {"off", "on"}) == 1) {
   if (const std::string& text = settings.text("jvm_options"); text != "none") {
@@ -148,9 +167,11 @@ Strings Tuning::options(std::uint64_t heap_bytes, const std::string& log_path) c
   if (heap_bytes > kLargestCompressedHeapBytes) options.emplace_back("-XX:-UseCompressedOops");
   const int jdk = major_version(toolchain_);
   for (const Option& option : kOptions) {
+    const std::array holds{true, for_latency_, behaviour_.survivors_last,
+                           !behaviour_.survivors_last};
     if ((option.collector.empty() || option.collector == toolchain_.collector.name) &&
-        jdk >= option.first_jdk && jdk <= option.last_jdk &&
-        (for_latency_ || !option.only_for_latency)) {
+        holds.at(static_cast<std::size_t>(option.when)) && jdk >= option.first_jdk &&
+        jdk <= option.last_jdk) {
       options.emplace_back(option.text);
     }
   }

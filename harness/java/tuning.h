@@ -8,6 +8,7 @@
 
 #include "harness/command/jvm_collectors.h"
 #include "harness/java/object_sizes.h"
+#include "harness/java/port.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/strings.h"
 #include "tare/collector.h"
@@ -31,8 +32,8 @@ CollectorPromises promises_of(const Toolchain& toolchain);
 
 class Tuning {
  public:
-  // Throws UsageError. `has_deadlines` says that the workload is judged by its latency.
-  Tuning(const Toolchain& toolchain, const Settings& settings, bool has_deadlines);
+  // Throws UsageError.
+  Tuning(const Toolchain& toolchain, const Settings& settings, Behaviour behaviour);
 
   // Whether heap=3x multiplies the live size in Java's objects, and not that in the twin's.
   bool sizes_heap_by_own_objects() const { return sizes_heap_by_own_objects_; }
@@ -46,6 +47,7 @@ class Tuning {
 
  private:
   const Toolchain& toolchain_;
+  Behaviour behaviour_;
   bool sizes_heap_by_own_objects_;
   bool for_latency_;
   bool huge_pages_;

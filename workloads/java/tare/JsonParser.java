@@ -21,6 +21,7 @@ final class JsonParser {
   private final boolean[] isObject = new boolean[MAX_DEPTH + 1];
   private final ByteBuffer unescaped;
   private ByteBuffer text;
+  private Object[] pending; // As a local, the JIT could keep a small one out of the heap.
   private int at;
   private int steps;
 
@@ -32,7 +33,7 @@ final class JsonParser {
   Object parse(ByteBuffer document) {
     text = document;
     at = 0;
-    Object[] pending = new Object[FIRST_PENDING_SLOTS];
+    pending = new Object[FIRST_PENDING_SLOTS];
     int size = 0;
     int depth = 0;
     do {
@@ -66,7 +67,9 @@ final class JsonParser {
       }
       pending[size++] = made;
     } while (depth != 0);
-    return pending[0];
+    Object tree = pending[0];
+    pending = null;
+    return tree;
   }
 
   private static Object[] copy(Object[] from, int start, int count, Object[] to) {

@@ -5,7 +5,7 @@ package tare;
  * workloads/json/values.h.
  *
  * <ul>
- *   <li>A string, a key, or a number that is no 64-bit integer is a byte[]: its kind, then its text.
+ *   <li>A string, a key, or a number that is no Whole is a byte[]: its kind, then its text.
  *   <li>An array is an Object[] of its values, and an object one of its keys and values in turn. So
  *       the first element tells them apart, and an empty object must be a Literal.
  * </ul>

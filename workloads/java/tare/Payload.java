@@ -36,7 +36,8 @@ final class Payload {
 
   private static byte[] labelOf(long key, byte[] scratch) {
     for (int digit = 0; digit < 16; digit++) {
-      scratch[LAST_DIGIT - digit] = (byte) "0123456789abcdef".charAt((int) (key >>> 4 * digit) & 15);
+      int value = (int) (key >>> 4 * digit) & 15;
+      scratch[LAST_DIGIT - digit] = (byte) "0123456789abcdef".charAt(value);
     }
     return scratch;
   }

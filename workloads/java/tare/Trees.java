@@ -121,7 +121,7 @@ final class Trees implements Port {
       return checksum;
     }
 
-    // Each batch draws a depth, and makes one tree of the full depth, or two of one less, and so on.
+    // Each batch draws a depth, and makes one tree of the full depth, or two of one less, etc.
     private void runBatches(SplitMix numbers, long batches) {
       trees = 0;
       checksum = 0;

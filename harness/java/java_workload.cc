@@ -89,7 +89,7 @@ void JavaWorkload::run(const TracerConfig& /*tracer*/, const CollectorConfig& co
   const OutputFile log;  // In memory, so that no pause waits for a disk.
   const std::string log_path = fmt::format("/proc/self/fd/{}", log.fd());
   Strings options = properties();
-  for (std::string& option : tuning_.options(heap_bytes, log_path)) {
+  for (std::string& option : tuning_.options(heap_bytes, live, log_path)) {
     options.push_back(std::move(option));
   }
 

@@ -75,6 +75,8 @@ constexpr auto kOptions = std::to_array<Option>({
     // flat out from a long pause, but makes requests late. It is gone from 26.
     {"-XX:-ShenandoahPacing", "shenandoah", When::kForLatency, 0, 25},
 
+    // Unless the old generation has room for all of the young one, every collection is a full one.
+    {"-Xmn{young_bytes}", "parallel", When::kNearlyAllDieYoung},
     // A young pause takes as long as there are survivors to copy.
     {"-Xmn4m", "parallel", When::kForLatency},
     {"-XX:MaxTenuringThreshold=0", "parallel", When::kForLatency},
@@ -158,13 +160,17 @@ ObjectSizes Tuning::object_sizes(std::uint64_t heap_bytes) const {
           .reference_bytes = compresses ? 4U : 8U};
 }
 
-Strings Tuning::options(std::uint64_t heap_bytes, const std::string& log_path) const {
+Strings Tuning::options(std::uint64_t heap_bytes, std::uint64_t live_bytes,
+                        const std::string& log_path) const {
   Strings options{toolchain_.collector.flag, "-Djava.class.path=" + toolchain_.classes,
                   fmt::format("-Xms{}", heap_bytes), fmt::format("-Xmx{}", heap_bytes),
                   fmt::format("-Xlog:{},safepoint:file={}:timenanos,level,tags:filecount=0",
                               traits_of(toolchain_).pause_tags, log_path)};
   if (huge_pages_) options.emplace_back("-XX:+UseTransparentHugePages");
   if (heap_bytes > kLargestCompressedHeapBytes) options.emplace_back("-XX:-UseCompressedOops");
+  // A third of the heap is the default.
+  const std::uint64_t spare_bytes = heap_bytes - std::min(heap_bytes, live_bytes);
+  const std::uint64_t young_bytes = std::clamp(spare_bytes / 5 * 2, 2 * kMiB, heap_bytes / 3);
   const int jdk = major_version(toolchain_);
   for (const Option& option : kOptions) {
     const std::array holds{true, for_latency_, behaviour_.survivors_last,
@@ -172,7 +178,8 @@ Strings Tuning::options(std::uint64_t heap_bytes, const std::string& log_path) c
     if ((option.collector.empty() || option.collector == toolchain_.collector.name) &&
         holds.at(static_cast<std::size_t>(option.when)) && jdk >= option.first_jdk &&
         jdk <= option.last_jdk) {
-      options.emplace_back(option.text);
+      options.push_back(
+          fmt::format(fmt::runtime(option.text), fmt::arg("young_bytes", young_bytes)));
     }
   }
   options.insert(options.end(), extra_options_.begin(), extra_options_.end());

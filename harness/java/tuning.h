@@ -39,7 +39,8 @@ class Tuning {
   bool sizes_heap_by_own_objects() const { return sizes_heap_by_own_objects_; }
   ObjectSizes object_sizes(std::uint64_t heap_bytes) const;
   // The JVM's options. It logs its pauses to `log_path`.
-  Strings options(std::uint64_t heap_bytes, const std::string& log_path) const;
+  Strings options(std::uint64_t heap_bytes, std::uint64_t live_bytes,
+                  const std::string& log_path) const;
 
   // Why this JDK can't run the collector, or empty. It starts a JVM to find out, throws UsageError
   // if that refuses jvm_options, and prints a notice if the heap will get no huge pages.

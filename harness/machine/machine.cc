@@ -82,7 +82,7 @@ Facts describe_build(const std::vector<const launch::Subject*>& subjects) {
     const launch::Description* description = subject->description();
     if (description == nullptr || description->compiler.empty()) continue;
     add_once(compilers, description->compiler);
-    add_once(flags, description->flags);
+    if (!description->flags.empty()) add_once(flags, description->flags);
   }
   Facts build{{"version", launch::kVersion}};
   if (*launch::kCommit != '\0') build.push_back({"commit", launch::kCommit});

@@ -5,6 +5,6 @@
  * own process and takes every measurement, with the code that the C++ subjects use.
  *
  * <p>Each port makes the same objects as its C++ twin, each in the smallest form that Java has. The
- * host works out their sizes, so a change of a field here needs one in its half of the port.
+ * host works out their sizes, so a change of a field here needs one there too.
  */
 package tare;

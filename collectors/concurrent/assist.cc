@@ -31,12 +31,13 @@ void ConcurrentCollector::Mutator::pace(std::size_t bytes) {
   if (marking_) pacer.note_request(bytes);
   if (pacer.must_stall(used_bytes) && !space.idle()) {
     collector_.ledger_.add(gc::Ledger::kStalls, 1);
+    const Stall stall;
     if (marking_) return work_until_marked(space.cycles_begun());
     return sweep_until_ended(space.cycles_begun());
   }
   if (marking_) return assist(bytes);
   // First helps to finish the last cycle's sweep, also in proportion to the allocation.
-  for (std::size_t paid = 0; paid < bytes && space.sweep_some(); paid += kRunBytes) {
+  for (std::size_t paid = 0; paid < bytes && sweep_some(); paid += kRunBytes) {
     thread().safepoint();
   }
   if (space.used_bytes() + bytes >= pacer.trigger_bytes()) collector_.try_begin_cycle(&thread());

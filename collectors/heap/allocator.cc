@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/probes/probes.h"
 #include "tare/collector.h"
 
 namespace tare::gc {
@@ -183,7 +184,9 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
     used_at_attempt = space_.used_bytes();
     return take_without_collecting(bytes, take);
   };
-  if (attempt() || (finish_marking_for_room(bytes) && attempt())) return;
+  if (attempt()) return;
+  const Stall stall;
+  if (finish_marking_for_room(bytes) && attempt()) return;
   if (std::exchange(fruitful_cycles_seen_, space_.fruitful_cycles()) != space_.fruitful_cycles()) {
     futile_collections_ = 0;
   }
@@ -206,7 +209,7 @@ bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Grow
   for (std::size_t swept = 0; swept < most_swept; swept += Space::kSweepBatchPages) {
     // Sweep first, because a sweep finds the spans that are partly full. Taking free pages while
     // those lie unswept would spread a few survivors over every page.
-    const bool swept_more = space_.sweep_some();
+    const bool swept_more = sweep_some();
     if (take(Growth::kForbidden)) return true;
     if (!swept_more) break;
     thread_.safepoint();
@@ -219,9 +222,20 @@ bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Grow
   }
 }
 
+Allocator::Stall::Stall() noexcept { TARE_PROBE(gc__stall__begin); }
+Allocator::Stall::~Stall() { TARE_PROBE(gc__stall__end); }
+
+bool Allocator::sweep_some() noexcept {
+  if (!space_.has_pages_to_sweep()) return false;
+  TARE_PROBE(gc__lazy__sweep__begin);
+  const bool swept = space_.sweep_some();
+  TARE_PROBE(gc__lazy__sweep__end);
+  return swept;
+}
+
 void Allocator::help_sweep() noexcept {
   const std::uint64_t ended = space_.cycles_ended();
-  if (space_.sweep_some() || !space_.sweeping()) return thread_.safepoint();
+  if (sweep_some() || !space_.sweeping()) return thread_.safepoint();
   const BlockingRegion waiting(thread_);
   await_briefly([&] { return space_.cycles_ended() != ended; });
 }

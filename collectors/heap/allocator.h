@@ -87,6 +87,17 @@ class Allocator {
   // one.
   virtual bool finish_marking_for_room(std::size_t bytes) = 0;
 
+  // Lives while an allocation waits for a cycle to free memory.
+  class Stall {
+   public:
+    Stall() noexcept;
+    ~Stall();
+    Stall(const Stall&) = delete;
+    Stall& operator=(const Stall&) = delete;
+  };
+
+  // Sweeps a batch, or returns false if none is left to claim.
+  bool sweep_some() noexcept;
   // Sweeps a batch or, if other threads hold the last batches, waits for them. A safepoint.
   void help_sweep() noexcept;
   void sweep_until_ended(std::uint64_t cycle) noexcept {

@@ -36,6 +36,10 @@
   X(gc__pause__end, 2)      /* Live bytes; used bytes. The mutators have been released. */         \
   X(gc__assist__begin, 1)   /* Task: it starts marking to pay for its allocation. */               \
   X(gc__assist__end, 2)     /* Task; the work that it did. */                                      \
-  X(gc__background__begin, 0)  /* A collector's own thread starts a slice of work, */              \
-  X(gc__background__end, 0)    /* and ends it. */
+  X(gc__background__begin, 0)  /* A collector's thread, or an idle one, starts some work, */       \
+  X(gc__background__end, 0)    /* and ends it. */                                                  \
+  X(gc__lazy__sweep__begin, 0) /* An allocating thread starts sweeping to find room, */            \
+  X(gc__lazy__sweep__end, 0)   /* and stops. */                                                    \
+  X(gc__stall__begin, 0)       /* An allocation starts waiting for a cycle to free memory, */      \
+  X(gc__stall__end, 0)         /* and stops. */
 // clang-format on

@@ -9,6 +9,7 @@
 #include <sys/sdt.h>
 #endif
 
+#include <algorithm>
 #include <atomic>
 #include <stdexcept>
 #include <thread>
@@ -25,7 +26,18 @@ namespace {
 #define TARE_SEMAPHORE_ADDRESS(name, arity) &tare_##name##_semaphore,
 constexpr std::array kSemaphores{TARE_PROBE_LIST(TARE_SEMAPHORE_ADDRESS)};
 
-std::atomic<const ProbeAttachment*> attached{nullptr};
+#define TARE_PROBE_VALUE(name, arity) Probe::name,
+constexpr std::array kAllProbes{TARE_PROBE_LIST(TARE_PROBE_VALUE)};
+
+std::array<std::atomic<const ProbeAttachment*>, 2> attached{};  // The sink, then the meter.
+
+std::atomic<const ProbeAttachment*>& place_for(std::span<const Probe> probes) noexcept {
+  return attached[probes.size() == kAllProbes.size() ? 0 : 1];
+}
+
+unsigned short* semaphore_of(Probe probe) noexcept {
+  return kSemaphores[static_cast<std::size_t>(probe)];
+}
 
 // Calls in progress, counted on several cache lines so that threads rarely share one.
 struct alignas(kCacheLineBytes) Deliveries {
@@ -35,37 +47,45 @@ std::array<Deliveries, 64> deliveries;
 std::atomic<std::size_t> threads_seen{0};
 
 void deliver_to_sink(const ProbeHit& hit) noexcept {
-  if (attached.load(std::memory_order_relaxed) == nullptr) return;  // Only an outside tool listens.
+  const auto is_vacant = [](const auto& place) {
+    return place.load(std::memory_order_relaxed) == nullptr;
+  };
+  if (std::ranges::all_of(attached, is_vacant)) return;  // Only an outside tool listens.
   thread_local Deliveries& mine =
       deliveries[threads_seen.fetch_add(1, std::memory_order_relaxed) % deliveries.size()];
   // Sequentially consistent, like the store and loads in ~ProbeAttachment. So either the destructor
   // sees this count, or this thread sees the destructor's null.
   mine.in_progress.fetch_add(1);
-  if (const ProbeAttachment* attachment = attached.load()) attachment->deliver(hit);
+  for (const auto& place : attached) {
+    if (const ProbeAttachment* attachment = place.load()) attachment->deliver(hit);
+  }
   mine.in_progress.fetch_sub(1, std::memory_order_release);
 }
 
 }  // namespace
 
 void require_probes() {
-#ifdef TARE_NO_PROBES
+  if (kHasProbes) return;
   throw UsageError("the probes are compiled out of this build, so the only probe sink is 'off'",
                    "configure with -DTARE_PROBES=ON and build again");
-#endif
 }
 
-ProbeAttachment::ProbeAttachment(Callback on_hit, void* sink) : on_hit_(on_hit), sink_(sink) {
+ProbeAttachment::ProbeAttachment(Callback on_hit, void* sink)
+    : ProbeAttachment(on_hit, sink, kAllProbes) {}
+
+ProbeAttachment::ProbeAttachment(Callback on_hit, void* sink, std::span<const Probe> probes)
+    : on_hit_(on_hit), sink_(sink), probes_(probes) {
   require_probes();
   const ProbeAttachment* none = nullptr;
-  if (!attached.compare_exchange_strong(none, this)) {
+  if (!place_for(probes_).compare_exchange_strong(none, this)) {
     throw std::logic_error("a probe sink is attached already");
   }
-  for (unsigned short* semaphore : kSemaphores) __atomic_fetch_add(semaphore, 1, __ATOMIC_RELAXED);
+  for (const Probe probe : probes_) __atomic_fetch_add(semaphore_of(probe), 1, __ATOMIC_RELAXED);
 }
 
 ProbeAttachment::~ProbeAttachment() {
-  for (unsigned short* semaphore : kSemaphores) __atomic_fetch_sub(semaphore, 1, __ATOMIC_RELAXED);
-  attached.store(nullptr);
+  for (const Probe probe : probes_) __atomic_fetch_sub(semaphore_of(probe), 1, __ATOMIC_RELAXED);
+  place_for(probes_).store(nullptr);
   for (const Deliveries& some : deliveries) {
     while (some.in_progress.load() != 0) std::this_thread::yield();
   }

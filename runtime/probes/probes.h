@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "runtime/base/cpu.h"
@@ -42,16 +43,25 @@ struct ProbeHit {
   std::array<std::uint64_t, 2> arguments;  // Unused arguments are 0.
 };
 
+#ifdef TARE_NO_PROBES
+inline constexpr bool kHasProbes = false;
+#else
+inline constexpr bool kHasProbes = true;
+#endif
+
 // Throws UsageError if the probes are compiled out.
 void require_probes();
 
-// Sends every probe hit to `on_hit`, on the thread that hit it, for as long as it lives. At most
-// one exists at a time. The destructor waits for calls in progress.
+// Sends probe hits to `on_hit`, on the thread that hit them, for as long as it lives. The
+// destructor waits for calls in progress. At most one of each kind exists at a time.
 class ProbeAttachment {
  public:
   using Callback = void (*)(void* sink, const ProbeHit& hit) noexcept;
 
+  // A sink, which hears every probe.
   ProbeAttachment(Callback on_hit, void* sink);
+  // A meter, which leaves all but `probes` idle. It may hear others that someone else has raised.
+  ProbeAttachment(Callback on_hit, void* sink, std::span<const Probe> probes);
   ~ProbeAttachment();
   ProbeAttachment(const ProbeAttachment&) = delete;
   ProbeAttachment& operator=(const ProbeAttachment&) = delete;
@@ -61,6 +71,7 @@ class ProbeAttachment {
  private:
   Callback on_hit_;
   void* sink_;
+  std::span<const Probe> probes_;
 };
 
 namespace probe_sites {

@@ -46,6 +46,27 @@ Latencies::Latencies(const Plan& plan, std::optional<double> requests_per_second
 
 void Latencies::start(std::uint64_t now_ns) noexcept { start_ns_ = now_ns + lead_ns_; }
 
+std::vector<LateRequest> Latencies::slowest(const Plan& plan) const {
+  if (!rate_) return {};
+  const std::uint64_t p99_ns = [&] {
+    std::vector<std::uint64_t> copy = times_ns_;
+    const auto p99 = copy.begin() + static_cast<std::ptrdiff_t>(nearest_rank(count_, 990) - 1);
+    std::ranges::nth_element(copy, p99);
+    return *p99;
+  }();
+  const std::vector<std::uint64_t> arrivals_ns = plan.arrivals_ns(*rate_);
+  std::vector<LateRequest> late;
+  std::uint64_t backlog_ns = 0;
+  std::uint64_t all_answered_ns = 0;
+  for (std::size_t index = 0; index < count_; ++index) {
+    const std::uint64_t due_ns = start_ns_ + arrivals_ns[index];
+    if (due_ns > all_answered_ns) backlog_ns = due_ns;
+    all_answered_ns = std::max(all_answered_ns, due_ns + times_ns_[index]);
+    if (times_ns_[index] >= p99_ns) late.push_back({backlog_ns, due_ns, due_ns + times_ns_[index]});
+  }
+  return late;
+}
+
 void Latencies::report(Trial& trial) {
   const auto elapsed_ns = static_cast<double>(stop_ns_ - start_ns_);
   Metric achieved = metrics::kRequestsPerSecond.of(count_ / elapsed_ns * kNsPerSecond);

@@ -6,6 +6,7 @@
 
 #include "tare/workload.h"
 #include "workloads/server/plan.h"
+#include "workloads/support/delay_log.h"
 
 namespace tare::server {
 
@@ -29,7 +30,9 @@ class Latencies {
     times_ns_[number - first_] = now_ns - due_ns(number);
   }
 
-  // Call it once every request is answered.
+  // Call these once every request is answered, and in this order.
+  // The slowest hundredth of the requests; none without a rate.
+  std::vector<LateRequest> slowest(const Plan& plan) const;
   void report(Trial& trial);
 
  private:

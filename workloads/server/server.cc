@@ -110,8 +110,9 @@ MemoryNeeds ServerWorkload::memory_needs() const {
       {.live_bytes = plan_.slots * kSlotBytes +
                      plan_.connections * (sizeof(server::Request) + server::kRecordBytes) +
                      runner_.workers() * server::kRecordBytes,
-       .other_bytes = 2 * fiber_bytes * plan_.connections +
-                      (rate_ ? plan_.timed_requests * sizeof(std::uint64_t) : 0)});
+       .other_bytes =
+           2 * fiber_bytes * plan_.connections +
+           (rate_ ? 2 * std::uint64_t{plan_.timed_requests} * sizeof(std::uint64_t) : 0)});
 }
 
 void ServerWorkload::verify(std::uint64_t checksum, Trial& trial) const {

@@ -36,8 +36,9 @@ class ServerWorkload {
       checksum = service.finish(self);
     });
     verify(checksum, trial);
+    const std::vector<LateRequest> late = latencies.slowest(plan_);
     latencies.report(trial);
-    stalls.report();
+    stalls.report(late);
   }
 
  private:

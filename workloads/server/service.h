@@ -74,10 +74,9 @@ class Service {
       phase->start.wait(self);
       for (; number < phase->end; number += plan_.connections) {
         const bool scheduled = latencies_.scheduled(number);
-        if (scheduled && monotonic_ns() < latencies_.due_ns(number)) {
-          self.sleep_until(latencies_.due_ns(number));
-        }
-        stalls_.clock().tick();
+        const std::uint64_t due_ns = scheduled ? latencies_.due_ns(number) : 0;
+        if (scheduled && monotonic_ns() < due_ns) self.sleep_until(due_ns);
+        stalls_.clock().tick(due_ns);
         const Request request = plan_.request(number);
         Reply reply;
         connection.call(self, request, reply);

@@ -1,10 +1,7 @@
 #include "workloads/support/gap_log.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
-#include <new>
 
 namespace tare {
 
@@ -53,19 +50,6 @@ std::vector<GapHistogram::Point> GapHistogram::tail() const {
   }
   return points;
 }
-
-GapLog::GapLog(std::size_t capacity) {
-  constexpr std::size_t kTouchedGaps = 16'384;  // Most runs then take no page fault here.
-  void* memory = mmap(nullptr, capacity * sizeof(Lost), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  lost_ = {static_cast<Lost*>(memory), capacity};
-  // Zeroing a huge page would be a stall of the log's own making.
-  madvise(memory, lost_.size_bytes(), MADV_NOHUGEPAGE);
-  std::fill_n(lost_.begin(), std::min(capacity, kTouchedGaps), Lost{});
-}
-
-GapLog::~GapLog() { munmap(lost_.data(), lost_.size_bytes()); }
 
 void GapLog::read(std::uint64_t now_ns, std::uint64_t machine_ns) noexcept {
   if (open_) {

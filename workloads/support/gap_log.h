@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
+
+#include "workloads/support/sparse_array.h"
 
 namespace tare {
 
@@ -47,10 +48,7 @@ class GapLog {
   static constexpr std::size_t kMostLostGaps = std::size_t{1} << 22;
 
   // Reserves address space for `capacity` lost gaps. Only what is used becomes resident.
-  explicit GapLog(std::size_t capacity = kMostLostGaps);
-  ~GapLog();
-  GapLog(const GapLog&) = delete;
-  GapLog& operator=(const GapLog&) = delete;
+  explicit GapLog(std::size_t capacity = kMostLostGaps) : lost_(capacity, kTouchedGaps) {}
 
   // Ends the open gap, if there is one, and opens the next. Times are above 0 and never fall.
   // `machine_ns` of the gap was the machine's doing, and is kept apart.
@@ -71,6 +69,8 @@ class GapLog {
   std::optional<double> least_utilisation(std::uint64_t window_ns) const noexcept;
 
  private:
+  static constexpr std::size_t kTouchedGaps = 16'384;
+
   struct Lost {
     std::uint64_t start_ns;
     std::uint64_t end_ns;
@@ -83,7 +83,7 @@ class GapLog {
   std::uint64_t machine_total_ns_ = 0;
   std::uint64_t machine_longest_ns_ = 0;
   std::size_t lost_count_ = 0;
-  std::span<Lost> lost_;
+  SparseArray<Lost> lost_;
   GapHistogram histogram_;
 };
 

@@ -21,6 +21,7 @@ struct ThreadUsage {
   std::uint64_t involuntary_switches = 0;
   std::uint64_t process_cpu_ns = 0;
   std::uint64_t thread_cpu_ns = 0;
+  std::uint64_t page_faults = 0;
 
   // Three system calls.
   static ThreadUsage now() noexcept;
@@ -30,16 +31,27 @@ struct ThreadUsage {
 std::uint64_t machine_part_ns(const ThreadUsage& before, const ThreadUsage& after,
                               std::uint64_t busy_ns) noexcept;
 
+// What the kernel's counts say about one long gap.
+struct OffCpu {
+  std::uint64_t machine_ns = 0;
+  // Further time off the CPU that the thread didn't ask for, but that may be the subject's doing.
+  std::uint64_t other_ns = 0;
+  bool was_preempted = false;
+  bool faulted = false;
+};
+
 // For one thread. It reads the usage after each long gap, and otherwise once a millisecond.
 class OffCpuMeter {
  public:
-  // Call it at every clock read, with the gap that the read ends, or 0. Returns the machine's part.
-  std::uint64_t end_gap(std::uint64_t now_ns, std::uint64_t gap_ns) noexcept;
+  // Call it at every clock read, with the gap that the read ends, or 0 if the thread was idle.
+  OffCpu end_gap(std::uint64_t now_ns, std::uint64_t gap_ns) noexcept;
 
  private:
   ThreadUsage usage_;
   std::uint64_t read_at_ns_ = 0;
-  std::uint64_t busy_ns_ = 0;  // In the gaps since then.
+  // Since then.
+  std::uint64_t busy_ns_ = 0;
+  bool was_idle_ = false;
 };
 
 }  // namespace tare

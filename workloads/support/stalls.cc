@@ -116,11 +116,15 @@ Parameter noise_parameter() {
 StallOptions::StallOptions(const Settings& settings, std::size_t worker_count)
     : workers(worker_count), noise(settings.choice("noise", {"off", "on"}) == 1) {}
 
-void StallClock::tick() noexcept {
+void StallClock::tick(std::uint64_t due_ns) noexcept {
   steps_ = 0;
   if (log_ == nullptr || !recording_->load(std::memory_order_relaxed)) return;
   const std::uint64_t now_ns = monotonic_ns();
-  log_->read(now_ns, off_cpu_.end_gap(now_ns, log_->open_gap_ns(now_ns)));
+  const std::uint64_t gap_ns = log_->open_gap_ns(now_ns);
+  const OffCpu off_cpu = off_cpu_.end_gap(now_ns, gap_ns);
+  log_->read(now_ns, off_cpu.machine_ns);
+  if (gap_ns == 0) return delay_meter_.end_rest(due_ns, now_ns, *delays_);
+  delay_meter_.end_gap(now_ns - gap_ns, now_ns, off_cpu, *delays_);
 }
 
 void StallClock::rest() noexcept {
@@ -132,9 +136,11 @@ Stalls::Stalls(Trial& trial, const StallOptions& options)
       noise_(options.noise),
       serial_(next_serial()),
       logs_(options.workers),
+      delays_(options.workers),
       clocks_(options.workers) {
   for (std::size_t index = 0; index < clocks_.size(); ++index) {
     clocks_[index].log_ = &logs_[index];
+    clocks_[index].delays_ = &delays_[index];
     clocks_[index].recording_ = &recording_;
   }
 }
@@ -155,6 +161,7 @@ Stalls::Stalls(Trial& trial, const StallOptions& options)
 }
 
 void Stalls::start_timing() {
+  if (!simulated()) delay_probes_.emplace();
   trial_.start_timing();
   start_cpu_ns_ = process_cpu_ns();
   start_ns_ = monotonic_ns();
@@ -166,6 +173,7 @@ void Stalls::stop_timing(std::uint64_t operations, std::uint64_t events) {
   const auto wall_ns = static_cast<double>(monotonic_ns() - start_ns_ + 1);
   busy_cpus_ = static_cast<double>(process_cpu_ns() - start_cpu_ns_) / wall_ns;
   trial_.stop_timing(operations, events);
+  delay_probes_.reset();
 }
 
 void Stalls::add_check(std::string_view name, std::uint64_t value) {
@@ -174,7 +182,7 @@ void Stalls::add_check(std::string_view name, std::uint64_t value) {
 void Stalls::add_metric(Metric metric) { trial_.add_metric(std::move(metric)); }
 void Stalls::add_series(Series series) { trial_.add_series(std::move(series)); }
 
-void Stalls::report() {
+void Stalls::report(std::span<const LateRequest> late) {
   if (simulated()) {
     add_unmeasured(trial_, kStallNames, "not measured under Valgrind");
     add_unmeasured(trial_, kNoiseNames, "not measured under Valgrind");
@@ -182,7 +190,17 @@ void Stalls::report() {
   }
   add_figures(trial_, kStallNames, logs_);
   add_machines_part(trial_, logs_);
+  report_causes(late);
   report_noise();
+}
+
+void Stalls::report_causes(std::span<const LateRequest> late) {
+  if (!kHasProbes || std::ranges::any_of(delays_, &DelayLog::overflowed)) return;
+  std::uint64_t total_ns = 0;
+  for (const GapLog& log : logs_) total_ns += log.histogram().total_ns() + log.machine_total_ns();
+  Series causes =
+      late.empty() ? causes_of_stalls(delays_, total_ns / 100) : causes_of_requests(delays_, late);
+  if (!causes.rows.empty()) trial_.add_series(std::move(causes));
 }
 
 void Stalls::report_noise() {

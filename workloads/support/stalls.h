@@ -11,10 +11,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "runtime/base/cpu.h"
 #include "tare/workload.h"
+#include "workloads/support/delay_meter.h"
 #include "workloads/support/gap_log.h"
 #include "workloads/support/off_cpu.h"
 
@@ -35,7 +38,8 @@ struct StallOptions {
 class alignas(kCacheLineBytes) StallClock {
  public:
   // Reads the clock. The first read of the timed region opens the first gap.
-  void tick() noexcept;
+  // `due_ns` is when the work that it is about to do fell due, if it has a schedule.
+  void tick(std::uint64_t due_ns = 0) noexcept;
   // Says that the worker may now have nothing to do, so the time until its next tick is not a gap.
   void rest() noexcept;
 
@@ -54,6 +58,8 @@ class alignas(kCacheLineBytes) StallClock {
   GapLog* log_ = nullptr;
   const std::atomic<bool>* recording_ = nullptr;
   OffCpuMeter off_cpu_;
+  DelayLog* delays_ = nullptr;
+  DelayMeter delay_meter_;
 };
 
 // Passes everything on to the trial that it wraps, and so learns when the timed region is.
@@ -67,7 +73,8 @@ class Stalls final : public Trial {
 
   // Measures the noise floor, which takes as long as the timed region did, and adds the metrics and
   // series. It blocks, so no thread may be running in the heap. No thread may be ticking either.
-  void report();
+  // `latency_causes` explains the `late` requests if there are any, or else the longest stalls.
+  void report(std::span<const LateRequest> late = {});
 
   void start_timing() override;
   void stop_timing(std::uint64_t operations, std::uint64_t events) override;
@@ -76,6 +83,7 @@ class Stalls final : public Trial {
   void add_series(Series series) override;
 
  private:
+  void report_causes(std::span<const LateRequest> late);
   void report_noise();
 
   Trial& trial_;
@@ -83,6 +91,8 @@ class Stalls final : public Trial {
   // Distinguishes this object from an earlier one in which a thread claimed a clock.
   const std::uint64_t serial_;
   std::vector<GapLog> logs_;
+  std::vector<DelayLog> delays_;
+  std::optional<DelayProbes> delay_probes_;
   std::vector<StallClock> clocks_;
   std::atomic<std::size_t> claimed_{0};
   std::atomic<bool> recording_{false};  // Guards no data: each log has one thread until report.

@@ -3,8 +3,10 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <tuple>
 
 #include "collectors/concurrent/concurrent_collector.h"
+#include "collectors/heap/cpu_avoider.h"
 #include "collectors/heap/machine.h"
 #include "runtime/probes/probes.h"
 
@@ -18,6 +20,10 @@ constexpr std::uint64_t kWorkBetweenClockReads = 128 << 10;
 // world without waking another thread.
 constexpr std::uint64_t kGraceNs = 2'000'000;
 constexpr std::uint64_t kPollNs = 200'000;
+// With a CPU to itself, a thread spins this long for the mutators before it rests.
+constexpr std::uint64_t kSpinNs = 50'000;
+// How often a thread that has no CPU to itself looks at the cycle.
+constexpr std::uint64_t kLookNs = 4'000'000;
 
 // From Linux 6.12, a thread that asks for a short time slice takes the CPU when it wakes, if it has
 // not had more than its share. Earlier kernels ignore the slice, and favour threads that sleep.
@@ -45,6 +51,7 @@ Background::Background(ConcurrentCollector& collector, unsigned cpus, bool preem
       preempts_(preempts) {}
 
 void Background::join_cycle(std::uint64_t cycle) noexcept {
+  count_busy_cpus();
   joined_cycle_.store(cycle, std::memory_order_relaxed);
   collector_.markers_.call();
 }
@@ -53,7 +60,9 @@ void Background::run() noexcept {
   become_background_thread("tare-gc");
   if (preempts_) preempt_on_waking();
   const HelperThreads& threads = collector_.markers_;
+  const unsigned index = threads_started_.fetch_add(1, std::memory_order_relaxed) % thread_count_;
   Marker marker(collector_.pool_);
+  CpuAvoider avoider;
   std::uint64_t counted_ns = thread_cpu_ns();
   std::uint64_t due_ns = 0;  // When the next slice should start. 0 between markings.
   for (;;) {
@@ -65,34 +74,68 @@ void Background::run() noexcept {
       due_ns = 0;
       continue;
     }
+    count_busy_cpus();
+    const bool has_cpu = !preempts_ && busy_cpus() + index < cpus_;
+    avoider.avoid(has_cpu ? threads.callers_cpu() : CpuAvoider::kNone);
+    if (!preempts_ && !has_cpu && others_make_progress()) continue;
     const bool worked = work_a_slice(marker);
+    if (!worked) await_work(marker, cycle);
+    if (!preempts_) continue;
+
     const std::uint64_t spent_ns = thread_cpu_ns() - counted_ns;
     counted_ns += spent_ns;
-    // Time spent waiting for work that an assist holds is made up later in the marking.
-    if (!worked && !collector_.marking()) due_ns = 0;
-    if (worked) {
-      if (rest_per_work_ > 0 && !preempts_ && has_idle_cpus()) continue;
-      const auto rest_ns =
-          static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
-      // A marker that preempts makes up for starting late by resting less.
-      const std::uint64_t now_ns = monotonic_ns();
-      due_ns = (preempts_ && due_ns != 0 ? due_ns + spent_ns : now_ns) + rest_ns;
-      threads.rest(due_ns - std::min(due_ns, now_ns));
-    } else if (collector_.marking() && collector_.pool_.drained()) {
-      threads.rest(kGraceNs);
-      if (collector_.space_.cycles_begun() == cycle) collector_.try_end_marking(nullptr, marker);
-    } else if (preempts_ && collector_.marking()) {
-      // An assist holds all the work. Polling would seldom find it put down between two assists.
-      const HelperThreads::Working working(collector_.markers_);
-      collector_.pool_.await_change();
-    } else {
-      threads.rest(kPollNs);
+    if (!worked) {
+      // Time spent waiting for work that an assist holds is made up later in the marking.
+      if (!collector_.marking()) due_ns = 0;
+      continue;
     }
+    // The thread makes up for starting late by resting less.
+    const auto rest_ns = static_cast<std::uint64_t>(static_cast<double>(spent_ns) * rest_per_work_);
+    const std::uint64_t now_ns = monotonic_ns();
+    due_ns = (due_ns != 0 ? due_ns + spent_ns : now_ns) + rest_ns;
+    threads.rest(due_ns - std::min(due_ns, now_ns));
   }
 }
 
-bool Background::has_idle_cpus() const noexcept {
-  return collector_.world_.running_threads().value_or(cpus_) + thread_count_ <= cpus_;
+void Background::count_busy_cpus() noexcept {
+  if (const std::optional<std::size_t> running = collector_.world_.running_threads()) {
+    busy_cpus_.store(static_cast<unsigned>(std::min<std::size_t>(*running, cpus_)),
+                     std::memory_order_relaxed);
+  }
+}
+
+bool Background::others_make_progress() noexcept {
+  const auto progress = [&] {
+    return std::tuple(collector_.space_.cycles_begun(), collector_.pool_.work_done(),
+                      collector_.space_.unswept_pages());
+  };
+  const auto before = progress();
+  return !collector_.markers_.rest(kLookNs) || progress() != before;
+}
+
+void Background::await_work(Marker& marker, std::uint64_t cycle) noexcept {
+  const HelperThreads& threads = collector_.markers_;
+  MarkPool& pool = collector_.pool_;
+  const Space& space = collector_.space_;
+  if (!preempts_ && has_spare_cpus()) {
+    for (const std::uint64_t end_ns = monotonic_ns() + kSpinNs; monotonic_ns() < end_ns;
+         cpu_relax()) {
+      if (pool.has_work() || space.has_pages_to_sweep() || space.cycles_ended() >= cycle) return;
+    }
+  }
+  if (collector_.marking() && pool.drained()) {
+    for (std::uint64_t rested_ns = 0; rested_ns < kGraceNs; rested_ns += kPollNs) {
+      if (!threads.rest(kPollNs) || !collector_.marking() || !pool.drained()) return;
+    }
+    if (space.cycles_begun() == cycle)
+      collector_.try_end_marking(nullptr, marker, ConcurrentCollector::When::kIfPrompt);
+  } else if (preempts_ && collector_.marking()) {
+    // An assist holds all the work. Polling would seldom find it put down between two assists.
+    const HelperThreads::Working working(collector_.markers_);
+    pool.await_change();
+  } else {
+    threads.rest(kPollNs);
+  }
 }
 
 bool Background::work_a_slice(Marker& marker) noexcept {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #include "collectors/concurrent/concurrent_collector.h"
 
@@ -10,13 +11,47 @@ namespace tare {
 // The thread is running, so no pause can change the phase meanwhile.
 ConcurrentCollector::Mutator::Mutator(ConcurrentCollector& collector, MutatorThread& thread)
     : Allocator(collector, thread),
-      marking_(collector.marking()),
-      shades_new_(marking_ && collector.insertion_barrier_),
       claims_(collector.space_.cycles_begun()),
       collector_(collector),
-      marker_(collector.pool_) {}
+      marker_(collector.pool_) {
+  follow_phase();
+}
 
 ConcurrentCollector::Mutator::~Mutator() { flush(); }
+
+void ConcurrentCollector::Mutator::follow_phase() noexcept {
+  newest_ = 0;
+  marking_ = collector_.marking();
+  remembers_ = collector_.space_.makes_young();
+  has_barrier_ = marking_ || remembers_;
+  shades_new_ = marking_ && (collector_.insertion_barrier_ || grey_stack_ != nullptr);
+}
+
+void ConcurrentCollector::Mutator::store_with_barrier(void** slot, void* value) noexcept {
+  if (remembers_ && value != nullptr) remember_if_young(slot, value);
+  if (marking_) return store_and_shade(slot, value);
+  *slot = value;
+}
+
+// No marker changes a mark of the young colour, so what this reads holds until the next pause.
+[[gnu::always_inline]] inline void ConcurrentCollector::Mutator::remember_if_young(
+    void** slot, void* value) noexcept {
+  ++checked_stores_;
+  const gc::AddressMap& map = collector_.space_.map();
+  const gc::Mark young = collector_.space_.colours().young();
+  gc::Mark* mark = map.mark_of(value, map.page_of(value));
+  if (gc::load_mark(mark) != young) return;
+  const void* field = static_cast<const void*>(slot);
+  if ((gc::load_mark(map.mark_of(field, map.page_of(field))) & young) != 0) return;
+  gc::store_mark(mark, young | gc::kRemembered);
+  remembered_[remembered_count_++] = reinterpret_cast<gc::GreyEntry>(value);
+  if (remembered_count_ == remembered_.size()) empty_remembered();
+}
+
+void ConcurrentCollector::Mutator::empty_remembered() noexcept {
+  if (remembered_count_ == 0) return;
+  collector_.pool_.remember({remembered_.data(), std::exchange(remembered_count_, 0)});
+}
 
 void ConcurrentCollector::Mutator::store_and_shade(void** slot, void* value) noexcept {
   if (!collector_.insertion_barrier_) shade(*slot);
@@ -26,7 +61,7 @@ void ConcurrentCollector::Mutator::store_and_shade(void** slot, void* value) noe
 
 void ConcurrentCollector::Mutator::copy(void* holder, void** to, void* const* from,
                                         std::size_t count) noexcept {
-  if (!marking_) {
+  if (!has_barrier_) {
     std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(void*));
     return;
   }
@@ -77,6 +112,7 @@ void ConcurrentCollector::Mutator::flush() noexcept {
     shades_new_ = collector_.insertion_barrier_;
   }
   if (buffered_ != 0) empty_buffer();
+  empty_remembered();
 }
 
 void ConcurrentCollector::Mutator::empty_buffer() noexcept {

@@ -295,6 +295,7 @@ TEST(Cycle, VisitsTablesOfReferencesBetweenItsPausesAFewAtATime) {
 TEST(Cycle, ScansALargeArrayAPieceAtATime) {
   Scene scene;
   const Root links(scene.heap, make_array<Ptr<Link>>(scene.heap, 2 * kMiB / kWordBytes));
+  scene.heap.collect();  // Ends the cycle that the array began.
   std::size_t steps = 0;
   while (scene.step()) ++steps;
   EXPECT_GE(steps, 2 * kMiB / (16 << 10));
@@ -404,6 +405,36 @@ TEST(Cycle, BackgroundThreadsFinishItWhileTheMutatorIsBlocked) {
   const BlockingRegion waiting(heap.thread());
   gc::await_briefly([&] { return heap.world.pauses().size() == 2; });
   EXPECT_GT(heap.collector.usage().live_bytes, kMiB);
+}
+
+TEST(Cycle, IsPutOffWhileAnotherThreadWouldKeepItsPauseWaiting) {
+  AttachedHeap<Gc> heap({.heap_limit_bytes = 64 * kMiB, .cpus = 2}, {{"verify", "off"}});
+  enum Stage : std::uint8_t { kStarting, kDeaf, kDone };
+  std::atomic<Stage> stage{kStarting};
+  std::thread other([&] {
+    const ThreadHeap own(heap.world, heap.collector);
+    stage = kDeaf;
+    gc::await_briefly([&] { return stage == kDone; });
+  });
+  gc::await_briefly([&] { return stage == kDeaf; });
+  while (heap.collector.usage().used_bytes < 48 * kMiB) make<Link>(heap);
+  EXPECT_EQ(heap.world.pause_count(), 0U);
+  stage = kDone;
+  while_blocked(heap.thread(), [&] { other.join(); });
+  for (int link = 0; link < 10'000; ++link) make<Link>(heap);
+  EXPECT_NE(heap.world.pause_count(), 0U);
+}
+
+TEST(Cycle, IsFinishedInIdleTimeWithNoAssist) {
+  AttachedHeap<Gc> heap({.heap_limit_bytes = 1024 * kMiB, .cpus = 1});
+  Root<Link> list(heap);
+  prepend_links(heap, list, 100'000);
+  heap.collector.step(heap.mutator());
+  heap.collector.start_timing();
+  while (heap.work_while_idle()) {
+  }
+  EXPECT_EQ(heap.collector.usage().live_bytes, 100'000 * sizeof(Link));
+  EXPECT_EQ(heap.metric("gc_assist_ns"), 0);
 }
 
 TEST(Cycle, ScansAHundredThousandParkedTasksOutsideItsPauses) {

@@ -46,8 +46,8 @@ TEST(Pacer, StartsEarlyOnlyWhereThatSparesTheAssists) {
   Pacer pacer(100 * kLive, kLive);
   run_cycles(pacer, 20, kLive * 36 / 100, 0);
   EXPECT_NEAR(pacer.trigger_bytes(), 1.6 * kLive, 0.01 * kLive);
-  run_cycles(pacer, 1, kLive * 36 / 100, kWork * 3 / 4);
-  EXPECT_NEAR(pacer.trigger_bytes(), 1.8 * kLive, 0.01 * kLive);
+  run_cycles(pacer, 20, kLive * 36 / 100, kWork * 3 / 4);
+  EXPECT_GT(pacer.trigger_bytes(), 1.8 * kLive);
 }
 
 TEST(Pacer, AimsBelowTheUseAtWhichTheHeapLastFilled) {

@@ -4,9 +4,7 @@
 //   pages    | info 0 | info 1 | info 2 | ...    the same for every page of a span
 //   marks    | 2 KiB  | 2 KiB  | 2 KiB  | ...    a byte per object, at the span's first page
 //
-// A mark is kFree, or the colour of the cycle that last allocated or reached the object. The two
-// colours swap meanings at the start of each cycle, which whitens the heap without touching it.
-// Marks are bytes so that markers set them with plain stores, not locked instructions.
+// colours.h says what a mark means.
 //
 // A pointer may also be one past the end of an object. Most slots have a spare byte for that. A
 // packed struct has none, so its end is the next slot's start, and once the struct has died that
@@ -17,15 +15,11 @@
 #include <atomic>
 #include <cstring>
 
+#include "collectors/heap/colours.h"
 #include "collectors/heap/size_classes.h"
 #include "tare/layout.h"
 
 namespace tare::gc {
-
-using Mark = std::uint8_t;
-inline constexpr Mark kFree = 0;
-inline constexpr Mark kFirstColour = 1;
-constexpr Mark other_colour(Mark colour) noexcept { return colour ^ 3; }
 
 inline constexpr std::size_t kMarksPerPage = kPageBytes / kLeastObjectBytes;
 
@@ -42,6 +36,9 @@ static_assert(std::endian::native == std::endian::little);
 
 inline Mark load_mark(Mark* mark) noexcept {
   return std::atomic_ref(*mark).load(std::memory_order_relaxed);
+}
+inline std::uint64_t load_marks(Mark* first) noexcept {
+  return __atomic_load_n(reinterpret_cast<MarkWord*>(first), __ATOMIC_RELAXED);
 }
 inline void store_mark(Mark* mark, Mark colour) noexcept {
   std::atomic_ref(*mark).store(colour, std::memory_order_relaxed);

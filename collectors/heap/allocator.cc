@@ -15,20 +15,12 @@ constexpr unsigned kMostFutileCollections = 3;
 // The most collections for one request, in case other threads take what each collection frees.
 constexpr unsigned kMostCollections = 16;
 
-// The first slot in [from, end) that is occupied if `occupied`, or free if not; `end` if there is
-// none. Markers may recolour occupied slots meanwhile.
-std::uint32_t find_slot(Mark* marks, bool occupied, std::uint32_t from,
-                        std::uint32_t end) noexcept {
-  for (; from < end; from = (from | 7) + 1) {
-    const std::uint64_t word =
-        __atomic_load_n(reinterpret_cast<MarkWord*>(marks) + from / 8, __ATOMIC_RELAXED);
-    const std::uint64_t coloured = word | word >> 1;
-    const std::uint64_t hits = ((occupied ? coloured : ~coloured) & kEachMark) >> (from % 8 * 8);
-    if (hits != 0) {
-      return std::min(end, from + static_cast<std::uint32_t>(std::countr_zero(hits)) / 8);
-    }
+constexpr std::size_t kMostPrefetchedBytes = 1024;
+
+void prefetch_to_write(const void* start, std::size_t bytes) noexcept {
+  for (std::size_t offset = 0; offset < bytes; offset += kCacheLineBytes) {
+    __builtin_prefetch(static_cast<const std::byte*>(start) + offset, 1);
   }
-  return end;
 }
 
 }  // namespace
@@ -53,8 +45,10 @@ Allocator::~Allocator() {
     const Cache& cache = *in_use;
     if (cache.objects == 0) continue;
     const auto unused_bytes = static_cast<std::size_t>(cache.limit - cache.cursor);
-    const std::size_t unused = unused_bytes / map.pages[cache.first_page].object_bytes;
-    fill_marks(map.marks_of_span(cache.first_page) + cache.next_index - unused, unused, kFree);
+    const PageInfo& page = map.pages[cache.first_page];
+    if (unused_bytes != 0) {
+      fill_marks(map.mark_of(cache.cursor, page), unused_bytes / page.object_bytes, kFree);
+    }
     unreported_bytes_ -= static_cast<std::int64_t>(unused_bytes);
     space_.give_back_span(cache.first_page);
   }
@@ -111,6 +105,11 @@ void* Allocator::refill(const SpanShape& shape) {
              .objects = span->objects,
              .rest_is_free = span->empty,
              .listed = true};
+    if (!span->empty) {
+      Mark* marks = space_.map().marks_of_span(span->first_page);
+      prefetch_to_write(marks, span->objects);
+      cache.next_index = cache.free_slots.first_free(marks, 0, span->objects);
+    }
   }
   std::byte* object = cache.cursor;
   cache.cursor += shape.object_bytes;
@@ -121,27 +120,35 @@ bool Allocator::take_run(Cache& cache, std::size_t object_bytes) noexcept {
   const AddressMap& map = space_.map();
   Mark* marks = map.marks_of_span(cache.first_page);
   std::uint32_t first = cache.next_index;
-  if (!cache.rest_is_free) first = find_slot(marks, false, first, cache.objects);
   if (first == cache.objects) return false;
   const auto most = static_cast<std::uint32_t>(kRunBytes * map.pages[cache.first_page].reciprocal >>
                                                PageInfo::kReciprocalShift);
   std::uint32_t end = std::min(cache.objects, first + std::max(most, 1U));
-  if (!cache.rest_is_free) end = find_slot(marks, true, first, end);
+  if (!cache.rest_is_free) end = cache.free_slots.first_occupied(marks, first, end);
   if (core_.verify_ == Core::Verify::kSafepoints) [[unlikely]] {
     // The run is one slot, so that the next allocation is a safepoint too. It is seldom a slot just
     // freed, so that a stale address finds poison. The search starts two slots later in each cycle,
     // so that the verifier doesn't take a stale address for the end of the object before it.
     const auto from = static_cast<std::uint32_t>(2 * space_.cycles_begun() % cache.objects);
-    const std::uint32_t later = find_slot(marks, false, std::max(first, from), cache.objects);
+    const std::uint32_t later =
+        cache.free_slots.first_free(marks, std::max(first, from), cache.objects);
     if (later != cache.objects) first = later;
     end = first + 1;
   }
 
   const std::size_t bytes = (end - first) * object_bytes;
   cache.next_index = end;
+  if (!cache.rest_is_free) {
+    // The next run is likely to be as long as this one, and too short for the hardware to prefetch.
+    cache.next_index = cache.free_slots.first_free(marks, end, cache.objects);
+    if (cache.next_index != cache.objects) {
+      prefetch_to_write(map.start_of_page(cache.first_page) + cache.next_index * object_bytes,
+                        std::min(bytes, kMostPrefetchedBytes) + 1);
+    }
+  }
   cache.cursor = map.start_of_page(cache.first_page) + first * object_bytes;
   cache.limit = cache.cursor + bytes;
-  fill_marks(marks + first, end - first, space_.colour());
+  fill_marks(marks + first, end - first, space_.colour_of_new());
   std::memset(cache.cursor, 0, bytes);
   unreported_bytes_ += static_cast<std::int64_t>(bytes);
   return true;
@@ -184,7 +191,9 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
     used_at_attempt = space_.used_bytes();
     return take_without_collecting(bytes, take);
   };
-  if (attempt()) return;
+  const bool found = attempt();
+  if (space_.take_growth()) core_.scavenger_.follow_growth();
+  if (found) return;
   const Stall stall;
   if (finish_marking_for_room(bytes) && attempt()) return;
   if (std::exchange(fruitful_cycles_seen_, space_.fruitful_cycles()) != space_.fruitful_cycles()) {
@@ -205,12 +214,13 @@ void Allocator::find_room(std::size_t bytes, FunctionRef<bool(Growth)> take) {
 }
 
 bool Allocator::take_without_collecting(std::size_t bytes, FunctionRef<bool(Growth)> take) {
+  if (space_.has_pages_to_sweep() && take(Growth::kNone)) return true;
   const std::size_t most_swept = (bytes / kPageBytes + 1) * kSweptPagesPerPage;
   for (std::size_t swept = 0; swept < most_swept; swept += Space::kSweepBatchPages) {
     // Sweep first, because a sweep finds the spans that are partly full. Taking free pages while
     // those lie unswept would spread a few survivors over every page.
     const bool swept_more = sweep_some();
-    if (take(Growth::kForbidden)) return true;
+    if (take(Growth::kReused)) return true;
     if (!swept_more) break;
     thread_.safepoint();
   }

@@ -8,6 +8,7 @@
 
 #include "collectors/heap/bins.h"
 #include "collectors/heap/core.h"
+#include "collectors/heap/free_slots.h"
 #include "runtime/base/function_ref.h"
 #include "runtime/mutators/mutator_thread.h"
 
@@ -106,14 +107,15 @@ class Allocator {
   MutatorThread& thread() const noexcept { return thread_; }
 
  private:
-  struct Cache {
+  struct alignas(kCacheLineBytes) Cache {
     std::byte* cursor;
     std::byte* limit;
     std::uint32_t first_page;
-    std::uint32_t next_index;  // Where the search for the next run starts.
+    std::uint32_t next_index;  // Where the next run starts.
     std::uint32_t objects;     // The span's number of slots; 0 if there is no span.
     bool rest_is_free;
     bool listed;  // Whether this is in caches_in_use_.
+    FreeSlots free_slots;
   };
 
   void* refill(const Layout& layout, BinNumber& bin, std::size_t slot_bytes);

@@ -55,6 +55,7 @@ void HelperThreads::stop() noexcept {
 }
 
 void HelperThreads::call() noexcept {
+  note_callers_cpu();
   calls_.fetch_add(1, std::memory_order_release);
   futex_wake_all(calls_);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <atomic>
 #include <functional>
@@ -39,6 +40,11 @@ class HelperThreads {
   // Wakes every thread in await_call, and releases the caller's writes to whoever then reads
   // calls().
   void call() noexcept;
+  // The CPU on which a thread last ran call or note_callers_cpu, or -1.
+  int callers_cpu() const noexcept { return callers_cpu_.load(std::memory_order_relaxed); }
+  void note_callers_cpu() noexcept {
+    callers_cpu_.store(sched_getcpu(), std::memory_order_relaxed);
+  }
 
   // For the helpers themselves. await_call sleeps while calls() equals `seen`, and may return
   // early.
@@ -69,6 +75,7 @@ class HelperThreads {
   std::function<void()> run_;
   std::vector<pthread_t> threads_;  // Not std::thread, which a forked child could not drop.
   std::atomic<std::uint32_t> calls_{0};
+  std::atomic<int> callers_cpu_{-1};
   std::atomic<std::uint32_t> stopping_{0};
   std::atomic<std::uint32_t> gate_{0};  // kOneWorking for each Working, plus kHeld.
 };

@@ -38,7 +38,8 @@ void Ledger::report(std::uint64_t committed_bytes, std::vector<Metric>& metrics)
   // An allocator counts a run of free slots when it takes it, and takes back what it leaves unused.
   const auto allocated_bytes = static_cast<std::int64_t>(spent(kAllocatedBytes));
   metrics.push_back(metrics::kAllocatedBytes.of(std::max<std::int64_t>(allocated_bytes, 0)));
-  if (delays_allocations_) {
+  if (is_concurrent_) {
+    metrics.push_back(metrics::kGcYoungCycles.of(spent(kYoungCycles)));
     metrics.push_back(metrics::kGcAllocationStalls.of(spent(kStalls)));
     metrics.push_back(metrics::kGcLongestDelayNs.of(stop.longest_delay_ns));
   }

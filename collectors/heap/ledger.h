@@ -1,6 +1,7 @@
 // A collector's CPU time and counts, over the timed region or, if there is none, since it was made.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <vector>
@@ -19,6 +20,7 @@ class Ledger {
     kSweepNs,
     kPauseNs,
     kCycles,
+    kYoungCycles,
     kAllocatedBytes,
     kStalls
   };
@@ -37,6 +39,23 @@ class Ledger {
     std::uint64_t start_ns_ = thread_cpu_ns();
   };
 
+  // Likewise for microseconds of work, which those calls would slow by a tenth. It takes the time
+  // that passes, up to a bound, beyond which the thread must have lost its CPU.
+  class BriefTimer {
+   public:
+    BriefTimer(Ledger& ledger, Account account) noexcept : ledger_(ledger), account_(account) {}
+    ~BriefTimer() { ledger_.add(account_, std::min(monotonic_ns() - start_ns_, kLongestNs)); }
+    BriefTimer(const BriefTimer&) = delete;
+    BriefTimer& operator=(const BriefTimer&) = delete;
+
+   private:
+    static constexpr std::uint64_t kLongestNs = 250'000;
+
+    Ledger& ledger_;
+    Account account_;
+    std::uint64_t start_ns_ = monotonic_ns();
+  };
+
   // Records its own lifetime as the delay of one allocation.
   class Delay {
    public:
@@ -50,13 +69,16 @@ class Ledger {
     std::uint64_t start_ns_ = monotonic_ns();
   };
 
-  // Adds the longest delay to the report, for a collector that can make an allocation wait outside
-  // its pauses.
-  void report_delays() noexcept { delays_allocations_ = true; }
+  // Adds the figures of a collector that works outside its pauses, such as the longest delay.
+  void report_concurrent_work() noexcept { is_concurrent_ = true; }
 
-  // Any thread may call it.
+  // Any thread may call these two.
   void add(Account account, std::uint64_t amount) noexcept {
     totals_[account].fetch_add(amount, std::memory_order_relaxed);
+  }
+
+  std::uint64_t total(Account account) const noexcept {
+    return totals_[account].load(std::memory_order_relaxed);
   }
 
   // Only one thread at a time may call the rest.
@@ -80,7 +102,7 @@ class Ledger {
 
   alignas(kCacheLineBytes) std::array<std::atomic<std::uint64_t>, kAccounts> totals_{};
   std::atomic<std::uint64_t> longest_delay_ns_{0};
-  bool delays_allocations_ = false;
+  bool is_concurrent_ = false;
   Reading start_{};
   std::optional<Reading> stop_;
 };

@@ -14,6 +14,8 @@ void MarkPool::begin() noexcept {
   std::unique_lock lock(mutex_);
   work_done_.store(0, std::memory_order_relaxed);
   marked_bytes_.store(0, std::memory_order_relaxed);
+  if (space_.extent() == Extent::kYoung) std::swap(grey_, remembered_);
+  remembered_.clear();
   stacks_left_ = world_.stacks().size();
   globals_left_ = world_.globals().size();
   references_left_ = references;
@@ -43,10 +45,8 @@ std::optional<MarkPool::Share> MarkPool::take(GreyEntry* into, bool holder) noex
   } else if (references_left_ != 0) {
     share.references = std::min(references_left_, kReferencesPerShare);
     references_left_ -= share.references;
-  } else if (packets_in_use_ != 0) {
-    const Packet& packet = *packets_[--packets_in_use_];
-    share.entries = packet.size;
-    std::copy_n(packet.entries.begin(), packet.size, into);
+  } else if (!grey_.empty()) {
+    share.entries = grey_.pop(into);
   } else {
     return std::nullopt;
   }
@@ -58,21 +58,13 @@ std::optional<MarkPool::Share> MarkPool::take(GreyEntry* into, bool holder) noex
 void MarkPool::give(std::span<const GreyEntry> entries) noexcept {
   if (entries.empty()) return;
   std::unique_lock lock(mutex_);
-  while (!entries.empty()) {
-    // The first few packets stay apart however small, so that several markers can each take one.
-    constexpr std::size_t kUnmergedPackets = 16;
-    if (packets_in_use_ < kUnmergedPackets ||
-        packets_[packets_in_use_ - 1]->size + entries.size() > kPacketEntries) {
-      if (packets_in_use_ == packets_.size()) packets_.push_back(std::make_unique<Packet>());
-      packets_[packets_in_use_++]->size = 0;
-    }
-    Packet& packet = *packets_[packets_in_use_ - 1];
-    const std::size_t count = std::min(entries.size(), kPacketEntries);
-    std::copy_n(entries.begin(), count, packet.entries.begin() + packet.size);
-    packet.size += count;
-    entries = entries.subspan(count);
-  }
+  grey_.push(entries);
   unlock(lock);
+}
+
+void MarkPool::remember(std::span<const GreyEntry> objects) noexcept {
+  const std::lock_guard lock(mutex_);
+  remembered_.push(objects);
 }
 
 void MarkPool::let_go() noexcept {
@@ -83,14 +75,15 @@ void MarkPool::let_go() noexcept {
 
 void MarkPool::shade(std::span<GreyEntry> objects) noexcept {
   const AddressMap map = space_.map();
-  const Mark black = space_.colour();
+  const Mark black = space_.colours().old();
+  const Mark white = space_.colours().white();
   std::size_t grey = 0;
   std::uint64_t marked_bytes = 0;
   for (const GreyEntry entry : objects) {
     const void* object = reinterpret_cast<void*>(entry);
     const PageInfo& page = map.page_of(object);
     Mark* mark = map.mark_of(object, page);
-    if (load_mark(mark) != other_colour(black) || !blacken(mark, black, page)) continue;
+    if ((load_mark(mark) & white) == 0 || !blacken(mark, black, page)) continue;
     marked_bytes += page.object_bytes;
     if (page.layout == nullptr) continue;
     objects[grey++] = reinterpret_cast<GreyEntry>(map.start_of_object(object, page)) | kScanTag;
@@ -100,9 +93,10 @@ void MarkPool::shade(std::span<GreyEntry> objects) noexcept {
 }
 
 void MarkPool::free_spare_packets() noexcept {
-  std::vector<std::unique_ptr<Packet>> spare;  // Freed after the lock is dropped.
+  std::array<PacketStack, 2> spare;  // Freed after the lock is dropped.
   const std::lock_guard lock(mutex_);
-  if (packets_in_use_ == 0) spare.swap(packets_);
+  if (grey_.empty()) std::swap(spare[0], grey_);
+  if (remembered_.empty()) std::swap(spare[1], remembered_);
 }
 
 void MarkPool::await_change() noexcept {
@@ -119,7 +113,7 @@ void MarkPool::await_change() noexcept {
 
 void MarkPool::unlock(std::unique_lock<BriefMutex>& lock) noexcept {
   State state = holders_ != 0 ? kAllHeld : kDrained;
-  if (stacks_left_ + globals_left_ + references_left_ + packets_in_use_ != 0) state = kHasWork;
+  if (stacks_left_ + globals_left_ + references_left_ != 0 || !grey_.empty()) state = kHasWork;
   state_.store(state, std::memory_order_release);
   const bool wake = has_sleepers_ && state != kAllHeld;
   if (wake) has_sleepers_ = false;

@@ -6,22 +6,19 @@
 // Work is counted in units of about a byte scanned.
 #pragma once
 
-#include <array>
-#include <memory>
 #include <span>
-#include <vector>
 
+#include "collectors/heap/packet_stack.h"
 #include "collectors/heap/references.h"
 #include "runtime/mutators/world.h"
 
 namespace tare::gc {
 
-using GreyEntry = std::uintptr_t;
 inline constexpr GreyEntry kScanTag = GreyEntry{1} << 63;
 
 class MarkPool {
  public:
-  static constexpr std::size_t kPacketEntries = 256;
+  static constexpr std::size_t kPacketEntries = PacketStack::kPacketEntries;
 
   // One piece of work: a range of stacks, a range of globals, a number of entries in References'
   // tables, or a number of grey entries.
@@ -39,7 +36,8 @@ class MarkPool {
   Space& space() const noexcept { return space_; }
   References& references() const noexcept { return references_; }
 
-  // Offers every root as work. Called in the pause that starts a cycle.
+  // Offers every root as work, and in a young cycle the remembered set too. Either way that set
+  // starts afresh. Called in the pause that starts a cycle.
   void begin() noexcept;
   // Offers the next stage of References, or returns false if marking is complete. The pool must be
   // drained.
@@ -52,6 +50,8 @@ class MarkPool {
   void let_go() noexcept;
   // Marks the objects and queues those that need scanning. Overwrites `objects`.
   void shade(std::span<GreyEntry> objects) noexcept;
+  // Adds young objects to the remembered set, which makes them roots of the next young cycle.
+  void remember(std::span<const GreyEntry> objects) noexcept;
   // Any thread may call it. Otherwise the pool keeps as many packets as it has ever needed at once.
   void free_spare_packets() noexcept;
 
@@ -73,11 +73,6 @@ class MarkPool {
  private:
   enum State : std::uint32_t { kDrained, kAllHeld, kHasWork };
 
-  struct Packet {
-    std::size_t size = 0;
-    std::array<GreyEntry, kPacketEntries> entries;
-  };
-
   // Publishes the state, unlocks, and wakes sleepers.
   void unlock(std::unique_lock<BriefMutex>& lock) noexcept;
 
@@ -87,8 +82,8 @@ class MarkPool {
 
   alignas(kCacheLineBytes)
       BriefMutex mutex_;  // Guards the plain fields below, and state_'s writes.
-  std::vector<std::unique_ptr<Packet>> packets_;  // Those past packets_in_use_ are spare.
-  std::size_t packets_in_use_ = 0;
+  PacketStack grey_;
+  PacketStack remembered_;
   std::size_t stacks_left_ = 0;
   std::size_t globals_left_ = 0;
   std::size_t references_left_ = 0;

@@ -165,12 +165,12 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
 
 [[gnu::always_inline]] inline void Marker::mark_batch(const Batch& batch, std::uint64_t budget,
                                                       Tally& tally) noexcept {
-  const Mark black = pool_.space().colour();
-  const Mark white = other_colour(black);
+  const Mark black = pool_.space().colours().old();
+  const Mark white = pool_.space().colours().white();
   const std::span items(batch.items);
   std::uint64_t marked_bytes = 0;
   for (const Batch::Item& item : items.last(batch.without_pointers)) {
-    if (load_mark(item.mark) != white) continue;
+    if ((load_mark(item.mark) & white) == 0) continue;
     const std::uint64_t bytes = item.page->object_bytes;
     if (blacken(item.mark, black, *item.page)) marked_bytes += bytes;
   }
@@ -179,7 +179,7 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
     make_room();
     // Check the mark first. The page of a stale past-the-end pointer may have been changing, which
     // makes `object` meaningless.
-    if (load_mark(item.mark) != white) continue;
+    if ((load_mark(item.mark) & white) == 0) continue;
     if (tally.work > budget + kMostOvershoot) [[unlikely]] {
       *top_++ = reinterpret_cast<GreyEntry>(item.object);
       continue;
@@ -212,8 +212,8 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
 [[gnu::noinline]] std::uint64_t Marker::mark_block(GreyEntry* near_top, const PageInfo& page,
                                                    std::uint64_t most) noexcept {
   const AddressMap& map = pool_.space().map();
-  const Mark black = pool_.space().colour();
-  const Mark white = other_colour(black);
+  const Mark black = pool_.space().colours().old();
+  const Mark white = pool_.space().colours().white();
   Mark* const marks = map.marks_of_span(page.first_page);
   const auto span = reinterpret_cast<GreyEntry>(map.start_of_page(page.first_page));
   const std::uint64_t reciprocal = page.reciprocal;
@@ -231,7 +231,7 @@ std::uint64_t Marker::drain(std::uint64_t budget) noexcept {
         break;
       }
       Mark* mark = marks + (quotient >> PageInfo::kReciprocalShift);
-      if (load_mark(mark) != white) break;
+      if ((load_mark(mark) & white) == 0) break;
       store_mark(mark, black);
       --left;
       const auto* object = reinterpret_cast<std::byte*>(entry);

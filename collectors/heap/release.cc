@@ -20,6 +20,11 @@ constexpr std::uint32_t kPagesPerChunkOfMarks = kChunkBytes / kMarksPerPage;
 }  // namespace
 
 void Space::note_idle_pages() noexcept {
+  {
+    const std::lock_guard faulting(faulting_);
+    const std::lock_guard lock(mutex_);
+    fault_end_ = 0;  // Or what is about to be released could be faulted in again.
+  }
   const std::uint32_t touched = touched_pages();
   for (std::uint32_t first = 0; first < touched; first += kPagesPerChunkOfMarks) {
     const std::lock_guard lock(mutex_);

@@ -41,6 +41,13 @@ void Reservation::allow_huge_pages(void* start, std::size_t bytes, bool allowed)
   madvise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+// Only advice too: before Linux 5.14, whoever first touches the memory takes the fault.
+void Reservation::fault_in(std::size_t first, std::size_t end) const noexcept {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older C libraries don't name.
+  first -= first % system_page_bytes();
+  madvise(as<std::byte>() + first, end - first, kPopulateWrite);
+}
+
 std::size_t Reservation::affordable(std::size_t bytes) noexcept {
   // Valgrind, `ulimit -v` and strict overcommit each refuse a large mapping.
   for (; bytes > kHugePageBytes; bytes /= 2) {

@@ -25,6 +25,9 @@ class Reservation {
   static bool suits_huge_pages(std::size_t page_bytes) noexcept { return page_bytes == 4096; }
   static void allow_huge_pages(void* start, std::size_t bytes, bool allowed) noexcept;
 
+  // Makes the bytes between two offsets resident, and leaves their contents alone.
+  void fault_in(std::size_t first, std::size_t end) const noexcept;
+
   template <class T>
   T* as() const noexcept {
     return static_cast<T*>(start_);

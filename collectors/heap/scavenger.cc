@@ -23,8 +23,8 @@ void Scavenger::start(std::function<void()> begin_cycle) {
 }
 
 void Scavenger::follow_goal(std::uint64_t goal_bytes) noexcept {
-  goal_bytes_.store(goal_bytes, std::memory_order_relaxed);
-  if (has_surplus(Grain::kChunk)) thread_.call();
+  const bool has_risen = goal_bytes_.exchange(goal_bytes, std::memory_order_relaxed) < goal_bytes;
+  if (has_surplus(Grain::kChunk) || (cpus_ > 1 && has_risen)) thread_.call();
 }
 
 void Scavenger::run() noexcept {
@@ -42,10 +42,22 @@ void Scavenger::run() noexcept {
       look_for_idleness(policy);
     }
     if (std::exchange(answered, calls) != calls) {
+      fault_in();
       release_surplus();
     } else {
       thread_.await_call(calls, look_ns);
     }
+  }
+}
+
+void Scavenger::fault_in() noexcept {
+  for (bool more = cpus_ > 1; more && !thread_.stopping();) {
+    if (world_.running_threads().value_or(0) >= cpus_) return;
+    const HelperThreads::Working working(thread_);
+    avoider_.avoid(thread_.callers_cpu());
+    // A heap at its goal has gaps too. This stays short of what has_surplus would give back.
+    const std::uint64_t goal_bytes = goal_bytes_.load(std::memory_order_relaxed);
+    more = space_.fault_in_chunk(goal_bytes + goal_bytes / 10);
   }
 }
 
@@ -55,7 +67,7 @@ void Scavenger::release_surplus() noexcept {
   // Finish the sweep first: a program that has stopped allocating leaves it unfinished, and a
   // thread may be slow with the last batch. Pages freed after note_idle_pages would not be
   // released.
-  if (!sweep_while([&] { return has_surplus(Grain::kChunk) && space_.has_unswept_pages(); }))
+  if (!sweep_while([&] { return has_surplus(Grain::kChunk) && space_.unswept_pages() != 0; }))
     return;
   {
     const HelperThreads::Working working(thread_);
@@ -74,7 +86,7 @@ void Scavenger::look_for_idleness(IdlePolicy& policy) noexcept {
   }
   const bool has_run = world_.take_activity();
   if (!policy.is_due(has_run, digest_roots())) return;
-  if (!sweep_while([&] { return space_.has_unswept_pages(); })) return;
+  if (!sweep_while([&] { return space_.unswept_pages() != 0; })) return;
   begin_cycle_();
   const std::uint64_t cycle = space_.cycles_begun();
   if (!sweep_while([&] { return space_.cycles_ended() < cycle; })) return;

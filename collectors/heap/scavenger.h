@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 
+#include "collectors/heap/cpu_avoider.h"
 #include "collectors/heap/helper_threads.h"
 #include "collectors/heap/idle_policy.h"
 #include "collectors/heap/mark_pool.h"
@@ -10,7 +11,8 @@
 namespace tare::gc {
 
 // A thread that returns unneeded heap memory to the system: gradually when the heap is larger than
-// its goal, and all of it, after a collection, when the program falls idle.
+// its goal, and all of it, after a collection, when the program falls idle. It can also fault
+// memory in ahead of a growing heap, since one huge page can take milliseconds.
 class Scavenger {
  public:
   // `idle_ns` is CollectorConfig's.
@@ -24,9 +26,16 @@ class Scavenger {
 
   // Passes on the heap's new goal. Called after each marking, outside its pause.
   void follow_goal(std::uint64_t goal_bytes) noexcept;
+  // Call this before start, or follow_growth does nothing. Memory is faulted in only while the
+  // mutators leave one of the `cpus` idle.
+  void fault_in_ahead(unsigned cpus) noexcept { cpus_ = cpus; }
+  void follow_growth() noexcept {
+    if (cpus_ > 1) thread_.call();
+  }
 
  private:
   void run() noexcept;
+  void fault_in() noexcept;
   void release_surplus() noexcept;
   void look_for_idleness(IdlePolicy& policy) noexcept;
   std::uint64_t digest_roots() noexcept;
@@ -42,6 +51,8 @@ class Scavenger {
   Space& space_;
   MarkPool& pool_;
   const std::uint64_t idle_ns_;
+  unsigned cpus_ = 0;
+  CpuAvoider avoider_;
   std::function<void()> begin_cycle_;
   std::atomic<std::uint64_t> goal_bytes_{0};
   HelperThreads thread_;

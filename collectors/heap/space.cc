@@ -5,6 +5,8 @@
 namespace tare::gc {
 namespace {
 
+constexpr std::uint32_t kPagesPerChunk = kChunkBytes / kPageBytes;
+
 bool is_packed_bin(std::uint32_t bin, const Layout* layout) noexcept {
   return layout != nullptr ? is_packed(*layout) : bin >= kFirstPackedPointerFreeBin;
 }
@@ -31,7 +33,10 @@ Space::Space(std::uint64_t limit_bytes, bool poison_freed, Ledger& ledger)
       marks_(capacity_pages_ * kMarksPerPage, Reservation::Pages::kHuge),
       pages_(capacity_pages_ * sizeof(PageInfo)),
       spans_(capacity_pages_ * sizeof(Span)),
+      span_numbers_(capacity_pages_ * sizeof(std::uint32_t) * 2),
       map_{objects_.as<std::byte>(), pages_.as<PageInfo>(), marks_.as<Mark>()},
+      young_spans_(span_numbers_.as<std::uint32_t>()),
+      spans_to_sweep_(young_spans_ + capacity_pages_),
       object_residency_(objects_, capacity_pages_ * kPageBytes),
       mark_residency_(marks_, capacity_pages_ * kMarksPerPage) {}
 
@@ -52,11 +57,14 @@ std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth)
   std::uint32_t pages = span_pages_for(shape.object_bytes);
   std::unique_lock lock(mutex_);
   if (shape.bin >= lists_.size()) lists_.resize(shape.bin + 1);
-  if (SpanList& list = list_of(shape.bin); list.size != 0) {
+  for (const bool young : {true, false}) {  // A young span is likelier to be in a cache.
+    SpanList& list = list_of(shape.bin, young);
+    if (list.size == 0) continue;
     const std::uint32_t first = list.first;
     list.first = span_at(first).next;
     --list.size;
     use_pages(first, span_at(first).pages);
+    if (!young) add_young_span(first);
     return SpanGrant{.first_page = first, .objects = span_at(first).objects, .empty = false};
   }
   std::optional<PageGrant> grant = take_pages_locked(pages, growth);
@@ -65,9 +73,10 @@ std::optional<SpanGrant> Space::take_span(const SpanShape& shape, Growth growth)
     pages = static_cast<std::uint32_t>((shape.object_bytes + kPageBytes - 1) / kPageBytes);
     grant = take_pages_locked(pages, growth);
   }
-  lock.unlock();
   if (!grant) return std::nullopt;
   const std::uint32_t first = grant->first_page;
+  add_young_span(first);
+  lock.unlock();
   // The end of the last packed struct must lie in the span too: the next page may never be used.
   const std::size_t spare_bytes = is_packed_bin(shape.bin, shape.layout) ? 1 : 0;
   const auto objects =
@@ -103,8 +112,10 @@ void Space::describe_page(std::uint32_t page, std::uint32_t first_page,
 }
 
 void Space::publish_large(std::uint32_t first_page, std::uint32_t pages) noexcept {
-  store_mark(map_.marks_of_span(first_page), colour_);
+  store_mark(map_.marks_of_span(first_page), colour_of_new());
   publish(first_page, pages, 1, 0);
+  const std::lock_guard lock(mutex_);
+  add_young_span(first_page);
 }
 
 void Space::publish(std::uint32_t first_page, std::uint32_t pages, std::uint32_t objects,
@@ -118,15 +129,21 @@ void Space::publish(std::uint32_t first_page, std::uint32_t pages, std::uint32_t
   span.swept_in.store(sweep_colour_, std::memory_order_relaxed);
 }
 
-Space::SpanList& Space::list_of(std::uint32_t bin) noexcept {
-  SpanList& list = lists_[bin];
-  if (list.sweep != sweeps_begun_) list = {.sweep = sweeps_begun_};
+Space::SpanList& Space::list_of(std::uint32_t bin, bool young) noexcept {
+  SpanList& list = lists_[bin][young ? 1 : 0];
+  const std::uint64_t sweep = young ? sweeps_begun_ : full_sweeps_begun_;
+  if (list.sweep != sweep) list = {.sweep = sweep};
   return list;
+}
+
+void Space::add_young_span(std::uint32_t first_page) noexcept {
+  span_at(first_page).is_young = true;
+  young_spans_[young_span_count_++] = first_page;
 }
 
 void Space::push_on_list(std::uint32_t first_page) noexcept {
   Span& span = span_at(first_page);
-  SpanList& list = list_of(span.bin);
+  SpanList& list = list_of(span.bin, span.is_young);
   span.next = list.first;
   list.first = first_page;
   ++list.size;
@@ -145,13 +162,43 @@ void Space::free_pages(std::uint32_t first_page, std::uint32_t count) noexcept {
 }
 
 std::optional<PageGrant> Space::take_pages_locked(std::uint32_t count, Growth growth) {
-  const std::uint32_t touched = touched_pages();
+  if (growth == Growth::kNone) return std::nullopt;
   const std::optional<std::uint32_t> first =
-      page_allocator_.take(count, growth == Growth::kAllowed ? capacity_pages_ : touched);
+      page_allocator_.take(count, growth == Growth::kAllowed ? capacity_pages_ : taken_end_);
   if (!first) return std::nullopt;
   use_pages(*first, count);
-  touched_pages_.store(std::max(touched, *first + count), std::memory_order_relaxed);
-  return PageGrant{.first_page = *first, .dirty_pages = std::min(count, touched - *first)};
+  const PageGrant grant{.first_page = *first, .dirty_pages = std::min(count, taken_end_ - *first)};
+  if (*first + count > taken_end_) grow_to(*first + count);
+  return grant;
+}
+
+void Space::grow_to(std::uint32_t end_page) noexcept {
+  taken_end_ = end_page;
+  touched_pages_.store(std::max(touched_pages(), end_page), std::memory_order_relaxed);
+  // One cycle's peak is seldom more than an eighth above the last.
+  const std::uint32_t lead = end_page / 8 / kPagesPerChunk * kPagesPerChunk;
+  const std::uint32_t wanted_end = (end_page + lead) / kPagesPerChunk * kPagesPerChunk;
+  if (lead == 0 || wanted_end == fault_end_) return;
+  fault_end_ = wanted_end;
+  has_grown_.store(true, std::memory_order_relaxed);
+}
+
+bool Space::fault_in_chunk(std::uint64_t most_bytes) noexcept {
+  const std::lock_guard faulting(faulting_);
+  std::unique_lock lock(mutex_);
+  const std::uint32_t first = touched_pages();
+  const std::uint32_t end =
+      std::min((first / kPagesPerChunk + 1) * kPagesPerChunk, capacity_pages_);
+  if (first == end || end > fault_end_ || end * kPageBytes > most_bytes) return false;
+  object_residency_.use(first * kPageBytes, end * kPageBytes);
+  mark_residency_.use(first * kMarksPerPage, end * kMarksPerPage);
+  touched_pages_.store(end, std::memory_order_relaxed);
+  lock.unlock();
+  pages_.fault_in(first * sizeof(PageInfo), end * sizeof(PageInfo));
+  spans_.fault_in(first * sizeof(Span), end * sizeof(Span));
+  marks_.fault_in(first * kMarksPerPage, end * kMarksPerPage);
+  objects_.fault_in(first * kPageBytes, end * kPageBytes);
+  return true;
 }
 
 }  // namespace tare::gc

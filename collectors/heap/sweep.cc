@@ -2,29 +2,39 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "collectors/heap/space.h"
 #include "runtime/probes/probes.h"
 
 namespace tare::gc {
 
-void Space::begin_marking() noexcept {
-  colour_ = other_colour(colour_);
+void Space::begin_marking(Extent extent) noexcept {
+  extent_ = extent;
+  colours_.whiten(extent);
   used_before_marking_ = used_bytes();
   begun_.store(cycles_begun() + 1, std::memory_order_relaxed);
   ledger_.add(Ledger::kCycles, 1);
+  if (extent == Extent::kYoung) ledger_.add(Ledger::kYoungCycles, 1);
   TARE_PROBE(gc__mark__begin);
 }
 
 void Space::begin_sweeping(std::uint64_t marked_bytes) noexcept {
+  const bool full = extent_ == Extent::kFull;
   TARE_PROBE(gc__mark_end, marked_bytes, 0);
-  TARE_PROBE(gc__sweep_begin, 1);
-  live_bytes_.store(marked_bytes, std::memory_order_relaxed);
-  used_bytes_.store(marked_bytes + used_bytes() - used_before_marking_, std::memory_order_relaxed);
-  if (!is_futile(used_before_marking_, marked_bytes)) ++fruitful_cycles_;
-  sweep_colour_ = colour_;
+  TARE_PROBE(gc__sweep_begin, full ? 1 : 0);
+  if (full) live_bytes_.store(marked_bytes, std::memory_order_relaxed);
+  const std::uint64_t retired_bytes = retired_bytes_.exchange(0, std::memory_order_relaxed);
+  const std::uint64_t kept_bytes = marked_bytes + (full ? 0 : old_bytes_ + retired_bytes);
+  used_bytes_.store(kept_bytes + used_bytes() - used_before_marking_, std::memory_order_relaxed);
+  old_bytes_ = makes_young_ ? kept_bytes : used_bytes();
+  if (!is_futile(used_before_marking_, kept_bytes)) ++fruitful_cycles_;
+  sweep_colour_ = colours_.old();
   ++sweeps_begun_;
-  const std::uint32_t pages = touched_pages();
+  if (full) ++full_sweeps_begun_;
+  std::swap(young_spans_, spans_to_sweep_);
+  const std::uint32_t young_spans = std::exchange(young_span_count_, 0);
+  const std::uint32_t pages = full ? touched_pages() : young_spans;
   unswept_pages_.store(pages, std::memory_order_relaxed);
   // The release is for background sweepers, which a pause doesn't stop.
   sweep_range_.store(std::uint64_t{pages} << 32, std::memory_order_release);
@@ -41,28 +51,36 @@ bool Space::sweep_some() noexcept {
     if (count == 0) return false;
   } while (!sweep_range_.compare_exchange_weak(range, range + count, std::memory_order_acquire));
 
-  const Ledger::Timer timer(ledger_, Ledger::kSweepNs);
+  const Ledger::BriefTimer timer(ledger_, Ledger::kSweepNs);
   struct Swept {
     std::uint32_t first_page;
-    bool empty;
+    Survivors survivors;
   };
-  std::array<Swept, kSweepBatchPages> with_room;
+  std::array<Swept, kSweepBatchPages> to_file;
   std::size_t found = 0;
-  for (std::uint32_t page = first; page < first + count; ++page) {
+  const bool full = extent_ == Extent::kFull;
+  for (std::uint32_t index = first; index < first + count; ++index) {
+    const std::uint32_t page = full ? index : spans_to_sweep_[index];
     Span& span = span_at(page);
-    if (span.swept_in.load(std::memory_order_relaxed) != other_colour(sweep_colour_)) continue;
-    const std::uint32_t survivors = sweep_span(page);
-    span.swept_in.store(survivors == 0 ? kFree : sweep_colour_, std::memory_order_relaxed);
-    if (survivors < span.objects) with_room[found++] = {page, survivors == 0};
+    const Mark unswept = sweep_colour_ ^ Colours::kOldPair;
+    if (full && span.swept_in.load(std::memory_order_relaxed) != unswept) continue;
+    const Survivors survivors = sweep_span(page);
+    span.swept_in.store(survivors.count == 0 ? kFree : sweep_colour_, std::memory_order_relaxed);
+    span.is_young = false;
+    if (survivors.count < span.objects || survivors.any_young) to_file[found++] = {page, survivors};
   }
   if (found != 0) {
     const std::lock_guard lock(mutex_);
     while (found != 0) {  // Backwards, so that a list yields rising addresses.
-      const auto [page, empty] = with_room[--found];
-      if (empty) {
+      const auto [page, survivors] = to_file[--found];
+      if (survivors.any_young) add_young_span(page);
+      if (survivors.count == 0) {
         free_pages(page, span_at(page).pages);
-      } else {
+      } else if (const std::uint32_t gaps = span_at(page).objects - survivors.count;
+                 full ? gaps != 0 : gaps >= survivors.count) {
         push_on_list(page);
+      } else if (!survivors.any_young) {
+        retired_bytes_.fetch_add(gaps * map_.pages[page].object_bytes, std::memory_order_relaxed);
       }
     }
   }
@@ -70,28 +88,37 @@ bool Space::sweep_some() noexcept {
   return true;
 }
 
-std::uint32_t Space::sweep_span(std::uint32_t first_page) noexcept {
+// The write barrier may read a survivor's mark meanwhile, or add kRemembered to it. It sees the
+// same colour either way, and losing that bit is harmless.
+[[gnu::no_sanitize("thread")]] Space::Survivors Space::sweep_span(
+    std::uint32_t first_page) noexcept {
   if (poison_freed_) poison_white_objects(first_page);
   using Marks [[gnu::vector_size(16), gnu::may_alias]] = Mark;
   static_assert(kMarksPerPage / sizeof(Marks) < 256, "a lane's count must fit a byte");
   auto* marks = reinterpret_cast<Marks*>(map_.marks_of_span(first_page));
   const std::size_t count = (span_at(first_page).objects + sizeof(Marks) - 1) / sizeof(Marks);
-  const Mark black = sweep_colour_;
-  Marks survivors{};
+  const Mark black = colours_.black();
+  Marks free_slots{};
+  Marks seen{};
   for (std::size_t index = 0; index < count; ++index) {
-    marks[index] &= black;  // Each colour is one bit.
-    survivors -= reinterpret_cast<Marks>(marks[index] == black);
+    const Marks kept = marks[index] & black;
+    marks[index] = kept;
+    seen |= kept;
+    free_slots -= reinterpret_cast<Marks>(kept == kFree);
   }
-  std::uint32_t sum = 0;
-  for (std::size_t lane = 0; lane < sizeof(Marks); ++lane) sum += survivors[lane];
-  return sum;
+  Survivors survivors{.count = static_cast<std::uint32_t>(count * sizeof(Marks))};
+  for (std::size_t lane = 0; lane < sizeof(Marks); ++lane) {
+    survivors.count -= free_slots[lane];
+    survivors.any_young |= (seen[lane] & Colours::kYoungPair) != 0;
+  }
+  return survivors;
 }
 
 void Space::poison_white_objects(std::uint32_t first_page) noexcept {
   const std::size_t bytes = map_.pages[first_page].object_bytes;
-  const Mark* marks = map_.marks_of_span(first_page);
+  Mark* marks = map_.marks_of_span(first_page);
   for (std::uint32_t index = 0; index < span_at(first_page).objects; ++index) {
-    if (marks[index] != other_colour(sweep_colour_)) continue;
+    if ((load_mark(marks + index) & colours_.white()) == 0) continue;
     std::memset(map_.start_of_page(first_page) + index * bytes, kPoison, bytes);
   }
 }

@@ -11,9 +11,8 @@ const char* fault_of(const Space& space, const void* object) noexcept {
   const AddressMap& map = space.map();
   if (map.offset_of(object) >= space.touched_pages() * kPageBytes) return "is outside the heap";
   const PageInfo& page = map.page_of(object);
-  const Mark mark = load_mark(map.mark_of(object, page));
-  if (mark == kFree) return "is free: it was freed";
-  return mark == space.colour() ? nullptr : "was not marked";
+  if (load_mark(map.mark_of(object, page)) == kFree) return "is free: it was freed";
+  return space.is_black(object) ? nullptr : "was not marked";
 }
 
 // Whether a pointer may be one past the end of a packed struct that is alive.
@@ -23,7 +22,7 @@ bool ends_marked_struct(const Space& space, const void* address) noexcept {
   const PageInfo& page = map.page_of(address);
   return space.holds_packed_structs(page) && map.start_of_object(address, page) == address &&
          map.index_in_span(address, page) != 0 &&
-         load_mark(map.mark_of(address, page) - 1) == space.colour();
+         (load_mark(map.mark_of(address, page) - 1) & space.colours().black()) != 0;
 }
 
 [[noreturn]] void report_fault(const Space& space, const char* fault, void** slot,

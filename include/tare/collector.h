@@ -31,6 +31,8 @@ struct CollectorPromises {
   // No pause, and no delay of a small allocation, grows with the live data, the size of an object
   // or the number of parked tasks.
   bool short_pauses = false;
+  // Some cycles collect only the young objects. It has step and step_young, as described below.
+  bool generational = false;
 };
 
 struct CollectorConfig {
@@ -81,9 +83,11 @@ struct Finalization {
 //   void unpin(void* object);                meanwhile. Another thread may do the unpinning. A
 //                                            collector that promises `moving` needs both.
 //
-// This hook is optional too, but it is a safepoint:
+// These hooks are optional too, but they are safepoints:
 //
-//   void release_memory();  Gives the system what free memory it can, at once.
+//   void release_memory();   Gives the system what free memory it can, at once.
+//   bool work_while_idle();  The thread has nothing to do, and may have no task. Does a few
+//                            microseconds of the collector's work, and says whether there was any.
 //
 // A promise requires these. None is a safepoint; init_weak and add_finalizer may throw bad_alloc.
 //
@@ -112,6 +116,8 @@ concept CollectorMutator = requires(M mutator, std::size_t bytes) {
 //
 // Optional: `bool step(Mutator&)` begins a cycle if none is marking, does a little marking and says
 // whether more remains, so that a test can act between any two steps. A safepoint.
+// `step_young` is the same for a young cycle. If there can be none yet, it runs a full one, after
+// which there can. An object made before one such cycle ends is old by the end of the next.
 template <class C>
 concept Collector = std::constructible_from<C, World&, const CollectorConfig&> &&
                     std::constructible_from<typename C::Mutator, C&, MutatorThread&> &&

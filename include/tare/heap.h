@@ -22,6 +22,14 @@ template <Collector C>
 struct HeapThread {
   HeapThread(World& world, C& collector) : thread(world), mutator(collector, thread) {}
 
+  bool work_while_idle() noexcept {
+    if constexpr (requires { mutator.work_while_idle(); }) {
+      return mutator.work_while_idle();
+    } else {
+      return false;
+    }
+  }
+
   MutatorThread thread;
   typename C::Mutator mutator;
 };
@@ -56,6 +64,10 @@ class Heap {
     collect();
     if constexpr (requires { mutator().release_memory(); }) mutator().release_memory();
   }
+
+  // Offers the collector a few microseconds between two pieces of the program's work, which spares
+  // the later ones their assists. Returns whether it used them. A safepoint.
+  bool work_while_idle() noexcept { return on_->work_while_idle(); }
 
   template <class T>
   [[gnu::always_inline]] T* load(const Ptr<T>& field) noexcept {
@@ -135,6 +147,7 @@ class ThreadHeap : private HeapThread<C>, public Heap<C> {
 
   using Heap<C>::mutator;
   using Heap<C>::thread;
+  using Heap<C>::work_while_idle;
 };
 
 // A new object, all zeroes. A safepoint. Throws OutOfMemory.

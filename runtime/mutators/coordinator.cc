@@ -43,12 +43,15 @@ void Coordinator::handshake(FunctionRef<void(MutatorThread&)> action) noexcept {
 }
 
 void Coordinator::request_safepoints() noexcept {
-  for (MutatorThread* thread : threads()) thread->probe();
+  for (MutatorThread* thread : threads()) {
+    if (thread != self_) thread->probe();
+  }
 }
 
 bool Coordinator::all_passed_safepoints() const noexcept {
-  return std::ranges::none_of(threads(), [](const MutatorThread* thread) {
-    return (thread->state_.load(std::memory_order_relaxed) & MutatorThread::kProbed) != 0;
+  return std::ranges::none_of(threads(), [&](const MutatorThread* thread) {
+    return thread != self_ &&
+           (thread->state_.load(std::memory_order_relaxed) & MutatorThread::kProbed) != 0;
   });
 }
 

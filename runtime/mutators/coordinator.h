@@ -24,7 +24,7 @@ class Coordinator {
   void handshake(FunctionRef<void(MutatorThread&)> action) noexcept;
 
   // These two find out whether a pause would begin promptly, without making any thread wait. The
-  // first asks each running thread to pass a safepoint, and the second says whether all have.
+  // first asks each other running thread to pass a safepoint, and the second says whether all have.
   void request_safepoints() noexcept;
   bool all_passed_safepoints() const noexcept;
 

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "runtime/base/clock.h"
 #include "runtime/mutators/world.h"
 
 namespace tare {
@@ -37,6 +38,13 @@ class MutatorThread {
   // For finding mistakes in rooting. If `action` is not null, this thread calls it at each
   // safepoint() and at the end of each BlockingRegion, except those inside `action` itself.
   void at_every_safepoint(void (*action)(MutatorThread&)) noexcept;
+
+  // Has World::running_threads count this thread for the next few milliseconds, even if it blocks.
+  void expect_to_run_soon() noexcept {
+    constexpr std::uint64_t kSoonNs = 8'000'000;
+    runs_until_ns_.store(read_clock_ns(CLOCK_MONOTONIC_COARSE) + kSoonNs,
+                         std::memory_order_relaxed);
+  }
 
   World& world() const noexcept { return world_; }
   // The task on this thread, or kNoTask.
@@ -75,6 +83,7 @@ class MutatorThread {
   void wake() noexcept;
 
   std::atomic<std::uint32_t> state_{0};
+  std::atomic<std::uint64_t> runs_until_ns_{0};
   void (*always_)(MutatorThread&) = nullptr;
   World& world_;
   const pthread_t owner_ = pthread_self();

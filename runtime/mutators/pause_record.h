@@ -8,7 +8,7 @@
 namespace tare {
 
 struct HeapUsage {
-  std::uint64_t live_bytes = 0;       // What the last finished marking found reachable.
+  std::uint64_t live_bytes = 0;       // What the last full marking found reachable.
   std::uint64_t used_bytes = 0;       // Allocated and not yet known to be dead.
   std::uint64_t committed_bytes = 0;  // Taken from the system and not given back.
 };

@@ -17,8 +17,10 @@ std::vector<PauseRecord> World::pauses() const {
 std::optional<std::size_t> World::running_threads() noexcept {
   const std::unique_lock lock(coordinator_mutex_, std::try_to_lock);
   if (!lock) return std::nullopt;
-  return std::ranges::count_if(threads_, [](const MutatorThread* thread) {
-    return (thread->state_.load(std::memory_order_relaxed) & MutatorThread::kBlocked) == 0;
+  const std::uint64_t now_ns = read_clock_ns(CLOCK_MONOTONIC_COARSE);
+  return std::ranges::count_if(threads_, [&](const MutatorThread* thread) {
+    return (thread->state_.load(std::memory_order_relaxed) & MutatorThread::kBlocked) == 0 ||
+           now_ns < thread->runs_until_ns_.load(std::memory_order_relaxed);
   });
 }
 

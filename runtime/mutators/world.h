@@ -49,7 +49,8 @@ class World {
   // The figures of such pauses are labelled `reported`.
   void report_pause(PauseRecord pause);
 
-  // How many attached threads are not blocked. It never waits, so it has no answer during a pause.
+  // How many attached threads are not blocked, or expect to run soon. It never waits, so it has no
+  // answer during a pause.
   std::optional<std::size_t> running_threads() noexcept;
 
   // Whether, since the last call, any thread has attached, detached, blocked, woken or answered

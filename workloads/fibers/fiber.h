@@ -35,7 +35,10 @@ class Fiber : public Task<T, C>, public FiberCore {
 
   // See run_fibers.
   template <class Body>
-  static void run_first(const Plugins<T, C>& plugins, const RunOptions& options, Body body) {
+  static void run_first(const Plugins<T, C>& plugins, RunOptions options, Body body) {
+    options.work_while_idle = [](void* attachment) noexcept {
+      return static_cast<AttachedThread<T, C>*>(attachment)->heap.work_while_idle();
+    };
     const auto attach = [&](WorkerLoop loop) {
       AttachedThread<T, C> attached(plugins);
       loop(attached.heap.thread, &attached);

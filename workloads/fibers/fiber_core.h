@@ -29,6 +29,8 @@ struct RunOptions {
   Wake wake = Wake::kOne;
   // Called on a worker's thread, with no task, whenever it runs out of fibers.
   std::optional<FunctionRef<void()>> on_idle;
+  // Set by run_fibers: HeapThread::work_while_idle, for a worker's attachment.
+  bool (*work_while_idle)(void* attachment) noexcept = nullptr;
 };
 
 // What a fiber that needs only the top of its stack adds to the process: a page or two of stack,

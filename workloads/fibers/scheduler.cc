@@ -26,6 +26,7 @@ void run_workers(const RunOptions& options, FunctionRef<void(WorkerLoop)> attach
 Scheduler::Scheduler(const RunOptions& options)
     : idle_workers_(options, timers_, *poller_),
       on_idle_(options.on_idle),
+      work_while_idle_(options.work_while_idle),
       first_stack_(kFirstStackBytes),
       stacks_(options.stack_bytes) {
   workers_.reserve(options.workers);

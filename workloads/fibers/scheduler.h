@@ -36,6 +36,7 @@ class Scheduler {
   void report_idle() const {
     if (on_idle_) (*on_idle_)();
   }
+  bool work_while_idle(void* attachment) const noexcept { return work_while_idle_(attachment); }
 
   // Whether any queue holds a fiber.
   bool has_work() const noexcept;
@@ -58,6 +59,7 @@ class Scheduler {
   IdleWorkers idle_workers_;
   std::atomic<bool> stopping_{false};
   const std::optional<FunctionRef<void()>> on_idle_;
+  const decltype(RunOptions::work_while_idle) work_while_idle_;
   std::vector<std::unique_ptr<Worker>> workers_;
 
   alignas(kCacheLineBytes) std::atomic<std::size_t> fibers_{0};  // Made and not yet retired.

@@ -161,7 +161,9 @@ FiberCore* Worker::search() noexcept {
     }
     if (fiber != nullptr) break;
     scheduler_.report_idle();
-    if (timer_imminent()) {
+    if (scheduler_.work_while_idle(attachment_)) {
+      round = 0;
+    } else if (timer_imminent()) {
       cpu_relax();
     } else if (count > 1 && round < kSearchRounds) {
       pause_for_a_round();

@@ -15,6 +15,9 @@
  *   -DSWITCHING   Thread 1's task parks and resumes; the other uses its roots meanwhile.
  *   -DWITH_GLOBALS  There is a global.
  *   -DWEAK        Thread 1 reads a weak reference; the dead may be revived for their finalizers.
+ *   -DYOUNG       New objects are young, and a store to a thread's newest object skips the barrier.
+ *                 The cycle starts with any objects old, and with a remembered set that keeps its
+ *                 invariant, and must end with one too. With no old object, it is a full cycle.
  *   -DFLAW=...    One of the mistakes below, which must break an assertion.
  *
  * The model is written by hand, so a change to the protocol needs a change here. It checks safety,
@@ -36,6 +39,10 @@
 #define NO_HAND_OFF_SHADE 9
 #define NO_WEAK_SHADE 10
 #define NO_HANDSHAKE_BEFORE_REVIVING 11
+#define NO_REMEMBERED_ROOTS 12
+#define WHITE_HOLDER_IS_YOUNG 13
+#define NEWEST_OUTLIVES_PAUSE 14
+#define NEWEST_SKIPS_GREY_STACK_SHADE 15
 #ifndef FLAW
 #define FLAW 0
 #endif
@@ -79,6 +86,8 @@ byte marked;     /* Grey or black. */
 byte grey;       /* In the pool. */
 byte roots_left; /* A bit for each stack that the marker has yet to be done with. */
 byte dead;       /* What was white when tracing ended. */
+byte young;      /* Made since the cycle began. */
+byte remembered; /* For the next cycle, in buffers or in the pool. */
 bool traced;
 bool stopped = true;
 
@@ -86,6 +95,7 @@ bool stopped = true;
 byte task[2] = {0, 1};
 byte buffer[2];
 bool grey_stack[2];
+byte newest[2];
 bool asked[2];     /* A handshake waits for this thread. */
 byte weak_read[2]; /* Read from the cell, with its colour still to be looked at: no safepoint. */
 
@@ -119,11 +129,17 @@ inline flush(thread) {
 #define IN_TASK (AT_SAFEPOINT && task[me] != NO_TASK)
 #define SHADES_OLD (HYBRID && FLAW != NO_DELETION_SHADE)
 #define SHADES_NEW (!HYBRID || (grey_stack[me] && FLAW != NO_GREY_STACK_SHADE))
+#define IS_YOUNG(object) \
+  (HAS(young, object) || (FLAW == WHITE_HOLDER_IS_YOUNG && !HAS(marked, object)))
 
 inline allocate() {
   IN_TASK && made < OBJECTS;
   made++;
   mine = mine | BIT(made);
+#ifdef YOUNG
+  young = young | BIT(made);
+  newest[me] = made;
+#endif
   marked = marked | (FLAW != WHITE_ALLOCATION -> BIT(made) : 0)
 }
 
@@ -137,7 +153,12 @@ inline load(unused, holder) { IN_TASK && HAS(mine, holder); mine = mine | BIT(fi
 
 inline store(value, holder) {
   IN_TASK && HAS(mine, holder) && (value == 0 || HAS(mine, value));
-  shade(me, (SHADES_OLD -> BIT(field[holder]) : 0) | (SHADES_NEW -> BIT(value) : 0));
+  if
+  :: holder == newest[me] && (!SHADES_NEW || FLAW == NEWEST_SKIPS_GREY_STACK_SHADE)
+  :: else ->
+     shade(me, (SHADES_OLD -> BIT(field[holder]) : 0) | (SHADES_NEW -> BIT(value) : 0));
+     remembered = remembered | (IS_YOUNG(holder) -> 0 : young & BIT(value))
+  fi;
   field[holder] = value
 }
 
@@ -266,10 +287,12 @@ inline find_reachable() {
   }
 }
 
-/* The property: whatever a task can reach is marked, and was never taken for dead. */
+/* The properties: whatever a task can reach is marked, and was never taken for dead; and a young
+   object that an old one points to is remembered. */
 inline verify() {
   find_reachable();
-  assert((reachable & (~marked | dead)) == 0)
+  assert((reachable & (~marked | dead)) == 0);
+  assert((CHILDREN(marked & ~young) & young & ~remembered) == 0)
 }
 
 inline handshake() {
@@ -317,6 +340,10 @@ inline choose_heap() {
 #ifdef WEAK
   choose(weak, made);
 #endif
+#ifdef YOUNG
+  choose(marked, ALL_MADE);
+  if :: FLAW == NEWEST_OUTLIVES_PAUSE -> choose(newest[0], made) :: else fi;
+#endif
 }
 
 active proctype coordinator() {
@@ -329,6 +356,8 @@ end_of_repeated_heap:
     stopped = false;
     set_stack_aside(0);
     set_stack_aside(1);
+    found = (FLAW != NO_REMEMBERED_ROOTS -> CHILDREN(marked) : 0);
+    mark(found);
 #ifdef SWITCHING
     roots_left = roots_left | BIT(1 + 1);
 #endif

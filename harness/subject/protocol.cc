@@ -53,7 +53,8 @@ Json json_of(const CollectorPromises& promises) {
           {"weak_references", promises.weak_references},
           {"heap_limit", promises.heap_limit},
           {"heap_goal", promises.heap_goal},
-          {"short_pauses", promises.short_pauses}};
+          {"short_pauses", promises.short_pauses},
+          {"generational", promises.generational}};
 }
 
 Json json_of(const WorkloadEntry& workload) {

@@ -27,6 +27,7 @@ void CollectorPlugin::declare(const CollectorPromises& declared) {
   add("heap_limit", declared.heap_limit);
   add("heap_goal", declared.heap_goal);
   add("short_pauses", declared.short_pauses);
+  add("generational", declared.generational);
 }
 
 void lacks_hook(std::string_view hook, bool promised) noexcept {

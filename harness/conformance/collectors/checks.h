@@ -71,6 +71,21 @@
     "A pointer moved while another thread is ending the marking keeps its target.")                \
   X(allocation_during_marking, "", 120,                                                            \
     "Small and large objects made during marking survive it.")                                     \
+  X(young_held_by_old, "generational", 120,                                                        \
+    "A young cycle keeps what only an old object holds, whether it was stored, copied, or "        \
+    "stored by a thread that has exited.")                                                         \
+  X(young_stored_during_marking, "generational", 120,                                              \
+    "A young cycle keeps what was made during the marking before, and stored in an object "        \
+    "that this made old.")                                                                         \
+  X(young_held_by_newest, "generational", 120,                                                     \
+    "A young cycle keeps what a thread stored in its own newest object, after that had grown "     \
+    "old.")                                                                                        \
+  X(hide_in_young_marking, "generational", 120,                                                    \
+    "A pointer moved from one young object to another during a young marking keeps its "           \
+    "target.")                                                                                     \
+  X(young_cycle_frees_young, "generational", 120,                                                  \
+    "A young cycle frees nine tenths of the young garbage, in under half of a full cycle's "       \
+    "steps.")                                                                                      \
   X(collections_past_wrap, "", 120,                                                                \
     "In each of up to 66,000 collections, new objects survive, and so do old ones that only "      \
     "they hold.")                                                                                  \

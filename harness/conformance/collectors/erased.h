@@ -18,6 +18,7 @@ class ErasedMutator {
   virtual void* allocate(const Layout& layout, std::size_t bytes) = 0;
   virtual void collect() = 0;
   virtual bool step() = 0;
+  virtual bool step_young() = 0;
 
   virtual void* load(void* const* slot) noexcept = 0;
   virtual void store(void* holder, void** slot, void* value) noexcept = 0;

@@ -33,6 +33,7 @@ class AnyCollector {
     }
     void collect() { to_->collect(); }
     bool step() { return to_->step(); }
+    bool step_young() { return to_->step_young(); }
     void* load(void* const* slot) noexcept { return to_->load(slot); }
     void store(void* holder, void** slot, void* value) noexcept { to_->store(holder, slot, value); }
     void copy(void* holder, void** to, void* const* from, std::size_t count) noexcept {

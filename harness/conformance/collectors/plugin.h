@@ -26,6 +26,10 @@ class MutatorAdapter : public ErasedMutator {
     if constexpr (HasStep<C>) return collector_.step(hooks_);
     lacks_hook("step", false);
   }
+  bool step_young() override {
+    if constexpr (requires { collector_.step_young(hooks_); }) return collector_.step_young(hooks_);
+    lacks_hook("step_young", C::kPromises.generational);
+  }
 
   void* load(void* const* slot) noexcept override {
     if constexpr (requires { hooks_.load(slot); }) return hooks_.load(slot);

@@ -153,8 +153,14 @@ class GraphMutator {
 
   void pass_a_safepoint() {
     if constexpr (requires { collector_.step(heap_.mutator()); }) {
-      if (scenario_.stepped) collector_.step(heap_.mutator());
+      // A mixture of both kinds of cycle turns young objects on and off again and again.
+      if (scenario_.stepped && random_.below(4) == 0) {
+        collector_.step(heap_.mutator());
+      } else if (scenario_.stepped) {
+        collector_.step_young(heap_.mutator());
+      }
     }
+    if (random_.below(8) == 0) heap_.work_while_idle();
     heap_.safepoint();
   }
 

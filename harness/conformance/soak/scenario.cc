@@ -8,6 +8,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/run_threads.h"
 #include "runtime/base/units.h"
+#include "tare/metric_table.h"
 #include "tracers/null/null_tracer.h"
 #include "workloads/fibers/channel.h"
 #include "workloads/fibers/fiber.h"
@@ -35,6 +36,10 @@ class ScenarioRun {
     for (const PauseRecord& pause : world_.pauses()) {
       if (pause.kind == "mark-start" || pause.kind == "full") ++tally_.cycles;
     }
+    std::vector<Metric> reported;
+    collector_.report(reported);
+    const auto young = std::ranges::find(reported, metrics::kGcYoungCycles.key, &Metric::name);
+    if (young != reported.end()) tally_.young_cycles += static_cast<std::uint64_t>(*young->value);
   }
 
  private:
@@ -179,6 +184,8 @@ Scenario::Scenario(std::uint64_t number, unsigned scale_percent)
   config.settings.set("verify", collects_at_safepoints ? "safepoints" : "on");
   if (kind == Kind::kInsertion) config.settings.set("barrier", "insertion");
   if (random.below(4) == 0) config.settings.set("marker", "quarter");
+  // The heaps are too small for `auto` to choose young cycles.
+  if (random.below(2) != 0) config.settings.set("generations", "on");
 }
 
 std::string Scenario::describe() const {
@@ -187,8 +194,9 @@ std::string Scenario::describe() const {
       "{}, {}, cpus={}, {}, verify={}{}{}",
       kind == Kind::kStw
           ? "stw"
-          : fmt::format("concurrent, barrier={}, marker={}", config.settings.text("barrier"),
-                        config.settings.text("marker")),
+          : fmt::format("concurrent, barrier={}, marker={}, generations={}",
+                        config.settings.text("barrier"), config.settings.text("marker"),
+                        config.settings.text("generations")),
       on_fibers ? fmt::format("{} fibers, workers={}", mutators, workers)
                 : fmt::format("{} threads", mutators),
       config.cpus,

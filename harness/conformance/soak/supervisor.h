@@ -13,6 +13,7 @@ namespace tare::soak {
 struct Tally {
   std::atomic<std::uint64_t> steps{0};  // What the watchdog takes for progress.
   std::atomic<std::uint64_t> cycles{0};
+  std::atomic<std::uint64_t> young_cycles{0};
   std::atomic<std::uint64_t> objects{0};
   std::atomic<std::uint64_t> finalized{0};
   std::atomic<std::uint64_t> weak_cleared{0};

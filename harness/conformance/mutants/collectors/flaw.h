@@ -173,6 +173,20 @@ inline constexpr Mutant kOfHybridBarrier[] = {
      "a fiber resumes before its stack is scanned"},
     {"no-weak-barrier", "weak_read_during_marking,weak_read_at_termination",
      "a weak read doesn't shade its target"},
+    {"stores-not-remembered", "young_held_by_old",
+     "outside a young marking, stores have no barrier"},
+    {"copies-not-remembered", "young_held_by_old",
+     "outside a young marking, bulk copies have no barrier"},
+    {"marking-remembers-nothing", "young_stored_during_marking",
+     "during marking, a store shades but doesn't add to the remembered set"},
+    {"newest-stays-exempt", "young_held_by_newest",
+     "stores to a thread's newest object skip the barrier, however many cycles have passed"},
+    {"young-marking-unguarded", "hide_in_young_marking",
+     "stores have no barrier during a young marking"},
+    {"young-cycle-is-empty", "young_cycle_frees_young",
+     "a young cycle does nothing"},
+    {"young-cycle-is-full", "young_cycle_frees_young",
+     "a young cycle marks the old objects too"},
 };
 
 inline constexpr Mutant kOfInsertionBarrier[] = {

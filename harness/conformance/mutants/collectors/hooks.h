@@ -14,12 +14,26 @@ class FlawedHooks final : public MutatorAdapter<ConcurrentCollector> {
  public:
   using MutatorAdapter::MutatorAdapter;
 
+  void* allocate(const Layout& layout, std::size_t bytes) override {
+    return newest_ = MutatorAdapter::allocate(layout, bytes);
+  }
+  bool step_young() override {
+    if (has("young-cycle-is-empty")) return false;
+    return marks_young_ = has("young-cycle-is-full") ? step() : MutatorAdapter::step_young();
+  }
+
   void store(void* holder, void** slot, void* value) noexcept override {
-    if (!has("no-store-barrier")) return MutatorAdapter::store(holder, slot, value);
+    if (marks_young_ && has("marking-remembers-nothing")) return store_root(slot, value);
+    const bool skips = has("no-store-barrier") ||
+                       (marks_young_ ? has("young-marking-unguarded")
+                                     : has("stores-not-remembered") ||
+                                           (holder == newest_ && has("newest-stays-exempt")));
+    if (!skips) return MutatorAdapter::store(holder, slot, value);
     *slot = value;
   }
   void copy(void* holder, void** to, void* const* from, std::size_t count) noexcept override {
-    if (!has("no-copy-barrier")) return MutatorAdapter::copy(holder, to, from, count);
+    const bool skips = has("no-copy-barrier") || (!marks_young_ && has("copies-not-remembered"));
+    if (!skips) return MutatorAdapter::copy(holder, to, from, count);
     std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * kWordBytes);
   }
   void* load_root(void* const* slot) noexcept override {
@@ -35,6 +49,10 @@ class FlawedHooks final : public MutatorAdapter<ConcurrentCollector> {
   void* load_weak(void** cell) noexcept override {
     return has("no-weak-barrier") ? *cell : MutatorAdapter::load_weak(cell);
   }
+
+ private:
+  void* newest_ = nullptr;
+  bool marks_young_ = false;
 };
 
 enum class Barrier : std::uint8_t { kHybrid, kInsertion };

@@ -94,7 +94,9 @@ void JavaWorkload::run(const TracerConfig& /*tracer*/, const CollectorConfig& co
   }
 
   const Jvm jvm(toolchain_.home, options, kHostClass, host_methods());
-  Stalls stalls(repetition, StallOptions(config_.settings, workers_));
+  StallOptions stall_options(config_.settings, workers_);
+  stall_options.causes = false;
+  Stalls stalls(repetition, stall_options);
   const TeamResult result = run_team(jvm, *port_, stalls, workers_);
   port_->finish(result.count, result.verified, repetition);
   repetition.add_metric(check_allocation(

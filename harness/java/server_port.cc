@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <numeric>
 #include <optional>
 
@@ -14,29 +13,13 @@ namespace {
 // references each.
 constexpr std::uint64_t kPairsPerSocket = 28;
 
-// The twin's, from settings that it has found good.
-server::Plan plan_of(const WorkloadConfig& config) {
-  const Settings& settings = config.settings;
-  const std::uint64_t connections = settings.count("fibers", 2, UINT32_MAX) / 2;
-  const std::uint64_t slots = std::max(
-      connections, settings.bytes("live", 0, 1024 * kGiB) / (kWordBytes + server::kRecordBytes));
-  const std::uint64_t requests = settings.text("requests") == "auto"
-                                     ? std::max<std::uint64_t>(20'000, 6 * slots)
-                                     : settings.count("requests", 1, UINT32_MAX);
-  return {.seed = config.seed,
-          .connections = static_cast<std::uint32_t>(connections),
-          .slots = static_cast<std::uint32_t>(slots),
-          .warm_up_requests = static_cast<std::uint32_t>(2 * slots),
-          .timed_requests = static_cast<std::uint32_t>(requests)};
-}
-
 // Its count is of the timed requests that missed.
 class ServerPort final : public Port {
  public:
   explicit ServerPort(const WorkloadConfig& config)
       : twin_(config),
         settings_(config.settings),
-        plan_(plan_of(config)),
+        plan_(twin_.plan()),
         over_tcp_(settings_.text("transport") == "tcp"),
         rate_(parse_number(settings_.text("rate"))),
         latencies_(plan_, rate_) {}

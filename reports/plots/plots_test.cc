@@ -239,6 +239,22 @@ TEST(LatencyPlots, AreCurvesAlongEachSweepOrElseRows) {
   EXPECT_EQ(plots[0].rows.at(2).figure, "20.0 ms; p50 10.0 µs");
 }
 
+TEST(CausePlots, StackTheMeanSharesAndCountStrangeCausesAsUnknown) {
+  results::Results results{.cells = {testing::observed_cell("concurrent", 64, 100, 1e6),
+                                     testing::observed_cell("go", 64, 100, 2e7)}};
+  results.cells[0].series.push_back({"latency_causes",
+                                     {"repetition", "cause", "time_ratio"},
+                                     {{1.0, "assist", 1.0}, {2.0, "assist", 0.5}, {2.0, "moon", 0.5}}});
+  EXPECT_TRUE(plots_of(results, stall_cause_plots).empty());
+  const std::vector<Plot> plots = plots_of(results, request_cause_plots);
+  ASSERT_EQ(plots.size(), 1U);
+  EXPECT_EQ(plots[0].rows.size(), 2U);
+  ASSERT_EQ(plots[0].layers.size(), 2U);
+  EXPECT_EQ(plots[0].layers[0].points.at(0).x, 0.75);
+  EXPECT_EQ(plots[0].layers[1].name, "unknown");
+  EXPECT_EQ(plots[0].layers[1].points.at(0).low, 0.75);
+}
+
 TEST(CollectionCostPlots, StackOnlyMeasuredPartsAndNameWhatRanOutOfMemory) {
   results::Results results = testing::swept_collectors();
   results.cells[5].status = results::Status::kOutOfMemory;

@@ -37,6 +37,10 @@ std::vector<Plot> stall_plots(const Cells& cells, const Palette& palette);
 // Percentiles of request latency against the heap or the rate, or in rows if neither is swept.
 std::vector<Plot> latency_plots(const Cells& cells, const Palette& palette);
 
+// The series `latency_causes` as stacked bars: of cells with requests, and of the others.
+std::vector<Plot> request_cause_plots(const Cells& cells, const Palette& palette);
+std::vector<Plot> stall_cause_plots(const Cells& cells, const Palette& palette);
+
 // CPU time in its parts, and time against peak memory as the headroom or the heap limit varies.
 std::vector<Plot> collection_cost_plots(const Cells& cells, const Palette& palette);
 

@@ -94,14 +94,21 @@ std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palet
                            .name = std::string(part.metric.column.title),
                            .style = {part.colour}});
   }
+  return stack_rows(base, cells, spec.subject, [&](Plot& plot, const Cell& cell, const Comparison& comparison) {
+    add_row(plot, cell, comparison, spec, palette);
+  });
+}
+
+std::vector<Plot> stack_rows(const Plot& base, const Cells& cells, std::string_view subject,
+                             FunctionRef<void(Plot&, const Cell&, const Comparison&)> add_row) {
   std::vector<Plot> plots;
-  for (const Comparison& comparison : comparisons(cells, spec.subject)) {
+  for (const Comparison& comparison : comparisons(cells, subject)) {
     const Cells& group = comparison.cells;
     if (plots.empty() || plots.back().rows.size() + 1 + group.size() > kMostRows) {
       plots.push_back(base);
     }
     plots.back().rows.push_back({.label = comparison.heading, .heading = true});
-    for (const Cell* cell : group) add_row(plots.back(), *cell, comparison, spec, palette);
+    for (const Cell* cell : group) add_row(plots.back(), *cell, comparison);
   }
   for (Plot& plot : plots) {
     std::erase_if(plot.layers, [](const Layer& layer) { return layer.points.empty(); });

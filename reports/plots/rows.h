@@ -8,6 +8,8 @@
 
 #include "reports/plots/plot.h"
 #include "tare/metric_table.h"
+#include "reports/model/labels/comparisons.h"
+#include "runtime/base/function_ref.h"
 
 namespace tare::reports {
 
@@ -30,6 +32,10 @@ struct RowSpec {
 // A row for each cell, under a heading for each comparison. If there are too many rows, they are
 // split over several plots that share an axis.
 std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palette& palette);
+
+// Lays the rows out likewise, on copies of `base`. `add_row` draws one.
+std::vector<Plot> stack_rows(const Plot& base, const Cells& cells, std::string_view subject,
+                             FunctionRef<void(Plot&, const Cell&, const Comparison&)> add_row);
 
 // The x axis that row_plots() would use: logarithmic if the figures are far apart.
 Axis row_axis(const Cells& cells, const RowSpec& spec);

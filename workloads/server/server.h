@@ -15,6 +15,7 @@ class ServerWorkload {
   static WorkloadInfo describe();
   explicit ServerWorkload(const WorkloadConfig& config);
   MemoryNeeds memory_needs() const;
+  const server::Plan& plan() const noexcept { return plan_; }
 
   template <Tracer T, Collector C>
   void run(const Plugins<T, C>& plugins, Trial& trial) {

@@ -5,5 +5,5 @@ target_include_directories(tare_workload_support SYSTEM PRIVATE ${TARE_CALLGRIND
 # For workloads' tests: plug-ins that check the workload's side of the contracts.
 tare_library(workload_testing PUBLIC tare::contracts tare::null_tracer tare::moving_collector)
 
-tare_test(stalls SANITIZED SOURCES stalls_test.cc
+tare_test(stalls SANITIZED SOURCES *_test.cc
           LIBRARIES tare::workload_support tare::workload_testing)

@@ -48,12 +48,14 @@ class RunningTotals {
 struct Explanation {
   CauseTimes direct;
   CauseTimes behind;    // Queueing behind the requests that each cause had held up.
+  double work_ns = 0;   // In gaps too short to be stalls.
   double queue_ns = 0;  // Queueing that no delay accounts for, and being served.
 };
 
 Series series_of(const Explanation& explained) {
   Series series{.name = "latency_causes", .columns = {"cause", "time_ratio"}};
-  const double total_ns = explained.direct.total() + explained.behind.total() + explained.queue_ns;
+  const double total_ns =
+      explained.direct.total() + explained.behind.total() + explained.queue_ns + explained.work_ns;
   const auto add = [&](std::string cause, double ns) {
     if (ns >= 1) series.rows.push_back({std::move(cause), ns / total_ns});
   };
@@ -62,6 +64,7 @@ Series series_of(const Explanation& explained) {
     add(std::string("queue_behind_") + kCauseNames[cause], explained.behind.ns[cause]);
   }
   add("queue", explained.queue_ns);
+  add("work", explained.work_ns);
   add(kCauseNames.back(), explained.direct.ns.back() + explained.behind.ns.back());
   return series;
 }
@@ -127,6 +130,7 @@ Series causes_of_stalls(std::span<const DelayLog> workers, std::uint64_t total_n
     if (explained.direct.total() >= static_cast<double>(total_ns)) break;
     explained.direct.add(stall->times);
   }
+  explained.work_ns = std::max(static_cast<double>(total_ns) - explained.direct.total(), 0.0);
   return series_of(explained);
 }
 

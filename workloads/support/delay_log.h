@@ -66,7 +66,8 @@ struct LateRequest {
 
 // Both give the series `latency_causes`, which has no rows if there was nothing to explain.
 Series causes_of_requests(std::span<const DelayLog> workers, std::span<const LateRequest> requests);
-// Explains the longest stalls, as many as it takes to make up `total_ns`.
+// Explains the longest stalls, as many as it takes to make up `total_ns`. If they come to less,
+// the rest is "work".
 Series causes_of_stalls(std::span<const DelayLog> workers, std::uint64_t total_ns);
 
 }  // namespace tare

@@ -95,9 +95,8 @@ class Claims {
 
 }  // namespace
 
-DelayProbes::DelayProbes() {
-  pause_word.store(0, std::memory_order_relaxed);
-  if (kHasProbes) attachment_.emplace(on_probe, nullptr, kTimedProbes);
+DelayProbes::DelayProbes() : attachment_(on_probe, nullptr, kTimedProbes) {
+  note_pause(false);  // The last one may have been destroyed during a pause.
 }
 
 void DelayMeter::end_gap(std::uint64_t start_ns, std::uint64_t now_ns, const OffCpu& off_cpu,

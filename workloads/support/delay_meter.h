@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "runtime/probes/probes.h"
 #include "workloads/support/delay_log.h"
@@ -17,7 +16,7 @@ class DelayProbes {
   DelayProbes();
 
  private:
-  std::optional<ProbeAttachment> attachment_;  // Empty if the probes are compiled out.
+  ProbeAttachment attachment_;
 };
 
 // For one thread, which calls one of these at every clock read.

@@ -134,6 +134,7 @@ void StallClock::rest() noexcept {
 Stalls::Stalls(Trial& trial, const StallOptions& options)
     : trial_(trial),
       noise_(options.noise),
+      causes_(options.causes && kHasProbes),
       serial_(next_serial()),
       logs_(options.workers),
       delays_(options.workers),
@@ -161,7 +162,7 @@ Stalls::Stalls(Trial& trial, const StallOptions& options)
 }
 
 void Stalls::start_timing() {
-  if (!simulated()) delay_probes_.emplace();
+  if (causes_ && !simulated()) delay_probes_.emplace();
   trial_.start_timing();
   start_cpu_ns_ = process_cpu_ns();
   start_ns_ = monotonic_ns();
@@ -195,7 +196,7 @@ void Stalls::report(std::span<const LateRequest> late) {
 }
 
 void Stalls::report_causes(std::span<const LateRequest> late) {
-  if (!kHasProbes || std::ranges::any_of(delays_, &DelayLog::overflowed)) return;
+  if (!causes_ || std::ranges::any_of(delays_, &DelayLog::overflowed)) return;
   std::uint64_t total_ns = 0;
   for (const GapLog& log : logs_) total_ns += log.histogram().total_ns() + log.machine_total_ns();
   Series causes =

@@ -31,6 +31,7 @@ struct StallOptions {
 
   std::size_t workers;
   bool noise;
+  bool causes = true;  // Turn it off for a runtime that has no probes.
 };
 
 // One worker's clock. It records only in the timed region, and a default-constructed one never
@@ -88,6 +89,7 @@ class Stalls final : public Trial {
 
   Trial& trial_;
   const bool noise_;
+  const bool causes_;
   // Distinguishes this object from an earlier one in which a thread claimed a clock.
   const std::uint64_t serial_;
   std::vector<GapLog> logs_;

@@ -111,7 +111,7 @@ TEST(OffCpu, ASleepIsTheSubjects) {
   meter.end_gap(start_ns, 0);
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   const std::uint64_t end_ns = monotonic_ns();
-  EXPECT_EQ(meter.end_gap(end_ns, end_ns - start_ns), 0U);
+  EXPECT_EQ(meter.end_gap(end_ns, end_ns - start_ns).machine_ns, 0U);
 }
 
 testing::RecordedTrial tick_on_threads(const char* noise, int ticks) {

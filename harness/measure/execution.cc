@@ -15,6 +15,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
+#include "harness/measure/sustainable_rate.h"
 
 namespace tare::measure {
 namespace {
@@ -144,7 +145,7 @@ class Execution final : public Study {
     if (std::ranges::any_of(cells, has_run)) return;
     for (const std::size_t cell : cells) {
       const PlannedCell& planned = plan_.cells[cell];
-      if (planned.shortened.empty() || void_[cell] || planned.searches_heap()) continue;
+      if (planned.shortened.empty() || void_[cell] || planned.is_search()) continue;
       if (!limit_.is_default && elapsed_s() > kMostShareForFullLength * limit_.seconds) {
         return context_.progress.notice(located(
             planned.cell.name, "--max-time leaves no time to look for costs that short runs miss"));
@@ -238,11 +239,13 @@ class Execution final : public Study {
   }
 
   launch::Repetition search(const PlannedCell& planned) {
-    return search_min_heap(planned, most_heap_bytes(), [&](const PlannedCell& tried) {
+    const auto run = [&](const PlannedCell& tried) {
       const double start_s = elapsed_s();
       launch::Repetition result = context_.launcher().run_once(tried);
       return TriedProcess{std::move(result), elapsed_s() - start_s};
-    });
+    };
+    return planned.searches_heap() ? search_min_heap(planned, most_heap_bytes(), run)
+                                   : search_sustainable_rate(planned, run);
   }
 
   void time(std::size_t cell) {
@@ -251,7 +254,7 @@ class Execution final : public Study {
                                     ? for_repetition(plan_.cells[cell], done)
                                     : plan_.cells[cell];
     show_progress(planned.cell.name);
-    if (planned.searches_heap()) return record(cell, search(planned));
+    if (planned.is_search()) return record(cell, search(planned));
     const bool dumps = planned.keeps_trace && done == 0;
     launch::Repetition result = watchdog_for(cell).run([&](double /*timeout_s*/) {
       return context_.launcher().time(planned, dumps ? folder_.stage_trace() : "");

@@ -94,9 +94,10 @@ FinishedRun run(const Job& job, const std::string& command) {
                           .summaries = summaries_of(plan),
                           .goals = request.goals};
   if (request.shard) header.shard = keep_shard(plan, *request.shard);
-  // Subjects don't know `min`, so until it is found they are checked and warmed up with no limit.
+  // Subjects don't know `min` or `sustainable`, so they are checked and warmed up with no limit.
   for (PlannedCell& planned : plan.cells) {
     if (planned.min_heap_multiple || planned.searches_heap()) planned.set("heap", "none");
+    if (planned.is_search() && !planned.searches_heap()) planned.set("rate", "max");
   }
   const std::vector<std::uint64_t> needed_bytes = preflight(plan, {.cpus = request.cpus});
   header.machine = machine::describe_machine({cpus, registry.unavailable()});

@@ -45,6 +45,8 @@ inline constexpr const char* kImportedLog = "imported";
 
 // The value of the parameter `heap` that asks for a search.
 inline constexpr const char* kMinHeap = "min";
+// Likewise of a workload's parameter `rate`.
+inline constexpr const char* kSustainable = "sustainable";
 
 struct Cell {
   std::string name;

@@ -139,9 +139,9 @@ BothSides<SidePlan> plan_commands(const Options& options, Comparison& comparison
     for (measure::PlannedCell& planned : plans[side].cells) {
       planned.cell.name.replace(0, planned.cell.workload.size(), name);
       planned.cell.workload = name;
-      if (!planned.searches_heap() && !planned.min_heap_multiple) continue;
-      throw UsageError("the gate doesn't search for the smallest heap",
-                       "find it with tare run, and give its size here");
+      if (!planned.is_search() && !planned.min_heap_multiple) continue;
+      throw UsageError("the gate doesn't search for the smallest heap or the sustainable rate",
+                       "find it with tare run, and give the figure here");
     }
   }
   return plans;

@@ -165,6 +165,7 @@ class Planner {
                   const Choice& choice, Assignment assignment) {
     for (auto& [name, value] : assignment) {
       if (name == "heap") value = results::kMinHeap;
+      if (name == "rate" && value == results::kSustainable && !choice.users_command) value = "max";
     }
     PlannedCell search = describe(selection, workload, choice, assignment);
     search.asked_for = false;
@@ -233,7 +234,12 @@ class Planner {
     }
 
     planned.min_heap_multiple = min_heap_multiple_in(reports::setting(cell, "heap"));
-    if (planned.searches_heap()) {
+    if (planned.searches_heap() && !planned.users_command &&
+        reports::setting(cell, "rate") == results::kSustainable) {
+      throw UsageError("heap=min and rate=sustainable are both searches, and a cell can have only one",
+                       "set heap=2min, or a size");
+    }
+    if (planned.is_search()) {
       planned.precision.reset();
       cell.is_sequential = false;
     }
@@ -341,6 +347,8 @@ class Planner {
 bool PlannedCell::searches_heap() const {
   return reports::setting(cell, "heap") == results::kMinHeap;
 }
+
+bool PlannedCell::is_search() const { return reports::is_search(cell); }
 
 void PlannedCell::set(const std::string& parameter, const std::string& value) {
   const std::string start = parameter + "=";

@@ -88,7 +88,7 @@ void add_lower_bounds(std::vector<results::Cell>& group) {
     // A search's last process ran in no round, and was picked for having finished in time.
     const std::string heap = reports::setting(cell, "heap");
     const bool collects = !heap.empty() || !reports::setting(cell, "headroom").empty();
-    if (cell.status == results::Status::kOk && collects && heap != results::kMinHeap) {
+    if (cell.status == results::Status::kOk && collects && !reports::is_search(cell)) {
       collected.push_back(&cell);
     }
   }

@@ -7,8 +7,6 @@
 namespace tare::reports {
 namespace {
 
-bool is_search(const Cell& cell) { return setting(cell, "heap") == results::kMinHeap; }
-
 Cells timed_cells(const Cells& cells) {
   return filter(without_brief_runs(cells), std::not_fn(is_search));
 }
@@ -131,6 +129,12 @@ const std::vector<ReportQuestion>& report_questions() {
        {{kLatencyP99Ns, "the p99 latency"}},
        {kLatencyMaxNs, kLatencyP50Ns, kLatencyP999Ns, kRequestErrors},
        of_collectors},
+      {"How many requests can be answered on time?",
+       "This is the highest rate at which 99 requests in 100 were answered within 1 ms.",
+       "collector",
+       {{kSustainableRate, "the sustainable rate"}},
+       {kLatencyP99Ns, kLatencyP999Ns},
+       of_searches},
       {"What does garbage collection cost?",
        "CPU overhead is the CPU time divided by an estimate of the same work's with no collection. "
        "The true overhead is at least this.",

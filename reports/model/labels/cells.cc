@@ -83,6 +83,11 @@ bool is_benchmark(const Cell& cell) {
 
 bool is_command(const Cell& cell) { return cell.family == results::kCommandFamily; }
 
+bool is_search(const Cell& cell) {
+  return setting(cell, "heap") == results::kMinHeap ||
+         (!is_command(cell) && setting(cell, "rate") == results::kSustainable);
+}
+
 std::optional<double> lost_share(const Cell& cell) {
   const double lost = value_of(cell, metrics::kEventsLost).value_or(0);
   const double emitted = value_of(cell, metrics::kEventsEmitted).value_or(0);

@@ -45,6 +45,8 @@ bool is_log(const Cell& cell);
 bool is_benchmark(const Cell& cell);
 // Whether the cell ran a user's command.
 bool is_command(const Cell& cell);
+// Whether each repetition is a search, for the smallest heap or the sustainable rate.
+bool is_search(const Cell& cell);
 
 // The share of the events emitted that the tracer refused, if it refused any.
 std::optional<double> lost_share(const Cell& cell);

@@ -149,6 +149,7 @@ void ConcurrentCollector::pause_to_begin(Coordinator& coordinator) noexcept {
   Pause pause(coordinator, "mark-start");
   TARE_PROBE(gc__stop_the_world);
   verify();
+  has_asked_ = false;
   insists_on_young_ = young_requested_.exchange(false, std::memory_order_relaxed);
   const bool young = !full_requested_.exchange(false, std::memory_order_relaxed) &&
                      space_.makes_young() && (insists_on_young_ || young_trigger_bytes_ != kNever);
@@ -192,6 +193,7 @@ bool ConcurrentCollector::try_end_marking(MutatorThread* self, gc::Marker& marke
 void ConcurrentCollector::pause_to_end(Coordinator& coordinator, gc::Marker& marker) noexcept {
   const gc::Ledger::Timer timer(ledger_, gc::Ledger::kPauseNs);
   Pause pause(coordinator, traced_ ? "references-end" : "mark-end", Pause::Place::kLater);
+  has_asked_ = false;
   HeapUsage heap = space_.usage();
   if (finish_tracing(coordinator, marker)) {
     verify();
@@ -295,6 +297,7 @@ void ConcurrentCollector::plan_next_cycle(Coordinator& coordinator,
     generations_.end_young(young_result_);
   }
   space_.set_makes_young(generations_.wanted() || insists_on_young_);
+  if (generations_.needs_full()) request_full_cycle();
   // A young cycle needs room for its nursery and its runway before the full one is due.
   const std::uint64_t nursery_bytes = generations_.nursery_bytes();
   const std::uint64_t trigger_bytes = space_.old_bytes() + nursery_bytes;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t kLeastNurseryBytes = 4 << 20;
 constexpr std::uint64_t kLeastNurseriesPerPeriod = 6;
+constexpr std::uint64_t kMostPeriodsPerFullCycle = 8;
 // In units of marking work: a cycle's pauses and wakes, and a store that the barrier has to check.
 constexpr double kWorkPerCycle = 256 << 10;
 constexpr double kWorkPerCheckedStore = 16;
@@ -26,6 +27,7 @@ constexpr double kShrinkBelow = 1.0 / 32;
 void Generations::end_full(std::uint64_t work, std::uint64_t period_bytes) noexcept {
   full_work_ = static_cast<double>(work);
   period_bytes_ = period_bytes;
+  allocated_bytes_ = 0;
   balance_ = std::min(balance_ + kStake * full_work_, kMostBalance * full_work_);
 }
 
@@ -37,8 +39,11 @@ void Generations::end_young(const YoungResult& result) noexcept {
   const double mutator_cost = kWorkPerCheckedStore * static_cast<double>(result.checked_stores) +
                               kWorkPerSurvivingByte * static_cast<double>(result.surviving_bytes);
   balance_ = std::min(balance_ + spared - cost - mutator_cost, kMostBalance * full_work_);
-  work_per_young_byte_ = static_cast<double>(result.work) / young_bytes;
+  allocated_bytes_ += result.young_bytes;
   nursery_bytes_ = nursery_bytes();
+  // A cycle that a large allocation begins early has the roots' work and few young bytes.
+  work_per_young_byte_ =
+      static_cast<double>(result.work) / std::max(young_bytes, static_cast<double>(nursery_bytes_));
   if (cost > kGrowAbove * spared) nursery_bytes_ *= 2;
   if (cost < kShrinkBelow * spared) nursery_bytes_ /= 2;
 }
@@ -46,6 +51,10 @@ void Generations::end_young(const YoungResult& result) noexcept {
 bool Generations::wanted() const noexcept {
   if (mode_ != Mode::kAuto) return mode_ == Mode::kOn;
   return balance_ > 0 && period_bytes_ >= kLeastNurseriesPerPeriod * kLeastNurseryBytes;
+}
+
+bool Generations::needs_full() const noexcept {
+  return allocated_bytes_ > kMostPeriodsPerFullCycle * period_bytes_;
 }
 
 std::uint64_t Generations::nursery_bytes() const noexcept {

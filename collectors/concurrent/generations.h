@@ -33,6 +33,9 @@ class Generations {
   void end_young(const YoungResult& result) noexcept;
 
   bool wanted() const noexcept;
+  // Whether it is time to look at the old objects, however few have been added. The program may
+  // have dropped them, and then their memory, weak references and finalizers wait for a full cycle.
+  bool needs_full() const noexcept;
   // How much to allocate between two young cycles.
   std::uint64_t nursery_bytes() const noexcept;
   std::uint64_t expected_work(std::uint64_t young_bytes) const noexcept;
@@ -41,6 +44,7 @@ class Generations {
   const Mode mode_;
   double full_work_ = 0;
   std::uint64_t period_bytes_ = 0;
+  std::uint64_t allocated_bytes_ = 0;  // Since the last full cycle.
   double balance_ = 0;
   std::uint64_t nursery_bytes_ = 0;  // As wanted, before its bounds.
   double work_per_young_byte_ = 1;

@@ -102,9 +102,13 @@ TEST(YoungCycle, IsChosenForShortLivedGarbageBesideALargeHeap) {
   prepend_links(heap, list, kLinks);
   heap.collect();
   heap.collector.start_timing();
-  for (std::uint64_t link = 0; link < 32 * kLinks; ++link) make<Link>(heap);
+  for (std::uint64_t link = 0; link < 16 * kLinks; ++link) make<Link>(heap);
   EXPECT_GT(heap.metric("gc_young_cycles"), 0.8 * heap.metric("gc_cycles"));
   EXPECT_EQ(sum_of_links(heap, list.get()), kLinks * (kLinks + 1) / 2);
+
+  list.set(nullptr);
+  for (std::uint64_t link = 0; link < 10 * kLinks; ++link) make<Link>(heap);
+  EXPECT_LT(heap.collector.usage().live_bytes, kMiB) << "a full cycle must still come";
 }
 
 }  // namespace

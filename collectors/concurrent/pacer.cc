@@ -64,7 +64,7 @@ void Pacer::schedule(std::uint64_t used_bytes, std::uint64_t now_ns, std::uint64
 void Pacer::end_young_marking(std::uint64_t used_bytes, std::uint64_t now_ns) noexcept {
   end_ns_ = now_ns;
   end_bytes_ = used_bytes;
-  stall_bytes_ += excused_bytes_.exchange(0, std::memory_order_relaxed);
+  stall_bytes_ = planned_stall_bytes() + excused_bytes_.exchange(0, std::memory_order_relaxed);
 }
 
 void Pacer::end_marking(const MarkingResult& result) noexcept {
@@ -117,13 +117,17 @@ std::uint64_t Pacer::most_work_for(std::uint64_t bytes, std::uint64_t used_bytes
   return whole(real(bytes) * (overrun ? overrun_work_per_byte_ : kCatchUp * work_per_byte_));
 }
 
+std::uint64_t Pacer::planned_stall_bytes() const noexcept {
+  return goal_bytes_ + std::max(goal_bytes_ / 8, kLeastOverrunBytes);
+}
+
 void Pacer::plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcept {
   // Spans' tails and threads' caches take some of the capacity.
   const std::uint64_t ceiling = usable_bytes_.load(std::memory_order_relaxed) / 32 * 31;
   const std::uint64_t most_room = ceiling - std::min(ceiling, live_bytes);
   room_bytes_ = std::min(headroom_bytes, most_room);
   goal_bytes_ = live_bytes + room_bytes_;
-  stall_bytes_ = goal_bytes_ + std::max(goal_bytes_ / 8, kLeastOverrunBytes);
+  stall_bytes_ = planned_stall_bytes();
   const double room = real(room_bytes_);
   trigger_bytes_ = goal_bytes_ -
                    whole(std::clamp(wanted_runway_bytes_, kLeastRunway * room, kMostRunway * room));

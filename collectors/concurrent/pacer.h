@@ -74,6 +74,7 @@ class Pacer {
   }
   void schedule(std::uint64_t used_bytes, std::uint64_t now_ns, std::uint64_t runway_bytes,
                 std::uint64_t work) noexcept;
+  std::uint64_t planned_stall_bytes() const noexcept;
   void plan(std::uint64_t live_bytes, std::uint64_t headroom_bytes) noexcept;
 
   const std::uint64_t capacity_bytes_;

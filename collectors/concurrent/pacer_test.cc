@@ -50,6 +50,17 @@ TEST(Pacer, StartsEarlyOnlyWhereThatSparesTheAssists) {
   EXPECT_GT(pacer.trigger_bytes(), 1.8 * kLive);
 }
 
+TEST(Pacer, YoungCyclesDoNotRaiseTheStallForGood) {
+  Pacer pacer(100 * kLive, kLive);
+  run_cycles(pacer, 1, kLive / 10, 0);
+  for (int cycle = 0; cycle < 100; ++cycle) {
+    pacer.begin_young_marking(kLive, 0, kLive / 10, 0);
+    pacer.note_request(kLive / 10);
+    pacer.end_young_marking(kLive, 0);
+  }
+  EXPECT_TRUE(pacer.must_stall(5 * kLive / 2));
+}
+
 TEST(Pacer, AimsBelowTheUseAtWhichTheHeapLastFilled) {
   Pacer pacer(4 * kLive, kNoHeadroomBound);
   run_cycles(pacer, 1, 0, 0, kNoHeadroomBound);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <vector>
 
 #include "runtime/base/affinity.h"
@@ -18,7 +20,11 @@ class CpuAvoider {
   void avoid(int cpu) noexcept {
     if (cpu == avoided_) return;
     avoided_ = cpu;
-    if (std::vector<unsigned> now = allowed_cpus(); now != chosen_) allowed_ = std::move(now);
+    // The whole process may have been confined to just the CPUs that the last call chose.
+    if (std::vector<unsigned> now = allowed_cpus();
+        now != chosen_ || now == allowed_cpus(getpid())) {
+      allowed_ = std::move(now);
+    }
     chosen_ = allowed_;
     if (chosen_.size() > 1) std::erase(chosen_, static_cast<unsigned>(cpu));
     pin_to_cpus(chosen_);

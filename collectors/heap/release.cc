@@ -20,11 +20,13 @@ constexpr std::uint32_t kPagesPerChunkOfMarks = kChunkBytes / kMarksPerPage;
 }  // namespace
 
 void Space::note_idle_pages() noexcept {
+  // Stops fault_in_chunk, and waits for the chunk that it is at, or it could undo a release.
   {
-    const std::lock_guard faulting(faulting_);
     const std::lock_guard lock(mutex_);
-    fault_end_ = 0;  // Or what is about to be released could be faulted in again.
+    fault_end_ = 0;
   }
+  faulting_.lock();
+  faulting_.unlock();
   const std::uint32_t touched = touched_pages();
   for (std::uint32_t first = 0; first < touched; first += kPagesPerChunkOfMarks) {
     const std::lock_guard lock(mutex_);

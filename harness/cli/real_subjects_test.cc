@@ -117,8 +117,9 @@ TEST_F(RealSubjects, TheCountSinkSeesTaskSwitchesAndEveryPhaseOfACycle) {
     for (const std::vector<results::Value>& row : hits->rows) {
       const auto& probe = std::get<std::string>(row.at(1));
       if (!probe.starts_with("gc__") && !has(probe, "run") && !has(probe, "pause")) continue;
-      // The workload has no finalizers, and the schedule decides who does a cycle's marking.
+      // The workload has no finalizers, and the schedule decides who does a cycle's work.
       if (has(probe, "finalizer") || has(probe, "assist") || has(probe, "background")) continue;
+      if (has(probe, "lazy") || has(probe, "stall")) continue;
       EXPECT_GT(std::get<double>(row.at(2)), 0) << cell.name << " " << probe;
       ++rows;
     }

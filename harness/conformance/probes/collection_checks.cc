@@ -117,9 +117,13 @@ void late_task_is_named(const Tested& plugin) {
 }
 
 void assists_and_slices_pair(const Tested& plugin) {
-  Collections recorded = record_collections(plugin).back();
+  std::vector<Collections> both = record_collections(plugin);
+  Collections& recorded = both.back();
   require_pairs_on_each_thread(recorded, Probe::gc__assist__begin, Probe::gc__assist__end);
   require_pairs_on_each_thread(recorded, Probe::gc__background__begin, Probe::gc__background__end);
+  // Which thread sweeps is up to the schedule, but stw has only the allocating ones.
+  require_pairs_on_each_thread(both.front(), Probe::gc__lazy__sweep__begin,
+                               Probe::gc__lazy__sweep__end);
   for (const RecordedHit& hit : recorded.stream) {
     if (!hit.is(Probe::gc__assist__begin) && !hit.is(Probe::gc__assist__end)) continue;
     const TaskId task = recorded.task_of_thread[hit.thread];

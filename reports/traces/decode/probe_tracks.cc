@@ -79,6 +79,10 @@ bool ProbeTracks::add_thread_hit(const Hit& hit) {
   if (hit.probe == "rt__finish__process__events") return end(thread, hit, "poll");
   if (hit.probe == "gc__background__begin") return begin(thread, hit, "background GC");
   if (hit.probe == "gc__background__end") return end(thread, hit, "background GC");
+  if (hit.probe == "gc__lazy__sweep__begin") return begin(thread, hit, "sweep");
+  if (hit.probe == "gc__lazy__sweep__end") return end(thread, hit, "sweep");
+  if (hit.probe == "gc__stall__begin") return begin(thread, hit, "allocation stall");
+  if (hit.probe == "gc__stall__end") return end(thread, hit, "allocation stall");
   if (hit.probe == "gc__assist__begin")
     return begin(track(Group::kAssists, hit.thread), hit, "assist");
   return hit.probe == "gc__assist__end" &&

@@ -31,7 +31,7 @@ var Definition = workload.Definition{
 	Summary: "fibers answer requests, which arrive on a schedule, from a cache in the heap",
 	Parameters: workload.RunnerParameters([]workload.Parameter{
 		{Name: "live", Help: "bytes requested for the cache", Default: "32MiB", Smoke: "256KiB", Full: "1GiB"},
-		{Name: "rate", Help: "requests a second, or max for a closed loop that finds the top rate", Default: "50000"},
+		{Name: "rate", Help: "requests a second; max for a closed loop; or sustainable, which tare run searches for", Default: "50000"},
 		{Name: "requests", Help: "requests timed; auto is enough to allocate nine times live", Default: "auto", Smoke: "2000"},
 		{Name: "transport", Help: "channels, or tcp for sockets on 127.0.0.1", Default: "channels"},
 		{Name: "fibers", Help: "a client and a handler for each connection", Default: "4000", Smoke: "40"},

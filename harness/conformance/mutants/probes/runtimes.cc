@@ -133,6 +133,8 @@ void add_runtime_mutants(Program& program) {
       "late_task_is_named");
   add("assist-never-ends", never_fire<Probe::gc__assist__end>,
       "an assist returns before its closing probe", "assists_and_slices_pair");
+  add("sweep-never-ends", never_fire<Probe::gc__lazy__sweep__end>,
+      "an allocating thread's sweep returns before its closing probe", "assists_and_slices_pair");
   add("silent-finalizers", never_fire<Probe::gc__finalizer>, "a batch of finalizers fires nothing",
       "finalizer_batches");
   add("starts-at-every-run", start_at_every_run, "a task starts whenever it is resumed",

@@ -11,11 +11,11 @@
 #include "harness/measure/min_heap.h"
 #include "harness/measure/repetition/preflight.h"
 #include "harness/measure/rounds/context.h"
+#include "harness/measure/sustainable_rate.h"
 #include "reports/model/answers/advice.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/units.h"
-#include "harness/measure/sustainable_rate.h"
 
 namespace tare::measure {
 namespace {

@@ -31,7 +31,8 @@ launch::Repetition search_sustainable_rate(const PlannedCell& planned,
 
   double works = 0;  // 0 until one is known.
   double fails = *top;
-  for (int halvings = 0; works == 0 ? ++halvings <= kMostHalvings : fails > kRateResolution * works;) {
+  for (int halvings = 0;
+       works == 0 ? ++halvings <= kMostHalvings : fails > kRateResolution * works;) {
     const double rate = std::ceil(works == 0 ? fails / 2 : std::sqrt(works * fails));
     if (rate >= fails) break;
     tried.set("rate", fmt::format("{:.0f}", rate));
@@ -46,9 +47,10 @@ launch::Repetition search_sustainable_rate(const PlannedCell& planned,
     (on_time ? works : fails) = rate;
   }
   best.metrics.push_back(
-      works != 0 ? metrics::kSustainableRate.of(works)
-                 : metrics::kSustainableRate.missing(fmt::format(
-                       "the p99 latency was over 1 ms at every rate down to {:.0f} a second", fails)));
+      works != 0
+          ? metrics::kSustainableRate.of(works)
+          : metrics::kSustainableRate.missing(fmt::format(
+                "the p99 latency was over 1 ms at every rate down to {:.0f} a second", fails)));
   return best;
 }
 

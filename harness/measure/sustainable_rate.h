@@ -1,8 +1,8 @@
 // `rate=sustainable`.
 //
-// A repetition of such a cell is a whole search, in fresh processes. A rate works if the p99 latency
-// is under 1 ms. The first process finds the top rate, with `rate=max`. The search halves that until
-// a rate works, and then bisects.
+// A repetition of such a cell is a whole search, in fresh processes. A rate works if the p99
+// latency is under 1 ms. The first process finds the top rate, with `rate=max`. The search halves
+// that until a rate works, and then bisects.
 #pragma once
 
 #include "harness/measure/min_heap.h"

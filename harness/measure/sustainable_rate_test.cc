@@ -23,7 +23,8 @@ launch::Repetition search_rate(double sustained, results::Status if_over = resul
 TEST(SustainableRate, IsFoundToFivePercentWithTheLatencyAtThatRate) {
   for (const double sustained : {63'000.0, 249'999.0, 500'000.0, 990'000.0}) {
     const launch::Repetition search = search_rate(sustained);
-    const std::optional<double> found = results::find(search.metrics, metrics::kSustainableRate)->value;
+    const std::optional<double> found =
+        results::find(search.metrics, metrics::kSustainableRate)->value;
     EXPECT_LE(found, sustained);
     EXPECT_GE(found, sustained / 1.05);
     EXPECT_EQ(results::find(search.metrics, metrics::kLatencyP99Ns)->value, found);
@@ -35,7 +36,8 @@ TEST(SustainableRate, IsNullIfNoRateWorksAndDoesNotHideACrash) {
   const Metric& rate = *results::find(search.metrics, metrics::kSustainableRate);
   EXPECT_EQ(rate.value, std::nullopt);
   EXPECT_EQ(rate.reason, "the p99 latency was over 1 ms at every rate down to 62500 a second");
-  EXPECT_EQ(search_rate(1000, results::Status::kFailed).reason, "at 500000 requests a second: SIGSEGV");
+  EXPECT_EQ(search_rate(1000, results::Status::kFailed).reason,
+            "at 500000 requests a second: SIGSEGV");
 }
 
 }  // namespace

@@ -282,10 +282,12 @@ std::string page_html(const results::Results& results, Figures figures) {
       {"overhead", "Tracing overhead", overhead_html(own, figures)},
       {"pauses", "GC pauses", pauses_html(cells, figures)},
       {"stalls", "Stalls",
-       list_html(stall_findings(own)) + plots_html(figures.stalls) + plots_html(figures.stall_causes) +
+       list_html(stall_findings(own)) + plots_html(figures.stalls) +
+           plots_html(figures.stall_causes) +
            tables_with(own, metrics::kStallMaxNs, {Topic::kStalls})},
       {"latency", "Request latency",
-       list_html(latency_findings(own)) + plots_html(figures.latency) + plots_html(figures.request_causes) +
+       list_html(latency_findings(own)) + plots_html(figures.latency) +
+           plots_html(figures.request_causes) +
            tables_with(own, metrics::kLatencyMaxNs, {Topic::kLatency})},
       {"heap", "Time against space",
        plots_html(figures.heap) +
@@ -340,8 +342,8 @@ Report write_report(const results::Results& results, const std::string& dir) {
                         .logs = draw_all(log_plots),
                         .stalls = draw_all(stall_plots),
                         .stall_causes = draw_all(stall_cause_plots),
-.latency = draw_all(latency_plots),
-.request_causes = draw_all(request_cause_plots),
+                        .latency = draw_all(latency_plots),
+                        .request_causes = draw_all(request_cause_plots),
                         .heap = draw_all(heap_plots),
                         .collection_cost = draw_all(collection_cost_plots),
                         .retention = draw_all(retention_plots),

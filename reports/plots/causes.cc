@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "reports/formats/text.h"
 #include "reports/model/labels/comparisons.h"
 #include "reports/model/labels/quantity.h"
 #include "reports/model/labels/sweeps.h"
@@ -11,7 +12,6 @@
 #include "reports/plots/rows.h"
 #include "reports/plots/series.h"
 #include "tare/metric_table.h"
-#include "reports/formats/text.h"
 
 namespace tare::reports {
 namespace {
@@ -81,19 +81,20 @@ void add_causes_row(Plot& plot, const Cell& cell, std::string label, const Metri
 
 std::vector<Plot> plots_of_causes(const Cells& cells, const MetricInfo& p99, const char* name,
                                   const char* what, const Palette& palette) {
-  Plot base{.name = name,
-            .title = fmt::format("What the slowest 1% of {} waited for", what),
-            .subtitle = "Shares of their time. The p99 says how slow they were.",
-            .caption = {"Means over the repetitions. Only collectors that fire the probes have causes."},
-            .x = fitted({.label = "share of the time", .unit = "share"}, {0, 1})};
+  Plot base{
+      .name = name,
+      .title = fmt::format("What the slowest 1% of {} waited for", what),
+      .subtitle = "Shares of their time. The p99 says how slow they were.",
+      .caption = {"Means over the repetitions. Only collectors that fire the probes have causes."},
+      .x = fitted({.label = "share of the time", .unit = "share"}, {0, 1})};
   for (const CauseStyle& style : kCauseStyles) {
-    base.layers.push_back({.mark = Mark::kBar, .name = std::string(style.words), .style = {style.colour}});
+    base.layers.push_back(
+        {.mark = Mark::kBar, .name = std::string(style.words), .style = {style.colour}});
   }
   Cells explained;
   for (const Cells& group : collector_experiments(cells, p99)) {
-    append_all(explained, filter(with_metric(group, p99), [](const Cell& cell) {
-                 return shares_of(cell) != Shares{};
-               }));
+    append_all(explained, filter(with_metric(group, p99),
+                                 [](const Cell& cell) { return shares_of(cell) != Shares{}; }));
   }
   return stack_rows(base, explained, "collector",
                     [&](Plot& plot, const Cell& cell, const Comparison& comparison) {

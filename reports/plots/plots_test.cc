@@ -242,9 +242,10 @@ TEST(LatencyPlots, AreCurvesAlongEachSweepOrElseRows) {
 TEST(CausePlots, StackTheMeanSharesAndCountStrangeCausesAsUnknown) {
   results::Results results{.cells = {testing::observed_cell("concurrent", 64, 100, 1e6),
                                      testing::observed_cell("go", 64, 100, 2e7)}};
-  results.cells[0].series.push_back({"latency_causes",
-                                     {"repetition", "cause", "time_ratio"},
-                                     {{1.0, "assist", 1.0}, {2.0, "assist", 0.5}, {2.0, "moon", 0.5}}});
+  results.cells[0].series.push_back(
+      {"latency_causes",
+       {"repetition", "cause", "time_ratio"},
+       {{1.0, "assist", 1.0}, {2.0, "assist", 0.5}, {2.0, "moon", 0.5}}});
   EXPECT_TRUE(plots_of(results, stall_cause_plots).empty());
   const std::vector<Plot> plots = plots_of(results, request_cause_plots);
   ASSERT_EQ(plots.size(), 1U);

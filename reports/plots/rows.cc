@@ -94,9 +94,10 @@ std::vector<Plot> row_plots(const Cells& cells, const RowSpec& spec, const Palet
                            .name = std::string(part.metric.column.title),
                            .style = {part.colour}});
   }
-  return stack_rows(base, cells, spec.subject, [&](Plot& plot, const Cell& cell, const Comparison& comparison) {
-    add_row(plot, cell, comparison, spec, palette);
-  });
+  return stack_rows(base, cells, spec.subject,
+                    [&](Plot& plot, const Cell& cell, const Comparison& comparison) {
+                      add_row(plot, cell, comparison, spec, palette);
+                    });
 }
 
 std::vector<Plot> stack_rows(const Plot& base, const Cells& cells, std::string_view subject,

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/plots/plot.h"
-#include "tare/metric_table.h"
 #include "reports/model/labels/comparisons.h"
+#include "reports/plots/plot.h"
 #include "runtime/base/function_ref.h"
+#include "tare/metric_table.h"
 
 namespace tare::reports {
 

@@ -70,7 +70,8 @@ WorkloadInfo ServerWorkload::describe() {
                .smoke = "256KiB",
                .full = "1GiB"},
               {.name = "rate",
-               .help = "requests a second; max for a closed loop; or sustainable, which tare run searches for",
+               .help = "requests a second; max for a closed loop; or sustainable, which tare run "
+                       "searches for",
                .value = "50000"},
               {.name = "requests",
                .help = "requests timed; auto is enough to allocate nine times live",

@@ -18,7 +18,8 @@ using Shares = std::map<std::string, double>;
 
 Shares shares_in(const Series& series) {
   Shares shares;
-  for (const auto& row : series.rows) shares[std::get<std::string>(row[0])] = std::get<double>(row[1]);
+  for (const auto& row : series.rows)
+    shares[std::get<std::string>(row[0])] = std::get<double>(row[1]);
   return shares;
 }
 
@@ -52,7 +53,8 @@ TEST(Causes, TimeThatTheHypervisorTookIsTheMachines) {
   DelayMeter meter;
   meter.end_rest(0, 1, worker[0]);
   meter.end_gap(1, 1'000'001, {.machine_ns = 750'000, .faulted = true}, worker[0]);
-  EXPECT_EQ(shares_in(causes_of_stalls(worker, 1)), (Shares{{"machine", 0.75}, {"page_fault", 0.25}}));
+  EXPECT_EQ(shares_in(causes_of_stalls(worker, 1)),
+            (Shares{{"machine", 0.75}, {"page_fault", 0.25}}));
 }
 
 void compute() {
@@ -111,7 +113,8 @@ TEST(PlantedCause, IsNamedFromTheProbes) {
 TEST(PlantedCause, IsNamedFromTheKernelsCounts) {
   expect_cause("page_fault", [] {
     constexpr std::size_t kBytes = 32 * kMiB;
-    void* memory = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* memory =
+        mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     std::fill_n(static_cast<volatile char*>(memory), kBytes, 1);
     munmap(memory, kBytes);
   });

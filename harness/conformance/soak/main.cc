@@ -49,12 +49,13 @@ Settings parse_options(std::span<char*> words) {
 std::string totals(const Supervisor& supervisor, std::uint64_t seeds) {
   const Tally& tally = supervisor.tally();
   return fmt::format(
-      "{} seeds in {:.0f} s, {:.0f} s of CPU: {} cycles ({} young), {} objects, {} messages, {} finalized, "
+      "{} seeds in {:.0f} s, {:.0f} s of CPU: {} cycles ({} young), {} objects, {} messages, {} "
+      "finalized, "
       "{} weak references cleared, {} out-of-memory errors survived",
       seeds, 1e-9 * static_cast<double>(supervisor.running_ns()),
-      1e-9 * static_cast<double>(supervisor.cpu_ns()), tally.cycles.load(), tally.young_cycles.load(), tally.objects.load(),
-      tally.messages.load(), tally.finalized.load(), tally.weak_cleared.load(),
-      tally.out_of_memory.load());
+      1e-9 * static_cast<double>(supervisor.cpu_ns()), tally.cycles.load(),
+      tally.young_cycles.load(), tally.objects.load(), tally.messages.load(),
+      tally.finalized.load(), tally.weak_cleared.load(), tally.out_of_memory.load());
 }
 
 int run_seeds(const char* program, const Settings& options) {

@@ -236,8 +236,9 @@ class Planner {
     planned.min_heap_multiple = min_heap_multiple_in(reports::setting(cell, "heap"));
     if (planned.searches_heap() && !planned.users_command &&
         reports::setting(cell, "rate") == results::kSustainable) {
-      throw UsageError("heap=min and rate=sustainable are both searches, and a cell can have only one",
-                       "set heap=2min, or a size");
+      throw UsageError(
+          "heap=min and rate=sustainable are both searches, and a cell can have only one",
+          "set heap=2min, or a size");
     }
     if (planned.is_search()) {
       planned.precision.reset();

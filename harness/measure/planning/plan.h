@@ -41,7 +41,7 @@ struct PlannedCell {
   std::optional<double> min_heap_multiple;
 
   bool searches_heap() const;  // Whether it has `heap=min`.
-  bool is_search() const;  // Whether it has that, or `rate=sustainable`.
+  bool is_search() const;      // Whether it has that, or `rate=sustainable`.
   // The first of several commands is the baseline of the others.
   bool is_baseline() const { return cell.is_baseline() && !baseline; }
   // Tells the subject to use that value, in place of any other. It leaves cell.params alone.

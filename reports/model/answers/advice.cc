@@ -185,8 +185,7 @@ std::vector<Advice> advise(const results::Results& results) {
   for (const std::string& text : results.goals) goals.push_back(parse_goal(text, "goals"));
   // A search's figures are those of one process that barely ran.
   const Cells cells = filter(all_cells(results), [&](const Cell& cell) {
-    return !is_benchmark(cell) && !is_search(cell) &&
-           (!goals.empty() || is_command(cell));
+    return !is_benchmark(cell) && !is_search(cell) && (!goals.empty() || is_command(cell));
   });
   std::vector<Advice> all;
   for (const Cells& workload : group_by(cells, {"workload"})) {

@@ -41,7 +41,8 @@ struct CollectorWork {
     if (depth++ == 0) since_ns = monotonic_ns();
   }
   void end(Cause cause) noexcept {
-    if (depth == 0 || --depth != 0) return;  // The span may have begun before the timing did.
+    if (depth == 0) return;  // The span began before the timing did.
+    if (--depth != 0) return;
     times[cause] += static_cast<double>(monotonic_ns() - since_ns);
     any = true;
   }

@@ -41,11 +41,17 @@ void Reservation::allow_huge_pages(void* start, std::size_t bytes, bool allowed)
   madvise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-// Only advice too: before Linux 5.14, whoever first touches the memory takes the fault.
-void Reservation::fault_in(std::size_t first, std::size_t end) const noexcept {
-  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older C libraries don't name.
-  first -= first % system_page_bytes();
-  madvise(as<std::byte>() + first, end - first, kPopulateWrite);
+// Replacing a zero with a zero takes the fault, and disturbs no thread that is writing there.
+// MADV_POPULATE_WRITE would hold the process's mapping lock, for which malloc may then have to
+// wait.
+[[gnu::no_sanitize("thread")]] void Reservation::fault_in(std::size_t first,
+                                                          std::size_t end) const noexcept {
+  const std::size_t step = system_page_bytes();
+  for (std::size_t offset = first - first % step; offset < end; offset += step) {
+    unsigned char zero = 0;
+    __atomic_compare_exchange_n(as<volatile unsigned char>() + offset, &zero, 0, false,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  }
 }
 
 std::size_t Reservation::affordable(std::size_t bytes) noexcept {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "harness/gate/diagnosis/culprits.h"
 #include "harness/gate/diagnosis/layout.h"
@@ -44,13 +45,12 @@ std::optional<double> slowdown_of(const Row* row) {
 
 class Diagnosis {
  public:
-  Diagnosis(const Comparison& comparison, std::size_t benchmark, RunContext& context, Rows& rows)
-      : comparison_(comparison), index_(benchmark), context_(context) {
-    for (Row& row : rows) {
-      if (row.name != name() || row.scale == Scale::kValue || !is_time_of_work(row.metric))
-        continue;
-      times_.push_back(&row);
-      if (row.verdict == Verdict::kRegression) regressed_.push_back(&row);
+  // `times` are the benchmark's rows that time its work.
+  Diagnosis(const Comparison& comparison, std::size_t benchmark, RunContext& context,
+            std::vector<Row*> times)
+      : comparison_(comparison), index_(benchmark), context_(context), times_(std::move(times)) {
+    for (Row* row : times_) {
+      if (row->verdict == Verdict::kRegression) regressed_.push_back(row);
     }
   }
 
@@ -65,10 +65,12 @@ class Diagnosis {
       return false;
     }
     const bool is_sampled = sample(files);
-    if (!is_sampled && !simulate())
-      return note(
+    if (!is_sampled && !simulate()) {
+      note(
           "no profile says where: perf_event_open is not allowed here, and valgrind can't stand "
           "in");
+      return false;
+    }
     for (const Side side : kSides) {
       profiles_[side] = by_function(is_sampled ? samples_[side] : simulated_[side].cycles, files);
     }
@@ -119,9 +121,8 @@ class Diagnosis {
     return found != times_.end() ? *found : nullptr;
   }
 
-  bool note(const std::string& text) {
+  void note(const std::string& text) {
     for (Row* row : regressed_) row->notes.push_back(text);
-    return false;
   }
 
   void name_culprits(std::vector<Culprit> culprits, double ratio, ObjectFiles& files) {
@@ -215,9 +216,10 @@ class Diagnosis {
         !hold_the_slowdown(hot, profiles_, ratio) || !has_only_moved(hot, profiles_, files))
       return false;
     if (!simulate()) {
-      return note(
+      note(
           "its hot functions have the same machine code at other addresses, so this may be only "
           "layout; that takes Callgrind to tell");
+      return false;
     }
     return does_same_work(hot, simulated_, ratio, files) && long_processes_agree(ratio);
   }
@@ -235,9 +237,14 @@ class Diagnosis {
 }  // namespace
 
 void diagnose(const Comparison& comparison, RunContext& context, Rows& rows, Strings& notices) {
+  std::map<std::string, std::vector<Row*>> times;  // By benchmark.
+  for (Row& row : rows) {
+    if (row.scale != Scale::kValue && is_time_of_work(row.metric)) times[row.name].push_back(&row);
+  }
   std::vector<Diagnosis> needed;
   for (std::size_t index = 0; index < comparison.benchmarks.size(); ++index) {
-    const Diagnosis diagnosis(comparison, index, context, rows);
+    const Diagnosis diagnosis(comparison, index, context,
+                              times[comparison.benchmarks[index].identity[kNew].name]);
     if (!comparison.benchmarks[index].lengthens && diagnosis.is_needed())
       needed.push_back(diagnosis);
   }

@@ -21,9 +21,10 @@ void make_all_old(AnyHeap& heap) {
   run_young_cycle(heap);
 }
 
-void collect_young_and_overwrite(AnyHeap& heap) {
-  run_young_cycle(heap);
-  overwrite_freed(heap);
+// What a young cycle frees among survivors may not be reused until after a full one.
+void overwrite_what_was_freed(AttachedFixture& fixture) {
+  overwrite_freed(fixture.heap);
+  fixture.collect_and_overwrite(fixture.heap);
   stage("reading what a young cycle should have kept");
 }
 
@@ -47,7 +48,8 @@ void young_held_by_old(const Tested& plugin) {
       put(other, table, index, make_canary(other, index));
     }
   });
-  collect_young_and_overwrite(heap);
+  run_young_cycle(heap);
+  overwrite_what_was_freed(fixture);
   require_canaries(heap, stored.get(), "by an old object");
   require_canaries(heap, copied.get(), "by an old object that it was copied to");
   require_canaries(heap, of_other.get(heap),
@@ -66,8 +68,9 @@ void young_stored_during_marking(const Tested& plugin) {
     put(heap, arrays.destination(heap, index), index, canary);
     if (index == kCanaries / 2) heap.mutator().step_young();
   }
+  run_young_cycle(heap);  // Ends the one under way.
   run_young_cycle(heap);
-  collect_young_and_overwrite(heap);
+  overwrite_what_was_freed(fixture);
   arrays.require_all_moved(heap, "by an object that was being made old when it was stored");
 }
 
@@ -82,7 +85,8 @@ void young_held_by_newest(const Tested& plugin) {
   for (std::size_t index = 0; index < kCanaries; ++index) {
     put(heap, newest, index, take(heap, handed.get(heap), index));
   }
-  collect_young_and_overwrite(heap);
+  run_young_cycle(heap);
+  overwrite_what_was_freed(fixture);
   require_canaries(heap, newest.get(),
                    "by the last object that a thread had made, two cycles before");
 }
@@ -102,8 +106,7 @@ void hide_in_young_marking(const Tested& plugin) {
   };
   while (heap.mutator().step_young()) move_to(std::min(moved + 4, kCanaries));
   move_to(kCanaries);
-  overwrite_freed(heap);
-  stage("reading what was moved during a young marking");
+  overwrite_what_was_freed(fixture);
   arrays.require_all_moved(heap, "by an object that it was moved to during a young marking");
 }
 

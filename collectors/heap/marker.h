@@ -10,8 +10,8 @@
 // only far pointers takes nearly twice as long on syntax trees. Prefetching the whole block around
 // each pointer takes up to four times as long on scattered graphs. Telling near from far without a
 // branch loses on trees, whose branches predict well. Queueing spans and scanning each one's
-// objects together, as Go's Green Tea does, saves a sixth on a cache of short lists, but takes nearly
-// twice as long on syntax trees.
+// objects together, as Go's Green Tea does, saves a sixth on a cache of short lists, but takes
+// nearly twice as long on syntax trees.
 #pragma once
 
 #include <array>

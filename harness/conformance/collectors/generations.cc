@@ -6,7 +6,7 @@
 namespace tare::conformance::collectors {
 namespace {
 
-constexpr std::size_t kCanaries = 600;
+constexpr std::size_t kYoungCanaries = 600;
 
 // Returns how many steps it took.
 std::size_t run_young_cycle(AnyHeap& heap) {
@@ -33,15 +33,15 @@ void overwrite_what_was_freed(AttachedFixture& fixture) {
 void young_held_by_old(const Tested& plugin) {
   AttachedFixture fixture(plugin);
   AnyHeap& heap = fixture.heap;
-  const Root stored(heap, make_table(heap, kCanaries));
-  const Root copied(heap, make_table(heap, kCanaries));
+  const Root stored(heap, make_table(heap, kYoungCanaries));
+  const Root copied(heap, make_table(heap, kYoungCanaries));
   const Global of_other(heap, make_table(heap, 3));  // Too few to fill a barrier's buffer.
   make_all_old(heap);
-  for (std::size_t index = 0; index < kCanaries; ++index) {
+  for (std::size_t index = 0; index < kYoungCanaries; ++index) {
     put(heap, stored, index, make_canary(heap, index));
   }
-  Table* young = make_canaries(heap, kCanaries);
-  heap.copy(copied.get(), &(*copied)[0], &(*young)[0], kCanaries);
+  Table* young = make_canaries(heap, kYoungCanaries);
+  heap.copy(copied.get(), &(*copied)[0], &(*young)[0], kYoungCanaries);
   fixture.on_other_thread(heap, [&](AnyHeap& other) {
     const Root table(other, of_other.get(other));
     for (std::size_t index = 0; index < table->size; ++index) {
@@ -61,12 +61,12 @@ void young_stored_during_marking(const Tested& plugin) {
   AnyHeap& heap = fixture.heap;
   make_all_old(heap);
   // One array is marked before the stores, and the other after them.
-  const NearAndFar arrays(heap, kCanaries);
+  const NearAndFar arrays(heap, kYoungCanaries);
   require(heap.mutator().step_young(), "one step marked a thousand young objects");
-  for (std::size_t index = 0; index < kCanaries; ++index) {
+  for (std::size_t index = 0; index < kYoungCanaries; ++index) {
     Node* canary = make_canary(heap, index);
     put(heap, arrays.destination(heap, index), index, canary);
-    if (index == kCanaries / 2) heap.mutator().step_young();
+    if (index == kYoungCanaries / 2) heap.mutator().step_young();
   }
   run_young_cycle(heap);  // Ends the one under way.
   run_young_cycle(heap);
@@ -78,11 +78,11 @@ void young_held_by_newest(const Tested& plugin) {
   AttachedFixture fixture(plugin);
   AnyHeap& heap = fixture.heap;
   Global<Table> handed(heap);
-  const Root newest(heap, make_table(heap, kCanaries));
+  const Root newest(heap, make_table(heap, kYoungCanaries));
   make_all_old(heap);
   fixture.on_other_thread(
-      heap, [&](AnyHeap& other) { handed.set(other, make_canaries(other, kCanaries)); });
-  for (std::size_t index = 0; index < kCanaries; ++index) {
+      heap, [&](AnyHeap& other) { handed.set(other, make_canaries(other, kYoungCanaries)); });
+  for (std::size_t index = 0; index < kYoungCanaries; ++index) {
     put(heap, newest, index, take(heap, handed.get(heap), index));
   }
   run_young_cycle(heap);
@@ -95,7 +95,7 @@ void hide_in_young_marking(const Tested& plugin) {
   AttachedFixture fixture(plugin);
   AnyHeap& heap = fixture.heap;
   make_all_old(heap);
-  const NearAndFar arrays(heap, kCanaries);
+  const NearAndFar arrays(heap, kYoungCanaries);
   arrays.fill(heap);
   std::size_t moved = 0;
   const auto move_to = [&](std::size_t total) {
@@ -104,8 +104,8 @@ void hide_in_young_marking(const Tested& plugin) {
       put(heap, arrays.destination(heap, moved), moved, canary);
     }
   };
-  while (heap.mutator().step_young()) move_to(std::min(moved + 4, kCanaries));
-  move_to(kCanaries);
+  while (heap.mutator().step_young()) move_to(std::min(moved + 4, kYoungCanaries));
+  move_to(kYoungCanaries);
   overwrite_what_was_freed(fixture);
   arrays.require_all_moved(heap, "by an object that it was moved to during a young marking");
 }

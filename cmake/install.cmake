@@ -62,7 +62,7 @@ function(_tare_describe_plugins)
 endfunction()
 
 function(_tare_install_package)
-  set(roots tare::compact tare::compact_reader tare::gc)
+  set(roots tare::compact tare::compact_reader tare::functions tare::gc)
   if(TARE_HARNESS)
     list(APPEND roots tare::subject tare::conformance_tracer tare::conformance_collector
          tare::conformance_probe_sink tare::tracer_support tare::workload_support)

@@ -2,6 +2,7 @@
 
 add_subdirectory(runtime/base)
 add_subdirectory(tracers/compact)
+add_subdirectory(tracers/functions)
 
 find_path(TARE_SDT_INCLUDE_DIR sys/sdt.h)
 if(TARE_PROBES AND NOT TARE_SDT_INCLUDE_DIR)

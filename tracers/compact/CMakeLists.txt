@@ -1,13 +1,14 @@
-set(library_sources append.cc clocks.cc dictionary.cc dump.cc format.cc module_base.cc old_files.cc
-    page_pool.cc page_sweep.cc paths.cc recorder.cc rseq_stand_in.cc storage.cc system.cc
-    threads.cc)
-set(reader_sources reader/message.cc reader/ordering.cc reader/reader.cc reader/schema.cc
-    reader/trace_file.cc reader/trace_index.cc reader/utc_clock.cc)
+set(library_sources append.cc clocks.cc dictionary.cc dump.cc format.cc loose_fields.cc
+    module_base.cc notes.cc old_files.cc page_pool.cc page_sweep.cc paths.cc recorder.cc
+    rseq_stand_in.cc storage.cc system.cc threads.cc)
+file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" reader/*.cc)
+list(FILTER reader_sources EXCLUDE REGEX _test)
 
 tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base)
 # link/wrappers.cc says why. --undefined loads it even if only a later library calls one of these.
 set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve)
+set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve
+    pthread_setname_np)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(tare_compact INTERFACE ${wrapped} LINKER:--undefined=__wrap_fexecve)
 # A process must have one copy of the library's state, so its plug-ins bind to the program's.
@@ -15,6 +16,7 @@ target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_
                     "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
                     "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")
 tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)
+add_subdirectory(bindings)
 if(NOT TARE_HARNESS)
   return()
 endif()

@@ -33,17 +33,18 @@ Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t
   const std::uint32_t cpu = current_cpu();
   Page* const page = pool_.take(cpu);
   if (page == nullptr) return nullptr;
-  const std::uint64_t base =
-      open_page(*page, &lane - tables().threads[0].data(), ++lane.sequence, context, ticks);
+  const std::size_t number = &lane - tables().threads[0].data();
+  const std::uint64_t base = open_page(*page, number, ++lane.sequence, context, ticks);
   lane.context = context;
+  if (number % kLanesPerThread == 0) notes_.start_page(number / kLanesPerThread, *page);
   Page* const old = exchange_word(lane.page, page);
   if (old != &no_page) pool_.retire(cpu, *old, base);
   return page;
 }
 
 template <Layout kLayout>
-bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
-                              const Pending& event) noexcept {
+Page* Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
+                               const Pending& event) noexcept {
   if (load_relaxed(lane.page) == nullptr) store_relaxed(lane.page, &no_page);
   Page* page = load_acquire(lane.page);
   std::uint64_t last = load_relaxed(page->last_ticks[0]);
@@ -66,7 +67,7 @@ bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
       (used + kMostOverheadBytes + event.payload.size() > kPageBytes &&
        used + write(nullptr) > kPageBytes)) {
     page = turn_page(lane, context, now.ticks);
-    if (page == nullptr) return false;
+    if (page == nullptr) return nullptr;
     ticks = last = load_relaxed(page->last_ticks[0]);
   }
   const std::uint32_t commit = load_relaxed(page->commit);
@@ -75,7 +76,7 @@ bool Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
   store_relaxed(page->last_ticks[0], ticks);
   store_release(page->commit, commit + kOneEvent + size);
   anchors_.refresh_if_due(ticks);
-  return true;
+  return page;
 }
 
 bool Recorder::turn_page(const CpuView& view, std::uint64_t ticks) noexcept {
@@ -129,38 +130,44 @@ template <Layout kLayout>
 }
 
 template <Layout kLayout>
-bool Recorder::append_in(Context context, const Pending& event) noexcept {
-  const bool on_cpu = context == Context::kCpu;
+bool Recorder::append_in(const Pending& event) noexcept {
+  const bool on_cpu = event.role == Role::kCpu;
   if (on_cpu && uses_rseq_ && append_by_rseq<kLayout>(event)) return true;
 
-  const auto [ticket, task] = attach_thread();
-  if (ticket.lanes_offset == 0) return false;
-  ThreadLanes& lanes = tables().threads[ticket.lanes_offset / sizeof(ThreadLanes)];
-  const std::uint64_t word = context_word(context, on_cpu ? current_cpu() : task);
-  for (ThreadLane& lane : std::span(lanes).subspan(on_cpu ? 1 : 0)) {
+  const ThreadState state = attach_thread();
+  const std::uint32_t thread = state.ticket.lanes_offset / sizeof(ThreadLanes);
+  if (thread == 0) return false;
+  const std::span lanes(tables().threads[thread].data(), kEventLanes);
+  const std::uint64_t word = on_cpu ? context_word(Context::kCpu, current_cpu())
+                                    : context_word(Context::kTask, state.task);
+  for (ThreadLane& lane : lanes.subspan(on_cpu ? 1 : 0)) {
     // A signal handler that runs between this load and the store finishes before the store, so the
     // two need not be atomic.
     if (load_relaxed(lane.gate) == kBusyGate) continue;
     store_relaxed(lane.gate, kBusyGate);
     compiler_fence();
-    const bool recorded = append_to_lane<kLayout>(lane, word, event);
-    store_release(lane.gate, recorded ? ticket.stint : 0);
+    const Page* const page = append_to_lane<kLayout>(lane, word, event);
+    const bool is_first = &lane == lanes.data();
+    if (is_first && page != nullptr) {
+      notes_.update(thread, *page, event.role, event.code, event.payload);
+    }
+    store_release(lane.gate, page != nullptr ? state.ticket.stint : 0);
     // The task's next event must come after this one, which a coarse time would not ensure.
-    if (!on_cpu && &lane != lanes.data()) renew_stint();
-    return recorded;
+    if (!on_cpu && !is_first) renew_stint();
+    return page != nullptr;
   }
   return false;
 }
 
-void Recorder::append(Context context, Site& site, std::span<const Type> types,
-                      std::span<const std::byte> payload) noexcept {
-  Pending event{load_acquire(tables().sites[load_relaxed(site.serial)].code), payload};
-  if (event.code == 0) event.code = register_site(site, types);
-  const bool recorded =
-      event.code != kRefusedId &&
-      (policy_.layout == Layout::kTlv ? append_in<Layout::kTlv>(context, event)
-                                      : append_in<Layout::kPacked>(context, event));
-  if (!recorded) __atomic_fetch_add(&storage_.header().lost_events, 1, __ATOMIC_RELAXED);
+void Recorder::append(Role role, std::uint32_t code, std::span<const std::byte> payload) noexcept {
+  const Pending event{role, code, payload};
+  const bool recorded = code % kReturnCode != kRefusedId &&
+                        (policy_.layout == Layout::kPacked ? append_in<Layout::kPacked>(event)
+                         : policy_.layout == Layout::kTlv  ? append_in<Layout::kTlv>(event)
+                                                           : append_in<Layout::kCalls>(event));
+  if (recorded) return;
+  __atomic_fetch_add(&storage_.header().lost_events, 1, __ATOMIC_RELAXED);
+  notes_.skip(role);
 }
 
 }  // namespace tare::compact

@@ -105,7 +105,7 @@ TEST(Clients, RunPastSixteenBitsOfIds) {
 TEST(Clients, WithoutNumbersAreGroupedAndCutAsStringsAre) {
   Module module({.dictionary_bytes = kPageBytes});
   fill_with_clients(module);
-  const std::string longest(kMaxStringBytes, 'n');
+  const std::string longest(kMaxClientNameBytes, 'n');
   int number = 0;
   for (const std::string& name : Lines{"zoe", longest + "n", "1", "zoe"}) {
     TARE_TRACE(module, "{} {}", module.client(name), ++number);
@@ -114,14 +114,16 @@ TEST(Clients, WithoutNumbersAreGroupedAndCutAsStringsAre) {
             (Lines{"1 3", "zoe 1", "zoe 4", longest + "[cut] 2"}));
 }
 
-TEST(Clients, NamesThatDoNotFitAnEventAreLeftOut) {
+TEST(Clients, NamesThatDoNotFitAnEventAreCutEvenly) {
   Module module({.dictionary_bytes = kPageBytes});
   fill_with_clients(module);
-  const std::string name(kMaxStringBytes, 'n');
+  const std::string name(kMaxClientNameBytes, 'n');
   const Client c = module.client(name);
-  TARE_TRACE(module.on_cpu(), "{}{}{}{}{}{}{}{}{}{}{}{}{}", c, c, c, c, c, c, c, c, c, c, c, c, c);
-  EXPECT_EQ(messages(Reader(module)),
-            Lines{std::string(11 * name.size(), 'n') + "client#65535client#65535"});
+  TARE_TRACE(module.on_cpu(), "{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}", c, c, c, c, c, c, c, c, c, c, c,
+             c, c, c, c, c);
+  std::string expected;
+  for (int client = 0; client < 16; ++client) expected += std::string(245, 'n') + "[cut]";
+  EXPECT_EQ(messages(Reader(module)), Lines{expected});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tracers/compact/clocks.h"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <atomic>
@@ -36,6 +37,7 @@ pthread_t ticker_thread;
 std::atomic<std::uint32_t> ticker_stop;
 
 void* run_ticker(void* /*unused*/) {
+  prctl(PR_SET_NAME, "tare-ticker");
   while (ticker_stop.load() == 0) {
     store_relaxed(coarse_clock.ticks, read_moment().ticks);
     futex_wait(ticker_stop, 0, monotonic_ns() + kCoarsePeriodNs);
@@ -49,7 +51,6 @@ int start_ticker() {
   ticker_stop = 0;
   const int error = pthread_create(&ticker_thread, nullptr, run_ticker, nullptr);
   ticker_running = error == 0;
-  if (ticker_running) pthread_setname_np(ticker_thread, "tare-ticker");
   return error;
 }
 

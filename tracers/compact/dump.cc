@@ -13,6 +13,7 @@
 #include <span>
 
 #include "tracers/compact/clocks.h"
+#include "tracers/compact/frames.h"
 #include "tracers/compact/old_files.h"
 #include "tracers/compact/shared_word.h"
 #include "tracers/compact/system.h"
@@ -50,6 +51,24 @@ bool copy_page(const Page& live, std::uint64_t start_ticks, bool (*drain)() noex
   return true;
 }
 
+// The thread goes on entering and leaving scopes, so only the frames that two copies agree on are
+// kept.
+bool copy_note(const Note& live, Note& copy) {
+  if (load_acquire(live.magic) != kNoteMagic) return false;
+  copy_racing(&copy, &live, sizeof copy);
+  std::size_t agreed = sizeof(NoteHeader);
+  for (; agreed < std::min<std::size_t>(copy.top, kPageBytes); agreed += 8) {
+    std::uint64_t word = 0;
+    copy_racing(&word, live.at(agreed), 8);
+    if (word != get<std::uint64_t>(copy.at(agreed))) break;
+  }
+  copy.top = for_each_frame(copy, agreed, [](std::size_t, const Frame&) {});
+  copy.tick_offset = 0;
+  std::memset(copy.at(copy.top), 0, kPageBytes - copy.top);
+  copy.checksum = checksum(copy);
+  return true;
+}
+
 bool write_padded(int fd, const void* data, std::size_t size) {
   return write_all(fd, data, size) &&
          write_all(fd, kZeroPage.data(), round_up(size, kPageBytes) - size);
@@ -83,6 +102,24 @@ bool write_padded(int fd, const void* data, std::size_t size) {
   return written;
 }
 
+[[gnu::noinline]] std::optional<std::uint64_t> write_notes(std::span<const ThreadBlocks> threads,
+                                                           int fd) {
+  std::uint64_t written = 0;
+  union {
+    Note note;
+    Page page;
+  } copy;
+  for (const ThreadBlocks& blocks : threads) {
+    if (!copy_note(blocks.note, copy.note)) continue;
+    if (!write_all(fd, &copy, sizeof copy)) return std::nullopt;
+    ++written;
+    if (!copy_page(blocks.last_page, ~std::uint64_t{0}, nullptr, copy.page)) continue;
+    if (!write_all(fd, &copy, sizeof copy)) return std::nullopt;
+    ++written;
+  }
+  return written;
+}
+
 bool move_into_place(const Place& place, const FileName& temporary, std::uint32_t kept_files) {
   while (!place.rename(temporary, place.name())) {
     if (errno != EEXIST) return false;
@@ -97,7 +134,7 @@ bool move_into_place(const Place& place, const FileName& temporary, std::uint32_
 
 }  // namespace
 
-bool write_dump(const HeaderBlock& live, Writers writers, int fd) noexcept {
+bool write_dump(const HeaderBlock& live, std::size_t note_count, Writers writers, int fd) noexcept {
   const FileHeader& header = live.header;
   const std::byte* dictionary = reinterpret_cast<const std::byte*>(&live) + kPageBytes;
   const std::span pages(reinterpret_cast<const Page*>(dictionary + header.dictionary_capacity),
@@ -119,10 +156,13 @@ bool write_dump(const HeaderBlock& live, Writers writers, int fd) noexcept {
   std::uint64_t bytes = dictionary_in_use();
   if (!write_header(live, in_use, bytes, fd) || !write_padded(fd, dictionary, bytes)) return false;
   const std::optional<std::uint64_t> written = write_pages(pages, start_ticks, drain, fd);
+  const auto notes = write_notes(
+      {reinterpret_cast<const ThreadBlocks*>(pages.data() + pages.size()), note_count}, fd);
   // The dictionary is written again, for sources first hit meanwhile and in case the first copy is
   // damaged.
   bytes = dictionary_in_use();
-  return written && write_padded(fd, dictionary, bytes) && write_header(live, *written, bytes, fd);
+  return written && notes && write_padded(fd, dictionary, bytes) &&
+         write_header(live, *written + *notes, bytes, fd);
 }
 
 bool write_dump(const HeaderBlock& live, const char* path, std::uint32_t kept_files) noexcept {
@@ -132,8 +172,8 @@ bool write_dump(const HeaderBlock& live, const char* path, std::uint32_t kept_fi
   const FileName temporary = place.name().with(kUnfinishedDumpTag, read_moment().ticks);
   const int fd = place.create_locked(temporary);
   if (fd < 0) return false;
-  const bool done = write_dump(live, Writers::kThisProcess, fd) && fsync(fd) == 0 &&
-                    move_into_place(place, temporary, kept_files);
+  const bool done = write_dump(live, load_acquire(live.note_count), Writers::kThisProcess, fd) &&
+                    fsync(fd) == 0 && move_into_place(place, temporary, kept_files);
   const KeepErrno keep;
   close(fd);
   if (!done) place.remove(temporary);

@@ -8,25 +8,9 @@
 #include "runtime/base/cpu.h"
 #include "tracers/compact/fields.h"
 #include "tracers/compact/format.h"
+#include "tracers/compact/loose_fields.h"
 
 namespace tare::compact {
-
-struct Geometry {
-  std::size_t header_bytes;
-  std::size_t alignment;     // The alignment of records.
-  std::size_t least_scalar;  // Narrower scalars are widened to this many bytes.
-  std::uint64_t code_limit;
-  std::uint64_t value_limit;
-
-  constexpr std::uint32_t bound_bias() const noexcept { return value_limit - code_limit; }
-};
-
-constexpr Geometry geometry_of(Layout layout) noexcept {
-  if (layout == Layout::kTlv) return {12, 8, 4, 1U << 16, 1ULL << 32};
-  return {4, 1, 1, 1U << kCodeBits, 1U << kDeltaBits};
-}
-
-inline constexpr std::size_t kMaxPayloadBytes = 3072;
 
 // Copies with a few overlapping moves and no call, which would spill the caller's registers.
 [[gnu::always_inline]] inline void copy_short(std::byte* to, const void* source,
@@ -58,8 +42,8 @@ template <Layout kLayout>
 [[gnu::always_inline]] inline std::byte* put_header(std::byte* to, std::uint32_t code,
                                                     std::uint64_t value,
                                                     std::size_t payload_bytes) noexcept {
-  if constexpr (kLayout == Layout::kPacked) {
-    return put(to, static_cast<std::uint32_t>(value << kCodeBits) + code);
+  if constexpr (kLayout != Layout::kTlv) {
+    return put(to, static_cast<std::uint32_t>(value << geometry_of(kLayout).code_bits) + code);
   } else {
     to = put<std::uint64_t>(to, value | std::uint64_t{code} << 32 | payload_bytes << 48);
     return put<std::uint32_t>(to, 0);
@@ -84,12 +68,26 @@ class Encoding {
 
  public:
   static constexpr bool kFixedSize = kBlobs == 0;
-  static constexpr std::size_t kMostPayload = kFixedBytes + kBlobs * kMaxStringBytes;
+  static constexpr std::size_t kMostPayload = kFixedBytes + kBlobs * kShortStringBytes;
   static_assert(sizeof...(Fields) <= kMaxFields, "an event has at most 16 arguments");
-  static_assert(kMostPayload <= kMaxPayloadBytes, "an event has at most 11 strings and spans");
+  static_assert(kMostPayload <= kMaxPayloadBytes, "an event has at most 15 strings and spans");
 
   // Room for the longest record.
   using Words = std::array<std::uint64_t, round_up(kGeometry.header_bytes + kMostPayload, 8) / 8>;
+
+  // If so, only loosened() may be used.
+  [[gnu::always_inline]] static bool has_long_string(const Fields&... fields) noexcept {
+    return ((blob_bytes(fields) > kShortStringBytes) || ...);
+  }
+
+  template <class Field>
+  static LooseField loosened(const Field& field) noexcept {
+    if constexpr (is_blob(Field::kType)) {
+      return loose_blob(field);
+    } else {
+      return {.bits = field.bits, .size = fixed_bytes<Field>()};
+    }
+  }
 
   [[gnu::always_inline]] static std::size_t payload_bytes(const Fields&... fields) noexcept {
     return (kFixedBytes + ... + blob_bytes(fields));
@@ -124,7 +122,7 @@ class Encoding {
   [[gnu::always_inline]] static void stage(Words& words, std::uint32_t code, std::uint64_t delta,
                                            const Fields&... fields) noexcept {
     if constexpr (kFixedSize && kLayout == Layout::kPacked) {
-      words = {(delta << kCodeBits) + code};
+      words = {(delta << kGeometry.code_bits) + code};
       pack(words, kGeometry.header_bytes, fields...);
     } else {
       words[(record_bytes(fields...) - 1) / 8] = 0;  // No stale stack bytes in the padding.

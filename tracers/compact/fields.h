@@ -24,19 +24,14 @@ template <Type kKind>
 struct Blob {
   static constexpr Type kType = kKind;
   const void* data;
-  std::size_t size;   // How many bytes are stored.
-  std::uint8_t mark;  // The first stored byte: the length, kNullMark or kCutMark.
+  std::size_t size;
+  std::uint8_t mark;  // The first stored byte, unless the blob is long: its length, or kNullMark.
 };
 
-constexpr bool is_blob(Type type) noexcept { return type >= Type::kString; }
 constexpr bool is_integer(Type type) noexcept { return type <= Type::kI64; }
 
 template <Type kKind>
 [[gnu::always_inline]] inline Blob<kKind> make_blob(const void* data, std::size_t size) noexcept {
-  if (size > kMaxStringBytes) [[unlikely]] {
-    asm volatile("");  // Keeps this a branch, which is cheaper than two conditional moves.
-    return {data, kMaxStringBytes, kCutMark};
-  }
   return {data, size, static_cast<std::uint8_t>(size)};
 }
 

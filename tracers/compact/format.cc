@@ -30,7 +30,12 @@ std::uint64_t checksum(const FileHeader& header) noexcept {
 
 std::uint64_t checksum(const Page& page) noexcept {
   return fold(checksum(&page, offsetof(PageHeader, checksum)),
-              checksum(page.records.data(), bytes_of(page.commit) - sizeof(PageHeader)));
+              checksum(page.body.data(), bytes_of(page.commit) - sizeof(PageHeader)));
+}
+
+std::uint64_t checksum(const Note& note) noexcept {
+  return fold(checksum(&note, offsetof(NoteHeader, checksum)),
+              checksum(note.body.data(), note.top - sizeof(NoteHeader)));
 }
 
 }  // namespace tare::compact

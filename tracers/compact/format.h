@@ -5,7 +5,8 @@
 // the remaining 0 to 7 bytes as one more word:
 //   fold(sum, word) = p xor (p >> 32), where p = (sum xor word) * 0x9e3779b97f4a7c15 + 1
 // A header's checksum covers its bytes 24 to 151 in a flight file, and 24 to 255 in a dump. A
-// page's is the fold of two checksums: that of its bytes 0 to 55, and that of its records.
+// page's is the fold of two checksums: that of its bytes 0 to 55, and that of its records. So
+// is a note's, with its frames for the records.
 //
 // Times. Clock breaks cut the ticks into stretches. If `first` and `last` are the anchors at the
 // ends of an event's stretch, and `newest` is the header's newest intact anchor:
@@ -14,73 +15,72 @@
 // reader/utc_clock.cc handles stretches that are too short to give a rate.
 //
 // A process holds an exclusive flock on its flight file. A file that is neither locked nor closed
-// was left by a crash. Version 1 has no clock breaks, and all of its clients have IDs.
+// was left by a crash. Version 1 has no clock breaks, and all of its clients have IDs. Version 2
+// has no long strings, levels, batches, notes, recoded pages or compressed dumps.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
+#include "tracers/compact/field_format.h"
+
 namespace tare::compact {
 
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
 
-inline constexpr std::uint32_t kFormatVersion = 2;
-// Each version only adds to the one before, so one reader serves them all.
+inline constexpr std::uint32_t kFormatVersion = 3;
+// One reader serves them all.
 constexpr bool is_known_version(std::uint32_t version) noexcept {
   return version >= 1 && version <= kFormatVersion;
 }
 
 inline constexpr std::size_t kPageBytes = 4096;
 
-enum class Layout : std::uint8_t { kPacked, kTlv };
+// kCalls is for tracing every function. It is kPacked with more bits for the code and fewer for the
+// time, and a scope's return has no source of its own: its code is its entry's plus kReturnCode.
+enum class Layout : std::uint8_t { kPacked, kTlv, kCalls };
+inline constexpr std::uint32_t kReturnCode = 1U << 16;
+
 enum class Context : std::uint8_t { kTask, kCpu };
 
-enum class Type : std::uint8_t {
-  kU8,
-  kU16,
-  kU32,
-  kU64,
-  kI8,
-  kI16,
-  kI32,
-  kI64,
-  kF32,
-  kF64,
-  kBool,
-  kChar,
-  kPointer,
-  kClient,
-  kString,
-  kBytes,
-};
-
-inline constexpr std::size_t kMaxFields = 16;
-
-// A string or byte span starts with one byte: its length, or one of two marks.
-inline constexpr std::size_t kMaxStringBytes = 253;
-inline constexpr std::uint8_t kNullMark = 254;
-inline constexpr std::uint8_t kCutMark = 255;  // kMaxStringBytes bytes follow.
-
-// Stored in place of a client's ID. The client's name then follows the event's fields, as a string.
-inline constexpr std::uint16_t kUnnumberedClient = 0xffff;
-
 // A record's header holds a code and a value. From kFirstSource up, the code names the source of an
-// event, and the value is the ticks since the page's previous event.
+// event, and the value is the ticks since the page's previous event. A value of all ones says that
+// the event is part of a batch: it read no clock, and shares the previous event's time.
 enum Code : std::uint16_t {
-  kSkipTime = 1,    // Adds value << kDeltaBits ticks.
+  kSkipTime = 1,    // Adds value << Geometry::skip_bits ticks.
   kSetTime = 2,     // The time follows, in 8 bytes.
   kTask = 3,        // Later events are those of task `value`.
   kWideTask = 4,    // Likewise, of the task that follows in 4 bytes.
   kCpu = 5,         // Later events are those of CPU `value`.
   kWideSource = 6,  // An event whose code follows in 2 bytes.
+  kAddTime = 7,     // Adds `value` ticks.
   kFirstSource = 8,
 };
 
-inline constexpr unsigned kCodeBits = 10;
-inline constexpr unsigned kDeltaBits = 32 - kCodeBits;
+struct Geometry {
+  std::size_t header_bytes;
+  std::size_t alignment;     // The alignment of records.
+  std::size_t least_scalar;  // Narrower scalars are widened to this many bytes.
+  unsigned code_bits;
+  unsigned value_bits;
+  unsigned skip_bits;
+
+  constexpr std::uint64_t code_limit() const noexcept { return 1ULL << code_bits; }
+  constexpr std::uint64_t value_limit() const noexcept { return 1ULL << value_bits; }
+  constexpr std::uint64_t batch_value() const noexcept { return value_limit() - 1; }
+  // See SiteCodes. kCalls has none.
+  constexpr std::uint32_t bound_bias() const noexcept { return value_limit() - code_limit(); }
+};
+
+constexpr Geometry geometry_of(Layout layout) noexcept {
+  if (layout == Layout::kTlv) return {12, 8, 4, 16, 32, 22};
+  if (layout == Layout::kCalls) return {4, 1, 1, 17, 15, 15};
+  return {4, 1, 1, 10, 22, 22};
+}
 
 // PageHeader::commit is events << 16 | bytes, so that one store publishes both.
 inline constexpr std::uint32_t kOneEvent = 1U << 16;
@@ -89,6 +89,7 @@ constexpr std::uint32_t events_of(std::uint32_t commit) noexcept { return commit
 
 inline constexpr std::uint32_t kPageMagic = 0x45474150;  // "PAGE"
 inline constexpr std::uint32_t kFirstCpuLane = 1U << 31;
+inline constexpr std::uint32_t kLanesPerThread = 5;  // See lanes.h. Before version 3, it was 4.
 
 // A lane is a series of pages that are written one after another, by one thread or on one CPU.
 struct PageHeader {
@@ -101,20 +102,74 @@ struct PageHeader {
   std::uint32_t sequence;  // The page's position in its lane.
   std::uint32_t context_id;
   Context context;  // The context of the first event.
-  std::array<std::uint8_t, 3> unused;
+  // In a thread's last page: whether the thread had switched tasks since the page's last event.
+  std::uint8_t task_left;
+  std::uint16_t unused;
   std::uint64_t sealed_ticks;  // The page's age for recycling; 0 while it is open.
   std::uint64_t checksum;      // In dumps only.
 };
 
-struct Page : PageHeader {
-  std::array<std::byte, kPageBytes - sizeof(PageHeader)> records;
+// One block of a file: a header, and then bytes that are found by their offset in the block.
+template <class Header>
+struct Block : Header {
+  std::array<std::byte, kPageBytes - sizeof(Header)> body;
 
   std::byte* at(std::size_t offset) noexcept { return reinterpret_cast<std::byte*>(this) + offset; }
   const std::byte* at(std::size_t offset) const noexcept {
     return reinterpret_cast<const std::byte*>(this) + offset;
   }
 };
+
+using Page = Block<PageHeader>;
 static_assert(sizeof(PageHeader) == 64 && sizeof(Page) == kPageBytes);
+
+// The entry of a scope that is still open. If it has a payload, that follows, then padding, then
+// `words` again. So the last byte of a frame always gives its size.
+struct Frame {
+  std::uint64_t ticks;
+  std::uint32_t sequence;  // That of the page which the entry was written to.
+  std::uint16_t code;
+  std::uint8_t payload_bytes;
+  std::uint8_t words;  // The frame's size, in units of 8 bytes.
+};
+
+constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept {
+  return (size + unit - 1) / unit * unit;
+}
+
+constexpr std::size_t frame_bytes(std::size_t payload_bytes) noexcept {
+  return sizeof(Frame) + (payload_bytes == 0 ? 0 : round_up(payload_bytes + 1, 8));
+}
+
+inline constexpr std::uint32_t kNoteMagic = 0x45544f4e;      // "NOTE"
+inline constexpr std::uint32_t kLastPageMagic = 0x5453414c;  // "LAST"
+inline constexpr std::size_t kMostNotes = 1 << 14;
+
+// What is known of a thread, however long ago it last wrote: see notes.h.
+struct NoteHeader {
+  std::uint32_t magic;
+  std::uint32_t top;  // The frames fill the bytes from the header's end to here, outermost first.
+  // Frames below this are of the thread's own task, and the others are of `task`.
+  std::uint32_t floor;
+  std::uint32_t hidden;       // How many more scopes are open, which had no room.
+  std::uint64_t tick_offset;  // For writers: see LaneTime.
+  std::uint32_t lane;
+  std::uint32_t thread_id;
+  std::uint32_t task;
+  std::uint32_t live;                 // 0 once the thread has exited.
+  std::array<std::uint64_t, 2> name;  // Its characters, padded with zeros.
+  std::uint64_t checksum;             // In dumps only.
+};
+
+using Note = Block<NoteHeader>;
+
+// A flight file ends with one of these for each thread.
+struct ThreadBlocks {
+  Note note;
+  // A copy of the last page that was taken away from the thread, with the magic kLastPageMagic.
+  Page last_page;
+};
+static_assert(sizeof(NoteHeader) == 64 && sizeof(ThreadBlocks) == 2 * kPageBytes);
 
 // Three clocks, read at one moment.
 struct Anchor {
@@ -169,14 +224,33 @@ struct ClockBreak {
   std::uint64_t checksum;
 };
 
+// Every trigger that has been raised is kept, left out, or still being saved.
+struct TriggerCounts {
+  std::uint64_t raised;
+  std::uint64_t kept;      // A saved file has all of its window, from every thread.
+  std::uint64_t left_out;  // No file has all of it.
+};
+
 // The start of a file's first block. In version 1, everything after `header` is zeros.
 struct HeaderBlock {
   FileHeader header;
   // Orders the flight files of crashed children. The process that first finds the file sets it.
   std::uint64_t crash_rank;
   std::array<ClockBreak, 64> breaks;  // Indexed by the break's number, modulo 64.
+  std::uint64_t note_count;           // How many ThreadBlocks follow a flight file's pages.
+  TriggerCounts triggers;
 };
 static_assert(sizeof(HeaderBlock) <= kPageBytes);
+
+// Where the ThreadBlocks start, in a flight file or a module's memory.
+constexpr std::uint64_t notes_offset(const FileHeader& header) noexcept {
+  return (1 + header.page_count) * kPageBytes + header.dictionary_capacity;
+}
+
+constexpr std::uint64_t flight_file_bytes(const HeaderBlock& block) noexcept {
+  return notes_offset(block.header) +
+         std::min<std::uint64_t>(block.note_count, kMostNotes) * sizeof(ThreadBlocks);
+}
 
 // The largest dictionary has this much room for sources, and as much again for clients.
 inline constexpr std::uint64_t kMostDictionaryRoom = 64 << 20;
@@ -191,10 +265,6 @@ struct EntryHeader {
   std::uint16_t id_check;  // ~id
 };
 inline constexpr std::size_t kEntryAlignment = 8;
-
-constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept {
-  return (size + unit - 1) / unit * unit;
-}
 
 template <class T>
 [[gnu::always_inline]] inline T get(const std::byte* from) noexcept {
@@ -216,5 +286,7 @@ std::uint64_t checksum(const ClockBreak& clock_break) noexcept;
 std::uint64_t checksum(const FileHeader& header) noexcept;
 // Covers the committed bytes, which must be within the page.
 std::uint64_t checksum(const Page& page) noexcept;
+// Covers the bytes below its top, which must be within the note.
+std::uint64_t checksum(const Note& note) noexcept;
 
 }  // namespace tare::compact

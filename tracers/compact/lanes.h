@@ -29,11 +29,14 @@ struct alignas(kCacheLineBytes) ThreadLane {
   std::uint32_t sequence;
   std::uint32_t thread_id;  // The lane's last writer. Kept only with rings.
   LaneWatch watch;
+  Note* note;  // Only a thread's first lane has one, and only if there was room for it.
 };
 
-// A thread's first lane takes its events in task context. The others take the events of signal
-// handlers that find the first busy, and events in CPU context where there is no rseq.
-using ThreadLanes = std::array<ThreadLane, 4>;
+// A thread's first lane takes its events in task context. The next three take the events of signal
+// handlers that find the first busy, and events in CPU context where there is no rseq. The last
+// takes the first's pages once they are recoded.
+using ThreadLanes = std::array<ThreadLane, kLanesPerThread>;
+inline constexpr std::size_t kEventLanes = 4;
 
 // A lane that any thread on one CPU writes, by rseq. In a page with n events, the time of the last
 // is last_ticks[n % 2]. A sequence writes the other element, so a restart leaves that time intact.

@@ -30,26 +30,59 @@ class BasicModule : public ModuleBase {
   // Called by TARE_TRACE, which has checked the format and that the module is enabled.
   template <class... Args>
   [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
-    if (!emitted_with_names(Context::kTask, site, args...)) emit_for_task(site, to_field(args)...);
+    emit_as<Role::kTask>(site, args...);
+  }
+
+  // Like emit(), for the entry and the return of a scope.
+  template <class... Args>
+  [[gnu::always_inline]] void enter(Site& site, const Args&... args) noexcept {
+    emit_as<Role::kEntry>(site, args...);
+  }
+  template <class... Args>
+  [[gnu::always_inline]] void leave(Site& site, const Args&... args) noexcept {
+    emit_as<Role::kReturn>(site, args...);
   }
 
   struct OnCpu {
     BasicModule& module;
 
-    bool enabled() const noexcept { return module.enabled(); }
+    bool enabled(Level level = Level::kNone) const noexcept { return module.enabled(level); }
     template <class... Args>
     [[gnu::always_inline]] void emit(Site& site, const Args&... args) const noexcept {
-      if (module.emitted_with_names(Context::kCpu, site, args...)) return;
-      module.emit_for_cpu(site, to_field(args)...);
+      module.template emit_as<Role::kCpu>(site, args...);
     }
   };
+
+  // Events of the current task that share one reading of the clock. The first reads it, and each
+  // later one is marked as having the time of the event before it.
+  class Batch {
+   public:
+    explicit Batch(BasicModule& module) noexcept : module_(module) {}
+
+    bool enabled(Level level = Level::kNone) const noexcept { return module_.enabled(level); }
+    template <class... Args>
+    [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
+      if (has_time_) [[likely]]
+        return module_.template emit_as<Role::kTask, true>(site, args...);
+      has_time_ = true;
+      module_.emit(site, args...);
+    }
+
+   private:
+    BasicModule& module_;
+    bool has_time_ = false;
+  };
+
+  // Keep this in a variable, and give it to TARE_TRACE for each event of a short burst.
+  Batch batch() noexcept { return Batch(*this); }
 
   // Give this to TARE_TRACE for an event that belongs to the CPU, whatever task is on it.
   OnCpu on_cpu() noexcept { return {*this}; }
 
  private:
-  static constexpr std::size_t kHeaderBytes = geometry_of(kPolicy.layout).header_bytes;
-  static constexpr std::uint32_t kBoundBias = geometry_of(kPolicy.layout).bound_bias();
+  static constexpr Geometry kGeometry = geometry_of(kPolicy.layout);
+  static constexpr std::size_t kHeaderBytes = kGeometry.header_bytes;
+  static constexpr std::uint32_t kBoundBias = kGeometry.bound_bias();
 
   // The coarse clock may lag a time that a slow path wrote, so it is clamped. If the fine clock
   // ever lags, the delta wraps round, which sends the event down the slow path.
@@ -63,35 +96,40 @@ class BasicModule : public ModuleBase {
     return load_acquire(tables.sites[load_relaxed(site.serial)].bound);
   }
 
-  // If a client among the arguments has no number, emits the event with its name and returns true.
-  template <class... Args>
-  [[gnu::always_inline]] bool emitted_with_names(Context context, Site& site,
-                                                 const Args&... args) noexcept {
+  template <Role kRole, bool kSharesTime = false, class... Args>
+  [[gnu::always_inline]] void emit_as(Site& site, const Args&... args) noexcept {
     if constexpr ((std::same_as<Args, Client> || ...)) {
       if (((if_unnumbered(args) != nullptr) || ...)) [[unlikely]] {
-        emit_with_names<FieldOf<Args>...>(context, site, if_unnumbered(args)..., to_field(args)...);
-        return true;
+        return emit_with_names<FieldOf<Args>...>(kRole, site, if_unnumbered(args)...,
+                                                 to_field(args)...);
       }
     }
-    return false;
+    emit_fields<kRole, kSharesTime>(site, to_field(args)...);
+  }
+
+  template <Role kRole, bool kSharesTime, class... Fields>
+  [[gnu::always_inline]] void emit_fields(Site& site, Fields... fields) noexcept {
+    if (Encoding<kPolicy.layout, Fields...>::has_long_string(fields...)) [[unlikely]] {
+      emit_slowly(kRole, site, fields...);
+    } else if constexpr (kRole == Role::kCpu) {
+      emit_for_cpu(site, fields...);
+    } else {
+      emit_for_task<kRole, kSharesTime>(site, fields...);
+    }
   }
 
   template <class Field>
   using ClientIn = const Client*;
 
   template <class... Fields>
-  [[gnu::noinline]] void emit_with_names(Context context, Site& site, ClientIn<Fields>... clients,
+  [[gnu::noinline]] void emit_with_names(Role role, Site& site, ClientIn<Fields>... clients,
                                          Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
-    constexpr std::size_t kClients = (std::size_t{Fields::kType == Type::kClient} + ...);
-    static_assert(Encoder::kMostPayload + kClients <= kMaxPayloadBytes);
-    std::array<std::byte, Encoder::kMostPayload + kClients * (1 + kMaxStringBytes)> payload;
-    Encoder::put_payload(payload.data(), fields...);
-    append_with_names(context, site, Signature<Fields...>::kTypes, payload,
-                      Encoder::payload_bytes(fields...), std::array{clients...});
+    append_loose(role, site, Signature<Fields...>::kTypes, std::array{Encoder::loosened(fields)...},
+                 std::array{clients...});
   }
 
-  template <class... Fields>
+  template <Role kRole, bool kSharesTime, class... Fields>
   [[gnu::always_inline]] void emit_for_task(Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
     const auto [stint, lanes_offset] = current_ticket();
@@ -109,39 +147,43 @@ class BasicModule : public ModuleBase {
         std::byte* const record = page->at(bytes_of(commit));
         // The payload goes first, which frees the arguments' registers for the rest.
         if constexpr (!kPolicy.non_temporal) Encoder::put_payload(record + kHeaderBytes, fields...);
-        const std::uint64_t clock = read_clock();
+        const std::uint64_t clock = kSharesTime ? 0 : read_clock();
         const std::uint64_t last = page->last_ticks[0];
-        const std::uint64_t ticks = not_before(clock, last);
+        const std::uint64_t ticks = kSharesTime ? last : not_before(clock, last);
         const std::uint32_t bound = bound_of(*tables, site);
+        const std::span payload(record + kHeaderBytes, Encoder::payload_bytes(fields...));
         if (ticks - last < bound) [[likely]] {
           const std::uint32_t code = bound - kBoundBias;
+          const std::uint64_t value = kSharesTime ? kGeometry.batch_value() : ticks - last;
           if constexpr (kPolicy.non_temporal) {
             typename Encoder::Words words;
-            Encoder::stage(words, code, ticks - last, fields...);
+            Encoder::stage(words, code, value, fields...);
             stream(record, words.data(), size);
           } else {
-            put_header<kPolicy.layout>(record, code, ticks - last,
-                                       Encoder::payload_bytes(fields...));
+            put_header<kPolicy.layout>(record, code, value, payload.size());
           }
-          store_relaxed(page->last_ticks[0], ticks);
+          if constexpr (!kSharesTime) store_relaxed(page->last_ticks[0], ticks);
           store_release(page->commit, commit + kOneEvent + size);  // The commit point.
+          if (kRole != Role::kTask && lane.note != nullptr) {
+            kRole == Role::kEntry ? push_frame(*lane.note, *page, code, payload)
+                                  : pop_frame(*lane.note);
+          }
           store_release(lane.gate, stint);
           return;
         }
         if constexpr (!kPolicy.non_temporal) {
-          return append_again(lane, site, Signature<Fields...>::kTypes,
-                              {record + kHeaderBytes, Encoder::payload_bytes(fields...)});
+          return append_again(kRole, lane, site, Signature<Fields...>::kTypes, payload);
         }
       }
       store_release(lane.gate, stint);
     }
-    emit_slowly(site, fields...);
+    emit_slowly(kRole, site, fields...);
   }
 
   template <class... Fields>
   [[gnu::always_inline]] void emit_for_cpu(Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
-    constexpr bool kPacked = kPolicy.layout == Layout::kPacked;
+    constexpr bool kPacked = kPolicy.layout != Layout::kTlv;
     constexpr bool kInRegisters =
         kPacked && Encoder::kFixedSize && Encoder::kMostPayload <= sizeof(RseqEvent::words);
     constexpr int kWords = kInRegisters ? int{round_up(Encoder::kMostPayload, 8) / 8} : kFromMemory;
@@ -171,16 +213,21 @@ class BasicModule : public ModuleBase {
     if constexpr (kInRegisters) {
       payload = std::as_bytes(std::span(words)).first(Encoder::kMostPayload);
     }
-    append(Context::kCpu, site, Signature<Fields...>::kTypes, payload);
+    append(Role::kCpu, site, Signature<Fields...>::kTypes, payload);
   }
 
   template <class... Fields>
-  [[gnu::noinline]] void emit_slowly(Site& site, Fields... fields) noexcept {
+  [[gnu::noinline]] void emit_slowly(Role role, Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
+    constexpr auto& kTypes = Signature<Fields...>::kTypes;
+    if constexpr (!Encoder::kFixedSize) {
+      if (Encoder::has_long_string(fields...)) {
+        return append_loose(role, site, kTypes, std::array{Encoder::loosened(fields)...});
+      }
+    }
     std::array<std::byte, Encoder::kMostPayload> payload;
     Encoder::put_payload(payload.data(), fields...);
-    append(Context::kTask, site, Signature<Fields...>::kTypes,
-           {payload.data(), Encoder::payload_bytes(fields...)});
+    append(role, site, kTypes, {payload.data(), Encoder::payload_bytes(fields...)});
   }
 };
 

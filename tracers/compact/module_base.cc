@@ -12,16 +12,17 @@ ModuleBase::ModuleBase(const Options& options, const Policy& policy)
   page_zero_ = reinterpret_cast<std::uintptr_t>(recorder_->storage().pages()) - kPageBytes;
   rseq_area_ = recorder_->area();
   uses_rseq_ = recorder_->uses_rseq();
+  set_level(options.level);
   set_enabled(options.enabled);
 }
 
 // A static module stays switched off for the destructors that run after its own.
-ModuleBase::~ModuleBase() { switches_ = kFrozen; }
+ModuleBase::~ModuleBase() { switches_ = 0; }
 
 Client ModuleBase::client(std::string_view name) {
   const std::uint16_t id = recorder_->number_client(name);
   // One byte more than an event stores, to tell that the name was cut.
-  return id == kRefusedId ? Client(name.substr(0, kMaxStringBytes + 1)) : Client(id);
+  return id == kRefusedId ? Client(name.substr(0, kMaxClientNameBytes + 1)) : Client(id);
 }
 
 void ModuleBase::set_enabled(bool on) noexcept {
@@ -32,50 +33,77 @@ void ModuleBase::set_enabled(bool on) noexcept {
   }
 }
 
+Level ModuleBase::level() const noexcept {
+  return static_cast<Level>(kLevels - (switches_ & kLevels));
+}
+
+void ModuleBase::set_level(Level level) noexcept {
+  const std::uint8_t bits = least_switches(std::min(level, Level::kNone)) & kLevels;
+  std::uint8_t old = switches_;
+  while (!switches_.compare_exchange_weak(old, (old & ~kLevels) | bits)) {
+  }
+}
+
 void ModuleBase::freeze() noexcept {
-  switches_ |= kFrozen;
+  switches_ &= ~kThawed;
   __atomic_fetch_or(&recorder_->storage().header().flags, kFrozenFlag, __ATOMIC_RELAXED);
+  recorder_->notes().refresh_names();
 }
 
 void ModuleBase::thaw() noexcept {
   __atomic_fetch_and(&recorder_->storage().header().flags, ~kFrozenFlag, __ATOMIC_RELAXED);
-  switches_ &= ~kFrozen;
+  switches_ |= kThawed;
 }
 
 bool ModuleBase::dump(int fd) const noexcept {
-  return write_dump(recorder_->storage().block(), Writers::kThisProcess, fd);
+  recorder_->notes().refresh_names();
+  return write_dump(recorder_->storage().block(),
+                    load_acquire(recorder_->storage().block().note_count), Writers::kThisProcess,
+                    fd);
 }
 
 bool ModuleBase::dump(const char* path) const noexcept {
+  recorder_->notes().refresh_names();
   return write_dump(recorder_->storage().block(), path, recorder_->storage().kept_files());
 }
 
-void ModuleBase::append(Context context, Site& site, std::span<const Type> types,
+void ModuleBase::skip_return() noexcept {
+  if (switches_ != 0) recorder_->notes().skip(Role::kReturn);
+}
+
+std::uint16_t ModuleBase::add_source(const Site& site, std::span<const Type> types) noexcept {
+  return recorder_->add_source(site, types);
+}
+
+void ModuleBase::append(Role role, std::uint32_t code,
                         std::span<const std::byte> payload) noexcept {
-  recorder_->append(context, site, types, payload);
+  recorder_->append(role, code, payload);
 }
 
-void ModuleBase::append_with_names(Context context, Site& site, std::span<const Type> types,
-                                   std::span<std::byte> buffer, std::size_t size,
-                                   std::span<const Client* const> clients) noexcept {
+void ModuleBase::append(Role role, Site& site, std::span<const Type> types,
+                        std::span<const std::byte> payload) noexcept {
+  recorder_->append(role, recorder_->code_of(site, types), payload);
+}
+
+void ModuleBase::append_loose(Role role, Site& site, std::span<const Type> types,
+                              std::span<const LooseField> fields,
+                              std::span<const Client* const> clients) noexcept {
+  std::array<LooseField, 2 * kMaxFields> with_names;
+  auto* end = std::ranges::copy(fields, with_names.begin()).out;
   for (const Client* client : clients) {
-    if (client == nullptr) continue;
-    Blob name = to_field(client->name_);
-    // Only an event of a dozen long strings and names gets here. Each name needs a byte for its
-    // mark.
-    if (size + name.size + kMaxFields > kMaxPayloadBytes) name = {nullptr, 0, kNullMark};
-    copy_short(put(&buffer[size], name.mark), name.data, name.size);
-    size += 1 + name.size;
+    if (client != nullptr) *end++ = loose_blob(to_field(client->name_), kMaxClientNameBytes);
   }
-  append(context, site, types, buffer.first(size));
+  std::array<std::byte, kMaxPayloadBytes> payload;
+  const std::size_t size = put_loose_fields(payload, {with_names.data(), end});
+  append(role, site, types, {payload.data(), size});
 }
 
-void ModuleBase::append_again(ThreadLane& lane, Site& site, std::span<const Type> types,
+void ModuleBase::append_again(Role role, ThreadLane& lane, Site& site, std::span<const Type> types,
                               std::span<const std::byte> payload) noexcept {
   std::array<std::byte, kMaxPayloadBytes> copy;
   copy_short(copy.data(), payload.data(), payload.size());
   store_release(lane.gate, 0);
-  append(Context::kTask, site, types, {copy.data(), payload.size()});
+  append(role, site, types, {copy.data(), payload.size()});
 }
 
 }  // namespace tare::compact

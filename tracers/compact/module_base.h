@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "tracers/compact/frames.h"
 #include "tracers/compact/lanes.h"
 #include "tracers/compact/site.h"
 
@@ -29,6 +30,7 @@ struct Options {
   bool enabled = true;
   // How many files of each series of crashes or dumps to keep, from 2 to 64.
   std::uint32_t kept_files = 8;
+  Level level = Level::kTrace;  // Events of a lower level are not recorded.
 };
 
 class Recorder;
@@ -44,14 +46,20 @@ class ModuleBase {
 
   // A signal handler may call any of the public functions from here on.
 
-  bool enabled() const noexcept { return switches_.load(std::memory_order_relaxed) == kOn; }
+  bool enabled(Level level = Level::kNone) const noexcept {
+    return switches_.load(std::memory_order_relaxed) >= least_switches(level);
+  }
   void set_enabled(bool on) noexcept;
+
+  // The threshold: events of a lower level are not recorded.
+  Level level() const noexcept;
+  void set_level(Level level) noexcept;
 
   // Stops recording, whatever set_enabled() says, and marks a flight file as one to keep.
   void freeze() noexcept;
   void thaw() noexcept;
   bool frozen() const noexcept {
-    return (switches_.load(std::memory_order_relaxed) & kFrozen) != 0;
+    return (switches_.load(std::memory_order_relaxed) & kThawed) == 0;
   }
 
   // Writes the trace out while writers go on. Each returns false, with errno set, on failure. A
@@ -62,25 +70,38 @@ class ModuleBase {
   // Whether CPU context uses rseq, rather than its fallback.
   bool uses_rseq() const noexcept { return uses_rseq_; }
 
+  // For a scope that is left with no event, as the module is frozen.
+  void skip_return() noexcept;
+
+  // An event of that level is recorded if the switches are at least this.
+  static constexpr std::uint8_t least_switches(Level level) noexcept {
+    return kOn | kThawed | (kLevels - static_cast<std::uint8_t>(level));
+  }
+  const std::atomic<std::uint8_t>& switches() const noexcept { return switches_; }
+
  protected:
   // Throws UsageError.
   ModuleBase(const Options& options, const Policy& policy);
   ~ModuleBase();
 
   // Records the event or counts it as lost.
-  void append(Context context, Site& site, std::span<const Type> types,
+  void append(Role role, Site& site, std::span<const Type> types,
               std::span<const std::byte> payload) noexcept;
 
-  // Like append(). The payload is the first `size` bytes of `buffer`, to which this adds the name
-  // of each client that isn't null.
-  void append_with_names(Context context, Site& site, std::span<const Type> types,
-                         std::span<std::byte> buffer, std::size_t size,
-                         std::span<const Client* const> clients) noexcept;
+  // Like append(). The name of each client that isn't null is added after the fields.
+  void append_loose(Role role, Site& site, std::span<const Type> types,
+                    std::span<const LooseField> fields,
+                    std::span<const Client* const> clients = {}) noexcept;
 
   // Like append(), for a payload that the fast path has already put in the lane's page, past its
   // commit. Clears the lane's busy gate.
-  void append_again(ThreadLane& lane, Site& site, std::span<const Type> types,
+  void append_again(Role role, ThreadLane& lane, Site& site, std::span<const Type> types,
                     std::span<const std::byte> payload) noexcept;
+
+  // For a module that keeps its sources' codes itself. If there is no room for a source, its code
+  // is kRefusedId, and its events count as lost.
+  std::uint16_t add_source(const Site& site, std::span<const Type> types) noexcept;
+  void append(Role role, std::uint32_t code, std::span<const std::byte> payload) noexcept;
 
   // What the fast paths read. Only the switches ever change.
   Tables* tables_ = nullptr;
@@ -88,10 +109,13 @@ class ModuleBase {
   std::ptrdiff_t rseq_area_ = 0;
 
  private:
-  static constexpr std::uint8_t kOn = 1;
-  static constexpr std::uint8_t kFrozen = 2;
+  // The switches are one byte, so that one comparison tests them all. A static module's are 0,
+  // which is off, before its constructor has run.
+  static constexpr std::uint8_t kLevels = 7;  // These bits hold kLevels minus the threshold.
+  static constexpr std::uint8_t kThawed = 8;
+  static constexpr std::uint8_t kOn = 16;
 
-  std::atomic<std::uint8_t> switches_ = 0;
+  std::atomic<std::uint8_t> switches_ = kThawed;
   bool uses_rseq_ = false;
   std::unique_ptr<Recorder> recorder_;
 };

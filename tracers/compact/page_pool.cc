@@ -22,9 +22,11 @@ constexpr int kStarvedSweeps = 4;
 
 constinit Page no_page{{.commit = kOneEvent - 1}, {}};
 
-PagePool::PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coarse, bool rings)
+PagePool::PagePool(Storage& storage, Tables& tables, Notes& notes, std::mutex& mutex, bool coarse,
+                   bool rings)
     : storage_(storage),
       tables_(tables),
+      notes_(notes),
       mutex_(mutex),
       coarse_(coarse),
       pages_(storage.pages()),

@@ -23,6 +23,7 @@
 #include "tracers/compact/age_queue.h"
 #include "tracers/compact/clocks.h"
 #include "tracers/compact/lanes.h"
+#include "tracers/compact/notes.h"
 #include "tracers/compact/page_stack.h"
 #include "tracers/compact/storage.h"
 
@@ -31,7 +32,8 @@ namespace tare::compact {
 class PagePool {
  public:
   // With `rings`, each usable CPU has a depot to itself, with a fixed share of the pages.
-  PagePool(Storage& storage, Tables& tables, std::mutex& mutex, bool coarse, bool rings);
+  PagePool(Storage& storage, Tables& tables, Notes& notes, std::mutex& mutex, bool coarse,
+           bool rings);
 
   // An empty page, or null if writers hold every one and none can be taken back now.
   Page* take(std::uint32_t cpu) noexcept;
@@ -89,6 +91,7 @@ class PagePool {
 
   Storage& storage_;
   Tables& tables_;
+  Notes& notes_;
   std::mutex& mutex_;
   const bool coarse_;
   Page* const pages_;

@@ -82,6 +82,9 @@ void PagePool::collect_revoked_pages(const Moment& now) noexcept {
     for (ThreadLane& lane : lanes) {
       if (lane.watch.revoked == nullptr) continue;
       const bool idle = fenced && load_acquire(lane.gate) != kBusyGate;
+      if (idle && &lane == lanes.data()) {
+        notes_.keep_last_page(&lanes - tables_.threads.data(), *lane.watch.revoked);
+      }
       // If the page can't be put back, the thread has opened another, and so has finished with this
       // one.
       if (idle || !replace_word(lane.page, &no_page, lane.watch.revoked)) collect(lane.watch);

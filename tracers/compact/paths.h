@@ -18,6 +18,11 @@ class FileName {
 
   // This name, then the tag, then the number.
   FileName with(std::string_view tag, std::uint64_t number) const noexcept;
+  FileName with(std::string_view tag) const noexcept {
+    FileName name = *this;
+    name.append(tag);
+    return name;
+  }
 
   const char* c_str() const noexcept { return text_.data(); }
   std::string_view view() const noexcept { return text_.data(); }

@@ -3,13 +3,14 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "tracers/compact/encoding.h"
 
 namespace tare::compact {
 
-// A context record, a time record and an event's header and padding, at their longest.
-inline constexpr std::size_t kMostOverheadBytes = 64;
+// A context record, two time records, and an event's header and padding, at their longest.
+inline constexpr std::size_t kMostOverheadBytes = 80;
 
 constexpr std::uint64_t context_word(Context context, std::uint32_t id) {
   return std::uint64_t{static_cast<std::uint8_t>(context)} << 32 | id;
@@ -26,7 +27,7 @@ class RecordSeries {
     const auto id = static_cast<std::uint32_t>(context);
     if (context == context_word(Context::kCpu, id)) {
       add(kCpu, id, {});
-    } else if (id < kGeometry.value_limit) {
+    } else if (id < kGeometry.value_limit()) {
       add(kTask, id, {});
     } else {
       add(kWideTask, 0, std::as_bytes(std::span(&id, 1)));
@@ -34,20 +35,21 @@ class RecordSeries {
   }
 
   // Adding `offset` to either time gives stored ticks: see LaneTime.
-  [[gnu::always_inline]] void add_event(std::uint16_t code, std::span<const std::byte> payload,
+  [[gnu::always_inline]] void add_event(std::uint32_t code, std::span<const std::byte> payload,
                                         std::uint64_t last_ticks, std::uint64_t ticks,
                                         std::uint64_t offset) {
     std::uint64_t delta = ticks - last_ticks;
-    if (delta >> kDeltaBits >= kGeometry.value_limit) {
+    if (delta >> kGeometry.skip_bits >= kGeometry.value_limit()) {
       const std::uint64_t stored = ticks + offset;
       add(kSetTime, 0, std::as_bytes(std::span(&stored, 1)));
       delta = 0;
-    } else if (delta >= kGeometry.value_limit) {
-      add(kSkipTime, delta >> kDeltaBits, {});
-      delta %= 1U << kDeltaBits;
+    } else if (delta >= kGeometry.value_limit()) {
+      add(kSkipTime, delta >> kGeometry.skip_bits, {});
+      delta %= 1U << kGeometry.skip_bits;
     }
-    if (code < kGeometry.code_limit) return add(code, delta, payload);
-    add(kWideSource, delta, std::as_bytes(std::span(&code, 1)));
+    if (delta == kGeometry.batch_value()) add(kAddTime, std::exchange(delta, 0), {});
+    if (code < kGeometry.code_limit()) return add(code, delta, payload);
+    add(kWideSource, delta, std::as_bytes(std::span(&code, 1)).first(2));
     add_bytes(payload);
   }
 

@@ -10,8 +10,8 @@
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
 #include "tracers/compact/encoding.h"
-#include "tracers/compact/ending.h"
 #include "tracers/compact/old_files.h"
+#include "tracers/compact/process_hooks.h"
 #include "tracers/compact/rseq.h"
 #include "tracers/compact/rseq_stand_in.h"
 #include "tracers/compact/system.h"
@@ -79,10 +79,11 @@ Recorder::Recorder(const Options& options, const Policy& policy)
       tables_(sizeof(Tables)),
       storage_(make_header(options, policy), options.flight_file, options.kept_files),
       dictionary_(storage_),
-      pool_(storage_, tables(), mutex_, policy.coarse, policy.rings),
+      notes_(storage_, tables(), mutex_),
+      pool_(storage_, tables(), notes_, mutex_, policy.coarse, policy.rings),
       anchors_(storage_.block(), policy.coarse) {
   static std::once_flag once;
-  std::call_once(once, prepare_threads);
+  std::call_once(once, prepare_threads, note_thread_exit);
   uses_rseq_ = (register_barriers() && rseq_registered()) || rseq_stand_in_is_used();
   rseq_area_ = rseq_stand_in_is_used() ? stand_in_area() : rseq_area();
   tables().threads[0][0].gate = kBusyGate;
@@ -110,7 +111,13 @@ std::uint16_t Recorder::number_client(std::string_view name) noexcept {
   return dictionary_.add_client(name);
 }
 
+std::uint16_t Recorder::add_source(const Site& site, std::span<const Type> types) noexcept {
+  const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
+  return lock.held() ? dictionary_.add_source(site, types) : kRefusedId;
+}
+
 std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) noexcept {
+  if (!site.types.empty()) types = site.types;
   const std::uint32_t serial = serial_of(site, types);
   if (serial == 0) return kRefusedId;
   const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
@@ -120,28 +127,39 @@ std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) n
   SiteCodes& codes = tables().sites[serial];
   store_release(codes.code, code);
   const Geometry geometry = geometry_of(policy_.layout);
-  if (code != kRefusedId && code < geometry.code_limit) {
+  if (code != kRefusedId && code < geometry.code_limit() && policy_.layout != Layout::kCalls) {
     store_release(codes.bound, code + geometry.bound_bias());
   }
   return code;
 }
 
-void Recorder::for_each_storage(FunctionRef<void(Storage&)> visit) noexcept {
+void Recorder::note_thread_exit(std::uint32_t thread) {
+  for (Recorder* recorder = first_recorder; recorder != nullptr; recorder = recorder->next_) {
+    const std::scoped_lock lock(recorder->mutex_);
+    recorder->notes_.note_exit(thread);
+  }
+}
+
+void Recorder::for_each(FunctionRef<void(Recorder&)> visit) noexcept {
   if (load_relaxed(recording_pid) != getpid()) return;
   const SignalSafeLock lock(process_mutex(), UnlessForkIsStuck{});
   if (!lock.held()) return;
   for (Recorder* recorder = first_recorder; recorder != nullptr; recorder = recorder->next_) {
     const std::scoped_lock own(recorder->mutex_);
-    visit(recorder->storage_);
+    visit(*recorder);
   }
 }
 
 void close_traces(Storage::Ending ending) noexcept {
-  Recorder::for_each_storage([&](Storage& storage) { storage.close_trace(ending); });
+  Recorder::for_each([&](Recorder& recorder) { recorder.storage().close_trace(ending); });
 }
 
 void reopen_traces() noexcept {
-  Recorder::for_each_storage([](Storage& storage) { storage.reopen(); });
+  Recorder::for_each([](Recorder& recorder) { recorder.storage().reopen(); });
+}
+
+void rename_thread(pthread_t thread, const char* name) noexcept {
+  Recorder::for_each([&](Recorder& recorder) { recorder.notes().rename(thread, name); });
 }
 
 // A plug-in has its own copy of the function below, but shares this flag with the program.
@@ -191,6 +209,7 @@ void Recorder::after_fork_in_child() noexcept {
     std::fill_n(tables.threads.begin() + 1, thread_index_end() - 1, ThreadLanes{});
     std::fill_n(tables.cpus.begin(), tables.cpus_end, CpuLane{});
     recorder->storage_.leave_parent();
+    recorder->notes_.reset_after_fork();
     recorder->pool_.reset_after_fork();
     recorder->anchors_.restart_after_fork();
   }

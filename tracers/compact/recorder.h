@@ -23,7 +23,8 @@ class Recorder {
   Recorder(const Recorder&) = delete;
   ~Recorder();
 
-  const Storage& storage() const noexcept { return storage_; }
+  Storage& storage() noexcept { return storage_; }
+  Notes& notes() noexcept { return notes_; }
   Tables& tables() const noexcept { return *reinterpret_cast<Tables*>(tables_.data()); }
   bool uses_rseq() const noexcept { return uses_rseq_; }
   std::ptrdiff_t area() const noexcept { return rseq_area_; }
@@ -31,12 +32,19 @@ class Recorder {
   // The client's ID, or kRefusedId if the dictionary has no room for it.
   std::uint16_t number_client(std::string_view name) noexcept;
 
-  // In append.cc.
-  void append(Context context, Site& site, std::span<const Type> types,
-              std::span<const std::byte> payload) noexcept;
+  // The source's code, or kRefusedId if there is no room for it.
+  std::uint16_t add_source(const Site& site, std::span<const Type> types) noexcept;
+  // Likewise, and quickly for a site that it has seen before.
+  std::uint16_t code_of(Site& site, std::span<const Type> types) noexcept {
+    const std::uint16_t code = load_acquire(tables().sites[load_relaxed(site.serial)].code);
+    return code != 0 ? code : register_site(site, types);
+  }
 
-  // Visits the storage of every module in the process, holding that module's lock.
-  static void for_each_storage(FunctionRef<void(Storage&)> visit) noexcept;
+  // In append.cc.
+  void append(Role role, std::uint32_t code, std::span<const std::byte> payload) noexcept;
+
+  // Visits every module in the process, holding that module's lock.
+  static void for_each(FunctionRef<void(Recorder&)> visit) noexcept;
 
   static void before_fork() noexcept;
   static void after_fork_in_parent() noexcept;
@@ -44,17 +52,20 @@ class Recorder {
 
  private:
   struct Pending {
-    std::uint16_t code;
+    Role role;
+    std::uint32_t code;
     std::span<const std::byte> payload;
   };
 
   std::uint16_t register_site(Site& site, std::span<const Type> types) noexcept;
 
-  // In append.cc. Each returns false if the event is lost.
+  static void note_thread_exit(std::uint32_t thread);
+
+  // In append.cc. Each returns false or null if the event is lost.
   template <Layout kLayout>
-  bool append_in(Context context, const Pending& event) noexcept;
+  bool append_in(const Pending& event) noexcept;
   template <Layout kLayout>
-  bool append_to_lane(ThreadLane& lane, std::uint64_t context, const Pending& event) noexcept;
+  Page* append_to_lane(ThreadLane& lane, std::uint64_t context, const Pending& event) noexcept;
   template <Layout kLayout>
   bool append_by_rseq(const Pending& event) noexcept;
   std::uint64_t open_page(Page& page, std::uint32_t lane, std::uint32_t sequence,
@@ -67,6 +78,7 @@ class Recorder {
   Reservation tables_;
   Storage storage_;
   Dictionary dictionary_;
+  Notes notes_;
   PagePool pool_;
   AnchorKeeper anchors_;
   bool uses_rseq_ = false;

@@ -160,9 +160,9 @@ template <int kWords, bool kPacked, bool kClamp>
              [word0] "re"(kWords == kFromMemory ? reinterpret_cast<std::uintptr_t>(event.bytes)
                                                 : event.words[0]),
              [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),
-             [cpus] "i"(offsetof(Tables, cpus)), [packed] "i"(kPacked), [code_bits] "i"(kCodeBits),
-             [clamp] "i"(kClamp), [bias] "i"(geometry_of(Layout::kPacked).bound_bias()),
-             [signature] "i"(RSEQ_SIG)
+             [cpus] "i"(offsetof(Tables, cpus)), [packed] "i"(kPacked),
+             [code_bits] "i"(geometry_of(Layout::kPacked).code_bits), [clamp] "i"(kClamp),
+             [bias] "i"(geometry_of(Layout::kPacked).bound_bias()), [signature] "i"(RSEQ_SIG)
            : "rax", "rcx", "rdx", "rsi", "rdi", "xmm15", "cc", "memory"
            : failed);
   return true;

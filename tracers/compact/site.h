@@ -18,6 +18,8 @@ struct Site {
   std::string_view format;
   std::string_view name;                          // Optional.
   std::span<const std::string_view> field_names;  // Optional.
+  // For a caller that packs its own payload. If not empty, it replaces the arguments' types.
+  std::span<const Type> types;
   std::uint32_t serial = 0;  // The site's number in the process, given at its first hit.
 };
 

@@ -22,11 +22,16 @@ namespace tare::compact {
 namespace {
 
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+constexpr std::size_t kMostNoteBytes = kMostNotes * sizeof(ThreadBlocks);
 
-// Allocates the file's blocks now, so that a full disk cannot become a SIGBUS later.
-bool allocate_blocks(int fd, std::size_t bytes) {
-  errno = posix_fallocate(fd, 0, static_cast<off_t>(bytes));
-  return errno == 0;
+// Maps a part of a file. It allocates the blocks now, so that a full disk cannot become a SIGBUS
+// later.
+bool map_blocks(int fd, std::byte* start, std::size_t from, std::size_t to) {
+  const auto offset = static_cast<off_t>(from);
+  errno = posix_fallocate(fd, offset, static_cast<off_t>(to - from));
+  return errno == 0 && mmap(start + from, to - from, kReadWrite, MAP_SHARED | MAP_FIXED, fd,
+                            offset) != MAP_FAILED;
 }
 
 UsageError flight_file_error(const std::string& path, Occupant obstacle) {
@@ -70,13 +75,16 @@ void restore_after_failure(int status, void* deleted_file) {
 
 }  // namespace
 
-Reservation::Reservation(std::size_t bytes) : bytes_(bytes) {
-  void* data = mmap(nullptr, bytes, kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (data == MAP_FAILED) {
-    throw UsageError("cannot map " + format_bytes(bytes) + " for a trace: " + std::strerror(errno),
+Reservation::Reservation(std::size_t bytes, std::size_t closed_bytes)
+    : bytes_(bytes + closed_bytes) {
+  void* data = mmap(nullptr, bytes_, PROT_NONE, kAnonymous, -1, 0);
+  if (data == MAP_FAILED || mprotect(data, bytes, kReadWrite) != 0) {
+    const std::string cause = std::strerror(errno);
+    if (data != MAP_FAILED) munmap(data, bytes_);
+    throw UsageError("cannot map " + format_bytes(bytes_) + " for a trace: " + cause,
                      "lower the budget");
   }
-  madvise(data, bytes, MADV_NOHUGEPAGE);
+  madvise(data, bytes_, MADV_NOHUGEPAGE);
   data_ = static_cast<std::byte*>(data);
 }
 
@@ -90,7 +98,7 @@ Reservation::~Reservation() {
 Storage::Storage(const FileHeader& header, const std::string& path, std::uint32_t kept_files)
     : head_bytes_(kPageBytes + header.dictionary_capacity),
       total_bytes_(head_bytes_ + header.page_count * kPageBytes),
-      reservation_(total_bytes_ + kHugePageBytes),
+      reservation_(total_bytes_ + kHugePageBytes, kMostNoteBytes),
       start_(reservation_.data()),
       kept_files_(kept_files) {
   // Pages in memory start on a huge page, so that tracing takes few of the program's TLB entries.
@@ -121,7 +129,7 @@ Storage::~Storage() {
   if (fd_ >= 0) close(fd_);
   if (!file_is_deleted_) return;
   auto* const file = new (std::nothrow)
-      DeletedFile{std::move(reservation_), &header(), total_bytes_, std::move(path_)};
+      DeletedFile{std::move(reservation_), &header(), flight_file_bytes(block()), std::move(path_)};
   if (file != nullptr && on_exit(restore_after_failure, file) != 0) delete file;
 }
 
@@ -141,15 +149,14 @@ void Storage::reopen() noexcept {
   __atomic_fetch_and(&header().flags, ~kClosedFlag, __ATOMIC_RELEASE);
   if (!file_is_deleted_) return;
   const Place place(path_.c_str());
-  file_is_deleted_ = !map_file(place, child_name(place, header()), total_bytes_);
+  file_is_deleted_ = !map_file(place, child_name(place, header()), flight_file_bytes(block()));
 }
 
 bool Storage::map_file(const Place& place, const FileName& name, std::size_t used_bytes) noexcept {
   int fd = place.create_locked(name);
   if (fd < 0) return false;
   const bool mapped =
-      write_all(fd, start_, used_bytes) && allocate_blocks(fd, total_bytes_) &&
-      mmap(start_, total_bytes_, kReadWrite, MAP_SHARED | MAP_FIXED, fd, 0) != MAP_FAILED;
+      write_all(fd, start_, used_bytes) && map_blocks(fd, start_, 0, flight_file_bytes(block()));
   const KeepErrno keep;
   if (mapped) {
     std::swap(fd, fd_);
@@ -161,12 +168,24 @@ bool Storage::map_file(const Place& place, const FileName& name, std::size_t use
 }
 
 bool Storage::map_memory() noexcept {
-  void* copy =
-      mmap(nullptr, total_bytes_, kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* copy = mmap(nullptr, total_bytes_, kReadWrite, kAnonymous, -1, 0);
   if (copy == MAP_FAILED) return false;
   std::memcpy(copy, start_, kPageBytes + dictionary_bytes_at_fork_);
   return mremap(copy, total_bytes_, total_bytes_, MREMAP_MAYMOVE | MREMAP_FIXED, start_) !=
          MAP_FAILED;
+}
+
+ThreadBlocks* Storage::thread_blocks(std::size_t index) noexcept {
+  if (index >= kMostNotes) return nullptr;
+  if (index >= block().note_count) {
+    const std::size_t from = flight_file_bytes(block());
+    const std::size_t to = total_bytes_ + (index + 1) * sizeof(ThreadBlocks);
+    const bool grown = fd_ >= 0 ? map_blocks(fd_, start_, from, to)
+                                : mprotect(start_ + from, to - from, kReadWrite) == 0;
+    if (!grown) return nullptr;
+    store_release(block().note_count, index + 1);
+  }
+  return reinterpret_cast<ThreadBlocks*>(start_ + total_bytes_) + index;
 }
 
 void Storage::before_fork() noexcept {
@@ -182,9 +201,14 @@ void Storage::leave_parent() noexcept {
   } else if (madvise(pages(), total_bytes_ - head_bytes_, MADV_DONTNEED) != 0) {
     std::memset(start_ + head_bytes_, 0, total_bytes_ - head_bytes_);
   }
+  if (mmap(start_ + total_bytes_, kMostNoteBytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0) ==
+      MAP_FAILED) {
+    std::abort();  // Going on would overwrite the parent's notes.
+  }
   is_child_ = true;
   file_is_deleted_ = false;
-  block().crash_rank = 0;
+  block().crash_rank = block().note_count = 0;
+  block().triggers = {};
   FileHeader& own = header();
   own.pid = getpid();
   own.checksum = checksum(own);

@@ -1,5 +1,5 @@
-// The memory of a module: its header, dictionary and pages. They are laid out as in a flight file,
-// and mapped from that file if the module has one.
+// The memory of a module: its header, dictionary, pages and notes. They are laid out as in a flight
+// file, and mapped from that file if the module has one.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,8 @@ namespace tare::compact {
 // Zeroed address space that takes memory only where it is touched. Throws UsageError.
 class Reservation {
  public:
-  explicit Reservation(std::size_t bytes);
+  // It is followed by `closed_bytes` that may not be touched yet, and that no core dump holds.
+  explicit Reservation(std::size_t bytes, std::size_t closed_bytes = 0);
   Reservation(Reservation&& other) noexcept;
   ~Reservation();
 
@@ -37,6 +38,9 @@ class Storage {
   std::byte* dictionary() const noexcept { return start_ + kPageBytes; }
   Page* pages() const noexcept { return reinterpret_cast<Page*>(start_ + head_bytes_); }
 
+  // Makes room for them if need be, under the module's lock. Null if there is none.
+  ThreadBlocks* thread_blocks(std::size_t index) noexcept;
+
   // In a forked child, leave_parent drops the parent's pages and file, and keeps the dictionary as
   // before_fork found it.
   void before_fork() noexcept;
@@ -57,8 +61,8 @@ class Storage {
   bool map_file(const Place& place, const FileName& name, std::size_t used_bytes) noexcept;
   bool map_memory() noexcept;
 
-  std::size_t head_bytes_;  // The size of the header and the dictionary.
-  std::size_t total_bytes_;
+  std::size_t head_bytes_;   // The size of the header and the dictionary.
+  std::size_t total_bytes_;  // Those and the pages.
   Reservation reservation_;
   std::byte* start_;
   std::string path_;

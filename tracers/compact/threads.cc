@@ -19,7 +19,8 @@ extern "C" {
 namespace tare::compact {
 namespace {
 
-static_assert(offsetof(Ticket, lanes_offset) == 8 && offsetof(ThreadState, task) == 16);
+static_assert(offsetof(Ticket, lanes_offset) == 8 && offsetof(ThreadState, task) == 16 &&
+              offsetof(ThreadState, switches) == 20);
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local TaskId own_thread_id = 0;
 
@@ -31,6 +32,7 @@ struct FreeLanes {
 
 // Guarded by process_mutex(), except that index_end is read without it.
 pthread_key_t exit_key;
+void (*on_thread_exit)(std::uint32_t index) = nullptr;
 std::array<FreeLanes, kMaxThreads> free_lanes;
 std::uint32_t free_count = 0;
 std::uint32_t index_end = 1;
@@ -39,7 +41,10 @@ std::uint32_t index_end = 1;
 void detach_thread(void* /*unused*/) {
   const SignalSafeLock lock(process_mutex());
   Ticket& ticket = tare_compact_thread.ticket;
-  if (ticket.lanes_offset != 0) free_lanes[free_count++] = {ticket.stint, ticket.lanes_offset};
+  if (ticket.lanes_offset != 0) {
+    on_thread_exit(ticket.lanes_offset / sizeof(ThreadLanes));
+    free_lanes[free_count++] = {ticket.stint, ticket.lanes_offset};
+  }
   ticket.lanes_offset = 0;
   give_back_stand_in_cpu();
 }
@@ -75,6 +80,7 @@ FreeLanes take_lanes() {
 [[gnu::noinline]] void set_task(TaskId task) noexcept {
   store_relaxed(tare_compact_thread.task, task);
   renew_stint();
+  store_relaxed(tare_compact_thread.switches, tare_compact_thread.switches + 1);
 }
 #endif
 
@@ -91,11 +97,17 @@ FreeLanes take_lanes() {
   return {current_ticket(), task == kThreadTask ? own_thread_id : task};
 }
 
+[[gnu::noinline]] const ThreadState& own_thread_state() noexcept {
+  asm volatile("");  // So that no caller keeps the result across a switch of fibers.
+  return tare_compact_thread;
+}
+
 [[gnu::noinline]] TaskId attached_thread_id() noexcept { return own_thread_id; }
 
 std::uint32_t thread_index_end() noexcept { return load_acquire(index_end); }
 
-void prepare_threads() {
+void prepare_threads(void (*on_exit)(std::uint32_t index)) {
+  on_thread_exit = on_exit;
   if (const int error = pthread_key_create(&exit_key, detach_thread); error != 0) {
     throw std::system_error(error, std::generic_category(), "pthread_key_create");
   }

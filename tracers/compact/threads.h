@@ -26,6 +26,7 @@ struct Ticket {
 struct ThreadState {
   Ticket ticket;
   TaskId task;
+  std::uint32_t switches;  // How often it has called set_task().
 };
 
 // A compiler may keep a thread-local's address across a call, during which a fiber can move to
@@ -46,7 +47,8 @@ struct ThreadState {
 [[gnu::always_inline]] inline void set_task(TaskId task) noexcept {
   std::uint64_t offset = 0;
   asm volatile(
-      "movq tare_compact_thread@gottpoff(%%rip), %0; movl %1, %%fs:16(%0); addq $2, %%fs:(%0)"
+      "movq tare_compact_thread@gottpoff(%%rip), %0; movl %1, %%fs:16(%0); addq $2, %%fs:(%0);"
+      "incl %%fs:20(%0)"
       : "=&r"(offset)
       : "r"(task)
       : "cc", "memory");
@@ -59,6 +61,9 @@ void set_task(TaskId task) noexcept;
 // Gives this thread its lanes if it has none. Its offset stays 0 if there are too many threads.
 ThreadState attach_thread() noexcept;
 
+// This thread's own state, in which its task may be kThreadTask.
+const ThreadState& own_thread_state() noexcept;
+
 // What gettid() gave when this thread was attached.
 TaskId attached_thread_id() noexcept;
 
@@ -68,8 +73,9 @@ void renew_stint() noexcept;
 // One past the highest index of Tables::threads that has been given out.
 std::uint32_t thread_index_end() noexcept;
 
-// Called before the first attach_thread().
-void prepare_threads();
+// Called before the first attach_thread(). When a thread that has lanes exits, it calls `on_exit`
+// with their index, under process_mutex().
+void prepare_threads(void (*on_exit)(std::uint32_t index));
 void forget_threads_after_fork() noexcept;
 
 }  // namespace tare::compact

@@ -22,16 +22,3 @@
     if (tare_module_.enabled())                                                               \
       TareCall::emit(tare_module_, tare_site_ __VA_OPT__(, ) __VA_ARGS__);                    \
   } while (false)
-
-// Records an entry now, and a return when the enclosing block is left. The name is a constant,
-// such as a literal or __func__, and is kept in the dictionary, so each event takes 4 bytes.
-#define TARE_SCOPE(module, name) TARE_SCOPE_COUNTED(module, name, __COUNTER__)
-#define TARE_SCOPE_COUNTED(module, name, counter) TARE_SCOPE_NUMBERED(module, name, counter)
-#define TARE_SCOPE_NUMBERED(module, name, number)                                                 \
-  static_assert(::tare::compact::format_fits(name, {}), "write {{ and }} for braces in a name");  \
-  static constinit ::tare::compact::Site tare_entry_##number{__FILE__, __LINE__, name,            \
-                                                             ::tare::compact::kScopeEntryName};   \
-  static constinit ::tare::compact::Site tare_return_##number{__FILE__, __LINE__, name,           \
-                                                              ::tare::compact::kScopeReturnName}; \
-  const ::tare::compact::Scope tare_scope_##number((module), tare_entry_##number,                 \
-                                                   tare_return_##number)

@@ -38,13 +38,20 @@ void emit_every_type(auto&& target) {
   TARE_TRACE(target, "{{{}}} {} {} {} {}", "literal", null, std::string_view("a\0b\n", 4),
              unterminated, bytes);
   TARE_TRACE(target, "{} {}", std::string(253, 'x'), std::string(254, 'y').c_str());
+  TARE_TRACE(target, "{}", std::string(kMaxStringBytes, 'z'));
+  TARE_TRACE(target, "{}", std::string(2 * kPageBytes, 'z').c_str());
+  TARE_TRACE(target, "{} {} {} {}", 7, std::string(3000, 'a'), "ok", std::string(2000, 'b'));
 }
 
 template <Policy kPolicy>
 void expect_every_type() {
   const Lines once{"255 -2 -9223372036854775808 18446744073709551615 beef",
-                   "0.1 -1e+300 true c -3 0x1234", "{literal} (null) a\\x00b\\n ok 00ab10",
-                   std::string(253, 'x') + " " + std::string(253, 'y') + "[cut]"};
+                   "0.1 -1e+300 true c -3 0x1234",
+                   "{literal} (null) a\\x00b\\n ok 00ab10",
+                   std::string(253, 'x') + " " + std::string(254, 'y'),
+                   std::string(kMaxStringBytes, 'z'),
+                   std::string(kMaxStringBytes, 'z') + "[cut]",
+                   "7 " + std::string(1995, 'a') + "[cut] ok " + std::string(1995, 'b') + "[cut]"};
   for (const bool on_cpu : {false, true}) {
     BasicModule<kPolicy> module({.name = "types"});
     Lines expected;
@@ -62,6 +69,7 @@ void expect_every_type() {
 
 TEST(Trace, EveryTypeReadsBackOnEveryPath) {
   expect_every_type<Policy{}>();
+  expect_every_type<Policy{.layout = Layout::kCalls}>();
   expect_every_type<Policy{.non_temporal = true, .layout = Layout::kTlv}>();
 }
 
@@ -90,7 +98,7 @@ TEST(Trace, VolatileArgumentsReadBackAsPlainOnesDo) {
 }
 
 TEST(Trace, StringsOfEveryLengthReadBack) {
-  BasicModule<Policy{.non_temporal = true}> module({});
+  BasicModule<Policy{.non_temporal = true}> module({.budget_bytes = 16 * kMiB});
   Lines expected;
   for (std::string text; text.size() <= kMaxStringBytes; text += "abcdefg"[text.size() % 7]) {
     TARE_TRACE(module, "{}", text);
@@ -121,6 +129,21 @@ TEST(Trace, AnEventHasItsPlaceTaskAndTime) {
   EXPECT_EQ(reader.sources()[0].file, __FILE__);
   EXPECT_EQ(reader.sources()[0].line + 2, reader.sources()[1].line);
   EXPECT_EQ(reader.info().module, "here");
+}
+
+TEST(Trace, ABatchReadsTheClockOnceAndSaysSo) {
+  Module module({});
+  for (int round = 0; round < 2; ++round) {
+    auto batch = module.batch();
+    for (int number = 0; number < 3; ++number) TARE_TRACE(batch, "{}", number);
+  }
+  std::vector<Record> records;
+  Reader(module).read(Order::kByTime, [&](const Record& record) { records.push_back(record); });
+  ASSERT_EQ(records.size(), 6U);
+  for (std::size_t at = 1; at < records.size(); ++at) {
+    EXPECT_EQ(records[at].shares_time, at != 3);
+    EXPECT_EQ(records[at].utc_ns == records[at - 1].utc_ns, at != 3);
+  }
 }
 
 TEST(Trace, ModulesHaveTheirOwnSwitchesAndSkipArgumentsWhenOff) {
@@ -156,7 +179,7 @@ void expect_exact_deltas() {
   for (unsigned bit = 0; bit < 63; ++bit) {
     for (const std::uint64_t delta : {(1ULL << bit) - 1, 1ULL << bit, (1ULL << bit) + 1}) {
       Page page{{.base_ticks = 12345}, {}};
-      RecordSeries<kLayout> series(page.records.data());
+      RecordSeries<kLayout> series(page.body.data());
       series.add_event(kFirstSource, {}, 45, 45 + delta, page.base_ticks - 45);
       page.commit = sizeof(PageHeader) + series.size();
       PageCursor cursor(page, schema);
@@ -169,6 +192,7 @@ void expect_exact_deltas() {
 TEST(Trace, SilencesOfAnyLengthDecodeExactly) {
   expect_exact_deltas<Layout::kPacked>();
   expect_exact_deltas<Layout::kTlv>();
+  expect_exact_deltas<Layout::kCalls>();
 }
 
 TEST(Trace, TimesFollowTheClockAcrossSilences) {

@@ -20,7 +20,7 @@ bool is_identifier(std::string_view name) {
 }  // namespace
 
 std::string_view name_of(compact::Origin origin) {
-  constexpr std::array<std::string_view, 4> kNames{"dump", "running", "closed", "crashed"};
+  constexpr std::array<std::string_view, 5> kNames{"dump", "running", "closed", "crashed", "core"};
   return kNames[static_cast<std::size_t>(origin)];
 }
 

@@ -45,7 +45,8 @@ bool is_named_by(const compact::Source& source, const std::string& word) {
 }
 
 bool is_of_client(const compact::Record& record, std::string_view name) {
-  if (record.client == compact::kUnnumberedClient) name = name.substr(0, compact::kMaxStringBytes);
+  if (record.client == compact::kUnnumberedClient)
+    name = name.substr(0, compact::kMaxClientNameBytes);
   return !name.empty() && name == record.client_name;
 }
 

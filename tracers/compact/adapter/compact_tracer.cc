@@ -50,6 +50,7 @@ TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
 
   std::array<FieldValue, compact::kMaxFields> fields;
   reader.read(compact::Order::kByTime, [&](const compact::Record& record) {
+    if (record.pinned) return;  // The contract has no gaps between a task's events.
     const EventInfo* event = infos[record.source->index];
     const bool on_cpu = record.context == compact::Context::kCpu;
     TraceRecord result{.event = event,
@@ -64,7 +65,7 @@ TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
     result.client = record.client_name;
     visit(result);
   });
-  return {totals.occupied_bytes, totals.lost_events, totals.aged_out_events};
+  return {totals.occupied_bytes, totals.lost_events, totals.aged_out_events + totals.pinned_events};
 }
 
 // The mutex guards the two containers.

@@ -104,7 +104,13 @@ class BasicCompactTracer : public CompactTracerBase {
 
     template <Event E>
     [[gnu::always_inline]] void emit(const E& event) noexcept {
-      emit_to(*module_, event);
+      if constexpr (std::same_as<E, events::ScopeEntry>) {
+        if (module_->enabled()) module_->enter(site_of<E>, event.name);
+      } else if constexpr (std::same_as<E, events::ScopeReturn>) {
+        if (module_->enabled()) module_->leave(site_of<E>, event.name);
+      } else {
+        emit_to(*module_, event);
+      }
     }
 
     template <Event E>

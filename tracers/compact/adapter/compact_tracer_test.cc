@@ -36,7 +36,7 @@ TEST(CompactTracer, ReadsBackEventsWithTheirContexts) {
     CompactTracer tracer(config_with("backing", backing));
     auto writer = tracer.attach_thread();
     writer.switch_task(7);
-    writer.emit(events::String{1, 2, std::string(300, 'a')});
+    writer.emit(events::String{1, 2, std::string(5000, 'a')});
     writer.emit_on_cpu(events::Ints{3, 4});
     std::vector<std::string_view> names;
     const TraceTotals totals = tracer.read_back([&](const TraceRecord& record) {
@@ -45,7 +45,8 @@ TEST(CompactTracer, ReadsBackEventsWithTheirContexts) {
         EXPECT_EQ(record.fields[1], widen(4U));
       } else {
         EXPECT_EQ(record.context_id, 7U);
-        EXPECT_EQ(std::get<std::string_view>(record.fields[2]), std::string(253, 'a'));
+        EXPECT_EQ(std::get<std::string_view>(record.fields[2]),
+                  std::string(compact::kMaxStringBytes - 12, 'a'));
         EXPECT_TRUE(record.cut);
       }
     });

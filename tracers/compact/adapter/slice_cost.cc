@@ -20,7 +20,8 @@ class Slicer {
  public:
   explicit Slicer(std::uint64_t budget_bytes)
       : storage_(header_for(budget_bytes), "", 0),
-        pool_(storage_, *reinterpret_cast<Tables*>(tables_.data()), mutex_, false, false) {}
+        notes_(storage_, tables(), mutex_),
+        pool_(storage_, tables(), notes_, mutex_, false, false) {}
 
   std::byte* slice(std::uint32_t bytes) {
     if (bytes_of(page_->commit) > kPageBytes - bytes) [[unlikely]]
@@ -46,6 +47,8 @@ class Slicer {
     return header;
   }
 
+  Tables& tables() const { return *reinterpret_cast<Tables*>(tables_.data()); }
+
   [[gnu::noinline]] void turn_page() {
     const std::uint32_t cpu = current_cpu();
     Page* const page = pool_.take(cpu);
@@ -58,6 +61,7 @@ class Slicer {
   std::mutex mutex_;
   Reservation tables_{sizeof(Tables)};
   Storage storage_;
+  Notes notes_;
   PagePool pool_;
   Page* page_ = &no_page;
 };

@@ -1,6 +1,7 @@
 // A process that calls _exit(0), exec or daemon() leaves the same file behind as one that is
-// killed, unless the tracer is told first. So tare::compact is linked with --wrap for each of these
-// functions: the program's calls of NAME come to __wrap_NAME, and __real_NAME is the C library's.
+// killed, unless the tracer is told first. Nor can it see that a thread has a new name. So
+// tare::compact is linked with --wrap for each of these functions: the program's calls of NAME come
+// to __wrap_NAME, and __real_NAME is the C library's.
 //
 // The wrappers are weak, so a program may have its own. Nothing else refers to this file, so a
 // program that is linked without those options still links, and simply has no wrappers.
@@ -10,7 +11,7 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include "tracers/compact/ending.h"
+#include "tracers/compact/process_hooks.h"
 
 namespace {
 
@@ -63,6 +64,13 @@ int __real_execve(const char*, Strings, Strings);
 int __real_execvp(const char*, Strings);
 int __real_execvpe(const char*, Strings, Strings);
 int __real_fexecve(int, Strings, Strings);
+int __real_pthread_setname_np(pthread_t, const char*);
+
+TARE_WRAPPER int __wrap_pthread_setname_np(pthread_t thread, const char* name) {
+  const int error = __real_pthread_setname_np(thread, name);
+  if (error == 0) tare::compact::rename_thread(thread, name);
+  return error;
+}
 
 TARE_WRAPPER void __wrap__exit(int status) {
   before_exit(status);

@@ -9,56 +9,77 @@
 #include "tracers/compact/reader/page_cursor.h"
 
 namespace tare::compact {
-namespace {
 
-// Visits the items of sorted streams by rising key(); the earlier stream goes first in a tie.
+// Gives the events of sorted streams by rising key(); the earlier stream goes first in a tie.
 template <class Stream>
-void merge_streams(std::deque<Stream>& streams, const auto& visit) {
-  using Head = std::pair<std::uint64_t, std::size_t>;
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
-  for (std::size_t at = 0; at < streams.size(); ++at) {
-    if (streams[at].next()) heads.emplace(streams[at].key(), at);
+class Merger {
+ public:
+  explicit Merger(std::deque<Stream> streams) : streams_(std::move(streams)) {
+    for (std::size_t at = 0; at < streams_.size(); ++at) {
+      if (streams_[at].next()) heads_.emplace(streams_[at].key(), at);
+    }
   }
-  while (!heads.empty()) {
-    const std::size_t at = heads.top().second;
-    heads.pop();
-    Stream& stream = streams[at];
-    const Head rival = heads.empty() ? Head(~0ULL, ~0ULL) : heads.top();
-    bool more = false;
-    do {
-      visit(stream.event());
-      more = stream.next();
-    } while (more && Head(stream.key(), at) < rival);
-    if (more) heads.emplace(stream.key(), at);
-  }
-}
 
+  // Null at the end. The event is valid until the next call.
+  const RawEvent* next() {
+    if (current_ != nullptr && current_->next()) {
+      const Head head(current_->key(), index_);
+      if (heads_.empty() || head < heads_.top()) return &current_->event();
+      heads_.push(head);
+    }
+    current_ = nullptr;
+    if (heads_.empty()) return nullptr;
+    index_ = heads_.top().second;
+    heads_.pop();
+    current_ = &streams_[index_];
+    return &current_->event();
+  }
+
+ private:
+  using Head = std::pair<std::uint64_t, std::size_t>;
+
+  std::deque<Stream> streams_;
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads_;
+  Stream* current_ = nullptr;  // The one stream that is not in heads_.
+  std::size_t index_ = 0;
+};
+
+// The events of one lane's pages, or else the pinned events.
 class LaneStream {
  public:
-  LaneStream(const TraceFile& file, const Schema& schema, std::span<const PageEntry> pages)
-      : file_(file), schema_(schema), pages_(pages) {}
+  LaneStream(const TraceFile& file, const TraceIndex& index, std::span<const PageEntry> pages,
+             std::span<const KeptEvent> pinned = {})
+      : file_(file), index_(index), pages_(pages), pinned_(pinned) {}
 
   std::uint64_t key() const { return event().ticks; }
   const RawEvent& event() const { return cursor_.event(); }
 
   bool next() {
     while (!cursor_.next()) {
+      if (!pinned_.empty()) {
+        cursor_ = PageCursor(pinned_.front().event());
+        pinned_ = pinned_.subspan(1);
+        return true;
+      }
       if (pages_.empty()) return false;
-      file_.read(std::uint64_t{pages_.front().block} * kPageBytes, &page_, sizeof page_);
+      read_page(file_, index_, pages_.front(), page_);
       pages_ = pages_.subspan(1);
       // A writer on a CPU can add to the old page after another has read the time for the new one.
-      cursor_ = PageCursor(page_, schema_, key());
+      cursor_ = PageCursor(page_, index_.schema, key());
     }
     return true;
   }
 
  private:
   const TraceFile& file_;
-  const Schema& schema_;
+  const TraceIndex& index_;
   std::span<const PageEntry> pages_;
+  std::span<const KeptEvent> pinned_;
   Page page_{};
   PageCursor cursor_;
 };
+
+namespace {
 
 // An event with its sort key, as it is buffered. Its payload follows.
 struct Keyed {
@@ -154,16 +175,25 @@ void write_run(SortBuffer& buffer, const TraceFile& file, std::deque<RunStream>&
 
 }  // namespace
 
-void merge_by_time(const TraceFile& file, const TraceIndex& index, RawVisitor visit) {
+struct EventsByTime::Lanes : Merger<LaneStream> {
+  using Merger::Merger;
+};
+
+EventsByTime::EventsByTime(const TraceFile& file, const TraceIndex& index) {
   std::deque<LaneStream> lanes;
+  lanes.emplace_back(file, index, std::span<const PageEntry>(), index.threads.pinned());
   for (auto first = index.pages.begin(); first != index.pages.end();) {
     const auto end = std::find_if(first, index.pages.end(),
                                   [&](const PageEntry& page) { return page.lane != first->lane; });
-    lanes.emplace_back(file, index.schema, std::span(first, end));
+    lanes.emplace_back(file, index, std::span(first, end));
     first = end;
   }
-  merge_streams(lanes, visit);
+  lanes_ = std::make_unique<Lanes>(std::move(lanes));
 }
+
+EventsByTime::~EventsByTime() = default;
+
+const RawEvent* EventsByTime::next() { return lanes_->next(); }
 
 void group_by_key(const TraceFile& file, const TraceIndex& index,
                   FunctionRef<std::uint64_t(const RawEvent&)> key_of, std::size_t memory_bytes,
@@ -171,15 +201,15 @@ void group_by_key(const TraceFile& file, const TraceIndex& index,
   SortBuffer buffer(memory_bytes);
   std::optional<TraceFile> spill;
   std::deque<RunStream> runs;
-  merge_by_time(file, index, [&](const RawEvent& event) {
-    buffer.add({key_of(event), event});
-    if (!buffer.full()) return;
+  for (EventsByTime events(file, index); const RawEvent* event = events.next();) {
+    buffer.add({key_of(*event), *event});
+    if (!buffer.full()) continue;
     if (!spill) spill = TraceFile::temporary(file.name());
     write_run(buffer, *spill, runs);
-  });
+  }
   if (!spill) return buffer.drain([&](const std::byte* at) { visit(keyed_at(at).event); });
   write_run(buffer, *spill, runs);
-  merge_streams(runs, visit);
+  for (Merger merger(std::move(runs)); const RawEvent* event = merger.next();) visit(*event);
 }
 
 }  // namespace tare::compact

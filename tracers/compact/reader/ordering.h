@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "runtime/base/function_ref.h"
 #include "tracers/compact/reader/trace_index.h"
@@ -10,10 +11,22 @@ namespace tare::compact {
 
 using RawVisitor = FunctionRef<void(const RawEvent&)>;
 
-// Visits events in order of time, keeping each lane's own order.
-void merge_by_time(const TraceFile& file, const TraceIndex& index, RawVisitor visit);
+// Gives events in order of time, keeping each lane's own order.
+class EventsByTime {
+ public:
+  EventsByTime(const TraceFile& file, const TraceIndex& index);
+  EventsByTime(const EventsByTime&) = delete;
+  ~EventsByTime();
 
-// Visits events by rising key, and within a key as merge_by_time() does. What doesn't fit in
+  // Null at the end. The event is valid until the next call.
+  const RawEvent* next();
+
+ private:
+  struct Lanes;
+  std::unique_ptr<Lanes> lanes_;
+};
+
+// Visits events by rising key, and within a key in order of time. What doesn't fit in
 // `memory_bytes` is sorted through a temporary file.
 void group_by_key(const TraceFile& file, const TraceIndex& index,
                   FunctionRef<std::uint64_t(const RawEvent&)> key_of, std::size_t memory_bytes,

@@ -13,10 +13,12 @@ namespace tare::compact {
 class PageCursor {
  public:
   PageCursor() = default;
+  // A cursor that is at this event, which is its last.
+  explicit PageCursor(const RawEvent& event) : event_(event) {}
   // No event is given a time before `least_ticks`.
   PageCursor(const Page& page, const Schema& schema, std::uint64_t least_ticks = 0)
       : schema_(&schema),
-        at_(page.records.data()),
+        at_(page.body.data()),
         end_(page.at(std::clamp(bytes_of(page.commit), sizeof(PageHeader), kPageBytes))),
         ticks_(page.base_ticks),
         event_{.ticks = least_ticks, .context_id = page.context_id, .context = page.context} {}
@@ -27,7 +29,8 @@ class PageCursor {
 
   bool next() noexcept {
     if (at_ == end_) return false;
-    return schema_->layout() == Layout::kTlv ? step<Layout::kTlv>() : step<Layout::kPacked>();
+    if (schema_->layout() == Layout::kPacked) return step<Layout::kPacked>();
+    return schema_->layout() == Layout::kTlv ? step<Layout::kTlv>() : step<Layout::kCalls>();
   }
 
  private:
@@ -36,9 +39,9 @@ class PageCursor {
     constexpr Geometry kGeometry = geometry_of(kLayout);
     while (static_cast<std::size_t>(end_ - at_) >= kGeometry.header_bytes) {
       const auto first = get<std::uint32_t>(at_);
-      const bool packed = kLayout == Layout::kPacked;
-      std::uint32_t code = packed ? first % kGeometry.code_limit : get<std::uint16_t>(at_ + 4);
-      const std::uint64_t value = packed ? first >> kCodeBits : first;
+      const bool packed = kLayout != Layout::kTlv;
+      std::uint32_t code = packed ? first % kGeometry.code_limit() : get<std::uint16_t>(at_ + 4);
+      const std::uint64_t value = packed ? first >> kGeometry.code_bits : first;
       std::span body(at_ + kGeometry.header_bytes, end_);
       const bool is_event = code >= kFirstSource || code == kWideSource;
       if (code == kWideSource) {
@@ -53,7 +56,8 @@ class PageCursor {
       if (length > static_cast<std::size_t>(end_ - at_)) return false;
       at_ += length;
       if (!is_event) continue;
-      ticks_ += value;
+      event_.shares_time = value == kGeometry.batch_value() && schema_->version() >= 3;
+      if (!event_.shares_time) ticks_ += value;
       event_.ticks = std::max(event_.ticks, ticks_);
       event_.payload = body.data();
       event_.payload_bytes = size;
@@ -66,8 +70,8 @@ class PageCursor {
   // Returns the length of the record's payload.
   std::size_t apply_control(std::uint32_t code, std::uint64_t value,
                             std::span<const std::byte> body) noexcept {
-    if (code == kSkipTime) {
-      ticks_ += value << kDeltaBits;
+    if (code == kSkipTime || code == kAddTime) {
+      ticks_ += code == kAddTime ? value : value << geometry_of(schema_->layout()).skip_bits;
       return 0;
     }
     if (code == kSetTime && body.size() >= 8) {

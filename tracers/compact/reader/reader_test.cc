@@ -112,7 +112,7 @@ TEST_F(Damage, OtherFilesAreRefusedWithTheCause) {
   EXPECT_EQ(refusal(dump_.substr(0, 100)),
             ": the header is damaged or cut off, and there is no second copy");
   flight_[offsetof(FileHeader, version)] = 9;
-  EXPECT_EQ(refusal(flight_), ": trace format version 9, but this build reads up to version 2");
+  EXPECT_EQ(refusal(flight_), ": trace format version 9, but this build reads up to version 3");
   EXPECT_THROW(Reader(folder_ / "absent"), UsageError);
   EXPECT_THROW(Reader(folder_ / "."), UsageError);
 }

@@ -9,13 +9,6 @@
 namespace tare::compact {
 namespace {
 
-// The stored size of each Type. For a string or span, it is that of the length byte.
-constexpr std::array<std::uint8_t, 16> kTypeBytes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1, 1, 8, 2, 1, 1};
-
-constexpr std::size_t blob_bytes(std::uint8_t mark) {
-  return mark == kNullMark ? 0 : std::min<std::size_t>(mark, kMaxStringBytes);
-}
-
 // Reads an entry's body. Past its end it gives zeros, and complete() is false.
 class BodyCursor {
  public:
@@ -85,13 +78,6 @@ std::uint64_t scalar_bits(Type type, const std::byte* at) {
   }
 }
 
-Value blob_at(const std::byte* at) {
-  const auto mark = get<std::uint8_t>(at);
-  return {.bytes = {reinterpret_cast<const char*>(at + 1), blob_bytes(mark)},
-          .cut = mark == kCutMark,
-          .null = mark == kNullMark};
-}
-
 }  // namespace
 
 bool Schema::add_entries(std::span<const std::byte> dictionary) {
@@ -123,13 +109,13 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
   }
   if (kind != EntryKind::kSource || id < kFirstSource) return false;
 
-  Source source{.index = static_cast<std::uint32_t>(sources_.size())};
+  Source source;
   source.line = cursor.number<std::uint32_t>();
   source.file = cursor.text();
   source.format = cursor.text();
   source.name = cursor.text();
   source.fields.resize(cursor.number<std::uint8_t>());
-  Shape shape{.fixed_bytes = 0, .source = source.index};
+  Shape shape{.fixed_bytes = 0};
   for (Field& field : source.fields) {
     field.type = cursor.number<Type>();
     field.name = cursor.text();
@@ -139,33 +125,75 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
   }
   if (!cursor.complete() || source.fields.size() > kMaxFields || !split_format(source))
     return false;
-  if (id >= shapes_.size()) shapes_.resize(id + 1);
-  if (shapes_[id].fixed_bytes == kInvalid) {
-    shapes_[id] = shape;
-    sources_.push_back(std::move(source));
+  add_source(id, source, shape);
+  if (layout_ == Layout::kCalls && source.name == kScopeEntryName) {
+    source.name = kScopeReturnName;
+    add_source(id + kReturnCode, std::move(source), shape);
   }
   return true;
 }
 
+void Schema::add_source(std::uint32_t code, Source source, Shape shape) {
+  if (code >= shapes_.size()) shapes_.resize(code + 1);
+  if (shapes_[code].fixed_bytes != kInvalid) return;
+  shape.source = source.index = sources_.size();
+  shapes_[code] = shape;
+  sources_.push_back(std::move(source));
+}
+
+void Schema::rename(std::uint32_t index, std::string_view message, std::string file,
+                    std::uint32_t line) {
+  Source& source = sources_.at(index);
+  if (!source.fields.empty()) return;
+  source.file = std::move(file);
+  source.line = line;
+  source.suffix = message;
+  source.format.clear();
+  for (const char letter : message)
+    source.format.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+}
+
 std::size_t Schema::stored_bytes(Type type) const noexcept {
-  const std::size_t bytes = kTypeBytes[static_cast<std::size_t>(type)];
+  const std::size_t bytes = bytes_of(type);
   return is_blob(type) ? bytes : std::max(bytes, geometry_of(layout_).least_scalar);
 }
 
+std::size_t Schema::read_blob(std::span<const std::byte> bytes, Value& value) const noexcept {
+  if (bytes.empty()) return kInvalid;
+  const auto mark = get<std::uint8_t>(bytes.data());
+  std::size_t start = 1;
+  std::size_t size = mark == kNullMark ? 0 : std::min<std::size_t>(mark, kShortStringBytes);
+  value.null = mark == kNullMark;
+  value.cut = mark == kLongMark;
+  if (mark == kLongMark && version_ >= 3) {
+    start = 3;
+    if (bytes.size() < start) return kInvalid;
+    const auto length = get<std::uint16_t>(&bytes[1]);
+    size = length % kCutFlag;
+    value.cut = length >= kCutFlag;
+  }
+  if (start + size > bytes.size()) return kInvalid;
+  value.bytes = {reinterpret_cast<const char*>(bytes.data() + start), size};
+  return start + size;
+}
+
 std::size_t Schema::measure(const Source& source, std::span<const std::byte> bytes) const noexcept {
-  std::size_t size = 0;
+  std::span rest = bytes;
   std::size_t names = 0;
+  Value value;
   for (const Field& field : source.fields) {
-    if (size + stored_bytes(field.type) > bytes.size()) return kInvalid;
-    names += field.type == Type::kClient && get<std::uint16_t>(&bytes[size]) == kUnnumberedClient;
-    if (is_blob(field.type)) size += blob_bytes(get<std::uint8_t>(&bytes[size]));
-    size += stored_bytes(field.type);
+    const std::size_t size =
+        is_blob(field.type) ? read_blob(rest, value) : stored_bytes(field.type);
+    if (size > rest.size()) return kInvalid;
+    names += field.type == Type::kClient && get<std::uint16_t>(rest.data()) == kUnnumberedClient;
+    rest = rest.subspan(size);
   }
   for (; names > 0; --names) {
-    if (size >= bytes.size()) return kInvalid;
-    size += 1 + blob_bytes(get<std::uint8_t>(&bytes[size]));
+    const std::size_t size = read_blob(rest, value);
+    if (size > rest.size()) return kInvalid;
+    rest = rest.subspan(size);
   }
-  return size <= bytes.size() ? size : kInvalid;
+  return bytes.size() - rest.size();
 }
 
 void Schema::decode(const RawEvent& event, std::span<Value, kMaxFields> values,
@@ -177,23 +205,23 @@ void Schema::decode(const RawEvent& event, std::span<Value, kMaxFields> values,
   record.context_id = event.context_id;
   record.client = 0;
   record.client_name = {};
+  record.pinned = event.pinned;
+  record.shares_time = event.shares_time;
   const std::byte* at = event.payload;
+  const std::byte* const end = at + event.payload_bytes;
   Value* value = values.data();
   bool has_clients = false;
   for (const Field& field : source.fields) {
-    *value = is_blob(field.type) ? blob_at(at) : Value{.bits = scalar_bits(field.type, at)};
+    *value = {.bits = is_blob(field.type) ? 0 : scalar_bits(field.type, at)};
     has_clients = has_clients || field.type == Type::kClient;
-    at += stored_bytes(field.type) + value->bytes.size();
+    at += is_blob(field.type) ? read_blob({at, end}, *value) : stored_bytes(field.type);
     ++value;
   }
   for (std::size_t index = 0; has_clients && index < source.fields.size(); ++index) {
     if (source.fields[index].type != Type::kClient) continue;
     Value& client = values[index];
     if (client.bits == kUnnumberedClient) {
-      const Value name = blob_at(at);
-      client.bytes = name.bytes;
-      client.cut = name.cut;
-      at += 1 + name.bytes.size();
+      at += read_blob({at, end}, client);
     } else if (client.bits < clients_.size()) {
       client.bytes = clients_[client.bits];
     }

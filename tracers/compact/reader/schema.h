@@ -15,21 +15,28 @@ struct RawEvent {
   std::uint64_t ticks = 0;
   const std::byte* payload = nullptr;
   std::uint32_t context_id = 0;
+  std::uint32_t code = 0;
   std::uint16_t payload_bytes = 0;
-  std::uint16_t code = 0;
   Context context = Context::kTask;
+  bool pinned = false;
+  bool shares_time = false;
 };
 
 class Schema {
  public:
   static constexpr std::size_t kInvalid = ~std::size_t{0};
 
-  explicit Schema(Layout layout) : layout_(layout) {}
+  explicit Schema(Layout layout, std::uint32_t version = kFormatVersion)
+      : layout_(layout), version_(version) {}
 
   // Adds the entries that it doesn't have yet. False if it had to skip damaged ones.
   bool add_entries(std::span<const std::byte> dictionary);
 
+  // Gives a source that has no fields another message and place. `message` is plain text.
+  void rename(std::uint32_t index, std::string_view message, std::string file, std::uint32_t line);
+
   Layout layout() const noexcept { return layout_; }
+  std::uint32_t version() const noexcept { return version_; }
   std::span<const Source> sources() const noexcept { return sources_; }
   std::span<const std::string> clients() const noexcept { return clients_; }
 
@@ -53,10 +60,14 @@ class Schema {
   };
 
   bool add_entry(std::uint16_t id, std::span<const std::byte> body);
+  void add_source(std::uint32_t code, Source source, Shape shape);
+  // Reads the string or span that `bytes` starts with, and returns its stored size or kInvalid.
+  std::size_t read_blob(std::span<const std::byte> bytes, Value& value) const noexcept;
   std::size_t measure(const Source& source, std::span<const std::byte> bytes) const noexcept;
   std::size_t stored_bytes(Type type) const noexcept;
 
   Layout layout_;
+  std::uint32_t version_;
   std::vector<Shape> shapes_;  // By code.
   std::vector<Source> sources_;
   std::vector<std::string> clients_{1};

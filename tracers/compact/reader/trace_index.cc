@@ -34,16 +34,20 @@ std::uint64_t dictionary_blocks(const FileHeader& header) {
   throw UsageError(file.name() + ": the header is damaged or cut off, and there is no second copy");
 }
 
-UtcClock read_clock(const TraceFile& file, std::uint64_t header_block) {
+HeaderBlock read_header_block(const TraceFile& file, std::uint64_t header_block) {
   HeaderBlock block;
   file.read(header_block * kPageBytes, &block, sizeof block);
-  return UtcClock(block);
+  return block;
 }
 
 class Indexer {
  public:
-  Indexer(const TraceFile& file, const FileHeader& header, std::uint64_t block)
-      : file_(file), index_{header, Schema(header.layout), read_clock(file, block), {}, {}} {}
+  Indexer(const TraceFile& file, const HeaderBlock& block)
+      : file_(file),
+        index_{.header = block.header,
+               .schema = Schema(block.header.layout, block.header.version),
+               .clock = UtcClock(block),
+               .triggers = block.triggers} {}
 
   void note(std::string damage) {
     std::vector<std::string>& notes = index_.totals.damage;
@@ -114,6 +118,7 @@ class Indexer {
       totals.readable_events += events_of(pages[at].commit);
     }
     totals.intact_pages = pages.size();
+    pin_events();
     if (index_.header.aged_out_ticks != 0) {
       totals.complete_since_utc_ns = index_.clock.utc_ns(index_.header.aged_out_ticks);
     }
@@ -128,12 +133,22 @@ class Indexer {
   }
 
   bool add_page(const Page& page, std::uint64_t block) {
-    if (page.magic != kPageMagic) return false;
     const bool in_dump = index_.header.kind == FileKind::kDump;
+    if (page.magic == kNoteMagic) {
+      const auto note = std::bit_cast<Note>(page);
+      return note.top >= sizeof(NoteHeader) && note.top <= kPageBytes &&
+             (!in_dump || note.checksum == checksum(note)) &&
+             index_.threads.add_note(note, index_.schema);
+    }
+    // Room for a thread's blocks is made before they are written.
+    if (!in_dump && page.magic == 0 && block * kPageBytes >= notes_offset(index_.header))
+      return true;
+    if (page.magic != kPageMagic && page.magic != kLastPageMagic) return false;
     if (!in_dump && page.base_ticks == 0) return true;
     const std::size_t bytes = bytes_of(page.commit);
     if (bytes < sizeof(PageHeader) || bytes > kPageBytes) return false;
     if (page.context > Context::kCpu || (in_dump && page.checksum != checksum(page))) return false;
+    if (page.magic == kLastPageMagic) return index_.threads.add_last_page(page, index_.schema);
     PageCursor cursor(page, index_.schema);
     std::uint32_t events = 0;
     while (cursor.next()) ++events;
@@ -143,6 +158,23 @@ class Indexer {
                               page.sequence, page.commit});
     }
     return true;
+  }
+
+  void pin_events() {
+    if (index_.threads.watches_tasks()) {
+      for (const PageEntry& entry : index_.pages) {
+        Page page;
+        read_page(file_, index_, entry, page);
+        for (PageCursor cursor(page, index_.schema); cursor.next();) {
+          index_.threads.see(cursor.event(), entry.lane);
+        }
+      }
+    }
+    index_.threads.settle(index_.pages);
+    Totals& totals = index_.totals;
+    totals.pinned_events = index_.threads.pinned().size();
+    totals.readable_events += totals.pinned_events;
+    totals.aged_out_events -= std::min(totals.aged_out_events, totals.pinned_events);
   }
 
   // Drops the pages of a lane that lie before a gap. A page can outlast the next in its lane if it
@@ -191,9 +223,14 @@ std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block
   const bool intact =
       header.magic == kFileMagic && is_known_version(header.version) &&
       header.checksum == checksum(header) && header.kind <= FileKind::kDump &&
-      header.layout <= Layout::kTlv && header.dictionary_capacity <= 2 * kMostDictionaryRoom &&
+      header.layout <= Layout::kCalls && header.dictionary_capacity <= 2 * kMostDictionaryRoom &&
       header.dictionary_capacity % kPageBytes == 0 && header.page_count <= 1024 * kGiB / kPageBytes;
   return intact ? std::optional(header) : std::nullopt;
+}
+
+void read_page(const TraceFile& file, const TraceIndex& /*index*/, const PageEntry& entry,
+               Page& page) {
+  file.read(std::uint64_t{entry.block} * kPageBytes, &page, sizeof page);
 }
 
 TraceIndex index_trace(const TraceFile& file) {
@@ -204,7 +241,8 @@ TraceIndex index_trace(const TraceFile& file) {
   const std::optional<FileHeader> trailer = is_flight ? std::nullopt : read_trailer(file, blocks);
   if (!header && !trailer) refuse_headless(file);
 
-  Indexer indexer(file, trailer ? *trailer : *header, trailer ? blocks - 1 : 0);
+  const HeaderBlock block = read_header_block(file, trailer ? blocks - 1 : 0);
+  Indexer indexer(file, block);
   if (header) indexer.add_dictionary(*header, 1);
   if (trailer) {
     const std::uint64_t end = blocks - 1 - dictionary_blocks(*trailer);
@@ -223,16 +261,17 @@ TraceIndex index_trace(const TraceFile& file) {
   const std::uint64_t first = 1 + dictionary_blocks(*header);
   // A partial page is left out of a flight file. It would read as if its missing values were zeros,
   // and only a dump has checksums to tell.
-  const std::uint64_t end =
-      is_flight ? std::min(size / kPageBytes, first + header->page_count) : blocks;
+  const std::uint64_t expected =
+      is_flight ? flight_file_bytes(block) / kPageBytes - first : header->page_count;
+  const std::uint64_t end = is_flight ? std::min(size / kPageBytes, first + expected) : blocks;
   const std::uint64_t found = indexer.add_pages(first, end, is_flight);
-  const std::uint64_t missing = header->page_count - std::min(found, header->page_count);
+  const std::uint64_t missing = expected - std::min(found, expected);
   indexer.add_cut_off_pages(missing);
   if (missing > 0 || !is_flight) {
     indexer.note(
         fmt::format("the file is cut off, or its end damaged, at byte {}: {} of {} "
                     "page(s) are missing",
-                    size, missing, header->page_count));
+                    size, missing, expected));
   }
   return std::move(indexer).finish();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tracers/compact/reader/schema.h"
+#include "tracers/compact/reader/thread_notes.h"
 #include "tracers/compact/reader/trace_file.h"
 #include "tracers/compact/reader/utc_clock.h"
 
@@ -25,10 +26,14 @@ struct TraceIndex {
   UtcClock clock;
   std::vector<PageEntry> pages;  // By lane, and in each the oldest first.
   Totals totals;
+  ThreadNotes threads;
+  TriggerCounts triggers;
 };
 
 // The header in that block, if it is intact and of a known version.
 std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block);
+
+void read_page(const TraceFile& file, const TraceIndex& index, const PageEntry& entry, Page& page);
 
 // Throws UsageError if the file has no intact header of a known version.
 TraceIndex index_trace(const TraceFile& file);

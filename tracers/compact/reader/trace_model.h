@@ -26,6 +26,7 @@ struct Source {
   std::uint32_t line = 0;
   std::string format;
   std::string name;  // Empty unless the site gave one, as those of the catalogue's events do.
+  Level level = Level::kNone;
   std::vector<Field> fields;
   std::string suffix;  // The format's literal text after the last field.
 };
@@ -35,7 +36,7 @@ struct Value {
   // bits of a double, which a float is widened to.
   std::uint64_t bits = 0;
   std::string_view bytes;  // A string, a byte span, or a client's name.
-  bool cut = false;        // It was longer than kMaxStringBytes.
+  bool cut = false;        // Only its start was stored.
   bool null = false;       // It was a null char*.
 
   std::int64_t as_signed() const noexcept { return static_cast<std::int64_t>(bits); }
@@ -53,6 +54,27 @@ struct Record {
   // kUnnumberedClient.
   std::uint16_t client = 0;
   std::string_view client_name;
+  // Its page has aged out, and it was kept as a live thread's last event or as the entry of a scope
+  // that is still open. So events that came after it may be missing.
+  bool pinned = false;
+  bool shares_time = false;  // It is part of a batch, and has the time of the event before it.
+};
+
+struct OpenScope {
+  std::string name;  // As append_message() gives it.
+  std::uint32_t task = 0;
+  std::uint64_t utc_ns = 0;  // When it was entered.
+};
+
+// A thread that has written to the trace. One that has exited is forgotten when another takes its
+// place.
+struct ThreadInfo {
+  std::uint32_t id = 0;
+  std::string name;
+  bool live = false;       // Whether it had not exited when the trace ended.
+  std::uint32_t task = 0;  // The task of its last event.
+  // If it is live: the open scopes of its own task and then those of `task`, outermost first.
+  std::vector<OpenScope> open_scopes;
 };
 
 enum class Origin : std::uint8_t {
@@ -60,6 +82,7 @@ enum class Origin : std::uint8_t {
   kRunning,  // A live module, or its flight file.
   kClosed,   // A flight file whose module was destroyed.
   kCrashed,  // A flight file whose process ended without closing it.
+  kCore,     // A module's memory, from a core dump.
 };
 
 struct TraceInfo {
@@ -70,11 +93,13 @@ struct TraceInfo {
   std::uint64_t resolution_ns = 0;
   Origin origin = Origin::kDump;
   bool frozen = false;
+  TriggerCounts triggers{};
 };
 
 // If the trace is intact and no writer was running, events emitted = readable + aged out + lost.
 struct Totals {
   std::uint64_t readable_events = 0;
+  std::uint64_t pinned_events = 0;  // These are among the readable.
   std::uint64_t aged_out_events = 0;
   std::uint64_t lost_events = 0;  // Events that could not be recorded when they were emitted.
   // The space that readable events take: whole pages, but only the used part of each lane's newest.

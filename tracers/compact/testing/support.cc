@@ -50,7 +50,7 @@ Survivors read_numbered(const Reader& reader) {
             (number % 2 == 1 && record.values[3].bytes != filler_of(seal));
     backwards += record.utc_ns < last_ns;
     last_ns = record.utc_ns;
-    survivors[writer].push_back(number);
+    if (!record.pinned) survivors[writer].push_back(number);
     ++events;
   });
   EXPECT_EQ(torn, 0U);

@@ -1,0 +1,1 @@
+# The ways into the tracer from C and from other loggers.

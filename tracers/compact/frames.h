@@ -1,0 +1,60 @@
+// A thread's stack of open scopes, in its note. The thread changes it only while its first lane is
+// busy, so a signal handler never sees half of a change.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "tracers/compact/encoding.h"
+#include "tracers/compact/shared_word.h"
+
+namespace tare::compact {
+
+// What an event belongs to, and what it does to the open scopes. All but kCpu belong to the task.
+enum class Role : std::uint8_t { kTask, kCpu, kEntry, kReturn };
+
+// `page` is where the entry has just been written.
+[[gnu::always_inline]] inline void push_frame(Note& note, const Page& page, std::uint32_t code,
+                                              std::span<const std::byte> payload) noexcept {
+  const std::size_t size = frame_bytes(payload.size());
+  const std::size_t top = note.top + size;
+  if (top > kPageBytes || note.hidden != 0 || payload.size() > UINT8_MAX) [[unlikely]] {
+    ++note.hidden;
+    return;
+  }
+  std::byte* const start = note.at(note.top);
+  const Frame frame{page.last_ticks[0] + note.tick_offset, page.sequence,
+                    static_cast<std::uint16_t>(code), static_cast<std::uint8_t>(payload.size()),
+                    static_cast<std::uint8_t>(size / 8)};
+  put(start, frame);
+  if (!payload.empty()) {
+    copy_short(start + sizeof frame, payload.data(), payload.size());
+    put(start + size - 1, frame.words);
+  }
+  store_release(note.top, top);
+}
+
+// A task that has come from another thread may return from scopes that have no frame here.
+[[gnu::always_inline]] inline void pop_frame(Note& note) noexcept {
+  if (note.hidden != 0) [[unlikely]] {
+    --note.hidden;
+  } else if (note.top > note.floor) [[likely]] {
+    store_relaxed(note.top, note.top - 8 * get<std::uint8_t>(note.at(note.top - 1)));
+  }
+}
+
+// Calls visit(offset, frame) for each frame that lies wholly below `end`, outermost first. Returns
+// where the last of them ends.
+std::size_t for_each_frame(const Note& note, std::size_t end, const auto& visit) {
+  end = std::min(end, kPageBytes);
+  std::size_t offset = sizeof(NoteHeader);
+  while (offset + sizeof(Frame) <= end) {
+    const auto frame = get<Frame>(note.at(offset));
+    if (offset + frame_bytes(frame.payload_bytes) > end) break;
+    visit(offset, frame);
+    offset += frame_bytes(frame.payload_bytes);
+  }
+  return offset;
+}
+
+}  // namespace tare::compact

@@ -1,0 +1,29 @@
+// Writes the payloads that no fast path takes: those with a long string, or with a client's name.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "tracers/compact/fields.h"
+
+namespace tare::compact {
+
+// A field whose type is known only at run time.
+struct LooseField {
+  std::uint64_t bits = 0;      // A scalar's.
+  const void* data = nullptr;  // A string's or a span's.
+  std::size_t size = 0;
+  std::size_t most_bytes = 0;  // Where a string or span is cut; 0 for a scalar.
+};
+
+template <Type kKind>
+LooseField loose_blob(const Blob<kKind>& blob, std::size_t most_bytes = kMaxStringBytes) noexcept {
+  if (blob.size == 0 && blob.mark == kNullMark) return {.bits = kNullMark, .size = 1};
+  return {.data = blob.data, .size = blob.size, .most_bytes = most_bytes};
+}
+
+// Returns the payload's length. If the strings don't all fit, the longest are cut to one length.
+std::size_t put_loose_fields(std::span<std::byte, kMaxPayloadBytes> payload,
+                             std::span<const LooseField> fields) noexcept;
+
+}  // namespace tare::compact

@@ -1,0 +1,184 @@
+#include "tracers/compact/notes.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tracers/compact/clocks.h"
+#include "tracers/compact/paths.h"
+#include "tracers/compact/system.h"
+
+namespace tare::compact {
+namespace {
+
+// Reading a name takes a system call, so it is done at most once in about this long.
+constexpr std::uint64_t kNameTicks = 1ULL << 28;
+
+using ThreadName = std::array<char, sizeof(Note::name)>;
+
+void set_name(Note& note, const ThreadName& name) {
+  const auto words = std::bit_cast<decltype(Note::name)>(name);
+  store_relaxed(note.name[0], words[0]);
+  store_relaxed(note.name[1], words[1]);
+}
+
+void read_own_name(Note& note) {
+  const KeepErrno keep;
+  if (ThreadName name{}; prctl(PR_GET_NAME, name.data()) == 0) set_name(note, name);
+}
+
+void read_name(Note& note) {
+  const KeepErrno keep;
+  const FileName folder = FileName("/proc/self/task").with("/", load_relaxed(note.thread_id));
+  const int fd = open(folder.with("/comm").c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  ThreadName name{};
+  if (const ssize_t size = read(fd, name.data(), name.size()); size > 0) {
+    name[size - 1] = 0;  // A newline.
+    set_name(note, name);
+  }
+  close(fd);
+}
+
+// The kernel does the load, because a thread that traced in its last moments may be gone, and its
+// thread-locals with it.
+bool has_switched(const ThreadState* state, std::uint32_t switches) {
+  std::uint32_t now = 0;
+  const iovec to{&now, sizeof now};
+  const iovec from{const_cast<std::uint32_t*>(&state->switches), sizeof now};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0 && now != switches;
+}
+
+}  // namespace
+
+Note* Notes::live_note(std::uint32_t thread) const noexcept {
+  Note* const note = load_acquire(tables_.threads[thread][0].note);
+  return note != nullptr && load_acquire(note->live) != 0 ? note : nullptr;
+}
+
+bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
+  if (ticks < load_relaxed(owner.name_due_ticks)) [[likely]]
+    return false;
+  store_relaxed(owner.name_due_ticks, ticks + kNameTicks);
+  return true;
+}
+
+[[gnu::noinline]] void Notes::adopt(std::uint32_t thread, const ThreadState& state) noexcept {
+  const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
+  if (!lock.held()) return;
+  owner_of(thread) = {.is_known = true,
+                      .runs_own_task = true,
+                      .switches = state.switches - 1,
+                      .tick_offset = owner_of(thread).tick_offset,
+                      .state = &state,
+                      .handle = pthread_self()};
+  ThreadBlocks* const blocks = storage_.thread_blocks(thread - 1);
+  if (blocks == nullptr) return;
+  Note& note = blocks->note;
+  store_relaxed(blocks->last_page.base_ticks, 0);
+  note.top = note.floor = sizeof(NoteHeader);
+  note.hidden = 0;
+  note.lane = thread * kLanesPerThread;
+  store_relaxed(note.thread_id, attached_thread_id());
+  store_release(note.live, 1);
+  store_release(note.magic, kNoteMagic);
+  store_release(tables_.threads[thread][0].note, &note);
+}
+
+void Notes::switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept {
+  if (owner.runs_own_task) {
+    owner.own_hidden = note.hidden;
+  } else {
+    store_relaxed(note.top, note.floor);
+  }
+  store_relaxed(owner.switches, state.switches);
+  owner.runs_own_task = state.task == kThreadTask;
+  note.hidden = owner.runs_own_task ? owner.own_hidden : 0;
+  note.floor = owner.runs_own_task ? sizeof(NoteHeader) : note.top;
+  note.task = owner.runs_own_task ? note.thread_id : state.task;
+}
+
+void Notes::update(std::uint32_t thread, const Page& page, Role role, std::uint32_t code,
+                   std::span<const std::byte> payload) noexcept {
+  const ThreadState& state = own_thread_state();
+  Owner& owner = owner_of(thread);
+  if (!owner.is_known) [[unlikely]]
+    adopt(thread, state);
+  const ThreadLane& lane = tables_.threads[thread][0];
+  if (lane.note == nullptr) return;
+  Note& note = *lane.note;
+  note.tick_offset = owner.tick_offset;
+  for (; owner.skipped_returns > 0; --owner.skipped_returns) pop_frame(note);
+  note.hidden += std::exchange(owner.skipped_entries, 0);
+  if (owner.switches != state.switches) switch_task(owner, note, state);
+  if (role == Role::kEntry) push_frame(note, page, code, payload);
+  if (role == Role::kReturn) pop_frame(note);
+  if (is_name_due(owner, page.last_ticks[0] + note.tick_offset)) read_own_name(note);
+}
+
+void Notes::skip(Role role) noexcept {
+  if (role != Role::kEntry && role != Role::kReturn) return;
+  const std::uint32_t thread = current_ticket().lanes_offset / sizeof(ThreadLanes);
+  ThreadLane& lane = tables_.threads[thread][0];
+  if (load_relaxed(lane.gate) == kBusyGate) return;  // A handler's scope, which has no frame.
+  store_relaxed(lane.gate, kBusyGate);
+  compiler_fence();
+  Owner& owner = owner_of(thread);
+  if (role == Role::kEntry) {
+    ++owner.skipped_entries;
+  } else if (owner.skipped_entries > 0) {
+    --owner.skipped_entries;
+  } else {
+    ++owner.skipped_returns;
+  }
+  store_release(lane.gate, 0);
+}
+
+void Notes::refresh_names() noexcept {
+  for (std::uint32_t thread = 1; thread < thread_index_end(); ++thread) {
+    if (Note* const note = live_note(thread)) read_name(*note);
+  }
+}
+
+// Dumps copy this page as they do any other, so base_ticks is cleared first and set last.
+void Notes::keep_last_page(std::uint32_t thread, const Page& page) noexcept {
+  Note* const note = live_note(thread);
+  if (note == nullptr) return;
+  Owner& owner = owner_of(thread);
+  Page& copy = storage_.thread_blocks(thread - 1)->last_page;
+  PageHeader header = page;
+  header.magic = kLastPageMagic;
+  header.task_left = load_relaxed(note->top) > sizeof(NoteHeader) &&
+                     has_switched(owner.state, load_relaxed(owner.switches));
+  header.base_ticks = 0;
+  exchange_word(copy.base_ticks, 0);
+  static_cast<PageHeader&>(copy) = header;
+  std::copy_n(page.body.begin(), bytes_of(page.commit) - sizeof header, copy.body.begin());
+  store_release(copy.base_ticks, page.base_ticks);
+  if (is_name_due(owner, read_moment().ticks)) read_name(*note);
+}
+
+void Notes::rename(pthread_t handle, std::string_view name) noexcept {
+  ThreadName text{};
+  name.copy(text.data(), text.size() - 1);
+  for (std::uint32_t thread = 1; thread < thread_index_end(); ++thread) {
+    if (pthread_equal(owner_of(thread).handle, handle) == 0) continue;
+    if (Note* const note = live_note(thread)) set_name(*note, text);
+  }
+}
+
+void Notes::note_exit(std::uint32_t thread) noexcept {
+  owner_of(thread).is_known = false;
+  Note* const note = live_note(thread);
+  if (note == nullptr) return;
+  read_own_name(*note);
+  store_release(note->live, 0);
+}
+
+void Notes::reset_after_fork() noexcept { std::fill_n(&owner_of(0), thread_index_end(), Owner{}); }
+
+}  // namespace tare::compact

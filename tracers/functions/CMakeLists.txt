@@ -1,0 +1,1 @@
+# Traces every function of an instrumented program.

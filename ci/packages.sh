@@ -17,7 +17,7 @@ as_root() {
 # shellcheck disable=SC2034  # For build and arm.sh.
 library_packages=(libbenchmark-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libgmock-dev
   libgtest-dev libicu-dev libpcap-dev libpfm4-dev librapidcheck-dev libtomlplusplus-dev
-  systemtap-sdt-dev valgrind zlib1g-dev)
+  libprotozero-dev libzstd-dev systemtap-sdt-dev valgrind zlib1g-dev)
 
 # The version to ask for where no Boost is installed: none, but on Debian 12, whose default Boost is
 # too old to have JSON.
@@ -53,6 +53,8 @@ sign_of_package() {
     libpfm4-dev) echo '<perfmon/pfmlib.h>' ;;
     librapidcheck-dev) echo '<rapidcheck.h>' ;;
     libtomlplusplus-dev) echo '<toml++/toml.h>' ;;
+    libprotozero-dev) echo '<protozero/pbf_writer.hpp>' ;;
+    libzstd-dev) echo '<zstd.h>' ;;
     systemtap-sdt-dev) echo '<sys/sdt.h>' ;;
     zlib1g-dev) echo '<zlib.h>' ;;
     libbabeltrace2-dev) echo '<babeltrace2/babeltrace.h>' ;;

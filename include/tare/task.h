@@ -48,6 +48,17 @@ class Task : public Heap<C> {
     writer_->emit_on_cpu(event);
   }
 
+  // auto&& batch = task.batch();
+  // Has emit and emit_on_cpu, for a short burst of events that may share one reading of the clock.
+  // The task must not park while it uses this.
+  decltype(auto) batch() noexcept {
+    if constexpr (BatchingWriter<typename T::Writer>) {
+      return writer_->batch();
+    } else {
+      return *writer_;
+    }
+  }
+
   // Two events: an entry when it is made, and a return when it is destroyed. Each goes to the
   // writer of the thread that the task is then on, so a fiber may park and migrate in between.
   class [[nodiscard]] Scope {

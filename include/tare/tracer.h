@@ -45,6 +45,10 @@ struct TracerPromises {
   bool survives_unloading = false;   // Events outlive the shared library that emitted them.
   bool survives_crash = false;       // It is a RecoveringTracer.
   std::uint64_t clock_resolution_ns = 1;
+  bool long_strings = false;           // Strings of up to kLongStringBytes come back whole.
+  bool batches = false;                // Its Writer is a BatchingWriter.
+  bool keeps_blocked_threads = false;  // It is a ThreadKeepingTracer.
+  bool saves_triggers = false;         // It is a TriggeredTracer.
 };
 
 struct NamedTracerPromise {
@@ -52,7 +56,7 @@ struct NamedTracerPromise {
   bool TracerPromises::* is_made;
 };
 
-inline constexpr std::array<NamedTracerPromise, 13> kTracerPromiseNames{{
+inline constexpr std::array<NamedTracerPromise, 17> kTracerPromiseNames{{
     {"records", &TracerPromises::records},
     {"bounded_memory", &TracerPromises::bounded_memory},
     {"keeps_newest", &TracerPromises::keeps_newest},
@@ -66,11 +70,16 @@ inline constexpr std::array<NamedTracerPromise, 13> kTracerPromiseNames{{
     {"thread_exit_safe", &TracerPromises::thread_exit_safe},
     {"survives_unloading", &TracerPromises::survives_unloading},
     {"survives_crash", &TracerPromises::survives_crash},
+    {"long_strings", &TracerPromises::long_strings},
+    {"batches", &TracerPromises::batches},
+    {"keeps_blocked_threads", &TracerPromises::keeps_blocked_threads},
+    {"saves_triggers", &TracerPromises::saves_triggers},
 }};
 
 // An event's strings must come back whole if their total length is at most this. Longer ones may be
 // cut, but to no less than this, and the record must then be marked as cut.
 inline constexpr std::size_t kWholeStringBytes = 200;
+inline constexpr std::size_t kLongStringBytes = 3900;
 
 inline constexpr std::uint64_t kLeastBudgetBytes = std::uint64_t{64} << 10;
 inline constexpr std::uint64_t kMostBudgetBytes = std::uint64_t{2} << 30;
@@ -79,6 +88,7 @@ struct TracerConfig {
   std::uint64_t budget_bytes = 0;  // For the events of all threads and CPUs together.
   Settings settings;               // Holds the tracer's own parameters.
   std::string crash_folder;        // If not empty, where a RecoveringTracer is to keep its trace.
+  std::string trigger_folder;      // If not empty, where a TriggeredTracer is to save its files.
 };
 
 // A tracer that has a run-time switch declares it as the parameter `tracing`. While that is `off`,
@@ -117,6 +127,15 @@ concept TraceWriter = requires(W writer, TaskId task, const events::Packet event
   // for the current task, the second for whichever CPU the thread is on.
   { writer.emit(event) } noexcept;
   { writer.emit_on_cpu(event) } noexcept;
+};
+
+// Optional: events that may share one reading of the clock. What batch() returns has emit and
+// emit_on_cpu, and is used on one thread, with no switch_task in between. An event's time may be as
+// early as the call of batch(), and no earlier.
+template <class W>
+concept BatchingWriter = TraceWriter<W> && requires(W writer, const events::Packet event) {
+  { writer.batch().emit(event) } noexcept;
+  { writer.batch().emit_on_cpu(event) } noexcept;
 };
 
 // A process has one tracer at a time. Its constructor may throw UsageError.
@@ -158,5 +177,31 @@ template <class T>
 concept RecoveringTracer = Tracer<T> && requires(const std::string folder, TraceVisitor visit) {
   { T::read_after_crash(folder, visit) } -> std::same_as<TraceTotals>;
 };
+
+// A live thread that has emitted for a task. Its views last until the visitor returns.
+struct TraceThread {
+  std::string_view name;  // As pthread_setname_np gave it.
+  // The names of the ScopeEntry events since its last switch_task that have had no ScopeReturn,
+  // outermost first. Those beyond 32 may be left out.
+  std::span<const std::string_view> open_scopes;
+  const TraceRecord* last_event = nullptr;  // Its last for a task.
+};
+
+// Optional: visits every such thread, even if all of its events have aged out. Called once no
+// writer is emitting.
+template <class T>
+concept ThreadKeepingTracer =
+    Tracer<T> &&
+    requires(T tracer, FunctionRef<void(const TraceThread&)> visit) { tracer.read_threads(visit); };
+
+// Optional: trigger() has every thread's recent events saved to a file in the trigger_folder,
+// whatever is emitted afterwards, or returns false. The folder has at most 100 files, and they are
+// complete once the tracer is destroyed. read_saved visits one of them, as read_back does.
+template <class T>
+concept TriggeredTracer =
+    Tracer<T> && requires(T tracer, const std::string path, TraceVisitor visit) {
+      { tracer.trigger() } noexcept -> std::same_as<bool>;
+      { T::read_saved(path, visit) } -> std::same_as<TraceTotals>;
+    };
 
 }  // namespace tare

@@ -28,7 +28,8 @@ class BasicBarectfTracer {
                                             .keeps_newest = true,
                                             .thread_exit_safe = true,
                                             .survives_unloading = true,
-                                            .clock_resolution_ns = kCoarse ? Ticker::kPeriodNs : 1};
+                                            .clock_resolution_ns = kCoarse ? Ticker::kPeriodNs : 1,
+                                            .batches = true};
   using Writer = barectf::Stream<kCoarse>;
 
   explicit BasicBarectfTracer(const TracerConfig& config) : pool_(config.budget_bytes) {

@@ -38,24 +38,38 @@ class Stream : private StreamTime {
     deadline_ = 0;
   }
 
-  void emit(const Event auto& event) noexcept {
-    now = read_clock() >> kTimeShift<kCoarse>;
-    if (now >= deadline_) [[unlikely]] {
-      record_state(cpu_);
-    }
-    trace<false>(context_, event);
-  }
+  void emit(const Event auto& event) noexcept { batch().emit(event); }
+  void emit_on_cpu(const Event auto& event) noexcept { batch().emit_on_cpu(event); }
 
-  void emit_on_cpu(const Event auto& event) noexcept {
-    const auto cpu = static_cast<std::uint32_t>(sched_getcpu());
-    now = read_clock() >> kTimeShift<kCoarse>;
-    if (now >= deadline_ || cpu != cpu_) [[unlikely]] {
-      record_state(cpu);
+  // barectf asks the stream for the time, so a batch only has to leave that as it is.
+  struct Batch {
+    Stream& stream;
+
+    void emit(const Event auto& event) const noexcept {
+      if (stream.now >= stream.deadline_) [[unlikely]] {
+        stream.record_state(stream.cpu_);
+      }
+      trace<false>(stream.context_, event);
     }
-    trace<true>(context_, event);
+
+    void emit_on_cpu(const Event auto& event) const noexcept {
+      const auto cpu = static_cast<std::uint32_t>(sched_getcpu());
+      if (stream.now >= stream.deadline_ || cpu != stream.cpu_) [[unlikely]] {
+        // The batch's time may be earlier than the last event of a CPU that it has moved to.
+        stream.read_time();
+        stream.record_state(cpu);
+      }
+      trace<true>(stream.context_, event);
+    }
+  };
+
+  Batch batch() noexcept {
+    read_time();
+    return {*this};
   }
 
  private:
+  void read_time() noexcept { now = read_clock() >> kTimeShift<kCoarse>; }
   void record_state(std::uint32_t cpu) noexcept;
   void open_packet() noexcept;
   void close_packet() noexcept;

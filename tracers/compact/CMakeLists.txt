@@ -1,10 +1,17 @@
-set(library_sources append.cc clocks.cc dictionary.cc dump.cc format.cc loose_fields.cc
-    module_base.cc notes.cc old_files.cc page_pool.cc page_sweep.cc paths.cc recorder.cc
-    rseq_stand_in.cc storage.cc system.cc threads.cc)
+file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
+list(FILTER library_sources EXCLUDE REGEX _test)
 file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" reader/*.cc)
 list(FILTER reader_sources EXCLUDE REGEX _test)
 
-tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base)
+find_library(TARE_ZSTD_LIBRARY zstd)
+find_path(TARE_ZSTD_INCLUDE_DIR zstd.h)
+if(NOT TARE_ZSTD_LIBRARY OR NOT TARE_ZSTD_INCLUDE_DIR)
+  message(FATAL_ERROR "tare::compact needs zstd. On Debian: apt-get install libzstd-dev")
+endif()
+include_directories(SYSTEM "${TARE_ZSTD_INCLUDE_DIR}")
+
+tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base
+             PRIVATE "${TARE_ZSTD_LIBRARY}")
 # link/wrappers.cc says why. --undefined loads it even if only a later library calls one of these.
 set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve
@@ -15,7 +22,8 @@ target_link_options(tare_compact INTERFACE ${wrapped} LINKER:--undefined=__wrap_
 target_link_options(tare_compact INTERFACE "LINKER:--export-dynamic-symbol=tare_compact_thread"
                     "LINKER:--export-dynamic-symbol=_ZN4tare7compact*"
                     "LINKER:--export-dynamic-symbol=_ZNK4tare7compact*")
-tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact PRIVATE fmt::fmt)
+tare_library(compact_reader SOURCES ${reader_sources} PUBLIC tare::compact 
+             PRIVATE fmt::fmt "${TARE_ZSTD_LIBRARY}")
 add_subdirectory(bindings)
 if(NOT TARE_HARNESS)
   return()

@@ -14,13 +14,15 @@ namespace tare::compact {
 
 // Returns the page's base_ticks. It reads the time anew, as taking the page may have been slow.
 std::uint64_t Recorder::open_page(Page& page, std::uint32_t lane, std::uint32_t sequence,
-                                  std::uint64_t context, std::uint64_t least_ticks) noexcept {
+                                  std::uint64_t context, std::uint64_t least_ticks,
+                                  std::uint16_t first_recoded) noexcept {
   const LaneTime now = anchors_.whole_time_after(nullptr, least_ticks);
   store_relaxed(page.commit, sizeof(PageHeader));
   store_relaxed(page.last_ticks[0], now.ticks);
   store_relaxed(page.last_ticks[1], now.ticks);
   store_relaxed(page.sealed_ticks, 0);
   store_relaxed(page.sequence, sequence);
+  store_relaxed(page.first_recoded, first_recoded);
   page.lane = lane;
   page.context_id = static_cast<std::uint32_t>(context);
   page.context = static_cast<Context>(context >> 32);
@@ -33,12 +35,12 @@ Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t
   const std::uint32_t cpu = current_cpu();
   Page* const page = pool_.take(cpu);
   if (page == nullptr) return nullptr;
-  const std::size_t number = &lane - tables().threads[0].data();
+  const std::uint32_t number = number_of(lane);
   const std::uint64_t base = open_page(*page, number, ++lane.sequence, context, ticks);
   lane.context = context;
   if (number % kLanesPerThread == 0) notes_.start_page(number / kLanesPerThread, *page);
   Page* const old = exchange_word(lane.page, page);
-  if (old != &no_page) pool_.retire(cpu, *old, base);
+  if (old != &no_page) retire(cpu, *old, base, page->last_ticks[0]);
   return page;
 }
 
@@ -87,6 +89,8 @@ bool Recorder::turn_page(const CpuView& view, std::uint64_t ticks) noexcept {
   const auto sequence = static_cast<std::uint32_t>((word >> 32) + 1);
   const std::uint64_t base =
       open_page(*page, kFirstCpuLane + view.cpu, sequence, context_word(Context::kCpu, cpu), ticks);
+  const std::uint64_t lane_ticks =
+      page->last_ticks[0];  // Others may write it once it is in the lane.
   const std::uint64_t new_word = std::uint64_t{sequence} << 32 | pool_.number_of(*page);
   raise_word(tables().cpus_end, view.cpu + 1);
   if (!replace_word(tables().cpus[view.cpu].word, word, new_word)) {
@@ -97,7 +101,7 @@ bool Recorder::turn_page(const CpuView& view, std::uint64_t ticks) noexcept {
   } else if (const auto old = static_cast<std::uint32_t>(word); old != 0) {
     // If this thread is on the CPU now, no other can be inside a sequence that saw the old word.
     if (rseq_cpu(view.area) != view.cpu) restart_all_sequences();
-    pool_.retire(cpu, pool_.page_numbered(old), base);
+    retire(cpu, pool_.page_numbered(old), base, lane_ticks);
   }
   return true;
 }

@@ -143,6 +143,12 @@ void restart_ticker_after_fork() noexcept {
 
 Anchor AnchorKeeper::first_anchor() { return first_readings()[0].anchor; }
 
+double AnchorKeeper::first_ticks_per_ns() {
+  const auto& [first, second] = first_readings();
+  return static_cast<double>(second.anchor.ticks - first.anchor.ticks) /
+         static_cast<double>(second.anchor.boot_ns - first.anchor.boot_ns);
+}
+
 AnchorKeeper::AnchorKeeper(HeaderBlock& block, bool coarse)
     : block_(block),
       coarse_(coarse),

@@ -35,6 +35,8 @@ struct Moment {
 };
 Moment read_moment() noexcept;
 
+inline constexpr std::uint64_t kNever = ~std::uint64_t{0};
+
 inline constexpr std::uint64_t kCoarsePeriodNs = 4'000'000;
 
 // While a module with a coarse clock lives, a thread stores a Moment's ticks here once a period.
@@ -68,6 +70,9 @@ class AnchorKeeper {
  public:
   // The process's first anchor. The first call sleeps for a millisecond, to give a first rate.
   static Anchor first_anchor();
+
+  // The rate of the ticks over that millisecond.
+  static double first_ticks_per_ns();
 
   AnchorKeeper(HeaderBlock& block, bool coarse);
   void restart_after_fork() noexcept;

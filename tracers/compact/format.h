@@ -104,7 +104,9 @@ struct PageHeader {
   Context context;  // The context of the first event.
   // In a thread's last page: whether the thread had switched tasks since the page's last event.
   std::uint8_t task_left;
-  std::uint16_t unused;
+  // 0 in a page of records. A page of recoded pages has the offset at which the first of them
+  // that starts in it does, or will.
+  std::uint16_t first_recoded;
   std::uint64_t sealed_ticks;  // The page's age for recycling; 0 while it is open.
   std::uint64_t checksum;      // In dumps only.
 };
@@ -122,6 +124,20 @@ struct Block : Header {
 
 using Page = Block<PageHeader>;
 static_assert(sizeof(PageHeader) == 64 && sizeof(Page) == kPageBytes);
+
+// Starts a recoded page, whose records follow as recoding.h describes. A lane's recoded pages lie
+// end to end, so one may run on into the lane's next page. Its events count where it starts.
+struct RecodedHeader {
+  std::uint64_t base_ticks;
+  std::uint32_t commit;
+  std::uint32_t lane;
+  std::uint32_t sequence;
+  std::uint32_t context_id;
+  std::uint16_t bytes;  // With this header.
+  Context context;
+  std::array<std::uint8_t, 5> unused;
+};
+static_assert(sizeof(RecodedHeader) == 32);
 
 // The entry of a scope that is still open. If it has a payload, that follows, then padding, then
 // `words` again. So the last byte of a frame always gives its size.
@@ -143,7 +159,7 @@ constexpr std::size_t frame_bytes(std::size_t payload_bytes) noexcept {
 
 inline constexpr std::uint32_t kNoteMagic = 0x45544f4e;      // "NOTE"
 inline constexpr std::uint32_t kLastPageMagic = 0x5453414c;  // "LAST"
-inline constexpr std::size_t kMostNotes = 1 << 14;
+inline constexpr std::uint64_t kMostNoteGroups = 1 << 12;
 
 // What is known of a thread, however long ago it last wrote: see notes.h.
 struct NoteHeader {
@@ -163,13 +179,31 @@ struct NoteHeader {
 
 using Note = Block<NoteHeader>;
 
-// A flight file ends with one of these for each thread.
-struct ThreadBlocks {
-  Note note;
-  // A copy of the last page that was taken away from the thread, with the magic kLastPageMagic.
-  Page last_page;
+// In a dump, a thread has a Note and perhaps a Page that holds its last event alone. A flight file
+// ends with a group of these for every four threads. There the two are cut short, so that a thread
+// touches less than a page of memory unless its last event is long.
+inline constexpr std::size_t kNoteBytes = 2560;
+inline constexpr std::size_t kShortLastPageBytes = 512;
+
+struct NoteGroup {
+  static constexpr std::size_t kThreads = 4;
+
+  // What these return must not be used past its length above.
+  template <class B>
+  B& short_block(std::size_t thread, std::size_t offset) const noexcept {
+    return *reinterpret_cast<B*>(const_cast<std::byte*>(&slots[thread % kThreads][offset]));
+  }
+  Note& note(std::size_t thread) const noexcept { return short_block<Note>(thread, 0); }
+  Page& short_last_page(std::size_t thread) const noexcept {
+    return short_block<Page>(thread, kNoteBytes);
+  }
+
+  alignas(PageHeader)
+      std::array<std::array<std::byte, kNoteBytes + kShortLastPageBytes>, kThreads> slots;
+  // Used if the short page's commit says that it is too long for its slot.
+  std::array<Page, kThreads> long_last_pages;
 };
-static_assert(sizeof(NoteHeader) == 64 && sizeof(ThreadBlocks) == 2 * kPageBytes);
+static_assert(sizeof(NoteHeader) == 64 && sizeof(NoteGroup) == 7 * kPageBytes);
 
 // Three clocks, read at one moment.
 struct Anchor {
@@ -179,10 +213,11 @@ struct Anchor {
   std::uint64_t checksum;
 };
 
-enum class FileKind : std::uint8_t { kFlight, kDump };
+enum class FileKind : std::uint8_t { kFlight, kDump, kCompressedDump };
 inline constexpr std::uint64_t kFileMagic = 0x4352542d45524154;  // "TARE-TRC"
 inline constexpr std::uint8_t kNonTemporalTrait = 1;
 inline constexpr std::uint8_t kRingsTrait = 2;
+inline constexpr std::size_t kBlocksPerFrame = 8;  // At most, in a compressed dump.
 inline constexpr std::uint64_t kFrozenFlag = 1;
 inline constexpr std::uint64_t kClosedFlag = 2;
 
@@ -229,6 +264,7 @@ struct TriggerCounts {
   std::uint64_t raised;
   std::uint64_t kept;      // A saved file has all of its window, from every thread.
   std::uint64_t left_out;  // No file has all of it.
+  std::uint64_t error;     // The errno of the last file that could not be saved, or 0.
 };
 
 // The start of a file's first block. In version 1, everything after `header` is zeros.
@@ -237,19 +273,22 @@ struct HeaderBlock {
   // Orders the flight files of crashed children. The process that first finds the file sets it.
   std::uint64_t crash_rank;
   std::array<ClockBreak, 64> breaks;  // Indexed by the break's number, modulo 64.
-  std::uint64_t note_count;           // How many ThreadBlocks follow a flight file's pages.
+  std::uint64_t note_groups;          // How many follow a flight file's pages.
   TriggerCounts triggers;
+  // A dump leaves out the pages that were opened after this. It may have them recoded, and a reader
+  // then skips them. 0 if there is no such time.
+  std::uint64_t cut_off_ticks;
 };
 static_assert(sizeof(HeaderBlock) <= kPageBytes);
 
-// Where the ThreadBlocks start, in a flight file or a module's memory.
+// Where the NoteGroups start, in a flight file or a module's memory.
 constexpr std::uint64_t notes_offset(const FileHeader& header) noexcept {
   return (1 + header.page_count) * kPageBytes + header.dictionary_capacity;
 }
 
 constexpr std::uint64_t flight_file_bytes(const HeaderBlock& block) noexcept {
   return notes_offset(block.header) +
-         std::min<std::uint64_t>(block.note_count, kMostNotes) * sizeof(ThreadBlocks);
+         std::min(block.note_groups, kMostNoteGroups) * sizeof(NoteGroup);
 }
 
 // The largest dictionary has this much room for sources, and as much again for clients.

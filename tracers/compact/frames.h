@@ -18,7 +18,7 @@ enum class Role : std::uint8_t { kTask, kCpu, kEntry, kReturn };
                                               std::span<const std::byte> payload) noexcept {
   const std::size_t size = frame_bytes(payload.size());
   const std::size_t top = note.top + size;
-  if (top > kPageBytes || note.hidden != 0 || payload.size() > UINT8_MAX) [[unlikely]] {
+  if (top > kNoteBytes || note.hidden != 0 || payload.size() > UINT8_MAX) [[unlikely]] {
     ++note.hidden;
     return;
   }
@@ -46,7 +46,7 @@ enum class Role : std::uint8_t { kTask, kCpu, kEntry, kReturn };
 // Calls visit(offset, frame) for each frame that lies wholly below `end`, outermost first. Returns
 // where the last of them ends.
 std::size_t for_each_frame(const Note& note, std::size_t end, const auto& visit) {
-  end = std::min(end, kPageBytes);
+  end = std::min(end, kNoteBytes);
   std::size_t offset = sizeof(NoteHeader);
   while (offset + sizeof(Frame) <= end) {
     const auto frame = get<Frame>(note.at(offset));

@@ -6,6 +6,7 @@
 
 #include "runtime/base/cpu.h"
 #include "tracers/compact/format.h"
+#include "tracers/compact/payload_shape.h"
 
 namespace tare::compact {
 
@@ -34,7 +35,8 @@ struct alignas(kCacheLineBytes) ThreadLane {
 
 // A thread's first lane takes its events in task context. The next three take the events of signal
 // handlers that find the first busy, and events in CPU context where there is no rseq. The last
-// takes the first's pages once they are recoded.
+// takes the pages that the thread recodes. In its pages, last_ticks[1] is the earliest base_ticks
+// of those.
 using ThreadLanes = std::array<ThreadLane, kLanesPerThread>;
 inline constexpr std::size_t kEventLanes = 4;
 
@@ -66,7 +68,8 @@ struct Tables {
   std::array<CpuLane, 2> no_cpus;
   std::array<CpuLane, kMaxCpus> cpus;
   std::array<SiteCodes, kMaxSites> sites;
-  std::uint32_t cpus_end;  // One past the highest CPU that has had a page.
+  std::array<PayloadShape, kReturnCode> shapes;  // By code.
+  std::uint32_t cpus_end;                        // One past the highest CPU that has had a page.
 };
 
 // The page of a thread's lane that has no real one. It looks over-full, so nothing is written to

@@ -17,6 +17,13 @@
 
 namespace tare::compact {
 
+struct OwnTime {};
+// The time of the lane's last event will do, unless it is earlier than this. A task's lane needs no
+// such test, but a thread may have moved to a CPU whose last event is long past.
+struct SharedTime {
+  std::uint64_t least_ticks;
+};
+
 template <Policy kPolicy>
 class BasicModule : public ModuleBase {
  public:
@@ -30,31 +37,22 @@ class BasicModule : public ModuleBase {
   // Called by TARE_TRACE, which has checked the format and that the module is enabled.
   template <class... Args>
   [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kTask>(site, args...);
+    emit_as<Role::kTask>(OwnTime{}, site, args...);
   }
 
   // Like emit(), for the entry and the return of a scope.
   template <class... Args>
   [[gnu::always_inline]] void enter(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kEntry>(site, args...);
+    emit_as<Role::kEntry>(OwnTime{}, site, args...);
   }
   template <class... Args>
   [[gnu::always_inline]] void leave(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kReturn>(site, args...);
+    emit_as<Role::kReturn>(OwnTime{}, site, args...);
   }
 
-  struct OnCpu {
-    BasicModule& module;
-
-    bool enabled(Level level = Level::kNone) const noexcept { return module.enabled(level); }
-    template <class... Args>
-    [[gnu::always_inline]] void emit(Site& site, const Args&... args) const noexcept {
-      module.template emit_as<Role::kCpu>(site, args...);
-    }
-  };
-
-  // Events of the current task that share one reading of the clock. The first reads it, and each
-  // later one is marked as having the time of the event before it.
+  // Events that share one reading of the clock. The first reads it, and each later one is marked as
+  // having the time of the event before it.
+  template <Role kRole>
   class Batch {
    public:
     explicit Batch(BasicModule& module) noexcept : module_(module) {}
@@ -62,19 +60,31 @@ class BasicModule : public ModuleBase {
     bool enabled(Level level = Level::kNone) const noexcept { return module_.enabled(level); }
     template <class... Args>
     [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
-      if (has_time_) [[likely]]
-        return module_.template emit_as<Role::kTask, true>(site, args...);
-      has_time_ = true;
-      module_.emit(site, args...);
+      if (start_ticks_ != 0) [[likely]] {
+        return module_.emit_as<kRole>(SharedTime{start_ticks_}, site, args...);
+      }
+      start_ticks_ = kRole == Role::kCpu ? read_clock() : 1;
+      module_.emit_as<kRole>(OwnTime{}, site, args...);
     }
 
    private:
     BasicModule& module_;
-    bool has_time_ = false;
+    std::uint64_t start_ticks_ = 0;
   };
 
   // Keep this in a variable, and give it to TARE_TRACE for each event of a short burst.
-  Batch batch() noexcept { return Batch(*this); }
+  Batch<Role::kTask> batch() noexcept { return Batch<Role::kTask>(*this); }
+
+  struct OnCpu {
+    BasicModule& module;
+
+    bool enabled(Level level = Level::kNone) const noexcept { return module.enabled(level); }
+    template <class... Args>
+    [[gnu::always_inline]] void emit(Site& site, const Args&... args) const noexcept {
+      module.emit_as<Role::kCpu>(OwnTime{}, site, args...);
+    }
+    Batch<Role::kCpu> batch() const noexcept { return Batch<Role::kCpu>(module); }
+  };
 
   // Give this to TARE_TRACE for an event that belongs to the CPU, whatever task is on it.
   OnCpu on_cpu() noexcept { return {*this}; }
@@ -96,25 +106,25 @@ class BasicModule : public ModuleBase {
     return load_acquire(tables.sites[load_relaxed(site.serial)].bound);
   }
 
-  template <Role kRole, bool kSharesTime = false, class... Args>
-  [[gnu::always_inline]] void emit_as(Site& site, const Args&... args) noexcept {
+  template <Role kRole, class... Args>
+  [[gnu::always_inline]] void emit_as(auto time, Site& site, const Args&... args) noexcept {
     if constexpr ((std::same_as<Args, Client> || ...)) {
       if (((if_unnumbered(args) != nullptr) || ...)) [[unlikely]] {
         return emit_with_names<FieldOf<Args>...>(kRole, site, if_unnumbered(args)...,
                                                  to_field(args)...);
       }
     }
-    emit_fields<kRole, kSharesTime>(site, to_field(args)...);
+    emit_fields<kRole>(time, site, to_field(args)...);
   }
 
-  template <Role kRole, bool kSharesTime, class... Fields>
-  [[gnu::always_inline]] void emit_fields(Site& site, Fields... fields) noexcept {
+  template <Role kRole, class Time, class... Fields>
+  [[gnu::always_inline]] void emit_fields(Time time, Site& site, Fields... fields) noexcept {
     if (Encoding<kPolicy.layout, Fields...>::has_long_string(fields...)) [[unlikely]] {
       emit_slowly(kRole, site, fields...);
     } else if constexpr (kRole == Role::kCpu) {
-      emit_for_cpu(site, fields...);
+      emit_for_cpu(time, site, fields...);
     } else {
-      emit_for_task<kRole, kSharesTime>(site, fields...);
+      emit_for_task<kRole, std::same_as<Time, SharedTime>>(site, fields...);
     }
   }
 
@@ -180,8 +190,9 @@ class BasicModule : public ModuleBase {
     emit_slowly(kRole, site, fields...);
   }
 
-  template <class... Fields>
-  [[gnu::always_inline]] void emit_for_cpu(Site& site, Fields... fields) noexcept {
+  template <class Time, class... Fields>
+  [[gnu::always_inline]] void emit_for_cpu([[maybe_unused]] Time time, Site& site,
+                                           Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
     constexpr bool kPacked = kPolicy.layout != Layout::kTlv;
     constexpr bool kInRegisters =
@@ -199,14 +210,19 @@ class BasicModule : public ModuleBase {
       payload = {&staged[kHeaderBytes], Encoder::payload_bytes(fields...)};
       event.bytes = &staged[4];
     }
-    event.ticks = read_clock();
+    constexpr bool kSharesTime = std::same_as<Time, SharedTime>;
+    if constexpr (kSharesTime) {
+      event.ticks = time.least_ticks;
+    } else {
+      event.ticks = read_clock();
+    }
     const Tables* const tables = tables_;
     event.bound = bound_of(*tables, site);
     if constexpr (!kPacked) {
       put_header<kPolicy.layout>(staged.data(), event.bound - kBoundBias, 0, payload.size());
     }
-    if (rseq_emit<kWords, kPacked, kPolicy.coarse>(rseq_area_, tables, page_zero_, event))
-        [[likely]] {
+    if (rseq_emit<kWords, kPacked, kPolicy.coarse, kSharesTime>(rseq_area_, tables, page_zero_,
+                                                                event)) [[likely]] {
       return;
     }
     const auto words = event.words;  // A copy, so that only this path needs them in memory.

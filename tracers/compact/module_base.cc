@@ -55,16 +55,22 @@ void ModuleBase::thaw() noexcept {
   switches_ |= kThawed;
 }
 
-bool ModuleBase::dump(int fd) const noexcept {
-  recorder_->notes().refresh_names();
-  return write_dump(recorder_->storage().block(),
-                    load_acquire(recorder_->storage().block().note_count), Writers::kThisProcess,
-                    fd);
-}
+bool ModuleBase::dump(int fd) const noexcept { return recorder_->dump({}, fd); }
 
 bool ModuleBase::dump(const char* path) const noexcept {
   recorder_->notes().refresh_names();
-  return write_dump(recorder_->storage().block(), path, recorder_->storage().kept_files());
+  return write_dump(recorder_->storage().block(), {}, path, recorder_->storage().kept_files());
+}
+
+bool ModuleBase::trigger(std::string_view reason) noexcept {
+  Triggers* const triggers = switches_ != 0 ? recorder_->triggers() : nullptr;
+  return triggers != nullptr && triggers->raise(read_moment().ticks, reason);
+}
+
+TriggerCounts ModuleBase::trigger_counts() const noexcept {
+  const TriggerCounts& counts = recorder_->storage().block().triggers;
+  return {load_relaxed(counts.raised), load_relaxed(counts.kept), load_relaxed(counts.left_out),
+          load_relaxed(counts.error)};
 }
 
 void ModuleBase::skip_return() noexcept {

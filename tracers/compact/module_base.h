@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -21,6 +22,18 @@ struct Policy {
   bool rings = false;  // Each CPU recycles a fixed share of the budget.
 };
 
+// The name of the event that gives a trigger's reason.
+constexpr std::string_view kTriggerName = "trigger";
+
+struct TriggerOptions {
+  std::string path;  // Where to save. Without one, triggers do nothing.
+  // How much to save before a trigger, or before its scope began, and how much after.
+  std::chrono::nanoseconds before = std::chrono::seconds(1);
+  std::chrono::nanoseconds after = std::chrono::milliseconds(50);
+  std::chrono::nanoseconds interval = std::chrono::seconds(1);  // The least time between files.
+  int signal = 0;  // If not 0, this signal is a trigger.
+};
+
 struct Options {
   std::string name;                      // Up to 63 bytes.
   std::uint64_t budget_bytes = 4 << 20;  // For pages, from 16 KiB to 1 TiB.
@@ -31,6 +44,8 @@ struct Options {
   // How many files of each series of crashes or dumps to keep, from 2 to 64.
   std::uint32_t kept_files = 8;
   Level level = Level::kTrace;  // Events of a lower level are not recorded.
+  bool recode = false;          // Makes full pages smaller, so that the budget holds more.
+  TriggerOptions triggers;
 };
 
 class Recorder;
@@ -66,6 +81,11 @@ class ModuleBase {
   // file that is already at `path` is renamed to a numbered one: see old_files.h.
   [[nodiscard]] bool dump(int fd) const noexcept;
   [[nodiscard]] bool dump(const char* path) const noexcept;
+
+  // Records the reason, and has another thread save the events around now. Returns false if they
+  // are left out, as when the last file was saved too recently.
+  bool trigger(std::string_view reason) noexcept;
+  TriggerCounts trigger_counts() const noexcept;
 
   // Whether CPU context uses rseq, rather than its fallback.
   bool uses_rseq() const noexcept { return uses_rseq_; }
@@ -109,6 +129,9 @@ class ModuleBase {
   std::ptrdiff_t rseq_area_ = 0;
 
  private:
+  friend class Deadline;
+  friend class Reader;
+
   // The switches are one byte, so that one comparison tests them all. A static module's are 0,
   // which is off, before its constructor has run.
   static constexpr std::uint8_t kLevels = 7;  // These bits hold kLevels minus the threshold.

@@ -10,6 +10,7 @@
 
 #include "tracers/compact/clocks.h"
 #include "tracers/compact/paths.h"
+#include "tracers/compact/record_walk.h"
 #include "tracers/compact/system.h"
 
 namespace tare::compact {
@@ -76,10 +77,11 @@ bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
                       .tick_offset = owner_of(thread).tick_offset,
                       .state = &state,
                       .handle = pthread_self()};
-  ThreadBlocks* const blocks = storage_.thread_blocks(thread - 1);
-  if (blocks == nullptr) return;
-  Note& note = blocks->note;
-  store_relaxed(blocks->last_page.base_ticks, 0);
+  NoteGroup* const group = storage_.note_group(thread - 1);
+  if (group == nullptr) return;
+  Note& note = group->note(thread - 1);
+  store_relaxed(group->short_last_page(thread - 1).commit, 0);
+  store_relaxed(group->short_last_page(thread - 1).base_ticks, 0);
   note.top = note.floor = sizeof(NoteHeader);
   note.hidden = 0;
   note.lane = thread * kLanesPerThread;
@@ -99,7 +101,7 @@ void Notes::switch_task(Owner& owner, Note& note, const ThreadState& state) noex
   owner.runs_own_task = state.task == kThreadTask;
   note.hidden = owner.runs_own_task ? owner.own_hidden : 0;
   note.floor = owner.runs_own_task ? sizeof(NoteHeader) : note.top;
-  note.task = owner.runs_own_task ? note.thread_id : state.task;
+  store_relaxed(note.task, owner.runs_own_task ? note.thread_id : state.task);
 }
 
 void Notes::update(std::uint32_t thread, const Page& page, Role role, std::uint32_t code,
@@ -145,20 +147,30 @@ void Notes::refresh_names() noexcept {
 }
 
 // Dumps copy this page as they do any other, so base_ticks is cleared first and set last.
-void Notes::keep_last_page(std::uint32_t thread, const Page& page) noexcept {
+void Notes::keep_last_event(std::uint32_t thread, const Page& page) noexcept {
   Note* const note = live_note(thread);
-  if (note == nullptr) return;
+  if (note == nullptr || events_of(page.commit) == 0) return;
   Owner& owner = owner_of(thread);
-  Page& copy = storage_.thread_blocks(thread - 1)->last_page;
-  PageHeader header = page;
-  header.magic = kLastPageMagic;
-  header.task_left = load_relaxed(note->top) > sizeof(NoteHeader) &&
-                     has_switched(owner.state, load_relaxed(owner.switches));
-  header.base_ticks = 0;
+  const Layout layout = storage_.header().layout;
+  const auto [record, elapsed_ticks] = last_record(page, layout, tables_.shapes.data());
+  const std::uint32_t commit = kOneEvent + sizeof(PageHeader) + record.size();
+  NoteGroup& group = *storage_.note_group(thread - 1);
+  Page& short_copy = group.short_last_page(thread - 1);
+  const bool is_long = bytes_of(commit) > kShortLastPageBytes;
+  Page& copy = is_long ? group.long_last_pages[(thread - 1) % NoteGroup::kThreads] : short_copy;
+  store_relaxed(short_copy.base_ticks, 0);
   exchange_word(copy.base_ticks, 0);
-  static_cast<PageHeader&>(copy) = header;
-  std::copy_n(page.body.begin(), bytes_of(page.commit) - sizeof header, copy.body.begin());
-  store_release(copy.base_ticks, page.base_ticks);
+  copy.magic = kLastPageMagic;
+  copy.lane = page.lane;
+  copy.sequence = page.sequence;
+  copy.context_id = load_relaxed(note->task);
+  copy.task_left = load_relaxed(note->top) > sizeof(NoteHeader) &&
+                   has_switched(owner.state, load_relaxed(owner.switches));
+  std::ranges::copy(record, copy.at(sizeof(PageHeader)));
+  store_relaxed(copy.sealed_ticks, 1);
+  store_relaxed(copy.commit, commit);
+  store_release(copy.base_ticks, page.last_ticks[0] + load_relaxed(owner.tick_offset) - elapsed_ticks);
+  store_release(short_copy.commit, commit);
   if (is_name_due(owner, read_moment().ticks)) read_name(*note);
 }
 

@@ -3,7 +3,7 @@
 // budget, so they survive a crash as the pages do.
 //
 // A thread keeps its own stack of open scopes (frames.h). Its last event costs it nothing: whoever
-// takes its page away first copies that page.
+// takes its page away first copies that event.
 //
 // A task that is switched out may go on elsewhere and leave its scopes unseen, so its frames are
 // dropped. The thread's own task cannot move, and keeps its frames.
@@ -35,7 +35,7 @@ class Notes {
               std::span<const std::byte> payload) noexcept;
   // And this before it, if the page is new.
   void start_page(std::uint32_t thread, const Page& page) noexcept {
-    owner_of(thread).tick_offset = page.base_ticks - page.last_ticks[0];
+    store_relaxed(owner_of(thread).tick_offset, page.base_ticks - page.last_ticks[0]);
   }
   // The calling thread has entered or left a scope, and written no event. Its frames follow at its
   // next event, so until then they show what was open at a freeze.
@@ -45,7 +45,7 @@ class Notes {
   void refresh_names() noexcept;
 
   // The rest is called under the module's lock.
-  void keep_last_page(std::uint32_t thread, const Page& page) noexcept;
+  void keep_last_event(std::uint32_t thread, const Page& page) noexcept;
   void rename(pthread_t handle, std::string_view name) noexcept;
   void note_exit(std::uint32_t thread) noexcept;
   void reset_after_fork() noexcept;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tracers/compact/reader/message.h"
+#include "tracers/compact/reader/trace_file.h"
 #include "tracers/compact/testing/support.h"
 
 namespace tare::compact {
@@ -89,6 +90,25 @@ TEST(Notes, KeepABlockedThreadsNameScopesAndLastEvent) {
   expect_blocked_thread_is_kept<BasicModule<Policy{.coarse = true, .non_temporal = true}>>();
 }
 
+TEST(Notes, KeepALastEventOfAnyLength) {
+  const ScratchFolder folder;
+  BasicModule<Policy{.layout = Layout::kTlv}> module(
+      {.budget_bytes = kSmallBudget, .flight_file = folder / "flight"});
+  for (const std::size_t length : {kMaxStringBytes, std::size_t{3}, std::size_t{440}}) {
+    const std::string text(length, 'x');
+    const auto body = [&](FunctionRef<void()> block) {
+      TARE_TRACE(module, "{}", text);
+      block();
+    };
+    while_blocked("stuck", body, [&] {
+      age_everything_out(module);
+      EXPECT_EQ(pinned_messages(Reader(module)), Lines{text});
+      TraceFile image = TraceFile::open(folder / "flight");
+      EXPECT_EQ(pinned_messages(Reader(std::move(image), Origin::kCrashed)), Lines{text});
+    });
+  }
+}
+
 TEST(Notes, SurviveAKillAndHaveANameGivenLate) {
   const ScratchFolder folder;
   const std::uint64_t before_ns = utc_ns();
@@ -151,7 +171,7 @@ TEST(Notes, StayRightAfterTooDeepAStackAndAfterAFreeze) {
   run_threads(1, [&](std::uint32_t) {
     const auto depth = [&] { return Reader(module).threads().at(0).open_scopes.size(); };
     TARE_SCOPE(module, "outer");
-    nest(module, 1000, [&] { EXPECT_EQ(depth(), 252U); });
+    nest(module, 1000, [&] { EXPECT_EQ(depth(), 156U); });
     EXPECT_EQ(depth(), 1U);
     nest(module, 3, [&] { module.freeze(); });
     EXPECT_EQ(depth(), 4U);

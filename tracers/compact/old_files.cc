@@ -145,7 +145,7 @@ bool set_aside(const Place& place, const FileName& name, std::uint32_t kept) noe
       const OldFile file(place, name.with(".", number));
       // A dump is still locked for a moment after it has been put in place.
       const Occupant occupant =
-          file.occupant() == Occupant::kInUse && file.header().kind == FileKind::kDump
+          file.occupant() == Occupant::kInUse && file.header().kind != FileKind::kFlight
               ? Occupant::kEvidence
               : file.occupant();
       if (occupant == Occupant::kUnknown && errno != EACCES) return false;

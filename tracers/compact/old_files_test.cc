@@ -120,8 +120,8 @@ TEST(Dump, ASeriesKeepsItsFirstAndNewestAndNoUnfinishedOne) {
   Module module(small_flight(""));
   const std::string path = folder / "d";
   const pid_t child = start_child([&] {
-    const rlimit one_block{kPageBytes, kPageBytes};
-    setrlimit(RLIMIT_FSIZE, &one_block);
+    const rlimit one_header{sizeof(FileHeader), sizeof(FileHeader)};
+    setrlimit(RLIMIT_FSIZE, &one_header);
     signal(SIGXFSZ, [](int) { _exit(3); });
     TARE_TRACE(module, "cut short");
     static_cast<void>(module.dump(path.c_str()));

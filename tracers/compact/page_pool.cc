@@ -60,6 +60,13 @@ void PagePool::retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexce
   core_of(cpu).filled.push(links_.data(), {number, number});
 }
 
+void PagePool::reuse(std::uint32_t cpu, Page& page) noexcept {
+  const std::uint32_t number = number_of(page);
+  store_release(page.base_ticks, 0);
+  store_release(page.commit, 0);
+  core_of(cpu).spare.push(links_.data(), {number, number});
+}
+
 bool PagePool::serves(std::uint32_t cpu, const Page& page) noexcept {
   return &depot_of(page) == &depot_of(core_of(cpu));
 }
@@ -107,9 +114,10 @@ void PagePool::erase(PageChain chain) noexcept {
   std::uint64_t newest_ticks = 0;
   for (std::uint32_t number = chain.first; number != 0; number = links_[number].next) {
     Page& page = page_numbered(number);
+    if (window_ != nullptr) window_->before_erasing(page, links_[number].ticks);
     events += events_of(load_relaxed(page.commit));
     newest_ticks = std::max(newest_ticks, std::exchange(links_[number].ticks, 0));
-    store_relaxed(page.base_ticks, 0);
+    store_release(page.base_ticks, 0);
     store_release(page.commit, 0);
   }
   if (events == 0) return;

@@ -26,6 +26,7 @@
 #include "tracers/compact/notes.h"
 #include "tracers/compact/page_stack.h"
 #include "tracers/compact/storage.h"
+#include "tracers/compact/window.h"
 
 namespace tare::compact {
 
@@ -39,6 +40,11 @@ class PagePool {
   Page* take(std::uint32_t cpu) noexcept;
   // Takes back a page that nothing will write again. Pages with lower `ticks` are erased sooner.
   void retire(std::uint32_t cpu, Page& page, std::uint64_t ticks) noexcept;
+  // Takes back a page whose events are elsewhere now. It is the next that take(cpu) gives.
+  void reuse(std::uint32_t cpu, Page& page) noexcept;
+
+  // The window is shown each page before it is erased.
+  void set_window(Window& window) noexcept { window_ = &window; }
 
   // Whether take(cpu) could give this page.
   bool serves(std::uint32_t cpu, const Page& page) noexcept;
@@ -92,6 +98,7 @@ class PagePool {
   Storage& storage_;
   Tables& tables_;
   Notes& notes_;
+  Window* window_ = nullptr;
   std::mutex& mutex_;
   const bool coarse_;
   Page* const pages_;

@@ -31,7 +31,8 @@ std::span<CpuLane> used_cpus(Tables& tables) {
 // counter, the time of the reset is the best that is known.
 std::uint64_t PagePool::last_event_ticks(const Page& page, const Moment& now) const noexcept {
   const std::uint64_t last =
-      std::max(load_relaxed(page.last_ticks[0]), load_relaxed(page.last_ticks[1]));
+      std::max(load_relaxed(page.last_ticks[0]),
+               load_relaxed(page.first_recoded) != 0 ? 0 : load_relaxed(page.last_ticks[1]));
   if (coarse_) return last;
   return load_relaxed(page.base_ticks) < now.reset_ticks ? now.reset_ticks : last + now.offset;
 }
@@ -83,7 +84,7 @@ void PagePool::collect_revoked_pages(const Moment& now) noexcept {
       if (lane.watch.revoked == nullptr) continue;
       const bool idle = fenced && load_acquire(lane.gate) != kBusyGate;
       if (idle && &lane == lanes.data()) {
-        notes_.keep_last_page(&lanes - tables_.threads.data(), *lane.watch.revoked);
+        notes_.keep_last_event(&lanes - tables_.threads.data(), *lane.watch.revoked);
       }
       // If the page can't be put back, the thread has opened another, and so has finished with this
       // one.

@@ -44,6 +44,13 @@ FileHeader make_header(const Options& options, const Policy& policy) {
   if (options.kept_files < kLeastKeptFiles || options.kept_files > kMostKeptFiles) {
     throw UsageError("a trace's kept_files is out of range", "give from 2 to 64");
   }
+  if (options.triggers.signal != 0 && options.triggers.path.empty()) {
+    throw UsageError("a trace has a signal for triggers, but nowhere to save them",
+                     "set triggers.path");
+  }
+  if (options.recode && (policy.layout == Layout::kTlv || policy.rings)) {
+    throw UsageError("a trace with the TLV layout or with rings cannot be recoded");
+  }
   FileHeader header{};
   require_size("a trace module's name", options.name.size(), 0, header.name.size() - 1);
   header.magic = kFileMagic;
@@ -76,7 +83,13 @@ std::uint32_t serial_of(Site& site, std::span<const Type> types) {
 
 Recorder::Recorder(const Options& options, const Policy& policy)
     : policy_(policy),
+      recodes_(options.recode),
       tables_(sizeof(Tables)),
+      // Before the storage, so that a refusal leaves the last run's flight file where it is.
+      triggers_(options.triggers.path.empty()
+                    ? std::nullopt
+                    : std::make_optional<Triggers>(options.triggers, *this,
+                                                   make_header(options, policy).page_count)),
       storage_(make_header(options, policy), options.flight_file, options.kept_files),
       dictionary_(storage_),
       notes_(storage_, tables(), mutex_),
@@ -87,9 +100,19 @@ Recorder::Recorder(const Options& options, const Policy& policy)
   uses_rseq_ = (register_barriers() && rseq_registered()) || rseq_stand_in_is_used();
   rseq_area_ = rseq_stand_in_is_used() ? stand_in_area() : rseq_area();
   tables().threads[0][0].gate = kBusyGate;
+  if (triggers_) pool_.set_window(triggers_->window());
+  join_process_list();
+  try {
+    if (triggers_) triggers_->start();
+  } catch (const UsageError&) {
+    close();
+    throw;
+  }
+}
 
+void Recorder::join_process_list() {
   const SignalSafeLock lock(process_mutex());
-  if (const int error = policy.coarse ? retain_ticker() : 0; error != 0) {
+  if (const int error = policy_.coarse ? retain_ticker() : 0; error != 0) {
     throw UsageError(std::string("cannot start the coarse clock's thread: ") +
                      std::strerror(error));
   }
@@ -97,7 +120,10 @@ Recorder::Recorder(const Options& options, const Policy& policy)
   next_ = std::exchange(first_recorder, this);
 }
 
-Recorder::~Recorder() {
+Recorder::~Recorder() { close(); }
+
+void Recorder::close() noexcept {
+  if (triggers_) triggers_->stop();
   const SignalSafeLock lock(process_mutex());
   Recorder** link = &first_recorder;
   while (*link != this) link = &(*link)->next_;
@@ -111,9 +137,24 @@ std::uint16_t Recorder::number_client(std::string_view name) noexcept {
   return dictionary_.add_client(name);
 }
 
+bool Recorder::dump(const DumpPlan& plan, int fd) noexcept {
+  notes_.refresh_names();
+  return write_dump(storage_.block(), plan, fd);
+}
+
+std::uint16_t Recorder::add_source_locked(const Site& site, std::span<const Type> types) noexcept {
+  const std::uint16_t code = dictionary_.add_source(site, types);
+  // A code that was there already may be in use.
+  if (code != kRefusedId && code > last_shaped_code_) {
+    tables().shapes[code] = PayloadShape(types, policy_.layout, kFormatVersion);
+    last_shaped_code_ = code;
+  }
+  return code;
+}
+
 std::uint16_t Recorder::add_source(const Site& site, std::span<const Type> types) noexcept {
   const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
-  return lock.held() ? dictionary_.add_source(site, types) : kRefusedId;
+  return lock.held() ? add_source_locked(site, types) : kRefusedId;
 }
 
 std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) noexcept {
@@ -122,7 +163,7 @@ std::uint16_t Recorder::register_site(Site& site, std::span<const Type> types) n
   if (serial == 0) return kRefusedId;
   const SignalSafeLock lock(mutex_, UnlessForkIsStuck{});
   if (!lock.held()) return kRefusedId;
-  const std::uint16_t code = dictionary_.add_source(site, types);
+  const std::uint16_t code = add_source_locked(site, types);
   // Release, so that a dump that sees an event with this code also sees its entry.
   SiteCodes& codes = tables().sites[serial];
   store_release(codes.code, code);
@@ -150,6 +191,12 @@ void Recorder::for_each(FunctionRef<void(Recorder&)> visit) noexcept {
   }
 }
 
+void Recorder::save_pending_triggers() noexcept {
+  for_each([](Recorder& recorder) {
+    if (recorder.triggers_) recorder.triggers_->save_pending();
+  });
+}
+
 void close_traces(Storage::Ending ending) noexcept {
   Recorder::for_each([&](Recorder& recorder) { recorder.storage().close_trace(ending); });
 }
@@ -174,6 +221,7 @@ inline constinit bool process_is_watched = false;
                  Recorder::after_fork_in_child);
   on_exit(
       [](int status, void* /*unused*/) {
+        Recorder::save_pending_triggers();
         if (status == 0) close_traces(Storage::Ending::kCertain);
       },
       nullptr);
@@ -212,6 +260,7 @@ void Recorder::after_fork_in_child() noexcept {
     recorder->notes_.reset_after_fork();
     recorder->pool_.reset_after_fork();
     recorder->anchors_.restart_after_fork();
+    if (recorder->triggers_) recorder->triggers_->restart_after_fork();
   }
   store_relaxed(recording_pid, getpid());
   forget_threads_after_fork();

@@ -93,8 +93,9 @@ inline std::uint32_t rseq_cpu(std::ptrdiff_t area) noexcept {
 
 // The fast path. Returns false, having changed nothing, if the CPU has no page with room, the delta
 // doesn't fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one
-// before. `page_zero` is where a page numbered 0 would be.
-template <int kWords, bool kPacked, bool kClamp>
+// before. With kSharesTime, it takes that event's time, which must not be before its own.
+// `page_zero` is where a page numbered 0 would be.
+template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
 [[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
                                              const std::uintptr_t& page_zero,
                                              const RseqEvent& event) noexcept {
@@ -102,6 +103,8 @@ template <int kWords, bool kPacked, bool kClamp>
   return false;  // Unoptimised, the operands need more registers than there are.
 #endif
   // rax: the page. ecx: its commit. rdx: the record. rsi: the delta, then an index.
+  // rdi: the offset of the last event's time in last_ticks. In a batch's header, the value of all
+  // ones and the bias add up to minus the limit of values.
   // A thread without rseq has a CPU of -1 or -2, whose lanes never have a page.
   asm goto(TARE_RSEQ_BEGIN R"(
       movslq %%fs:4(%[area]), %%rax
@@ -115,22 +118,38 @@ template <int kWords, bool kPacked, bool kClamp>
       cmpq %[most_used], %%rdx
       ja 4b
       addq %%rax, %%rdx
-      movzbl 6(%%rax), %%edi
-      andl $1, %%edi
-      movq %[ticks], %%rsi
-      .if %c[clamp]
-        cmpq 16(%%rax, %%rdi, 8), %%rsi
-        cmovbq 16(%%rax, %%rdi, 8), %%rsi
-      .endif
-      xorl $1, %%edi
-      movq %%rsi, 16(%%rax, %%rdi, 8)
-      xorl $1, %%edi
-      subq 16(%%rax, %%rdi, 8), %%rsi
-      cmpq %[bound], %%rsi
-      jae 4b
-      .if %c[packed]
-        shll %[code_bits], %%esi
-        leal -%c[bias](%%rsi, %[bound]), %%esi
+      movl %%ecx, %%edi
+      shrl $13, %%edi
+      andl $8, %%edi
+      .if %c[shares]
+        movq 16(%%rax, %%rdi), %%rsi
+        cmpq %[ticks], %%rsi
+        jb 4b
+        xorl $8, %%edi
+        movq %%rsi, 16(%%rax, %%rdi)
+        testl %k[bound], %k[bound]
+        jz 4b
+        .if %c[packed]
+          leal %c[batch](%[bound]), %%esi
+        .else
+          movl $-1, %%esi
+        .endif
+      .else
+        movq %[ticks], %%rsi
+        .if %c[clamp]
+          cmpq 16(%%rax, %%rdi), %%rsi
+          cmovbq 16(%%rax, %%rdi), %%rsi
+        .endif
+        xorl $8, %%edi
+        movq %%rsi, 16(%%rax, %%rdi)
+        xorl $8, %%edi
+        subq 16(%%rax, %%rdi), %%rsi
+        cmpq %[bound], %%rsi
+        jae 4b
+        .if %c[packed]
+          shll %[code_bits], %%esi
+          leal -%c[bias](%%rsi, %[bound]), %%esi
+        .endif
       .endif
       movl %%esi, (%%rdx)
       .if %c[words] > 0
@@ -162,7 +181,9 @@ template <int kWords, bool kPacked, bool kClamp>
              [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),
              [cpus] "i"(offsetof(Tables, cpus)), [packed] "i"(kPacked),
              [code_bits] "i"(geometry_of(Layout::kPacked).code_bits), [clamp] "i"(kClamp),
-             [bias] "i"(geometry_of(Layout::kPacked).bound_bias()), [signature] "i"(RSEQ_SIG)
+             [bias] "i"(geometry_of(Layout::kPacked).bound_bias()), [shares] "i"(kSharesTime),
+             [batch] "i"(-static_cast<int>(geometry_of(Layout::kPacked).value_limit())),
+             [signature] "i"(RSEQ_SIG)
            : "rax", "rcx", "rdx", "rsi", "rdi", "xmm15", "cc", "memory"
            : failed);
   return true;
@@ -217,7 +238,7 @@ inline std::ptrdiff_t rseq_area() noexcept { return 0; }
 inline std::ptrdiff_t from_thread_pointer(const void* /*address*/) noexcept { return 0; }
 inline std::uint32_t rseq_cpu(std::ptrdiff_t /*area*/) noexcept { return kNoRseqCpu; }
 
-template <int kWords, bool kPacked, bool kClamp>
+template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
 bool rseq_emit(std::ptrdiff_t /*area*/, const Tables* /*tables*/,
                const std::uintptr_t& /*page_zero*/, const RseqEvent& /*event*/) noexcept {
   return false;

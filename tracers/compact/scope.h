@@ -3,6 +3,7 @@
 
 #include <concepts>
 
+#include "tracers/compact/deadline.h"
 #include "tracers/compact/module_base.h"
 
 namespace tare::compact {

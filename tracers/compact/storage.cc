@@ -23,7 +23,7 @@ namespace {
 
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-constexpr std::size_t kMostNoteBytes = kMostNotes * sizeof(ThreadBlocks);
+constexpr std::size_t kMostNoteBytes = kMostNoteGroups * sizeof(NoteGroup);
 
 // Maps a part of a file. It allocates the blocks now, so that a full disk cannot become a SIGBUS
 // later.
@@ -175,17 +175,18 @@ bool Storage::map_memory() noexcept {
          MAP_FAILED;
 }
 
-ThreadBlocks* Storage::thread_blocks(std::size_t index) noexcept {
-  if (index >= kMostNotes) return nullptr;
-  if (index >= block().note_count) {
+NoteGroup* Storage::note_group(std::size_t note) noexcept {
+  const std::size_t index = note / NoteGroup::kThreads;
+  if (index >= kMostNoteGroups) return nullptr;
+  if (index >= block().note_groups) {
     const std::size_t from = flight_file_bytes(block());
-    const std::size_t to = total_bytes_ + (index + 1) * sizeof(ThreadBlocks);
+    const std::size_t to = total_bytes_ + (index + 1) * sizeof(NoteGroup);
     const bool grown = fd_ >= 0 ? map_blocks(fd_, start_, from, to)
                                 : mprotect(start_ + from, to - from, kReadWrite) == 0;
     if (!grown) return nullptr;
-    store_release(block().note_count, index + 1);
+    store_release(block().note_groups, index + 1);
   }
-  return reinterpret_cast<ThreadBlocks*>(start_ + total_bytes_) + index;
+  return reinterpret_cast<NoteGroup*>(start_ + total_bytes_) + index;
 }
 
 void Storage::before_fork() noexcept {
@@ -207,7 +208,7 @@ void Storage::leave_parent() noexcept {
   }
   is_child_ = true;
   file_is_deleted_ = false;
-  block().crash_rank = block().note_count = 0;
+  block().crash_rank = block().note_groups = 0;
   block().triggers = {};
   FileHeader& own = header();
   own.pid = getpid();

@@ -78,6 +78,37 @@ TEST(Dump, AHandlerFreezesAndDumpsAFaultInTheMiddleOfAnEvent) {
   EXPECT_TRUE(Reader(dump).info().frozen);
 }
 
+TEST(Dump, NeedsNoMoreStackThanTheManualSays) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "a sanitizer makes frames larger";
+#endif
+  static Module* module = nullptr;
+  static const char* path = nullptr;
+  static const std::byte* handler_frame = nullptr;
+  const ScratchFolder folder;
+  const std::string dump = folder / "dump";
+  path = dump.c_str();
+  expect_child_ends(0, [&] {
+    module = new Module({.budget_bytes = 256 * kKiB});
+    for (std::uint32_t number = 0; number < 20'000; ++number) emit_numbered(*module, 0, number);
+    constexpr std::byte kUntouched{0xa5};
+    std::vector<std::byte> stack(kMiB, kUntouched);
+    const stack_t alternate{.ss_sp = stack.data(), .ss_size = stack.size()};
+    ASSERT_EQ(sigaltstack(&alternate, nullptr), 0);
+    struct sigaction action{};
+    action.sa_flags = SA_ONSTACK;
+    action.sa_handler = [](int) {
+      handler_frame = static_cast<std::byte*>(__builtin_frame_address(0));
+      if (!module->dump(path)) _exit(1);
+    };
+    sigaction(SIGUSR1, &action, nullptr);
+    raise(SIGUSR1);
+    const auto deepest =
+        std::ranges::find_if(stack, [](std::byte one) { return one != kUntouched; });
+    EXPECT_LE(handler_frame - &*deepest, 16 * 1024);
+  });
+}
+
 TEST(Dump, FailsWithTheCause) {
   const ScratchFolder folder;
   const Module module({.budget_bytes = 64 * kKiB});

@@ -170,7 +170,8 @@ void expect_exact_deltas() {
   TARE_TRACE(module, "tick");
   const ScratchFolder folder;
   ASSERT_TRUE(module.dump((folder / "dump").c_str()));
-  const TraceFile file = TraceFile::open(folder / "dump");
+  TraceFile file = TraceFile::open(folder / "dump");
+  index_trace(file);  // Decompresses it.
   std::vector<std::byte> dictionary(read_header(file, 0)->dictionary_bytes);
   file.read(kPageBytes, dictionary.data(), dictionary.size());
   Schema schema(kLayout);

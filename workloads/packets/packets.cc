@@ -87,6 +87,9 @@ WorkloadInfo PacketsWorkload::describe() {
               {.name = "batch", .help = "packets received at a time", .value = "32"},
               {.name = "workers", .help = "threads, which share the flows by hash", .value = "1"},
               {.name = "context", .help = "where events are recorded: cpu or task", .value = "cpu"},
+              {.name = "clock",
+               .help = "how often a tracer must read its clock: once a batch, or for each event",
+               .value = "batch"},
               {.name = "transport",
                .help = "memory, or udp to send every frame through sockets on 127.0.0.1",
                .value = "memory"},
@@ -118,6 +121,7 @@ PacketsWorkload::PacketsWorkload(const WorkloadConfig& config)
       transport_(
           static_cast<packets::Transport>(config.settings.choice("transport", {"memory", "udp"}))),
       on_cpu_(config.settings.choice("context", {"cpu", "task"}) == 0),
+      shares_clock_(config.settings.choice("clock", {"batch", "event"}) == 0),
       shares_(config.settings.count("workers", 1, 256)) {
   const bool few = config.settings.text("passes") == "few";
   const bool automatic = few || config.settings.text("passes") == "auto";

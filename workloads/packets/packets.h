@@ -82,16 +82,26 @@ class PacketsWorkload {
     for (;;) {
       const std::span<const packets::Packet> batch = queue.next_batch(task.thread());
       if (batch.empty()) return;
-      for (const packets::Packet& packet : batch) {
-        tally.add_packet(packet);
-        if (packet.headers.is_ip()) table.add(packet, tally);
-        if (on_cpu_) {
-          task.emit_on_cpu(event_for(packet));
-        } else {
-          task.emit(event_for(packet));
-        }
-        task.safepoint();
+      if (shares_clock_) {
+        count_and_trace(task, task.batch(), batch, table, tally);
+      } else {
+        count_and_trace(task, task, batch, table, tally);
       }
+    }
+  }
+
+  template <Tracer T, Collector C>
+  void count_and_trace(Task<T, C>& task, auto&& emitter, std::span<const packets::Packet> batch,
+                       packets::FlowTable<C>& table, packets::Tally& tally) const {
+    for (const packets::Packet& packet : batch) {
+      tally.add_packet(packet);
+      if (packet.headers.is_ip()) table.add(packet, tally);
+      if (on_cpu_) {
+        emitter.emit_on_cpu(event_for(packet));
+      } else {
+        emitter.emit(event_for(packet));
+      }
+      task.safepoint();
     }
   }
 
@@ -117,6 +127,7 @@ class PacketsWorkload {
   std::size_t batch_;
   packets::Transport transport_;
   bool on_cpu_;
+  bool shares_clock_;
   std::vector<Share> shares_;  // One for each worker.
   packets::Traffic traffic_;
   packets::Tally expected_;  // What one pass must count.

@@ -27,7 +27,9 @@ std::size_t choice_or_first(const Settings& settings, std::string_view name,
 static_assert(events::ScopeEntry::kInfo.name == compact::kScopeEntryName &&
               events::ScopeReturn::kInfo.name == compact::kScopeReturnName);
 
+// Null for the event that gives a trigger's reason.
 const EventInfo* catalogue_entry(const compact::Source& source) {
+  if (source.name == compact::kTriggerName) return nullptr;
   if (source.file == compact::kProbeFile) return &events::ProbeFired::kInfo;
   for (const EventInfo* info : events::kCatalogue) {
     if (info->name == source.name) return info;
@@ -42,7 +44,8 @@ FieldValue contract_value(compact::Type type, const compact::Value& value) {
   return value.bytes;
 }
 
-TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
+void read_events(const compact::Reader& reader,
+                 FunctionRef<void(const TraceRecord&, bool pinned)> visit) {
   const compact::Totals& totals = reader.totals();
   if (!totals.damage.empty()) throw std::logic_error("corrupt trace: " + totals.damage.front());
   std::vector<const EventInfo*> infos;
@@ -50,8 +53,8 @@ TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
 
   std::array<FieldValue, compact::kMaxFields> fields;
   reader.read(compact::Order::kByTime, [&](const compact::Record& record) {
-    if (record.pinned) return;  // The contract has no gaps between a task's events.
     const EventInfo* event = infos[record.source->index];
+    if (event == nullptr) return;
     const bool on_cpu = record.context == compact::Context::kCpu;
     TraceRecord result{.event = event,
                        .fields = std::span(fields).first(event->fields.size()),
@@ -63,8 +66,16 @@ TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
       result.cut |= record.values[at].cut;
     }
     result.client = record.client_name;
-    visit(result);
+    visit(result, record.pinned);
   });
+}
+
+// The contract allows no gap in a task's events, so pinned ones count as aged out.
+TraceTotals read_all(const compact::Reader& reader, TraceVisitor visit) {
+  read_events(reader, [&](const TraceRecord& record, bool pinned) {
+    if (!pinned) visit(record);
+  });
+  const compact::Totals& totals = reader.totals();
   return {totals.occupied_bytes, totals.lost_events, totals.aged_out_events + totals.pinned_events};
 }
 
@@ -102,6 +113,8 @@ CompactTracerBase::CompactTracerBase(const TracerConfig& config)
   if (config.settings.has("slice") && !config.settings.text("slice").empty()) {
     slice_bytes_ = config.settings.bytes("slice", 4, compact::kMostSliceBytes);
   }
+  if (!config.trigger_folder.empty())
+    options_.triggers.path = config.trigger_folder + "/trigger.trace";
   if (!config.crash_folder.empty()) {
     options_.flight_file = flight_file_in(config.crash_folder);
     return;
@@ -151,6 +164,30 @@ void CompactTracerBase::dump_module(const compact::ModuleBase& module, const std
 
 TraceTotals CompactTracerBase::read_module(const compact::ModuleBase& module, TraceVisitor visit) {
   return read_all(compact::Reader(module), visit);
+}
+
+void CompactTracerBase::read_module_threads(const compact::ModuleBase& module,
+                                            FunctionRef<void(const TraceThread&)> visit) {
+  const compact::Reader reader(module);
+  std::map<TaskId, std::uint64_t> events_left;
+  read_events(reader, [&](const TraceRecord& record, bool /*pinned*/) {
+    if (record.context == TraceContext::kTask) ++events_left[record.context_id];
+  });
+  const std::vector<compact::ThreadInfo> threads = reader.threads();
+  read_events(reader, [&](const TraceRecord& record, bool /*pinned*/) {
+    if (record.context != TraceContext::kTask || --events_left[record.context_id] > 0) return;
+    for (const compact::ThreadInfo& thread : threads) {
+      if (!thread.live || thread.task != record.context_id) continue;
+      std::vector<std::string_view> scopes;
+      scopes.reserve(thread.open_scopes.size());
+      for (const compact::OpenScope& scope : thread.open_scopes) scopes.emplace_back(scope.name);
+      visit({thread.name, scopes, &record});
+    }
+  });
+}
+
+TraceTotals CompactTracerBase::read_saved(const std::string& path, TraceVisitor visit) {
+  return read_all(compact::Reader(path), visit);
 }
 
 TraceTotals CompactTracerBase::read_after_crash(const std::string& folder, TraceVisitor visit) {

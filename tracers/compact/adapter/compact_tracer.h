@@ -19,6 +19,7 @@ class CompactTracerBase {
  public:
   static std::vector<Parameter> parameters();
   static TraceTotals read_after_crash(const std::string& folder, TraceVisitor visit);
+  static TraceTotals read_saved(const std::string& path, TraceVisitor visit);
   void report(std::vector<Metric>& metrics) const;
 
  protected:
@@ -26,6 +27,8 @@ class CompactTracerBase {
   ~CompactTracerBase();
 
   static TraceTotals read_module(const compact::ModuleBase& module, TraceVisitor visit);
+  static void read_module_threads(const compact::ModuleBase& module,
+                                  FunctionRef<void(const TraceThread&)> visit);
   static void dump_module(const compact::ModuleBase& module, const std::string& path);
 
   // The contract identifies a client by a number alone. So the adapter keeps each client that the
@@ -96,7 +99,11 @@ class BasicCompactTracer : public CompactTracerBase {
       .thread_exit_safe = true,
       .survives_unloading = true,
       .survives_crash = true,
-      .clock_resolution_ns = kPolicy.coarse ? compact::kCoarsePeriodNs : 1};
+      .clock_resolution_ns = kPolicy.coarse ? compact::kCoarsePeriodNs : 1,
+      .long_strings = true,
+      .batches = true,
+      .keeps_blocked_threads = true,
+      .saves_triggers = true};
 
   class Writer {
    public:
@@ -104,13 +111,7 @@ class BasicCompactTracer : public CompactTracerBase {
 
     template <Event E>
     [[gnu::always_inline]] void emit(const E& event) noexcept {
-      if constexpr (std::same_as<E, events::ScopeEntry>) {
-        if (module_->enabled()) module_->enter(site_of<E>, event.name);
-      } else if constexpr (std::same_as<E, events::ScopeReturn>) {
-        if (module_->enabled()) module_->leave(site_of<E>, event.name);
-      } else {
-        emit_to(*module_, event);
-      }
+      emit_for_task(*module_, event);
     }
 
     template <Event E>
@@ -130,7 +131,34 @@ class BasicCompactTracer : public CompactTracerBase {
       });
     }
 
+    class Batch {
+     public:
+      [[gnu::always_inline]] void emit(const Event auto& event) noexcept {
+        emit_for_task(of_task_, event);
+      }
+      [[gnu::always_inline]] void emit_on_cpu(const Event auto& event) noexcept {
+        emit_to(of_cpu_, event);
+      }
+
+     private:
+      typename Module::template Batch<compact::Role::kTask> of_task_{*module_};
+      typename Module::template Batch<compact::Role::kCpu> of_cpu_{*module_};
+    };
+
+    Batch batch() noexcept { return {}; }
+
    private:
+    template <Event E>
+    [[gnu::always_inline]] static void emit_for_task(auto& target, const E& event) noexcept {
+      if constexpr (std::same_as<E, events::ScopeEntry>) {
+        if (module_->enabled()) module_->enter(site_of<E>, event.name);
+      } else if constexpr (std::same_as<E, events::ScopeReturn>) {
+        if (module_->enabled()) module_->leave(site_of<E>, event.name);
+      } else {
+        emit_to(target, event);
+      }
+    }
+
     template <Event E>
     [[gnu::always_inline]] static void emit_to(auto&& target, const E& event) noexcept {
       if (!target.enabled()) return;
@@ -139,7 +167,9 @@ class BasicCompactTracer : public CompactTracerBase {
     }
   };
 
-  explicit BasicCompactTracer(const TracerConfig& config) : CompactTracerBase(config) {
+  explicit BasicCompactTracer(const TracerConfig& config, bool recode = false)
+      : CompactTracerBase(config) {
+    options_.recode = recode;
     if (module_) throw std::logic_error("a process has one tracer at a time");
     module_.emplace(options_);
   }
@@ -157,6 +187,12 @@ class BasicCompactTracer : public CompactTracerBase {
 
   TraceTotals read_back(TraceVisitor visit) { return read_module(*module_, visit); }
 
+  void read_threads(FunctionRef<void(const TraceThread&)> visit) {
+    read_module_threads(*module_, visit);
+  }
+
+  bool trigger() noexcept { return module_->trigger("a call"); }
+
   void write_dump(const std::string& path) const { dump_module(*module_, path); }
 
   const compact::ModuleBase& module() const noexcept { return *module_; }
@@ -170,6 +206,11 @@ struct CompactTracer : BasicCompactTracer<compact::Policy{}> {
   static constexpr std::string_view kSummary =
       "binary events with 4-byte headers, in pages recycled oldest first";
   using BasicCompactTracer::BasicCompactTracer;
+};
+
+struct CompactRecodedTracer : BasicCompactTracer<compact::Policy{}> {
+  static constexpr std::string_view kSummary = "compact, with full pages recoded to take less room";
+  explicit CompactRecodedTracer(const TracerConfig& config) : BasicCompactTracer(config, true) {}
 };
 
 struct CompactCoarseTracer : BasicCompactTracer<compact::Policy{.coarse = true}> {

@@ -1,7 +1,5 @@
 #include "tracers/compact/reader/reader.h"
 
-#include <sys/mman.h>
-
 #include <array>
 #include <cstring>
 #include <unordered_map>
@@ -12,7 +10,7 @@
 #include "tracers/compact/reader/message.h"
 #include "tracers/compact/reader/ordering.h"
 #include "tracers/compact/reader/trace_index.h"
-#include "tracers/compact/system.h"
+#include "tracers/compact/recorder.h"
 
 namespace tare::compact {
 namespace {
@@ -29,16 +27,12 @@ bool snapshot_if_running(TraceFile& file) {
   const std::size_t size = flight_file_bytes(block);
   if (file.size() < size) return false;
   TraceFile copy = TraceFile::temporary(file.name());
-  void* live = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.fd(), 0);
-  if (live == MAP_FAILED) file.fail("map");
-  const bool copied =
-      write_dump(*static_cast<const HeaderBlock*>(live), std::min(block.note_count, kMostNotes),
-                 Writers::kAnotherProcess, copy.fd());
-  {
-    const KeepErrno keep;
-    munmap(live, size);
+  const FileMapping live(file, size);
+  const DumpPlan plan{Packing::kPlain, Writers::kAnotherProcess,
+                      std::min(block.note_groups, kMostNoteGroups)};
+  if (!write_dump(*static_cast<const HeaderBlock*>(live.data()), plan, copy.fd())) {
+    copy.fail("write a temporary file");
   }
-  if (!copied) copy.fail("write a temporary file");
   file = std::move(copy);
   return true;
 }
@@ -95,7 +89,8 @@ Reader::Reader(const std::string& path) {
 
 Reader::Reader(const ModuleBase& module) {
   TraceFile file = TraceFile::temporary("the trace");
-  if (!module.dump(file.fd())) file.fail("write a temporary file");
+  if (!module.recorder_->dump({.packing = Packing::kPlain}, file.fd()))
+    file.fail("write a temporary file");
   state_ = std::make_unique<State>(std::move(file), Origin::kRunning);
 }
 

@@ -1,9 +1,10 @@
 // Reads a dump, a flight file or a module, without the program that wrote it.
 //
-// A reader keeps in memory the dictionary, 24 bytes for each 4 KiB page, and one page for each
+// A reader keeps in memory the dictionary, 32 bytes for each 4 KiB page, and one page for each
 // thread and CPU that wrote. Grouping adds 16 MiB and the names of any unnumbered clients, and
 // sorts whatever doesn't fit through a temporary file. A trace that is still being written, or that
-// comes through a pipe, is first copied to a temporary file too.
+// comes through a pipe, is first copied to a temporary file too, and so is what is compressed or
+// recoded.
 #pragma once
 
 #include <cstdint>

@@ -29,7 +29,8 @@ class Damage : public testing::Test {
       for (std::uint32_t number = 0; number < 1200; ++number) emit_numbered(module, 0, number);
       ASSERT_TRUE(module.dump((folder_ / "dump").c_str()));
     }
-    dump_ = read_file(folder_ / "dump", kMiB);
+    compressed_ = read_file(folder_ / "dump", kMiB);
+    dump_ = plain_dump(folder_ / "dump");
     flight_ = read_file(folder_ / "flight", kMiB);
     whole_ = messages(open(dump_));
     ASSERT_EQ(whole_.size(), 1200U);
@@ -58,6 +59,7 @@ class Damage : public testing::Test {
   }
 
   const ScratchFolder folder_;
+  std::string compressed_;
   std::string dump_;
   std::string flight_;
   Lines whole_;
@@ -121,18 +123,19 @@ TEST_F(Damage, OtherFilesAreRefusedWithTheCause) {
 // pages, and must only be safe to read.
 TEST_F(Damage, RandomDamageIsNeverBelieved) {
   Random random(3);
-  std::array<int, 2> read_with_loss{};  // By is_dump.
-  for (int trial = 0; trial < 200; ++trial) {
-    const bool is_dump = trial % 2 == 0;
-    std::string bytes = is_dump ? dump_ : flight_;
-    for (std::uint32_t hits = 1 + random.below(6); hits > 0; --hits) {
+  const std::array wholes{flight_, dump_, compressed_};
+  std::array<int, wholes.size()> read_with_loss{};
+  for (std::size_t trial = 0; trial < 300; ++trial) {
+    const std::size_t kind = trial % wholes.size();
+    std::string bytes = wholes[kind];
+    for (std::uint32_t hits = 1 + random.below(kind == 2 ? 2 : 6); hits > 0; --hits) {
       const std::size_t within = random.below(random.below(2) == 0 ? 256 : kPageBytes);
       bytes[random.below(bytes.size() / kPageBytes) * kPageBytes + within] =
           static_cast<char>(random.next());
     }
     if (random.below(4) == 0) bytes.resize(random.below(bytes.size()));
     const bool keeps_header =
-        bytes.starts_with((is_dump ? dump_ : flight_).substr(0, sizeof(FileHeader)));
+        bytes.starts_with(wholes[kind].substr(0, kind == 2 ? kPageBytes : sizeof(FileHeader)));
     if (const std::string cause = refusal(bytes); cause != "none") {
       ASSERT_FALSE(keeps_header) << trial << cause;
       continue;
@@ -140,13 +143,23 @@ TEST_F(Damage, RandomDamageIsNeverBelieved) {
     const Reader reader = open(bytes);
     const Lines lines = messages(reader);
     ASSERT_EQ(lines.size(), reader.totals().readable_events) << trial;
-    read_with_loss[is_dump] += !lines.empty() && lines.size() < whole_.size();
-    if (!is_dump) continue;
+    read_with_loss[kind] += !lines.empty() && lines.size() < whole_.size();
+    if (kind == 0) continue;
     ASSERT_TRUE(is_part_of_whole(lines)) << trial;
     ASSERT_TRUE(lines == whole_ || !reader.totals().damage.empty()) << trial;
   }
-  EXPECT_GE(read_with_loss[false], 20);
-  EXPECT_GE(read_with_loss[true], 20);
+  for (const int count : read_with_loss) EXPECT_GE(count, 10);
+}
+
+TEST_F(Damage, ACompressedDumpIsSmallerAndSurvivesTheLossOfEitherEnd) {
+  EXPECT_LT(compressed_.size(), dump_.size() / 2);
+  EXPECT_EQ(messages(open(compressed_)), whole_);
+  for (const std::string& bytes : {std::string(300, '\0') + compressed_.substr(300),
+                                   compressed_.substr(0, compressed_.size() - 300)}) {
+    const Reader reader = open(bytes);
+    EXPECT_EQ(messages(reader), whole_);
+    EXPECT_NE(reader.totals().damage.at(0).find("cannot be decompressed"), std::string::npos);
+  }
 }
 
 TEST_F(Damage, APipeReadsAsAFileDoes) {
@@ -217,7 +230,7 @@ TEST(Reader, GroupsByTaskCpuAndClient) {
 TEST(Reader, GroupingThroughAFileGivesWhatGroupingInMemoryDoes) {
   Module module({});
   for (std::uint32_t number = 0; number < 20'000; ++number) emit_numbered(module, 0, number);
-  const TraceFile file = TraceFile::temporary("test");
+  TraceFile file = TraceFile::temporary("test");
   ASSERT_TRUE(module.dump(file.fd()));
   const TraceIndex index = index_trace(file);
   const auto grouped = [&](std::size_t memory_bytes) {

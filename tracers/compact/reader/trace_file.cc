@@ -66,6 +66,11 @@ void TraceFile::read(std::uint64_t offset, void* to, std::size_t size) const {
   }
 }
 
+void TraceFile::write(std::uint64_t offset, const void* data, std::size_t size) const {
+  if (lseek(fd(), static_cast<off_t>(offset), SEEK_SET) < 0) fail("write a temporary file");
+  append(data, size);
+}
+
 void TraceFile::append(const void* data, std::size_t size) const {
   if (!write_all(fd(), data, size)) fail("write a temporary file");
 }
@@ -74,5 +79,12 @@ void TraceFile::fail(const std::string& action) const {
   const std::string cause = std::strerror(errno);
   throw UsageError(name_ + ": cannot " + action + ": " + cause);
 }
+
+FileMapping::FileMapping(const TraceFile& file, std::size_t size)
+    : data_(mmap(nullptr, size, PROT_READ, MAP_SHARED, file.fd(), 0)), size_(size) {
+  if (data_ == MAP_FAILED) file.fail("map");
+}
+
+FileMapping::~FileMapping() { munmap(data_, size_); }
 
 }  // namespace tare::compact

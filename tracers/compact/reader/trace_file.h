@@ -24,6 +24,7 @@ class TraceFile {
 
   // Whatever is past the end of the file reads as zeros.
   void read(std::uint64_t offset, void* to, std::size_t size) const;
+  void write(std::uint64_t offset, const void* data, std::size_t size) const;
   void append(const void* data, std::size_t size) const;
 
   // Throws, with errno as the cause.
@@ -34,6 +35,20 @@ class TraceFile {
 
   std::string name_;
   OwnedFd fd_;
+};
+
+// The start of a file, which may still be changing, mapped for reading. Throws UsageError.
+class FileMapping {
+ public:
+  FileMapping(const TraceFile& file, std::size_t size);
+  FileMapping(const FileMapping&) = delete;
+  ~FileMapping();
+
+  const void* data() const noexcept { return data_; }
+
+ private:
+  void* data_;
+  std::size_t size_;
 };
 
 }  // namespace tare::compact

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <tuple>
 
 #include "runtime/base/errors.h"
 #include "runtime/base/units.h"
+#include "tracers/compact/reader/decompress.h"
 #include "tracers/compact/reader/page_cursor.h"
+#include "tracers/compact/recoding.h"
 
 namespace tare::compact {
 namespace {
@@ -40,10 +43,28 @@ HeaderBlock read_header_block(const TraceFile& file, std::uint64_t header_block)
   return block;
 }
 
+// Of two copies of one page, the fuller comes first.
+void sort_by_lane(std::vector<PageEntry>& pages) {
+  std::ranges::sort(pages, {}, [](const PageEntry& page) {
+    return std::tuple(page.lane, page.base_ticks, page.sequence, ~page.commit);
+  });
+}
+
+// Whole pages, but only the used part of each lane's newest.
+std::uint64_t occupied_bytes(std::span<const PageEntry> pages) {
+  std::uint64_t bytes = 0;
+  for (std::size_t at = 0; at < pages.size(); ++at) {
+    const bool newest = at + 1 == pages.size() || pages[at + 1].lane != pages[at].lane;
+    if (!pages[at].restored) bytes += newest ? bytes_of(pages[at].commit) : kPageBytes;
+  }
+  return bytes;
+}
+
 class Indexer {
  public:
   Indexer(const TraceFile& file, const HeaderBlock& block)
       : file_(file),
+        cut_off_ticks_(block.cut_off_ticks),
         index_{.header = block.header,
                .schema = Schema(block.header.layout, block.header.version),
                .clock = UtcClock(block),
@@ -91,6 +112,30 @@ class Indexer {
     return block - first;
   }
 
+  // Returns how many of the blocks it found.
+  std::uint64_t add_note_groups(std::uint64_t block, std::uint64_t end) {
+    constexpr std::uint64_t kBlocks = sizeof(NoteGroup) / kPageBytes;
+    const std::uint64_t first = block;
+    for (const auto group = std::make_unique<NoteGroup>(); block + kBlocks <= end;
+         block += kBlocks) {
+      file_.read(block * kPageBytes, group.get(), sizeof *group);
+      for (std::size_t thread = 0; thread < NoteGroup::kThreads; ++thread) {
+        Page note_block{};
+        std::memcpy(note_block.at(0), &group->note(thread), kNoteBytes);
+        if (note_block.magic == 0) continue;  // No thread has had it.
+        Page last{};
+        std::memcpy(last.at(0), &group->short_last_page(thread), kShortLastPageBytes);
+        if (bytes_of(last.commit) > kShortLastPageBytes) last = group->long_last_pages[thread];
+        const bool intact =
+            note_block.magic == kNoteMagic && add_page(note_block, block) &&
+            (last.base_ticks == 0 || (last.magic == kLastPageMagic && add_page(last, block)));
+        if (!intact)
+          note(fmt::format("a thread's note after byte {} is damaged", block * kPageBytes));
+      }
+    }
+    return block - first;
+  }
+
   void add_cut_off_pages(std::uint64_t pages) { index_.totals.damaged_pages += pages; }
 
   TraceIndex finish() && {
@@ -99,10 +144,13 @@ class Indexer {
     totals.aged_out_events = index_.header.aged_out_events;
     if (!index_.clock.calibrated()) note("the clock's anchors are damaged, so times are wrong");
     std::vector<PageEntry>& pages = index_.pages;
-    std::sort(pages.begin(), pages.end(), [](const PageEntry& a, const PageEntry& b) {
-      return std::tie(a.lane, a.base_ticks, a.sequence) <
-             std::tie(b.lane, b.base_ticks, b.sequence);
+    restore_pages();
+    sort_by_lane(pages);
+    // A page is there twice if it was being recoded, or was rescued while a dump was copying it.
+    const auto twice = std::ranges::unique(pages, {}, [](const PageEntry& page) {
+      return std::tuple(page.lane, page.base_ticks, page.sequence);
     });
+    pages.erase(twice.begin(), twice.end());
     // With rings, gaps are expected: a thread that changes CPU leaves pages in rings that wrap at
     // different rates.
     if (totals.damage.empty() && (index_.header.traits & kRingsTrait) == 0) drop_stragglers();
@@ -112,11 +160,8 @@ class Indexer {
           "the trace has forgotten its oldest suspends, so the times of its oldest events may be "
           "wrong");
     }
-    for (std::size_t at = 0; at < pages.size(); ++at) {
-      const bool newest = at + 1 == pages.size() || pages[at + 1].lane != pages[at].lane;
-      totals.occupied_bytes += newest ? bytes_of(pages[at].commit) : kPageBytes;
-      totals.readable_events += events_of(pages[at].commit);
-    }
+    totals.occupied_bytes = occupied_bytes(pages) + occupied_bytes(archives_);
+    for (const PageEntry& page : pages) totals.readable_events += events_of(page.commit);
     totals.intact_pages = pages.size();
     pin_events();
     if (index_.header.aged_out_ticks != 0) {
@@ -136,28 +181,78 @@ class Indexer {
     const bool in_dump = index_.header.kind == FileKind::kDump;
     if (page.magic == kNoteMagic) {
       const auto note = std::bit_cast<Note>(page);
-      return note.top >= sizeof(NoteHeader) && note.top <= kPageBytes &&
+      return note.top >= sizeof(NoteHeader) && note.top <= kNoteBytes &&
              (!in_dump || note.checksum == checksum(note)) &&
              index_.threads.add_note(note, index_.schema);
     }
-    // Room for a thread's blocks is made before they are written.
-    if (!in_dump && page.magic == 0 && block * kPageBytes >= notes_offset(index_.header))
-      return true;
     if (page.magic != kPageMagic && page.magic != kLastPageMagic) return false;
     if (!in_dump && page.base_ticks == 0) return true;
     const std::size_t bytes = bytes_of(page.commit);
     if (bytes < sizeof(PageHeader) || bytes > kPageBytes) return false;
     if (page.context > Context::kCpu || (in_dump && page.checksum != checksum(page))) return false;
     if (page.magic == kLastPageMagic) return index_.threads.add_last_page(page, index_.schema);
+    if (page.first_recoded == 0) return add_records(page, block, false);
+    archives_.push_back(entry_for(page, block, false));
+    return true;
+  }
+
+  static PageEntry entry_for(const Page& page, std::uint64_t block, bool restored) {
+    return {page.base_ticks, static_cast<std::uint32_t>(block),
+            page.lane,       page.sequence,
+            page.commit,     restored};
+  }
+
+  bool add_records(const Page& page, std::uint64_t block, bool restored) {
     PageCursor cursor(page, index_.schema);
     std::uint32_t events = 0;
     while (cursor.next()) ++events;
     if (!cursor.at_end() || events != events_of(page.commit)) return false;
-    if (events > 0) {
-      index_.pages.push_back({page.base_ticks, static_cast<std::uint32_t>(block), page.lane,
-                              page.sequence, page.commit});
-    }
+    if (events > 0) index_.pages.push_back(entry_for(page, block, restored));
     return true;
+  }
+
+  // False if it is damaged.
+  bool add_recoded(std::span<const std::byte> recoded) {
+    Page page;
+    if (!restore(recoded, index_.header.layout, page) || page.context > Context::kCpu) return false;
+    if (cut_off_ticks_ != 0 && page.base_ticks > cut_off_ticks_) return true;
+    if (!index_.restored) index_.restored = TraceFile::temporary(file_.name());
+    index_.restored->append(&page, sizeof page);
+    return add_records(page, restored_pages_++, true);
+  }
+
+  // A recoded page is left out if its start has aged out, or its end was never written. In the
+  // second case the page itself is still there.
+  void restore_pages() {
+    sort_by_lane(archives_);
+    std::vector<std::byte> stream;  // The bytes that are not restored yet.
+    const PageEntry* previous = nullptr;
+    for (const PageEntry& entry : archives_) {
+      const bool same_lane = previous != nullptr && previous->lane == entry.lane;
+      if (same_lane && previous->sequence == entry.sequence) continue;
+      Page page;
+      read_page(file_, index_, entry, page);
+      const std::size_t end = bytes_of(entry.commit);
+      const bool runs_on = same_lane && previous->sequence + 1 == entry.sequence &&
+                           bytes_of(previous->commit) == kPageBytes && !stream.empty();
+      if (!runs_on) stream.clear();
+      const std::size_t start = runs_on ? 0 : page.first_recoded;
+      stream.insert(stream.end(), page.at(std::clamp(start, sizeof(PageHeader), end)),
+                    page.at(end));
+      previous = &entry;
+      while (stream.size() >= sizeof(RecodedHeader)) {
+        const std::size_t size = get<RecodedHeader>(stream.data()).bytes;
+        if (size > stream.size() && size <= kPageBytes) break;
+        if (size > kPageBytes || !add_recoded({stream.data(), size})) {
+          ++index_.totals.damaged_pages;
+          note(fmt::format("the recoded pages at byte {} are damaged",
+                           std::uint64_t{entry.block} * kPageBytes));
+          stream.clear();
+        } else {
+          stream.erase(stream.begin(), stream.begin() + static_cast<std::ptrdiff_t>(size));
+        }
+      }
+    }
   }
 
   void pin_events() {
@@ -203,7 +298,10 @@ class Indexer {
   }
 
   const TraceFile& file_;
+  const std::uint64_t cut_off_ticks_;
   TraceIndex index_;
+  std::vector<PageEntry> archives_;  // The pages that hold recoded pages.
+  std::uint32_t restored_pages_ = 0;
 };
 
 // The header that ends a dump, unless the file is too short to hold what that header describes.
@@ -228,12 +326,13 @@ std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block
   return intact ? std::optional(header) : std::nullopt;
 }
 
-void read_page(const TraceFile& file, const TraceIndex& /*index*/, const PageEntry& entry,
-               Page& page) {
-  file.read(std::uint64_t{entry.block} * kPageBytes, &page, sizeof page);
+void read_page(const TraceFile& file, const TraceIndex& index, const PageEntry& entry, Page& page) {
+  (entry.restored ? *index.restored : file)
+      .read(std::uint64_t{entry.block} * kPageBytes, &page, sizeof page);
 }
 
-TraceIndex index_trace(const TraceFile& file) {
+TraceIndex index_trace(TraceFile& file) {
+  std::vector<std::string> damage = decompress(file);
   const std::uint64_t size = file.size();
   const std::uint64_t blocks = round_up(size, kPageBytes) / kPageBytes;
   const std::optional<FileHeader> header = read_header(file, 0);
@@ -243,6 +342,7 @@ TraceIndex index_trace(const TraceFile& file) {
 
   const HeaderBlock block = read_header_block(file, trailer ? blocks - 1 : 0);
   Indexer indexer(file, block);
+  for (std::string& sentence : damage) indexer.note(std::move(sentence));
   if (header) indexer.add_dictionary(*header, 1);
   if (trailer) {
     const std::uint64_t end = blocks - 1 - dictionary_blocks(*trailer);
@@ -264,7 +364,9 @@ TraceIndex index_trace(const TraceFile& file) {
   const std::uint64_t expected =
       is_flight ? flight_file_bytes(block) / kPageBytes - first : header->page_count;
   const std::uint64_t end = is_flight ? std::min(size / kPageBytes, first + expected) : blocks;
-  const std::uint64_t found = indexer.add_pages(first, end, is_flight);
+  const std::uint64_t pages_end = is_flight ? std::min(end, first + header->page_count) : end;
+  std::uint64_t found = indexer.add_pages(first, pages_end, is_flight);
+  found += indexer.add_note_groups(pages_end, end);
   const std::uint64_t missing = expected - std::min(found, expected);
   indexer.add_cut_off_pages(missing);
   if (missing > 0 || !is_flight) {

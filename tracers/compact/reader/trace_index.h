@@ -18,6 +18,7 @@ struct PageEntry {
   std::uint32_t lane;
   std::uint32_t sequence;
   std::uint32_t commit;
+  bool restored = false;  // It was recoded, and `block` is in TraceIndex::restored.
 };
 
 struct TraceIndex {
@@ -28,6 +29,7 @@ struct TraceIndex {
   Totals totals;
   ThreadNotes threads;
   TriggerCounts triggers;
+  std::optional<TraceFile> restored;
 };
 
 // The header in that block, if it is intact and of a known version.
@@ -35,7 +37,8 @@ std::optional<FileHeader> read_header(const TraceFile& file, std::uint64_t block
 
 void read_page(const TraceFile& file, const TraceIndex& index, const PageEntry& entry, Page& page);
 
-// Throws UsageError if the file has no intact header of a known version.
-TraceIndex index_trace(const TraceFile& file);
+// Replaces a compressed file with a plain one. Throws UsageError if the file has no intact header
+// of a known version.
+TraceIndex index_trace(TraceFile& file);
 
 }  // namespace tare::compact

@@ -32,7 +32,8 @@ list(TRANSFORM library_sources PREPEND ../ OUTPUT_VARIABLE portable_library)
 list(TRANSFORM reader_sources PREPEND ../ OUTPUT_VARIABLE portable_reader)
 add_executable(compact_portable_test EXCLUDE_FROM_ALL ../stress_test.cc ../suspend_test.cc
                support.cc ${portable_library} ${portable_reader})
-target_link_libraries(compact_portable_test PRIVATE tare::base fmt::fmt GTest::gtest_main)
+target_link_libraries(compact_portable_test PRIVATE tare::base fmt::fmt GTest::gtest_main
+                      "${TARE_ZSTD_LIBRARY}")
 target_link_options(compact_portable_test PRIVATE LINKER:--wrap=clock_gettime)
 target_compile_definitions(compact_portable_test PRIVATE TARE_PORTABLE)
 set_target_properties(compact_portable_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/base/process.h"
+#include "tracers/compact/reader/decompress.h"
 #include "tracers/compact/reader/message.h"
 
 namespace tare::compact {
@@ -14,6 +15,14 @@ Lines messages(const Reader& reader, Order order) {
   Lines lines;
   reader.read(order, [&](const Record& record) { append_message(lines.emplace_back(), record); });
   return lines;
+}
+
+std::string plain_dump(const std::string& path) {
+  TraceFile file = TraceFile::open(path);
+  EXPECT_EQ(decompress(file), Lines{});
+  std::string bytes(file.size(), '\0');
+  file.read(0, bytes.data(), bytes.size());
+  return bytes;
 }
 
 pid_t start_child(FunctionRef<void()> body) {

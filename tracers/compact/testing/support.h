@@ -22,6 +22,9 @@ using Lines = std::vector<std::string>;
 
 Lines messages(const Reader& reader, Order order = Order::kByTime);
 
+// The bytes of a dump, decompressed.
+std::string plain_dump(const std::string& path);
+
 // The child exits 0 if `body` returns with no failed expectation.
 pid_t start_child(FunctionRef<void()> body);
 // As a shell gives it: the exit code, or 128 and the signal.

@@ -129,9 +129,9 @@ concept TraceWriter = requires(W writer, TaskId task, const events::Packet event
   { writer.emit_on_cpu(event) } noexcept;
 };
 
-// Optional: events that may share one reading of the clock. What batch() returns has emit and
-// emit_on_cpu, and is used on one thread, with no switch_task in between. An event's time may be as
-// early as the call of batch(), and no earlier.
+// Optional: a burst of events that may share one reading of the clock. What batch() returns has
+// emit and emit_on_cpu, and the Writer is not used while it lives. An event may be recorded, with
+// its time and its CPU, at any point of that life.
 template <class W>
 concept BatchingWriter = TraceWriter<W> && requires(W writer, const events::Packet event) {
   { writer.batch().emit(event) } noexcept;

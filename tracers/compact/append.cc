@@ -81,6 +81,18 @@ Page* Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
   return page;
 }
 
+bool Recorder::view_cpu(CpuView& view) noexcept {
+  view = {.area = rseq_area_, .cpu = rseq_cpu(rseq_area_)};
+  if (view.cpu >= kMaxCpus) return false;
+  view.lane = &tables().cpus[view.cpu];
+  view.word = load_acquire(view.lane->word);
+  if (const auto number = static_cast<std::uint32_t>(view.word); number != 0) {
+    view.page = &pool_.page_numbered(number);
+    view.commit = load_acquire(view.page->commit);
+  }
+  return true;
+}
+
 bool Recorder::turn_page(const CpuView& view, std::uint64_t ticks) noexcept {
   const std::uint32_t cpu = rseq_stand_in_is_used() ? current_cpu() : view.cpu;
   const std::uint64_t word = view.word;
@@ -111,14 +123,10 @@ template <Layout kLayout>
   std::array<std::byte, kMostOverheadBytes + kMaxPayloadBytes> bytes;
   std::memset(bytes.data(), 0, kMostOverheadBytes + event.payload.size());
   for (;;) {
-    CpuView view{.area = rseq_area_, .cpu = rseq_cpu(rseq_area_)};
-    if (view.cpu >= kMaxCpus) return false;
-    view.lane = &tables().cpus[view.cpu];
-    view.word = load_acquire(view.lane->word);
+    CpuView view{};
+    if (!view_cpu(view)) return false;
     LaneTime now{0};
-    if (const auto number = static_cast<std::uint32_t>(view.word); number != 0) {
-      view.page = &pool_.page_numbered(number);
-      view.commit = load_acquire(view.page->commit);
+    if (view.page != nullptr) {
       const std::uint64_t last = load_relaxed(view.page->last_ticks[events_of(view.commit) % 2]);
       now = anchors_.time_after(*view.page, last);
       RecordSeries<kLayout> series(bytes.data());

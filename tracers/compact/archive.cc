@@ -28,7 +28,17 @@ void Recorder::retire(std::uint32_t cpu, Page& page, std::uint64_t base_ticks,
 [[gnu::noinline]] bool Recorder::archive(ThreadLane& lane, std::uint32_t cpu, const Page& page,
                                          std::uint64_t lane_ticks) noexcept {
   RecodedPage recoded;
-  if (!recode(page, policy_.layout, tables().shapes.data(), recoded)) return false;
+  // Pages that won't shrink cost the most to try, and tend to come together.
+  constexpr std::uint64_t kPagesToSkip = 15;
+  std::uint64_t& pages_to_skip = lane.context;
+  if (pages_to_skip > 0) {
+    --pages_to_skip;
+    return false;
+  }
+  if (!recode(page, policy_.layout, tables().shapes.data(), recoded)) {
+    pages_to_skip = kPagesToSkip;
+    return false;
+  }
   std::span rest = std::as_bytes(std::span(&recoded, 1)).first(recoded.header.bytes);
   std::uint32_t events = events_of(page.commit);
   const auto fill = [&](Page& to) {

@@ -26,7 +26,8 @@ struct alignas(kCacheLineBytes) ThreadLane {
   std::uint64_t gate;
   // Whoever swaps a page out of this word, the thread or the pool, must retire that page.
   Page* page;
-  std::uint64_t context;  // The context of the page's last event: Context << 32 | ID.
+  std::uint64_t
+      context;  // The context of the page's last event: Context << 32 | ID. See also archive.cc.
   std::uint32_t sequence;
   std::uint32_t thread_id;  // The lane's last writer. Kept only with rings.
   LaneWatch watch;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "tracers/compact/clocks.h"
 #include "tracers/compact/encoding.h"
@@ -16,13 +17,6 @@
 #include "tracers/compact/threads.h"
 
 namespace tare::compact {
-
-struct OwnTime {};
-// The time of the lane's last event will do, unless it is earlier than this. A task's lane needs no
-// such test, but a thread may have moved to a CPU whose last event is long past.
-struct SharedTime {
-  std::uint64_t least_ticks;
-};
 
 template <Policy kPolicy>
 class BasicModule : public ModuleBase {
@@ -37,42 +31,75 @@ class BasicModule : public ModuleBase {
   // Called by TARE_TRACE, which has checked the format and that the module is enabled.
   template <class... Args>
   [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kTask>(OwnTime{}, site, args...);
+    emit_as<Role::kTask>(site, args...);
   }
 
   // Like emit(), for the entry and the return of a scope.
   template <class... Args>
   [[gnu::always_inline]] void enter(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kEntry>(OwnTime{}, site, args...);
+    emit_as<Role::kEntry>(site, args...);
   }
   template <class... Args>
   [[gnu::always_inline]] void leave(Site& site, const Args&... args) noexcept {
-    emit_as<Role::kReturn>(OwnTime{}, site, args...);
+    emit_as<Role::kReturn>(site, args...);
   }
 
-  // Events that share one reading of the clock. The first reads it, and each later one is marked as
-  // having the time of the event before it.
+  // Events that share one reading of the clock, and one commit. The first is recorded as usual. The
+  // rest are gathered here, marked as having the time of the event before, and recorded when the
+  // batch is full or ends. A crash before that loses them, so TARE_TRACE_EACH leaves a program no
+  // room to do anything else.
   template <Role kRole>
   class Batch {
    public:
     explicit Batch(BasicModule& module) noexcept : module_(module) {}
+    Batch(const Batch&) = delete;
+    [[gnu::always_inline]] ~Batch() { flush(); }
 
     bool enabled(Level level = Level::kNone) const noexcept { return module_.enabled(level); }
+
     template <class... Args>
     [[gnu::always_inline]] void emit(Site& site, const Args&... args) noexcept {
-      if (start_ticks_ != 0) [[likely]] {
-        return module_.emit_as<kRole>(SharedTime{start_ticks_}, site, args...);
-      }
-      start_ticks_ = kRole == Role::kCpu ? read_clock() : 1;
-      module_.emit_as<kRole>(OwnTime{}, site, args...);
+      if (((if_unnumbered(args) == nullptr) && ...) && gather(site, to_field(args)...)) [[likely]]
+        return;
+      flush();
+      if constexpr (kRole == Role::kCpu) start_ticks_ = read_clock();
+      module_.emit_as<kRole>(site, args...);
+      gathered_ = 0;
+    }
+
+    [[gnu::always_inline]] void flush() noexcept {
+      const std::uint32_t gathered = std::exchange(gathered_, kClosed);
+      if (events_of(gathered) == 0) return;
+      module_.append_batch(kRole, {records_.data(), bytes_of(gathered)}, events_of(gathered),
+                           start_ticks_);
     }
 
    private:
+    static constexpr std::size_t kRoom = 1024;
+    static constexpr std::uint32_t kClosed = kRoom + 1;
+
+    template <class... Fields>
+    [[gnu::always_inline]] bool gather(Site& site, Fields... fields) noexcept {
+      using Encoder = Encoding<kPolicy.layout, Fields...>;
+      const std::uint32_t gathered = gathered_;
+      const std::size_t size = Encoder::record_bytes(fields...);
+      const std::uint32_t bound = bound_of(*module_.tables_, site);
+      if (Encoder::has_long_string(fields...) || bytes_of(gathered) + size > kRoom || bound == 0)
+        return false;
+      std::byte* const record = &records_[bytes_of(gathered)];
+      if constexpr (kGeometry.alignment > 1)
+        put<std::uint64_t>(record + size - 8, 0);  // The padding.
+      Encoder::put_record(record, bound - kBoundBias, kGeometry.batch_value(), fields...);
+      gathered_ = gathered + kOneEvent + size;
+      return true;
+    }
+
     BasicModule& module_;
     std::uint64_t start_ticks_ = 0;
+    std::uint32_t gathered_ = kClosed;  // In the form of PageHeader::commit.
+    std::array<std::byte, kRoom + kRseqPieceBytes> records_;
   };
 
-  // Keep this in a variable, and give it to TARE_TRACE for each event of a short burst.
   Batch<Role::kTask> batch() noexcept { return Batch<Role::kTask>(*this); }
 
   struct OnCpu {
@@ -81,7 +108,7 @@ class BasicModule : public ModuleBase {
     bool enabled(Level level = Level::kNone) const noexcept { return module.enabled(level); }
     template <class... Args>
     [[gnu::always_inline]] void emit(Site& site, const Args&... args) const noexcept {
-      module.emit_as<Role::kCpu>(OwnTime{}, site, args...);
+      module.emit_as<Role::kCpu>(site, args...);
     }
     Batch<Role::kCpu> batch() const noexcept { return Batch<Role::kCpu>(module); }
   };
@@ -107,24 +134,24 @@ class BasicModule : public ModuleBase {
   }
 
   template <Role kRole, class... Args>
-  [[gnu::always_inline]] void emit_as(auto time, Site& site, const Args&... args) noexcept {
+  [[gnu::always_inline]] void emit_as(Site& site, const Args&... args) noexcept {
     if constexpr ((std::same_as<Args, Client> || ...)) {
       if (((if_unnumbered(args) != nullptr) || ...)) [[unlikely]] {
         return emit_with_names<FieldOf<Args>...>(kRole, site, if_unnumbered(args)...,
                                                  to_field(args)...);
       }
     }
-    emit_fields<kRole>(time, site, to_field(args)...);
+    emit_fields<kRole>(site, to_field(args)...);
   }
 
-  template <Role kRole, class Time, class... Fields>
-  [[gnu::always_inline]] void emit_fields(Time time, Site& site, Fields... fields) noexcept {
+  template <Role kRole, class... Fields>
+  [[gnu::always_inline]] void emit_fields(Site& site, Fields... fields) noexcept {
     if (Encoding<kPolicy.layout, Fields...>::has_long_string(fields...)) [[unlikely]] {
       emit_slowly(kRole, site, fields...);
     } else if constexpr (kRole == Role::kCpu) {
-      emit_for_cpu(time, site, fields...);
+      emit_for_cpu(site, fields...);
     } else {
-      emit_for_task<kRole, std::same_as<Time, SharedTime>>(site, fields...);
+      emit_for_task<kRole>(site, fields...);
     }
   }
 
@@ -139,7 +166,7 @@ class BasicModule : public ModuleBase {
                  std::array{clients...});
   }
 
-  template <Role kRole, bool kSharesTime, class... Fields>
+  template <Role kRole, class... Fields>
   [[gnu::always_inline]] void emit_for_task(Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
     const auto [stint, lanes_offset] = current_ticket();
@@ -150,29 +177,30 @@ class BasicModule : public ModuleBase {
     if (lane.gate == stint) [[likely]] {
       store_relaxed(lane.gate, kBusyGate);
       compiler_fence();  // page_sweep.cc supplies the hardware fence.
-      Page* const page = load_relaxed(lane.page);
+      Page* page = load_relaxed(lane.page);
       const std::uint32_t commit = page->commit;
       const std::size_t size = Encoder::record_bytes(fields...);
       if (bytes_of(commit) <= kPageBytes - size) [[likely]] {
-        std::byte* const record = page->at(bytes_of(commit));
+        std::byte* const record = guess_record(page->at(bytes_of(commit)), size);
+        page =
+            reinterpret_cast<Page*>(record - reinterpret_cast<std::uintptr_t>(record) % kPageBytes);
         // The payload goes first, which frees the arguments' registers for the rest.
         if constexpr (!kPolicy.non_temporal) Encoder::put_payload(record + kHeaderBytes, fields...);
-        const std::uint64_t clock = kSharesTime ? 0 : read_clock();
+        const std::uint64_t clock = read_clock();
         const std::uint64_t last = page->last_ticks[0];
-        const std::uint64_t ticks = kSharesTime ? last : not_before(clock, last);
+        const std::uint64_t ticks = not_before(clock, last);
         const std::uint32_t bound = bound_of(*tables, site);
         const std::span payload(record + kHeaderBytes, Encoder::payload_bytes(fields...));
         if (ticks - last < bound) [[likely]] {
           const std::uint32_t code = bound - kBoundBias;
-          const std::uint64_t value = kSharesTime ? kGeometry.batch_value() : ticks - last;
           if constexpr (kPolicy.non_temporal) {
             typename Encoder::Words words;
-            Encoder::stage(words, code, value, fields...);
+            Encoder::stage(words, code, ticks - last, fields...);
             stream(record, words.data(), size);
           } else {
-            put_header<kPolicy.layout>(record, code, value, payload.size());
+            put_header<kPolicy.layout>(record, code, ticks - last, payload.size());
           }
-          if constexpr (!kSharesTime) store_relaxed(page->last_ticks[0], ticks);
+          store_relaxed(page->last_ticks[0], ticks);
           store_release(page->commit, commit + kOneEvent + size);  // The commit point.
           if (kRole != Role::kTask && lane.note != nullptr) {
             kRole == Role::kEntry ? push_frame(*lane.note, *page, code, payload)
@@ -190,9 +218,8 @@ class BasicModule : public ModuleBase {
     emit_slowly(kRole, site, fields...);
   }
 
-  template <class Time, class... Fields>
-  [[gnu::always_inline]] void emit_for_cpu([[maybe_unused]] Time time, Site& site,
-                                           Fields... fields) noexcept {
+  template <class... Fields>
+  [[gnu::always_inline]] void emit_for_cpu(Site& site, Fields... fields) noexcept {
     using Encoder = Encoding<kPolicy.layout, Fields...>;
     constexpr bool kPacked = kPolicy.layout != Layout::kTlv;
     constexpr bool kInRegisters =
@@ -210,19 +237,14 @@ class BasicModule : public ModuleBase {
       payload = {&staged[kHeaderBytes], Encoder::payload_bytes(fields...)};
       event.bytes = &staged[4];
     }
-    constexpr bool kSharesTime = std::same_as<Time, SharedTime>;
-    if constexpr (kSharesTime) {
-      event.ticks = time.least_ticks;
-    } else {
-      event.ticks = read_clock();
-    }
+    event.ticks = read_clock();
     const Tables* const tables = tables_;
     event.bound = bound_of(*tables, site);
     if constexpr (!kPacked) {
       put_header<kPolicy.layout>(staged.data(), event.bound - kBoundBias, 0, payload.size());
     }
-    if (rseq_emit<kWords, kPacked, kPolicy.coarse, kSharesTime>(rseq_area_, tables, page_zero_,
-                                                                event)) [[likely]] {
+    if (rseq_emit<kWords, kPacked, kPolicy.coarse>(rseq_area_, tables, page_zero_, event))
+        [[likely]] {
       return;
     }
     const auto words = event.words;  // A copy, so that only this path needs them in memory.
@@ -251,3 +273,12 @@ using Module = BasicModule<Policy{}>;
 using CoarseModule = BasicModule<Policy{.coarse = true}>;
 
 }  // namespace tare::compact
+
+// Records an event for each `item` of `items`, all with one reading of the clock. The rest is as
+// for TARE_TRACE, and may name `item`.
+#define TARE_TRACE_EACH(module, item, items, ...)                          \
+  do {                                                                     \
+    auto tare_batch_ = (module).batch();                                   \
+    if (!tare_batch_.enabled()) break;                                     \
+    for (const auto& item : (items)) TARE_TRACE(tare_batch_, __VA_ARGS__); \
+  } while (false)

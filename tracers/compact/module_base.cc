@@ -91,6 +91,11 @@ void ModuleBase::append(Role role, Site& site, std::span<const Type> types,
   recorder_->append(role, recorder_->code_of(site, types), payload);
 }
 
+void ModuleBase::append_batch(Role role, std::span<const std::byte> records, std::uint32_t events,
+                              std::uint64_t start_ticks) noexcept {
+  recorder_->append_batch(role, {records, events}, start_ticks);
+}
+
 void ModuleBase::append_loose(Role role, Site& site, std::span<const Type> types,
                               std::span<const LooseField> fields,
                               std::span<const Client* const> clients) noexcept {

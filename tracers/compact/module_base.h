@@ -118,6 +118,11 @@ class ModuleBase {
   void append_again(Role role, ThreadLane& lane, Site& site, std::span<const Type> types,
                     std::span<const std::byte> payload) noexcept;
 
+  // `records` are a batch's events, which take the time of the event before. On a CPU, that event
+  // must be no earlier than `start_ticks`. Up to kRseqPieceBytes past their end may be read.
+  void append_batch(Role role, std::span<const std::byte> records, std::uint32_t events,
+                    std::uint64_t start_ticks) noexcept;
+
   // For a module that keeps its sources' codes itself. If there is no room for a source, its code
   // is kRefusedId, and its events count as lost.
   std::uint16_t add_source(const Site& site, std::span<const Type> types) noexcept;

@@ -55,6 +55,8 @@ class PayloadShape {
     return is_blob(type) ? 1 : std::max<std::size_t>(bytes_of(type), least_scalar_);
   }
 
+  bool varies() const noexcept { return varies_; }
+
   // The length of the payload that `bytes` starts with, or kNoPayload if it is longer than `bytes`.
   [[gnu::always_inline]] std::size_t measure(std::span<const std::byte> bytes) const noexcept {
     if (varies_) return walk(bytes);

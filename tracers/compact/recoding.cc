@@ -30,15 +30,17 @@ struct Seen {
 
 // What both directions remember of the records so far.
 struct History {
-  // A short payload's step, or the hash of a longer one.
-  [[gnu::always_inline]] std::uint64_t key_of(const std::byte* payload, std::size_t size) {
-    if (size == 0) return 0;
-    if (size <= 8) {
+  // A short payload's step, or the hash of a longer one. It spans that many words of 8 bytes.
+  [[gnu::always_inline]] std::uint64_t key_of(const std::byte* payload, std::size_t size,
+                                              std::size_t words) {
+    if (words == 0) return 0;
+    if (words == 1) {
       const std::uint64_t word = word_before(payload + size, size);
       return word - std::exchange(last_short, word);
     }
     auto key = get<std::uint64_t>(payload + size - 8);
-    for (std::size_t at = 0; at + 8 < size; at += 8) {
+#pragma GCC unroll 3
+    for (std::size_t at = 0; at + 8 < 8 * words; at += 8) {
       key = std::rotl(key, 23) + get<std::uint64_t>(payload + at);
     }
     return key;
@@ -71,10 +73,11 @@ struct History {
 }
 
 [[gnu::always_inline]] inline bool are_equal(const std::byte* a, const std::byte* b,
-                                             std::size_t size) {
+                                             std::size_t words) {
   std::uint64_t difference = 0;
   // The keys are equal, so the last word must be if the others are.
-  for (std::size_t at = 0; at + 8 < size; at += 8) {
+#pragma GCC unroll 3
+  for (std::size_t at = 0; at + 8 < 8 * words; at += 8) {
     difference |= get<std::uint64_t>(a + at) ^ get<std::uint64_t>(b + at);
   }
   return difference == 0;
@@ -103,45 +106,108 @@ std::byte* put_changes(std::byte* to, const std::byte* limit, const Page& page, 
 }
 
 template <Layout kLayout>
-std::byte* recode_records(const Page& page, const PayloadShape* shapes, std::byte* to,
-                          const std::byte* limit) {
-  constexpr Geometry kGeometry = geometry_of(kLayout);
-  History history;
-  const std::byte* const end = page.at(bytes_of(page.commit));
-  for (const std::byte* at = page.body.data(); at < end && to <= limit;) {
-    const auto header = get<std::uint32_t>(at);
-    const std::uint32_t code = header % kGeometry.code_limit();
-    const std::byte* const payload = at + kRecordHeaderBytes;
-    const std::size_t size = record_body_bytes(code, {payload, end}, shapes);
-    if (size == kNoPayload) return nullptr;
-    const Seen record{code, static_cast<std::uint16_t>(payload - page.at(0)),
-                      static_cast<std::uint16_t>(size)};
-    const std::uint64_t key = history.key_of(payload, size);
+class Recoder {
+ public:
+  Recoder(const Page& page, const std::byte* limit)
+      : page_(page), limit_(limit), end_(page.at(bytes_of(page.commit))) {}
+
+  // Returns the end of what it wrote, or null if that would pass the limit.
+  std::byte* run(const PayloadShape* shapes, std::byte* to) {
+    for (const std::byte* at = page_.body.data(); at < end_ && to <= limit_;) {
+      const std::uint32_t code = code_at(at);
+      const std::size_t size = record_body_bytes(code, {at + kRecordHeaderBytes, end_}, shapes);
+      if (size == kNoPayload) return nullptr;
+      const bool is_fixed = code >= kFirstSource && !shapes[code % kReturnCode].varies();
+      if (code == kTask) {
+        add_task(at, to);
+      } else if (size == 0) {
+        add<0>(code, 0, at, to);
+      } else if (size <= 8) {
+        add<1>(code, size, at, to);
+      } else if (!is_fixed || size > 32) {
+        add<kAnyWords>(code, size, at, to);
+      } else if (size <= 16) {
+        add_run<2>(code, size, at, to);
+      } else if (size <= 24) {
+        add_run<3>(code, size, at, to);
+      } else {
+        add_run<4>(code, size, at, to);
+      }
+    }
+    return to <= limit_ ? to : nullptr;
+  }
+
+ private:
+  static constexpr Geometry kGeometry = geometry_of(kLayout);
+  static constexpr std::size_t kAnyWords = kPageBytes;
+
+  static std::uint32_t code_at(const std::byte* at) {
+    return get<std::uint32_t>(at) % kGeometry.code_limit();
+  }
+  static std::uint32_t value_at(const std::byte* at) {
+    return get<std::uint32_t>(at) >> kGeometry.code_bits;
+  }
+
+  [[gnu::noinline]] std::byte* put_new(std::byte* to, Seen record, std::size_t slot,
+                                       std::uint64_t key) {
+    to = put_number(put_number(put<std::uint8_t>(to, 0), record.code), record.size);
+    history_.slots[slot] = record;
+    history_.keys[slot] = key;
+    return put_changes(to, limit_, page_, record, history_.model_for(record));
+  }
+
+  // Writes all of a record but its value. Knowing how many words the payload spans lets the
+  // compiler unroll the loops over them.
+  template <std::size_t kWords>
+  [[gnu::always_inline]] void put_body(std::uint32_t code, std::size_t size,
+                                       const std::byte* payload, std::byte*& to) {
+    const std::size_t words = kWords == kAnyWords ? (size + 7) / 8 : kWords;
+    const std::uint64_t key = history_.key_of(payload, size, words);
     const std::size_t slot = History::slot_of(code, key);
-    const Seen& seen = history.slots[slot];
-    if (seen.code == code && seen.size == size && history.keys[slot] == key &&
-        are_equal(payload, page.at(seen.offset), size)) [[likely]] {
+    const Seen seen = history_.slots[slot];
+    const auto offset = static_cast<std::uint16_t>(payload - page_.at(0));
+    if (seen.code == code && seen.size == size && history_.keys[slot] == key &&
+        are_equal(payload, page_.at(seen.offset), words)) [[likely]] {
       to = put<std::uint8_t>(to, slot);
     } else {
-      to = put_number(put_number(put<std::uint8_t>(to, 0), code), size);
-      to = put_changes(to, limit, page, record, history.model_for(record));
-      history.slots[slot] = record;
-      history.keys[slot] = key;
+      to = put_new(to, {code, offset, static_cast<std::uint16_t>(size)}, slot, key);
     }
-    history.last_of_code[code % history.last_of_code.size()] = record.offset;
-    std::uint32_t value = header >> kGeometry.code_bits;
-    if (code == kTask) {
-      const auto step = static_cast<std::int32_t>(value - std::exchange(history.last_task, value));
-      to = put_number(
-          to, static_cast<std::uint32_t>(step) << 1 ^ static_cast<std::uint32_t>(step >> 31));
-    } else {
-      to = value == kGeometry.batch_value() ? put<std::uint8_t>(to, kBatchMark)
-                                            : put_number(to, value);
-    }
-    at = payload + size;
+    history_.last_of_code[code % history_.last_of_code.size()] = offset;
   }
-  return to <= limit ? to : nullptr;
-}
+
+  template <std::size_t kWords>
+  [[gnu::always_inline]] void add(std::uint32_t code, std::size_t size, const std::byte*& at,
+                                  std::byte*& to) {
+    put_body<kWords>(code, size, at + kRecordHeaderBytes, to);
+    const std::uint32_t value = value_at(at);
+    to = value == kGeometry.batch_value() ? put<std::uint8_t>(to, kBatchMark)
+                                          : put_number(to, value);
+    at += kRecordHeaderBytes + size;
+  }
+
+  // Finding the next record needs no look-up for as long as the source stays the same.
+  template <std::size_t kWords>
+  [[gnu::always_inline]] void add_run(std::uint32_t code, std::size_t size, const std::byte*& at,
+                                      std::byte*& to) {
+    do {
+      add<kWords>(code, size, at, to);
+    } while (at < end_ && to <= limit_ && code_at(at) == code);
+  }
+
+  [[gnu::always_inline]] void add_task(const std::byte*& at, std::byte*& to) {
+    put_body<0>(kTask, 0, at + kRecordHeaderBytes, to);
+    const std::uint32_t task = value_at(at);
+    const auto step = static_cast<std::int32_t>(task - std::exchange(history_.last_task, task));
+    to = put_number(to,
+                    static_cast<std::uint32_t>(step) << 1 ^ static_cast<std::uint32_t>(step >> 31));
+    at += kRecordHeaderBytes;
+  }
+
+  const Page& page_;
+  const std::byte* const limit_;
+  const std::byte* const end_;
+  History history_;
+};
 
 class Restorer {
  public:
@@ -199,7 +265,7 @@ class Restorer {
     } else {
       std::memcpy(payload, page_.at(seen.offset), size);
     }
-    const std::uint64_t key = history_.key_of(payload, size);
+    const std::uint64_t key = history_.key_of(payload, size, (size + 7) / 8);
     if (slot == 0) {
       history_.slots[History::slot_of(code, key)] = record;
       history_.keys[History::slot_of(code, key)] = key;
@@ -225,8 +291,8 @@ bool recode(const Page& page, Layout layout, const PayloadShape* shapes, Recoded
   std::byte* const start = to.bytes.data();
   const std::byte* const limit = start + kMostRecodedBytes - sizeof(RecodedHeader);
   const std::byte* const end = layout == Layout::kPacked
-                                   ? recode_records<Layout::kPacked>(page, shapes, start, limit)
-                                   : recode_records<Layout::kCalls>(page, shapes, start, limit);
+                                   ? Recoder<Layout::kPacked>(page, limit).run(shapes, start)
+                                   : Recoder<Layout::kCalls>(page, limit).run(shapes, start);
   if (end == nullptr) return false;
   to.header = {.base_ticks = page.base_ticks,
                .commit = page.commit,

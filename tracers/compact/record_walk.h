@@ -21,6 +21,30 @@ namespace tare::compact {
   return code == kSetTime ? 8 : code == kWideTask ? 4 : 0;
 }
 
+struct WalkedRecord {
+  std::uint32_t code;
+  std::uint64_t value;
+  std::size_t body_bytes;
+  std::size_t size;  // With its header and padding.
+};
+
+[[gnu::always_inline]] inline WalkedRecord first_record(std::span<const std::byte> records,
+                                                        Layout layout,
+                                                        const PayloadShape* shapes) noexcept {
+  const Geometry geometry = geometry_of(layout);
+  const auto first = get<std::uint32_t>(records.data());
+  if (layout == Layout::kTlv) {
+    const std::size_t body_bytes = get<std::uint16_t>(&records[6]);
+    return {get<std::uint16_t>(&records[4]), first, body_bytes,
+            round_up(geometry.header_bytes + body_bytes, geometry.alignment)};
+  }
+  const std::uint32_t code = first % geometry.code_limit();
+  // Bounded, in case the program has overwritten the tracer's memory.
+  const std::size_t body_bytes =
+      std::min(record_body_bytes(code, records.subspan(geometry.header_bytes), shapes), kPageBytes);
+  return {code, first >> geometry.code_bits, body_bytes, geometry.header_bytes + body_bytes};
+}
+
 struct LastRecord {
   std::span<const std::byte> bytes;
   std::uint64_t elapsed_ticks = 0;  // What it adds to the time.
@@ -30,19 +54,13 @@ struct LastRecord {
 inline LastRecord last_record(const Page& page, Layout layout,
                               const PayloadShape* shapes) noexcept {
   const Geometry geometry = geometry_of(layout);
-  const std::byte* const end = page.at(bytes_of(page.commit));
+  std::span rest(page.body.data(), page.at(bytes_of(page.commit)));
   LastRecord last;
-  for (const std::byte* at = page.body.data(); at < end; at += last.bytes.size()) {
-    const auto first = get<std::uint32_t>(at);
-    const bool is_tlv = layout == Layout::kTlv;
-    const std::size_t size = is_tlv ? get<std::uint16_t>(at + 6)
-                                    : record_body_bytes(first % geometry.code_limit(),
-                                                        {at + geometry.header_bytes, end}, shapes);
-    // A program that overwrites the tracer's memory must not make this run off the page.
-    if (size > static_cast<std::size_t>(end - at) - geometry.header_bytes) break;
-    const std::uint64_t value = is_tlv ? first : first >> geometry.code_bits;
-    last = {{at, round_up(geometry.header_bytes + size, geometry.alignment)},
-            value == geometry.batch_value() ? 0 : value};
+  while (rest.size() >= geometry.header_bytes) {
+    const WalkedRecord record = first_record(rest, layout, shapes);
+    if (record.size > rest.size()) break;
+    last = {rest.first(record.size), record.value == geometry.batch_value() ? 0 : record.value};
+    rest = rest.subspan(record.size);
   }
   return last;
 }

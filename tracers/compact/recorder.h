@@ -49,6 +49,13 @@ class Recorder {
   // In append.cc.
   void append(Role role, std::uint32_t code, std::span<const std::byte> payload) noexcept;
 
+  struct Records {
+    std::span<const std::byte> bytes;
+    std::uint32_t events = 0;
+  };
+  // In batches.cc.
+  void append_batch(Role role, Records batch, std::uint64_t start_ticks) noexcept;
+
   // Visits every module in the process, holding that module's lock.
   static void for_each(FunctionRef<void(Recorder&)> visit) noexcept;
 
@@ -84,6 +91,14 @@ class Recorder {
                           std::uint16_t first_recoded = 0) noexcept;
   Page* turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t ticks) noexcept;
   bool turn_page(const CpuView& view, std::uint64_t ticks) noexcept;
+
+  // The calling thread's CPU and its page, as they are now. False if the thread has no rseq.
+  bool view_cpu(CpuView& view) noexcept;
+
+  // In batches.cc. Each returns the first of the batch's events, as many as it could take.
+  Records fitting(Records batch, std::size_t room) const noexcept;
+  Records continue_on_cpu(Records batch, std::uint64_t start_ticks) noexcept;
+  Records continue_in_lane(Role role, Records batch, std::uint64_t start_ticks) noexcept;
 
   // In archive.cc. Gives the pool a page that nothing will write again, recoded if the module
   // recodes. The ticks are the time now, in both forms: see LaneTime.

@@ -67,7 +67,7 @@ static_assert(sizeof(CpuLane) == 1 << 6 && kPageBytes == 1 << 12 && kOneEvent ==
   "4: movq $0, %%fs:8(%[area])\n"          \
   "jmp %l[failed]\n"                       \
   ".popsection\n"                          \
-  "leaq 3b(%%rip), %%rax\n"                \
+  "9: leaq 3b(%%rip), %%rax\n"             \
   "movq %%rax, %%fs:8(%[area])\n"          \
   "1:\n"
 // Clears the thread's rseq_cs, because the kernel would fault on the descriptor after a dlclose.
@@ -93,9 +93,8 @@ inline std::uint32_t rseq_cpu(std::ptrdiff_t area) noexcept {
 
 // The fast path. Returns false, having changed nothing, if the CPU has no page with room, the delta
 // doesn't fit, or the sequence is interrupted. With kClamp, an event is no earlier than the one
-// before. With kSharesTime, it takes that event's time, which must not be before its own.
-// `page_zero` is where a page numbered 0 would be.
-template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
+// before. `page_zero` is where a page numbered 0 would be.
+template <int kWords, bool kPacked, bool kClamp>
 [[gnu::always_inline]] inline bool rseq_emit(std::ptrdiff_t area, const Tables* tables,
                                              const std::uintptr_t& page_zero,
                                              const RseqEvent& event) noexcept {
@@ -103,53 +102,55 @@ template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
   return false;  // Unoptimised, the operands need more registers than there are.
 #endif
   // rax: the page. ecx: its commit. rdx: the record. rsi: the delta, then an index.
-  // rdi: the offset of the last event's time in last_ticks. In a batch's header, the value of all
-  // ones and the bias add up to minus the limit of values.
+  // rdi: the offset of the last event's time in last_ticks.
+  // The page and its commit are the thread's guesses, for the reason that guess_record() gives. If
+  // one is wrong, the code at 6 or 7 corrects it and starts again.
   // A thread without rseq has a CPU of -1 or -2, whose lanes never have a page.
   asm goto(TARE_RSEQ_BEGIN R"(
-      movslq %%fs:4(%[area]), %%rax
-      shlq $6, %%rax
-      movl %c[cpus](%[tables], %%rax), %%eax
+      movq tare_compact_thread@gottpoff(%%rip), %%rdi
+      movslq %%fs:4(%[area]), %%rsi
+      shlq $6, %%rsi
+      movl %%fs:32(%%rdi), %%eax
+      cmpl %c[cpus](%[tables], %%rsi), %%eax
+      jne 6f
+      .pushsection __rseq_failure, "ax?"
+  6:  movl %c[cpus](%[tables], %%rsi), %%eax
+      movl %%eax, %%fs:32(%%rdi)
+      jmp 9b
+  7:  movl 4(%%rax), %%ecx
+      movl %%ecx, %%fs:36(%%rdi)
+      jmp 9b
+      .popsection
       shlq $12, %%rax
       jz 4b
       addq %[page_zero], %%rax
-      movl 4(%%rax), %%ecx
+      movl %%fs:36(%%rdi), %%ecx
+      cmpl 4(%%rax), %%ecx
+      jne 7b
       movzwl %%cx, %%edx
       cmpq %[most_used], %%rdx
       ja 4b
       addq %%rax, %%rdx
+      movq %%rcx, %%rsi
+      addq %[growth], %%rsi
+      movl %%esi, %%fs:36(%%rdi)
       movl %%ecx, %%edi
       shrl $13, %%edi
       andl $8, %%edi
-      .if %c[shares]
-        movq 16(%%rax, %%rdi), %%rsi
-        cmpq %[ticks], %%rsi
-        jb 4b
-        xorl $8, %%edi
-        movq %%rsi, 16(%%rax, %%rdi)
-        testl %k[bound], %k[bound]
-        jz 4b
-        .if %c[packed]
-          leal %c[batch](%[bound]), %%esi
-        .else
-          movl $-1, %%esi
-        .endif
-      .else
-        movq %[ticks], %%rsi
-        .if %c[clamp]
-          cmpq 16(%%rax, %%rdi), %%rsi
-          cmovbq 16(%%rax, %%rdi), %%rsi
-        .endif
-        xorl $8, %%edi
-        movq %%rsi, 16(%%rax, %%rdi)
-        xorl $8, %%edi
-        subq 16(%%rax, %%rdi), %%rsi
-        cmpq %[bound], %%rsi
-        jae 4b
-        .if %c[packed]
-          shll %[code_bits], %%esi
-          leal -%c[bias](%%rsi, %[bound]), %%esi
-        .endif
+      movq %[ticks], %%rsi
+      .if %c[clamp]
+        cmpq 16(%%rax, %%rdi), %%rsi
+        cmovbq 16(%%rax, %%rdi), %%rsi
+      .endif
+      xorl $8, %%edi
+      movq %%rsi, 16(%%rax, %%rdi)
+      xorl $8, %%edi
+      subq 16(%%rax, %%rdi), %%rsi
+      cmpq %[bound], %%rsi
+      jae 4b
+      .if %c[packed]
+        shll %[code_bits], %%esi
+        leal -%c[bias](%%rsi, %[bound]), %%esi
       .endif
       movl %%esi, (%%rdx)
       .if %c[words] > 0
@@ -181,9 +182,7 @@ template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
              [word1] "re"(event.words[1]), [word2] "re"(event.words[2]), [words] "i"(kWords),
              [cpus] "i"(offsetof(Tables, cpus)), [packed] "i"(kPacked),
              [code_bits] "i"(geometry_of(Layout::kPacked).code_bits), [clamp] "i"(kClamp),
-             [bias] "i"(geometry_of(Layout::kPacked).bound_bias()), [shares] "i"(kSharesTime),
-             [batch] "i"(-static_cast<int>(geometry_of(Layout::kPacked).value_limit())),
-             [signature] "i"(RSEQ_SIG)
+             [bias] "i"(geometry_of(Layout::kPacked).bound_bias()), [signature] "i"(RSEQ_SIG)
            : "rax", "rcx", "rdx", "rsi", "rdi", "xmm15", "cc", "memory"
            : failed);
   return true;
@@ -191,11 +190,11 @@ failed:
   return false;
 }
 
-// The slow path's sequence. Appends `size` bytes that hold one event, and returns false if `view`
-// is out of date or the sequence is interrupted.
+// The slow path's sequence. Appends `size` bytes that hold `events` events, and returns false if
+// `view` is out of date or the sequence is interrupted.
 inline bool rseq_append(const CpuView& view, const std::byte* bytes, std::size_t size,
-                        std::uint64_t ticks) noexcept {
-  const auto commit = static_cast<std::uint32_t>(view.commit + kOneEvent + size);
+                        std::uint64_t ticks, std::uint32_t events = 1) noexcept {
+  const auto commit = static_cast<std::uint32_t>(view.commit + events * kOneEvent + size);
   asm goto(
       TARE_RSEQ_BEGIN R"(
       cmpl %[cpu], %%fs:4(%[area])
@@ -238,14 +237,14 @@ inline std::ptrdiff_t rseq_area() noexcept { return 0; }
 inline std::ptrdiff_t from_thread_pointer(const void* /*address*/) noexcept { return 0; }
 inline std::uint32_t rseq_cpu(std::ptrdiff_t /*area*/) noexcept { return kNoRseqCpu; }
 
-template <int kWords, bool kPacked, bool kClamp, bool kSharesTime>
+template <int kWords, bool kPacked, bool kClamp>
 bool rseq_emit(std::ptrdiff_t /*area*/, const Tables* /*tables*/,
                const std::uintptr_t& /*page_zero*/, const RseqEvent& /*event*/) noexcept {
   return false;
 }
 
 inline bool rseq_append(const CpuView& /*view*/, const std::byte* /*bytes*/, std::size_t /*size*/,
-                        std::uint64_t /*ticks*/) noexcept {
+                        std::uint64_t /*ticks*/, std::uint32_t /*events*/ = 1) noexcept {
   return false;
 }
 

@@ -20,7 +20,9 @@ namespace tare::compact {
 namespace {
 
 static_assert(offsetof(Ticket, lanes_offset) == 8 && offsetof(ThreadState, task) == 16 &&
-              offsetof(ThreadState, switches) == 20);
+              offsetof(ThreadState, switches) == 20 && offsetof(ThreadState, next_record) == 24 &&
+              offsetof(ThreadState, next_cpu_page) == 32 &&
+              offsetof(ThreadState, next_cpu_commit) == 36);
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local TaskId own_thread_id = 0;
 

@@ -5,6 +5,7 @@
 // and so sends the thread's events down the slow path.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "runtime/base/cpu.h"
@@ -27,6 +28,10 @@ struct ThreadState {
   Ticket ticket;
   TaskId task;
   std::uint32_t switches;  // How often it has called set_task().
+  // Guesses at where its next records will go: see guess_record() and rseq_emit().
+  std::byte* next_record;
+  std::uint32_t next_cpu_page;
+  std::uint32_t next_cpu_commit;
 };
 
 // A compiler may keep a thread-local's address across a call, during which a fiber can move to
@@ -53,7 +58,27 @@ struct ThreadState {
       : "r"(task)
       : "cc", "memory");
 }
+
+// Returns `record`, but from one load where that takes three in a row. A processor may make a
+// program's later loads wait for the address of an earlier store, so this lets it go on sooner. The
+// comparison is in assembly, or the compiler would see that the guess is not needed.
+[[gnu::always_inline]] inline std::byte* guess_record(std::byte* record,
+                                                      std::size_t size) noexcept {
+  std::byte* guess = nullptr;
+  std::uint64_t offset = 0;
+  asm volatile("movq tare_compact_thread@gottpoff(%%rip), %1; movq %%fs:24(%1), %0"
+               : "=r"(guess), "=r"(offset));
+  bool is_wrong = false;
+  asm("cmpq %1, %2" : "=@ccne"(is_wrong) : "r"(guess), "r"(record));
+  if (is_wrong) [[unlikely]] {
+    asm volatile("");  // Keeps this a branch.
+    guess = record;
+  }
+  asm volatile("movq %1, %%fs:24(%0)" : : "r"(offset), "r"(guess + size));
+  return guess;
+}
 #else
+inline std::byte* guess_record(std::byte* record, std::size_t /*size*/) noexcept { return record; }
 Ticket current_ticket() noexcept;
 void set_task(TaskId task) noexcept;
 #endif

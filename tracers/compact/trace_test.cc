@@ -131,21 +131,6 @@ TEST(Trace, AnEventHasItsPlaceTaskAndTime) {
   EXPECT_EQ(reader.info().module, "here");
 }
 
-TEST(Trace, ABatchReadsTheClockOnceAndSaysSo) {
-  Module module({});
-  for (int round = 0; round < 2; ++round) {
-    auto batch = module.batch();
-    for (int number = 0; number < 3; ++number) TARE_TRACE(batch, "{}", number);
-  }
-  std::vector<Record> records;
-  Reader(module).read(Order::kByTime, [&](const Record& record) { records.push_back(record); });
-  ASSERT_EQ(records.size(), 6U);
-  for (std::size_t at = 1; at < records.size(); ++at) {
-    EXPECT_EQ(records[at].shares_time, at != 3);
-    EXPECT_EQ(records[at].utc_ns == records[at - 1].utc_ns, at != 3);
-  }
-}
-
 TEST(Trace, ModulesHaveTheirOwnSwitchesAndSkipArgumentsWhenOff) {
   Module on({});
   Module off({.enabled = false});

@@ -88,7 +88,8 @@ WorkloadInfo PacketsWorkload::describe() {
               {.name = "workers", .help = "threads, which share the flows by hash", .value = "1"},
               {.name = "context", .help = "where events are recorded: cpu or task", .value = "cpu"},
               {.name = "clock",
-               .help = "how often a tracer must read its clock: once a batch, or for each event",
+               .help = "batch: trace each batch on arrival, and let it share one time; event: "
+                       "trace each packet once it is counted",
                .value = "batch"},
               {.name = "transport",
                .help = "memory, or udp to send every frame through sockets on 127.0.0.1",

@@ -83,25 +83,46 @@ class PacketsWorkload {
       const std::span<const packets::Packet> batch = queue.next_batch(task.thread());
       if (batch.empty()) return;
       if (shares_clock_) {
-        count_and_trace(task, task.batch(), batch, table, tally);
+        trace_at_once(task, batch);
+        count(task, batch, table, tally, [](const packets::Packet& /*packet*/) {});
       } else {
-        count_and_trace(task, task, batch, table, tally);
+        count(task, batch, table, tally,
+              [&](const packets::Packet& packet)
+                  __attribute__((always_inline)) { trace(task, packet); });
       }
     }
   }
 
+  // This has no safepoint, so one time is true of the whole batch.
   template <Tracer T, Collector C>
-  void count_and_trace(Task<T, C>& task, auto&& emitter, std::span<const packets::Packet> batch,
-                       packets::FlowTable<C>& table, packets::Tally& tally) const {
+  [[gnu::noinline]] void trace_at_once(Task<T, C>& task,
+                                       std::span<const packets::Packet> batch) const {
+    auto&& burst = task.batch();
+    if (on_cpu_) {
+      for (const packets::Packet& packet : batch) burst.emit_on_cpu(event_for(packet));
+    } else {
+      for (const packets::Packet& packet : batch) burst.emit(event_for(packet));
+    }
+  }
+
+  // Out of line, so that a loop with no events is the same code under every tracer.
+  template <Tracer T, Collector C>
+  [[gnu::noinline]] static void count(Task<T, C>& task, std::span<const packets::Packet> batch,
+                                      packets::FlowTable<C>& table, packets::Tally& tally,
+                                      const auto& then) {
     for (const packets::Packet& packet : batch) {
       tally.add_packet(packet);
       if (packet.headers.is_ip()) table.add(packet, tally);
-      if (on_cpu_) {
-        emitter.emit_on_cpu(event_for(packet));
-      } else {
-        emitter.emit(event_for(packet));
-      }
+      then(packet);
       task.safepoint();
+    }
+  }
+
+  [[gnu::always_inline]] void trace(auto& emitter, const packets::Packet& packet) const noexcept {
+    if (on_cpu_) {
+      emitter.emit_on_cpu(event_for(packet));
+    } else {
+      emitter.emit(event_for(packet));
     }
   }
 

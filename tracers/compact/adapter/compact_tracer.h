@@ -133,7 +133,12 @@ class BasicCompactTracer : public CompactTracerBase {
 
     class Batch {
      public:
-      [[gnu::always_inline]] void emit(const Event auto& event) noexcept {
+      explicit Batch(Module& module) noexcept : of_task_(module), of_cpu_(module) {}
+
+      template <Event E>
+      [[gnu::always_inline]] void emit(const E& event) noexcept {
+        if constexpr (std::same_as<E, events::ScopeEntry> || std::same_as<E, events::ScopeReturn>)
+          of_task_.flush();
         emit_for_task(of_task_, event);
       }
       [[gnu::always_inline]] void emit_on_cpu(const Event auto& event) noexcept {
@@ -141,11 +146,11 @@ class BasicCompactTracer : public CompactTracerBase {
       }
 
      private:
-      typename Module::template Batch<compact::Role::kTask> of_task_{*module_};
-      typename Module::template Batch<compact::Role::kCpu> of_cpu_{*module_};
+      typename Module::template Batch<compact::Role::kTask> of_task_;
+      typename Module::template Batch<compact::Role::kCpu> of_cpu_;
     };
 
-    Batch batch() noexcept { return {}; }
+    Batch batch() noexcept { return Batch(*module_); }
 
    private:
     template <Event E>

@@ -1,7 +1,8 @@
 tare_library(conformance_tracer
              SOURCES budget_checks.cc checks.cc context_checks.cc cpus.cc crash_checks.cc
-                     interrupter.cc lifetime_checks.cc loss_checks.cc oracle.cc race_checks.cc
-                     script.cc scripted_thread.cc time_checks.cc value_checks.cc wrap_checks.cc
+                     interrupter.cc lifetime_checks.cc loss_checks.cc moment_checks.cc oracle.cc
+                     race_checks.cc script.cc scripted_thread.cc time_checks.cc value_checks.cc
+                     wrap_checks.cc
              PUBLIC tare::conformance tare::contracts PRIVATE ${CMAKE_DL_LIBS})
 
 if(TARE_TESTS)

@@ -19,6 +19,8 @@ class AnyWriter {
                     const FieldValue* fields) noexcept = 0;
   // Only if TracerPlugin::has_clients.
   virtual void emit_for_client(std::uint32_t client, const events::String& event) noexcept = 0;
+  // Only if it batches. Calls `body` with a writer whose events are of one batch.
+  virtual void in_batch(FunctionRef<void(AnyWriter&)> body) = 0;
   // The tracer's own Writer.
   virtual void* address() noexcept = 0;
 };
@@ -31,14 +33,21 @@ class AnyTracer {
   virtual TraceTotals read_back(TraceVisitor visit) = 0;
   // Only if TracerPlugin::has_clients.
   virtual std::uint32_t add_client(std::string_view name) = 0;
+  // Each only if the tracer makes its promise.
+  virtual void read_threads(FunctionRef<void(const TraceThread&)> visit) = 0;
+  virtual bool trigger() = 0;
 };
 
 struct TracerPlugin : Plugin {
   // With the tracer's parameters at their defaults.
   std::unique_ptr<AnyTracer> (*start)(std::uint64_t budget_bytes, const std::string& crash_folder);
+  std::unique_ptr<AnyTracer> (*start_with)(TracerConfig config);
   std::uint64_t (*read_clock)();
   TraceTotals (*read_after_crash)(const std::string& folder, TraceVisitor visit);  // Or null.
+  TraceTotals (*read_saved)(const std::string& path, TraceVisitor visit);          // Or null.
   bool has_clients;
+  bool has_batches;
+  bool has_threads;
   TracerPromises declared;
   const char* type_name;  // As typeid gives it.
 };

@@ -29,6 +29,7 @@
   X(oversized_string, "records", 120,                                                             \
     "A longer string comes back whole, or cut to 200 bytes or more and marked, "                  \
     "and harms nothing else.")                                                                    \
+  X(long_strings, "records,long_strings", 120, "Strings of up to 3,900 bytes come back whole.")   \
   X(reads_back_twice, "records", 120,                                                             \
     "Reading changes nothing: a second read gives the same, and later events add to it.")         \
   X(order_in_task, "records", 120,                                                                \
@@ -52,6 +53,8 @@
   X(time_never_runs_backwards, "records", 120, "Times never decrease within a task or a CPU.")    \
   X(long_silences, "records", 120,                                                                \
     "Times are right after silences from 4 microseconds to over 2^32 nanoseconds.")               \
+  X(batch_times, "records,batches", 120,                                                          \
+    "A batch's events all come back in order, and no earlier than the batch began.")              \
   X(loss_is_counted, "records", 120,                                                              \
     "Under overload each missing event is counted as lost, or has aged out and is older than "    \
     "its thread's survivors.")                                                                    \
@@ -73,6 +76,14 @@
     "The old events of an idle thread and CPU go before a busy thread's newer ones.")             \
   X(one_thread_fills_budget, "records,shares_budget", 120,                                        \
     "One busy thread can fill two thirds of the budget while others are idle.")                   \
+  X(blocked_threads_are_kept, "records,keeps_blocked_threads", 120,                               \
+    "A thread's name, open scopes and last event are there after all of its events have aged "    \
+    "out.")                                                                                       \
+  X(trigger_saves_every_thread, "records,saves_triggers", 120,                                    \
+    "A trigger's file has every thread's recent events, even if the budget is then overfilled "   \
+    "at once.")                                                                                   \
+  X(triggers_are_kept_or_refused, "records,saves_triggers", 120,                                  \
+    "Each of 300 triggers is saved or refused, and they leave at most 100 files.")                \
   X(task_events_past_wrap, "records", 120,                                                        \
     "Of 66,000 events of one task, none is misplaced or goes missing uncounted.")                 \
   X(cpu_events_past_wrap, "records", 120,                                                         \

@@ -134,6 +134,44 @@ void time_never_runs_backwards(const Tested& plugin) {
 
 // The longest silence overflows any 32-bit delta of nanoseconds or finer ticks. The others take the
 // paths that a tracer has for gaps of middling size.
+// The batch moves to a CPU whose last event is long past.
+void batch_times(const Tested& plugin) {
+  require(plugin.has_batches, "it promises batches, but its Writer is not a BatchingWriter");
+  need_two_cpus();
+  constexpr std::uint32_t kEvents = 20;
+  const std::uint64_t start_ns = monotonic_ns();
+  const auto tracer = plugin.start(roomy_budget(), {});
+  const auto writer = attach_as(*tracer, 1);
+  Oracle oracle;
+  Stream& of_task = oracle.for_task(1);
+  Stream& of_cpu = oracle.for_cpu(kAnyCpu);
+  const auto emit_on_each_cpu = [&](AnyWriter& to) {
+    for (const std::uint32_t nth : {0, 1}) {
+      pin_to(cpu_at(nth));
+      of_task.emit(to, kEvents / 2);
+      of_cpu.emit(to, kEvents / 2);
+    }
+  };
+  emit_on_each_cpu(*writer);
+  sleep_ns(20'000'000 + 4 * plugin.declared.clock_resolution_ns);
+  await_fresh_clock(plugin);
+  const std::uint64_t batch_ns = utc_ns();
+  writer->in_batch(emit_on_each_cpu);
+  // And this one is long enough to fill pages.
+  writer->in_batch([&](AnyWriter& batch) {
+    for (Stream* stream : {&of_task, &oracle.for_cpu(cpu_at(1))}) stream->emit(batch, 900);
+  });
+  // Half of the silence is allowed, for a coarse clock's thread that runs late.
+  const auto allowed_ns =
+      static_cast<std::int64_t>(10'000'000 + 2 * plugin.declared.clock_resolution_ns +
+                                (monotonic_ns() - start_ns) / kNsPerDriftNs);
+  for (const Mark& mark : oracle.require_all(*tracer).marks) {
+    const auto error_ns = static_cast<std::int64_t>(mark.utc_ns - batch_ns);
+    require(mark.number < kEvents || error_ns >= -allowed_ns, "event {} of {} is {} for its batch",
+            mark.number, mark.stream->name(), error_text(error_ns));
+  }
+}
+
 void long_silences(const Tested& plugin) {
   const std::int64_t offset_ns = wall_clock_offset_ns();
   TimedRun run(plugin);

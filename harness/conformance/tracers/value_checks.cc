@@ -206,6 +206,15 @@ void oversized_string(const Tested& plugin) {
   });
 }
 
+void long_strings(const Tested& plugin) {
+  Script script(plugin);
+  Random random(seed());
+  for (const std::size_t length : {253UL, 254UL, 255UL, 256UL, 510UL, 2048UL, kLongStringBytes}) {
+    emit_text(script, random_letters(random, length));
+  }
+  script.require_all();
+}
+
 void reads_back_twice(const Tested& plugin) {
   Script script(plugin);
   for (std::uint32_t number = 0; number < 200; ++number) script.emit(events::Ints{number, ~number});

@@ -1,15 +1,22 @@
 #include "harness/conformance/mutants/tracers/payload.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
 #include "harness/conformance/mutants/tracers/flaws.h"
+#include "tare/tracer.h"
 
 namespace tare::mutants {
 namespace {
 
 constexpr std::size_t kWordBytes = 8;
+constexpr std::uint8_t kLongMark = UINT8_MAX;
+
+// Strings too long for a payload, which holds their address. No check reads back more than these.
+std::array<std::array<char, kLongStringBytes>, 64> long_strings;
+std::atomic<std::size_t> long_string_count = 0;
 
 std::uint64_t bits_of(FieldType type, const FieldValue& value) {
   if (const auto* real = std::get_if<double>(&value)) {
@@ -43,6 +50,13 @@ char* put_string(char* to, std::string_view text) {
   return end + 1;
 }
 
+char* put_long_string(char* to, std::string_view text) {
+  auto& copy = long_strings[long_string_count++ % long_strings.size()];
+  std::ranges::copy(text, copy.begin());
+  *to++ = static_cast<char>(kLongMark);
+  return put_word(put_word(to, reinterpret_cast<std::uintptr_t>(copy.data())), text.size());
+}
+
 std::uint64_t take_word(std::string_view& rest) {
   std::uint64_t bits = 0;
   rest.remove_prefix(rest.copy(reinterpret_cast<char*>(&bits), kWordBytes));
@@ -53,6 +67,7 @@ std::string_view take_string(std::string_view& rest) {
   if (rest.empty()) return {};
   std::size_t length = static_cast<std::uint8_t>(rest[0]);
   rest.remove_prefix(1);
+  if (length == kLongMark) return {reinterpret_cast<char*>(take_word(rest)), take_word(rest)};
   if (has("keeps-string-pointer")) return {reinterpret_cast<char*>(take_word(rest)), length};
   if (has("reader-stops-at-nul")) length = rest.find('\0');
   if (has("signed-length") && length > INT8_MAX) length = 0;
@@ -75,8 +90,12 @@ bool encode(const EventInfo& event, std::span<const FieldValue> fields, Payload&
     if (has("measures-null")) text = text.substr(0, std::strlen(text.begin()));
     if (has("c-strings")) text = text.substr(0, text.find('\0'));
     if (has("length-wraps")) text = text.substr(0, text.size() % 256);
+    if (text.size() >= kLongMark && text.size() <= kLongStringBytes && !has("short-strings")) {
+      to = put_long_string(to, text);
+      continue;
+    }
     const std::size_t room = payload.end() - to - 2 - kWordBytes * (fields.size() - at - 1);
-    const std::size_t kept = std::min({text.size(), room, std::size_t{UINT8_MAX}});
+    const std::size_t kept = std::min({text.size(), room, std::size_t{kLongMark - 1}});
     cut |= kept < text.size() && !has("unmarked-cut");
     to = put_string(to, text.substr(0, kept));
   }

@@ -8,7 +8,7 @@
 
 namespace tare::mutants {
 
-// Numbers and short strings always fit. A longer string is cut to leave room for the rest.
+// Numbers and short strings always fit. A longer string is kept elsewhere, or cut.
 using Payload = std::array<char, 336>;
 
 // Returns whether a string was cut.

@@ -86,6 +86,7 @@ TraceTotals read_ring(Ring& ring, std::uint64_t ticket_limit, TraceVisitor visit
   std::uint64_t time_ns = 0;
   for (const Copy* copy : in_order(copies)) {
     const Contents& contents = has("reads-in-place") ? copy->slot->contents : copy->contents;
+    if (has("saves-own-thread") && contents.writer != copies.back().contents.writer) continue;
     const EventInfo* event =
         events::kCatalogue[has("keeps-site-pointer") ? contents.site->event : contents.event];
     const std::vector<FieldValue> fields = decode(*event, contents.payload);

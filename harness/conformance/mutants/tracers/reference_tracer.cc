@@ -19,6 +19,8 @@ struct ThreadState {
   ~ThreadState() { thread_state_is_gone = true; }
 };
 
+std::string ring_file_in(const std::string& folder) { return folder + "/ring"; }
+
 std::uint32_t this_cpu() { return static_cast<std::uint32_t>(sched_getcpu()); }
 
 }  // namespace
@@ -29,25 +31,38 @@ ReferenceTracer::Writer::Writer(ReferenceTracer& tracer)
       is_one_too_many_(++tracer.writers_alive_ > 64),
       first_cpu_(this_cpu()) {
   if (has("buffer-per-thread")) buffer_.assign(4 * kKiB, 1);
+  const std::lock_guard lock(tracer.mutex_);
+  tracer.notes_.insert(&note_);
   if (has("leaks-thread-state")) {
     static std::list<std::vector<char>> states;
-    const std::lock_guard lock(tracer.clients_mutex_);
     states.emplace_back(4 * kKiB, 1);
   }
   if (has("thread-state-dies-early")) [[maybe_unused]]
     thread_local ThreadState state;
 }
 
-ReferenceTracer::Writer::~Writer() { --tracer_.writers_alive_; }
+ReferenceTracer::Writer::~Writer() {
+  --tracer_.writers_alive_;
+  const std::lock_guard lock(tracer_.mutex_);
+  tracer_.notes_.erase(&note_);
+}
+
+ReferenceTracer::Writer::Batch ReferenceTracer::Writer::batch() noexcept {
+  in_batch_ = true;
+  batched_ = 0;
+  return {*this};
+}
 
 void ReferenceTracer::Writer::switch_task(TaskId task) noexcept {
   if (has("switch-count-wraps") && ++switches_ == 0) return;
   task_ = task;
+  note_.forget_scopes();
   tracer_.shared_task_ = task;
 }
 
 bool ReferenceTracer::Writer::drops_event() noexcept {
   if (has("no-room-for-thread") || has("hides-crowds-loss")) return is_one_too_many_;
+  if (has("batch-overflows")) return in_batch_ && ++batched_ > 256;
   if (has("child-has-no-backend")) return getpid() != tracer_.first_process_;
   bool refused = thread_state_is_gone || (has("writer-ids-run-out") && number_ >= 128);
   if (has("lock-held-across-fork")) {
@@ -69,6 +84,7 @@ bool ReferenceTracer::Writer::drops_at_wrap(TraceContext context) noexcept {
 }
 
 std::uint64_t ReferenceTracer::Writer::time_of_event() noexcept {
+  if (has("stale-batch-time")) return in_batch_ ? last_ns_ : last_ns_ = read_clock();
   // The flaw sets the clock back a millisecond every 256 events.
   const std::uint64_t corrections =
       has("clock-steps-back") ? tracer_.ring_.header().next_ticket / 256 : 0;
@@ -108,13 +124,21 @@ void ReferenceTracer::Writer::write(TraceContext context, std::uint32_t client, 
   if (stages) contents.payload = staging_;
   if (has("time-at-commit")) contents.monotonic_ns = read_clock();
 
+  if (context == TraceContext::kTask) note_.add(contents, fields);
   if (!has("commits-on-new-cpu") || this_cpu() == cpu) tracer_.ring_.commit(claim);
   if (has("lock-held-across-fork")) tracer_.lock_holder_ = 0;
 }
 
 ReferenceTracer::ReferenceTracer(const TracerConfig& config)
-    : ring_(config.budget_bytes, config.crash_folder), first_process_(getpid()) {
+    : ring_(config.budget_bytes,
+            config.crash_folder.empty() ? "" : ring_file_in(config.crash_folder)),
+      trigger_folder_(config.trigger_folder),
+      first_process_(getpid()) {
   if (has("uncounted-copy")) snapshot_.assign(config.budget_bytes, 1);
+}
+
+ReferenceTracer::~ReferenceTracer() {
+  if (has("saves-late") && triggers_ > 0) ring_.save(ring_file_in(trigger_folder_));
 }
 
 std::uint64_t ReferenceTracer::read_clock() noexcept {
@@ -123,7 +147,7 @@ std::uint64_t ReferenceTracer::read_clock() noexcept {
 }
 
 std::uint32_t ReferenceTracer::add_client(std::string_view name) {
-  const std::lock_guard lock(clients_mutex_);
+  const std::lock_guard lock(mutex_);
   auto& names = ring_.header().client_names;
   for (std::uint32_t id = 1; id < names.size() && name.size() < names[id].size(); ++id) {
     if (names[id][0] == '\0') name.copy(names[id].data(), name.size());
@@ -138,9 +162,26 @@ TraceTotals ReferenceTracer::read_back(TraceVisitor visit) {
 }
 
 TraceTotals ReferenceTracer::read_after_crash(const std::string& folder, TraceVisitor visit) {
-  Ring ring(folder);
+  Ring ring(ring_file_in(folder));
   const std::uint64_t tickets = ring.header().next_ticket;
   return read_ring(ring, has("flushes-in-batches") ? tickets / 256 * 256 : tickets, visit);
+}
+
+void ReferenceTracer::read_threads(FunctionRef<void(const TraceThread&)> visit) {
+  if (has("threads-age-out") && ring_.header().aged_out > 0) return;
+  const std::lock_guard lock(mutex_);
+  for (const ThreadNote* note : notes_) note->read(visit);
+}
+
+bool ReferenceTracer::trigger() noexcept {
+  if (++triggers_ > (has("file-per-trigger") ? 101 : 3)) return has("hides-refusal");
+  if (!has("saves-late")) ring_.save(ring_file_in(trigger_folder_) + std::to_string(triggers_));
+  return true;
+}
+
+TraceTotals ReferenceTracer::read_saved(const std::string& path, TraceVisitor visit) {
+  Ring ring(path);
+  return read_ring(ring, ring.header().next_ticket, visit);
 }
 
 }  // namespace tare::mutants

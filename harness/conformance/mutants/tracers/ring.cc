@@ -11,6 +11,7 @@
 
 #include "harness/conformance/mutants/tracers/flaws.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/files.h"
 #include "runtime/base/units.h"
 
 namespace tare::mutants {
@@ -18,20 +19,18 @@ namespace {
 
 RingHeader* old_ring = nullptr;
 
-std::string ring_file_in(const std::string& folder) { return folder + "/ring"; }
-
 std::uint64_t slots_for(std::uint64_t budget_bytes) {
   if (has("whole-chunks")) budget_bytes -= budget_bytes % (128 * kKiB);
   return budget_bytes / sizeof(Slot);
 }
 
-RingHeader* map_ring(std::size_t bytes, const std::string& folder) {
+RingHeader* map_ring(std::size_t bytes, const std::string& path) {
   if (old_ring != nullptr) return std::exchange(old_ring, nullptr);
   int file = -1;
-  if (!folder.empty()) {
-    file = open(ring_file_in(folder).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (!path.empty()) {
+    file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) != 0) {
-      throw std::system_error(errno, std::generic_category(), ring_file_in(folder));
+      throw std::system_error(errno, std::generic_category(), path);
     }
   }
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
@@ -43,8 +42,8 @@ RingHeader* map_ring(std::size_t bytes, const std::string& folder) {
 
 }  // namespace
 
-Ring::Ring(std::uint64_t budget_bytes, const std::string& folder)
-    : bytes_(sizeof(RingHeader) + budget_bytes), header_(map_ring(bytes_, folder)) {
+Ring::Ring(std::uint64_t budget_bytes, const std::string& path)
+    : bytes_(sizeof(RingHeader) + budget_bytes), header_(map_ring(bytes_, path)) {
   header_->slot_count = slots_for(budget_bytes);
   if (has("time-since-boot")) return;
   // Takes the largest difference, since a delay between the two readings only makes it smaller.
@@ -54,8 +53,8 @@ Ring::Ring(std::uint64_t budget_bytes, const std::string& folder)
   }
 }
 
-Ring::Ring(const std::string& folder)
-    : bytes_(std::filesystem::file_size(ring_file_in(folder))), header_(map_ring(bytes_, folder)) {}
+Ring::Ring(const std::string& path)
+    : bytes_(std::filesystem::file_size(path)), header_(map_ring(bytes_, path)) {}
 
 Ring::~Ring() {
   if (has("keeps-old-ring")) {
@@ -63,6 +62,10 @@ Ring::~Ring() {
   } else {
     munmap(header_, bytes_);
   }
+}
+
+void Ring::save(const std::string& path) const {
+  write_file_atomically(path, {reinterpret_cast<const char*>(header_), bytes_});
 }
 
 std::uint64_t Ring::slot_of(std::uint64_t ticket, std::uint32_t writer) noexcept {

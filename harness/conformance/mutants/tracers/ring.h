@@ -56,15 +56,18 @@ class Ring {
     std::uint64_t ticket;
   };
 
-  // Makes a ring in a file in the folder, or in memory alone if `folder` is empty.
-  Ring(std::uint64_t budget_bytes, const std::string& folder);
-  // Opens the ring that a crash left in the folder.
-  explicit Ring(const std::string& folder);
+  // Makes a ring in a file, or in memory alone if `path` is empty.
+  Ring(std::uint64_t budget_bytes, const std::string& path);
+  // Opens a ring that a crash left, or that was saved.
+  explicit Ring(const std::string& path);
   Ring(const Ring&) = delete;
   ~Ring();
 
   Claim claim(std::uint32_t writer) noexcept;
   void commit(const Claim& claim) noexcept;
+
+  // No writer may be in an event.
+  void save(const std::string& path) const;
 
   RingHeader& header() const noexcept { return *header_; }
   std::span<Slot> slots() const noexcept {

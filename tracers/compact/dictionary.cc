@@ -28,6 +28,9 @@ auto source_pieces(const Site& site, std::span<const Type> types) {
       describe_number(piece, types[field]);
       describe_text(piece, field < site.field_names.size() ? site.field_names[field] : "");
     }
+    if (site.level == Level::kNone && site.arguments.empty()) return;
+    describe_number(piece, site.level);
+    describe_text(piece, site.arguments);
   };
 }
 

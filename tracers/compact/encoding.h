@@ -38,6 +38,26 @@ namespace tare::compact {
   }
 }
 
+[[gnu::always_inline]] inline void put_packed(std::byte* to, const Packed& packed) noexcept {
+  const std::uint64_t* from = packed.words;
+  for (const std::uint64_t* const end = from + packed.size / 8; from != end; ++from) {
+    std::uint64_t word = *from;
+    asm("" : "+r"(word));  // Keeps the loop from becoming a call of memcpy.
+    to = put(to, word);
+  }
+  if (packed.size % 8 == 0) return;
+  std::uint64_t last = *from;
+  if ((packed.size & 4) != 0) {
+    to = put<std::uint32_t>(to, last);
+    last >>= 32;
+  }
+  if ((packed.size & 2) != 0) {
+    to = put<std::uint16_t>(to, last);
+    last >>= 16;
+  }
+  if ((packed.size & 1) != 0) put<std::uint8_t>(to, last);
+}
+
 template <Layout kLayout>
 [[gnu::always_inline]] inline std::byte* put_header(std::byte* to, std::uint32_t code,
                                                     std::uint64_t value,
@@ -57,7 +77,7 @@ class Encoding {
   template <class Field>
   static constexpr std::size_t fixed_bytes() {
     if constexpr (is_blob(Field::kType)) {
-      return 1;
+      return std::same_as<Field, Packed> ? 0 : 1;
     } else {
       return std::max(sizeof(Field), kGeometry.least_scalar);
     }
@@ -69,7 +89,7 @@ class Encoding {
  public:
   static constexpr bool kFixedSize = kBlobs == 0;
   static constexpr std::size_t kMostPayload = kFixedBytes + kBlobs * kShortStringBytes;
-  static_assert(sizeof...(Fields) <= kMaxFields, "an event has at most 16 arguments");
+  static_assert(sizeof...(Fields) <= kMaxFields, "an event has at most 16 arguments and parts");
   static_assert(kMostPayload <= kMaxPayloadBytes, "an event has at most 15 strings and spans");
 
   // Room for the longest record.
@@ -77,12 +97,14 @@ class Encoding {
 
   // If so, only loosened() may be used.
   [[gnu::always_inline]] static bool has_long_string(const Fields&... fields) noexcept {
-    return ((blob_bytes(fields) > kShortStringBytes) || ...);
+    return ((!std::same_as<Fields, Packed> && blob_bytes(fields) > kShortStringBytes) || ...);
   }
 
   template <class Field>
   static LooseField loosened(const Field& field) noexcept {
-    if constexpr (is_blob(Field::kType)) {
+    if constexpr (std::same_as<Field, Packed>) {
+      return {.data = field.words, .size = field.size};
+    } else if constexpr (is_blob(Field::kType)) {
       return loose_blob(field);
     } else {
       return {.bits = field.bits, .size = fixed_bytes<Field>()};
@@ -142,8 +164,11 @@ class Encoding {
 
   template <class Field>
   [[gnu::always_inline]] static std::byte* put_field(std::byte* to, const Field& field) noexcept {
-    if constexpr (is_blob(Field::kType)) {
-      to = put(to, field.mark);
+    if constexpr (std::same_as<Field, Packed>) {
+      put_packed(to, field);
+      return to + field.size;
+    } else if constexpr (is_blob(Field::kType)) {
+      to = put<std::uint8_t>(to, field.is_null() ? kNullMark : field.size);
       copy_short(to, field.data, field.size);
       return to + field.size;
     } else if constexpr (sizeof field < kGeometry.least_scalar) {

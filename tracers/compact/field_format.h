@@ -42,6 +42,19 @@ constexpr std::size_t bytes_of(Type type) noexcept {
 
 inline constexpr std::size_t kMaxFields = 16;
 
+// A source may describe its format's arguments, one after another. Each description starts with one
+// of these, and takes the source's next fields.
+enum class ArgumentKind : std::uint8_t {
+  kField,      // One field, as it is.
+  kDuration,   // A count. The period follows, as a numerator and a denominator of 8 bytes each.
+  kTime,       // Likewise, since 1970 in UTC.
+  kErrorCode,  // A category's name, and a number.
+  kParts,      // A format follows as a text, then the number of its arguments, then theirs.
+  // Each of these stands alone, and says that the format is not in fmt's syntax.
+  kPrintf,  // A byte follows for each argument: the index of its field.
+  kText,    // The format is the message.
+};
+
 // A string or byte span starts with one byte: its length, or one of two marks. After kLongMark come
 // 2 bytes that hold the length, plus kCutFlag if the rest was left out. Before version 3, kLongMark
 // was followed at once by the first kShortStringBytes bytes of a string that was cut.

@@ -20,19 +20,38 @@ struct Scalar {
   Bits bits;
 };
 
-template <Type kKind>
+// Two words, so that it stays in registers even though a slow path takes it by value.
+template <Type kKind, bool kMayBeNull = false>
 struct Blob {
   static constexpr Type kType = kKind;
   const void* data;
   std::size_t size;
-  std::uint8_t mark;  // The first stored byte, unless the blob is long: its length, or kNullMark.
+
+  [[gnu::always_inline]] bool is_null() const noexcept { return kMayBeNull && data == nullptr; }
+};
+
+// From a char*. Unlike a string_view, that is shown as (null) if it has no data.
+using CStringField = Blob<Type::kString, true>;
+
+// Scalars that the caller has already put end to end, in at most kShortStringBytes bytes. The site
+// gives their types. They are read as whole words, because a load that spans several recent stores
+// has to wait for them to reach the cache.
+struct Packed {
+  static constexpr Type kType = Type::kBytes;  // As its size varies.
+  const std::uint64_t* words;
+  std::size_t size;
 };
 
 constexpr bool is_integer(Type type) noexcept { return type <= Type::kI64; }
 
-template <Type kKind>
-[[gnu::always_inline]] inline Blob<kKind> make_blob(const void* data, std::size_t size) noexcept {
-  return {data, size, static_cast<std::uint8_t>(size)};
+// Reads no more than `limit` bytes of the text, which may be null.
+[[gnu::always_inline]] inline CStringField c_string_field(const char* text,
+                                                          std::size_t limit) noexcept {
+  if (text == nullptr) return {nullptr, 0};
+  // Stops GCC warning that strnlen's bound is past the end of a short literal.
+  const char* hidden = text;
+  asm("" : "+r"(hidden));
+  return {text, strnlen(hidden, limit)};
 }
 
 // A char array or a char*, for a function that can't deduce which: see call.h.
@@ -40,7 +59,7 @@ struct CString {
   template <class T>
   CString(const T& text) noexcept;  // NOLINT(google-explicit-constructor)
 
-  Blob<Type::kString> field;
+  CStringField field;
 };
 
 template <std::integral T>
@@ -57,6 +76,8 @@ template <class T>
     return to_field(copy);
   } else if constexpr (std::same_as<T, CString>) {
     return value.field;
+  } else if constexpr (std::same_as<T, Packed> || std::same_as<T, CStringField>) {
+    return value;
   } else if constexpr (std::same_as<T, bool>) {
     return Scalar<Type::kBool, std::uint8_t>{value};
   } else if constexpr (std::same_as<T, char>) {
@@ -75,25 +96,20 @@ template <class T>
   } else if constexpr (std::same_as<T, double>) {
     return Scalar<Type::kF64, std::uint64_t>{std::bit_cast<std::uint64_t>(value)};
   } else if constexpr (std::is_bounded_array_v<T> && std::same_as<std::remove_extent_t<T>, char>) {
-    return make_blob<Type::kString>(value,
-                                    strnlen(value, std::min(sizeof value, kMaxStringBytes + 1)));
+    return CStringField{value, strnlen(value, std::min(sizeof value, kMaxStringBytes + 1))};
   } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
-    const char* text = value;
-    if (text == nullptr) return Blob<Type::kString>{nullptr, 0, kNullMark};
-    // Stops GCC warning that strnlen's bound is past the end of a short literal.
-    asm("" : "+r"(text));
-    return make_blob<Type::kString>(text, strnlen(text, kMaxStringBytes + 1));
+    return c_string_field(value, kMaxStringBytes + 1);
   } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     return Scalar<Type::kPointer, std::uint64_t>{reinterpret_cast<std::uintptr_t>(value)};
   } else if constexpr (std::convertible_to<const T&, std::string_view>) {
     const std::string_view text = value;
-    return make_blob<Type::kString>(text.data(), text.size());
+    return Blob<Type::kString>{text.data(), text.size()};
   } else if constexpr (std::convertible_to<const T&, std::span<const std::byte>> ||
                        std::convertible_to<const T&, std::span<const unsigned char>>) {
-    return make_blob<Type::kBytes>(std::data(value), std::size(value));
+    return Blob<Type::kBytes>{std::data(value), std::size(value)};
   } else {
     static_assert(sizeof(T) == 0,
-                  "trace integers, floats, enums, pointers, strings, byte spans and clients");
+                  "specialise tare::compact::Traced to trace this type: see docs/events.md");
   }
 }
 

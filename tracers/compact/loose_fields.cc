@@ -43,7 +43,8 @@ std::size_t put_loose_fields(std::span<std::byte, kMaxPayloadBytes> payload,
   std::byte* to = payload.data();
   for (const LooseField& field : fields) {
     if (field.most_bytes == 0) {
-      to = std::copy_n(reinterpret_cast<const std::byte*>(&field.bits), field.size, to);
+      const void* const from = field.data != nullptr ? field.data : &field.bits;
+      to = std::copy_n(static_cast<const std::byte*>(from), field.size, to);
       continue;
     }
     const std::size_t size = kept_bytes(field, limit);

@@ -8,17 +8,19 @@
 
 namespace tare::compact {
 
-// A field whose type is known only at run time.
+// A field whose type is known only at run time. It has no default values, so that an array of them
+// costs nothing to make.
 struct LooseField {
-  std::uint64_t bits = 0;      // A scalar's.
-  const void* data = nullptr;  // A string's or a span's.
-  std::size_t size = 0;
-  std::size_t most_bytes = 0;  // Where a string or span is cut; 0 for a scalar.
+  std::uint64_t bits;  // A scalar's.
+  const void* data;    // A string's, a span's, or that of Packed scalars.
+  std::size_t size;
+  std::size_t most_bytes;  // Where a string or span is cut; 0 for a scalar.
 };
 
-template <Type kKind>
-LooseField loose_blob(const Blob<kKind>& blob, std::size_t most_bytes = kMaxStringBytes) noexcept {
-  if (blob.size == 0 && blob.mark == kNullMark) return {.bits = kNullMark, .size = 1};
+template <Type kKind, bool kMayBeNull>
+LooseField loose_blob(const Blob<kKind, kMayBeNull>& blob,
+                      std::size_t most_bytes = kMaxStringBytes) noexcept {
+  if (blob.is_null()) return {.bits = kNullMark, .size = 1};
   return {.data = blob.data, .size = blob.size, .most_bytes = most_bytes};
 }
 

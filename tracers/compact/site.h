@@ -1,4 +1,4 @@
-// A place in the program that emits events, and the check of its format.
+// A place in the program that emits events.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tracers/compact/fields.h"
+#include "tracers/compact/format_string.h"
 
 namespace tare::compact {
 
@@ -21,6 +22,9 @@ struct Site {
   // For a caller that packs its own payload. If not empty, it replaces the arguments' types.
   std::span<const Type> types;
   std::uint32_t serial = 0;  // The site's number in the process, given at its first hit.
+  Level level = Level::kNone;
+  // See ArgumentKind. Empty if the format is in fmt's syntax, and each argument is one field.
+  std::string_view arguments;
 };
 
 // The names of the sources that enter and leave a scope. The event's message names the scope.
@@ -29,40 +33,6 @@ constexpr std::string_view kScopeReturnName = "scope_return";
 // The file name of the sources that stand for tare's probes. Each such source is named after its
 // probe.
 constexpr std::string_view kProbeFile = "probes";
-
-// Walks a format, calling text(piece) for literal text and field(hex) for each "{}" or "{:x}".
-// Returns false if the format has any other braces than these, "{{" and "}}".
-constexpr bool parse_format(std::string_view format, auto&& text, auto&& field) {
-  while (!format.empty()) {
-    std::size_t length = 2;
-    if (format.starts_with("{{") || format.starts_with("}}")) {
-      text(format.substr(0, 1));
-    } else if (format.starts_with("{}")) {
-      field(false);
-    } else if (format.starts_with("{:x}")) {
-      field(true);
-      length = 4;
-    } else {
-      length = std::min(format.find_first_of("{}"), format.size());
-      if (length == 0) return false;
-      text(format.substr(0, length));
-    }
-    format.remove_prefix(length);
-  }
-  return true;
-}
-
-constexpr bool format_fits(std::string_view format, std::span<const Type> types) {
-  std::size_t count = 0;
-  bool hex_fits = true;
-  const bool parsed = parse_format(
-      format, [](std::string_view) {},
-      [&](bool hex) {
-        if (hex && count < types.size() && !is_integer(types[count])) hex_fits = false;
-        ++count;
-      });
-  return parsed && hex_fits && count == types.size();
-}
 
 // Hidden, because GCC would make kTypes a unique symbol, and then its library could never be
 // unloaded.

@@ -21,8 +21,9 @@ namespace {
 constexpr std::array kIntAndString{Type::kI32, Type::kString};
 static_assert(format_fits("{:x} {{{}}}", kIntAndString));
 static_assert(!format_fits("{}", kIntAndString) && !format_fits("{} {} {}", kIntAndString));
-static_assert(!format_fits("{} {:x}", kIntAndString) && !format_fits("{} {} {", kIntAndString));
-static_assert(!format_fits("{0} {1}", kIntAndString) && !format_fits("%d %s", kIntAndString));
+static_assert(format_fits("{1:{0}}", kIntAndString) && !format_fits("{0:{1}}", kIntAndString));
+static_assert(!format_fits("{0} {0}", kIntAndString) && !format_fits("{} {} {", kIntAndString));
+static_assert(!format_fits("{a} {b}", kIntAndString) && !format_fits("%d %s", kIntAndString));
 
 enum class Colour : std::int8_t { kUltraviolet = -3 };
 

@@ -11,7 +11,8 @@ namespace tare::compact {
 // Appended to a string or span that was cut.
 inline constexpr std::string_view kCutSuffix = "[cut]";
 
-// Appends the source's format with the values filled in.
+// Appends the source's format with the values filled in. A value whose specification can't be
+// applied is shown as {} would show it.
 void append_message(std::string& out, const Record& record);
 
 // Appends numbers as std::to_chars writes them, pointers as 0x1f, spans in hex, and a null string

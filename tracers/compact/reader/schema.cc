@@ -4,55 +4,11 @@
 #include <array>
 
 #include "tracers/compact/encoding.h"
+#include "tracers/compact/reader/body_cursor.h"
 #include "tracers/compact/site.h"
 
 namespace tare::compact {
 namespace {
-
-// Reads an entry's body. Past its end it gives zeros, and complete() is false.
-class BodyCursor {
- public:
-  explicit BodyCursor(std::span<const std::byte> body) : rest_(body) {}
-
-  bool complete() const { return !overrun_ && rest_.empty(); }
-
-  template <class T>
-  T number() {
-    const auto bytes = take(sizeof(T));
-    return bytes.empty() ? T{} : get<T>(bytes.data());
-  }
-
-  std::string text() {
-    const auto bytes = take(number<std::uint32_t>());
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-  }
-
- private:
-  std::span<const std::byte> take(std::size_t size) {
-    overrun_ = overrun_ || size > rest_.size();
-    const auto bytes = rest_.first(overrun_ ? 0 : size);
-    rest_ = rest_.subspan(bytes.size());
-    return bytes;
-  }
-
-  std::span<const std::byte> rest_;
-  bool overrun_ = false;
-};
-
-// Shares the format's text out among the fields. False if the two don't agree.
-bool split_format(Source& source) {
-  std::size_t count = 0;
-  const bool parsed = parse_format(
-      source.format, [&](std::string_view text) { source.suffix += text; },
-      [&](bool hex) {
-        if (count < source.fields.size()) {
-          source.fields[count].prefix.swap(source.suffix);
-          source.fields[count].hex = hex;
-        }
-        ++count;
-      });
-  return parsed && count == source.fields.size();
-}
 
 std::uint64_t scalar_bits(Type type, const std::byte* at) {
   switch (type) {
@@ -101,7 +57,7 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
   BodyCursor cursor(body);
   const auto kind = cursor.number<EntryKind>();
   if (kind == EntryKind::kClient) {
-    std::string name = cursor.text();
+    std::string name(cursor.text());
     if (!cursor.complete() || id == 0 || id == kUnnumberedClient) return false;
     if (id >= clients_.size()) clients_.resize(id + 1);
     clients_[id] = std::move(name);
@@ -123,8 +79,15 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
     shape.fixed_bytes += stored_bytes(field.type);
     shape.varies = shape.varies || is_blob(field.type) || field.type == Type::kClient;
   }
-  if (!cursor.complete() || source.fields.size() > kMaxFields || !split_format(source))
+  std::string_view arguments;
+  if (version_ >= 3 && !cursor.at_end()) {
+    source.level = cursor.number<Level>();
+    arguments = cursor.text();
+  }
+  if (!cursor.complete() || source.fields.size() > kMaxFields || source.level > Level::kNone ||
+      !plan_message(source, arguments, version_)) {
     return false;
+  }
   add_source(id, source, shape);
   if (layout_ == Layout::kCalls && source.name == kScopeEntryName) {
     source.name = kScopeReturnName;
@@ -147,10 +110,10 @@ void Schema::rename(std::uint32_t index, std::string_view message, std::string f
   if (!source.fields.empty()) return;
   source.file = std::move(file);
   source.line = line;
-  source.suffix = message;
   source.format.clear();
   for (const char letter : message)
     source.format.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  plan_message(source, {}, version_);
 }
 
 std::size_t Schema::stored_bytes(Type type) const noexcept {

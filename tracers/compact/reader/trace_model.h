@@ -10,25 +10,24 @@
 #include <vector>
 
 #include "tracers/compact/format.h"
+#include "tracers/compact/reader/message_plan.h"
 
 namespace tare::compact {
 
 struct Field {
   Type type = Type::kU8;
-  std::string name;    // Empty unless the site gave one.
-  std::string prefix;  // The format's literal text between the previous field and this one.
-  bool hex = false;    // Written as {:x}.
+  std::string name;  // Empty unless the site gave one, or has a printf format.
 };
 
 struct Source {
   std::uint32_t index = 0;  // In Reader::sources().
   std::string file;
   std::uint32_t line = 0;
-  std::string format;
-  std::string name;  // Empty unless the site gave one, as those of the catalogue's events do.
+  std::string format;  // In fmt's syntax, or in printf's for an event from C.
+  std::string name;    // Empty unless the site gave one, as those of the catalogue's events do.
   Level level = Level::kNone;
   std::vector<Field> fields;
-  std::string suffix;  // The format's literal text after the last field.
+  MessagePlan plan;  // For append_message().
 };
 
 struct Value {

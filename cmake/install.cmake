@@ -62,7 +62,7 @@ function(_tare_describe_plugins)
 endfunction()
 
 function(_tare_install_package)
-  set(roots tare::compact tare::compact_reader tare::functions tare::gc)
+  set(roots tare::compact tare::compact_c tare::compact_reader tare::functions tare::gc)
   if(TARE_HARNESS)
     list(APPEND roots tare::subject tare::conformance_tracer tare::conformance_collector
          tare::conformance_probe_sink tare::tracer_support tare::workload_support)
@@ -86,6 +86,24 @@ function(_tare_install_package)
                 cmake/inputs_script.cmake cmake/manifest.cmake cmake/plugins.cmake cmake/programs.cmake
                 cmake/subject_flags.cmake cmake/subjects.cmake cmake/targets.cmake
           DESTINATION ${package})
+endfunction()
+
+# The file for pkg-config, with the link options of tare::compact.
+function(_tare_install_pkg_config)
+  get_target_property(options tare_compact INTERFACE_LINK_OPTIONS)
+  # pkg-config would escape the * in a pattern of symbols, so the patterns go in a file.
+  set(export "^LINKER:--export-dynamic-symbol=")
+  set(exports ${options})
+  list(FILTER exports INCLUDE REGEX ${export})
+  list(TRANSFORM exports REPLACE ${export} "")
+  list(FILTER options EXCLUDE REGEX ${export})
+  list(TRANSFORM options REPLACE "^LINKER:" "-Wl,")
+  list(JOIN options " " options)
+  set(made "${tare_BINARY_DIR}/generated/pkgconfig")
+  file(CONFIGURE OUTPUT "${made}/tare-compact.exports" CONTENT "{ @exports@; };\n" @ONLY)
+  configure_file(cmake/package/tare-compact.pc.in "${made}/tare-compact.pc" @ONLY)
+  install(FILES "${made}/tare-compact.exports" DESTINATION ${TARE_INSTALL_HOME}/lib)
+  install(FILES "${made}/tare-compact.pc" DESTINATION lib/pkgconfig)
 endfunction()
 
 function(_tare_install_programs folder)
@@ -148,6 +166,7 @@ install(FILES LICENSE DESTINATION share/doc/tare RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/tare REGEX "/examples/(CMakeLists[.]txt|.*/build)$" EXCLUDE)
 _tare_install_headers(runtime tracers collectors)
 cmake_language(DEFER CALL _tare_install_package)
+_tare_install_pkg_config()
 if(NOT TARE_HARNESS)
   return()
 endif()

@@ -1,5 +1,5 @@
-# find_package(tare) gives the libraries tare::compact and tare::gc, and the tare_add_* functions.
-# docs/plugins.md has the manual.
+# find_package(tare) gives the libraries, such as tare::compact and tare::gc, and the tare_add_*
+# functions. docs/plugins.md has the manual.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(tare_FOUND FALSE)

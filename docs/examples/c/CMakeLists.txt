@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(c_recorder C)
+find_package(tare REQUIRED)
+add_executable(c_recorder c_recorder.c)
+target_link_libraries(c_recorder PRIVATE tare::compact_c)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(spdlog_recorder CXX)
+find_package(spdlog REQUIRED)
+find_package(tare REQUIRED)
+add_executable(spdlog_recorder spdlog_recorder.cc)
+target_link_libraries(spdlog_recorder PRIVATE tare::compact spdlog::spdlog)

@@ -10,7 +10,7 @@ if(NOT TARE_ZSTD_LIBRARY OR NOT TARE_ZSTD_INCLUDE_DIR)
 endif()
 include_directories(SYSTEM "${TARE_ZSTD_INCLUDE_DIR}")
 
-tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base
+tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base fmt::fmt
              PRIVATE "${TARE_ZSTD_LIBRARY}")
 # link/wrappers.cc says why. --undefined loads it even if only a later library calls one of these.
 set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

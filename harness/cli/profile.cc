@@ -8,13 +8,13 @@ namespace tare::cli {
 namespace {
 
 Exit profile_calls(const Arguments& arguments) {
-  const std::optional<std::string> path = arguments.find("PATH");
-  if (!path) {
+  const Strings paths = arguments.find_all("PATH");
+  if (paths.empty()) {
     throw UsageError("profile needs a kw tracing folder or a compact trace",
                      "see tare profile --help");
   }
   ignore_write_signals();
-  profile::Request request{.input = {.dump = *path,
+  profile::Request request{.input = {.paths = paths,
                                      .since = arguments.find("--since"),
                                      .until = arguments.find("--until"),
                                      .last = arguments.find("--last"),
@@ -30,8 +30,9 @@ Exit profile_calls(const Arguments& arguments) {
 
 Command profile_command() {
   return {.name = "profile",
-          .summary = "Show the calls in a kw tracing folder, or the scopes in a compact trace",
-          .options = {{"PATH", "PATH", "The folder, dump or flight file"},
+          .summary = "Show the calls in a kw tracing folder, or the scopes in compact traces",
+          .options = {{"PATH", "PATH...",
+                       "One kw folder, or any number of dumps, flight files and core dumps", true},
                       {"--full", "", "Every entry and return, with the time between them"},
                       {"--summary", "", "Each function's own time in nanoseconds, largest first"},
                       {"--folded", "", "Folded stacks, for flame graphs"},

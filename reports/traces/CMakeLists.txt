@@ -1,4 +1,15 @@
-tare_library(traces SOURCES */*.cc PUBLIC tare::compact_reader tare::formats PRIVATE fmt::fmt)
+find_package(ZLIB REQUIRED)
+find_library(TARE_ELF_LIBRARY elf REQUIRED)
+find_path(TARE_ELF_INCLUDE_DIR libelf.h REQUIRED)
+find_path(TARE_PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 
-tare_test(traces SOURCES */*_test.cc LIBRARIES tare::compact_tracer tare::launch tare::traces
-          DEPENDS tare)
+tare_library(traces SOURCES */*.cc PUBLIC tare::compact_reader tare::formats
+             PRIVATE fmt::fmt ZLIB::ZLIB "${TARE_ELF_LIBRARY}")
+target_include_directories(tare_traces SYSTEM PRIVATE "${TARE_ELF_INCLUDE_DIR}"
+                           "${TARE_PROTOZERO_INCLUDE_DIR}")
+
+tare_test(traces SOURCES */*_test.cc
+          LIBRARIES tare::compact_tracer tare::launch tare::traces rapidcheck ZLIB::ZLIB DEPENDS tare)
+if(TARE_TESTS)
+  target_include_directories(traces_test SYSTEM PRIVATE "${TARE_PROTOZERO_INCLUDE_DIR}")
+endif()

@@ -6,6 +6,10 @@
 #include <optional>
 #include <string_view>
 
+namespace tare::compact {
+struct TraceInfo;
+}
+
 namespace tare::decode {
 
 enum class Action : std::uint8_t { kEntry, kReturn, kExit };
@@ -19,11 +23,17 @@ struct CallRow {
   Action action;
   std::string_view name;  // Valid until CallSink::add() returns.
   std::int64_t time_ns;   // Never negative, but it may be earlier than the row before.
+  // Only compact traces have the rest.
+  std::optional<std::uint32_t> name_id;  // A small number, which saves looking the name up.
+  bool ends_trace = false;               // It is an exit at which the calls were still running.
 };
 
 struct CallThread {
   std::uint64_t number;
-  std::optional<std::uint32_t> task;  // Only a compact trace has it.
+  // Only compact traces have the rest.
+  std::optional<std::uint32_t> task;
+  std::string_view name;                      // That of the system's thread, in raw bytes.
+  const compact::TraceInfo* trace = nullptr;  // Set if there are several traces.
 };
 
 // Receives the rows of one thread after another, in order of the threads' numbers.

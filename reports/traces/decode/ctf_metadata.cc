@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "reports/traces/decode/field_text.h"
 #include "tracers/compact/fields.h"
 
@@ -38,10 +40,11 @@ stream {
     u32 content_size;
     u32 packet_size;
   };
-  event.header := struct { u16 id; utc_ns timestamp; };
-  event.context := struct { enum : u8 { task, cpu } context; u32 context_id; };
-};
-)";
+  event.header := struct { u32 id; utc_ns timestamp; };
+  event.context := struct { )";
+
+// LTTng's numbers for the levels, which readers know.
+constexpr std::array<int, compact::kLevelNames.size()> kCtfLevels{14, 13, 6, 4, 3, 2};
 
 std::string ctf_literal(std::string_view text) {
   std::string out = "\"";
@@ -60,7 +63,7 @@ std::string ctf_integer(int bits, bool is_signed, bool hex) {
 std::string ctf_type(const compact::Field& field) {
   using compact::Type;
   if (compact::is_integer(field.type)) {
-    return ctf_integer(8 * integer_bytes(field.type), field.type >= Type::kI8, field.hex);
+    return ctf_integer(8 * integer_bytes(field.type), is_signed_integer(field.type), false);
   }
   switch (field.type) {
     case Type::kF32:
@@ -72,19 +75,22 @@ std::string ctf_type(const compact::Field& field) {
     case Type::kPointer:
       return ctf_integer(64, false, true);
     case Type::kBytes:
-      return fmt::format("struct {{ u8 cut; u8 length; {} bytes[length]; }}",
+      return fmt::format("struct {{ u8 cut; u16 length; {} bytes[length]; }}",
                          ctf_integer(8, false, true));
     default:
       return "string";
   }
 }
 
-std::string ctf_event_class(const compact::Source& source) {
+std::string ctf_event_class(const compact::Source& source, std::size_t id) {
   const std::string name = source.name.empty()
                                ? fmt::format("{}:{}: {}", source.file, source.line, source.format)
                                : source.name;
-  std::string out = fmt::format("\nevent {{\n  name = {};\n  id = {};\n  fields := struct {{\n",
-                                ctf_literal(name), source.index);
+  std::string out = fmt::format("\nevent {{\n  name = {};\n  id = {};\n", ctf_literal(name), id);
+  if (source.level != compact::Level::kNone) {
+    out += fmt::format("  loglevel = {};\n", kCtfLevels[static_cast<std::size_t>(source.level)]);
+  }
+  out += "  fields := struct {\n";
   const std::vector<std::string> names = field_names(source);
   for (std::size_t at = 0; at < names.size(); ++at) {
     // Readers drop the underscore, which keeps a name from being taken for a keyword.
@@ -95,11 +101,20 @@ std::string ctf_event_class(const compact::Source& source) {
 
 }  // namespace
 
-std::string ctf_metadata(const compact::Reader& reader) {
+std::string ctf_metadata(const Events& events) {
   std::string out(kCtfPreamble);
-  out += fmt::format("\nenv {{\n  tracer_name = \"tare\";\n  module = {};\n  pid = {};\n}};\n",
-                     ctf_literal(reader.info().module), reader.info().pid);
-  for (const compact::Source& source : reader.sources()) out += ctf_event_class(source);
+  if (events.is_merged()) out += "string module; u32 pid; ";
+  out += "enum : u8 { task, cpu } context; u32 context_id; };\n};\n";
+  out += "\nenv {\n  tracer_name = \"tare\";\n";
+  if (const compact::TraceInfo& info = events.reader(0).info(); !events.is_merged()) {
+    out += fmt::format("  module = {};\n  pid = {};\n", ctf_literal(info.module), info.pid);
+  }
+  out += "};\n";
+  std::size_t id = 0;
+  for (const Trace& trace : events.traces()) {
+    for (const compact::Source& source : trace.reader.sources())
+      out += ctf_event_class(source, id++);
+  }
   return out;
 }
 

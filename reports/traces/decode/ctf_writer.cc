@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "reports/traces/decode/ctf_metadata.h"
+#include "reports/traces/decode/field_text.h"
 #include "reports/traces/decode/writers.h"
 #include "runtime/base/errors.h"
 #include "tracers/compact/fields.h"
-#include "tracers/compact/reader/message.h"
 
 namespace tare::decode {
 namespace {
@@ -27,16 +27,6 @@ void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t bytes) {
   out.append(reinterpret_cast<const char*>(&bits), bytes);
 }
 
-// A CTF string is UTF-8 that ends at its first NUL, so a NUL or a bad byte is written as \xNN.
-void append_ctf_text(std::string& out, std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = text[0] == '\0' ? 0 : compact::utf8_bytes(text);
-    out += text.substr(0, length);
-    if (length == 0) compact::append_escaped(out, text.substr(0, 1));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-}
-
 void append_ctf_value(std::string& out, const compact::Field& field, const compact::Value& value) {
   using compact::Type;
   if (compact::is_integer(field.type)) {
@@ -53,19 +43,13 @@ void append_ctf_value(std::string& out, const compact::Field& field, const compa
       return append_low_bytes(out, value.bits != 0, 1);
     case Type::kBytes:
       append_low_bytes(out, value.cut, 1);
-      append_low_bytes(out, value.bytes.size(), 1);
+      append_low_bytes(out, value.bytes.size(), 2);
       out += value.bytes;
       return;
-    case Type::kChar:
-      append_ctf_text(out, std::string(1, static_cast<char>(value.bits)));
-      break;
     default:
-      // A null string, and a client with no name, read as they do in text.
-      value.bytes.empty() ? compact::append_value(out, field, value)
-                          : append_ctf_text(out, value.bytes);
-      if (value.cut) out += compact::kCutSuffix;
+      append_utf8_value(out, field.type, value);
+      out += '\0';
   }
-  out += '\0';
 }
 
 void write_ctf_stream(const Events& events, Output& output) {
@@ -76,7 +60,12 @@ void write_ctf_stream(const Events& events, Output& output) {
     std::memcpy(out.data(), &head, sizeof head);
     output.flush();
   };
-  events.for_each([&](const compact::Record& record) {
+  std::vector<std::size_t> first_ids{0};  // By trace.
+  for (const Trace& trace : events.traces()) {
+    first_ids.push_back(first_ids.back() + trace.reader.sources().size());
+  }
+  events.for_each([&](const Event& event) {
+    const compact::Record& record = event.record;
     // Readers refuse a whole trace for one time that goes back or overflows, as a damaged one may.
     constexpr std::uint64_t kLatest = std::numeric_limits<std::int64_t>::max() - 1;
     head.end_ns = std::clamp(record.utc_ns, std::uint64_t{head.end_ns}, kLatest);
@@ -84,8 +73,14 @@ void write_ctf_stream(const Events& events, Output& output) {
       out.resize(sizeof head);
       head.begin_ns = head.end_ns;
     }
-    append_low_bytes(out, record.source->index, 2);
+    append_low_bytes(out, first_ids[event.trace] + record.source->index, 4);
     append_low_bytes(out, head.end_ns, 8);
+    if (events.is_merged()) {
+      const compact::TraceInfo& info = events.reader(event.trace).info();
+      append_utf8(out, info.module);
+      out += '\0';
+      append_low_bytes(out, info.pid, 4);
+    }
     append_low_bytes(out, record.context == compact::Context::kCpu, 1);
     append_low_bytes(out, record.context_id, 4);
     const compact::Field* field = record.source->fields.data();
@@ -97,7 +92,7 @@ void write_ctf_stream(const Events& events, Output& output) {
 
 }  // namespace
 
-void write_ctf(const Events& events, const std::string& folder) {
+std::vector<std::string> write_ctf(const Events& events, const std::string& folder) {
   if (!is_empty_folder(folder)) {
     throw UsageError(folder + ": is not empty, and CTF readers take every file in it for a stream",
                      "give --out a new or empty folder");
@@ -105,10 +100,11 @@ void write_ctf(const Events& events, const std::string& folder) {
   Output stream(folder, "events");
   Output metadata(folder, "metadata");
   write_ctf_stream(events, stream);
-  metadata.buffer() = ctf_metadata(events.reader());
+  metadata.buffer() = ctf_metadata(events);
   metadata.flush();
   stream.finish();
   metadata.finish();  // Only now is the folder a trace.
+  return {};
 }
 
 }  // namespace tare::decode

@@ -22,6 +22,7 @@ void record_both(const std::string& flight, const std::string& dump) {
 
 TEST_F(Decode, ADamagedPageCostsOnlyItsOwnEvents) {
   record_both(path("flight"), path("trace"));
+  decompress_dump("trace");
   Strings whole = shell("decode trace").lines();
   ASSERT_EQ(whole.size(), 4000U);
   std::string bytes = contents("trace");
@@ -40,15 +41,17 @@ TEST_F(Decode, ADamagedPageCostsOnlyItsOwnEvents) {
 
 TEST_F(Decode, SeededDamageNeverCrashes) {
   record_both(path("flight"), path("dump"));
+  decompress_dump("dump");
   constexpr std::array kFlags{"",
                               "--json",
                               "--group-by client --last 1s",
                               "--format ctf --out ctf",
                               "--format json --group-by task",
-                              "--format perfetto"};
+                              "--format perfetto",
+                              "--format pftrace --last 1ms"};
   std::array<int, 3> exits{};
   std::array<int, kFlags.size()> read_though_damaged{};
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  for (unsigned seed = 0; seed < 112; ++seed) {
     Random random(seed);
     std::string bytes = contents(seed / kFlags.size() % 2 == 0 ? "flight" : "dump");
     const std::string header = bytes.substr(0, sizeof(compact::FileHeader));

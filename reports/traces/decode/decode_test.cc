@@ -28,6 +28,8 @@ void dump_every_type(const std::string& path) {
   TARE_TRACE(module, "{} {} {}", std::string(300, 'x'), std::vector<unsigned char>(300, 0xab),
              (std::array<unsigned char, 2>{1, 2}));
   TARE_TRACE(module.on_cpu(), "nothing");
+  TARE_TRACE(module, "{}", std::string(5000, 'y'));
+  TARE_TRACE(module, "{}", std::vector<unsigned char>(5000, 0xcd));
   ASSERT_TRUE(module.dump(path.c_str()));
 }
 
@@ -80,9 +82,11 @@ TEST_F(Decode, TextIsOneEscapedLineAnEvent) {
   const std::string text = messages("");
   EXPECT_CONTAINS(text, R"(18446744073709551615 -9223372036854775808 -5 ff true 0x10|)"
                         R"(0.1 2 inf -inf nan|"a\n\x1b\x00\xff\xc2\x9bé"\n\\ c (null) web|xxx)");
-  EXPECT_CONTAINS(text, "xx[cut] abab");
-  EXPECT_CONTAINS(text, "ab[cut] 0102|nothing|");
-  EXPECT_CONTAINS(shell("decode trace").err, "5 readable, 0 aged out, 0 lost; 5 written");
+  EXPECT_CONTAINS(text, "|" + std::string(300, 'x') + " abab");
+  EXPECT_CONTAINS(text,
+                  "ab 0102|nothing|" + std::string(compact::kMaxStringBytes, 'y') + "[cut]|cd");
+  EXPECT_CONTAINS(text, "cd[cut]|");
+  EXPECT_CONTAINS(shell("decode trace").err, "7 readable, 0 aged out, 0 lost; 7 written");
 }
 
 TEST_F(Decode, JsonIsTypedAndExact) {
@@ -90,7 +94,7 @@ TEST_F(Decode, JsonIsTypedAndExact) {
   const Json document = parse_json(shell("decode trace --json").out);
   const Json& events = document["events"];
   const Strings lines = shell("decode trace --format json").lines();
-  ASSERT_EQ(lines.size(), 5U);
+  ASSERT_EQ(lines.size(), 7U);
   for (std::size_t at = 0; at < lines.size(); ++at) EXPECT_EQ(parse_json(lines[at]), events[at]);
   EXPECT_EQ(
       events[0]["fields"],
@@ -105,10 +109,12 @@ TEST_F(Decode, JsonIsTypedAndExact) {
           R"({"arg0":"a\n\u001b\u0000\ufffd\u009b\u00e9","arg1":"c","arg2":null,"arg3":"web"})"));
   EXPECT_EQ(events[2]["raw"].dump(), R"({"arg0":"610a1b00ffc29bc3a9"})");
   EXPECT_EQ(events[2]["client"], "web");
-  EXPECT_EQ(events[3]["cut"].dump(), R"(["arg0","arg1"])");
+  EXPECT_FALSE(events[3].contains("cut"));
+  EXPECT_EQ(events[5]["cut"].dump(), R"(["arg0"])");
+  EXPECT_EQ(events[6]["fields"]["arg0"].text().size(), 2 * compact::kMaxStringBytes);
   EXPECT_EQ(parse_utc(events[4]["time"].text()), events[4]["utc_ns"].whole());
   EXPECT_EQ(document["module"], "ty\"pes\x1b");
-  EXPECT_EQ(document["totals"]["readable_events"], 5);
+  EXPECT_EQ(document["totals"]["readable_events"], 7);
   EXPECT_TRUE(parse_json(shell("decode trace --json --grep absent").out)["events"].empty());
 }
 
@@ -141,6 +147,32 @@ TEST_F(Decode, OrdersAndFilters) {
   EXPECT_CONTAINS(shell("decode trace --client eve").err, "no client 'eve'");
 }
 
+TEST_F(Decode, SaysWhichEventsShareATime) {
+  Module module({});
+  auto batch = module.batch();
+  for (int number = 0; number < 3; ++number) TARE_TRACE(batch, "{}", number);
+  ASSERT_TRUE(module.dump(path("trace").c_str()));
+  const Call call = shell("decode trace --json");
+  const Json document = parse_json(call.out);
+  EXPECT_FALSE(document["events"][0].contains("shares_time"));
+  EXPECT_EQ(document["events"][2]["shares_time"], true);
+  EXPECT_EQ(document["totals"]["shared_time_events"], 2);
+  EXPECT_CONTAINS(call.err, "2 event(s) are in batches");
+  // Of events that have one time, only the last is the thread's last.
+  EXPECT_EQ(messages("--since 2200-01-01"), "2|");
+}
+
+TEST_F(Decode, CountsTriggers) {
+  Module module({.triggers = {.path = path("saved")}});
+  ASSERT_TRUE(module.dump(path("before").c_str()));
+  EXPECT_FALSE(parse_json(shell("decode before --json").out).contains("triggers"));
+  module.trigger("slow");
+  ASSERT_TRUE(module.dump(path("trace").c_str()));
+  const Call call = shell("decode trace --json");
+  EXPECT_EQ(parse_json(call.out)["triggers"]["raised"], 1);
+  EXPECT_CONTAINS(call.err, "triggers: 1 raised, ");
+}
+
 TEST_F(Decode, FindsClientsThatTheDictionaryHadNoRoomFor) {
   Module module({.dictionary_bytes = 4 * kKiB});
   const std::string long_name(300, 'n');
@@ -149,7 +181,7 @@ TEST_F(Decode, FindsClientsThatTheDictionaryHadNoRoomFor) {
     TARE_TRACE(module, "{}", module.client(name));
   }
   ASSERT_TRUE(module.dump(path("trace").c_str()));
-  const std::string cut = long_name.substr(0, compact::kMaxStringBytes) + "[cut]|";
+  const std::string cut = long_name.substr(0, compact::kMaxClientNameBytes) + "[cut]|";
   EXPECT_EQ(messages("--client 999 --client 0"), "999|0|999|");
   EXPECT_EQ(messages("--client " + long_name), cut);
   EXPECT_EQ(messages("--group-by client"), "0|999|999|998|" + cut);
@@ -185,12 +217,12 @@ TEST_F(Decode, BabeltraceReadsTheSameEvents) {
   };
   const std::string types = round_trip("types", "");
   for (const char* fields :
-       {"arg0 = 18446744073709551615, arg1 = -9223372036854775808, arg2 = -5, arg3 = 0xFF, ",
+       {"arg0 = 18446744073709551615, arg1 = -9223372036854775808, arg2 = -5, arg3 = 255, ",
         R"(arg4 = ( "true" : container = 1 ), arg5 = 0x10 })",
         "{ arg0 = 0.1, arg1 = 2, arg2 = inf, arg3 = -inf, arg4 = nan }",
         R"(arg0 = "a\n\e\\x00\\xff)", R"-(é", arg1 = "c", arg2 = "(null)", arg3 = "web" })-",
-        R"(x[cut]", arg1 = { cut = 1, length = 253,)",
-        "arg2 = { cut = 0, length = 2, bytes = [ [0] = 0x1, [1] = 0x2 ] }"}) {
+        R"(x", arg1 = { cut = 0, length = 300,)", R"(y[cut]" })", "{ cut = 1, length = 4000,",
+        "[3999] = 0xCD ]", "arg2 = { cut = 0, length = 2, bytes = [ [0] = 0x1, [1] = 0x2 ] }"}) {
     EXPECT_CONTAINS(types, fields);
   }
   EXPECT_CONTAINS(round_trip("story", " --client bob"), R"({ who = "bob" })");
@@ -225,6 +257,7 @@ TEST_F(Decode, ReadsAProcessAliveAndThenKilled) {
 
 TEST_F(Decode, FilesAreWholeAndReplaceNothing) {
   dump_many(path("trace"));
+  decompress_dump("trace");  // Or the limit would stop its temporary file first.
   expect_refusal("ulimit -f 8; decode trace --out a/b", "a/b/trace.txt: cannot write");
   EXPECT_EQ(shell("ls -A a/b").out, "");
   EXPECT_EQ(shell("decode trace --out a/b").out, "");
@@ -253,6 +286,7 @@ TEST_F(Decode, RefusesWhatItCannotRead) {
   expect_refusal("decode absent", "absent: cannot read");
   expect_refusal(": >blank; decode blank", "empty");
   expect_refusal("seq 10000 >foreign; decode foreign", "foreign: ");
+  decompress_dump("trace");
   std::string newer = contents("trace");
   newer[offsetof(compact::FileHeader, version)] = 99;
   newer[newer.size() - compact::kPageBytes + offsetof(compact::FileHeader, version)] = 99;
@@ -263,7 +297,7 @@ TEST_F(Decode, RefusesWhatItCannotRead) {
   expect_refusal("decode trace --format ctf --out ctf --group-by task", "can't be grouped");
   expect_refusal("decode trace --since 2025-01-02 --until 2025-01-01", "later than");
   for (const std::string flag :
-       {"--format", "--group-by", "--task", "--cpu", "--since", "--last"}) {
+       {"--format", "--group-by", "--task", "--cpu", "--level", "--since", "--last"}) {
     expect_refusal("decode trace " + flag + " 1,x", flag + ": ");
   }
 }

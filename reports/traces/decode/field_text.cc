@@ -24,6 +24,22 @@ std::string_view name_of(compact::Origin origin) {
   return kNames[static_cast<std::size_t>(origin)];
 }
 
+std::string_view name_of(compact::Level level) {
+  return compact::kLevelNames[static_cast<std::size_t>(level)];
+}
+
+std::string label_of(const compact::TraceInfo& info) {
+  return escaped(info.module) + '[' + std::to_string(info.pid) + ']';
+}
+
+std::string place_of(const compact::Source& source) {
+  std::string place = escaped(source.file) + ':' + std::to_string(source.line);
+  if (!source.name.empty()) place += ' ' + escaped(source.name);
+  if (source.level != compact::Level::kNone)
+    place.append(" [").append(name_of(source.level)) += ']';
+  return place;
+}
+
 std::vector<std::string> field_names(const compact::Source& source) {
   std::vector<std::string> names;
   bool usable = true;
@@ -42,6 +58,28 @@ std::string escaped(std::string_view text) {
   std::string out;
   compact::append_escaped(out, text);
   return out;
+}
+
+void append_utf8(std::string& out, std::string_view text) {
+  const auto is_ascii = [](char letter) { return static_cast<signed char>(letter) > 0; };
+  while (!text.empty()) {
+    std::size_t length = std::ranges::find_if_not(text, is_ascii) - text.begin();
+    if (length == 0 && text[0] != '\0') length = compact::utf8_bytes(text);
+    out += text.substr(0, length);
+    if (length == 0) compact::append_escaped(out, text.substr(0, 1));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+}
+
+void append_utf8_value(std::string& out, compact::Type type, const compact::Value& value) {
+  using compact::Type;
+  if (type == Type::kChar) return append_utf8(out, std::string(1, static_cast<char>(value.bits)));
+  // A null string, and a client with no name, read as they do in text.
+  if ((type != Type::kString && type != Type::kClient) || value.bytes.empty()) {
+    return compact::append_value(out, {.type = type}, value);
+  }
+  append_utf8(out, value.bytes);
+  if (value.cut) out += compact::kCutSuffix;
 }
 
 void append_decimal(std::string& out, std::uint64_t number) {

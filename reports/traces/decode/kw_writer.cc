@@ -38,6 +38,7 @@ class KwFiles final : public CallSink {
     if (++files_ > kListedTasks) return;
     tasks_ += fmt::format("{}{} is task {}", tasks_.empty() ? "" : ", ", file_name(thread.number),
                           thread.task.value_or(0));
+    if (thread.trace != nullptr) tasks_ += " of " + label_of(*thread.trace);
   }
 
   void add(const CallRow& row) override {
@@ -79,7 +80,7 @@ class KwFiles final : public CallSink {
 std::vector<std::string> write_kw(const Events& events, const std::string& folder) {
   try {
     KwFiles files(folder);
-    const ScopeTotals totals = read_scopes(events, files);
+    const ScopeTotals totals = ScopeCalls(events).send(files);
     // Without any file, it would not be a kw folder.
     if (totals.rows == 0) files.begin_thread({});
     files.move_into_place();

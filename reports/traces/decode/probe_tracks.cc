@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "tracers/compact/site.h"
 
 namespace tare::decode {
@@ -21,26 +23,26 @@ void ProbeTracks::add(const compact::Record& record, std::uint64_t ns, bool is_c
   last_ns_ = ns;
   if (timeline_.is_dry_run()) name_thread(hit);
   if (hit.probe == "gc__pause__end") {
-    timeline_.counter(track(Group::kCollector, kPauses, "GC pauses"), ns, "heap",
-                      fmt::format(R"("live_bytes":{},"used_bytes":{})", hit.first, hit.second));
+    timeline_.counter(track(Group::kCollector, kPauses, "GC pauses"), ns, id_of("heap"),
+                      {number_arg("live_bytes", hit.first), number_arg("used_bytes", hit.second)});
   }
   if (is_complete) {
     if (first_ns_ == 0) first_ns_ = ns;
     // A worker that has said it will sleep does nothing more until its next probe.
-    timeline_.end(track(Group::kWorkers, hit.thread), ns, "idle");
+    timeline_.end(track(Group::kWorkers, hit.thread), ns, id_of("idle"));
     if (add_thread_hit(hit) || add_cycle_hit(hit) || add_pause_hit(hit)) return;
   }
-  timeline_.instant(track(Group::kWorkers, hit.thread), ns, hit.probe,
-                    fmt::format(R"("first":{},"second":{})", hit.first, hit.second));
+  timeline_.instant(track(Group::kWorkers, hit.thread), ns, id_of(hit.probe),
+                    std::array{number_arg("first", hit.first), number_arg("second", hit.second)});
 }
 
 void ProbeTracks::finish() {
   for (const Group group : {Group::kCollector, Group::kAssists, Group::kWorkers}) {
-    timeline_.end_open_slices(group, last_ns_);
+    timeline_.end_open_slices(process_, group, last_ns_);
   }
   for (const auto& [thread, name] : thread_names_) {
-    timeline_.track(Group::kWorkers, thread).name = name;
-    timeline_.track(Group::kAssists, thread).name = "assists of " + name;
+    timeline_.track(process_, Group::kWorkers, thread).name = name;
+    timeline_.track(process_, Group::kAssists, thread).name = "assists of " + name;
   }
 }
 
@@ -53,18 +55,18 @@ bool ProbeTracks::add_cycle_hit(const Hit& hit) {
   if (hit.probe == "gc__sweep_begin") return begin(phases, hit, "sweep");
   if (hit.probe == "gc__sweep_end") return end(phases, hit, "sweep");
   return hit.probe == "gc__mark_end" &&
-         end(phases, hit, "mark", fmt::format(R"("marked_bytes":{})", hit.first));
+         end(phases, hit, "mark", {number_arg("marked_bytes", hit.first)});
 }
 
 bool ProbeTracks::add_pause_hit(const Hit& hit) {
   Track& pauses = track(Group::kCollector, kPauses, "GC pauses");
   if (hit.probe == "gc__pause__begin") {
-    begin(pauses, hit, "pause", fmt::format(R"("first_of_cycle":{})", hit.first == 0));
-    Timeline::begin(pauses, hit.ns, "time to safepoint");
+    begin(pauses, hit, "pause", flag_arg("first_of_cycle", hit.first == 0));
+    timeline_.begin(pauses, hit.ns, id_of("time to safepoint"));
     return true;
   }
-  if (hit.probe == "gc__pause__stopped" && pauses.has_open("time to safepoint")) {
-    return end(pauses, hit, "time to safepoint", fmt::format(R"("late_task":{})", hit.second));
+  if (hit.probe == "gc__pause__stopped" && pauses.has_open(id_of("time to safepoint"))) {
+    return end(pauses, hit, "time to safepoint", {number_arg("late_task", hit.second)});
   }
   return hit.probe == "gc__pause__end" && end(pauses, hit, "pause");
 }
@@ -87,7 +89,7 @@ bool ProbeTracks::add_thread_hit(const Hit& hit) {
     return begin(track(Group::kAssists, hit.thread), hit, "assist");
   return hit.probe == "gc__assist__end" &&
          end(track(Group::kAssists, hit.thread), hit, "assist",
-             fmt::format(R"("task":{},"work":{})", hit.first, hit.second));
+             {number_arg("task", hit.first), number_arg("work", hit.second)});
 }
 
 // Names the thread by its role. Other probes may describe one worker and fire on another thread.
@@ -104,27 +106,28 @@ void ProbeTracks::name_thread(const Hit& hit) {
 }
 
 Track& ProbeTracks::track(Group group, std::uint64_t position, std::string_view name) {
-  Track& found = timeline_.track(group, position);
+  Track& found = timeline_.track(process_, group, position);
   if (found.name.empty()) found.name = name;
-  found.since_ns = first_ns_;
+  if (timeline_.is_dry_run()) found.since_ns = first_ns_;
   return found;
 }
 
 // Slices that begin here never nest, so if one is still open, the hit that ended it was lost.
 bool ProbeTracks::begin(Track& track, const Hit& hit, std::string_view slice,
-                        std::string_view args) {
-  if (!track.open.empty()) timeline_.end(track, hit.ns, std::string(track.open.front().name));
-  Timeline::begin(track, hit.ns, slice, args);
+                        std::optional<Arg> arg) {
+  if (!track.open.empty()) timeline_.end(track, hit.ns, track.open.front().name);
+  timeline_.begin(track, hit.ns, id_of(slice), arg);
   begun_.insert(&track);
   return true;
 }
 
 // As slices never nest, only a track's first slice can have begun before the trace. Returns false
 // if there is no slice to end.
-bool ProbeTracks::end(Track& track, const Hit& hit, std::string_view slice, std::string_view args) {
+bool ProbeTracks::end(Track& track, const Hit& hit, std::string_view slice,
+                      std::initializer_list<Arg> args) {
+  const NameId name = id_of(slice);
   const bool is_first = begun_.insert(&track).second;
-  return (is_first || track.has_open(slice)) &&
-         timeline_.end_or_backdate(track, hit.ns, slice, args);
+  return (is_first || track.has_open(name)) && timeline_.end_or_backdate(track, hit.ns, name, args);
 }
 
 }  // namespace tare::decode

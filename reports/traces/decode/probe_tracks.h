@@ -18,7 +18,7 @@ bool is_probe(const compact::Source& source);
 // Good for one pass over the events.
 class ProbeTracks {
  public:
-  explicit ProbeTracks(Timeline& timeline) : timeline_(timeline) {}
+  ProbeTracks(Timeline& timeline, std::size_t process) : timeline_(timeline), process_(process) {}
 
   // `is_complete` says that no later hit has aged out. Otherwise the hit that would pair with this
   // one may be missing, so this one is drawn as an instant.
@@ -37,10 +37,13 @@ class ProbeTracks {
   void name_thread(const Hit& hit);
 
   Track& track(Group group, std::uint64_t position, std::string_view name = {});
-  bool begin(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
-  bool end(Track& track, const Hit& hit, std::string_view slice, std::string_view args = {});
+  NameId id_of(std::string_view name) { return timeline_.names().id_of(name); }
+  bool begin(Track& track, const Hit& hit, std::string_view slice, std::optional<Arg> arg = {});
+  bool end(Track& track, const Hit& hit, std::string_view slice,
+           std::initializer_list<Arg> args = {});
 
   Timeline& timeline_;
+  std::size_t process_;
   std::uint64_t first_ns_ = 0;
   std::uint64_t last_ns_ = 0;
   std::map<std::uint64_t, std::string> thread_names_;

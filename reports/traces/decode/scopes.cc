@@ -3,112 +3,64 @@
 #include <algorithm>
 #include <limits>
 
-#include "reports/traces/decode/names.h"
-#include "tracers/compact/reader/message.h"
-#include "tracers/compact/reader/trace_file.h"
-#include "tracers/compact/site.h"
+#include "reports/traces/decode/notices.h"
+#include "reports/traces/decode/scope_names.h"
 
 namespace tare::decode {
 namespace {
-
-struct ScopeRow {
-  std::int64_t time_ns;
-  std::uint32_t name;
-  std::uint32_t is_return;
-};
 
 std::int64_t row_time(std::uint64_t utc_ns) {
   return static_cast<std::int64_t>(
       std::min<std::uint64_t>(utc_ns, std::numeric_limits<std::int64_t>::max()));
 }
 
-// Holds one task's rows until its last event, because only then is it known which missing entries
-// must be written before them. Full blocks go to a temporary file, which bounds the memory.
-class RowSpool {
+RowSpool::Key task_key(std::size_t trace, std::uint32_t task) { return trace << 32 | task; }
+
+std::string row_name(std::string name) {
+  for (std::size_t at = 0; (at = name.find(',', at)) != std::string::npos;) {
+    name.replace(at, 1, "\\x2c");
+  }
+  return name.empty() ? "(unnamed)" : name;
+}
+
+}  // namespace
+
+// Applies the rules in scopes.h to the rows of one task at a time.
+class ScopeCalls::Balancer {
  public:
-  void add(const ScopeRow& row) {
-    block_.push_back(row);
-    if (block_.size() < kBlockRows) return;
-    if (!file_) file_ = compact::TraceFile::temporary("the calls");
-    file_->append(block_.data(), kBlockBytes);
-    block_.clear();
-  }
+  Balancer(const RowSpool& spool, std::size_t names) : spool_(spool), open_(names) {}
 
-  void drain(FunctionRef<void(const ScopeRow&)> visit) {
-    if (file_) {
-      std::vector<ScopeRow> earlier(kBlockRows);
-      for (std::uint64_t at = 0, size = file_->size(); at < size; at += kBlockBytes) {
-        file_->read(at, earlier.data(), kBlockBytes);
-        for (const ScopeRow& row : earlier) visit(row);
-      }
-      file_.reset();
-    }
-    for (const ScopeRow& row : block_) visit(row);
-    block_.clear();
-  }
-
- private:
-  static constexpr std::size_t kBlockRows = 16'384;
-  static constexpr std::size_t kBlockBytes = kBlockRows * sizeof(ScopeRow);
-
-  std::vector<ScopeRow> block_;
-  std::optional<compact::TraceFile> file_;
-};
-
-// Applies the rules in scopes.h to events that come grouped by task.
-class ScopeBalancer {
- public:
-  ScopeBalancer(CallSink& sink, ScopeTotals& totals, std::uint64_t start_ns)
-      : sink_(sink), totals_(totals), start_ns_(row_time(start_ns)) {}
-
-  void add(const compact::Record& record, Action action) {
-    const std::int64_t time_ns = row_time(record.utc_ns);
-    if (task_ != record.context_id) {
-      finish_task();
-      task_ = record.context_id;
-    }
-    const std::uint32_t name = name_id(record);
-    if (action == Action::kEntry) {
-      stack_.push_back(name);
-      ++open_[name];
-      spool_.add({time_ns, name, 0});
-    } else if (open_[name] != 0) {
-      for (; stack_.back() != name; ++totals_.added_returns) spool_.add({time_ns, pop(), 1});
-      spool_.add({time_ns, pop(), 1});
-    } else if (stack_.empty()) {
-      missing_entries_.push_back(name);
-      spool_.add({time_ns, name, 1});
-    } else {
-      ++totals_.dropped_returns;
-    }
-  }
-
-  void finish_task() {
-    if (!task_) return;
-    const auto deliver = [&](const ScopeRow& row) {
-      ++totals_.rows;
-      sink_.add(
-          {row.is_return != 0 ? Action::kReturn : Action::kEntry, names_[row.name], row.time_ns});
-    };
-    sink_.begin_thread({threads_++, task_});
-    totals_.added_entries += missing_entries_.size();
-    for (; !missing_entries_.empty(); missing_entries_.pop_back())
-      deliver({start_ns_, missing_entries_.back(), 0});
-    spool_.drain(deliver);
-    sink_.end_thread();
+  // Calls visit(action, name, time_ns) for each row, and returns how many calls it left open.
+  std::size_t run(RowSpool::Key key, ScopeTotals& totals, const auto& visit) {
+    missing_entries_.clear();
+    spool_.read(key, [&](std::span<const ScopeRow> rows) {
+      for (const ScopeRow& row : rows) add(row, totals, visit);
+    });
+    const std::size_t left_open = stack_.size();
     while (!stack_.empty()) pop();
+    return left_open;
   }
 
+  // The names that returned with no entry in the last run, innermost first.
+  const std::vector<std::uint32_t>& missing_entries() const noexcept { return missing_entries_; }
+
  private:
-  std::uint32_t name_id(const compact::Record& record) {
-    text_.clear();
-    compact::append_message(text_, record);
-    for (std::size_t at = 0; (at = text_.find(',', at)) != std::string::npos;) {
-      text_.replace(at, 1, "\\x2c");
+  void add(const ScopeRow& row, ScopeTotals& totals, const auto& visit) {
+    if (row.is_return == 0) {
+      stack_.push_back(row.name);
+      ++open_[row.name];
+      visit(Action::kEntry, row.name, row.time_ns);
+    } else if (open_[row.name] != 0) {
+      for (; stack_.back() != row.name; ++totals.added_returns) {
+        visit(Action::kReturn, pop(), row.time_ns);
+      }
+      visit(Action::kReturn, pop(), row.time_ns);
+    } else if (stack_.empty()) {
+      missing_entries_.push_back(row.name);
+      visit(Action::kReturn, row.name, row.time_ns);
+    } else {
+      ++totals.dropped_returns;
     }
-    const std::uint32_t id = names_.id_of(text_.empty() ? std::string_view("(unnamed)") : text_);
-    open_.resize(names_.size());
-    return id;
   }
 
   std::uint32_t pop() {
@@ -118,28 +70,11 @@ class ScopeBalancer {
     return name;
   }
 
-  CallSink& sink_;
-  ScopeTotals& totals_;
-  const std::int64_t start_ns_;
-  Names names_;
-  std::string text_;
-  std::uint64_t threads_ = 0;
-
-  std::optional<std::uint32_t> task_;
+  const RowSpool& spool_;
   std::vector<std::uint32_t> stack_;
   std::vector<std::uint64_t> open_;  // How often each name is on the stack.
-  // Names that returned with no entry, innermost first.
   std::vector<std::uint32_t> missing_entries_;
-  RowSpool spool_;
 };
-
-}  // namespace
-
-std::optional<Action> scope_action(const compact::Source& source) {
-  if (source.name == compact::kScopeEntryName) return Action::kEntry;
-  if (source.name == compact::kScopeReturnName) return Action::kReturn;
-  return std::nullopt;
-}
 
 std::vector<std::string> ScopeTotals::notices() const {
   std::vector<std::string> all;
@@ -153,24 +88,69 @@ std::vector<std::string> ScopeTotals::notices() const {
   return all;
 }
 
-ScopeTotals read_scopes(const Events& events, CallSink& sink) {
-  std::vector<std::optional<Action>> actions;
-  for (const compact::Source& source : events.reader().sources()) {
-    actions.push_back(scope_action(source));
-  }
-  const std::uint64_t since_ns = events.complete_since_ns();
-  ScopeTotals totals;
-  ScopeBalancer balancer(sink, totals, since_ns);
-  events.for_each(compact::Order::kByTask, [&](const compact::Record& record) {
-    const std::optional<Action> action = actions[record.source->index];
-    if (!action || record.context != compact::Context::kTask) return;
-    if (record.utc_ns < since_ns) {
-      ++totals.early_events;
-    } else {
-      balancer.add(record, *action);
+ScopeCalls::ScopeCalls(const Events& events) : events_(events) {
+  Names names;
+  std::vector<ScopeNames> scopes;
+  for (std::size_t trace = 0; trace < events.traces().size(); ++trace) {
+    scopes.emplace_back(events.reader(trace), names);
+    for (const compact::OpenScope& scope : events.scopes_around_window(trace)) {
+      tasks_[task_key(trace, scope.task)].push_back(names.id_of(scope.name));
     }
+  }
+  events.for_each([&](const Event& event) {
+    const compact::Record& record = event.record;
+    const std::optional<Action> action = scopes[event.trace].action_of(record);
+    if (!action || record.context != compact::Context::kTask) return;
+    if (record.utc_ns < events.window(event.trace).start_ns) {
+      early_events_ += !event.pinned;
+      return;
+    }
+    spool_.add(
+        task_key(event.trace, record.context_id),
+        {row_time(record.utc_ns), scopes[event.trace].id_of(record), action == Action::kReturn});
   });
-  balancer.finish_task();
+  for (const RowSpool::Key key : spool_.keys()) tasks_.try_emplace(key);
+  for (std::uint32_t id = 0; id < names.size(); ++id) names_.push_back(row_name(names[id]));
+}
+
+ScopeTotals ScopeCalls::send(CallSink& sink) const {
+  ScopeTotals totals{.early_events = early_events_};
+  const auto deliver = [&](Action action, std::uint32_t name, std::int64_t time_ns) {
+    ++totals.rows;
+    sink.add({.action = action, .name = names_[name], .time_ns = time_ns, .name_id = name});
+  };
+  Balancer balancer(spool_, names_.size());
+  std::uint64_t number = 0;
+  for (const auto& [key, always_open] : tasks_) {
+    const std::size_t trace = key >> 32;
+    const auto task = static_cast<std::uint32_t>(key);
+    const Window window = events_.window(trace);
+    const LiveThreads& threads = events_.threads(trace);
+    sink.begin_thread({.number = number++,
+                       .task = task,
+                       .name = threads.name_of(task),
+                       .trace = events_.is_merged() ? &events_.reader(trace).info() : nullptr});
+
+    // Only a task's last row tells which entries are missing before its first.
+    ScopeTotals ignored;
+    balancer.run(key, ignored, [](Action, std::uint32_t, std::int64_t) {});
+    std::vector<std::uint32_t> earlier = always_open;
+    earlier.insert(earlier.end(), balancer.missing_entries().rbegin(),
+                   balancer.missing_entries().rend());
+    totals.added_entries += earlier.size();
+    for (const std::uint32_t name : earlier) {
+      deliver(Action::kEntry, name, row_time(window.start_ns));
+    }
+    const std::size_t open = always_open.size() + balancer.run(key, totals, deliver);
+    if (open != 0 && threads.live_tasks().contains(task)) {
+      ++totals.rows;
+      sink.add({.action = Action::kExit,
+                .name = "(end of the trace)",
+                .time_ns = row_time(window.end_ns),
+                .ends_trace = true});
+    }
+    sink.end_thread();
+  }
   return totals;
 }
 

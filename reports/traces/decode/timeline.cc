@@ -4,131 +4,131 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "reports/traces/decode/field_text.h"
-#include "reports/traces/decode/json_text.h"
 
 namespace tare::decode {
 namespace {
 
-constexpr std::array kGroupNames{"GC", "Assists", "Workers", "Tasks", "CPUs"};
-// Larger than every group's pid, as Perfetto takes a thread whose tid is a pid for that process's
-// main thread.
-constexpr std::uint32_t kFirstTid = 10;
+// Linux's IDs are all lower.
+constexpr std::uint32_t kFirstSparePid = 1 << 22;
 
-std::uint32_t pid_of(Group group) { return static_cast<std::uint32_t>(group) + 1; }
-
-void append_microseconds(std::string& out, std::uint64_t ns) {
-  append_decimal(out, ns / 1000);
-  append_thousandths(out, ns % 1000);
-}
+std::size_t levels_of(const Track& track) { return track.around.size() + track.open.size(); }
 
 }  // namespace
 
-bool Track::has_open(std::string_view slice) const {
+bool Track::has_open(NameId slice) const {
   return std::any_of(open.rbegin(), open.rend(), [&](const Slice& it) { return it.name == slice; });
 }
 
-Track& Timeline::track(Group group, std::uint64_t position) {
-  Track& found = tracks_[{group, position}];
-  found.group = group;
-  return found;
+bool Timeline::is_pid(std::uint32_t number) const {
+  return std::ranges::find(processes_, number, &Process::pid) != processes_.end();
 }
 
-void Timeline::start(Output& output, std::uint64_t zero_ns) {
-  output_ = &output;
+void Timeline::add_process(std::uint32_t pid, std::string_view module) {
+  Process process{pid, module.empty() ? "(unnamed)" : escaped(module)};
+  if (pid == 0 || pid >= kFirstSparePid || is_pid(pid)) {
+    process.pid = kFirstSparePid + static_cast<std::uint32_t>(processes_.size());
+    process.name += fmt::format(" (process {})", pid);
+  }
+  processes_.push_back(std::move(process));
+}
+
+Track& Timeline::track(std::size_t process, Group group, std::uint64_t position) {
+  return tracks_[{process, group, position}];
+}
+
+void Timeline::start(TimelineEncoder& encoder, std::uint64_t zero_ns) {
+  encoder_ = &encoder;
   zero_ns_ = zero_ns;
-  output.buffer() += R"({"traceEvents":[)";
-  std::uint32_t tid = kFirstTid;
-  const Track* previous = nullptr;
+  std::vector<const Track*> used;
+  std::uint32_t tid = 0;
   for (auto& [key, track] : tracks_) {
-    if (!track.used) continue;
-    track.tid = tid++;
-    describe(track, previous == nullptr || previous->group != track.group);
-    previous = &track;
+    if (track.events == 0) continue;
+    // Perfetto takes a thread whose tid is a pid for that process's main thread.
+    while (is_pid(++tid)) {
+    }
+    track.pid = processes_[std::get<0>(key)].pid;
+    track.tid = tid;
+    used.push_back(&track);
   }
+  encoder.start(processes_, used, zero_ns);
 }
 
-void Timeline::finish(std::string_view metadata) {
-  output_->buffer() += fmt::format("\n],\"metadata\":{{{}}}}}\n", metadata);
-}
-
-void Timeline::describe(const Track& track, bool first_of_group) {
-  const auto add = [&](std::string_view name, std::string_view key, const std::string& value) {
-    output_->buffer() += fmt::format(
-        R"({}{{"ph":"M","cat":"__metadata","pid":{},"tid":{},"ts":0,"name":"{}","args":{{"{}":{}}}}})",
-        std::exchange(separator_, ",\n"), pid_of(track.group), track.tid, name, key, value);
-  };
-  if (first_of_group) {
-    add("process_name", "name", json_string(kGroupNames[static_cast<std::size_t>(track.group)]));
-    add("process_sort_index", "sort_index", std::to_string(pid_of(track.group)));
+// Gives the time of the track's next event. The first since the trace began also begins the
+// backdated slices.
+std::uint64_t Timeline::stamp(Track& track, std::uint64_t ns) {
+  for (; !track.backdated.empty() && ns >= track.since_ns; track.backdated.pop_back()) {
+    track.next_ns = std::max(track.next_ns, since_zero(track.since_ns));
+    track.around.push_back({track.backdated.back(), track.next_ns++, flag_arg("began_earlier")});
+    if (track.around.size() <= kMostLevels) encoder_->begin(track, track.around.back());
   }
-  add("thread_name", "name", json_string(track.name));
-  add("thread_sort_index", "sort_index", std::to_string(track.tid));
+  return track.next_ns = std::max(track.next_ns, since_zero(ns));
 }
 
-void Timeline::begin(Track& track, std::uint64_t ns, std::string_view slice,
-                     std::string_view args) {
-  track.open.push_back({std::string(slice), ns, std::string(args)});
+void Timeline::begin(Track& track, std::uint64_t ns, NameId slice, std::optional<Arg> arg) {
+  if (is_dry_run()) return track.open.push_back({slice});
+  track.open.push_back({slice, stamp(track, ns), arg});
+  ++track.next_ns;
+  if (levels_of(track) <= kMostLevels) encoder_->begin(track, track.open.back());
 }
 
-void Timeline::end_innermost(Track& track, std::uint64_t ns, std::string_view args) {
-  Slice& slice = track.open.back();
-  slice.args.append(slice.args.empty() || args.empty() ? "" : ",").append(args);
-  write('X', track, slice.begin_ns, slice.name, slice.args, ns - slice.begin_ns);
+void Timeline::end_innermost(Track& track, std::uint64_t ns, Args args) {
+  if (is_dry_run()) {
+    ++track.events;
+  } else if (levels_of(track) <= kMostLevels) {
+    encoder_->end(track, track.open.back(), stamp(track, ns), args);
+  } else {
+    ++too_deep_;
+  }
   track.open.pop_back();
 }
 
-void Timeline::end(Track& track, std::uint64_t ns, std::string_view slice, std::string_view args) {
-  if (!track.has_open(slice)) return;
+bool Timeline::end(Track& track, std::uint64_t ns, NameId slice, std::initializer_list<Arg> args) {
+  if (!track.has_open(slice)) return false;
   while (track.open.back().name != slice) end_innermost(track, ns, {});
   end_innermost(track, ns, args);
-}
-
-bool Timeline::end_or_backdate(Track& track, std::uint64_t ns, std::string_view slice,
-                               std::string_view args) {
-  if (track.open.empty()) begin(track, track.since_ns, slice, R"("began_earlier":true)");
-  if (!track.has_open(slice)) return false;
-  end(track, ns, slice, args);
   return true;
 }
 
-void Timeline::end_open_slices(Group group, std::uint64_t ns) {
-  for (auto& [key, track] : tracks_) {
-    while (track.group == group && !track.open.empty())
-      end_innermost(track, ns, R"("ended_later":true)");
+bool Timeline::end_or_backdate(Track& track, std::uint64_t ns, NameId slice,
+                               std::initializer_list<Arg> args) {
+  if (track.open.empty() && is_dry_run()) {
+    track.backdated.push_back(slice);
+    begin(track, ns, slice);
+  } else if (track.open.empty()) {
+    stamp(track, std::max(ns, track.since_ns));
+    if (track.around.empty()) return false;  // The file has changed since the dry run.
+    track.open.push_back(track.around.back());
+    track.around.pop_back();
+  }
+  return end(track, ns, slice, args);
+}
+
+void Timeline::end_open_slices(std::size_t process, Group group, std::uint64_t ns) {
+  const auto end = tracks_.upper_bound({process, group, ~std::uint64_t{0}});
+  for (auto at = tracks_.lower_bound({process, group, 0}); at != end; ++at) {
+    Track& track = at->second;
+    while (!track.open.empty()) end_innermost(track, ns, std::array{flag_arg("ended_later")});
   }
 }
 
-void Timeline::instant(Track& track, std::uint64_t ns, std::string_view name,
-                       std::string_view args) {
-  write('I', track, ns, name, args);
+void Timeline::instant(Track& track, std::uint64_t ns, NameId name, Args args, Args fields) {
+  if (is_dry_run()) {
+    ++track.events;
+  } else {
+    encoder_->instant(track, stamp(track, ns), name, args, fields);
+    ++track.next_ns;
+  }
 }
 
-void Timeline::counter(Track& track, std::uint64_t ns, std::string_view name,
-                       std::string_view args) {
-  write('C', track, ns, name, args);
-}
-
-void Timeline::write(char phase, Track& track, std::uint64_t ns, std::string_view name,
-                     std::string_view args, std::uint64_t duration_ns) {
-  track.used = true;
-  if (is_dry_run()) return;
-  std::string& out = output_->buffer();
-  out.append(std::exchange(separator_, ",\n")).append(R"({"ph":")").append(1, phase);
-  out += phase == 'I' ? R"(","s":"t","cat":"tare","pid":)" : R"(","cat":"tare","pid":)";
-  append_decimal(out, pid_of(track.group));
-  out += R"(,"tid":)";
-  append_decimal(out, track.tid);
-  out += R"(,"ts":)";
-  append_microseconds(out, ns - std::min(ns, zero_ns_));
-  if (phase == 'X') append_microseconds(out.append(R"(,"dur":)"), duration_ns);
-  out += R"(,"name":)";
-  append_json_string(out, name);
-  if (!args.empty()) out.append(R"(,"args":{)").append(args).append(1, '}');
-  out += '}';
-  output_->flush_if_full();
+void Timeline::counter(Track& track, std::uint64_t ns, NameId name,
+                       std::initializer_list<Arg> values) {
+  if (is_dry_run()) {
+    ++track.events;
+  } else {
+    encoder_->counter(track, since_zero(ns), name, values);
+  }
 }
 
 }  // namespace tare::decode

@@ -4,7 +4,15 @@
 #include <numeric>
 #include <tuple>
 
+#include "reports/traces/decode/field_text.h"
+
 namespace tare::profile {
+
+void CallTimes::begin_thread(const decode::CallThread& thread) {
+  last_ns_.reset();
+  root_ =
+      thread.trace == nullptr ? 0 : child_of(0, function_named(decode::label_of(*thread.trace)));
+}
 
 void CallTimes::add(const decode::CallRow& row) {
   ++totals_.rows;
@@ -19,8 +27,9 @@ void CallTimes::add(const decode::CallRow& row) {
     nodes_[stack_.back().node].self_ns += interval_ns;
   }
   if (row.action == decode::Action::kEntry) {
-    push(row.name);
+    push(function_of(row));
   } else if (row.action == decode::Action::kExit) {
+    if (row.ends_trace) totals_.open_calls += stack_.size();
     while (!stack_.empty()) pop();
   } else if (stack_.empty()) {
     ++totals_.unmatched_returns;
@@ -34,18 +43,32 @@ void CallTimes::end_thread() {
   while (!stack_.empty()) pop();
 }
 
-void CallTimes::push(std::string_view name) {
+std::uint32_t CallTimes::function_named(std::string_view name) {
   const std::uint32_t function = names_.id_of(name);
   if (function == functions_.size()) functions_.push_back({names_[function]});
+  return function;
+}
+
+std::uint32_t CallTimes::function_of(const decode::CallRow& row) {
+  if (!row.name_id) return function_named(row.name);
+  if (*row.name_id >= known_functions_.size()) known_functions_.resize(*row.name_id + 1);
+  std::optional<std::uint32_t>& known = known_functions_[*row.name_id];
+  if (!known) known = function_named(row.name);
+  return *known;
+}
+
+std::uint32_t CallTimes::child_of(std::uint32_t parent, std::uint32_t function) {
+  const std::uint32_t node =
+      children_.try_emplace(std::uint64_t{parent} << 32 | function, nodes_.size()).first->second;
+  if (node == nodes_.size()) nodes_.push_back({parent, function});
+  return node;
+}
+
+void CallTimes::push(std::uint32_t function) {
   ++functions_[function].calls;
   ++functions_[function].open;
-  std::uint32_t node = 0;
-  if (keeps_stacks_) {
-    const std::uint32_t parent = stack_.empty() ? 0 : stack_.back().node;
-    node =
-        children_.try_emplace(std::uint64_t{parent} << 32 | function, nodes_.size()).first->second;
-    if (node == nodes_.size()) nodes_.push_back({parent, function});
-  }
+  const std::uint32_t node =
+      keeps_stacks_ ? child_of(stack_.empty() ? root_ : stack_.back().node, function) : 0;
   stack_.push_back({function, node, last_ns_.value_or(0)});
 }
 

@@ -40,7 +40,8 @@ class CallTimes final : public decode::CallSink {
  public:
   explicit CallTimes(bool keeps_stacks) : keeps_stacks_(keeps_stacks) {}
 
-  void begin_thread(const decode::CallThread& /*thread*/) override { last_ns_.reset(); }
+  // If there are several traces, each stack starts with its trace's module and process.
+  void begin_thread(const decode::CallThread& thread) override;
   void add(const decode::CallRow& row) override;
   void end_thread() override;
 
@@ -65,13 +66,18 @@ class CallTimes final : public decode::CallSink {
     Nanoseconds self_ns = 0;
   };
 
-  void push(std::string_view name);
+  std::uint32_t function_named(std::string_view name);
+  std::uint32_t function_of(const decode::CallRow& row);
+  std::uint32_t child_of(std::uint32_t parent, std::uint32_t function);
+  void push(std::uint32_t function);
   void pop();
 
   bool keeps_stacks_;
   decode::Names names_;
-  std::vector<FunctionTime> functions_;  // By the ID of the name.
+  std::vector<FunctionTime> functions_;                        // By the ID of the name.
+  std::vector<std::optional<std::uint32_t>> known_functions_;  // By CallRow::name_id.
   std::vector<StackNode> nodes_{1};
+  std::uint32_t root_ = 0;  // The node that this thread's stacks start from.
   std::unordered_map<std::uint64_t, std::uint32_t> children_;  // By parent and function.
   std::vector<Frame> stack_;
   std::optional<std::int64_t> last_ns_;

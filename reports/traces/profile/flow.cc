@@ -30,6 +30,10 @@ void FlowText::begin_thread(const decode::CallThread& thread) {
   last_ns_.reset();
   output_.buffer() += "Thread nr. ";
   decode::append_decimal(output_.buffer(), thread.number);
+  if (thread.trace != nullptr) {
+    decode::append_decimal(output_.buffer().append(", task "), thread.task.value_or(0));
+    output_.buffer().append(" of ").append(decode::label_of(*thread.trace));
+  }
   output_.buffer() += "\n###############\n";
 }
 
@@ -66,6 +70,11 @@ void FlowJson::begin_thread(const decode::CallThread& thread) {
   out.append(std::exchange(first_thread_, false) ? "\n" : ",\n").append(R"({"thread":)");
   decode::append_decimal(out, thread.number);
   if (thread.task) decode::append_decimal(out.append(R"(,"task":)"), *thread.task);
+  if (!thread.name.empty()) decode::append_json_string(out.append(R"(,"name":)"), thread.name);
+  if (thread.trace != nullptr) {
+    decode::append_json_string(out.append(R"(,"module":)"), thread.trace->module);
+    decode::append_decimal(out.append(R"(,"pid":)"), thread.trace->pid);
+  }
   out += R"(,"rows":[)";
 }
 

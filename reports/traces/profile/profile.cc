@@ -6,8 +6,11 @@
 #include <iterator>
 #include <utility>
 
+#include "reports/traces/decode/field_text.h"
 #include "reports/traces/decode/json_text.h"
+#include "reports/traces/decode/notices.h"
 #include "reports/traces/decode/scopes.h"
+#include "reports/traces/decode/writers.h"
 #include "reports/traces/profile/call_times.h"
 #include "reports/traces/profile/flow.h"
 #include "reports/traces/profile/kw_folder.h"
@@ -69,10 +72,11 @@ void write_json_times(const Request& request, const CallTimes& times, Output& ou
   }
 }
 
-void write_json(const Request& request, std::string_view source, CallReader read,
+// `about` is the members that say what was read.
+void write_json(const Request& request, std::string_view about, CallReader read,
                 const CallTimes& times, const std::vector<std::string>& notices, Output& output) {
   std::string& out = output.buffer();
-  out += fmt::format(R"({{"format":"tare-profile","version":1,"source":"{}",)", source);
+  out += fmt::format(R"({{"format":"tare-profile","version":1,{},)", about);
   if (request.full) {
     out += R"("threads":[)";
     FlowJson flow(output);
@@ -101,13 +105,13 @@ void add_row_notices(const CallTotals& totals, std::vector<std::string>& notices
 }
 
 // `times` has already read every row, so a bad row cannot stop the output halfway.
-void write_profile(const Request& request, std::string_view source, CallReader read,
+void write_profile(const Request& request, std::string_view about, CallReader read,
                    const CallTimes& times, std::vector<std::string>& notices) {
   add_row_notices(times.totals(), notices);
   try {
     Output output;
     if (request.input.json_document) {
-      write_json(request, source, read, times, notices, output);
+      write_json(request, about, read, times, notices, output);
     } else {
       if (FlowText flow(output); request.full) read(flow);
       if (request.summary) write_summary(times, output);
@@ -125,31 +129,44 @@ decode::DecodeResult profile_kw(const Request& request) {
     throw UsageError("--task, --since, --until and --last are for a compact trace",
                      "for one thread of a kw folder, name its file");
   }
-  const KwFolder folder(input.dump);
+  if (input.paths.size() > 1) {
+    throw UsageError("a kw folder can't be merged with anything else", "give it alone");
+  }
+  const KwFolder folder(input.paths.front());
   CallTimes times(request.folded);
   folder.read(times);
   decode::DecodeResult result{.notices = folder.notices()};
-  write_profile(request, "kw", [&](CallSink& sink) { folder.read(sink); }, times, result.notices);
+  write_profile(
+      request, R"("source":"kw")", [&](CallSink& sink) { folder.read(sink); }, times,
+      result.notices);
   return result;
 }
 
 decode::DecodeResult profile_compact(const Request& request) {
   decode::Filters filters = decode::parse_filters(request.input);
-  const compact::Reader reader(request.input.dump);
-  const decode::Events events(reader, compact::Order::kByTask, std::move(filters));
-  const compact::Totals& totals = reader.totals();
-  CallTimes times(request.folded);
-  decode::DecodeResult result{read_scopes(events, times).notices(), !totals.damage.empty()};
-  if (totals.aged_out_events != 0 || totals.lost_events != 0) {
-    result.notices.insert(
-        result.notices.begin(),
-        fmt::format("this is part of the run: {} events are readable, {} aged out and {} were lost",
-                    totals.readable_events, totals.aged_out_events, totals.lost_events));
+  const decode::Inputs inputs = decode::open_traces(request.input.paths);
+  const decode::Events events(inputs.traces, compact::Order::kByTime, std::move(filters));
+  const decode::ScopeCalls calls(events);
+  decode::DecodeResult result{inputs.notices, inputs.is_damaged()};
+  std::vector<std::string>& notices = result.notices;
+  for (std::size_t trace = 0; trace < inputs.traces.size(); ++trace) {
+    const compact::Totals& totals = events.reader(trace).totals();
+    if (totals.aged_out_events != 0 || totals.lost_events != 0) {
+      notices.push_back(fmt::format(
+          "this is part of the run{}: {} events are readable, {} aged out and {} were lost",
+          events.is_merged() ? " of " + decode::label_of(events.reader(trace).info()) : "",
+          totals.readable_events, totals.aged_out_events, totals.lost_events));
+    }
+    decode::add_batch_notice(events, trace, notices);
+    decode::add_thread_notices(events, trace, notices);
   }
-  decode::add_damage_notices(request.input.dump, totals, result.notices);
+  CallTimes times(request.folded);
+  const std::vector<std::string> repairs = calls.send(times).notices();
+  notices.insert(notices.end(), repairs.begin(), repairs.end());
+  decode::add_damage_notices(inputs, notices);
   write_profile(
-      request, "compact", [&](CallSink& sink) { read_scopes(events, sink); }, times,
-      result.notices);
+      request, R"("source":"compact","live_threads":)" + decode::live_threads_json(events),
+      [&](CallSink& sink) { calls.send(sink); }, times, notices);
   return result;
 }
 
@@ -163,7 +180,8 @@ decode::DecodeResult profile(const Request& request) {
     throw UsageError("--folded is for other tools to read, so it can't share their input",
                      "give it alone, or add --json");
   }
-  return is_kw_path(request.input.dump) ? profile_kw(request) : profile_compact(request);
+  return std::ranges::any_of(request.input.paths, is_kw_path) ? profile_kw(request)
+                                                              : profile_compact(request);
 }
 
 }  // namespace tare::profile

@@ -1,4 +1,4 @@
-// `tare profile`: the calls of a kw tracing folder or a compact trace. docs/tracer.md is the
+// `tare profile`: the calls of a kw tracing folder or of compact traces. docs/tracer.md is the
 // manual.
 #pragma once
 
@@ -7,7 +7,7 @@
 namespace tare::profile {
 
 struct Request {
-  // `input.dump` is the path of the folder or the trace. The filters apply only to a trace.
+  // `input.paths` is one folder, or any number of traces. The filters apply only to traces.
   decode::Request input;
   bool full = false;
   bool summary = false;

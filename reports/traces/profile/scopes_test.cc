@@ -21,6 +21,7 @@ class Scopes : public decode::Decode {
     for (const Json& thread : document["threads"]) {
       text += (text.empty() ? "" : " ") + thread["task"].dump() + ":";
       for (const Json& row : thread["rows"]) {
+        if (row["action"] == "exit") continue;
         text += (row["action"] == "entry" ? " +" : " -") + row["name"].text();
       }
     }
@@ -111,6 +112,7 @@ TEST_F(Scopes, AFolderIsWholeOrRefused) {
 
   for (int count = 0; count < 1000; ++count) emit_scopes(module, 1, "+a -a");
   ASSERT_TRUE(module.dump(path("trace").c_str()));
+  decompress_dump("trace");
   expect_refusal("decode trace --format kw", "--out");
   expect_refusal("decode trace --format kw --out none", "not empty");
   expect_refusal("ulimit -f 1; decode trace --format kw --out full", "cannot write");

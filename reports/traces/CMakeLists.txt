@@ -13,3 +13,10 @@ tare_test(traces SOURCES */*_test.cc
 if(TARE_TESTS)
   target_include_directories(traces_test SYSTEM PRIVATE "${TARE_PROTOZERO_INCLUDE_DIR}")
 endif()
+
+# For ci/test-perfetto.
+add_executable(sample_server EXCLUDE_FROM_ALL testing/sample_server.cc)
+target_link_libraries(sample_server PRIVATE tare::compact)
+if(TARE_TESTS)
+  add_dependencies(tests sample_server)
+endif()

@@ -1,15 +1,17 @@
 # What the harness needs beyond fmt, each as KIND:NAME:DEBIAN_PACKAGE, but for Boost.JSON, which no
-# one package provides everywhere. tare::compact and tare::gc need none of it.
+# one package provides everywhere. tare::compact needs only zstd of it, and tare::gc none.
 
 # For subjects and conformance programs, so an outside project links these too.
 set(TARE_PLUGIN_DEPENDENCIES
     package:benchmark:libbenchmark-dev package:Boost:libboost-context-dev
     package:GTest:libgtest-dev library:elf:libelf-dev
     library:pcap:libpcap-dev library:pfm:libpfm4-dev library:z:zlib1g-dev
+    library:zstd:libzstd-dev
     header:sys/sdt.h:systemtap-sdt-dev header:valgrind/callgrind.h:valgrind)
 # For building `tare` itself.
 set(TARE_PROGRAM_DEPENDENCIES package:CLI11:libcli11-dev package:tomlplusplus:libtomlplusplus-dev
-    library:dw:libdw-dev library:icuuc:libicu-dev boost_json)
+    library:dw:libdw-dev library:icuuc:libicu-dev
+    header:protozero/pbf_builder.hpp:libprotozero-dev boost_json)
 
 # Sets TARE_BOOST_JSON_INCLUDE_DIR, and `advice` to what to do if it is not found. Only headers are
 # needed, and only by one file of `tare`, so they may be of another Boost than the system's. The

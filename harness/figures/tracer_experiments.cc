@@ -81,7 +81,7 @@ Experiments non_temporal_experiments(const PlanInputs& inputs) {
 
 Experiments retention_experiments(const PlanInputs& inputs) {
   return {{.workload = "retention",
-           .tracers = with({"compact", "ring"}, inputs.more_tracers),
+           .tracers = with({"compact", "compact-recoded", "ring"}, inputs.more_tracers),
            .sweeps = {{"budget",
                        inputs.pick<Strings>({"256KiB", "512KiB"}, {"1MiB", "4MiB", "8MiB", "16MiB"},
                                             {"1MiB", "4MiB", "16MiB", "32MiB", "64MiB"})},

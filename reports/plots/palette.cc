@@ -27,6 +27,7 @@ constexpr OwnedStyle kStyles[] = {
     {"tracer=compact-tlv", "44AA99", kSquare},
     {"tracer=compact-coarse-nt", "117733", kDown},
     {"tracer=compact-nt", "332288", kUp},
+    {"tracer=compact-recoded", "CC79A7", kPentagon},
     {"tracer=compact-coarse", "56B4E9", kDiamond},
     {"tracer=ring", "009E73", kUp},
     {"tracer=text", "D55E00", kSquare},

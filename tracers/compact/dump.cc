@@ -111,6 +111,8 @@ class Dumper {
     copy_racing(&block, &live_, sizeof block);
     block.cut_off_ticks = cut_off_ticks_;
     FileHeader& header = block.header;
+    const bool is_up_to_now = plan_.window == nullptr && header.flags == 0;
+    block.dump_boot_ns = is_up_to_now ? start_boot_ns_ : 0;
     header.kind = FileKind::kDump;
     header.page_count = page_count;
     header.dictionary_bytes = dictionary_bytes;
@@ -188,6 +190,7 @@ class Dumper {
   const std::span<const NoteGroup> note_groups_;
   const std::uint64_t expected_blocks_;
   DumpOutput output_;
+  const std::uint64_t start_boot_ns_ = read_clock_ns(CLOCK_BOOTTIME);
   std::uint64_t cut_off_ticks_ = 0;
   std::uint64_t written_blocks_ = 0;
   // Of the pages that are older than the window.

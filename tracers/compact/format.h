@@ -278,6 +278,8 @@ struct HeaderBlock {
   // A dump leaves out the pages that were opened after this. It may have them recoded, and a reader
   // then skips them. 0 if there is no such time.
   std::uint64_t cut_off_ticks;
+  // When a dump of a module that was recording was made, by CLOCK_BOOTTIME; otherwise 0.
+  std::uint64_t dump_boot_ns;
 };
 static_assert(sizeof(HeaderBlock) <= kPageBytes);
 

@@ -64,7 +64,11 @@ class RecordSeries {
   }
 
   [[gnu::always_inline]] void add_bytes(std::span<const std::byte> bytes) {
-    if (start_ != nullptr) copy_short(start_ + size_, bytes.data(), bytes.size());
+    if (start_ != nullptr && bytes.size() > kShortStringBytes) {
+      std::memcpy(start_ + size_, bytes.data(), bytes.size());
+    } else if (start_ != nullptr) {
+      copy_short(start_ + size_, bytes.data(), bytes.size());
+    }
     size_ = round_up(size_ + bytes.size(), kGeometry.alignment);
   }
 

@@ -162,6 +162,27 @@ TEST_F(Decode, SaysWhichEventsShareATime) {
   EXPECT_EQ(messages("--since 2200-01-01"), "2|");
 }
 
+TEST_F(Decode, ShowsLevelsAndFiltersByThem) {
+  Module module({});
+  TARE_DEBUG(module, "debug");
+  TARE_WARNING(module, "warning");
+  TARE_ERROR(module, "error");
+  TARE_TRACE(module, "plain");
+  ASSERT_TRUE(module.dump(path("trace").c_str()));
+  EXPECT_EQ(messages("--level warning"), "warning|error|");
+  EXPECT_EQ(messages("--level trace"), "debug|warning|error|");
+  const Strings lines = shell("decode trace").lines();
+  EXPECT_CONTAINS(lines.at(1), " [warning]: warning");
+  EXPECT_EQ(lines.at(3).find('['), std::string::npos);
+  const Json events = parse_json(shell("decode trace --json").out)["events"];
+  EXPECT_EQ(events[2]["level"], "error");
+  EXPECT_FALSE(events[3].contains("level"));
+  EXPECT_CONTAINS(shell("decode trace --format perfetto").out, R"("level":"debug")");
+  if (find_program("babeltrace2").empty()) return;
+  EXPECT_CONTAINS(shell("decode trace --format ctf --out ctf && babeltrace2 -f loglevel ctf").out,
+                  "TRACE_WARNING");
+}
+
 TEST_F(Decode, CountsTriggers) {
   Module module({.triggers = {.path = path("saved")}});
   ASSERT_TRUE(module.dump(path("before").c_str()));

@@ -59,7 +59,10 @@ class Events {
   Window window(std::size_t trace) const {
     const State& state = states_[trace];
     const std::uint64_t start_ns = std::max(state.complete_since_ns, filters_.since_ns);
-    return {start_ns, std::max(start_ns, std::min(state.newest_ns, filters_.until_ns))};
+    // A process that hangs has no events to show how long it has hung.
+    const std::uint64_t end_ns =
+        std::max(state.newest_ns, reader(trace).info().recording_until_utc_ns);
+    return {start_ns, std::max(start_ns, std::min(end_ns, filters_.until_ns))};
   }
   const LiveThreads& threads(std::size_t trace) const { return states_[trace].threads; }
 

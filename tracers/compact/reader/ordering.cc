@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <queue>
 #include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "tracers/compact/reader/page_cursor.h"
@@ -16,32 +17,50 @@ class Merger {
  public:
   explicit Merger(std::deque<Stream> streams) : streams_(std::move(streams)) {
     for (std::size_t at = 0; at < streams_.size(); ++at) {
-      if (streams_[at].next()) heads_.emplace(streams_[at].key(), at);
+      if (streams_[at].next()) heads_.push_back({streams_[at].key(), at, &streams_[at]});
     }
+    std::sort(heads_.begin(), heads_.end());  // Which makes it a heap.
   }
 
   // Null at the end. The event is valid until the next call.
   const RawEvent* next() {
-    if (current_ != nullptr && current_->next()) {
-      const Head head(current_->key(), index_);
-      if (heads_.empty() || head < heads_.top()) return &current_->event();
-      heads_.push(head);
-    }
-    current_ = nullptr;
-    if (heads_.empty()) return nullptr;
-    index_ = heads_.top().second;
-    heads_.pop();
-    current_ = &streams_[index_];
-    return &current_->event();
+    if (std::exchange(started_, true) && !heads_.empty()) advance();
+    return heads_.empty() ? nullptr : &heads_.front().stream->event();
   }
 
  private:
-  using Head = std::pair<std::uint64_t, std::size_t>;
+  struct Head {
+    std::uint64_t key;
+    std::size_t rank;
+    Stream* stream;
+
+    bool operator<(const Head& other) const {
+      return std::tie(key, rank) < std::tie(other.key, other.rank);
+    }
+  };
+
+  // Replaces the top of the heap in one pass, where the standard library would take two.
+  void advance() {
+    Head head = heads_.front();
+    if (head.stream->next()) {
+      head.key = head.stream->key();
+    } else {
+      head = heads_.back();
+      heads_.pop_back();
+      if (heads_.empty()) return;
+    }
+    std::size_t at = 0;
+    for (std::size_t child = 1; child < heads_.size(); child = 2 * at + 1) {
+      if (child + 1 < heads_.size() && heads_[child + 1] < heads_[child]) ++child;
+      if (head < heads_[child]) break;
+      heads_[std::exchange(at, child)] = heads_[child];
+    }
+    heads_[at] = head;
+  }
 
   std::deque<Stream> streams_;
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads_;
-  Stream* current_ = nullptr;  // The one stream that is not in heads_.
-  std::size_t index_ = 0;
+  std::vector<Head> heads_;  // A heap, with the least first.
+  bool started_ = false;
 };
 
 // The events of one lane's pages, or else the pinned events.

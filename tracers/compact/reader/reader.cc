@@ -72,7 +72,8 @@ struct Reader::State {
             .resolution_ns = header.resolution_ns,
             .origin = origin.value_or(origin_of(header)),
             .frozen = (header.flags & kFrozenFlag) != 0,
-            .triggers = index.triggers};
+            .triggers = index.triggers,
+            .recording_until_utc_ns = index.clock.dump_utc_ns()};
   }
 
   TraceFile file;
@@ -80,8 +81,9 @@ struct Reader::State {
   TraceInfo info;
 };
 
-Reader::Reader(const std::string& path) {
-  TraceFile file = TraceFile::open(path);
+Reader::Reader(const std::string& path) : Reader(TraceFile::open(path)) {}
+
+Reader::Reader(TraceFile file) {
   const bool running = snapshot_if_running(file);
   state_ = std::make_unique<State>(std::move(file),
                                    running ? std::optional(Origin::kRunning) : std::nullopt);

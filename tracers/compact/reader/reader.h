@@ -34,6 +34,7 @@ class Reader {
   explicit Reader(const std::string& path);
   // Reads a snapshot of the module. Its writers may go on.
   explicit Reader(const ModuleBase& module);
+  explicit Reader(TraceFile file);
   // Reads a file that nothing is writing.
   Reader(TraceFile file, Origin origin);
   Reader(Reader&&) noexcept;

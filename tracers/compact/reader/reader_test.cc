@@ -207,6 +207,35 @@ TEST(Reader, OpensTheFixturesOfVersion2) {
   }
 }
 
+// A thread entered a scope and blocked. Another then overfilled the budget with numbers, which were
+// recoded, and wrote one event of each new kind.
+TEST(Reader, OpensTheFixturesOfVersion3) {
+  for (const std::string name : {"v3-recoded.dump", "v3-recoded.flight"}) {
+    const Reader reader(TARE_SOURCE_DIR "/tracers/compact/fixtures/" + name);
+    EXPECT_EQ(reader.totals().damage, Lines{});
+    EXPECT_EQ(reader.info().version, 3U);
+    EXPECT_EQ(reader.info().origin, name.ends_with("dump") ? Origin::kDump : Origin::kCrashed);
+    EXPECT_EQ(reader.totals().pinned_events, 2U);
+    EXPECT_EQ(reader.totals().readable_events + reader.totals().aged_out_events, 40'007U);
+    const Lines lines = messages(reader);
+    ASSERT_GT(lines.size(), 5000U);
+    EXPECT_EQ(Lines(lines.begin(), lines.begin() + 2), (Lines{"flush", "waiting for block 7"}));
+    for (std::size_t at = 2; at + 5 < lines.size(); ++at) {
+      ASSERT_EQ(lines[at], std::to_string(40'005 - lines.size() + at));
+    }
+    EXPECT_EQ(Lines(lines.end() - 5, lines.end()),
+              (Lines{"0x00ff  1.50 15ms generic:2 (No such file or directory)",
+                     std::string(1000, 'x'), "item 1", "item 2", "item 3"}));
+    std::vector<Record> records;
+    reader.read(Order::kByTime, [&](const Record& record) { records.push_back(record); });
+    EXPECT_EQ(records.end()[-5].source->level, Level::kWarning);
+    EXPECT_TRUE(records.back().shares_time);
+    const std::vector<ThreadInfo> threads = reader.threads();
+    EXPECT_EQ(threads.at(0).name, "flusher");
+    EXPECT_EQ(threads[0].open_scopes.at(0).name, "flush");
+  }
+}
+
 TEST(Reader, GroupsByTaskCpuAndClient) {
   Module module({});
   const Client bob = module.client("bob");

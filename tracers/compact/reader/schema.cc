@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "tracers/compact/encoding.h"
 #include "tracers/compact/reader/body_cursor.h"
 #include "tracers/compact/site.h"
 
@@ -71,13 +70,12 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
   source.format = cursor.text();
   source.name = cursor.text();
   source.fields.resize(cursor.number<std::uint8_t>());
-  Shape shape{.fixed_bytes = 0};
+  std::vector<Type> types;
   for (Field& field : source.fields) {
     field.type = cursor.number<Type>();
     field.name = cursor.text();
     if (field.type > Type::kBytes) return false;
-    shape.fixed_bytes += stored_bytes(field.type);
-    shape.varies = shape.varies || is_blob(field.type) || field.type == Type::kClient;
+    types.push_back(field.type);
   }
   std::string_view arguments;
   if (version_ >= 3 && !cursor.at_end()) {
@@ -88,6 +86,7 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
       !plan_message(source, arguments, version_)) {
     return false;
   }
+  const PayloadShape shape(types, layout_, version_);
   add_source(id, source, shape);
   if (layout_ == Layout::kCalls && source.name == kScopeEntryName) {
     source.name = kScopeReturnName;
@@ -96,11 +95,11 @@ bool Schema::add_entry(std::uint16_t id, std::span<const std::byte> body) {
   return true;
 }
 
-void Schema::add_source(std::uint32_t code, Source source, Shape shape) {
-  if (code >= shapes_.size()) shapes_.resize(code + 1);
-  if (shapes_[code].fixed_bytes != kInvalid) return;
-  shape.source = source.index = sources_.size();
-  shapes_[code] = shape;
+void Schema::add_source(std::uint32_t code, Source source, const PayloadShape& shape) {
+  if (code >= coded_.size()) coded_.resize(code + 1);
+  if (coded_[code].source != kNoSource) return;
+  source.index = sources_.size();
+  coded_[code] = {shape, source.index};
   sources_.push_back(std::move(source));
 }
 
@@ -116,52 +115,19 @@ void Schema::rename(std::uint32_t index, std::string_view message, std::string f
   plan_message(source, {}, version_);
 }
 
-std::size_t Schema::stored_bytes(Type type) const noexcept {
-  const std::size_t bytes = bytes_of(type);
-  return is_blob(type) ? bytes : std::max(bytes, geometry_of(layout_).least_scalar);
-}
-
 std::size_t Schema::read_blob(std::span<const std::byte> bytes, Value& value) const noexcept {
-  if (bytes.empty()) return kInvalid;
-  const auto mark = get<std::uint8_t>(bytes.data());
-  std::size_t start = 1;
-  std::size_t size = mark == kNullMark ? 0 : std::min<std::size_t>(mark, kShortStringBytes);
-  value.null = mark == kNullMark;
-  value.cut = mark == kLongMark;
-  if (mark == kLongMark && version_ >= 3) {
-    start = 3;
-    if (bytes.size() < start) return kInvalid;
-    const auto length = get<std::uint16_t>(&bytes[1]);
-    size = length % kCutFlag;
-    value.cut = length >= kCutFlag;
-  }
-  if (start + size > bytes.size()) return kInvalid;
-  value.bytes = {reinterpret_cast<const char*>(bytes.data() + start), size};
-  return start + size;
-}
-
-std::size_t Schema::measure(const Source& source, std::span<const std::byte> bytes) const noexcept {
-  std::span rest = bytes;
-  std::size_t names = 0;
-  Value value;
-  for (const Field& field : source.fields) {
-    const std::size_t size =
-        is_blob(field.type) ? read_blob(rest, value) : stored_bytes(field.type);
-    if (size > rest.size()) return kInvalid;
-    names += field.type == Type::kClient && get<std::uint16_t>(rest.data()) == kUnnumberedClient;
-    rest = rest.subspan(size);
-  }
-  for (; names > 0; --names) {
-    const std::size_t size = read_blob(rest, value);
-    if (size > rest.size()) return kInvalid;
-    rest = rest.subspan(size);
-  }
-  return bytes.size() - rest.size();
+  StoredBlob blob;
+  const std::size_t size = read_stored_blob(bytes, version_, blob);
+  value.bytes = {reinterpret_cast<const char*>(bytes.data() + blob.start), blob.size};
+  value.cut = blob.cut;
+  value.null = blob.null;
+  return size;
 }
 
 void Schema::decode(const RawEvent& event, std::span<Value, kMaxFields> values,
                     Record& record) const {
-  const Source& source = sources_[shapes_[event.code].source];
+  const Coded& coded = coded_[event.code];
+  const Source& source = sources_[coded.source];
   record.source = &source;
   record.values = values.first(source.fields.size());
   record.context = event.context;
@@ -177,7 +143,7 @@ void Schema::decode(const RawEvent& event, std::span<Value, kMaxFields> values,
   for (const Field& field : source.fields) {
     *value = {.bits = is_blob(field.type) ? 0 : scalar_bits(field.type, at)};
     has_clients = has_clients || field.type == Type::kClient;
-    at += is_blob(field.type) ? read_blob({at, end}, *value) : stored_bytes(field.type);
+    at += is_blob(field.type) ? read_blob({at, end}, *value) : coded.shape.stored_bytes(field.type);
     ++value;
   }
   for (std::size_t index = 0; has_clients && index < source.fields.size(); ++index) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tracers/compact/payload_shape.h"
 #include "tracers/compact/reader/trace_model.h"
 
 namespace tare::compact {
@@ -24,7 +25,7 @@ struct RawEvent {
 
 class Schema {
  public:
-  static constexpr std::size_t kInvalid = ~std::size_t{0};
+  static constexpr std::size_t kInvalid = kNoPayload;
 
   explicit Schema(Layout layout, std::uint32_t version = kFormatVersion)
       : layout_(layout), version_(version) {}
@@ -43,32 +44,29 @@ class Schema {
   // The length of the payload that `bytes` starts with; kInvalid if the code is unknown or the
   // payload is longer than `bytes`.
   std::size_t payload_bytes(std::uint32_t code, std::span<const std::byte> bytes) const noexcept {
-    if (code >= shapes_.size()) return kInvalid;
-    const Shape& shape = shapes_[code];
-    if (shape.varies) return measure(sources_[shape.source], bytes);
-    return shape.fixed_bytes <= bytes.size() ? shape.fixed_bytes : kInvalid;
+    if (code >= coded_.size() || coded_[code].source == kNoSource) return kInvalid;
+    return coded_[code].shape.measure(bytes);
   }
 
   // Fills in all of `record` but its time. payload_bytes() must have accepted the payload.
   void decode(const RawEvent& event, std::span<Value, kMaxFields> values, Record& record) const;
 
  private:
-  struct Shape {
-    std::size_t fixed_bytes = kInvalid;
-    std::uint32_t source = 0;
-    bool varies = false;
+  static constexpr std::uint32_t kNoSource = ~std::uint32_t{0};
+
+  struct Coded {
+    PayloadShape shape;
+    std::uint32_t source = kNoSource;
   };
 
   bool add_entry(std::uint16_t id, std::span<const std::byte> body);
-  void add_source(std::uint32_t code, Source source, Shape shape);
-  // Reads the string or span that `bytes` starts with, and returns its stored size or kInvalid.
+  void add_source(std::uint32_t code, Source source, const PayloadShape& shape);
+  // Reads the string or span that `bytes` starts with, and returns its stored size.
   std::size_t read_blob(std::span<const std::byte> bytes, Value& value) const noexcept;
-  std::size_t measure(const Source& source, std::span<const std::byte> bytes) const noexcept;
-  std::size_t stored_bytes(Type type) const noexcept;
 
   Layout layout_;
   std::uint32_t version_;
-  std::vector<Shape> shapes_;  // By code.
+  std::vector<Coded> coded_;  // By code.
   std::vector<Source> sources_;
   std::vector<std::string> clients_{1};
 };

@@ -93,6 +93,8 @@ struct TraceInfo {
   Origin origin = Origin::kDump;
   bool frozen = false;
   TriggerCounts triggers{};
+  // The module is known to have been recording until then, events or not; 0 if that is unknown.
+  std::uint64_t recording_until_utc_ns = 0;
 };
 
 // If the trace is intact and no writer was running, events emitted = readable + aged out + lost.

@@ -38,6 +38,8 @@ UtcClock::UtcClock(const HeaderBlock& block) {
   const bool ticks_are_ns = block.header.ticks_are_tsc == 0;
   const Anchor newest = newest_anchor(block.header);
   const std::vector<ClockBreak> breaks = intact_breaks(block);
+  if (block.dump_boot_ns > newest.boot_ns)
+    dump_utc_ns_ = newest.utc_ns + (block.dump_boot_ns - newest.boot_ns);
 
   Anchor first = block.header.first_anchor;
   std::uint64_t from_ticks = 0;

@@ -21,6 +21,9 @@ class UtcClock {
   // Earlier ticks may be from before a break that has been overwritten.
   std::uint64_t known_since_ticks() const noexcept { return known_since_ticks_; }
 
+  // When the dump was made, or 0.
+  std::uint64_t dump_utc_ns() const noexcept { return dump_utc_ns_; }
+
   std::uint64_t utc_ns(std::uint64_t ticks) const noexcept {
     const Stretch* stretch = &stretches_.back();
     while (ticks < stretch->from_ticks) --stretch;
@@ -49,6 +52,7 @@ class UtcClock {
 
   std::vector<Stretch> stretches_;  // The oldest first, from tick 0.
   std::uint64_t known_since_ticks_ = 0;
+  std::uint64_t dump_utc_ns_ = 0;
   bool calibrated_ = true;
 };
 

@@ -53,7 +53,9 @@ void Recorder::retire(std::uint32_t cpu, Page& page, std::uint64_t base_ticks,
 
   if (load_relaxed(lane.page) == nullptr) store_relaxed(lane.page, &no_page);
   Page* const open = load_acquire(lane.page);
-  const std::size_t room = kPageBytes - std::min(bytes_of(open->commit), kPageBytes);
+  // As in any lane, a page from before a reset of the counter can take no more.
+  const bool is_usable = open != &no_page && open->base_ticks >= read_moment().reset_ticks;
+  const std::size_t room = is_usable ? kPageBytes - bytes_of(open->commit) : 0;
   if (rest.size() <= room) {
     fill(*open);
     return true;

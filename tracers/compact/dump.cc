@@ -41,12 +41,14 @@ namespace {
 bool copy_note(const Note& live, Note& copy) {
   if (load_acquire(live.magic) != kNoteMagic) return false;
   copy_racing(&copy, &live, kNoteBytes);
+  copy.top = std::min(copy.top, load_acquire(live.top));
   std::size_t agreed = sizeof(NoteHeader);
   for (; agreed < std::min<std::size_t>(copy.top, kNoteBytes); agreed += 8) {
     std::uint64_t word = 0;
     copy_racing(&word, live.at(agreed), 8);
     if (word != get<std::uint64_t>(copy.at(agreed))) break;
   }
+  agreed = std::min<std::size_t>(agreed, load_acquire(live.top));
   copy.top = for_each_frame(copy, agreed, [](std::size_t, const Frame&) {});
   copy.tick_offset = 0;
   std::memset(copy.at(copy.top), 0, kPageBytes - copy.top);

@@ -262,8 +262,8 @@ struct ClockBreak {
 // Every trigger that has been raised is kept, left out, or still being saved.
 struct TriggerCounts {
   std::uint64_t raised;
-  std::uint64_t kept;      // A saved file has all of its window, from every thread.
-  std::uint64_t left_out;  // No file has all of it.
+  std::uint64_t kept;      // A file has every event from its scope's start to the trigger.
+  std::uint64_t left_out;  // No file has all of those.
   std::uint64_t error;     // The errno of the last file that could not be saved, or 0.
 };
 

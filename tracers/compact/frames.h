@@ -50,9 +50,10 @@ std::size_t for_each_frame(const Note& note, std::size_t end, const auto& visit)
   std::size_t offset = sizeof(NoteHeader);
   while (offset + sizeof(Frame) <= end) {
     const auto frame = get<Frame>(note.at(offset));
-    if (offset + frame_bytes(frame.payload_bytes) > end) break;
+    const std::size_t size = frame_bytes(frame.payload_bytes);
+    if (offset + size > end || frame.words != size / 8) break;
     visit(offset, frame);
-    offset += frame_bytes(frame.payload_bytes);
+    offset += size;
   }
   return offset;
 }

@@ -47,7 +47,7 @@ void ModuleBase::set_level(Level level) noexcept {
 void ModuleBase::freeze() noexcept {
   switches_ &= ~kThawed;
   __atomic_fetch_or(&recorder_->storage().header().flags, kFrozenFlag, __ATOMIC_RELAXED);
-  recorder_->notes().refresh_names();
+  recorder_->notes().refresh();
 }
 
 void ModuleBase::thaw() noexcept {
@@ -58,7 +58,7 @@ void ModuleBase::thaw() noexcept {
 bool ModuleBase::dump(int fd) const noexcept { return recorder_->dump({}, fd); }
 
 bool ModuleBase::dump(const char* path) const noexcept {
-  recorder_->notes().refresh_names();
+  recorder_->notes().refresh();
   return write_dump(recorder_->storage().block(), {}, path, recorder_->storage().kept_files());
 }
 

@@ -82,8 +82,8 @@ class ModuleBase {
   [[nodiscard]] bool dump(int fd) const noexcept;
   [[nodiscard]] bool dump(const char* path) const noexcept;
 
-  // Records the reason, and has another thread save the events around now. Returns false if they
-  // are left out, as when the last file was saved too recently.
+  // Records the first 253 bytes of the reason, and has another thread save the events around now.
+  // Returns false if they are left out, as when the last file was saved too recently.
   bool trigger(std::string_view reason) noexcept;
   TriggerCounts trigger_counts() const noexcept;
 

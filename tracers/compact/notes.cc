@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <algorithm>
 #include <utility>
 
@@ -32,17 +33,18 @@ void read_own_name(Note& note) {
   if (ThreadName name{}; prctl(PR_GET_NAME, name.data()) == 0) set_name(note, name);
 }
 
+// With bare system calls, since a thread can be cancelled in the C library's.
 void read_name(Note& note) {
   const KeepErrno keep;
   const FileName folder = FileName("/proc/self/task").with("/", load_relaxed(note.thread_id));
-  const int fd = open(folder.with("/comm").c_str(), O_RDONLY | O_CLOEXEC);
+  const long fd = syscall(SYS_openat, AT_FDCWD, folder.with("/comm").c_str(), O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
   ThreadName name{};
-  if (const ssize_t size = read(fd, name.data(), name.size()); size > 0) {
+  if (const long size = syscall(SYS_read, fd, name.data(), name.size()); size > 0) {
     name[size - 1] = 0;  // A newline.
     set_name(note, name);
   }
-  close(fd);
+  syscall(SYS_close, fd);
 }
 
 // The kernel does the load, because a thread that traced in its last moments may be gone, and its
@@ -55,6 +57,11 @@ bool has_switched(const ThreadState* state, std::uint32_t switches) {
 }
 
 }  // namespace
+
+void Notes::Skipped::apply_to(Note& note) noexcept {
+  for (; returns > 0; --returns) pop_frame(note);
+  note.hidden += std::exchange(entries, 0);
+}
 
 Note* Notes::live_note(std::uint32_t thread) const noexcept {
   Note* const note = load_acquire(tables_.threads[thread][0].note);
@@ -92,11 +99,14 @@ bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
 }
 
 void Notes::switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept {
-  if (owner.runs_own_task) {
-    owner.own_hidden = note.hidden;
-  } else {
+  if (!owner.runs_own_task) {
     store_relaxed(note.top, note.floor);
+    note.floor = sizeof(NoteHeader);
+    note.hidden = owner.own_hidden;
   }
+  owner.task_skipped = {};
+  owner.own_skipped.apply_to(note);
+  owner.own_hidden = note.hidden;
   store_relaxed(owner.switches, state.switches);
   owner.runs_own_task = state.task == kThreadTask;
   note.hidden = owner.runs_own_task ? owner.own_hidden : 0;
@@ -114,9 +124,8 @@ void Notes::update(std::uint32_t thread, const Page& page, Role role, std::uint3
   if (lane.note == nullptr) return;
   Note& note = *lane.note;
   note.tick_offset = owner.tick_offset;
-  for (; owner.skipped_returns > 0; --owner.skipped_returns) pop_frame(note);
-  note.hidden += std::exchange(owner.skipped_entries, 0);
   if (owner.switches != state.switches) switch_task(owner, note, state);
+  (owner.runs_own_task ? owner.own_skipped : owner.task_skipped).apply_to(note);
   if (role == Role::kEntry) push_frame(note, page, code, payload);
   if (role == Role::kReturn) pop_frame(note);
   if (is_name_due(owner, page.last_ticks[0] + note.tick_offset)) read_own_name(note);
@@ -130,20 +139,44 @@ void Notes::skip(Role role) noexcept {
   store_relaxed(lane.gate, kBusyGate);
   compiler_fence();
   Owner& owner = owner_of(thread);
+  const ThreadState& state = own_thread_state();
+  // If it has switched since its last event, the next will clear task_skipped with the frames.
+  Skipped& skipped = state.task == kThreadTask ? owner.own_skipped : owner.task_skipped;
   if (role == Role::kEntry) {
-    ++owner.skipped_entries;
-  } else if (owner.skipped_entries > 0) {
-    --owner.skipped_entries;
+    ++skipped.entries;
+  } else if (skipped.entries > 0) {
+    --skipped.entries;
   } else {
-    ++owner.skipped_returns;
+    ++skipped.returns;
+  }
+  const bool is_frozen = (load_relaxed(storage_.header().flags) & kFrozenFlag) != 0;
+  if (!is_frozen && owner.is_known && lane.note != nullptr && owner.switches == state.switches) {
+    skipped.apply_to(*lane.note);
   }
   store_release(lane.gate, 0);
 }
 
-void Notes::refresh_names() noexcept {
+void Notes::refresh() noexcept {
   for (std::uint32_t thread = 1; thread < thread_index_end(); ++thread) {
-    if (Note* const note = live_note(thread)) read_name(*note);
+    Note* const note = live_note(thread);
+    if (note == nullptr) continue;
+    read_name(*note);
+    check_task(thread, *note);
   }
+}
+
+// The mark is on the last event that was kept, so it stops counting once the thread writes again.
+void Notes::check_task(std::uint32_t thread, const Note& note) noexcept {
+  const Owner& owner = owner_of(thread);
+  if (load_relaxed(note.top) == sizeof(NoteHeader) ||
+      !has_switched(owner.state, load_relaxed(owner.switches)))
+    return;
+  NoteGroup& group = *storage_.note_group(thread - 1);
+  Page& short_copy = group.short_last_page(thread - 1);
+  const bool is_long = bytes_of(load_acquire(short_copy.commit)) > kShortLastPageBytes;
+  store_relaxed(
+      (is_long ? group.long_last_pages[(thread - 1) % NoteGroup::kThreads] : short_copy).task_left,
+      1);
 }
 
 // Dumps copy this page as they do any other, so base_ticks is cleared first and set last.
@@ -164,13 +197,14 @@ void Notes::keep_last_event(std::uint32_t thread, const Page& page) noexcept {
   copy.lane = page.lane;
   copy.sequence = page.sequence;
   copy.context_id = load_relaxed(note->task);
-  copy.task_left = load_relaxed(note->top) > sizeof(NoteHeader) &&
-                   has_switched(owner.state, load_relaxed(owner.switches));
+  store_relaxed(copy.task_left, 0);
   std::ranges::copy(record, copy.at(sizeof(PageHeader)));
   store_relaxed(copy.sealed_ticks, 1);
   store_relaxed(copy.commit, commit);
-  store_release(copy.base_ticks, page.last_ticks[0] + load_relaxed(owner.tick_offset) - elapsed_ticks);
+  store_release(copy.base_ticks,
+                page.last_ticks[0] + load_relaxed(owner.tick_offset) - elapsed_ticks);
   store_release(short_copy.commit, commit);
+  check_task(thread, *note);
   if (is_name_due(owner, read_moment().ticks)) read_name(*note);
 }
 

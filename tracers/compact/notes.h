@@ -37,12 +37,12 @@ class Notes {
   void start_page(std::uint32_t thread, const Page& page) noexcept {
     store_relaxed(owner_of(thread).tick_offset, page.base_ticks - page.last_ticks[0]);
   }
-  // The calling thread has entered or left a scope, and written no event. Its frames follow at its
-  // next event, so until then they show what was open at a freeze.
+  // The calling thread has entered or left a scope, and written no event. If the module is frozen,
+  // its frames follow only at its next event, and until then show what was open at the freeze.
   void skip(Role role) noexcept;
 
-  // Reads every live thread's name again. It takes no lock.
-  void refresh_names() noexcept;
+  // Looks again at each live thread's name, and at whether it has switched tasks. It takes no lock.
+  void refresh() noexcept;
 
   // The rest is called under the module's lock.
   void keep_last_event(std::uint32_t thread, const Page& page) noexcept;
@@ -51,14 +51,22 @@ class Notes {
   void reset_after_fork() noexcept;
 
  private:
+  // Scopes that were left, and then entered, with no event.
+  struct Skipped {
+    std::uint32_t returns;
+    std::uint32_t entries;
+
+    void apply_to(Note& note) noexcept;
+  };
+
   // What no reader needs. Only the thread writes it, apart from name_due_ticks.
   struct Owner {
     bool is_known;  // Whether the rest describes the thread that has the lanes now.
     bool runs_own_task;
     std::uint32_t switches;  // ThreadState::switches, at its last event.
     std::uint32_t own_hidden;
-    std::uint32_t skipped_returns;
-    std::uint32_t skipped_entries;  // These came after those returns.
+    Skipped own_skipped;
+    Skipped task_skipped;  // By the task of its last event, if that is not its own.
     std::uint64_t name_due_ticks;
     std::uint64_t tick_offset;  // That of the lane's page, which outlasts the thread.
     const ThreadState* state;
@@ -71,6 +79,7 @@ class Notes {
   // Null unless the thread is live and has a note.
   Note* live_note(std::uint32_t thread) const noexcept;
   void adopt(std::uint32_t thread, const ThreadState& state) noexcept;
+  void check_task(std::uint32_t thread, const Note& note) noexcept;
   static void switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept;
   static bool is_name_due(Owner& owner, std::uint64_t ticks) noexcept;
 

@@ -177,6 +177,16 @@ TEST(Notes, StayRightAfterTooDeepAStackAndAfterAFreeze) {
     EXPECT_EQ(depth(), 4U);
     module.thaw();
     nest(module, 1, [&] { EXPECT_EQ(depth(), 2U); });
+    // The scope that ends in this freeze lies under a task's frames.
+    nest(module, 1, [&] {
+      set_task(7);
+      TARE_TRACE(module, "a task");
+      set_task(kThreadTask);
+      module.freeze();
+    });
+    module.thaw();
+    TARE_TRACE(module, "thawed");
+    EXPECT_EQ(depth(), 1U);
   });
 }
 

@@ -8,6 +8,8 @@
 
 namespace tare::compact {
 
+// The process is about to end, well or not.
+void save_pending_triggers() noexcept;
 // The process is ending normally by a call that runs no destructors, such as _exit or exec.
 void close_traces(Storage::Ending ending) noexcept;
 void reopen_traces() noexcept;

@@ -138,7 +138,7 @@ std::uint16_t Recorder::number_client(std::string_view name) noexcept {
 }
 
 bool Recorder::dump(const DumpPlan& plan, int fd) noexcept {
-  notes_.refresh_names();
+  notes_.refresh();
   return write_dump(storage_.block(), plan, fd);
 }
 
@@ -191,9 +191,9 @@ void Recorder::for_each(FunctionRef<void(Recorder&)> visit) noexcept {
   }
 }
 
-void Recorder::save_pending_triggers() noexcept {
-  for_each([](Recorder& recorder) {
-    if (recorder.triggers_) recorder.triggers_->save_pending();
+void save_pending_triggers() noexcept {
+  Recorder::for_each([](Recorder& recorder) {
+    if (Triggers* const triggers = recorder.triggers()) triggers->save_pending();
   });
 }
 
@@ -221,7 +221,7 @@ inline constinit bool process_is_watched = false;
                  Recorder::after_fork_in_child);
   on_exit(
       [](int status, void* /*unused*/) {
-        Recorder::save_pending_triggers();
+        save_pending_triggers();
         if (status == 0) close_traces(Storage::Ending::kCertain);
       },
       nullptr);

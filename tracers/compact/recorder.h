@@ -59,8 +59,6 @@ class Recorder {
   // Visits every module in the process, holding that module's lock.
   static void for_each(FunctionRef<void(Recorder&)> visit) noexcept;
 
-  static void save_pending_triggers() noexcept;
-
   static void before_fork() noexcept;
   static void after_fork_in_parent() noexcept;
   static void after_fork_in_child() noexcept;

@@ -178,7 +178,7 @@ bool Storage::map_memory() noexcept {
 NoteGroup* Storage::note_group(std::size_t note) noexcept {
   const std::size_t index = note / NoteGroup::kThreads;
   if (index >= kMostNoteGroups) return nullptr;
-  if (index >= block().note_groups) {
+  if (index >= load_acquire(block().note_groups)) {
     const std::size_t from = flight_file_bytes(block());
     const std::size_t to = total_bytes_ + (index + 1) * sizeof(NoteGroup);
     const bool grown = fd_ >= 0 ? map_blocks(fd_, start_, from, to)

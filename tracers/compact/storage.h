@@ -38,8 +38,8 @@ class Storage {
   std::byte* dictionary() const noexcept { return start_ + kPageBytes; }
   Page* pages() const noexcept { return reinterpret_cast<Page*>(start_ + head_bytes_); }
 
-  // The group of the note of that number. Makes room for it if need be, under the module's lock,
-  // and returns null if there is none.
+  // The group of the note of that number. The first call for a group makes room for it, under the
+  // module's lock, and returns null if there is none.
   NoteGroup* note_group(std::size_t note) noexcept;
 
   // In a forked child, leave_parent drops the parent's pages and file, and keeps the dictionary as

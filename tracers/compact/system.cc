@@ -27,14 +27,10 @@ void block_signals(sigset_t& old_mask) noexcept {
   pthread_sigmask(SIG_BLOCK, &all, &old_mask);
 }
 
-SignalSafeLock::SignalSafeLock(std::mutex& mutex) noexcept : mutex_(mutex) {
-  block_signals(mask_);
-  mutex_.lock();
-}
+SignalSafeLock::SignalSafeLock(std::mutex& mutex) noexcept : mutex_(mutex) { mutex_.lock(); }
 
 SignalSafeLock::SignalSafeLock(std::mutex& mutex, UnlessForkIsStuck /*tag*/) noexcept
     : mutex_(mutex) {
-  block_signals(mask_);
   held_ = mutex_.try_lock();
   for (bool stuck = false; !held_ && !stuck;) {
     const bool was_forking = forking.load(std::memory_order_relaxed);
@@ -48,7 +44,6 @@ SignalSafeLock::SignalSafeLock(std::mutex& mutex, UnlessForkIsStuck /*tag*/) noe
 
 SignalSafeLock::~SignalSafeLock() {
   if (held_) mutex_.unlock();
-  pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
 }
 
 std::mutex& process_mutex() noexcept {

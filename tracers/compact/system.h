@@ -22,6 +22,16 @@ class KeepErrno {
 
 void block_signals(sigset_t& old_mask) noexcept;
 
+class SignalsBlocked {
+ public:
+  SignalsBlocked() noexcept { block_signals(old_mask_); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &old_mask_, nullptr); }
+
+ private:
+  sigset_t old_mask_{};
+};
+
 // True while a thread holds the tracer's locks for fork().
 inline constinit std::atomic<bool> forking{false};
 
@@ -42,8 +52,8 @@ class SignalSafeLock {
 
  private:
   KeepErrno errno_;
+  SignalsBlocked blocked_;
   std::mutex& mutex_;
-  sigset_t mask_{};
   bool held_ = true;
 };
 

@@ -81,8 +81,8 @@ FreeLanes take_lanes() {
 
 [[gnu::noinline]] void set_task(TaskId task) noexcept {
   store_relaxed(tare_compact_thread.task, task);
-  renew_stint();
   store_relaxed(tare_compact_thread.switches, tare_compact_thread.switches + 1);
+  renew_stint();
 }
 #endif
 

@@ -48,12 +48,13 @@ struct ThreadState {
   return ticket;
 }
 
-// This thread's later events, in every module, are those of `task`. Not for signal handlers.
+// This thread's later events, in every module, are those of `task`. Not for signal handlers. The
+// stint changes last, so that whatever event first sees it also sees the rest.
 [[gnu::always_inline]] inline void set_task(TaskId task) noexcept {
   std::uint64_t offset = 0;
   asm volatile(
-      "movq tare_compact_thread@gottpoff(%%rip), %0; movl %1, %%fs:16(%0); addq $2, %%fs:(%0);"
-      "incl %%fs:20(%0)"
+      "movq tare_compact_thread@gottpoff(%%rip), %0; movl %1, %%fs:16(%0); incl %%fs:20(%0);"
+      "addq $2, %%fs:(%0)"
       : "=&r"(offset)
       : "r"(task)
       : "cc", "memory");

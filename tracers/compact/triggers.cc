@@ -88,14 +88,12 @@ void Triggers::start() {
 }
 
 int Triggers::start_thread() noexcept {
-  sigset_t old;
-  block_signals(old);  // The thread inherits that.
+  const SignalsBlocked blocked;  // The thread inherits that.
   const auto body = [](void* self) -> void* {
     static_cast<Triggers*>(self)->run();
     return nullptr;
   };
   const int error = pthread_create(&thread_, nullptr, body, this);
-  pthread_sigmask(SIG_SETMASK, &old, nullptr);
   running_ = error == 0;
   return error;
 }
@@ -127,18 +125,21 @@ std::uint64_t Triggers::ticks_of(std::chrono::nanoseconds time) const noexcept {
       std::clamp(static_cast<double>(time.count()) * ticks_per_ns_, 0.0, kLongest));
 }
 
-bool Triggers::raise(std::uint64_t from_ticks, std::string_view reason) noexcept {
+bool Triggers::raise(std::uint64_t from_ticks, std::string_view reason,
+                     std::uint64_t more_ticks) noexcept {
   if ((load_relaxed(recorder_.storage().header().flags) & kFrozenFlag) == 0) {
-    std::array<std::byte, kMaxPayloadBytes> payload;
-    const std::array fields{loose_blob(to_field(reason))};
-    recorder_.append(Role::kTask, code_, {payload.data(), put_loose_fields(payload, fields)});
+    // A short string, which a cold thread writes quickest.
+    std::array<std::byte, 1 + kShortStringBytes> payload;
+    const std::size_t size = std::min(reason.size(), kShortStringBytes);
+    copy_short(put<std::uint8_t>(payload.data(), size), reason.data(), size);
+    recorder_.append(Role::kTask, code_, {payload.data(), 1 + size});
   }
   TriggerCounts& counts = recorder_.storage().block().triggers;
   add_to(counts.raised, 1);
   const std::uint64_t now = read_moment().ticks;
-  const bool kept =
-      window_.add({ticks_of(options_.before), from_ticks, now, ticks_of(options_.after)},
-                  now >= next_window_ticks_);
+  const bool kept = window_.add(
+      {ticks_of(options_.before) + more_ticks, from_ticks, now, ticks_of(options_.after)},
+      now >= next_window_ticks_);
   if (!kept) add_to(counts.left_out, 1);
   return kept;
 }
@@ -161,7 +162,8 @@ void Triggers::look_for_hangs(std::uint64_t now_ticks) noexcept {
     for (const std::atomic<std::uint64_t>& watch : watches_of(thread)) {
       const std::uint64_t due_ticks = watch.load(std::memory_order_relaxed);
       if (due_ticks <= seen_ticks || due_ticks > now_ticks) continue;
-      raise(now_ticks, "a scope is still open, a second after its deadline");
+      // With all that there is, since the cause of a hang comes before it.
+      raise(now_ticks, "a scope is still open, a second after its deadline", now_ticks);
       return;
     }
   }
@@ -181,10 +183,10 @@ void Triggers::run() noexcept {
 }
 
 void Triggers::save_pending() noexcept {
-  const std::scoped_lock lock(saving_);
+  const SignalSafeLock lock(saving_);
   if (!window_.is_pending()) return;
   window_.close();
-  recorder_.notes().refresh_names();
+  recorder_.notes().refresh();
   const Storage& storage = recorder_.storage();
   const Place place(options_.path.c_str());
   files_.forget_missing(place);  // What the user has taken away still counts as kept.

@@ -39,8 +39,10 @@ class Triggers {
   std::uint64_t ticks_of(std::chrono::nanoseconds time) const noexcept;
 
   // Records an event with the reason, and saves the events from `from_ticks` to now. Returns
-  // whether a file is to have all of them. A signal handler may call it.
-  bool raise(std::uint64_t from_ticks, std::string_view reason) noexcept;
+  // whether a file is to have all of them. `more_ticks` lengthens `before`. A signal handler may
+  // call it.
+  bool raise(std::uint64_t from_ticks, std::string_view reason,
+             std::uint64_t more_ticks = 0) noexcept;
 
   // Raises a trigger if the result is not set to 0 by a second after `due_ticks`. Null if this
   // thread's watches are all taken.

@@ -143,9 +143,12 @@ TEST(Triggers, AScopeThatNeverEndsIsSaved) {
   const ScratchFolder folder;
   Module module({.triggers = {.path = folder / "hung", .before = 0ms, .after = 0ms}});
   TARE_DEADLINE_SCOPE(module, "stuck", 1ms);
+  Lines expected(5000, "the cause");
+  for (const std::string& line : expected) TARE_TRACE(module, "{}", line);
   wait_until_saved(module);
-  EXPECT_EQ(messages(Reader(folder / "hung")),
-            (Lines{"stuck", "a scope is still open, a second after its deadline"}));
+  expected.insert(expected.begin(), "stuck");
+  expected.emplace_back("a scope is still open, a second after its deadline");
+  EXPECT_EQ(messages(Reader(folder / "hung")), expected);
 }
 
 TEST(Triggers, ASignalIsOneAndExitSavesWhatIsPending) {
@@ -158,7 +161,7 @@ TEST(Triggers, ASignalIsOneAndExitSavesWhatIsPending) {
         new Module({.triggers = {.path = folder / "asked", .after = 1h, .signal = SIGUSR2}});
     expect_child_ends(0, [&] {
       module->trigger("the child");
-      std::exit(0);
+      _exit(0);
     });
     TARE_TRACE(*module, "before");
     raise(SIGUSR2);

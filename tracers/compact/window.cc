@@ -7,6 +7,7 @@
 
 #include "tracers/compact/clocks.h"
 #include "tracers/compact/shared_word.h"
+#include "tracers/compact/system.h"
 
 namespace tare::compact {
 
@@ -38,19 +39,26 @@ bool Window::add(const Request& request, bool may_open) noexcept {
 }
 
 // The time is read after the last trigger has joined, so the window still covers that trigger.
-void Window::close() noexcept {
+void Window::end_now() noexcept {
   std::uint64_t state = state_;
-  while (phase_of(state) == Phase::kOpen) {
-    if (!state_.compare_exchange_weak(state, state + 1)) continue;
-    until_ticks_ = std::min(until_ticks_.load(), read_moment().ticks);
-    return;
+  if (phase_of(state) != Phase::kOpen) return;
+  ++closers_;
+  while (phase_of(state) == Phase::kOpen && !state_.compare_exchange_weak(state, state + 1)) {
   }
+  if (phase_of(state) == Phase::kOpen)
+    until_ticks_ = std::min(until_ticks_.load(), read_moment().ticks);
+  --closers_;
+}
+
+void Window::close() noexcept {
+  end_now();
+  while (closers_ != 0) sched_yield();
 }
 
 bool Window::rescue(const Page& page, std::uint64_t ticks) noexcept {
   if (!rescuing_ || ticks < from_ticks_) return false;
   const std::uint64_t index = rescued_++;
-  if (index >= page_count_) close();
+  if (index >= page_count_) end_now();
   if (index >= 2 * page_count_) return false;
   std::memcpy(spare_pages() + index, &page, bytes_of(page.commit));
   return true;
@@ -61,6 +69,8 @@ bool Window::rescue(const Page& page, std::uint64_t ticks) noexcept {
 void Window::before_erasing(const Page& page, std::uint64_t ticks) noexcept {
   if (bytes_of(page.commit) <= sizeof(PageHeader)) return;
   if (!rescuing_.load(std::memory_order_relaxed)) return raise_word(missed_ticks_, ticks);
+  // No signal handler may run while release() is waiting for this thread: it could call exit().
+  const SignalsBlocked blocked;
   ++rescuers_;
   const std::uint64_t start_ticks = page.first_recoded != 0 ? page.last_ticks[1] : page.base_ticks;
   const bool is_too_new = rescuing_ && start_ticks > until_ticks_;
@@ -84,7 +94,7 @@ Window::Outcome Window::finish() noexcept {
 }
 
 void Window::reset_after_fork() noexcept {
-  rescuers_ = 0;
+  rescuers_ = closers_ = 0;
   finish();
   missed_ticks_ = spared_ticks_ = 0;
 }

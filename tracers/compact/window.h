@@ -7,7 +7,7 @@
 // spare buffer. The buffer holds twice the budget, and the window closes early once it is half
 // full, which leaves room for every page that is in use at that moment.
 //
-// Nothing here takes a lock or makes a system call, apart from what only the saving thread calls.
+// Nothing here takes a lock, and add() makes no system call.
 #pragma once
 
 #include <atomic>
@@ -58,6 +58,7 @@ class Window {
   static constexpr std::uint64_t kOneTrigger = 4;
   static Phase phase_of(std::uint64_t state) noexcept { return Phase(state % kOneTrigger); }
 
+  void end_now() noexcept;
   bool rescue(const Page& page, std::uint64_t ticks) noexcept;
   Page* spare_pages() const noexcept { return reinterpret_cast<Page*>(spare_.data()); }
 
@@ -74,6 +75,7 @@ class Window {
   std::uint64_t missed_at_release_ = 0;
   std::atomic<bool> rescuing_ = false;
   std::atomic<std::uint32_t> rescuers_ = 0;  // Writers that may be copying a page.
+  std::atomic<std::uint32_t> closers_ = 0;   // Threads that may be about to lower until_ticks_.
   std::atomic<std::uint64_t> rescued_ = 0;
 };
 

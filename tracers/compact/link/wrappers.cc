@@ -19,6 +19,7 @@ using Ending = tare::compact::Storage::Ending;
 using Strings = char* const*;
 
 void before_exit(int status) {
+  tare::compact::save_pending_triggers();
   if (status == 0) tare::compact::close_traces(Ending::kCertain);
 }
 
@@ -31,6 +32,7 @@ int quick_exit_status = -1;
 
 // Closes the traces, and calls a function that returns to this process only if it has failed.
 int attempt(auto function, auto... arguments) {
+  tare::compact::save_pending_triggers();
   tare::compact::close_traces(Ending::kAttempted);
   const int result = function(arguments...);
   tare::compact::reopen_traces();

@@ -37,13 +37,20 @@ std::uint64_t scalar_bits(Type type, const std::byte* at) {
 
 bool Schema::add_entries(std::span<const std::byte> dictionary) {
   bool intact = true;
+  // Bounds the checksums of what only looks like an entry.
+  std::size_t bytes_to_waste = 4 * dictionary.size();
   while (!dictionary.empty()) {
     if (dictionary.size() < sizeof(EntryHeader)) return false;
     const auto entry = get<EntryHeader>(dictionary.data());
     const auto rest = dictionary.subspan(sizeof entry);
-    const bool good = (entry.id ^ entry.id_check) == 0xffff && entry.body_bytes <= rest.size() &&
-                      entry.checksum == checksum(rest.data(), entry.body_bytes) &&
+    const bool looks_right =
+        (entry.id ^ entry.id_check) == 0xffff && entry.body_bytes <= rest.size();
+    const bool good = looks_right && entry.checksum == checksum(rest.data(), entry.body_bytes) &&
                       add_entry(entry.id, rest.first(entry.body_bytes));
+    if (looks_right && !good) {
+      if (entry.body_bytes > bytes_to_waste) return false;
+      bytes_to_waste -= entry.body_bytes;
+    }
     intact = intact && good;
     // After damage, the next entry could start at any aligned place.
     const std::size_t step = round_up(good ? sizeof entry + entry.body_bytes : 1, kEntryAlignment);

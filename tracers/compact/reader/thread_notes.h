@@ -29,7 +29,7 @@ struct NotedThread {
   ThreadInfo info;  // All but its open scopes.
   std::vector<KeptEvent> entries;
   std::optional<KeptEvent> last_event;  // The last of its page that was taken away.
-  std::uint64_t last_page_ticks = 0;    // When that page was opened.
+  std::uint64_t last_page_ticks = 0;    // The time of the event before that one.
   bool task_left = false;               // As in that page's header.
 };
 

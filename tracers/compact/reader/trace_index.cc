@@ -16,6 +16,8 @@ namespace tare::compact {
 namespace {
 
 constexpr std::size_t kMostDamageNotes = 20;
+// Recoding and zstd together cannot make a real page as small as this, as each has its own time.
+constexpr std::uint64_t kLeastStoredPageBytes = 4;
 
 std::uint64_t dictionary_blocks(const FileHeader& header) {
   return header.dictionary_capacity / kPageBytes;
@@ -62,9 +64,10 @@ std::uint64_t occupied_bytes(std::span<const PageEntry> pages) {
 
 class Indexer {
  public:
-  Indexer(const TraceFile& file, const HeaderBlock& block)
+  Indexer(const TraceFile& file, const HeaderBlock& block, std::uint64_t stored_bytes)
       : file_(file),
-        cut_off_ticks_(block.cut_off_ticks),
+        cut_off_ticks_(block.header.kind == FileKind::kDump ? block.cut_off_ticks : 0),
+        most_restored_pages_(stored_bytes / kLeastStoredPageBytes),
         index_{.header = block.header,
                .schema = Schema(block.header.layout, block.header.version),
                .clock = UtcClock(block),
@@ -216,6 +219,7 @@ class Indexer {
     Page page;
     if (!restore(recoded, index_.header.layout, page) || page.context > Context::kCpu) return false;
     if (cut_off_ticks_ != 0 && page.base_ticks > cut_off_ticks_) return true;
+    if (restored_pages_ == most_restored_pages_) return false;
     if (!index_.restored) index_.restored = TraceFile::temporary(file_.name());
     index_.restored->append(&page, sizeof page);
     return add_records(page, restored_pages_++, true);
@@ -299,6 +303,7 @@ class Indexer {
 
   const TraceFile& file_;
   const std::uint64_t cut_off_ticks_;
+  const std::uint64_t most_restored_pages_;
   TraceIndex index_;
   std::vector<PageEntry> archives_;  // The pages that hold recoded pages.
   std::uint32_t restored_pages_ = 0;
@@ -332,6 +337,7 @@ void read_page(const TraceFile& file, const TraceIndex& index, const PageEntry& 
 }
 
 TraceIndex index_trace(TraceFile& file) {
+  const std::uint64_t stored_bytes = file.size();
   std::vector<std::string> damage = decompress(file);
   const std::uint64_t size = file.size();
   const std::uint64_t blocks = round_up(size, kPageBytes) / kPageBytes;
@@ -341,7 +347,7 @@ TraceIndex index_trace(TraceFile& file) {
   if (!header && !trailer) refuse_headless(file);
 
   const HeaderBlock block = read_header_block(file, trailer ? blocks - 1 : 0);
-  Indexer indexer(file, block);
+  Indexer indexer(file, block, stored_bytes);
   for (std::string& sentence : damage) indexer.note(std::move(sentence));
   if (header) indexer.add_dictionary(*header, 1);
   if (trailer) {

@@ -14,6 +14,9 @@ add_dependencies(tests compact_soak)
 add_test(NAME compact_soak COMMAND compact_soak)
 set_tests_properties(compact_soak PROPERTIES LABELS plain TIMEOUT 300)
 
+add_executable(compact_trigger_cost EXCLUDE_FROM_ALL trigger_cost.cc)
+target_link_libraries(compact_trigger_cost PRIVATE tare::compact)
+
 # The tuned fast paths with the fallback for CPU context, as under valgrind or an old glibc.
 add_test(NAME compact_without_rseq COMMAND compact_test --gtest_filter=Stress*:Trace.*)
 set_tests_properties(compact_without_rseq PROPERTIES LABELS plain TIMEOUT 300

@@ -80,7 +80,7 @@ TARE_KEEPS_REGISTERS void leave_out_of_order(Slot slot) {
 [[gnu::always_inline]] inline bool leave(Slot slot) {
   Call* const top = own_calls.top;
   if (own_calls.limit != nullptr && top->sp == sp_of(slot) &&
-      record_quickly<compact::Role::kReturn>(top->code)) [[likely]] {
+      record_quickly<compact::Role::kReturn>(current_writer(), top->code)) [[likely]] {
     own_calls.pop(top);
     return true;
   }
@@ -97,11 +97,14 @@ template <bool kSharesTime = false>
       return;
     compact::store_relaxed(*slot, detour);
   }
+  const Writer writer = current_writer();
+  const std::uintptr_t function = function_of(slot);
   Call* const call = own_calls.claim();
-  call->function = function_of(slot);
+  call->function = function;
   call->code = known % kReportsReturns;
   CallStack::publish(call, sp_of(slot));
-  if (!record_quickly<compact::Role::kEntry, kSharesTime>(known % kReportsReturns)) [[unlikely]] {
+  if (!record_quickly<compact::Role::kEntry, kSharesTime>(writer, known % kReportsReturns))
+      [[unlikely]] {
     with_state_saved([] { record_entry(); });
   }
 }

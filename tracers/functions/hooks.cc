@@ -7,13 +7,14 @@ namespace {
 std::uint32_t low_half(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 [[gnu::always_inline]] inline void push_call(const Call& next, std::uint32_t code) {
+  const Writer writer = current_writer();
   Call* const call = own_calls.claim();
   call->function = next.function;
   call->return_address = next.return_address;
   call->hook_address = next.hook_address;
   call->code = code;
   CallStack::publish(call, next.sp);
-  if (!record_quickly<compact::Role::kEntry>(code)) [[unlikely]]
+  if (!record_quickly<compact::Role::kEntry>(writer, code)) [[unlikely]]
     record_entry();
 }
 
@@ -61,7 +62,7 @@ extern "C" {
   if (top >= own_calls.limit || top->function != function) [[unlikely]] {
     return leave_slowly(function, reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa()));
   }
-  if (!record_quickly<compact::Role::kReturn>(top->code)) [[unlikely]]
+  if (!record_quickly<compact::Role::kReturn>(current_writer(), top->code)) [[unlikely]]
     return end_calls(top);
   own_calls.pop(top);
 }

@@ -56,8 +56,9 @@ void pop_through(const Call* first) {
   }
 }
 
-// A signal handler that jumps out of a hook leaves it unknown whether the hook's event was recorded.
-// So the thread's note may now be a frame out. The frames of the open calls are still in it.
+// A signal handler that jumps out of a hook leaves it unknown whether the hook's event was
+// recorded. So the thread's note may now be a frame out. The frames of the open calls are still in
+// it.
 void align_note() {
   compact::ThreadLane* const lane = first_lane();
   if (lane == nullptr || lane->note == nullptr ||

@@ -308,7 +308,7 @@ TRACED void plugins() {
     void* const library = dlopen(*path, RTLD_NOW);
     CHECK(library != nullptr);
     void* const run = dlsym(library, "run_plugin");
-    std::printf("%p\n", run);
+    std::printf("%p ", run);
     reinterpret_cast<void (*)()>(run)();
     CHECK(dlclose(library) == 0);
   }

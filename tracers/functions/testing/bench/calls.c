@@ -28,10 +28,10 @@
 
 TRACED void leaf(void) { STAY; }
 
-#define DEFINE(n)           \
+#define DEFINE(n)          \
   TRACED void f##n(void) { \
-    leaf();                 \
-    STAY;                   \
+    leaf();                \
+    STAY;                  \
   }
 #define LIST(n) f##n,
 TIMES_4096(DEFINE)

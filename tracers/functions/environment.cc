@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 
 #include "runtime/base/errors.h"
@@ -36,6 +37,16 @@ bool read_size(std::string_view text, std::uint64_t least, std::uint64_t& size) 
   return bytes && size >= least && size <= 1024 * kGiB;
 }
 
+bool read_signal(std::string_view text, Request& request) {
+  constexpr std::array<std::pair<std::string_view, int>, 4> kSignals{
+      {{"USR1", SIGUSR1}, {"USR2", SIGUSR2}, {"HUP", SIGHUP}, {"QUIT", SIGQUIT}}};
+  if (text.starts_with("SIG")) text.remove_prefix(3);
+  for (const auto& [name, number] : kSignals) {
+    if (text == name) request.options.triggers.signal = number;
+  }
+  return request.options.triggers.signal != 0;
+}
+
 constexpr std::array kVariables{
     Variable{"TARE_FLIGHT_FILE", "a path", read_path},
     Variable{"TARE_FLIGHT_BUDGET", "a size from 16KiB to 1TiB, such as 64MiB",
@@ -47,6 +58,12 @@ constexpr std::array kVariables{
                request.coarse = text == "coarse";
                return request.coarse || text == "fine";
              }},
+    Variable{"TARE_FLIGHT_RECODE", "yes or no",
+             [](std::string_view text, Request& request) {
+               request.options.recode = text == "yes";
+               return request.options.recode || text == "no";
+             }},
+    Variable{"TARE_FLIGHT_SIGNAL", "USR1, USR2, HUP or QUIT", read_signal},
     Variable{"TARE_FLIGHT_SKIP", "globs with commas between them, such as 'std::*,hash_*'",
              [](std::string_view text, Request& request) {
                request.skipped_names = split(text, ',');
@@ -84,6 +101,10 @@ std::optional<Request> read_environment() {
     const std::size_t equals = text.find('=');
     if (!text.starts_with("TARE_FLIGHT_") || equals == std::string_view::npos) continue;
     read_variable(text.substr(0, equals), text.substr(equals + 1), request);
+  }
+  if (compact::TriggerOptions& triggers = request.options.triggers; triggers.signal != 0) {
+    triggers.path = request.options.flight_file + "-window";
+    triggers.after = {};  // A budget may hold only milliseconds of calls.
   }
   return request;
 }

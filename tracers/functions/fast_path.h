@@ -88,7 +88,7 @@ template <compact::Role kRole, bool kSharesTime = false>
   if (note == nullptr) [[unlikely]] {
     write();
   } else if (const std::size_t top = note->top;
-             note->hidden != 0 || (kRole == Role::kEntry ? top > kPageBytes - sizeof(Frame)
+             note->hidden != 0 || (kRole == Role::kEntry ? top > kNoteBytes - sizeof(Frame)
                                                          : top <= note->floor)) [[unlikely]] {
     write();
     kRole == Role::kEntry ? void(++note->hidden) : pop_frame(*note);

@@ -63,7 +63,7 @@ class TracedProgram : public ::testing::Test {
     std::map<std::uint32_t, std::pair<std::size_t, Strings>> threads;
     open(name).read(compact::Order::kByTime, [&](const compact::Record& record) {
       const std::string function(bare_name(record.source->suffix));
-      if (function == "malloc") return;
+      if (function == "malloc" || record.source->name == "trigger") return;
       auto& [index, stack] = threads.try_emplace(record.context_id, texts.size(), 0).first->second;
       texts.resize(threads.size());
       if (record.source->name == compact::kScopeEntryName) {
@@ -266,10 +266,26 @@ TEST_F(TracedProgram, TheTracersOwnAllocationsAreNotTraced) {
   EXPECT_EQ(count_events("TARE_FLIGHT_SKIP=no_such_function"), count_events("TARE_FLIGHT_SKIP="));
 }
 
+TEST_F(TracedProgram, ASignalSavesAWindow) {
+  run({"signalled"}, {"TARE_FLIGHT_SIGNAL=USR2"});
+  EXPECT_THAT(calls("trace-window"), ElementsAre("signalled(branch(leaf()leaf())"));
+  EXPECT_THAT(stacks(), ElementsAre(""));  // The thread that saved it is not traced.
+}
+
+TEST_F(TracedProgram, RecodingKeepsMoreCalls) {
+  const auto count_events = [&](const std::string& recode) {
+    run({"many", "400000"}, {"TARE_FLIGHT_BUDGET=256KiB", "TARE_FLIGHT_RECODE=" + recode});
+    return open().totals().readable_events;
+  };
+  const std::uint64_t plain = count_events("no");
+  EXPECT_GT(count_events("yes"), plain * 3 / 2);
+}
+
 TEST_F(TracedProgram, ABadVariableIsExplainedAndTheProgramRuns) {
   for (const auto& [variable, message] : std::map<std::string, std::string>{
            {"TARE_FLIGHT_BUDGET=1", "TARE_FLIGHT_BUDGET cannot be '1'\n  give a size from 16KiB"},
            {"TARE_FLIGHT_CLOCK=fast", "give fine or coarse"},
+           {"TARE_FLIGHT_SIGNAL=KILL", "give USR1, USR2"},
            {"TARE_FLIGHT_MIN_SIZE=-1", "TARE_FLIGHT_MIN_SIZE cannot be '-1'"},
            {"TARE_FLIGHT_SKIP=a,,b", "TARE_FLIGHT_SKIP cannot be 'a,,b'"},
            {"TARE_FLIGHT_BUGDET=1MiB", "there is no variable 'TARE_FLIGHT_BUGDET'"},

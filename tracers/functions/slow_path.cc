@@ -66,7 +66,8 @@ void align_note() {
       compact::own_thread_state().switches != 0) {
     return;
   }
-  constexpr std::size_t kRoom = sizeof(compact::Note::body) / sizeof(compact::Frame);
+  constexpr std::size_t kRoom =
+      (compact::kNoteBytes - sizeof(compact::NoteHeader)) / sizeof(compact::Frame);
   const std::size_t depth = own_calls.top - own_calls.bottom;
   const std::size_t shown = std::min(depth, kRoom);
   lane->note->hidden = depth - shown;

@@ -294,6 +294,12 @@ TRACED void storm() {
   std::printf("%d %d\n", branches, signals);
 }
 
+TRACED void signalled() {
+  branch(), raise(SIGUSR2);
+  while (access("trace-window", F_OK) != 0) usleep(1000);
+  STAY;
+}
+
 TRACED void forks() {
   const pid_t child = fork();
   if (child == 0) branch(), die();
@@ -374,6 +380,7 @@ UNTRACED int main(int /*count*/, char** argv) {
   SCENE(other_stack);
   SCENE(timeouts);
   SCENE(storm);
+  SCENE(signalled);
   SCENE(forks);
   SCENE(plugins);
   SCENE(registers);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "tracers/functions/names.h"
@@ -34,9 +35,15 @@ bool Filter::matches(std::string_view symbol) const {
 
 std::vector<Filter::Range> Filter::judge(const LoadedObject& object) const {
   std::vector<Range> ranges;
-  for_each_function(object, [&](std::string_view symbol, std::uintptr_t start, std::size_t size) {
+  const auto visit = [&](std::string_view symbol, std::uintptr_t start, std::size_t size) {
     if (size < least_bytes_ || matches(symbol)) ranges.push_back({start, start + size});
-  });
+  };
+  // Most libraries are stripped, and are not instrumented either.
+  if (!for_each_function(object, visit) && object.is_program()) {
+    std::fputs(
+        "tare::functions: the program is stripped, so only what it exports can be left out\n",
+        stderr);
+  }
   std::ranges::sort(ranges, {}, &Range::start);
   return ranges;
 }

@@ -266,6 +266,30 @@ TEST_F(TracedProgram, TheTracersOwnAllocationsAreNotTraced) {
   EXPECT_EQ(count_events("TARE_FLIGHT_SKIP=no_such_function"), count_events("TARE_FLIGHT_SKIP="));
 }
 
+TEST_F(TracedProgram, FunctionsBeyondTheLastCodeShareOneName) {
+  run({"crowd"});
+  const std::string all = calls().at(0);
+  EXPECT_GT(count_of("hooks+0x", all), 65'000);
+  EXPECT_EQ(count_of("()", all), 70'000);
+  const compact::Reader reader = open();
+  std::string last;
+  reader.read(compact::Order::kByTime, [&](const auto& record) { last = record.source->suffix; });
+  EXPECT_EQ(last, "(other functions)");
+}
+
+TEST_F(TracedProgram, AStrippedProgramIsNamedFromItsDebuggingFile) {
+  const std::string original = std::exchange(program_, folder_ / "stripped");
+  if (find_program("objcopy").empty() ||
+      run_program({"objcopy", "--strip-all", original, program_}).status.code != 0) {
+    GTEST_SKIP() << "it needs objcopy, from binutils";
+  }
+  EXPECT_THAT(start({"nest"}, {"TARE_FLIGHT_SKIP=leaf"}).errors, HasSubstr("is stripped"));
+  EXPECT_THAT(calls(), ElementsAre(StartsWith("stripped+0x")));
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("as it is stripped")));
+  run_program({"objcopy", "--only-keep-debug", original, program_ + ".debug"});
+  EXPECT_THAT(calls(), ElementsAre(kNested));
+}
+
 TEST_F(TracedProgram, ASignalSavesAWindow) {
   run({"signalled"}, {"TARE_FLIGHT_SIGNAL=USR2"});
   EXPECT_THAT(calls("trace-window"), ElementsAre("signalled(branch(leaf()leaf())"));

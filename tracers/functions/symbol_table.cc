@@ -35,15 +35,15 @@ bool is_file_of(const LoadedObject& object, std::string_view file) {
 
 }  // namespace
 
-void for_each_function(std::string_view file, FunctionVisitor visit) {
+bool for_each_function(std::string_view file, FunctionVisitor visit) {
   const std::span header = array_in<ElfW(Ehdr)>(file, 0, 1);
-  if (header.empty() || !file.starts_with(ELFMAG)) return;
+  if (header.empty() || !file.starts_with(ELFMAG)) return false;
   const std::span sections = array_in<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum);
   auto table = std::ranges::find(sections, ElfW(Word){SHT_SYMTAB}, &ElfW(Shdr)::sh_type);
   if (table == sections.end()) {
     table = std::ranges::find(sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
   }
-  if (table == sections.end() || table->sh_link >= sections.size()) return;
+  if (table == sections.end() || table->sh_link >= sections.size()) return false;
   const ElfW(Shdr)& strings = sections[table->sh_link];
   const std::span names = array_in<char>(file, strings.sh_offset, strings.sh_size);
   for (const ElfW(Sym) & symbol :
@@ -55,20 +55,21 @@ void for_each_function(std::string_view file, FunctionVisitor visit) {
     const std::string_view rest(&names[symbol.st_name], names.size() - symbol.st_name);
     visit(rest.substr(0, rest.find('\0')), symbol.st_value, symbol.st_size);
   }
+  return table->sh_type == SHT_SYMTAB;
 }
 
-void for_each_function(const LoadedObject& object, FunctionVisitor visit) {
+bool for_each_function(const LoadedObject& object, FunctionVisitor visit) {
   const OwnedFd fd(open(object.is_program() ? "/proc/self/exe" : object.name,
                         O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (fstat(fd.get(), &status) != 0) return;
+  if (fstat(fd.get(), &status) != 0) return false;
   const auto size = static_cast<std::size_t>(status.st_size);
   void* const data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd.get(), 0);
-  if (data == MAP_FAILED) return;
+  if (data == MAP_FAILED) return false;
   const auto unmap = [size](void* start) { munmap(start, size); };
   const std::unique_ptr<void, decltype(unmap)> mapping(data, unmap);
   const std::string_view file(static_cast<const char*>(data), size);
-  if (is_file_of(object, file)) for_each_function(file, visit);
+  return is_file_of(object, file) && for_each_function(file, visit);
 }
 
 }  // namespace tare::functions

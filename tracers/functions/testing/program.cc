@@ -300,6 +300,17 @@ TRACED void signalled() {
   STAY;
 }
 
+extern "C" void __cyg_profile_func_enter(void*, void*);
+extern "C" void __cyg_profile_func_exit(void*, void*);
+// Stands in for a program with more functions than a trace has codes.
+UNTRACED void crowd() {
+  static char functions[70'000][16];
+  for (char* const function : functions) {
+    __cyg_profile_func_enter(function, nullptr);
+    __cyg_profile_func_exit(function, nullptr);
+  }
+}
+
 TRACED void forks() {
   const pid_t child = fork();
   if (child == 0) branch(), die();
@@ -381,6 +392,7 @@ UNTRACED int main(int /*count*/, char** argv) {
   SCENE(timeouts);
   SCENE(storm);
   SCENE(signalled);
+  SCENE(crowd);
   SCENE(forks);
   SCENE(plugins);
   SCENE(registers);

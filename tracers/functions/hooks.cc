@@ -58,10 +58,15 @@ extern "C" {
 [[gnu::flatten]] void __cyg_profile_func_exit(void* address, void* /*return_address*/) {
   if (!compact::load_relaxed(tare_functions_hooks.on)) return;
   const auto function = reinterpret_cast<std::uintptr_t>(address);
+  const auto sp = reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
   Call* const top = own_calls.top;
-  if (top >= own_calls.limit || top->function != function) [[unlikely]] {
-    return leave_slowly(function, reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa()));
-  }
+  if (top >= own_calls.limit || top->function != function) [[unlikely]]
+    return leave_slowly(function, sp);
+  // The function may have freed its frame and jumped here. Until its stack pointer is brought up to
+  // date, a signal handler may find that it has ended, and record its return.
+  CallStack::publish(top, sp - 1);  // It must stay below its caller's.
+  if (compact::load_relaxed(own_calls.top) != top) [[unlikely]]
+    return CallStack::publish(top, 0);
   if (!record_quickly<compact::Role::kReturn>(current_writer(), top->code)) [[unlikely]]
     return end_calls(top);
   own_calls.pop(top);

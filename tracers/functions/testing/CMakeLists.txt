@@ -54,3 +54,9 @@ list(JOIN ways " " ways)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 target_compile_definitions(functions_test PRIVATE TARE_WAYS="${ways}" TARE_EMULATOR="${emulator}"
                            TARE_TRACED_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_test(NAME Functions.TheTracerIsCompiledWithoutTheProjectsHooks
+         COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/../uninstrumented" echo -pg -O2 -mfentry -pthread
+                 -finstrument-functions-after-inlining a.cc)
+set_tests_properties(Functions.TheTracerIsCompiledWithoutTheProjectsHooks
+                     PROPERTIES PASS_REGULAR_EXPRESSION "^-O2 -pthread a.cc\n$")

@@ -260,11 +260,17 @@ TRACED void timeouts() {
   STAY;
 }
 
+// Its frame is larger than a signal's, and GCC frees it before jumping to the exit hook.
+TRACED void large() {
+  [[maybe_unused]] volatile char frame[8192];
+  frame[one] = 0;
+}
+
 int branches = 0;
 TRACED void* worker(void* seed) {
   auto state = static_cast<unsigned>(reinterpret_cast<std::size_t>(seed));
   for (int left = 500 + rand_r(&state) % 4000; left > 0; --left) {
-    branch();
+    branch(), large();
     __atomic_fetch_add(&branches, 1, __ATOMIC_RELAXED);
     if (rand_r(&state) % 512 == 0) sched_yield();
   }

@@ -13,7 +13,9 @@ tare_library(function_names SOURCES names.cc)
 tare_library(functions PER_FILE
              SOURCES ${hook_sources} environment.cc filter.cc lifecycle.cc objects.cc slow_path.cc
                      symbol_table.cc tracer.cc link/jumps.cc
-             PUBLIC tare::compact tare::function_names ${CMAKE_DL_LIBS})
+             PUBLIC tare::compact_c PRIVATE tare::compact tare::function_names ${CMAKE_DL_LIBS})
+# Its users keep their own C++ standard, or have no C++: tare::compact_c says how to link for that.
+set_target_properties(tare_functions PROPERTIES INTERFACE_COMPILE_FEATURES "")
 
 # A hook must call nothing on its fast path: see fast_path.h. These files leave no inline function
 # for the linker to pick, so their level of optimisation affects no other.

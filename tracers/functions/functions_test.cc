@@ -62,7 +62,7 @@ class TracedProgram : public ::testing::Test {
     Strings texts;
     std::map<std::uint32_t, std::pair<std::size_t, Strings>> threads;
     open(name).read(compact::Order::kByTime, [&](const compact::Record& record) {
-      const std::string function(bare_name(record.source->suffix));
+      const std::string function(bare_name(record.source->format));
       if (function == "malloc" || record.source->name == "trigger") return;
       auto& [index, stack] = threads.try_emplace(record.context_id, texts.size(), 0).first->second;
       texts.resize(threads.size());
@@ -122,7 +122,7 @@ TEST_P(EachWay, NamesEachCallWithEitherClock) {
   EXPECT_THAT(notices_, IsEmpty());
   const compact::Reader reader = open();
   const auto twice =
-      std::ranges::find(reader.sources(), "int shapes::twice<int>(int)", &compact::Source::suffix);
+      std::ranges::find(reader.sources(), "int shapes::twice<int>(int)", &compact::Source::format);
   ASSERT_NE(twice, reader.sources().end());
   ASSERT_THAT(twice->file, EndsWith("/testing/program.cc"));
   EXPECT_THAT(split(read_file(twice->file, 1 << 20), '\n').at(twice->line - 1), HasSubstr("twice"));
@@ -273,7 +273,7 @@ TEST_F(TracedProgram, FunctionsBeyondTheLastCodeShareOneName) {
   EXPECT_EQ(count_of("()", all), 70'000);
   const compact::Reader reader = open();
   std::string last;
-  reader.read(compact::Order::kByTime, [&](const auto& record) { last = record.source->suffix; });
+  reader.read(compact::Order::kByTime, [&](const auto& record) { last = record.source->format; });
   EXPECT_EQ(last, "(other functions)");
 }
 

@@ -1,11 +1,13 @@
 find_package(ZLIB REQUIRED)
+find_library(TARE_DW_LIBRARY dw REQUIRED)
+find_path(TARE_DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 find_library(TARE_ELF_LIBRARY elf REQUIRED)
 find_path(TARE_ELF_INCLUDE_DIR libelf.h REQUIRED)
 find_path(TARE_PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 
 tare_library(traces SOURCES */*.cc PUBLIC tare::compact_reader tare::formats
-             PRIVATE fmt::fmt ZLIB::ZLIB "${TARE_ELF_LIBRARY}")
-target_include_directories(tare_traces SYSTEM PRIVATE "${TARE_ELF_INCLUDE_DIR}"
+             PRIVATE tare::function_names fmt::fmt ZLIB::ZLIB "${TARE_DW_LIBRARY}" "${TARE_ELF_LIBRARY}")
+target_include_directories(tare_traces SYSTEM PRIVATE "${TARE_DW_INCLUDE_DIR}" "${TARE_ELF_INCLUDE_DIR}"
                            "${TARE_PROTOZERO_INCLUDE_DIR}")
 
 tare_test(traces SOURCES */*_test.cc

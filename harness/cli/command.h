@@ -37,6 +37,9 @@ inline const Option kUntil{"--until", "TIME", "Only events at or before this tim
 inline const Option kLast{
     "--last", "DURATION",
     "Only this long before the newest event, in ns, us, ms, s, min, h or d, like 250ms"};
+inline const Option kSymbols{"--symbols", "DIR",
+                             "Look there too for the files that name traced functions; repeatable",
+                             true};
 
 struct Command;
 

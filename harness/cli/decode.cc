@@ -19,20 +19,22 @@ Exit decode_dump(const Arguments& arguments) {
   // leave no folder behind.
   const auto out = arguments.find("--out");
   const std::optional<measure::OutputFolder> lock(out && is_folder(*out) ? out : std::nullopt);
-  const decode::DecodeResult result = decode::decode({.paths = paths,
-                                                      .format = arguments.find("--format"),
-                                                      .out = out,
-                                                      .group_by = arguments.find("--group-by"),
-                                                      .grep = arguments.find("--grep"),
-                                                      .level = arguments.find("--level"),
-                                                      .since = arguments.find("--since"),
-                                                      .until = arguments.find("--until"),
-                                                      .last = arguments.find("--last"),
-                                                      .tasks = arguments.find_all("--task"),
-                                                      .cpus = arguments.find_all("--cpu"),
-                                                      .clients = arguments.find_all("--client"),
-                                                      .sources = arguments.find_all("--source"),
-                                                      .json_document = arguments.json});
+  const decode::DecodeResult result =
+      decode::decode({.paths = paths,
+                      .format = arguments.find("--format"),
+                      .out = out,
+                      .group_by = arguments.find("--group-by"),
+                      .grep = arguments.find("--grep"),
+                      .level = arguments.find("--level"),
+                      .since = arguments.find("--since"),
+                      .until = arguments.find("--until"),
+                      .last = arguments.find("--last"),
+                      .tasks = arguments.find_all("--task"),
+                      .cpus = arguments.find_all("--cpu"),
+                      .clients = arguments.find_all("--client"),
+                      .sources = arguments.find_all("--source"),
+                      .symbol_folders = arguments.find_all("--symbols"),
+                      .json_document = arguments.json});
   return present(result);
 }
 
@@ -81,7 +83,8 @@ Command decode_command() {
             {compact::kLevelNames.begin(), compact::kLevelNames.end()}},
            kSince,
            kUntil,
-           kLast},
+           kLast,
+           kSymbols},
       .examples =
           "  tare decode server.trace --last 2s\n"
           "  tare decode server.trace --group-by client --grep timeout\n"

@@ -23,6 +23,7 @@ Exit profile_calls(const Arguments& arguments) {
                            .summary = arguments.find("--summary") == "true",
                            .folded = arguments.find("--folded") == "true"};
   request.input.tasks = arguments.find_all("--task");
+  request.input.symbol_folders = arguments.find_all("--symbols");
   return present(profile::profile(request));
 }
 
@@ -39,7 +40,8 @@ Command profile_command() {
                       {"--task", "LIST", "Only these tasks of a compact trace", true},
                       kSince,
                       kUntil,
-                      kLast},
+                      kLast,
+                      kSymbols},
           .examples =
               "  tare profile --summary ~/.local/share/kw/tracing/2023-10-18_14-42-34\n"
               "  tare profile --full server.trace --last 2ms\n"

@@ -13,6 +13,16 @@ namespace tare::compact {
 // What an event belongs to, and what it does to the open scopes. All but kCpu belong to the task.
 enum class Role : std::uint8_t { kTask, kCpu, kEntry, kReturn };
 
+// Stores a Frame as two words, as to build it elsewhere and copy it would stall.
+[[gnu::always_inline]] inline void put_frame(std::byte* to, std::uint64_t ticks,
+                                             std::uint32_t sequence, std::uint32_t code,
+                                             std::size_t payload_bytes = 0) noexcept {
+  static_assert(offsetof(Frame, sequence) == 8 && offsetof(Frame, code) == 12 &&
+                offsetof(Frame, payload_bytes) == 14 && offsetof(Frame, words) == 15);
+  put(put(to, ticks), sequence | std::uint64_t{code} << 32 | payload_bytes << 48 |
+                          frame_bytes(payload_bytes) / 8 << 56);
+}
+
 // `page` is where the entry has just been written.
 [[gnu::always_inline]] inline void push_frame(Note& note, const Page& page, std::uint32_t code,
                                               std::span<const std::byte> payload) noexcept {
@@ -23,13 +33,10 @@ enum class Role : std::uint8_t { kTask, kCpu, kEntry, kReturn };
     return;
   }
   std::byte* const start = note.at(note.top);
-  const Frame frame{page.last_ticks[0] + note.tick_offset, page.sequence,
-                    static_cast<std::uint16_t>(code), static_cast<std::uint8_t>(payload.size()),
-                    static_cast<std::uint8_t>(size / 8)};
-  put(start, frame);
+  put_frame(start, page.last_ticks[0] + note.tick_offset, page.sequence, code, payload.size());
   if (!payload.empty()) {
-    copy_short(start + sizeof frame, payload.data(), payload.size());
-    put(start + size - 1, frame.words);
+    copy_short(start + sizeof(Frame), payload.data(), payload.size());
+    put<std::uint8_t>(start + size - 1, size / 8);
   }
   store_release(note.top, top);
 }

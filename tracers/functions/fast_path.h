@@ -28,16 +28,6 @@ struct Writer {
   return {reinterpret_cast<compact::ThreadLane*>(tare_functions_hooks.lanes + lanes_offset), stint};
 }
 
-// Stores a frame field by field, as to build it elsewhere and copy it would stall.
-[[gnu::always_inline]] inline void put_frame(std::byte* to, std::uint64_t ticks,
-                                             std::uint32_t sequence, std::uint32_t code) noexcept {
-  using compact::Frame;
-  static_assert(offsetof(Frame, sequence) == 8 && offsetof(Frame, code) == 12 &&
-                offsetof(Frame, words) == 15);
-  to = compact::put(to, ticks);
-  compact::put(to, sequence | std::uint64_t{code} << 32 | std::uint64_t{sizeof(Frame) / 8} << 56);
-}
-
 // Records an event as BasicModule::emit_for_task does, and keeps the note as push_frame and
 // pop_frame do. False if the event has to go to the slow path.
 //

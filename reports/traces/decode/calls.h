@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tare::compact {
@@ -17,6 +18,15 @@ inline constexpr std::array<std::string_view, 3> kActionNames{"entry", "return",
 
 constexpr std::string_view name_of(Action action) {
   return kActionNames[static_cast<std::size_t>(action)];
+}
+
+// For formats in which a comma ends a name.
+inline void append_without_commas(std::string& out, std::string_view name) {
+  for (std::size_t at = 0; (at = name.find(',')) != std::string_view::npos;
+       name.remove_prefix(at + 1)) {
+    out.append(name.substr(0, at)).append("\\x2c");
+  }
+  out += name;
 }
 
 struct CallRow {

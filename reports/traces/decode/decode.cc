@@ -104,7 +104,7 @@ DecodeResult decode(const Request& request) {
   Filters filters = parse_filters(request);
   if (request.out == "") throw UsageError("--out needs the name of a folder");
 
-  const Inputs inputs = open_traces(request.paths);
+  const Inputs inputs = open_traces(request.paths, request.symbol_folders);
   const Events events(inputs.traces, order, std::move(filters));
   DecodeResult result{.notices = inputs.notices, .damaged = inputs.is_damaged()};
   Strings& notices = result.notices;

@@ -12,7 +12,7 @@ namespace tare::decode {
 struct Request {
   std::vector<std::string> paths;
   std::optional<std::string> format, out, group_by, grep, level, since, until, last;
-  std::vector<std::string> tasks, cpus, clients, sources;
+  std::vector<std::string> tasks, cpus, clients, sources, symbol_folders;
   bool json_document = false;
 };
 

@@ -1,10 +1,12 @@
 #include "reports/traces/decode/inputs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "reports/traces/decode/core_file.h"
 #include "reports/traces/decode/core_modules.h"
+#include "reports/traces/symbols/function_names.h"
 
 namespace tare::decode {
 
@@ -14,7 +16,8 @@ bool Inputs::is_damaged() const {
   });
 }
 
-Inputs open_traces(const std::vector<std::string>& paths) {
+Inputs open_traces(const std::vector<std::string>& paths,
+                   const std::vector<std::string>& symbol_folders) {
   Inputs inputs;
   for (const std::string& path : paths) {
     compact::TraceFile file = compact::TraceFile::open(path);
@@ -23,6 +26,10 @@ Inputs open_traces(const std::vector<std::string>& paths) {
     } else {
       inputs.traces.push_back({path, compact::Reader(std::move(file))});
     }
+  }
+  for (Trace& trace : inputs.traces) {
+    std::ranges::move(symbols::name_functions(trace.reader, symbol_folders),
+                      std::back_inserter(inputs.notices));
   }
   return inputs;
 }

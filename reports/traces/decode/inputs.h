@@ -23,7 +23,8 @@ struct Inputs {
 };
 
 // Each path is a dump, a flight file or a core dump. Gives at least one trace for each, or throws
-// UsageError.
-Inputs open_traces(const std::vector<std::string>& paths);
+// UsageError. Traced functions are given their names, for which `symbol_folders` are searched too.
+Inputs open_traces(const std::vector<std::string>& paths,
+                   const std::vector<std::string>& symbol_folders = {});
 
 }  // namespace tare::decode

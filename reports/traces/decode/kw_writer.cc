@@ -43,7 +43,9 @@ class KwFiles final : public CallSink {
 
   void add(const CallRow& row) override {
     std::string& out = file_->buffer();
-    out.append(name_of(row.action)).append(1, ',').append(row.name).append(1, ',');
+    out.append(name_of(row.action)).append(1, ',');
+    append_without_commas(out, row.name);
+    out += ',';
     append_decimal(out, row.time_ns);
     out += '\n';
     file_->flush_if_full();

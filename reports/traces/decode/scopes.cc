@@ -16,12 +16,7 @@ std::int64_t row_time(std::uint64_t utc_ns) {
 
 RowSpool::Key task_key(std::size_t trace, std::uint32_t task) { return trace << 32 | task; }
 
-std::string row_name(std::string name) {
-  for (std::size_t at = 0; (at = name.find(',', at)) != std::string::npos;) {
-    name.replace(at, 1, "\\x2c");
-  }
-  return name.empty() ? "(unnamed)" : name;
-}
+std::string row_name(std::string name) { return name.empty() ? "(unnamed)" : name; }
 
 }  // namespace
 

@@ -27,7 +27,8 @@ using CallReader = FunctionRef<void(CallSink&)>;
 
 void write_summary(const CallTimes& times, Output& output) {
   for (const FunctionTime& function : times.summary()) {
-    output.buffer() += fmt::format("{},{}\n", function.name, function.self_ns);
+    decode::append_without_commas(output.buffer(), function.name);
+    output.buffer() += fmt::format(",{}\n", function.self_ns);
     output.flush_if_full();
   }
 }
@@ -144,7 +145,8 @@ decode::DecodeResult profile_kw(const Request& request) {
 
 decode::DecodeResult profile_compact(const Request& request) {
   decode::Filters filters = decode::parse_filters(request.input);
-  const decode::Inputs inputs = decode::open_traces(request.input.paths);
+  const decode::Inputs inputs =
+      decode::open_traces(request.input.paths, request.input.symbol_folders);
   const decode::Events events(inputs.traces, compact::Order::kByTime, std::move(filters));
   const decode::ScopeCalls calls(events);
   decode::DecodeResult result{inputs.notices, inputs.is_damaged()};

@@ -56,8 +56,9 @@ TEST_F(Scopes, AreMendedUntilTheyNest) {
   emit_scopes(module, 9, "+a -a -outer");
   ASSERT_TRUE(module.dump(path("trace").c_str()));
   EXPECT_EQ(rows(),
-            "4: +a +b +c -c -b -a +open +a\\x2c\\nb +(unnamed) "
+            "4: +a +b +c -c -b -a +open +a,\\nb +(unnamed) "
             "9: +outer +inner +a -a -inner +a -a -outer");
+  EXPECT_CONTAINS(shell("profile --summary trace").out, "a\\x2c\\nb,");
   const std::string notices = shell("profile --summary trace").err;
   for (const char* notice : {"2 call(s) began before", "2 call(s) have no return",
                              "1 return(s) left out", "3 call(s) are still open"}) {

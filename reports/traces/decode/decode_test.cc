@@ -149,8 +149,8 @@ TEST_F(Decode, OrdersAndFilters) {
 
 TEST_F(Decode, SaysWhichEventsShareATime) {
   Module module({});
-  auto batch = module.batch();
-  for (int number = 0; number < 3; ++number) TARE_TRACE(batch, "{}", number);
+  const std::array numbers{0, 1, 2};
+  TARE_TRACE_EACH(module, number, numbers, "{}", number);
   ASSERT_TRUE(module.dump(path("trace").c_str()));
   const Call call = shell("decode trace --json");
   const Json document = parse_json(call.out);

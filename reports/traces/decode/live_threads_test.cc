@@ -55,9 +55,14 @@ TEST_P(BlockedThread, HasTheWholeWindowInTheProfile) {
   ASSERT_TRUE(call.out.starts_with("outer;inner ")) << call.out;
   // The window starts later if its first event does.
   const std::uint64_t first_ns = decoded["events"][3]["utc_ns"].whole();
+  // And it goes on from the last event until the dump was made.
+  const std::uint64_t silence_ns =
+      compact::Reader(path("trace")).info().recording_until_utc_ns - end_ns;
+  EXPECT_LT(silence_ns, 300 * kNsPerSecond);
   EXPECT_EQ(call.out,
             "outer;inner " +
-                std::to_string(GetParam() ? std::min(window_ns, end_ns - first_ns) : window_ns) +
+                std::to_string(silence_ns +
+                               (GetParam() ? std::min(window_ns, end_ns - first_ns) : window_ns)) +
                 "\n");
   EXPECT_CONTAINS(shell("profile --folded" + input_).out, call.out);
   EXPECT_CONTAINS(call.err, ": waiting for lock 5\n");

@@ -283,6 +283,7 @@ TEST_F(Perfetto, KeepsToWhatTheViewerCanNest) {
   for (int count = 0; count < 300; ++count) batch.emit(entry);
   for (int count = 0; count < 2; ++count) TARE_TRACE(batch, "tick");
   for (int count = 0; count < 301; ++count) batch.emit(exit);
+  batch.flush();
   ASSERT_TRUE(module.dump(path("deep").c_str()));
   std::string wanted = "in(<";
   for (int level = 1; level < 254; ++level) wanted += "in(";

@@ -42,8 +42,8 @@ class ScopeCalls {
   // Reads the events, which must outlive it.
   explicit ScopeCalls(const Events& events);
 
-  // Threads are numbered from 0, by trace and then by rising task ID. Names are escaped as in text,
-  // and commas too. It may be called again.
+  // Threads are numbered from 0, by trace and then by rising task ID. Names are escaped as in text.
+  // It may be called again.
   ScopeTotals send(CallSink& sink) const;
 
  private:

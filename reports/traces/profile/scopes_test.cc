@@ -34,7 +34,9 @@ class Scopes : public decode::Decode {
       const Call direct = shell("profile trace " + flag);
       EXPECT_EQ(direct.exit_code, 0) << direct.err;
       EXPECT_NE(direct.out, "");
-      EXPECT_TRUE(direct.out == shell("profile kw " + flag).out) << flag;
+      // A kw folder can't hold a comma in a name.
+      const std::string commas = flag == "--summary" ? "" : R"( | sed 's/\\x2c/,/g')";
+      EXPECT_TRUE(direct.out == shell("profile kw " + flag + commas).out) << flag;
     }
   }
 };

@@ -30,7 +30,8 @@ std::uint64_t Recorder::open_page(Page& page, std::uint32_t lane, std::uint32_t 
   return now.ticks + now.offset;
 }
 
-Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t ticks) noexcept {
+[[gnu::noinline]] Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context,
+                                            std::uint64_t ticks) noexcept {
   if (policy_.non_temporal) finish_streaming();
   const std::uint32_t cpu = current_cpu();
   Page* const page = pool_.take(cpu);
@@ -45,8 +46,9 @@ Page* Recorder::turn_page(ThreadLane& lane, std::uint64_t context, std::uint64_t
 }
 
 template <Layout kLayout>
-Page* Recorder::append_to_lane(ThreadLane& lane, std::uint64_t context,
-                               const Pending& event) noexcept {
+[[gnu::always_inline]] inline Page* Recorder::append_to_lane(ThreadLane& lane,
+                                                             std::uint64_t context,
+                                                             const Pending& event) noexcept {
   if (load_relaxed(lane.page) == nullptr) store_relaxed(lane.page, &no_page);
   Page* page = load_acquire(lane.page);
   std::uint64_t last = load_relaxed(page->last_ticks[0]);
@@ -146,12 +148,16 @@ bool Recorder::append_in(const Pending& event) noexcept {
   const bool on_cpu = event.role == Role::kCpu;
   if (on_cpu && uses_rseq_ && append_by_rseq<kLayout>(event)) return true;
 
-  const ThreadState state = attach_thread();
-  const std::uint32_t thread = state.ticket.lanes_offset / sizeof(ThreadLanes);
-  if (thread == 0) return false;
-  const std::span lanes(tables().threads[thread].data(), kEventLanes);
-  const std::uint64_t word = on_cpu ? context_word(Context::kCpu, current_cpu())
-                                    : context_word(Context::kTask, state.task);
+  if (current_ticket().lanes_offset == 0) [[unlikely]] {
+    if (attach_thread().ticket.lanes_offset == 0) return false;
+  }
+  const auto [stint, lanes_offset] = current_ticket();
+  const ThreadState& state = own_thread_state();
+  const std::span lanes(reinterpret_cast<ThreadLane*>(tables_.data() + lanes_offset), kEventLanes);
+  const TaskId task = load_relaxed(state.task);
+  const std::uint64_t word =
+      on_cpu ? context_word(Context::kCpu, current_cpu())
+             : context_word(Context::kTask, task == kThreadTask ? attached_thread_id() : task);
   for (ThreadLane& lane : lanes.subspan(on_cpu ? 1 : 0)) {
     // A signal handler that runs between this load and the store finishes before the store, so the
     // two need not be atomic.
@@ -161,9 +167,10 @@ bool Recorder::append_in(const Pending& event) noexcept {
     const Page* const page = append_to_lane<kLayout>(lane, word, event);
     const bool is_first = &lane == lanes.data();
     if (is_first && page != nullptr) {
-      notes_.update(thread, *page, event.role, event.code, event.payload);
+      notes_.update(lanes_offset / sizeof(ThreadLanes), state, *page, event.role, event.code,
+                    event.payload);
     }
-    store_release(lane.gate, page != nullptr ? state.ticket.stint : 0);
+    store_release(lane.gate, page != nullptr ? stint : 0);
     // The task's next event must come after this one, which a coarse time would not ensure.
     if (!on_cpu && !is_first) renew_stint();
     return page != nullptr;

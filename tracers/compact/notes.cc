@@ -17,20 +17,12 @@
 namespace tare::compact {
 namespace {
 
-// Reading a name takes a system call, so it is done at most once in about this long.
-constexpr std::uint64_t kNameTicks = 1ULL << 28;
-
 using ThreadName = std::array<char, sizeof(Note::name)>;
 
 void set_name(Note& note, const ThreadName& name) {
   const auto words = std::bit_cast<decltype(Note::name)>(name);
   store_relaxed(note.name[0], words[0]);
   store_relaxed(note.name[1], words[1]);
-}
-
-void read_own_name(Note& note) {
-  const KeepErrno keep;
-  if (ThreadName name{}; prctl(PR_GET_NAME, name.data()) == 0) set_name(note, name);
 }
 
 // With bare system calls, since a thread can be cancelled in the C library's.
@@ -58,21 +50,14 @@ bool has_switched(const ThreadState* state, std::uint32_t switches) {
 
 }  // namespace
 
-void Notes::Skipped::apply_to(Note& note) noexcept {
-  for (; returns > 0; --returns) pop_frame(note);
-  note.hidden += std::exchange(entries, 0);
+void Notes::read_own_name(Note& note) noexcept {
+  const KeepErrno keep;
+  if (ThreadName name{}; prctl(PR_GET_NAME, name.data()) == 0) set_name(note, name);
 }
 
 Note* Notes::live_note(std::uint32_t thread) const noexcept {
   Note* const note = load_acquire(tables_.threads[thread][0].note);
   return note != nullptr && load_acquire(note->live) != 0 ? note : nullptr;
-}
-
-bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
-  if (ticks < load_relaxed(owner.name_due_ticks)) [[likely]]
-    return false;
-  store_relaxed(owner.name_due_ticks, ticks + kNameTicks);
-  return true;
 }
 
 [[gnu::noinline]] void Notes::adopt(std::uint32_t thread, const ThreadState& state) noexcept {
@@ -96,39 +81,6 @@ bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
   store_release(note.live, 1);
   store_release(note.magic, kNoteMagic);
   store_release(tables_.threads[thread][0].note, &note);
-}
-
-void Notes::switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept {
-  if (!owner.runs_own_task) {
-    store_relaxed(note.top, note.floor);
-    note.floor = sizeof(NoteHeader);
-    note.hidden = owner.own_hidden;
-  }
-  owner.task_skipped = {};
-  owner.own_skipped.apply_to(note);
-  owner.own_hidden = note.hidden;
-  store_relaxed(owner.switches, state.switches);
-  owner.runs_own_task = state.task == kThreadTask;
-  note.hidden = owner.runs_own_task ? owner.own_hidden : 0;
-  note.floor = owner.runs_own_task ? sizeof(NoteHeader) : note.top;
-  store_relaxed(note.task, owner.runs_own_task ? note.thread_id : state.task);
-}
-
-void Notes::update(std::uint32_t thread, const Page& page, Role role, std::uint32_t code,
-                   std::span<const std::byte> payload) noexcept {
-  const ThreadState& state = own_thread_state();
-  Owner& owner = owner_of(thread);
-  if (!owner.is_known) [[unlikely]]
-    adopt(thread, state);
-  const ThreadLane& lane = tables_.threads[thread][0];
-  if (lane.note == nullptr) return;
-  Note& note = *lane.note;
-  note.tick_offset = owner.tick_offset;
-  if (owner.switches != state.switches) switch_task(owner, note, state);
-  (owner.runs_own_task ? owner.own_skipped : owner.task_skipped).apply_to(note);
-  if (role == Role::kEntry) push_frame(note, page, code, payload);
-  if (role == Role::kReturn) pop_frame(note);
-  if (is_name_due(owner, page.last_ticks[0] + note.tick_offset)) read_own_name(note);
 }
 
 void Notes::skip(Role role) noexcept {

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <mutex>
 #include <string_view>
+#include <utility>
 
 #include "tracers/compact/frames.h"
 #include "tracers/compact/lanes.h"
@@ -31,8 +32,8 @@ class Notes {
 
   // The thread calls this after each event that the slow path has written to `page`, while its
   // first lane is still busy.
-  void update(std::uint32_t thread, const Page& page, Role role, std::uint32_t code,
-              std::span<const std::byte> payload) noexcept;
+  void update(std::uint32_t thread, const ThreadState& state, const Page& page, Role role,
+              std::uint32_t code, std::span<const std::byte> payload) noexcept;
   // And this before it, if the page is new.
   void start_page(std::uint32_t thread, const Page& page) noexcept {
     store_relaxed(owner_of(thread).tick_offset, page.base_ticks - page.last_ticks[0]);
@@ -81,6 +82,7 @@ class Notes {
   void adopt(std::uint32_t thread, const ThreadState& state) noexcept;
   void check_task(std::uint32_t thread, const Note& note) noexcept;
   static void switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept;
+  static void read_own_name(Note& note) noexcept;
   static bool is_name_due(Owner& owner, std::uint64_t ticks) noexcept;
 
   Storage& storage_;
@@ -88,5 +90,54 @@ class Notes {
   std::mutex& mutex_;
   Reservation owners_{kMaxThreads * sizeof(Owner)};
 };
+
+// The rest is inline, as a task's first event after each switch runs it.
+
+inline void Notes::Skipped::apply_to(Note& note) noexcept {
+  for (; returns > 0; --returns) pop_frame(note);
+  note.hidden += std::exchange(entries, 0);
+}
+
+inline bool Notes::is_name_due(Owner& owner, std::uint64_t ticks) noexcept {
+  // Reading a name takes a system call, so it is done at most once in about this long.
+  constexpr std::uint64_t kNameTicks = 1ULL << 28;
+  if (ticks < load_relaxed(owner.name_due_ticks)) [[likely]]
+    return false;
+  store_relaxed(owner.name_due_ticks, ticks + kNameTicks);
+  return true;
+}
+
+inline void Notes::switch_task(Owner& owner, Note& note, const ThreadState& state) noexcept {
+  if (!owner.runs_own_task) {
+    store_relaxed(note.top, note.floor);
+    note.floor = sizeof(NoteHeader);
+    note.hidden = owner.own_hidden;
+  }
+  owner.task_skipped = {};
+  owner.own_skipped.apply_to(note);
+  owner.own_hidden = note.hidden;
+  store_relaxed(owner.switches, state.switches);
+  owner.runs_own_task = state.task == kThreadTask;
+  note.hidden = owner.runs_own_task ? owner.own_hidden : 0;
+  note.floor = owner.runs_own_task ? sizeof(NoteHeader) : note.top;
+  store_relaxed(note.task, owner.runs_own_task ? note.thread_id : state.task);
+}
+
+[[gnu::always_inline]] inline void Notes::update(std::uint32_t thread, const ThreadState& state,
+                                                 const Page& page, Role role, std::uint32_t code,
+                                                 std::span<const std::byte> payload) noexcept {
+  Owner& owner = owner_of(thread);
+  if (!owner.is_known) [[unlikely]]
+    adopt(thread, state);
+  const ThreadLane& lane = tables_.threads[thread][0];
+  if (lane.note == nullptr) return;
+  Note& note = *lane.note;
+  note.tick_offset = owner.tick_offset;
+  if (owner.switches != state.switches) switch_task(owner, note, state);
+  (owner.runs_own_task ? owner.own_skipped : owner.task_skipped).apply_to(note);
+  if (role == Role::kEntry) push_frame(note, page, code, payload);
+  if (role == Role::kReturn) pop_frame(note);
+  if (is_name_due(owner, page.last_ticks[0] + note.tick_offset)) read_own_name(note);
+}
 
 }  // namespace tare::compact

@@ -161,7 +161,7 @@ TEST(Notes, DropTheScopesOfATaskThatHasMovedOn) {
   }
 }
 
-void nest(Module& module, int depth, FunctionRef<void()> innermost) {
+void nest(Module& module, std::uint32_t depth, FunctionRef<void()> innermost) {
   TARE_SCOPE(module, "n");
   depth > 1 ? nest(module, depth - 1, innermost) : innermost();
 }

@@ -74,7 +74,7 @@ void expect_round_trips() {
     std::vector bytes(start, start + recoded.header.bytes);
     Page restored;
     ASSERT_TRUE(restore(bytes, kLayout, restored)) << trial;
-    ASSERT_EQ(std::memcmp(&page, &restored, sizeof page), 0) << trial;
+    ASSERT_EQ(std::memcmp(page.at(0), restored.at(0), sizeof page), 0) << trial;
     // Whatever this restores, it must stay within its buffers.
     for (int hit = 0; hit < 3; ++hit) bytes[random.below(bytes.size())] = std::byte(random.next());
     refused += !restore(bytes, kLayout, restored);

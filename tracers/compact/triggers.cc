@@ -120,7 +120,7 @@ void Triggers::restart_after_fork() noexcept {
 }
 
 std::uint64_t Triggers::ticks_of(std::chrono::nanoseconds time) const noexcept {
-  constexpr double kLongest = 1ULL << 61;  // Sums of a few of these cannot overflow.
+  constexpr double kLongest = 0x1p61;  // Sums of a few of these cannot overflow.
   return static_cast<std::uint64_t>(
       std::clamp(static_cast<double>(time.count()) * ticks_per_ns_, 0.0, kLongest));
 }

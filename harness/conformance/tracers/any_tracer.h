@@ -41,7 +41,7 @@ class AnyTracer {
 struct TracerPlugin : Plugin {
   // With the tracer's parameters at their defaults.
   std::unique_ptr<AnyTracer> (*start)(std::uint64_t budget_bytes, const std::string& crash_folder);
-  std::unique_ptr<AnyTracer> (*start_with)(TracerConfig config);
+  std::unique_ptr<AnyTracer> (*start_with)(const TracerConfig& config);
   std::uint64_t (*read_clock)();
   TraceTotals (*read_after_crash)(const std::string& folder, TraceVisitor visit);  // Or null.
   TraceTotals (*read_saved)(const std::string& path, TraceVisitor visit);          // Or null.

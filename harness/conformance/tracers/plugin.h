@@ -85,7 +85,10 @@ class BoundTracer final : public AnyTracer {
     return start_with({.budget_bytes = budget_bytes, .crash_folder = crash_folder});
   }
 
-  static std::unique_ptr<AnyTracer> start_with(TracerConfig config) {
+  static std::unique_ptr<AnyTracer> start_with(const TracerConfig& given) {
+    TracerConfig config{.budget_bytes = given.budget_bytes,
+                        .crash_folder = given.crash_folder,
+                        .trigger_folder = given.trigger_folder};
     if constexpr (requires { T::parameters(); }) config.settings = Settings(T::parameters());
     return std::unique_ptr<AnyTracer>(new BoundTracer(config));
   }

@@ -16,7 +16,7 @@ std::int64_t row_time(std::uint64_t utc_ns) {
 
 RowSpool::Key task_key(std::size_t trace, std::uint32_t task) { return trace << 32 | task; }
 
-std::string row_name(std::string name) { return name.empty() ? "(unnamed)" : name; }
+std::string row_name(const std::string& name) { return name.empty() ? "(unnamed)" : name; }
 
 }  // namespace
 

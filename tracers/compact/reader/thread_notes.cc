@@ -73,7 +73,11 @@ void ThreadNotes::settle(std::span<const PageEntry> pages) {
   for (auto& [lane, thread] : threads_) {
     settle(lane, thread, std::ranges::equal_range(pages, lane, {}, &PageEntry::lane));
   }
-  std::ranges::stable_sort(pinned_, {}, [](const KeptEvent& kept) { return kept.raw.ticks; });
+  // A multimap keeps equal times in the order of their insertion, which is each thread's own.
+  std::multimap<std::uint64_t, KeptEvent> by_time;
+  for (KeptEvent& kept : pinned_) by_time.emplace(kept.raw.ticks, std::move(kept));
+  pinned_.clear();
+  for (auto& [ticks, kept] : by_time) pinned_.push_back(std::move(kept));
 }
 
 void ThreadNotes::settle(std::uint32_t lane, NotedThread& thread,

@@ -65,11 +65,16 @@ class RecordSeries {
 
   [[gnu::always_inline]] void add_bytes(std::span<const std::byte> bytes) {
     if (start_ != nullptr && bytes.size() > kShortStringBytes) {
-      std::memcpy(start_ + size_, bytes.data(), bytes.size());
+      copy_long(start_ + size_, bytes);
     } else if (start_ != nullptr) {
       copy_short(start_ + size_, bytes.data(), bytes.size());
     }
     size_ = round_up(size_ + bytes.size(), kGeometry.alignment);
+  }
+
+  // Out of line, or the compiler may use a string instruction, which is slower than the library.
+  [[gnu::noinline]] static void copy_long(std::byte* to, std::span<const std::byte> bytes) {
+    std::memcpy(to, bytes.data(), bytes.size());
   }
 
   std::byte* start_;

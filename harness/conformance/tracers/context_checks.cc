@@ -20,11 +20,8 @@ std::string client_name(std::uint64_t index) { return fmt::format("client {}", i
 
 std::vector<std::uint32_t> add_clients(const Tested& plugin, AnyTracer& tracer,
                                        std::uint32_t count) {
-  if (!plugin.has_clients) {
-    constexpr std::string_view kLack = "it has no add_client and emit_for_client";
-    if (plugin.declared.clients) fail_with(kLack);
-    skip(kLack);
-  }
+  need_interface(plugin.has_clients, plugin.declared.clients,
+                 "it has no add_client and emit_for_client");
   std::vector<std::uint32_t> ids(count);
   for (std::uint32_t index = 0; index < count; ++index) {
     ids[index] = tracer.add_client(client_name(index));

@@ -27,8 +27,8 @@ class TriggeredRun {
   static constexpr std::uint32_t kEventsPerTurn = 10;
 
   explicit TriggeredRun(const Tested& plugin) : plugin_(plugin) {
-    require(plugin.read_saved != nullptr,
-            "it promises saves_triggers, but is not a TriggeredTracer");
+    need_interface(plugin.read_saved != nullptr, plugin.declared.saves_triggers,
+                   "it has no trigger and read_saved");
     tracer_ = plugin.start_with({.budget_bytes = tight_budget(), .trigger_folder = folder_.path()});
     writer_ = attach_as(*tracer_, 1);
     other_.emplace(cpu_at(1), *tracer_, 2);
@@ -83,8 +83,8 @@ class TriggeredRun {
 }  // namespace
 
 void blocked_threads_are_kept(const Tested& plugin) {
-  require(plugin.has_threads,
-          "it promises keeps_blocked_threads, but is not a ThreadKeepingTracer");
+  need_interface(plugin.has_threads, plugin.declared.keeps_blocked_threads,
+                 "it has no read_threads");
   constexpr std::uint32_t kThreads = 4;
   const auto tracer = plugin.start(tight_budget(), {});
   std::deque<ScriptedThread> threads;

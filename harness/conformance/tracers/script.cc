@@ -76,6 +76,12 @@ void require_well_formed(const TraceRecord& record) {
   }
 }
 
+void need_interface(bool has_it, bool promised, std::string_view lack) {
+  if (has_it) return;
+  if (promised) fail_with(lack);
+  skip(lack);
+}
+
 void require_same(const Entry& emitted, const Entry& read, std::size_t position) {
   const auto differs = [&](std::string_view how) {
     fail("event {} of {} ('{}') {}", position, context_name(emitted.context, emitted.context_id),

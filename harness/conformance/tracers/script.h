@@ -28,6 +28,9 @@ std::string context_name(TraceContext context, std::uint32_t id);
 std::string quoted(std::string_view text);
 // Fails unless the record's event is in the catalogue, and its fields are of the right types.
 void require_well_formed(const TraceRecord& record);
+// For a check that needs a part of the contract which is optional. If the tracer lacks it, this
+// fails where the tracer has promised it, and skips otherwise.
+void need_interface(bool has_it, bool promised, std::string_view lack);
 // Fails unless the two are the same, apart from their times.
 void require_same(const Entry& emitted, const Entry& read, std::size_t position);
 

@@ -7,6 +7,7 @@
 #include "harness/conformance/tracers/clock_tick.h"
 #include "harness/conformance/tracers/cpus.h"
 #include "harness/conformance/tracers/oracle.h"
+#include "harness/conformance/tracers/script.h"
 #include "harness/conformance/tracers/scripted_thread.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/random.h"
@@ -136,7 +137,7 @@ void time_never_runs_backwards(const Tested& plugin) {
 // paths that a tracer has for gaps of middling size.
 // The batch moves to a CPU whose last event is long past.
 void batch_times(const Tested& plugin) {
-  require(plugin.has_batches, "it promises batches, but its Writer is not a BatchingWriter");
+  need_interface(plugin.has_batches, plugin.declared.batches, "its Writer has no batch");
   need_two_cpus();
   constexpr std::uint32_t kEvents = 20;
   const std::uint64_t start_ns = monotonic_ns();

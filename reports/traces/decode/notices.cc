@@ -1,6 +1,7 @@
 #include "reports/traces/decode/notices.h"
 
 #include <fmt/core.h>
+#include <system_error>
 
 #include "reports/traces/decode/field_text.h"
 #include "reports/traces/decode/times.h"
@@ -33,6 +34,15 @@ void add_totals_notices(const Events& events, std::size_t trace,
   if (info.triggers.raised != 0) {
     notices.push_back(fmt::format("triggers: {} raised, {} kept, {} left out", info.triggers.raised,
                                   info.triggers.kept, info.triggers.left_out));
+    const std::uint64_t settled = info.triggers.kept + info.triggers.left_out;
+    if (settled < info.triggers.raised) {
+      notices.back() +=
+          fmt::format(", {} not yet saved when this was written", info.triggers.raised - settled);
+    }
+    if (info.triggers.error != 0) {
+      notices.push_back("a trigger's file could not be saved: " +
+                        std::generic_category().message(static_cast<int>(info.triggers.error)));
+    }
   }
 }
 

@@ -12,6 +12,8 @@ include_directories(SYSTEM "${TARE_ZSTD_INCLUDE_DIR}")
 
 tare_library(compact PER_FILE SOURCES ${library_sources} link/wrappers.cc PUBLIC tare::base fmt::fmt
              PRIVATE "${TARE_ZSTD_LIBRARY}")
+# A plug-in links this too, and one unique symbol would keep it from ever being unloaded.
+target_compile_options(tare_compact PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 # link/wrappers.cc says why. --undefined loads it even if only a later library calls one of these.
 set_source_files_properties(link/wrappers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(wrapped _exit _Exit quick_exit daemon execl execle execlp execv execve execvp execvpe fexecve
